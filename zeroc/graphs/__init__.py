@@ -1,0 +1,1 @@
+"""Concept graphs: files, the library, nesting and comparison. Imports no torch."""

@@ -1,0 +1,105 @@
+"""Comparing concepts as labelled graphs. Part names, their order and the spelling of words do not count."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import networkx as nx
+
+from zeroc.graphs.concept import Concept, Edge, Word
+from zeroc.vocabulary import STANDARD, key
+
+_Label = tuple[str, bool, int]  # the word, whether it is negated, and 1, -1 or 0 for its direction
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The cheapest edits that turn one concept into another."""
+
+    distance: int
+    #: Each part of the first concept, and its counterpart in the second.
+    mapping: dict[str, str]
+    #: One line for each unit of distance, starting with +, - or ~.
+    edits: tuple[str, ...]
+    #: False if time ran out, which makes ``distance`` an upper bound.
+    exact: bool = True
+
+    @property
+    def isomorphic(self) -> bool:
+        """Whether no edit is needed."""
+        return self.distance == 0
+
+
+def _labelled(concept: Concept) -> nx.DiGraph:
+    """Give each related pair an arc both ways, labelled with its relations as seen from the tail."""
+    graph = nx.DiGraph()
+    for part, words in concept.parts.items():
+        graph.add_node(part, words={Word(key(name), negated) for name, negated in words})
+    for edge in concept.relations:
+        name = key(edge.word.name)
+        direction = 0 if name in STANDARD and STANDARD[name].symmetric else 1
+        name, direction = ("inside", -1) if name == "encloses" else (name, direction)
+        for tail, head, sign in ((edge.first, edge.second, 1), (edge.second, edge.first, -1)):
+            graph.add_edge(tail, head)
+            graph[tail][head].setdefault("words", {})[name, edge.word.negated, sign * direction] = edge
+    return graph
+
+
+def _same_words(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    return set(one["words"]) == set(other["words"])
+
+
+def _arc_cost(one: dict[str, Any], other: dict[str, Any] | None = None) -> float:
+    old, new = set(one["words"]), set(other["words"]) if other else set()
+    return max(len(old - new), len(new - old)) / 2
+
+
+def _edits(
+    concepts: tuple[Concept, Concept], graphs: tuple[nx.DiGraph, nx.DiGraph], path: list[tuple[Any, Any]]
+) -> list[str]:
+    def describe(old: str | None, new: str | None) -> str:
+        return f"~ {old} -> {new}" if old and new else f"- {old}" if old else f"+ {new}"
+
+    def part(side: int, name: str | None) -> str | None:
+        return name and f"{name}: {', '.join(map(str, concepts[side].parts[name]))}"
+
+    def relations(side: int, tail: str | None, head: str | None) -> dict[_Label, Edge]:
+        return graphs[side][tail][head]["words"] if graphs[side].has_edge(tail, head) else {}
+
+    edits = [
+        describe(part(0, old), part(1, new))
+        for old, new in path
+        if old is None or new is None or not _same_words(graphs[0].nodes[old], graphs[1].nodes[new])
+    ]
+    for number, tail in enumerate(path):
+        for head in path[number + 1 :]:
+            before, after = (relations(side, tail[side], head[side]) for side in (0, 1))
+            gone, come = (
+                [f"[{', '.join(map(str, a[label]))}]" for label in a if label not in b]
+                for a, b in ((before, after), (after, before))
+            )
+            edits += [
+                describe(gone.pop() if gone else None, come.pop() if come else None)
+                for _ in range(max(len(gone), len(come)))
+            ]
+    return edits
+
+
+def difference(first: Concept, second: Concept, seconds: float = 20.0) -> Difference:
+    """Find the edit distance: inserting, deleting or relabelling a part or a relation costs 1.
+
+    A sub-concept is compared by its name. The search is exponential; after ``seconds`` it
+    returns the best edits so far.
+    """
+    graphs = _labelled(first), _labelled(second)
+    matcher = nx.isomorphism.DiGraphMatcher(*graphs, node_match=_same_words, edge_match=_same_words)
+    if matcher.is_isomorphic():
+        return Difference(0, dict(matcher.mapping), ())
+    started = time.monotonic()
+    path: list[tuple[Any, Any]] = [(part, None) for part in first.parts] + [(None, part) for part in second.parts]
+    costs = {"edge_subst_cost": _arc_cost, "edge_del_cost": _arc_cost, "edge_ins_cost": _arc_cost}
+    for better, _, _ in nx.optimize_edit_paths(*graphs, node_match=_same_words, timeout=seconds, **costs):
+        path = better
+    edits = _edits((first, second), graphs, path)
+    mapping = {old: new for old, new in path if old is not None and new is not None}
+    return Difference(len(edits), mapping, tuple(edits), time.monotonic() - started < seconds)

@@ -1,0 +1,219 @@
+"""A concept: a named graph of parts and relations, independent of any model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import networkx as nx
+
+from zeroc.errors import ConceptError, hint
+from zeroc.vocabulary import ONE_WAY, key
+
+FORMAT = 1
+_KEYS = ("format", "name", "description", "parts", "relations", "$schema")
+
+
+class Word(NamedTuple):
+    """A predicate, a concept or a file, as a concept names it; perhaps negated."""
+
+    name: str
+    negated: bool = False
+
+    @classmethod
+    def parse(cls, text: str) -> "Word":
+        """Read "inside" or "not inside"."""
+        first, *rest = text.split(None, 1)
+        return cls(rest[0].strip(), True) if rest and key(first) == "not" else cls(str(text).strip())
+
+    def __str__(self) -> str:
+        return f"not {self.name}" if self.negated else self.name
+
+
+class Edge(NamedTuple):
+    """A relation from one part to another."""
+
+    first: str
+    word: Word
+    second: str
+
+
+@dataclass(frozen=True)
+class Concept:
+    """Parts, each with its words, and the relations between them."""
+
+    name: str
+    parts: dict[str, tuple[Word, ...]]
+    relations: tuple[Edge, ...] = ()
+    description: str = ""
+    #: The file that it came from, and the line of each part and relation there.
+    path: Path | None = field(default=None, compare=False, repr=False)
+    lines: dict[str | Edge, int] = field(default_factory=dict, compare=False, repr=False)
+
+    def error(self, item: str | Edge | None, message: str) -> ConceptError:
+        """Make an error that points at a part or a relation."""
+        line = self.lines.get(item) if item is not None else None
+        return ConceptError(f"{self.path or self.name}{f':{line}' if line else ''}: {message}")
+
+    @classmethod
+    def from_dict(cls, document: Any, path: Path | None = None) -> "Concept":
+        """Check and read the structure of a concept file."""
+        return _Reader(path).concept(document)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the structure of a concept file."""
+        return {
+            "format": FORMAT,
+            "name": self.name,
+            **({"description": self.description} if self.description else {}),
+            "parts": {
+                part: str(words[0]) if len(words) == 1 else list(map(str, words)) for part, words in self.parts.items()
+            },
+            "relations": [[first, str(word), second] for first, word, second in self.relations],
+        }
+
+    @classmethod
+    def from_networkx(cls, graph: nx.Graph, path: Path | None = None) -> "Concept":
+        """Read a graph whose nodes have ``predicates`` and whose edges have a ``relation``."""
+        nodes = [{**data, "id": node} for node, data in graph.nodes(data=True)]
+        edges = [{**data, "source": first, "target": second} for first, second, data in graph.edges(data=True)]
+        return cls.from_dict({"graph": graph.graph, "nodes": nodes, "edges": edges}, path)
+
+    def to_networkx(self) -> nx.MultiDiGraph:
+        """Return a graph with ``predicates`` on each node, and ``relation`` and ``negated`` on each edge."""
+        graph = nx.MultiDiGraph(format=FORMAT, name=self.name, description=self.description)
+        for part, words in self.parts.items():
+            graph.add_node(part, predicates=list(map(str, words)))
+        for first, word, second in self.relations:
+            graph.add_edge(first, second, relation=word.name, negated=word.negated)
+        return graph
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Checks a document. Values that carry a ``line`` give their errors a line number."""
+
+    path: Path | None
+
+    def fail(self, at: Any, message: str) -> ConceptError:
+        line = getattr(at, "line", None)
+        return ConceptError(f"{self.path or 'concept'}{f':{line}' if line else ''}: {message}")
+
+    def text(self, value: Any, what: str) -> str:
+        if not isinstance(value, str | int) or not str(value).strip() or not str(value).strip().isprintable():
+            raise self.fail(value, f"{what} must be a name on one line")
+        return str(value).strip()
+
+    def concept(self, document: Any) -> Concept:
+        if not isinstance(document, Mapping):
+            raise self.fail(document, 'a concept is a mapping with "parts" and "relations"')
+        if "nodes" in document:
+            document = self.from_node_link(document)
+        fields = self.by_key(document, "key")
+        version = fields.get("format", FORMAT)
+        if str(version) not in (str(FORMAT), f"{FORMAT}.0"):
+            shown = version if isinstance(version, str | int | float) else "?"
+            raise self.fail(version, f"format {shown} is not one that this release reads; it reads format {FORMAT}")
+        for name in document:
+            if key(str(name)) not in _KEYS:
+                raise self.fail(
+                    name, f'unknown key "{name}"{hint(str(name), _KEYS) or "; a concept has parts and relations"}'
+                )
+        declared = fields.get("parts")
+        if not declared or not isinstance(declared, Mapping):
+            raise self.fail(declared or document, 'no parts; declare them as in "parts: {a: Line, b: Line}"')
+        self.by_key(declared, "part")
+        parts = {self.text(part, "a part"): self.words(part, words) for part, words in declared.items()}
+        lines: dict[str | Edge, int] = {str(part).strip(): getattr(part, "line", 0) for part in declared}
+        listed = fields.get("relations") or []
+        if not isinstance(listed, list | tuple):
+            raise self.fail(listed, '"relations" must be a list of [part, relation, part]')
+        spelled = {key(part): part for part in parts}
+        stated: set[tuple[str, str, bool, str]] = set()
+        edges: dict[Edge, None] = {}
+        for entry in listed:
+            edge = self.edge(entry, spelled)
+            self.check_consistent(entry, edge, stated)
+            stated.add((edge.first, key(edge.word.name), edge.word.negated, edge.second))
+            edges[edge], lines[edge] = None, getattr(entry, "line", 0)
+        name = self.text(fields.get("name") or (self.path.stem if self.path else "Concept"), '"name"')
+        description = fields.get("description") or ""
+        if not isinstance(description, str):
+            raise self.fail(description, '"description" must be text')
+        return Concept(name, parts, tuple(edges), description.strip(), self.path, lines)
+
+    def by_key(self, mapping: Mapping[Any, Any], what: str) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for name, value in mapping.items():
+            if key(str(name)) in found:
+                raise self.fail(name, f'repeated {what} "{name}" (names ignore case)')
+            found[key(str(name))] = value
+        return found
+
+    def words(self, part: Any, given: Any) -> tuple[Word, ...]:
+        listed = given if isinstance(given, list | tuple) else [given]
+        if not listed or not all(isinstance(word, str) and word.strip() for word in listed):
+            raise self.fail(part, f'part "{part}" needs a kind, such as Line, or a list such as [Line, vertical]')
+        return tuple(dict.fromkeys(Word.parse(self.text(word, "a predicate")) for word in listed))
+
+    def edge(self, entry: Any, spelled: dict[str, str]) -> Edge:
+        if not isinstance(entry, list | tuple) or len(entry) != 3:
+            raise self.fail(entry, "a relation is [part, relation, part]")
+        first, word, second = (self.text(item, "each item of a relation") for item in entry)
+        for part in (first, second):
+            if key(part) not in spelled:
+                raise self.fail(entry, f'undeclared part "{part}"{hint(part, spelled.values())}')
+        if key(first) == key(second):
+            raise self.fail(entry, f'a relation from "{first}" to itself')
+        return Edge(spelled[key(first)], Word.parse(word), spelled[key(second)])
+
+    def check_consistent(self, entry: Any, edge: Edge, stated: set[tuple[str, str, bool, str]]) -> None:
+        first, (name, negated), second = edge.first, (key(edge.word.name), edge.word.negated), edge.second
+        if (first, name, not negated, second) in stated:
+            raise self.fail(entry, f'"{name}" is both required and negated from "{first}" to "{second}"')
+        converse = {"inside": "encloses", "encloses": "inside"}.get(name, "")
+        if (
+            not negated
+            and name in ONE_WAY
+            and {(second, name, False, first), (first, converse, False, second)} & stated
+        ):
+            raise self.fail(entry, f'"{name}" cannot hold both ways between "{first}" and "{second}"')
+
+    def from_node_link(self, document: Mapping[str, Any]) -> dict[str, Any]:
+        """Translate NetworkX's node-link structure, with ``links`` or ``edges``."""
+        nodes, links = document["nodes"], document.get("edges", document.get("links", []))
+        about = document.get("graph") or {}
+        for listed in (nodes, links):
+            if (
+                not isinstance(listed, list)
+                or not all(isinstance(item, Mapping) for item in listed)
+                or not isinstance(about, Mapping)
+            ):
+                raise self.fail(listed, '"nodes" and "edges" must be lists of objects, and "graph" an object')
+        parts: dict[Any, Any] = {}
+        for node in nodes:
+            if self.text(node.get("id"), 'the "id" of a node') in parts:
+                raise self.fail(node, f'repeated part "{node["id"]}"')
+            parts[node["id"] if isinstance(node["id"], str) else str(node["id"])] = self.label(node, "predicates")
+        relations = []
+        for link in links:
+            word = self.text(self.label(link, "relation"), "a relation")
+            negated = str(link.get("negated")).lower() in ("true", "1")
+            relations.append(Listed([link.get("source"), f"not {word}" if negated else word, link.get("target")]))
+            relations[-1].line = getattr(link, "line", 0)
+        return {name: about[name] for name in ("format", "name", "description") if name in about} | {
+            "parts": parts,
+            "relations": relations,
+        }
+
+    def label(self, item: Mapping[str, Any], name: str) -> Any:
+        for attribute in (name, "type", "label"):
+            if attribute in item:
+                return item[attribute]
+        raise self.fail(item, f'every {"node" if name == "predicates" else "edge"} needs the attribute "{name}"')
+
+
+class Listed(list[Any]):
+    """A list that knows its line in a file."""
+
+    line = 0

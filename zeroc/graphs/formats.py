@@ -1,0 +1,124 @@
+"""Concept files: YAML, JSON, node-link JSON and GraphML both ways, and DOT as an export."""
+
+import json
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from xml.etree.ElementTree import ParseError
+
+import networkx as nx
+
+from zeroc.errors import ConceptError, UsageError, first_line
+from zeroc.files import decode, write_text
+from zeroc.graphs.concept import Concept, Word
+from zeroc.graphs.located import parse
+
+MAX_BYTES = 1_000_000
+SUFFIXES = (".yaml", ".yml", ".json", ".graphml")
+_PLAIN = re.compile(r"(?!(?i:null|true|false|yes|no|on|off|y|n)$)[^\W\d][\w .-]*(?<! )")
+
+
+def is_file_name(name: str) -> bool:
+    """Tell a reference to a file from the name of a concept."""
+    return name.lower().endswith(SUFFIXES) or "/" in name or os.sep in name
+
+
+def read_concept(path: Path) -> Concept:
+    """Read a concept file. Its names are not resolved yet."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise ConceptError(f"{path}: over the limit of 1 MB for a concept file")
+        text = decode(content)
+    except OSError as error:
+        raise ConceptError(f"{path}: {first_line(error)}") from error
+    except UnicodeError as error:
+        raise ConceptError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+    return (
+        _from_graphml(text, path) if path.suffix.lower() == ".graphml" else Concept.from_dict(parse(text, path), path)
+    )
+
+
+def _from_graphml(text: str, path: Path) -> Concept:
+    if "<!ENTITY" in text:
+        raise ConceptError(f"{path}: GraphML that defines entities is not read")
+    try:
+        graph = nx.parse_graphml(text, force_multigraph=True)
+        for _, data in graph.nodes(data=True):
+            if str(data.get("predicates")).startswith("["):
+                data["predicates"] = json.loads(data["predicates"])
+    except (ParseError, nx.NetworkXError, ValueError, KeyError) as error:
+        raise ConceptError(f"{path}: not valid GraphML: {first_line(error)}") from error
+    return Concept.from_networkx(graph, path)
+
+
+def _scalar(text: str) -> str:
+    return text if _PLAIN.fullmatch(text) else json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def to_yaml(concept: Concept) -> str:
+    """Lay a concept out as a person would: a part or a relation on each line."""
+
+    def row(items: object) -> str:
+        return f"[{', '.join(map(_scalar, items))}]" if isinstance(items, list) else _scalar(str(items))
+
+    document = concept.to_dict()
+    lines = [f"format: {document['format']}"]
+    lines += [f"{name}: {row(document[name])}" for name in ("name", "description") if name in document]
+    lines += ["parts:", *(f"  {_scalar(part)}: {row(words)}" for part, words in document["parts"].items())]
+    lines += [
+        "relations:" if concept.relations else "relations: []",
+        *(f"  - {row(edge)}" for edge in document["relations"]),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _to_graphml(concept: Concept) -> str:
+    graph = concept.to_networkx()
+    for _, data in graph.nodes(data=True):
+        words = data["predicates"]
+        data["predicates"] = words[0] if len(words) == 1 and words[0][0] != "[" else json.dumps(words)
+    return "\n".join(nx.generate_graphml(graph)) + "\n"
+
+
+def _to_dot(concept: Concept) -> str:
+    def quoted(*lines: object) -> str:
+        return '"' + "\\n".join(str(line).replace("\\", "\\\\").replace('"', '\\"') for line in lines) + '"'
+
+    nodes = [
+        f"  {quoted(part)} [label={quoted(part, ', '.join(map(str, words)))}];" for part, words in concept.parts.items()
+    ]
+    edges = [
+        f"  {quoted(first)} -> {quoted(second)} [label={quoted(word)}{', style=dashed' if word.negated else ''}];"
+        for first, word, second in concept.relations
+    ]
+    return "\n".join([f"digraph {quoted(concept.name)} {{", *nodes, *edges, "}\n"])
+
+
+def _moved(concept: Concept, folder: Path) -> Concept:
+    """Keep references to other files working from another folder."""
+    if concept.path is None:
+        return concept
+    origin = concept.path.parent
+
+    def rebased(word: Word) -> Word:
+        if not is_file_name(word.name) or origin.resolve() == folder.resolve():
+            return word
+        return word._replace(name=Path(os.path.relpath(origin / word.name, folder)).as_posix())
+
+    return replace(concept, parts={part: tuple(map(rebased, words)) for part, words in concept.parts.items()})
+
+
+def write_concept(concept: Concept, path: Path, *, node_link: bool = False) -> None:
+    """Write a concept in the format that the suffix names."""
+    concept, suffix = _moved(concept, path.parent), path.suffix.lower()
+    if suffix == ".json":
+        document = nx.node_link_data(concept.to_networkx(), edges="edges") if node_link else concept.to_dict()
+        write_text(path, json.dumps(document, indent=1, ensure_ascii=False) + "\n")
+        return
+    writers = {".yaml": to_yaml, ".yml": to_yaml, ".graphml": _to_graphml, ".dot": _to_dot}
+    if suffix not in writers or node_link:
+        raise UsageError(f"{path}: {'node-link needs .json' if node_link else 'use .yaml, .json, .graphml or .dot'}")
+    write_text(path, writers[suffix](concept))

@@ -1,0 +1,48 @@
+"""Finding concept files by name."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from zeroc.errors import ConceptError, UsageError, hint
+from zeroc.files import LIBRARY
+from zeroc.graphs.concept import Concept
+from zeroc.graphs.formats import SUFFIXES, is_file_name, read_concept
+from zeroc.vocabulary import key
+
+ConceptLike = Concept | str | Path
+
+
+class Library:
+    """The user's folders of concept files, and then the shipped one."""
+
+    def __init__(self, folders: Sequence[str | Path] | str | Path = ()) -> None:
+        given = [Path(folder) for folder in ([folders] if isinstance(folders, str | Path) else folders)]
+        for folder in given:
+            if not folder.is_dir():
+                raise UsageError(f"--library {folder}: no such folder")
+        self.folders = [*given, LIBRARY]
+
+    def files(self, beside: Path | None = None) -> dict[str, Path]:
+        """Map each name to its file. The first folder wins, and within one YAML comes before JSON."""
+        found: dict[str, Path] = {}
+        for folder in [beside, *self.folders] if beside else self.folders:
+            paths = (
+                sorted(path for path in folder.iterdir() if not path.name.startswith(".")) if folder.is_dir() else []
+            )
+            for suffix in SUFFIXES:
+                for path in paths:
+                    if path.suffix.lower() == suffix:
+                        found.setdefault(key(path.stem), path)
+        return found
+
+    def load(self, concept: ConceptLike) -> Concept:
+        """Return a concept given as itself, as a file or as a name."""
+        if isinstance(concept, Concept):
+            return concept
+        if isinstance(concept, Path) or is_file_name(concept):
+            return read_concept(Path(concept))
+        files = self.files()
+        if key(concept) not in files:
+            advice = hint(concept, (path.stem for path in files.values())) or '; "zeroc list concepts" names them'
+            raise ConceptError(f'unknown concept "{concept}"{advice}')
+        return read_concept(files[key(concept)])

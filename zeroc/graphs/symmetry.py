@@ -1,0 +1,65 @@
+"""The order in which a search fills a plan's slots, and the constraints that skip mirror images."""
+
+from functools import lru_cache
+
+import networkx as nx
+from networkx.algorithms.isomorphism import DiGraphMatcher
+
+from zeroc.graphs.plan import Plan
+
+
+@lru_cache(maxsize=256)
+def search_order(plan: Plan) -> tuple[int, ...]:
+    """Follow joints: each next slot is the one most tightly tied to those already placed."""
+    weight = [[0] * len(plan.slots) for _ in plan.slots]
+    for first, predicate, second, negated in plan.links:
+        weight[first][second] = weight[second][first] = weight[first][second] + (
+            1 if negated else 100 if predicate.joint else 5
+        )
+    order: list[int] = []
+    while len(order) < len(plan.slots):
+        free = (slot for slot in range(len(plan.slots)) if slot not in order)
+        order.append(max(free, key=lambda slot: (sum(weight[slot][other] for other in order), sum(weight[slot]))))
+    return tuple(order)
+
+
+def _refined(graph: nx.DiGraph, colours: dict[int, int]) -> dict[int, int]:
+    """Split colours by neighbours' colours until nothing changes. Equal inputs give equal hashes."""
+    while True:
+        finer = {n: hash((colours[n], *sorted((d["label"], colours[m]) for m, d in graph[n].items()))) for n in graph}
+        if len(set(finer.values())) == len(set(colours.values())):
+            return finer
+        colours = finer
+
+
+def _exchangeable(graph: nx.DiGraph, colours: dict[int, int], one: int, other: int) -> bool:
+    """Tell whether some automorphism keeps every colour and takes ``one`` to ``other``."""
+    if all(graph[one].get(n) == graph[other].get(n if n != other else one) for n in graph if n != one):
+        return True
+    pinned = [graph.copy(), graph.copy()]
+    for copy, node in zip(pinned, (one, other), strict=True):
+        nx.set_node_attributes(copy, _refined(graph, colours | {node: -1}), "colour")
+    return DiGraphMatcher(*pinned, node_match=dict.__eq__, edge_match=dict.__eq__).is_isomorphic()
+
+
+@lru_cache(maxsize=256)
+def precedence(plan: Plan) -> frozenset[tuple[int, int]]:
+    """Return pairs (a, b) such that requiring choice(a) <= choice(b) keeps one of each symmetric placement.
+
+    These are Grochow and Kellis's conditions: fix one slot after another, each before the rest of its orbit.
+    """
+    labels: dict[tuple[int, int], set[tuple[str, bool, bool]]] = {}
+    for first, predicate, second, negated in plan.links:
+        labels.setdefault((first, second), set()).add((predicate.name, negated, True))
+        labels.setdefault((second, first), set()).add((predicate.name, negated, predicate.symmetric))
+    graph = nx.DiGraph()
+    graph.add_nodes_from(range(len(plan.slots)))
+    graph.add_edges_from((*pair, {"label": tuple(sorted(words))}) for pair, words in labels.items())
+    colours = {n: hash((slot.kind, frozenset(slot.attributes))) for n, slot in enumerate(plan.slots)}
+    found = set()
+    for slot in search_order(plan):
+        colours = _refined(graph, colours)
+        alike = (other for other in graph if other != slot and colours[other] == colours[slot])
+        found |= {(slot, other) for other in alike if _exchangeable(graph, colours, slot, other)}
+        colours[slot] = hash((colours[slot], "fixed"))
+    return frozenset(found)
