@@ -1,0 +1,1 @@
+"""Reading users' grids and pictures. Imports no torch."""
