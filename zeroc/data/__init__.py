@@ -1,0 +1,1 @@
+"""Seeded generators and renderers, with the exact geometric predicates that label them."""

@@ -1,0 +1,143 @@
+"""The vocabulary's exact definitions. They label training data and make the ``exact`` model.
+
+A learned model never calls them. A box is (top, left, bottom, right), all inclusive, and
+functions of boxes broadcast over leading axes.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import ndimage
+
+
+def box_of(points: np.ndarray) -> np.ndarray:
+    """Return the bounding box of (n, 2) points."""
+    return np.concatenate([points.min(0), points.max(0)])
+
+
+def paint(box: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Return the mask that fills a box."""
+    mask = np.zeros(shape, bool)
+    mask[box[0] : box[2] + 1, box[1] : box[3] + 1] = True
+    return mask
+
+
+def find_lines(grid: np.ndarray, background: int) -> np.ndarray:
+    """Return the boxes of maximal runs of 3 cells or more that enter no 2 x 2 block of their colour."""
+    corner = grid[:-1, :-1]
+    block = np.pad((corner == grid[1:, :-1]) & (corner == grid[:-1, 1:]) & (corner == grid[1:, 1:]), 1)
+    thick = block[1:, 1:] | block[1:, :-1] | block[:-1, 1:] | block[:-1, :-1]
+    found = []
+    for colours, blocked, order in ((grid, thick, [0, 1, 2, 3]), (grid.T, thick.T, [1, 0, 3, 2])):
+        begins = np.ones(colours.shape, bool)
+        begins[:, 1:] = colours[:, 1:] != colours[:, :-1]
+        start = np.flatnonzero(begins)
+        length = np.diff(start, append=colours.size)
+        good = (length >= 3) & (colours.ravel()[start] != background) & ~np.logical_or.reduceat(blocked.ravel(), start)
+        row, column = np.divmod(start[good], colours.shape[1])
+        found.append(np.stack([row, column, row, column + length[good] - 1], 1)[:, order])
+    return np.concatenate(found)
+
+
+def is_rect(mask: np.ndarray) -> bool:
+    """Tell whether a tightly cropped mask is the outline of a rectangle with sides of 3 or more."""
+    return min(mask.shape) >= 3 and not mask[1:-1, 1:-1].any() and mask.sum() == 2 * sum(mask.shape) - 4
+
+
+def is_eshape(mask: np.ndarray) -> bool:
+    """Tell whether a tightly cropped mask is an E with bars of equal length, in any rotation."""
+    for turned in (mask, mask[:, ::-1], mask.T, mask.T[:, ::-1]):
+        bars, (height, width) = np.flatnonzero(turned.all(1)), turned.shape
+        spaced = len(bars) == 3 and bars[0] == 0 and 1 < bars[1] < height - 2 and bars[2] == height - 1
+        if width >= 3 and spaced and turned[:, 0].all() and turned.sum() == height + 3 * (width - 1):
+            return True
+    return False
+
+
+#: Primitives that a mask is or is not, whatever lies around it.
+OUTLINES: dict[str, Callable[[np.ndarray], bool]] = {"Rect": is_rect, "Eshape": is_eshape}
+
+
+def touches(mask: np.ndarray, other: np.ndarray) -> bool:
+    """Tell whether two masks share a cell or an edge."""
+    return bool((ndimage.binary_dilation(mask) & other).any())
+
+
+def horizontal(line: np.ndarray) -> np.ndarray:
+    """The line runs along a row."""
+    return line[..., 0] == line[..., 2]
+
+
+def vertical(line: np.ndarray) -> np.ndarray:
+    """The line runs along a column."""
+    return line[..., 1] == line[..., 3]
+
+
+def _overlap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Count the rows, and the columns, that two boxes share."""
+    return np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2]) + 1
+
+
+def non_overlap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The boxes are disjoint."""
+    return _overlap(a, b).min(-1) <= 0
+
+
+def parallel(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Two lines run the same way, in different rows or columns."""
+    in_rows = horizontal(a) & horizontal(b) & (a[..., 0] != b[..., 0])
+    return in_rows | (vertical(a) & vertical(b) & (a[..., 1] != b[..., 1]))
+
+
+def faces(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Parallel, and side by side for two cells or more."""
+    return parallel(a, b) & (_overlap(a, b).max(-1) >= 2)
+
+
+def _meets_at_own_end(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    joint = np.maximum(a[..., :2], b[..., :2])
+    return (joint == a[..., :2]).all(-1) | (joint == a[..., 2:]).all(-1)
+
+
+def _joint(first_ends: bool, second_ends: bool) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    def relation(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        meet = (horizontal(a) != horizontal(b)) & ~non_overlap(a, b)
+        return meet & (_meets_at_own_end(a, b) == first_ends) & (_meets_at_own_end(b, a) == second_ends)
+
+    return relation
+
+
+perp_edge, ends_on, crosses = _joint(True, True), _joint(True, False), _joint(False, False)
+
+
+def inside(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The first box lies strictly within the second."""
+    return np.minimum(a[..., :2] - b[..., :2], b[..., 2:] - a[..., 2:]).min(-1) > 0
+
+
+def _length(box: np.ndarray) -> np.ndarray:
+    return (box[..., 2:] - box[..., :2]).max(-1)
+
+
+ATTRIBUTES = {"horizontal": horizontal, "vertical": vertical}
+RELATIONS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
+    "parallel": parallel,
+    "faces": faces,
+    "perp_edge": perp_edge,
+    "ends_on": ends_on,
+    "perp_mid": lambda a, b: ends_on(a, b) | ends_on(b, a),
+    "crosses": crosses,
+    "inside": inside,
+    "encloses": lambda a, b: inside(b, a),
+    "non_overlap": non_overlap,
+    "left_of": lambda a, b: a[..., 3] < b[..., 1],
+    "above": lambda a, b: a[..., 2] < b[..., 0],
+    "longer": lambda a, b: _length(a) > _length(b),
+}
+
+
+def holds(name: str, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Decide any standard relation on boxes with a fifth entry: the colour, or -1 for several."""
+    if name == "same_color":
+        return (a[..., 4] == b[..., 4]) & (a[..., 4] >= 0)
+    return RELATIONS[name](a[..., :4], b[..., :4])

@@ -1,0 +1,1 @@
+"""Energy networks, the Langevin sampler and model folders."""

@@ -1,0 +1,142 @@
+"""``model.json``: everything about a model but its weights. Reading it needs no torch."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+
+from zeroc.errors import ModelError, UsageError, first_line, hint
+from zeroc.files import WEIGHTS, decode
+from zeroc.settings import Settings, validate
+from zeroc.vocabulary import STANDARD, Predicate, Vocabulary, key
+
+if TYPE_CHECKING:
+    import numpy as np
+
+FORMAT = 1
+EXACT = "exact"
+
+
+class Framing(Settings):
+    """How an input becomes cells. A grid's cells are its own; a picture's are resampled."""
+
+    kind: Literal["grid", "picture"] = "grid"
+    #: Pictures: each object is cropped and scaled to about this many cells.
+    area: PositiveInt = 320
+    #: Pictures: if set, nothing is cropped, and the whole picture is scaled to this side.
+    side: PositiveInt | None = None
+
+
+class Architecture(Settings):
+    """The sizes of the networks."""
+
+    width: int = Field(default=32, ge=4, le=512)
+    #: One residual 3 x 3 block of the encoder for each entry.
+    dilations: tuple[Literal[1, 2, 4], ...] = Field(default=(1,), max_length=32)
+    #: Whether each block also sees the mean over its object's row, column and whole.
+    pooling: bool = False
+    #: Features that line relations read where two masks meet. With 0 they read extents alone.
+    contact: int = Field(default=0, ge=0, le=512)
+    relation_width: int = Field(default=96, ge=4, le=1024)
+
+
+class Sampling(Settings):
+    """How chains look for parts."""
+
+    step_size: PositiveFloat = 50.0
+    noise: float = Field(default=0.1, ge=0)
+    #: Steps between two looks at whether a chain has settled.
+    steps: PositiveInt = 5
+    #: A local model grows a mask by a cell a step, so chains see only the cells within reach.
+    #: Otherwise they see their whole object, and stop after ``steps``.
+    local: bool = True
+    #: Chains in the first round, for each object and primitive.
+    chains: PositiveInt = 6
+    #: Rounds of seeding on what is still unexplained. None goes on until every seed was tried.
+    rounds: PositiveInt | None = None
+    #: Times that the largest part of each object is lifted off and the rest searched again.
+    peel: int = Field(default=0, ge=0)
+    #: Two masks with at least this IoU are one candidate.
+    merge: float = Field(default=1.0, gt=0, le=1)
+
+
+class Calibration(Settings):
+    """A term's score is sigmoid((bias - E) / temperature)."""
+
+    bias: float = 0.0
+    temperature: PositiveFloat = 0.1
+
+
+class Manifest(Settings):
+    """The contents of ``model.json``."""
+
+    format: int = FORMAT
+    name: str
+    vocabulary: tuple[Predicate, ...]
+    framing: Framing = Framing()
+    architecture: Architecture = Architecture()
+    sampling: Sampling = Sampling()
+    calibration: dict[str, Calibration] = {}
+    #: The share of an object that a whole instance may leave uncovered.
+    slack: float = Field(default=0.0, ge=0, lt=1)
+
+    @model_validator(mode="after")
+    def _finds_parts(self) -> "Manifest":
+        if not any(predicate.proposes for predicate in self.vocabulary):
+            raise ValueError("the vocabulary has no primitive that proposes parts")
+        return self
+
+    def logits(self, names: list[str], energy: "np.ndarray") -> "np.ndarray":
+        """Turn (n, names) raw energies into (b - E) / T."""
+        fitted = [self.calibration.get(name, Calibration()) for name in names]
+        return ([each.bias for each in fitted] - energy) / [each.temperature for each in fitted]
+
+    @property
+    def words(self) -> Vocabulary:
+        """The vocabulary, ready for resolving concepts."""
+        return Vocabulary(
+            self.name, {key(predicate.name): predicate for predicate in self.vocabulary}, models_that_know
+        )
+
+
+def models_that_know(word: str) -> list[str]:
+    """List the shipped models that have a predicate."""
+    return [name for name in shipped_names() if key(word) in read_manifest(name).words.predicates]
+
+
+def shipped_names() -> list[str]:
+    """List the models that come with the package."""
+    return sorted([EXACT, *(path.parent.name for path in WEIGHTS.glob("*/model.json"))])
+
+
+def find_folder(model: str | Path) -> Path:
+    """Return the folder of a shipped model, or the folder that ``model`` names."""
+    for folder in ([WEIGHTS / key(model)] if isinstance(model, str) and model.isidentifier() else []) + [Path(model)]:
+        if (folder / "model.json").is_file():
+            return folder
+    if Path(model).is_dir():
+        raise ModelError(f"{model}: not a model folder: it has no model.json")
+    advice = hint(str(model), shipped_names()) or f"; give a folder or one of {', '.join(shipped_names())}"
+    raise ModelError(f'unknown model "{model}"{advice}')
+
+
+def is_exact(model: str | Path) -> bool:
+    """Tell whether ``model`` names the geometric baseline, which has no folder."""
+    return isinstance(model, str) and key(model) == EXACT
+
+
+def read_manifest(model: str | Path) -> Manifest:
+    """Read the manifest of a shipped model or of a folder."""
+    if is_exact(model):
+        return Manifest(name=EXACT, vocabulary=tuple(STANDARD.values()))
+    path = find_folder(model) / "model.json"
+    try:
+        document = json.loads(decode(path.read_bytes()))
+        if isinstance(document, dict) and document.get("format") != FORMAT:
+            raise ModelError(f"{path}: format {document.get('format')}, but this release reads format {FORMAT}")
+        return validate(Manifest, document, path)
+    except UsageError as error:
+        raise ModelError(str(error)) from error
+    except (OSError, ValueError) as error:
+        raise ModelError(f"{path}: {first_line(error)}") from error

@@ -1,0 +1,172 @@
+"""Proposing parts: Langevin chains on each primitive alone, from seeds of two cells."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from zeroc.energy.cells import Cells, Sets
+from zeroc.energy.manifest import Manifest, Sampling
+from zeroc.energy.networks import Networks
+from zeroc.energy.primitives import Windows
+from zeroc.energy.sampler import langevin
+
+#: Chains start only where the model gives an instance this logit, and masks below it are dropped.
+_UNLIKELY = -4.0
+#: About the most (chain, cell) entries that one image has in flight.
+_ENTRIES = 60_000
+
+#: The logit of each mask, by its primitive's number and the bytes of its cells.
+Found = dict[tuple[int, bytes], float]
+
+
+@dataclass(frozen=True)
+class Streams:
+    """One image's own randomness."""
+
+    seeds: np.random.Generator
+    noise: torch.Generator
+
+    @classmethod
+    def seeded(cls, entropy: Sequence[int]) -> "Streams":
+        """Derive both generators from the same numbers."""
+        seeds = np.random.default_rng(entropy)
+        return cls(seeds, torch.Generator().manual_seed(int(seeds.integers(2**63))))
+
+
+def windows_for(cells: Cells, masks: Sets, sampling: Sampling, steps: int) -> Sets:
+    """Return the cells that each nonempty mask can reach in ``steps`` steps."""
+    return masks.grown(cells, steps) if sampling.local else Sets.objects(cells, cells.region[masks.cell[masks.starts]])
+
+
+def primitive_logits(
+    networks: Networks, manifest: Manifest, cells: Cells, features: Tensor, masks: Sets, words: np.ndarray
+) -> np.ndarray:
+    """Return the calibrated logit of each nonempty mask as an instance of its word."""
+    sets = windows_for(cells, masks, manifest.sampling, 2)
+    on = torch.as_tensor(sets.holds(masks), device=features.device).float()
+    energy = networks.primitive(Windows.bind(cells, features, sets, words), on)[0]
+    return manifest.logits([word.name for word in networks.primitives], energy.cpu().numpy()[:, None])[
+        np.arange(len(words)), words
+    ]
+
+
+def _distinct(masks: Sets, words: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Return the first of each group of equal masks, among those marked."""
+    members = masks.unpack()
+    first: dict[tuple[int, bytes], int] = {}
+    for number in np.flatnonzero(among).tolist():
+        first.setdefault((int(words[number]), members[number].tobytes()), number)
+    return np.array(list(first.values()), int)
+
+
+class Proposer:
+    """Runs the chains of a batch of images together. ``image`` gives each cell's image, in order."""
+
+    def __init__(
+        self, networks: Networks, manifest: Manifest, cells: Cells, image: np.ndarray, streams: Sequence[Streams]
+    ) -> None:
+        self.networks, self.manifest, self.sampling = networks, manifest, manifest.sampling
+        self.cells, self.image, self.streams = cells, image, streams
+        self.features: Tensor = networks.encoder(cells)
+
+    def propose(self, peel: int) -> Found:
+        """Seed in rounds on whatever no accepted mask explains yet; then peel, and search the rest."""
+        cells, sampling, links = self.cells, self.sampling, self.cells.links
+        chance = self.networks.seeds(self.features).cpu().numpy()[links].min(1)
+        sizes = np.bincount(self.image[links[:, 0]], minlength=len(self.streams))
+        luck = np.concatenate(
+            [s.seeds.exponential(size=(n, chance.shape[1])) for s, n in zip(self.streams, sizes, strict=True)]
+        )
+        # An exponential race: each link is drawn in proportion to the chance that an instance covers it.
+        turn, waiting = luck * (1 + np.exp(-chance.clip(-30))), chance > _UNLIKELY
+        found: Found = {}
+        for number in range(sampling.rounds) if sampling.rounds else count():
+            link, word = np.nonzero(waiting)
+            if not len(link):
+                break
+            group = cells.region[links[link, 0]] * chance.shape[1] + word
+            order = np.lexsort((turn[link, word], group))
+            rank = np.arange(len(order)) - np.searchsorted(group[order], group[order])
+            chosen = order[rank < sampling.chains * (1 if sampling.rounds else 2 ** min(number, 20))]
+            link, word = link[chosen], word[chosen]
+            waiting[link, word] = False
+            for batch in self._batches(links[link, 0]):
+                seeds = Sets(np.repeat(np.arange(len(batch)), 2), np.sort(links[link[batch]], 1).ravel(), len(batch))
+                self._record(*self._settle(seeds, word[batch]), found, waiting)
+        if peel:
+            for identity, logit in self._peeled(found, peel).items():
+                found[identity] = max(logit, found.get(identity, logit))
+        return found
+
+    def _batches(self, anchor: np.ndarray) -> list[np.ndarray]:
+        """Split chains so that memory is bounded, at places that depend on each image alone."""
+        entries = self.cells.sizes[self.cells.region[anchor]].clip(max=150 if self.sampling.local else None)
+        before, image = np.cumsum(entries) - entries, self.image[anchor]
+        turn = (before - before[np.searchsorted(image, image)]) // _ENTRIES
+        return [np.flatnonzero(turn == number) for number in np.unique(turn)]
+
+    def _settle(self, masks: Sets, words: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
+        """Run chains until they stop growing; return the distinct nonempty masks and their words."""
+        sampling, ends, ended_words = self.sampling, [], []
+        while masks.count:
+            sets = windows_for(self.cells, masks, sampling, sampling.steps)
+            windows = Windows.bind(self.cells, self.features, sets, words)
+            entries = np.bincount(self.image[sets.cell], minlength=len(self.streams)).tolist()
+            state = langevin(
+                lambda state, windows=windows: self.networks.primitive(windows, state)[0],  # type: ignore[misc]
+                torch.as_tensor(sets.holds(masks), device=self.features.device).float(),
+                steps=sampling.steps,
+                step_size=sampling.step_size,
+                noise=sampling.noise,
+                generator=[(stream.noise, n) for stream, n in zip(self.streams, entries, strict=True) if n],
+            )
+            after = sets.where((state > 0.5).cpu().numpy())
+            growing = (after.sizes > masks.sizes) & sampling.local
+            done, going = _distinct(after, words, ~growing & (after.sizes > 0)), _distinct(after, words, growing)
+            ends += after.take(done).unpack()
+            ended_words.append(words[done])
+            masks, words = after.take(going), words[going]
+        return ends, np.concatenate(ended_words)
+
+    def _record(self, ends: list[np.ndarray], words: np.ndarray, found: Found, waiting: np.ndarray) -> None:
+        """Score new masks, and stop seeding on the links that the accepted ones explain."""
+        new = {(int(word), cells.tobytes()): cells for word, cells in zip(words, ends, strict=True)}
+        new = {identity: cells for identity, cells in new.items() if identity not in found}
+        if not new:
+            return
+        masks, words = Sets.of(list(new.values())), np.array([word for word, _ in new])
+        logits = primitive_logits(self.networks, self.manifest, self.cells, self.features, masks, words)
+        found.update(
+            (identity, logit) for identity, logit in zip(new, logits.tolist(), strict=True) if logit > _UNLIKELY
+        )
+        accepted, links = masks.where(logits[masks.owner] >= 0), self.cells.links
+        # A cell is the first of at most two links.
+        for link in np.searchsorted(links[:, 0], accepted.cell) + np.array([[0], [1]]):
+            link = link.clip(max=len(links) - 1)
+            explained = (links[link, 0] == accepted.cell) & (
+                accepted.find(accepted.owner, links[link, 1]) < len(accepted.cell)
+            )
+            waiting[link[explained], words[accepted.owner[explained]]] = False
+
+    def _peeled(self, found: Found, peel: int) -> Found:
+        """Lift the largest accepted mask off each object, and propose parts in what remains of it."""
+        largest: dict[int, np.ndarray] = {}
+        for cells in sorted(
+            (np.frombuffer(content, np.int64) for (_, content), logit in found.items() if logit >= 0), key=len
+        ):
+            largest[int(self.cells.region[cells[0]])] = cells
+        keep = np.isin(self.cells.region, list(largest))
+        for cells in largest.values():
+            keep[cells] = False
+        if not keep.any():
+            return {}
+        rest, origin = self.cells.subset(keep)
+        deeper = Proposer(self.networks, self.manifest, rest, self.image[origin], self.streams).propose(peel - 1)
+        return {
+            (word, np.sort(origin[np.frombuffer(content, np.int64)]).tobytes()): logit
+            for (word, content), logit in deeper.items()
+        }

@@ -1,0 +1,1 @@
+"""The objective, the Lightning module, calibration and recipes."""

@@ -1,0 +1,98 @@
+"""The Lightning module. A step depends on the seed and its number alone, so resuming is exact."""
+
+import math
+from collections import deque
+from typing import Any
+
+import numpy as np
+import pytorch_lightning as pl
+import torch
+from torch import Tensor
+
+from zeroc.energy.networks import Networks
+from zeroc.errors import ModelError, UsageError
+from zeroc.training.lessons import TRAINING, Course, Lesson
+from zeroc.training.objective import Objective, Outcome
+from zeroc.training.optimizer import MuonAdamW
+from zeroc.training.recipe import Recipe
+
+CHECKPOINT_FORMAT = 1
+_BUFFER = 256
+
+
+class EnergyTraining(pl.LightningModule):
+    """Trains a model's networks on batches that it generates itself."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        super().__init__()
+        self.recipe = recipe
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(recipe.seed)
+            self.networks = Networks(recipe.manifest())
+        self.course = Course(recipe, TRAINING)
+        #: Where recent chains ended: (example, view, [(word, cells of the example)]).
+        self.buffer: deque[tuple[int, int, list[tuple[int, list[int]]]]] = deque(maxlen=_BUFFER)
+
+    def training_step(self, _batch: Any, _index: int) -> Tensor:
+        """Draw a batch, some of it from the replay buffer, and weigh the objective's terms."""
+        recipe = self.recipe
+        rng = np.random.default_rng([recipe.seed, self.global_step, self.global_rank])
+        again = rng.binomial(recipe.batch, recipe.replay) if self.buffer else 0
+        old = [self.buffer[slot] for slot in rng.integers(len(self.buffer), size=again)]
+        fresh = rng.integers([self.course.size, 2**31], size=(recipe.batch - again, 2)).tolist()
+        shown = [(index, view) for index, view, _ in old] + [(index, view) for index, view in fresh]
+        lesson = Lesson.join([self.course.lesson(index, view) for index, view in shown])
+        replayed = [(n, word, np.array(cells)) for n, (*_, chains) in enumerate(old) for word, cells in chains]
+
+        outcome = Objective(self.networks, recipe, lesson, rng)(replayed)
+        self._remember(outcome, lesson, shown, again)
+        loss = torch.stack([getattr(recipe.weights, name) * term for name, term in outcome.terms.items()]).sum()
+        if not torch.isfinite(loss):
+            raise ModelError(
+                f"the loss is not finite at step {self.global_step}; the last checkpoint is kept; lower learning_rate"
+            )
+        self.log_dict({name: term.detach() for name, term in outcome.terms.items()})
+        self.log("loss", loss.detach(), prog_bar=True)
+        return loss
+
+    def _remember(self, outcome: Outcome, lesson: Lesson, shown: list[tuple[int, int]], skip: int) -> None:
+        assert outcome.drill is not None and outcome.ends is not None
+        ends, words, each = outcome.drill.sets.where(outcome.ends).unpack(), outcome.drill.word, self.recipe.chains
+        for example in range(skip, len(shown)):
+            first = np.searchsorted(lesson.example, example)
+            own = range(example * each, (example + 1) * each)
+            self.buffer.append(
+                (*shown[example], [(int(words[n]), (ends[n] - first).tolist()) for n in own if len(ends[n])])
+            )
+
+    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
+        """Clip each network's gradient apart, so that a hard task does not slow an easy one."""
+        for network in (self.networks.encoder, *self.networks.heads.values()):
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+
+    def configure_optimizers(self) -> Any:
+        """Warm up briefly, hold the rate, then let it fall linearly to zero."""
+        steps = max(1, self.recipe.steps)
+        optimizer = MuonAdamW(self.parameters(), self.recipe.learning_rate)
+        warm = math.ceil(min(100, steps / 10))
+        rate = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda n: min((n + 1) / warm, 1, 1.4 * (1 - n / steps)))
+        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": rate, "interval": "step"}}
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Add the format, the recipe and the replay buffer, as plain data."""
+        checkpoint["zeroc"] = {
+            "format": CHECKPOINT_FORMAT,
+            "recipe": self.recipe.model_dump(mode="json"),
+            "buffer": list(self.buffer),
+        }
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Refuse a checkpoint of another format or recipe."""
+        saved = checkpoint.get("zeroc", {})
+        if saved.get("format") != CHECKPOINT_FORMAT:
+            raise ModelError(
+                f"the checkpoint has format {saved.get('format')}, but this release reads {CHECKPOINT_FORMAT}"
+            )
+        if Recipe.model_validate(saved["recipe"]) != self.recipe:
+            raise UsageError("the checkpoint was made by another recipe; resume with the recipe.yaml beside it")
+        self.buffer.extend(saved["buffer"])
