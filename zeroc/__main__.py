@@ -1,0 +1,5 @@
+"""``python -m zeroc``."""
+
+from zeroc.cli.main import main
+
+main()

@@ -1,0 +1,118 @@
+"""Commands on concept files alone. None of them imports torch."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from zeroc.cli.options import ConceptName, Force, Json, Libraries
+from zeroc.cli.output import complain, table
+from zeroc.errors import ConceptError
+from zeroc.files import refuse_overwrite
+
+
+def check(
+    files: Annotated[list[str], Argument(metavar="FILE...", help="Concept files, or names in the library.")],
+    model: Annotated[str | None, Option(help="Check for this model. By default, any shipped model will do.")] = None,
+    library: Libraries = None,
+) -> None:
+    """Validate concept files, and say which models can use them."""
+    from zeroc.energy.manifest import read_manifest, shipped_names
+    from zeroc.graphs.library import Library
+    from zeroc.graphs.plan import Resolver
+
+    shelf = Library(library or ())
+    resolvers = [Resolver(read_manifest(name).words, shelf) for name in ([model] if model else shipped_names())]
+    failed = False
+    for file in files:
+        usable, errors = [], []
+        try:
+            concept = shelf.load(Path(file) if Path(file).exists() else file)
+        except ConceptError as error:
+            errors.append(error)
+        for resolver in () if errors else resolvers:
+            try:
+                resolver.plan(concept)
+                usable.append(resolver.vocabulary.model)
+            except ConceptError as error:
+                errors.append(error)
+        if usable:
+            print(f"{file}: {concept.name} is valid for {', '.join(usable)}")
+        else:
+            failed = True
+            # A fault that is more than one model's ignorance is the one to mend.
+            complain("error", min(errors, key=lambda error: "never learned" in str(error)))
+    raise Exit(2 if failed else 0)
+
+
+def show(
+    concept: ConceptName,
+    output: Annotated[
+        Path | None, Option("-o", "--output", help="A .svg, .png or .pdf drawing, or .yaml, .json, .graphml or .dot.")
+    ] = None,
+    node_link: Annotated[bool, Option("--node-link", help="Write .json in NetworkX's node-link form.")] = False,
+    library: Libraries = None,
+    force: Force = False,
+) -> None:
+    """Print a concept, draw it, or convert it."""
+    from zeroc.graphs.api import load_concept, save_concept
+    from zeroc.graphs.formats import SUFFIXES, to_yaml
+
+    loaded = load_concept(concept, library=library or ())
+    if output is None:
+        print(to_yaml(loaded), end="")
+        return
+    refuse_overwrite(output, force)
+    if node_link or output.suffix.lower() in (*SUFFIXES, ".dot"):
+        save_concept(loaded, output, node_link=node_link)
+    else:
+        from zeroc.figures.api import draw
+
+        draw(loaded, output)
+
+
+def list_(
+    what: Annotated[Literal["concepts", "models"], Argument(help="What to list.")] = "concepts",
+    library: Libraries = None,
+) -> None:
+    """List the concepts of the library, or the shipped models."""
+    from zeroc.energy.manifest import read_manifest, shipped_names
+    from zeroc.graphs.library import Library
+
+    rows: list[tuple[object, ...]] = []
+    if what == "models":
+        for model in map(read_manifest, shipped_names()):
+            rows.append((model.name, f"{model.framing.kind}s", ", ".join(word.name for word in model.vocabulary)))
+        table(("model", "reads", "knows"), rows)
+        return
+    shelf = Library(library or ())
+    for _, path in sorted(shelf.files().items()):
+        try:
+            concept = shelf.load(path)
+            rows.append((path.stem, len(concept.parts), concept.description))
+        except ConceptError as error:
+            complain("warning", error)
+    table(("concept", "parts", "description"), rows)
+
+
+def diff(
+    first: Annotated[str, Argument(metavar="A", help="A name or a concept file.")],
+    second: Annotated[str, Argument(metavar="B", help="Another.")],
+    library: Libraries = None,
+    as_json: Json = False,
+) -> None:
+    """Compare two concepts: isomorphism, edit distance, and the edits from A to B."""
+    from zeroc.graphs import api
+
+    found = api.diff(first, second, library=library or ())
+    if not found.exact:
+        complain("warning", "the search ran out of time, so the distance is an upper bound")
+    if as_json:
+        print(json.dumps({"isomorphic": found.isomorphic, **vars(found)}))
+        return
+    print(f"{'isomorphic' if found.isomorphic else 'different'}: edit distance {found.distance}")
+    if renamed := [f"{old} = {new}" for old, new in found.mapping.items() if old != new]:
+        print(f"matching {', '.join(renamed)}")
+    for edit in found.edits:
+        print(edit)

@@ -1,0 +1,191 @@
+"""Commands that read images."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from zeroc.cli.options import (
+    BackgroundText,
+    ConceptName,
+    Device,
+    FigurePath,
+    Force,
+    Inputs,
+    Json,
+    Libraries,
+    Method,
+    ModelName,
+    Seed,
+    parse_background,
+)
+from zeroc.cli.output import complain, report
+from zeroc.errors import UsageError
+from zeroc.files import refuse_overwrite
+
+if TYPE_CHECKING:
+    from zeroc import Acquisition, Classification, Detection, Failure
+
+DETECTION_COLUMNS = ("image", "concept", "background", "found", "detail")
+
+
+def detection_row(result: "Detection") -> tuple[object, ...]:
+    """Summarise a detection in a line."""
+    places = []
+    for instance in [each for each in result.instances if len(each.pixels)][:3]:
+        (top, left), (bottom, right) = instance.pixels.min(0), instance.pixels.max(0)
+        places.append(f"rows {top}-{bottom}, columns {left}-{right} (score {instance.score:.2f})")
+    detail = "; ".join(places) + ("; ..." if len(result.instances) > 3 else "")
+    if result.present:
+        found = f"{len(result.instances)}{' or more' if result.truncated else ''}"
+    else:
+        found = "unknown" if result.truncated else "not present"
+        detail = result.reason + (f"; best guess: {detail}" if detail else "")
+    return result.source, result.concept, result.background, found, detail
+
+
+def detect(
+    concept: ConceptName,
+    inputs: Inputs,
+    match: Annotated[
+        Literal["whole", "part"], Option(help="Whether an instance must cover the objects that it lies on.")
+    ] = "whole",
+    best: Annotated[bool, Option("--best", help="Give the best guess even when nothing is present.")] = False,
+    method: Method = "assign",
+    max_instances: Annotated[int, Option(min=1, help="Stop at this many instances in an image.")] = 1000,
+    budget: Annotated[
+        int, Option(min=1, metavar="STEPS", help="Stop searching an image after this many steps.")
+    ] = 200_000,
+    model: ModelName = "grid",
+    library: Libraries = None,
+    background: BackgroundText = None,
+    seed: Seed = 0,
+    device: Device = "auto",
+    figure: FigurePath = None,
+    as_json: Json = False,
+) -> None:
+    """Find every instance of a concept."""
+    from zeroc.api import detect_all
+
+    results = detect_all(
+        inputs,
+        concept,
+        model=model,
+        match=match,
+        best=best,
+        method=method,
+        max_instances=max_instances,
+        budget=budget,
+        library=library or (),
+        background=parse_background(background),
+        seed=seed,
+        device=device,
+    )
+    report(results, as_json, figure, DETECTION_COLUMNS, detection_row)
+
+
+def classify(
+    inputs: Inputs,
+    among: Annotated[str, Option(metavar="A,B,C", help="The concepts to choose from: names or files.")],
+    method: Method = "assign",
+    model: ModelName = "grid",
+    library: Libraries = None,
+    background: BackgroundText = None,
+    seed: Seed = 0,
+    device: Device = "auto",
+    figure: FigurePath = None,
+    as_json: Json = False,
+) -> None:
+    """Pick the concept that explains each image best."""
+    from zeroc.api import classify_all
+
+    def row(result: "Classification") -> tuple[object, ...]:
+        return (
+            result.source,
+            result.background,
+            result.label,
+            f"{result.scores[result.label]:.2f}",
+            result.detection.reason,
+        )
+
+    results = classify_all(
+        inputs,
+        among,
+        model=model,
+        method=method,
+        library=library or (),
+        background=parse_background(background),
+        seed=seed,
+        device=device,
+    )
+    report(results, as_json, figure, ("image", "background", "label", "score", "doubt"), row)
+
+
+def _print_acquisition(result: "Acquisition") -> None:
+    """Print a valid concept file, with the report as its comments."""
+    from zeroc.graphs.formats import to_yaml
+
+    lines = [
+        f"From {result.source!r}, on background {result.background}.",
+        f"Cost {result.cost:.2f}, with {len(result.unexplained.pixels)} unexplained.",
+    ]
+    lines += [f"Runner-up: {len(concept.parts)} part(s), cost {cost:.2f}." for concept, cost in result.runners_up]
+    print("".join(f"# {line}\n" for line in lines) + to_yaml(result.concept))
+
+
+def acquire(
+    inputs: Inputs,
+    name: Annotated[str | None, Option(help="The concept's name. By default that of the -o file, or Acquired.")] = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", help="The concept file to write; with --each, a folder.")
+    ] = None,
+    relations: Annotated[str | None, Option(metavar="A,B,C", help="Give each pair each of these that holds.")] = None,
+    each: Annotated[bool, Option("--each", help="Acquire one concept from each image, not one from them all.")] = False,
+    reuse: Annotated[bool, Option("--reuse", help="Use library concepts as parts where that is shorter.")] = False,
+    mask: Annotated[
+        list[str] | None, Option(help="Pick one object: ROW,COLUMN on it, or a mask file. One, or one for each image.")
+    ] = None,
+    method: Method = "assign",
+    model: ModelName = "grid",
+    library: Libraries = None,
+    background: BackgroundText = None,
+    seed: Seed = 0,
+    device: Device = "auto",
+    figure: FigurePath = None,
+    as_json: Json = False,
+    force: Force = False,
+) -> None:
+    """Read a concept off one or more demonstrations."""
+    from zeroc.api import names
+    from zeroc.graphs.formats import SUFFIXES, write_concept
+    from zeroc.images.image import Failure
+    from zeroc.inference.acquisition import acquisitions
+    from zeroc.inference.context import Context
+
+    if output:
+        if each == (output.suffix.lower() in SUFFIXES):
+            raise UsageError(
+                f"{output}: "
+                + ("with --each, -o is a folder" if each else "a concept file ends in .yaml, .json or .graphml")
+            )
+        refuse_overwrite(output, force)
+    title = name or (output.stem if output and not each else "Acquired")
+    masks = [[list(map(int, text.split(",")))] if re.fullmatch(r"\d+ *, *\d+", text) else text for text in mask or ()]
+    context = Context(model, library or (), parse_background(background), seed, device, method)
+    results = acquisitions(context, inputs, title, None if relations is None else names(relations), each, reuse, masks)
+
+    def saved() -> "Iterator[Acquisition | Failure]":
+        for number, result in enumerate(results, 1):
+            if not isinstance(result, Failure):
+                if each and output:
+                    result = replace(result, concept=replace(result.concept, name=f"{title}{number}"))
+                if output:
+                    path = output / f"{re.sub(r'[/:]', '_', result.concept.name)}.yaml" if each else output
+                    write_concept(result.concept, path)
+                    complain("wrote", path)
+            yield result
+
+    report(saved(), as_json, figure, (), _print_acquisition)

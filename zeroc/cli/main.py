@@ -1,0 +1,65 @@
+"""The ``zeroc`` command. Commands import what they need when they run, so that help is instant."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import zeroc
+from zeroc.cli import concepts, jobs, workshop
+from zeroc.cli.output import complain
+
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    workshop.demo,
+    concepts.check,
+    concepts.show,
+    concepts.list_,
+    concepts.diff,
+    jobs.detect,
+    jobs.classify,
+    jobs.acquire,
+    workshop.data,
+    workshop.train,
+    workshop.experiment,
+    workshop.benchmark,
+):
+    app.command(command.__name__.rstrip("_"))(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"zeroc-toolkit {zeroc.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Write or show a visual concept as a graph, and find it in images with no training."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Exits with 0, with 1 if an input failed, or with 2 for wrong usage or a bad concept."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            app(arguments, prog_name="zeroc")
+        finally:
+            sys.stdout.flush()
+    except zeroc.ZeroCError as error:
+        complain("error", error)
+        sys.exit(1 if isinstance(error, zeroc.InputError) else 2)
+    except BrokenPipeError:
+        # Python flushes once more on exit, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

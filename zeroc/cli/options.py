@@ -1,0 +1,38 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from zeroc.errors import UsageError
+
+Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files, folders, globs, or - for standard input.")]
+ConceptName = Annotated[str, Argument(metavar="CONCEPT", help="A name in the library, or a concept file.")]
+ModelName = Annotated[str, Option("--model", help="A shipped model's name, or a model folder.")]
+Libraries = Annotated[list[Path] | None, Option("--library", help="A folder of concept files. May be repeated.")]
+BackgroundText = Annotated[
+    str | None, Option("--background", help="A grid's colour number, or a picture's colour, such as white or #203040.")
+]
+Seed = Annotated[int, Option("--seed", min=0, help="Seeds all randomness.")]
+Device = Annotated[Literal["auto", "cpu", "cuda"], Option("--device", help="auto takes a GPU if there is one.")]
+Method = Annotated[
+    Literal["assign", "joint"],
+    Option("--method", help="Propose parts and then assign them, or sample all masks together."),
+]
+FigurePath = Annotated[Path | None, Option("--figure", help="Draw the results to a .png, .svg or .pdf file.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON line for each result.")]
+Force = Annotated[bool, Option("--force", help="Overwrite what -o names.")]
+Folder = Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder to write.")]
+
+
+def parse_background(text: str | None) -> int | tuple[int, ...] | None:
+    """Read ``--background``."""
+    if text is None or text.removeprefix("-").isdecimal():
+        return None if text is None else int(text)
+    from PIL import ImageColor
+
+    try:
+        return ImageColor.getrgb(text)[:3]
+    except ValueError as error:
+        raise UsageError(f'--background "{text}" is neither a colour number nor a colour such as #203040') from error

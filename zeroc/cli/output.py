@@ -1,0 +1,83 @@
+"""Printing: results to standard output, and everything else to standard error."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from typer import Exit
+
+T = TypeVar("T")
+#: A figure shows at most this many images, those in which something was found first.
+FIGURE_ROWS = 12
+
+
+def complain(kind: str, message: object) -> None:
+    """Print one line to standard error."""
+    print(f"{kind}: {' '.join(str(message).splitlines())}", file=sys.stderr)
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a table. Cells are plain text, never markup, and lines are not wrapped in a pipe."""
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    shown = Table(*(Column(name, overflow="fold") for name in columns), box=None, pad_edge=False)
+    for row in rows:
+        shown.add_row(*(Text(str(cell)) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    with console.capture() as captured:
+        console.print(shown)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def progress(items: Iterable[T], description: str, total: int) -> Iterator[T]:
+    """Show a progress bar on a terminal."""
+    from rich.console import Console
+    from rich.progress import track
+
+    yield from track(items, description, total, console=Console(stderr=True), disable=not sys.stderr.isatty())
+
+
+def report(
+    results: Iterable[Any],
+    as_json: bool,
+    figure: Path | None,
+    columns: Sequence[str],
+    row: Callable[[Any], Sequence[object] | None],
+) -> None:
+    """Print each result, draw the figure, and exit with 1 if any input failed."""
+    from zeroc.images.image import Failure
+
+    if figure:
+        from zeroc.figures.panels import check_suffix
+
+        check_suffix(figure)
+    rows, drawn, count, failed = [], [], 0, False
+    for result in results:
+        if isinstance(result, Failure):
+            failed = True
+            complain("error", result)
+        else:
+            count += 1
+            for warning in result.warnings:
+                complain("warning", f"{result.source}: {warning}")
+            if not as_json and (cells := row(result)):
+                rows.append(cells)
+            if figure:
+                drawn.append((not getattr(result, "present", True), count, result))
+                drawn = sorted(drawn, key=lambda entry: entry[:2])[:FIGURE_ROWS]
+        if as_json:
+            print(json.dumps(result.to_json()), flush=True)
+    if rows:
+        table(columns, rows)
+    if figure and drawn:
+        from zeroc.figures.api import draw
+
+        draw([result for *_, result in sorted(drawn, key=lambda entry: entry[1])], figure)
+        if count > len(drawn):
+            complain("warning", f"{figure} shows {len(drawn)} of the {count} images")
+    if failed:
+        raise Exit(1)

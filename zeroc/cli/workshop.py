@@ -1,0 +1,123 @@
+"""Commands that make things: data sets, models, experiments and the demo."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from zeroc.cli.jobs import DETECTION_COLUMNS, detection_row
+from zeroc.cli.options import Device, Folder, Force, Libraries, Seed
+from zeroc.cli.output import complain, progress, table
+from zeroc.files import refuse_overwrite, write_text
+
+
+def demo(output: Folder = Path("zeroc-demo"), device: Device = "auto", force: Force = False) -> None:
+    """Find concepts that no model was trained on, and draw them."""
+    import json
+
+    from zeroc import detect, draw
+    from zeroc.data.figures import Figures
+
+    # The default folder is the demo's own, so the demo can be run again.
+    refuse_overwrite(output, force or output == Path("zeroc-demo"))
+    scenes = Figures(
+        side=(22, 22),
+        size=(6, 11),
+        colours=8,
+        distractors=(4, 4),
+        among=("Fshape", "Cshape", "Pishape", "Zshape", "block"),
+    )
+    results = []
+    for number, (shown, sought) in enumerate([("Eshape", "Eshape"), ("RectE2a", "RectE2a"), ("Tshape", "Hshape")], 1):
+        path = output / f"grid{number}.json"
+        write_text(
+            path, json.dumps(scenes.model_copy(update={"concepts": (shown,)}).example(3, number).image.tolist()) + "\n"
+        )
+        results.append(detect(path, sought, device=device))
+    print("The grid model was trained on lines and pairs of lines. It knows these concepts only from their files.\n")
+    table(DETECTION_COLUMNS, map(detection_row, results))
+    draw(results, output / "demo.png")
+    print(f"\nThe figure is {output / 'demo.png'}. Next, try: zeroc detect Fshape {output / 'grid1.json'} --match part")
+
+
+def data(
+    recipe: Annotated[str, Argument(metavar="RECIPE", help="A data recipe: a file, or the name of one in datasets/.")],
+    output: Folder,
+    count: Annotated[int, Option("-n", min=1, help="How many examples.")] = 100,
+    concept: Annotated[
+        list[str] | None, Option(help="Draw this concept in place of the recipe's. May be repeated.")
+    ] = None,
+    library: Libraries = None,
+    seed: Seed = 0,
+    force: Force = False,
+) -> None:
+    """Generate a data set, with a mask for each part."""
+    from zeroc.data.export import export
+    from zeroc.data.recipes import read_data_recipe, showing
+
+    generator = showing(read_data_recipe(recipe), concept or [], [str(folder) for folder in library or ()])
+    refuse_overwrite(output, force)
+    complain("wrote", export(generator, seed, progress(range(count), "Generating", count), output))
+
+
+def train(
+    recipe: Annotated[
+        str, Argument(metavar="RECIPE", help="A training recipe: a file, or the name of a shipped model.")
+    ],
+    output: Folder,
+    resume: Annotated[bool, Option("--resume", help="Go on from the checkpoint in the folder.")] = False,
+    device: Device = "auto",
+    force: Force = False,
+) -> None:
+    """Train a model from nothing, and calibrate it."""
+    from zeroc.training.recipe import read_recipe
+
+    checked = read_recipe(recipe)
+    refuse_overwrite(output, force or resume)
+    from zeroc.training import run
+
+    run.train(checked, output, resume=resume, device=device, progress=sys.stderr.isatty())
+    complain("wrote", f"{output}; use it with --model")
+
+
+def experiment(
+    config: Annotated[str, Argument(metavar="CONFIG", help="A config: a file, or the name of one in experiments/.")],
+    output: Folder,
+    data: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The folder of others' test sets. Without it, trials on those are skipped."),
+    ] = None,
+    count: Annotated[int | None, Option("-n", min=1, help="Run at most this many examples of each trial.")] = None,
+    device: Device = "auto",
+    force: Force = False,
+) -> None:
+    """Run an experiment. Run again with the same config and folder, it resumes."""
+    from zeroc.evaluation.runner import run_experiment
+    from zeroc.evaluation.tables import COLUMNS, rows
+
+    results = run_experiment(config, output, data=data, most=count, device=device, force=force, track=progress)
+    for skipped in results["skipped"]:
+        complain("skipped", f"{skipped}: it needs --data")
+    table(COLUMNS, rows(results))
+
+
+def benchmark(
+    output: Annotated[Path | None, Option("-o", "--output", help="Also write the table to this Markdown file.")] = None,
+    count: Annotated[int | None, Option("-n", min=1, help="Time at most this many images in each case.")] = None,
+    device: Device = "cpu",
+    force: Force = False,
+) -> None:
+    """Measure the time and peak memory of each job, on one core."""
+    from zeroc.evaluation import benchmark
+    from zeroc.evaluation.hardware import hardware
+    from zeroc.evaluation.tables import markdown
+
+    if output:
+        refuse_overwrite(output, force)
+    machine = hardware(device, threads=1)
+    rows = list(progress(benchmark.benchmark(device, count), "Timing", len(benchmark.CASES)))
+    table(benchmark.COLUMNS, rows)
+    print(machine)
+    if output:
+        write_text(output, f"{markdown(benchmark.COLUMNS, rows)}\n{machine}.\n")

@@ -1,0 +1,76 @@
+"""Test cases, from a generator or from a file that others made."""
+
+import json
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from zeroc.api import one_image
+from zeroc.data.examples import Example
+from zeroc.errors import UsageError, first_line
+from zeroc.files import decode
+from zeroc.images.image import Failure
+from zeroc.settings import Settings
+
+
+@dataclass(frozen=True)
+class Case:
+    """An image and what is known about it."""
+
+    image: np.ndarray
+    concept: str
+    mask: np.ndarray | None = None
+    #: The pixels of every instance, where the data lists them.
+    instances: list[np.ndarray] | None = None
+    background: int | None = None
+
+    @classmethod
+    def of(cls, example: Example) -> "Case":
+        """Take a generated example."""
+        if example.concept is None:
+            raise UsageError("a trial needs a recipe that shows concepts, not a training recipe")
+        return cls(example.image, example.concept, example.mask)
+
+
+@lru_cache(maxsize=4)
+def _records(path: Path) -> list[dict[str, Any]]:
+    try:
+        return [json.loads(line) for line in decode(path.read_bytes()).splitlines() if line.strip()]
+    except (OSError, ValueError) as error:
+        raise UsageError(f"{path}: {first_line(error)}") from error
+
+
+class External(Settings):
+    """JSON Lines under ``--data``: ``image`` or ``file``, ``concept`` or ``label``, and ``mask`` or ``instances``."""
+
+    file: str
+    #: Who made the data.
+    by: str
+
+    def count(self, root: Path) -> int:
+        """Count the cases."""
+        return len(_records(root / self.file))
+
+    def case(self, root: Path, index: int) -> Case:
+        """Read one case."""
+        path = root / self.file
+        record = _records(path)[index]
+        if not (record.keys() & {"image", "file"} and record.keys() & {"concept", "label"}):
+            raise UsageError(f'{path}: case {index + 1} needs "image" or "file", and "concept" or "label"')
+        (image,) = one_image(record["image"] if "image" in record else path.parent / record["file"], "detect")
+        if isinstance(image, Failure):
+            raise UsageError(f"{path}: case {index + 1}: {image}")
+        mask = None
+        if "mask" in record:
+            mask = np.zeros(image.array.shape[:2], bool)
+            mask[tuple(np.array(record["mask"], int).reshape(-1, 2).T)] = True
+        return Case(
+            image.array,
+            record.get("concept") or record["label"],
+            mask,
+            record.get("instances"),
+            record.get("background"),
+        )

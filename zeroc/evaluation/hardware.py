@@ -1,0 +1,18 @@
+"""Naming the hardware that a figure was measured on."""
+
+import platform
+import re
+from pathlib import Path
+
+import torch
+
+from zeroc.energy.folders import choose_device
+
+
+def hardware(device: str, threads: int | None = None) -> str:
+    """Name the processor or GPU, and torch's version."""
+    if choose_device(device).type == "cuda":
+        return f"{torch.cuda.get_device_name()}, torch {torch.__version__}"
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None
+    return f"{named[1] if named else platform.machine()}, {threads or torch.get_num_threads()} thread(s), torch {torch.__version__}"

@@ -1,0 +1,1 @@
+"""Figures of concepts, detections and experiments."""

@@ -1,0 +1,55 @@
+"""One figure for a concept, or for the results of a job."""
+
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from zeroc.errors import UsageError
+from zeroc.figures.graph import draw_graph, outline
+from zeroc.figures.panels import draw_image, draw_parts, save
+from zeroc.graphs.concept import Concept
+from zeroc.inference.acquisition import Acquisition
+from zeroc.inference.results import Classification, Detection, Result
+
+
+def _row(axes: Sequence[Axes], result: Result) -> None:
+    found = result.detection if isinstance(result, Classification) else result
+    if isinstance(found, Acquisition):
+        instances, verdict = (
+            [found.instance],
+            f"{len(found.concept.parts)} part(s), {len(found.unexplained.pixels)} unexplained",
+        )
+    else:
+        assert isinstance(found, Detection)
+        instances = [found.nearest] if found.nearest else found.instances
+        verdict = (
+            f"{len(instances)} instance(s)" if found.present else textwrap.fill(f"not present: {found.reason}", 48)
+        )
+    draw_image(axes[0], result.image, result.source if len(result.source) <= 44 else f"...{result.source[-41:]}")
+    draw_parts(axes[1], result.image, result.background, instances, verdict)
+    draw_graph(axes[2], outline(found.plan), instances[0].terms)
+    axes[2].set_title(found.plan.name, fontsize=10, parse_math=False)
+
+
+def draw(subject: Concept | Result | Sequence[Result], path: str | Path | None = None) -> Figure:
+    """Draw a concept's graph, or a row for each result: the input, the parts, and the graph with its scores."""
+    if isinstance(subject, Concept):
+        side = 4.5 if len(subject.parts) <= 5 else 7
+        figure = Figure((side, side), layout="constrained")
+        draw_graph(figure.subplots(), subject)
+        figure.suptitle(subject.name, parse_math=False)
+    else:
+        results = [subject] if isinstance(subject, Result) else subject
+        if not results:
+            raise UsageError("there is nothing to draw")
+        figure = Figure((11, 3.7 * len(results)), layout="constrained")
+        for axes, result in zip(
+            figure.subplots(len(results), 3, squeeze=False, width_ratios=(1, 1, 1.25)), results, strict=True
+        ):
+            _row(axes, result)
+    if path is not None:
+        save(figure, Path(path))
+    return figure

@@ -1,0 +1,101 @@
+"""Drawing a concept's graph."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.patches import FancyArrowPatch
+
+from zeroc.graphs.concept import Concept, Edge, Word
+from zeroc.graphs.plan import Plan
+from zeroc.images.image import ARC_PALETTE
+from zeroc.vocabulary import STANDARD, key
+
+PART_COLOURS = tuple(ARC_PALETTE[n] for n in (1, 2, 3, 4, 6, 7, 8, 9))
+_FAILED, _INK = "#D00000", "#333333"
+
+
+def outline(plan: Plan) -> Concept:
+    """Return the top level of a plan, spelled as its terms are."""
+    names = [slot.name for slot in plan.slots]
+    parts = {name: (Word(kind.name), *attributes) for name, kind, attributes in plan.slots}
+    edges = tuple(Edge(names[a], Word(predicate.name, negated), names[b]) for a, predicate, b, negated in plan.links)
+    return Concept(plan.name, parts, edges)
+
+
+def _scored(text: str, energy: float | None) -> tuple[str, bool]:
+    return (text, False) if energy is None else (f"{text} {np.exp(-energy):.2f}", energy > np.log(2))
+
+
+def draw_graph(axes: Axes, concept: Concept, terms: Mapping[str, float] | None = None) -> None:
+    """Draw parts on a circle, in their colours, with each term's score. Terms that fail are red."""
+    count = len(concept.parts)
+    angles = np.pi / 2 + 2 * np.pi * (np.arange(count) + 0.5 * (count % 2 == 0)) / count
+    at = {
+        part: (count > 1) * np.array([np.cos(angle), np.sin(angle)])
+        for part, angle in zip(concept.parts, angles, strict=True)
+    }
+    size = 9 if count <= 4 else 7.5 if count <= 6 else 6
+    boxes = {}
+    for number, (part, words) in enumerate(concept.parts.items()):
+        nested = [energy for label, energy in (terms or {}).items() if f"({part}." in label]
+        lines = [_scored(str(word), terms.get(f"{word}({part})", sum(nested)) if terms else None) for word in words]
+        colour = PART_COLOURS[number % len(PART_COLOURS)]
+        boxes[part] = axes.text(
+            at[part][0],
+            at[part][1],
+            "\n".join([part, *(text for text, _ in lines)]),
+            ha="center",
+            va="center",
+            fontsize=size,
+            zorder=4,
+            parse_math=False,
+            color="black" if np.dot(to_rgb(colour), (0.3, 0.6, 0.1)) > 0.5 else "white",
+            bbox={
+                "boxstyle": "round,pad=0.4",
+                "fc": colour,
+                "ec": _FAILED if any(bad for _, bad in lines) else "none",
+                "lw": 2.5,
+            },
+        )
+    pairs: dict[frozenset[str], list[Edge]] = {}
+    for edge in concept.relations:
+        pairs.setdefault(frozenset((edge.first, edge.second)), []).append(edge)
+    for edges in pairs.values():
+        lines = [_scored(str(word), terms.get(f"{word}({a}, {b})") if terms else None) for a, word, b in edges]
+        colour = _FAILED if any(bad for _, bad in lines) else _INK
+        for first, word, second in edges:
+            both_ways = key(word.name) in STANDARD and STANDARD[key(word.name)].symmetric
+            arrow = FancyArrowPatch(
+                at[first],
+                at[second],
+                arrowstyle="-" if both_ways else "-|>",
+                mutation_scale=14,
+                color=colour,
+                lw=1,
+                linestyle="--" if word.negated else "-",
+                patchA=boxes[first].get_bbox_patch(),
+                patchB=boxes[second].get_bbox_patch(),
+                zorder=5,
+            )
+            axes.add_patch(arrow)
+        # Chords cross near their middles, so their labels sit off centre.
+        one, other = sorted(list(concept.parts).index(part) for part in (edges[0].first, edges[0].second))
+        share = 0.5 if other - one in (1, count - 1) else 0.35
+        start, end = (at[list(concept.parts)[n]] for n in (one, other))
+        x, y = start + share * (end - start)
+        axes.text(
+            x,
+            y,
+            "\n".join(text for text, _ in lines),
+            ha="center",
+            va="center",
+            fontsize=size - 1,
+            color=colour,
+            zorder=6,
+            parse_math=False,
+            bbox={"fc": "white", "ec": "none", "pad": 1},
+        )
+    axes.set(xlim=(-1.35, 1.35), ylim=(-1.25, 1.25), aspect="equal")
+    axes.axis("off")

@@ -1,0 +1,70 @@
+"""Drawing images and the parts found in them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+
+from zeroc.errors import UsageError
+from zeroc.figures.graph import PART_COLOURS
+from zeroc.files import whole_file
+from zeroc.images.image import ARC_PALETTE
+from zeroc.inference.results import Instance
+
+
+def _show(axes: Axes, colours: np.ndarray, ruled: bool, title: str) -> None:
+    axes.imshow(colours, interpolation="nearest")
+    if ruled and max(colours.shape) <= 64:
+        height, width = colours.shape[:2]
+        axes.hlines(np.arange(height + 1) - 0.5, -0.5, width - 0.5, "#555555", linewidth=0.4)
+        axes.vlines(np.arange(width + 1) - 0.5, -0.5, height - 0.5, "#555555", linewidth=0.4)
+    axes.set_title(title, fontsize=9, parse_math=False)
+    axes.axis("off")
+
+
+def _colours(image: np.ndarray) -> np.ndarray:
+    if image.ndim == 3:
+        return image / np.float32(255)
+    arc = np.array([to_rgb(colour) for colour in ARC_PALETTE])[image % 10]
+    return np.where(((image >= 0) & (image < 10))[..., None], arc, colormaps["tab20"](image % 20)[..., :3])
+
+
+def draw_image(axes: Axes, image: np.ndarray, title: str = "") -> None:
+    """Draw a grid in the ARC palette, or a picture."""
+    _show(axes, _colours(image), image.ndim == 2, title)
+
+
+def draw_parts(
+    axes: Axes, image: np.ndarray, background: object, instances: Sequence[Instance], title: str = ""
+) -> None:
+    """Draw each part in its node's colour, over a grey copy of the image. A joint is a blend."""
+    grey = 0.3 * (image != background) if image.ndim == 2 else 0.45 * image.max(2) / np.float32(255)
+    paint, layers = np.zeros((*grey.shape, 3), np.float32), np.zeros(grey.shape, np.float32)
+    for instance in instances:
+        for number, part in enumerate(instance.parts.values()):
+            paint[tuple(part.pixels.T)] += to_rgb(PART_COLOURS[number % len(PART_COLOURS)])
+            layers[tuple(part.pixels.T)] += 1
+    _show(
+        axes,
+        np.where(layers[..., None] > 0, paint / layers.clip(1)[..., None], grey[..., None]).clip(0, 1),
+        image.ndim == 2,
+        title,
+    )
+
+
+def check_suffix(path: Path) -> None:
+    """Refuse a figure's path before any work is done."""
+    if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
+        raise UsageError(f"{path}: a figure is saved as .png, .svg or .pdf")
+
+
+def save(figure: Figure, path: Path) -> None:
+    """Write a figure whole or not at all."""
+    check_suffix(path)
+    with whole_file(path) as scratch:
+        figure.savefig(scratch, dpi=110)

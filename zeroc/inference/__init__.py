@@ -1,0 +1,1 @@
+"""Scenes, matching, and the jobs that read them: detect, classify and acquire."""

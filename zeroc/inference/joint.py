@@ -1,0 +1,205 @@
+"""The paper's inference: Langevin dynamics over all of a graph's masks at once.
+
+Chains start from random seeds and never see the candidates of ``assign``. After they settle,
+each chain redraws the part that is most to blame, and keeps the result if it is no worse.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from zeroc.energy.cells import Sets
+from zeroc.energy.proposals import Streams, windows_for
+from zeroc.energy.sampler import langevin
+from zeroc.errors import UsageError
+from zeroc.graphs.plan import Plan, Slot
+from zeroc.inference.composition import compose, leaf_words
+from zeroc.inference.cover import UNCOVERED, Cover
+from zeroc.inference.learned import LearnedModel, overlap
+from zeroc.inference.matching import Match, term_energies
+from zeroc.inference.model import Framed, Model
+from zeroc.inference.scene import FAILED, HOLDS, MISSING, Scene
+
+_EMPTY = np.zeros(0, np.int64)
+_LEAST_CHAINS, _MOST_CHAINS = 8, 64
+#: How many masks acquisition samples together, for each primitive.
+SLOTS = 12
+
+#: The cells of each of a chain's masks.
+Masks = list[np.ndarray]
+
+
+@dataclass(frozen=True)
+class _Verdict:
+    masks: Masks
+    match: Match
+    present: bool
+    blame: np.ndarray
+    #: What makes two instances the same one.
+    identity: Hashable
+
+
+class _Sampler:
+    def __init__(self, model: Model, image: Framed, plan: Plan, seed: int) -> None:
+        if not isinstance(model, LearnedModel):
+            raise UsageError(f"--method joint follows gradients, and {model.name} has none; use --method assign")
+        self.frame, self.cells, self.plan, self.manifest = image.frame, image.frame.cells, plan, model.manifest
+        self.streams, self.scorer = Streams.seeded(image.entropy(seed)), model.scorer(self.cells)
+        self.words, self.links = leaf_words(plan, self.scorer), self.cells.links
+        self.chance = model.networks.seeds(self.scorer.encoded).sigmoid().cpu().numpy()[self.links].min(1) + 1e-6
+        self.link_region = self.cells.region[self.links[:, 0]]
+
+    def free(self, masks: Masks) -> np.ndarray:
+        """Mark the links that the masks leave open."""
+        return np.isin(self.links, np.concatenate(masks)).sum(1) < 2
+
+    def seed(self, part: int, weight: np.ndarray) -> np.ndarray:
+        """Draw a link, in proportion to ``weight`` and to the model's chance of an instance there."""
+        odds = (weight + 1e-9) * self.chance[:, self.words[part]]
+        return np.sort(self.links[self.streams.seeds.choice(len(odds), p=odds / odds.sum())])
+
+    def settle(self, chains: list[Masks]) -> list[Masks]:
+        """Descend the composed energy until no chain's masks grow. An empty mask stays empty."""
+        sampling, size, chains = self.manifest.sampling, self.plan.size, list(chains)
+        moving = list(range(len(chains)))
+        while moving:
+            members = [mask for number in moving for mask in chains[number]]
+            masks = Sets.of(members)
+            sets = windows_for(
+                self.cells, Sets.of([m if len(m) else self.links[0, :1] for m in members]), sampling, sampling.steps
+            )
+            state = langevin(
+                compose(self.plan, self.scorer, sets),
+                torch.as_tensor(sets.holds(masks), device=self.scorer.encoded.device).float(),
+                steps=sampling.steps,
+                step_size=sampling.step_size,
+                noise=sampling.noise,
+                generator=self.streams.noise,
+            )
+            after = sets.where((state > 0.5).cpu().numpy() & (masks.sizes > 0)[sets.owner])
+            ends = after.unpack()
+            for place, number in enumerate(moving):
+                chains[number] = ends[place * size : (place + 1) * size]
+            grew = (after.sizes - masks.sizes).reshape(-1, size).sum(1) > 0
+            moving = [number for number, going in zip(moving, grew, strict=True) if going and sampling.local]
+        return chains
+
+    def scene(self, chains: list[Masks]) -> tuple[Scene, list[tuple[int, ...]]]:
+        """Score the chains' masks. A mask that is empty, or repeats another of its chain, is ``MISSING``."""
+        numbers: dict[tuple[int, bytes], int] = {}
+        placements = []
+        for masks in chains:
+            leaves = []
+            for part, mask in enumerate(masks):
+                spare = not len(mask) or any(
+                    overlap(mask, other) >= self.manifest.sampling.merge for other in masks[:part]
+                )
+                leaves.append(
+                    MISSING if spare else numbers.setdefault((self.words[part], mask.tobytes()), len(numbers))
+                )
+            placements.append(tuple(leaves))
+        distinct = Sets.of([np.frombuffer(content, np.int64) for _, content in numbers])
+        candidates = self.scorer.candidates(distinct, np.array([word for word, _ in numbers], int))
+        return Scene(self.frame, candidates, self.scorer, self.manifest.slack), placements
+
+    def judge(self, chains: list[Masks], whole: bool) -> tuple[Scene, list[_Verdict]]:
+        """Give each chain its cost, and each of its parts the energy of the terms that it is in."""
+        scene, placements = self.scene(chains)
+        cover, verdicts = Cover(scene, range(len(scene.candidates))), []
+        for masks, leaves in zip(chains, placements, strict=True):
+            energies, blame = list(term_energies(scene, self.plan, leaves).values()), np.zeros(self.plan.size)
+            for term, energy in zip(self.plan.terms, energies, strict=True):
+                for operand in term.operands:
+                    blame[operand.start : operand.stop] += energy / len(operand)
+            covered = cover.add({}, leaves)
+            cost = sum(energies) + (UNCOVERED * cover.uncovered(covered) if whole else 0)
+            present = max(energies) <= HOLDS and (not whole or cover.feasible(covered, 0))
+            identity = frozenset(covered) if whole else frozenset(mask.tobytes() for mask in masks)
+            verdicts.append(_Verdict(masks, Match(cost, leaves), present, blame, identity))
+        return scene, verdicts
+
+    def start(self, explained: np.ndarray) -> Masks:
+        """Seed a chain's parts near each other: on one object, by preference one without an instance."""
+        first = self.seed(0, np.where(explained[self.link_region], 0.1, 1))
+        near = np.where(self.link_region == self.cells.region[first[0]], 1, 0.01)
+        return [first, *(self.seed(part, near) for part in range(1, self.plan.size))]
+
+    def redraw(self, verdict: _Verdict) -> Masks:
+        """Reseed the worst part, where the others leave room; or let it trade places with another."""
+        rng, masks = self.streams.seeds, list(verdict.masks)
+        odds = (verdict.blame + 0.1) ** 2
+        worst = int(rng.choice(len(odds), p=odds / odds.sum()))
+        if rng.random() < 0.35:
+            # The right masks in the wrong roles cannot be mended by moving one of them.
+            other = int(rng.choice(np.flatnonzero(self.words == self.words[worst])))
+            masks[worst], masks[other] = masks[other], masks[worst]
+            return masks
+        again = {worst, *(part for part, leaf in enumerate(verdict.match.leaves) if leaf == MISSING)}
+        kept = [_EMPTY, *(mask for part, mask in enumerate(masks) if part not in again)]
+        near = np.isin(self.link_region, self.cells.region[np.concatenate(kept)])
+        weight = self.free(kept) * np.where(near, 1, 0.05)
+        return [self.seed(part, weight) if part in again else mask for part, mask in enumerate(masks)]
+
+
+def sample_instances(
+    model: Model, image: Framed, plan: Plan, whole: bool, seed: int, budget: int
+) -> tuple[Scene, list[Match], Match, bool]:
+    """Return a scene of sampled masks, the instances found, the best match, and whether the budget ran out.
+
+    A step is one redraw in one chain. Sampling can miss an instance; it never proves absence.
+    """
+    sampler = _Sampler(model, image, plan, seed)
+    if not len(sampler.links):
+        return Scene(image.frame, [], None), [], Match(FAILED, (MISSING,) * plan.size), False
+    explained = np.zeros(len(sampler.cells.sizes), bool)
+    likely = len(np.unique(sampler.link_region[sampler.chance.max(1) > 0.1]))
+    count = int(np.clip(6 * likely, _LEAST_CHAINS, _MOST_CHAINS))
+    rounds = 5 * plan.size * -(-6 * max(1, likely) // _MOST_CHAINS)
+    found: dict[Hashable, _Verdict] = {}
+    kept: list[_Verdict | None] = [None] * count
+    stale, best = np.zeros(count, int), None
+    for _ in range(max(1, min(rounds, budget // count))):
+        tried = sampler.settle([sampler.redraw(verdict) if verdict else sampler.start(explained) for verdict in kept])
+        for chain, (old, new) in enumerate(zip(kept, sampler.judge(tried, whole)[1], strict=True)):
+            best = new if best is None or new.match.cost < best.match.cost else best
+            stale[chain] = 0 if old is None or new.match.cost < old.match.cost - 0.5 else stale[chain] + 1
+            kept[chain] = new if old is None or new.match.cost <= old.match.cost + 0.5 else old
+            if new.present:
+                found.setdefault(new.identity, new)
+                explained[sampler.cells.region[np.concatenate(new.masks)]] = True
+            if new.present or stale[chain] > 2 * plan.size:
+                kept[chain] = None
+    assert best is not None
+    distinct: list[_Verdict] = []
+    for one in sorted(found.values(), key=lambda verdict: verdict.match.cost):
+        if whole or not any(_same_masks(one.masks, other.masks, sampler.manifest.sampling.merge) for other in distinct):
+            distinct.append(one)
+    scene, (nearest, *instances) = sampler.judge([verdict.masks for verdict in (best, *distinct)], whole)
+    return scene, [verdict.match for verdict in instances], nearest.match, budget // count < rounds
+
+
+def _same_masks(one: Masks, other: Masks, threshold: float) -> bool:
+    return all(any(overlap(mask, twin) >= threshold for twin in other) for mask in one)
+
+
+def sample_parts(model: Model, image: Framed, seed: int) -> Scene:
+    """Sample a fixed number of masks together; those that find nothing of their own are left empty."""
+    primitives = [word for word in model.manifest.vocabulary if word.proposes]
+    plan = Plan("parts", tuple(Slot(f"{word.name}{n}", word) for word in primitives for n in range(SLOTS)))
+    sampler = _Sampler(model, image, plan, seed)
+    scene, masks = Scene(image.frame, [], None), [_EMPTY] * plan.size
+    for _ in range(SLOTS // 2):
+        room = sampler.free(masks)
+        if not room.any():
+            break
+        (masks,) = sampler.settle(
+            [[mask if len(mask) else sampler.seed(part, room) for part, mask in enumerate(masks)]]
+        )
+        scene, (leaves,) = sampler.scene([masks])
+        masks = [
+            mask if leaf != MISSING and scene.own_energy[leaf] <= HOLDS else _EMPTY
+            for mask, leaf in zip(masks, leaves, strict=True)
+        ]
+    return scene

@@ -1,0 +1,126 @@
+"""A learned model: its networks propose the parts and score every predicate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from zeroc.energy.cells import Cells, Sets
+from zeroc.energy.layers import tensor
+from zeroc.energy.manifest import Manifest
+from zeroc.energy.networks import Networks
+from zeroc.energy.proposals import Proposer, Streams, primitive_logits
+from zeroc.energy.relations import Contacts, Operands
+from zeroc.inference.model import Framed, Model
+from zeroc.inference.scene import Candidate, Scene
+from zeroc.vocabulary import Predicate
+
+
+@dataclass(frozen=True)
+class LearnedScorer:
+    """Scores sets of one image's cells, given the encoder's features for them."""
+
+    model: "LearnedModel"
+    cells: Cells
+    encoded: Tensor
+
+    @cached_property
+    def contact_features(self) -> Tensor:
+        """What relations read where two masks meet."""
+        return self.model.networks.contact_features(self.encoded)
+
+    def _summary(self, sets: Sets) -> Tensor:
+        operands = Operands.bind(self.cells, sets, self.encoded)
+        return operands.summarise(torch.ones_like(operands.pitch))
+
+    def _named(self, words: list[Predicate], energy: Tensor) -> dict[str, np.ndarray]:
+        names = [word.name for word in words]
+        return dict(zip(names, self.model.manifest.logits(names, energy.cpu().numpy()).T, strict=True))
+
+    def attributes(self, sets: Sets) -> dict[str, np.ndarray]:
+        """Score each set."""
+        return self._named(self.model.networks.attributes, self.model.networks.attribute(self._summary(sets)))
+
+    def relations(self, sets: Sets, pairs: np.ndarray) -> dict[str, np.ndarray]:
+        """Score each pair of sets."""
+        networks, contact = self.model.networks, self.encoded[:0]
+        if networks.contact_size:
+            contact = Contacts.bind(self.cells, self.contact_features, sets, pairs).pool(
+                self.encoded.new_ones(len(sets.cell))
+            )
+        first, second = self._summary(sets)[tensor(pairs.T, self.encoded)]
+        return self._named(networks.relations, networks.relation(first, second, contact))
+
+    def features(self, cells: np.ndarray) -> np.ndarray:
+        """Average the encoder's features over a set."""
+        return self.encoded[tensor(cells, self.encoded)].mean(0).cpu().numpy()
+
+    def candidates(self, masks: Sets, words: np.ndarray) -> list[Candidate]:
+        """Score supplied nonempty masks, each within one object, as instances of the numbered primitives."""
+        networks = self.model.networks
+        if not masks.count:
+            return []
+        logits = primitive_logits(networks, self.model.manifest, self.cells, self.encoded, masks, words)
+        return [
+            Candidate(networks.primitives[w].name, cells, float(z))
+            for w, cells, z in zip(words, masks.unpack(), logits, strict=True)
+        ]
+
+
+def overlap(one: np.ndarray, other: np.ndarray) -> float:
+    """Return the IoU of two sorted sets of cells."""
+    if not len(one) or not len(other) or one[-1] < other[0] or other[-1] < one[0]:
+        return 0.0
+    shared = len(np.intersect1d(one, other, assume_unique=True))
+    return shared / (len(one) + len(other) - shared)
+
+
+def _merged(candidates: list[Candidate], threshold: float) -> list[Candidate]:
+    """Keep the best of each group of masks that are nearly the same; return them in reading order."""
+    kept = candidates
+    if threshold < 1:
+        kept = []
+        for one in sorted(candidates, key=lambda candidate: -candidate.logit):
+            if all(one.primitive != other.primitive or overlap(one.cells, other.cells) < threshold for other in kept):
+                kept.append(one)
+    return sorted(kept, key=lambda candidate: (candidate.cells.tolist(), candidate.primitive))
+
+
+class LearnedModel(Model):
+    """Networks on a device, with their calibration."""
+
+    def __init__(self, manifest: Manifest, networks: Networks) -> None:
+        super().__init__(manifest)
+        self.networks = networks
+
+    def scorer(self, cells: Cells) -> LearnedScorer:
+        """Encode one image, for scoring masks that come from elsewhere."""
+        return LearnedScorer(self, cells, self.networks.encoder(cells))
+
+    def scenes(self, images: Sequence[Framed], seed: int = 0) -> list[Scene]:
+        """Encode the images and run all their chains as one batch."""
+        tables = [image.frame.cells for image in images]
+        sizes = [len(table) for table in tables]
+        if not sum(sizes):
+            return [Scene(image.frame, [], None) for image in images]
+        owner, starts = np.repeat(np.arange(len(images)), sizes), np.cumsum([0, *sizes])
+        streams = [Streams.seeded(image.entropy(seed)) for image in images]
+        proposer = Proposer(self.networks, self.manifest, Cells.join(tables), owner, streams)
+        found: list[list[Candidate]] = [[] for _ in images]
+        for (word, content), logit in proposer.propose(self.manifest.sampling.peel).items():
+            cells = np.frombuffer(content, np.int64)
+            found[owner[cells[0]]].append(
+                Candidate(self.networks.primitives[word].name, cells - starts[owner[cells[0]]], logit)
+            )
+        return [
+            Scene(
+                image.frame,
+                _merged(candidates, self.manifest.sampling.merge),
+                LearnedScorer(self, image.frame.cells, features),
+                self.manifest.slack,
+            )
+            for image, candidates, features in zip(images, found, proposer.features.split(sizes), strict=True)
+        ]
