@@ -7,7 +7,7 @@ imported on first use, so that working with concept files never imports torch.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from zeroc.errors import ConceptError, InputError, ModelError, UsageError, ZeroCError
+from zeroc.errors import ConceptError, InputError, ModelError, ProgramError, UsageError, ZeroCError
 
 if TYPE_CHECKING:
     from zeroc.api import acquire, classify, classify_all, detect, detect_all
@@ -18,10 +18,14 @@ if TYPE_CHECKING:
     from zeroc.inference.acquisition import Acquisition
     from zeroc.inference.loading import load_model
     from zeroc.inference.results import Classification, Detection, Instance
+    from zeroc.reasoning.answers import Answer
+    from zeroc.reasoning.api import ask, ask_all
+    from zeroc.reasoning.llm import LanguageModel
 
 __version__ = "0.1.0"
 __all__ = [
     "Acquisition",
+    "Answer",
     "Classification",
     "Concept",
     "ConceptError",
@@ -29,10 +33,14 @@ __all__ = [
     "Failure",
     "InputError",
     "Instance",
+    "LanguageModel",
     "ModelError",
+    "ProgramError",
     "UsageError",
     "ZeroCError",
     "acquire",
+    "ask",
+    "ask_all",
     "classify",
     "classify_all",
     "detect",
@@ -53,6 +61,9 @@ _HOMES = {
     "inference.acquisition": ("Acquisition",),
     "inference.loading": ("load_model",),
     "inference.results": ("Classification", "Detection", "Instance"),
+    "reasoning.answers": ("Answer",),
+    "reasoning.api": ("ask", "ask_all"),
+    "reasoning.llm": ("LanguageModel",),
 }
 
 

@@ -20,6 +20,10 @@ class ModelError(ZeroCError):
     """A model folder or a device cannot be used."""
 
 
+class ProgramError(ZeroCError):
+    """A question or a program cannot be understood, or cannot be run on the chosen model."""
+
+
 class UsageError(ZeroCError):
     """An argument, a recipe or an output path is wrong."""
 

@@ -60,3 +60,22 @@ STANDARD = {
 
 #: Standard relations that cannot hold in both directions at once.
 ONE_WAY = frozenset({"inside", "encloses", "left_of", "above", "longer", "ends_on"})
+
+#: The answers to "what colour?" and its like. Models for pictures of objects know these words.
+CATEGORIES = {
+    "color": ("gray", "red", "blue", "green", "brown", "purple", "cyan", "yellow"),
+    "shape": ("cube", "sphere", "cylinder"),
+    "material": ("rubber", "metal"),
+    "size": ("small", "large"),
+}
+#: The head that scores a predicate from its word vector.
+WORD_HEAD = "words"
+TABLETOP = {
+    predicate.name: predicate
+    for predicate in (
+        Predicate("object", proposes=True),
+        *(Predicate(word, head=WORD_HEAD) for words in CATEGORIES.values() for word in words),
+        *(Predicate(word, 2, head=WORD_HEAD) for word in ("left", "right", "front", "behind")),
+        *(Predicate(f"same_{category}", 2, symmetric=True, head=WORD_HEAD) for category in CATEGORIES),
+    )
+}

@@ -83,7 +83,13 @@ def list_(
     rows: list[tuple[object, ...]] = []
     if what == "models":
         for model in map(read_manifest, shipped_names()):
-            rows.append((model.name, f"{model.framing.kind}s", ", ".join(word.name for word in model.vocabulary)))
+            rows.append(
+                (
+                    model.name,
+                    "grids" if model.framing.kind == "grid" else "pictures",
+                    ", ".join(word.name for word in model.vocabulary),
+                )
+            )
         table(("model", "reads", "knows"), rows)
         return
     shelf = Library(library or ())

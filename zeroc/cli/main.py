@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import zeroc
-from zeroc.cli import concepts, jobs, workshop
+from zeroc.cli import asking, concepts, jobs, workshop
 from zeroc.cli.output import complain
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ for command in (
     jobs.detect,
     jobs.classify,
     jobs.acquire,
+    asking.ask,
     workshop.data,
     workshop.train,
     workshop.experiment,

@@ -60,6 +60,19 @@ def _with_stubs(rng: np.random.Generator, mask: np.ndarray, count: int) -> np.nd
     return mask[ndimage.find_objects(mask.astype(np.uint8))[0]]
 
 
+def _cluttered(rng: np.random.Generator, mask: np.ndarray) -> np.ndarray:
+    """Grow a tangle of cells and blocks on a figure, keeping its lines exactly as they are."""
+    mask = np.pad(mask, 2)
+    lines = geometry.find_lines(mask, 0)
+    for _ in range(rng.integers(10, 50)):
+        cells = np.argwhere(mask)
+        top, left = (cells[rng.integers(len(cells))] + rng.integers(-1, 2, 2)).clip(0)
+        grown, side = mask.copy(), 1 + (rng.random() < 0.2)
+        grown[top : top + side, left : left + side] = True
+        mask = grown if np.array_equal(geometry.find_lines(grown, 0), lines) else mask
+    return mask[ndimage.find_objects(mask.astype(np.uint8))[0]]
+
+
 class Lines(Generator):
     """Figures that touch only where their colours differ, so no object holds more than two lines."""
 
@@ -70,6 +83,8 @@ class Lines(Generator):
     #: The shares of figures that are blobs, and that get cells stuck on.
     blobs: float = Field(default=0.2, ge=0, le=1)
     rough: float = Field(default=0.4, ge=0, le=1)
+    #: The share of figures that lie in a tangle, as lines do in a busy grid.
+    clutter: float = Field(default=0.0, ge=0, le=1)
     #: How many stubs to try on each figure of lines.
     stubs: IntSpan = (0, 0)
     #: The share of grids that are stretched to a width of up to 256.
@@ -113,4 +128,6 @@ class Lines(Generator):
         mask = _two_lines(rng, height, width)
         if self.stubs[1] > 0:
             mask = _with_stubs(rng, mask, max(0, between(rng, self.stubs)))
+        if self.clutter and rng.random() < self.clutter:
+            mask = _cluttered(rng, mask)
         return turned(rng, _roughened(rng, mask) if rng.random() < self.rough else mask)

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from zeroc.data.clevr import Clevr
 from zeroc.data.examples import Generator
 from zeroc.data.figures import Figures
 from zeroc.data.lines import Lines
@@ -26,7 +27,7 @@ def spelled_out(recipe: Any) -> Any:
 
 #: A generator's options, or the name or path of a recipe that holds them.
 DataRecipe = Annotated[
-    Lines | Shapes | Figures | Render, Field(discriminator="generator"), BeforeValidator(spelled_out)
+    Lines | Shapes | Figures | Render | Clevr, Field(discriminator="generator"), BeforeValidator(spelled_out)
 ]
 
 
@@ -42,7 +43,7 @@ def showing(generator: Generator, concepts: list[str], library: list[str]) -> Ge
         return generator
     if isinstance(generator, Render):
         return generator.model_copy(update={"scene": showing(generator.scene, concepts, library)})
-    if not isinstance(generator, Figures):
+    if not isinstance(generator, Figures | Clevr):
         raise UsageError("this recipe makes training data, which shows no concept; try letters or letters3d")
     return generator.model_copy(
         update={"concepts": tuple(concepts) or generator.concepts, "library": (*library, *generator.library)}

@@ -16,7 +16,8 @@ from zeroc.errors import UsageError
 from zeroc.settings import IntSpan, Span
 
 
-def _mitsuba() -> ModuleType:
+def load_mitsuba() -> ModuleType:
+    """Import the renderer, which is an extra."""
     try:
         import drjit
         import mitsuba
@@ -40,6 +41,7 @@ def _solid(box: np.ndarray, thicken: float, height: float) -> np.ndarray:
 
 
 def _halved(image: np.ndarray) -> np.ndarray:
+    """Average each 2 x 2 block of samples."""
     return (image[::2, ::2].astype(np.float32) + image[1::2, ::2] + image[::2, 1::2] + image[1::2, 1::2]) / 4
 
 
@@ -63,7 +65,7 @@ class Render(Generator):
     light_distance: Span = (8, 45)
     ambient: Span = (0.01, 0.25)
     #: In cells: how far a block rises, and how much wider than a cell it is.
-    height: Span = (0.6, 1.7)
+    height: Span = (0.6, 2.0)
     thicken: Span = (-0.1, 0.55)
     #: Each colour of the grid gets a random hue, with this saturation and value.
     saturation: Span = (0.0, 1.0)
@@ -123,7 +125,7 @@ class Render(Generator):
         rng: np.random.Generator,
     ) -> list[np.ndarray]:
         """Return direct light, albedo and the point hit, for 2 x 2 rays through each pixel."""
-        mi = _mitsuba()
+        mi = load_mitsuba()
         transform = mi.ScalarTransform4f
         solids = np.array([solid for solid, _ in blocks])
         if self.aim == "grid" or not blocks:

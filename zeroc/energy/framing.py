@@ -8,8 +8,10 @@ from scipy.sparse.csgraph import connected_components
 
 from zeroc.energy.cells import Cells, Sets
 
+#: The pixels along the side of a scene's cell.
+TILE = 4
 #: Input planes for each kind of framing. A grid has one, "this object": no colour is special.
-PLANES = {"grid": 1, "picture": 5}
+PLANES = {"grid": 1, "picture": 5, "scene": 3 * TILE**2}
 
 
 @dataclass(frozen=True)
@@ -22,10 +24,12 @@ class Frame:
     shape: tuple[int, int]
     #: A grid's background colour, or a picture's as red, green and blue.
     background: int | tuple[int, ...]
+    #: Whether the regions of ``cells`` are objects. If not, each part is an object of its own.
+    segmented: bool = True
 
     def objects_of(self, cells: np.ndarray) -> np.ndarray:
         """Return every cell of the objects that ``cells`` lie on."""
-        return Sets.objects(self.cells, np.unique(self.cells.region[cells])).cell
+        return Sets.objects(self.cells, np.unique(self.cells.region[cells])).cell if self.segmented else cells
 
     def pixels(self, cells: np.ndarray) -> np.ndarray:
         """Return the (n, 2) rows and columns of ``cells`` in the input, in reading order."""
@@ -39,17 +43,6 @@ class Frame:
             for start, stop, coarse, fine in zip(low, high, self.owner.shape, self.shape, strict=True)
         )
         return np.argwhere(np.isin(self.owner[np.ix_(rows, columns)], cells, kind="table")) + low
-
-    def under(self, mask: np.ndarray) -> np.ndarray:
-        """Return the cells of which at least half lies under a mask in the input's coordinates."""
-        rows, columns = (
-            (2 * np.arange(m) + 1) * n // (2 * m) for n, m in zip(self.shape, self.owner.shape, strict=True)
-        )
-        seen, owned = mask[np.ix_(rows, columns)], self.owner >= 0
-        hits, pixels = (np.bincount(self.owner[owned], w, len(self.cells)) for w in (seen[owned], None))
-        # A cell finer than the pixels may own none; it goes with the pixel at its centre.
-        row, column = np.clip(self.cells.position.round().astype(int), 0, np.array(self.shape) - 1).T
-        return np.flatnonzero(np.where(pixels > 0, 2 * hits >= pixels, mask[row, column]))
 
 
 def commonest(grid: np.ndarray) -> int:

@@ -9,7 +9,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 from zeroc.errors import ModelError, UsageError, first_line, hint
 from zeroc.files import WEIGHTS, decode
 from zeroc.settings import Settings, validate
-from zeroc.vocabulary import STANDARD, Predicate, Vocabulary, key
+from zeroc.vocabulary import STANDARD, WORD_HEAD, Predicate, Vocabulary, key
 
 if TYPE_CHECKING:
     import numpy as np
@@ -19,12 +19,12 @@ EXACT = "exact"
 
 
 class Framing(Settings):
-    """How an input becomes cells. A grid's cells are its own; a picture's are resampled."""
+    """How an input becomes cells. A grid's cells are its own; a picture's are resampled; a scene is tiled."""
 
-    kind: Literal["grid", "picture"] = "grid"
+    kind: Literal["grid", "picture", "scene"] = "grid"
     #: Pictures: each object is cropped and scaled to about this many cells.
     area: PositiveInt = 320
-    #: Pictures: if set, nothing is cropped, and the whole picture is scaled to this side.
+    #: If set, nothing is cropped, and the whole picture is scaled to this longer side. Scenes need it.
     side: PositiveInt | None = None
 
 
@@ -68,6 +68,14 @@ class Calibration(Settings):
     temperature: PositiveFloat = 0.1
 
 
+class Lexicon(Settings):
+    """Where word vectors come from."""
+
+    #: A sentence encoder's name on the Hugging Face hub or its folder, or a GloVe file ending in .txt.
+    source: str = "sentence-transformers/all-MiniLM-L6-v2"
+    size: int = Field(default=384, ge=1, le=8192)
+
+
 class Manifest(Settings):
     """The contents of ``model.json``."""
 
@@ -77,6 +85,7 @@ class Manifest(Settings):
     framing: Framing = Framing()
     architecture: Architecture = Architecture()
     sampling: Sampling = Sampling()
+    lexicon: Lexicon | None = None
     calibration: dict[str, Calibration] = {}
     #: The share of an object that a whole instance may leave uncovered.
     slack: float = Field(default=0.0, ge=0, lt=1)
@@ -85,7 +94,16 @@ class Manifest(Settings):
     def _finds_parts(self) -> "Manifest":
         if not any(predicate.proposes for predicate in self.vocabulary):
             raise ValueError("the vocabulary has no primitive that proposes parts")
+        if bool(self.read_words) != bool(self.lexicon) or (self.lexicon and self.framing.kind != "scene"):
+            raise ValueError("words that are scored from vectors need a lexicon and the framing of a scene")
+        if self.framing.kind == "scene" and not self.framing.side:
+            raise ValueError("the framing of a scene needs a side")
         return self
+
+    @property
+    def read_words(self) -> list[Predicate]:
+        """The predicates that are scored from their word vectors."""
+        return [predicate for predicate in self.vocabulary if predicate.head == WORD_HEAD]
 
     def logits(self, names: list[str], energy: "np.ndarray") -> "np.ndarray":
         """Turn (n, names) raw energies into (b - E) / T."""

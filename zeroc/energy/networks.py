@@ -11,7 +11,8 @@ from zeroc.energy.framing import PLANES
 from zeroc.energy.layers import Dense
 from zeroc.energy.manifest import Manifest
 from zeroc.energy.primitives import PrimitiveEnergy, Windows
-from zeroc.vocabulary import Predicate
+from zeroc.energy.reader import Reader
+from zeroc.vocabulary import WORD_HEAD, Predicate
 
 
 def _head_of(predicate: Predicate) -> str:
@@ -39,7 +40,8 @@ class Networks(nn.Module):
         }
         self.words: dict[str, list[Predicate]] = {}
         for predicate in manifest.vocabulary:
-            self.words.setdefault(_head_of(predicate), []).append(predicate)
+            if predicate.head != WORD_HEAD:
+                self.words.setdefault(_head_of(predicate), []).append(predicate)
         self.heads = nn.ModuleDict()
         for name, words in self.words.items():
             kind = name.partition("_")[0]
@@ -47,6 +49,7 @@ class Networks(nn.Module):
                 self.heads[name] = PrimitiveEnergy(len(words), sizes.width)
             else:
                 self.heads[name] = relations.WordHead(inputs[kind], sizes.relation_width, len(words))
+        self.reader = Reader(len(manifest.read_words), manifest.lexicon.size) if manifest.lexicon else None
         ordered = [predicate for words in self.words.values() for predicate in words]
         self.primitives = [p for p in ordered if p.proposes]
         self.attributes = [p for p in ordered if p.arity == 1 and not p.proposes]

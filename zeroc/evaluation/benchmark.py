@@ -16,6 +16,7 @@ from zeroc import api
 from zeroc.data.recipes import read_data_recipe, showing
 from zeroc.evaluation.trials import TEST
 from zeroc.files import EXPERIMENTS
+from zeroc.reasoning.api import ask_all
 
 COLUMNS = ("case", "model", "images", "ms an image", "range over runs", "peak MB")
 _LIBRARY = [str(EXPERIMENTS / "concepts")]
@@ -28,6 +29,11 @@ def _detect(concept: str, **options: Any) -> Callable[..., Any]:
 
 def _one_by_one(job: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
     return lambda images, **shared: [job(image, *arguments, **shared) for image in images]
+
+
+def _ask(times: int) -> Callable[..., Any]:
+    questions = ["How many metal things are behind the cube that is left of the small sphere?"] * times
+    return lambda images, **shared: [list(ask_all([image], questions, **shared)) for image in images]
 
 
 @dataclass(frozen=True)
@@ -51,13 +57,15 @@ CASES = {
     "Detect an E in one picture, 160 x 160": _Case(
         "render3d", "cluttered3d", "Eshape", 16, _one_by_one(api.detect, "Eshape")
     ),
+    "Read a scene and answer one question": _Case("clevr", "clevr", "", 8, _ask(1)),
+    "The same, and 100 more questions": _Case("clevr", "clevr", "", 8, _ask(101)),
 }
 
 
 def _run(label: str, device: str, most: int | None) -> tuple[object, ...]:
     torch.set_num_threads(1)
     case = CASES[label]
-    generator = showing(read_data_recipe(case.recipe), [case.shown], _LIBRARY)
+    generator = showing(read_data_recipe(case.recipe), [case.shown] if case.shown else [], _LIBRARY)
     images = [generator.example(0, index, TEST).image for index in range(min(case.count, most or case.count))]
     case.job(images[:1], model=case.model, device=device)
     times = []

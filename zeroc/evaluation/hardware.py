@@ -15,4 +15,5 @@ def hardware(device: str, threads: int | None = None) -> str:
         return f"{torch.cuda.get_device_name()}, torch {torch.__version__}"
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None
-    return f"{named[1] if named else platform.machine()}, {threads or torch.get_num_threads()} thread(s), torch {torch.__version__}"
+    processor = named[1] if named else platform.machine()
+    return f"{processor}, {threads or torch.get_num_threads()} thread(s), torch {torch.__version__}"

@@ -12,6 +12,7 @@ from zeroc.errors import UsageError
 from zeroc.evaluation import tables
 from zeroc.evaluation.hardware import hardware
 from zeroc.evaluation.metrics import summarise
+from zeroc.evaluation.questions import Ask
 from zeroc.evaluation.transfer import Transfer
 from zeroc.evaluation.trials import Acquire, Bench, Classify, Detect, Instances, Measures, OneShot
 from zeroc.figures.episode import draw_episode
@@ -19,7 +20,7 @@ from zeroc.files import EXPERIMENTS, refuse_overwrite, write_text
 from zeroc.settings import Settings, locate, read_yaml, to_yaml, validate
 from zeroc.training.recipe import Recipe
 
-AnyTrial = Annotated[Classify | Detect | Instances | Acquire | OneShot | Transfer, Field(discriminator="task")]
+AnyTrial = Annotated[Classify | Detect | Instances | Acquire | OneShot | Transfer | Ask, Field(discriminator="task")]
 Track = Callable[[Iterable[int], str, int], Iterable[int]]
 
 

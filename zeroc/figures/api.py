@@ -3,9 +3,9 @@
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 
 from zeroc.errors import UsageError
 from zeroc.figures.graph import draw_graph, outline
@@ -14,8 +14,17 @@ from zeroc.graphs.concept import Concept
 from zeroc.inference.acquisition import Acquisition
 from zeroc.inference.results import Classification, Detection, Result
 
+if TYPE_CHECKING:
+    from zeroc.reasoning.answers import Answer
 
-def _row(axes: Sequence[Axes], result: Result) -> None:
+
+def _row(row: SubFigure, result: Result) -> None:
+    if not isinstance(result, Detection | Classification | Acquisition):
+        from zeroc.figures.answer import draw_answer  # Only an answer's figure needs the executor, and so torch.
+
+        draw_answer(row.subplots(1, 2, width_ratios=(1, 1.2)), cast("Answer", result))
+        return
+    axes = row.subplots(1, 3, width_ratios=(1, 1, 1.25))
     found = result.detection if isinstance(result, Classification) else result
     if isinstance(found, Acquisition):
         instances, verdict = (
@@ -23,7 +32,6 @@ def _row(axes: Sequence[Axes], result: Result) -> None:
             f"{len(found.concept.parts)} part(s), {len(found.unexplained.pixels)} unexplained",
         )
     else:
-        assert isinstance(found, Detection)
         instances = [found.nearest] if found.nearest else found.instances
         verdict = (
             f"{len(instances)} instance(s)" if found.present else textwrap.fill(f"not present: {found.reason}", 48)
@@ -46,10 +54,8 @@ def draw(subject: Concept | Result | Sequence[Result], path: str | Path | None =
         if not results:
             raise UsageError("there is nothing to draw")
         figure = Figure((11, 3.7 * len(results)), layout="constrained")
-        for axes, result in zip(
-            figure.subplots(len(results), 3, squeeze=False, width_ratios=(1, 1, 1.25)), results, strict=True
-        ):
-            _row(axes, result)
+        for row, result in zip(figure.subfigures(len(results), squeeze=False)[:, 0], results, strict=True):
+            _row(row, result)
     if path is not None:
         save(figure, Path(path))
     return figure

@@ -63,7 +63,7 @@ class Search:
     @property
     def cost(self) -> float:
         """The least, over the matches, of a match's cost plus a price on the rest of the image."""
-        total = max(1, len(self.scene.frame.cells))
+        total = max(1, len(self.scene.frame.cells)) if self.scene.frame.segmented else math.inf
         matches = [self.nearest] if self.nearest else self.instances
         return min(
             (m.cost + _UNEXPLAINED * (1 - len(cells_of(self.scene, m.leaves)) / total) for m in matches),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zeroc.graphs.plan import Plan
 from zeroc.inference.cover import UNCOVERED, Cover
 from zeroc.inference.matching import Matcher
-from zeroc.inference.scene import Scene
+from zeroc.inference.scene import HOLDS, Scene
 
 #: The price of a part. A model with slack adds the price of half that share of an object.
 _PART = 0.02
@@ -65,6 +65,14 @@ def _explain_object(scene: Scene, cover: Cover, region: int) -> list[tuple[float
 
 def explain(scene: Scene) -> list[Explanation]:
     """Return the best explanations, best first. Objects are explained apart, since their costs add."""
+    if not scene.frame.segmented:
+        accepted = [n for n, energy in enumerate(scene.own_energy) if energy <= HOLDS]
+        return [
+            Explanation(
+                float(scene.own_energy[accepted].sum()),
+                tuple(Unit(scene.candidates[n].primitive, (n,)) for n in accepted),
+            )
+        ]
     cover = Cover(scene, range(len(scene.candidates)))
     best: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
     for region in sorted(set(cover.region)):

@@ -150,7 +150,7 @@ def sample_instances(
 
     A step is one redraw in one chain. Sampling can miss an instance; it never proves absence.
     """
-    sampler = _Sampler(model, image, plan, seed)
+    sampler, whole = _Sampler(model, image, plan, seed), whole and image.frame.segmented
     if not len(sampler.links):
         return Scene(image.frame, [], None), [], Match(FAILED, (MISSING,) * plan.size), False
     explained = np.zeros(len(sampler.cells.sizes), bool)

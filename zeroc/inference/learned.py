@@ -16,6 +16,7 @@ from zeroc.energy.proposals import Proposer, Streams, primitive_logits
 from zeroc.energy.relations import Contacts, Operands
 from zeroc.inference.model import Framed, Model
 from zeroc.inference.scene import Candidate, Scene
+from zeroc.inference.words import WordScores, object_features
 from zeroc.vocabulary import Predicate
 
 
@@ -42,11 +43,19 @@ class LearnedScorer:
 
     def attributes(self, sets: Sets) -> dict[str, np.ndarray]:
         """Score each set."""
+        if reader := self.model.networks.reader:
+            return WordScores(reader, self.model.manifest, 1, reader.unary(object_features(reader, self.cells, sets)))
         return self._named(self.model.networks.attributes, self.model.networks.attribute(self._summary(sets)))
 
     def relations(self, sets: Sets, pairs: np.ndarray) -> dict[str, np.ndarray]:
         """Score each pair of sets."""
         networks, contact = self.model.networks, self.encoded[:0]
+        if reader := networks.reader:
+            features, both_ways = (
+                object_features(reader, self.cells, sets),
+                tensor(np.concatenate([pairs, pairs[:, ::-1]]).T, self.encoded),
+            )
+            return WordScores(reader, self.model.manifest, 2, reader.binary(*features[both_ways]))
         if networks.contact_size:
             contact = Contacts.bind(self.cells, self.contact_features, sets, pairs).pool(
                 self.encoded.new_ones(len(sets.cell))

@@ -79,10 +79,10 @@ class Matcher:
     """
 
     def __init__(self, scene: Scene, plan: Plan, whole: bool, budget: int) -> None:
-        self.scene, self.plan, self.whole, self.steps = scene, plan, whole, budget
+        self.scene, self.plan, self.whole, self.steps = scene, plan, whole and scene.frame.segmented, budget
         self.out_of_steps = False
         self._accepted = np.flatnonzero(scene.own_energy <= HOLDS).tolist()
-        self._cover = Cover(scene, self._accepted) if whole else None
+        self._cover = Cover(scene, self._accepted) if self.whole else None
         self._matched: dict[tuple[Plan, bool], list[Match]] = {}
 
     def instances(self, limit: float = math.inf) -> list[Match]:

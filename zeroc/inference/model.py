@@ -10,6 +10,7 @@ import numpy as np
 from zeroc.energy.framing import Frame, frame_grid
 from zeroc.energy.manifest import Manifest, read_manifest, shipped_names
 from zeroc.energy.pictures import frame_picture
+from zeroc.energy.tiles import frame_scene
 from zeroc.errors import InputError
 from zeroc.images.image import Image
 from zeroc.images.pictures import recover_grid
@@ -36,8 +37,8 @@ class Framed:
         return [seed, crc32(cells.lattice.tobytes()), crc32(cells.region.tobytes())]
 
 
-def _models_for(kind: str) -> str:
-    return ", ".join(name for name in shipped_names() if read_manifest(name).framing.kind == kind)
+def _models_for(*kinds: str) -> str:
+    return ", ".join(name for name in shipped_names() if read_manifest(name).framing.kind in kinds)
 
 
 class Model(ABC):
@@ -52,17 +53,19 @@ class Model(ABC):
     def frame(self, image: Image, background: Background = None) -> Framed:
         """Preprocess an image, or say why this model cannot read it."""
         array = image.array
-        if self.manifest.framing.kind == "picture":
+        if self.manifest.framing.kind != "grid":
             if array.ndim == 2:
                 raise InputError(
                     f"a grid, but {self.name} reads pictures; the models for grids are {_models_for('grid')}"
                 )
+            if self.manifest.framing.side and self.manifest.framing.kind == "scene":
+                return Framed(image.source, array, frame_scene(array, self.manifest.framing.side))
             colour = (background,) * 3 if isinstance(background, int) else background
             return Framed(image.source, array, frame_picture(array, self.manifest.framing, colour))
         grid = array if array.ndim == 2 else recover_grid(array)
         if grid is None:
             raise InputError(
-                f"a picture, not an enlarged grid; choose a --model for pictures: {_models_for('picture')}"
+                f"a picture, not an enlarged grid; choose a --model for pictures: {_models_for('picture', 'scene')}"
             )
         if isinstance(background, tuple):
             raise InputError("a grid's --background is one colour number")

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Protocol
 
 import numpy as np
+from scipy.special import logit
 
 from zeroc.energy.cells import Sets
 from zeroc.energy.framing import Frame
@@ -62,7 +63,8 @@ class Scene:
         self.own_energy = energy_of(np.array([candidate.logit for candidate in candidates]))
         self._unions: dict[frozenset[int], int] = {}
         self._attributes: dict[str, np.ndarray] = {}
-        self._dense: dict[str, np.ndarray] = {}
+        self._attributed = 0
+        self._dense: dict[str, np.ndarray] | None = None
         self._tables: dict[Word, np.ndarray] = {}
         self._sparse: dict[tuple[int, int], tuple[dict[str, np.ndarray], int]] = {}
 
@@ -70,9 +72,9 @@ class Scene:
     def from_scores(cls, frame: Frame, candidates: Sequence[Candidate], scores: Mapping[str, np.ndarray]) -> "Scene":
         """Build a scene from supplied scores: (n,) for an attribute and (n, n) for a relation."""
         scene = cls(frame, candidates, None)
-        for name, table in scores.items():
-            clipped = np.clip(table, 1e-12, 1 - 1e-12)
-            (scene._attributes if table.ndim == 1 else scene._dense)[name] = np.log(clipped / (1 - clipped))
+        # Attributes and relations are told apart by how they are asked for, so they can share one table.
+        scene._attributes = scene._dense = {name: logit(np.asarray(table, float)) for name, table in scores.items()}
+        scene._attributed = len(candidates)
         return scene
 
     def box(self, operand: int) -> np.ndarray:
@@ -118,43 +120,53 @@ class Scene:
             self.members.append(np.unique(np.concatenate([self.members[number] for number in present])))
         return self._unions[present]
 
+    def logits(self, name: str, operands: np.ndarray, arity: int) -> np.ndarray:
+        """Return a word's logits on some operands: (n,) for an attribute, and (n, n) for a relation."""
+        if arity == 2:
+            return self._pair_logits(name, operands[:, None], operands)
+        if operands.max() >= self._attributed:
+            self._attributes, self._attributed = self._scorer().attributes(Sets.of(self.members)), len(self.members)
+        return self._attributes[name][operands]
+
+    def _tabulates(self, *operands: np.ndarray | int) -> bool:
+        count = len(self.candidates)
+        small = count <= DENSE or self._dense is not None
+        return small and (len(self.members) == count or all(np.max(each, initial=0) < count for each in operands))
+
+    def _pair_logits(self, name: str, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        count = len(self.candidates)
+        if self._tabulates(first, second):
+            if self._dense is None:
+                self._dense = self._scorer().relations(
+                    Sets.of(self.members[:count]), np.indices((count, count)).reshape(2, -1).T
+                )
+            return self._dense[name].reshape(count, count)[first, second]
+        first, second = np.broadcast_arrays(first, second)
+        pairs = list(zip(first.ravel().tolist(), second.ravel().tolist(), strict=True))
+        self._score(pairs)
+        return np.array([table[name][row] for table, row in map(self._sparse.__getitem__, pairs)]).reshape(first.shape)
+
     def attribute(self, word: Word, operands: np.ndarray) -> np.ndarray:
         """Return the energy of an attribute on each operand."""
-        if not (operands != MISSING).any():
-            return np.full(len(operands), UNKNOWN)
-        if operands.max() >= len(self._attributes.get(word.name, ())):
-            self._attributes = self._scorer().attributes(Sets.of(self.members))
-        return np.where(operands == MISSING, UNKNOWN, energy_of(self._attributes[word.name][operands], word.negated))
+        energy, known = np.full(len(operands), UNKNOWN), operands != MISSING
+        if known.any():
+            energy[known] = energy_of(self.logits(word.name, operands[known], 1), word.negated)
+        return energy
 
     def relation(self, word: Word, first: np.ndarray | int, second: np.ndarray | int) -> np.ndarray:
         """Return the energy of a relation on each pair of operands, which broadcast against each other."""
-        count = len(self.candidates)
-        if (count <= DENSE or self._dense) and (
-            len(self.members) == count or max(np.max(first, initial=0), np.max(second, initial=0)) < count
-        ):
-            return self._table(word)[first, second]
+        if self._tabulates(first, second):
+            if word not in self._tables:
+                # The last row and column are those of MISSING.
+                every = np.arange(len(self.candidates))
+                energy = energy_of(self.logits(word.name, every, 2), word.negated) if len(every) else np.zeros((0, 0))
+                self._tables[word] = np.pad(energy, (0, 1), constant_values=UNKNOWN)
+            return self._tables[word][first, second]
         first, second = np.broadcast_arrays(first, second)
-        known = (first != MISSING) & (second != MISSING)
-        pairs = list(zip(first[known].tolist(), second[known].tolist(), strict=True))
-        self._score(pairs)
-        energy = np.full(first.shape, UNKNOWN)
-        energy[known] = energy_of(
-            np.array([table[word.name][row] for table, row in map(self._sparse.__getitem__, pairs)]), word.negated
-        )
+        energy, known = np.full(first.shape, UNKNOWN), (first != MISSING) & (second != MISSING)
+        if known.any():
+            energy[known] = energy_of(self._pair_logits(word.name, first[known], second[known]), word.negated)
         return energy
-
-    def _table(self, word: Word) -> np.ndarray:
-        """Return a relation's energy on all pairs of candidates; the last row and column are ``MISSING``."""
-        if word not in self._tables:
-            count = len(self.candidates)
-            if count and not self._dense:
-                scored = self._scorer().relations(
-                    Sets.of(self.members[:count]), np.indices((count, count)).reshape(2, -1).T
-                )
-                self._dense = {name: logits.reshape(count, count) for name, logits in scored.items()}
-            self._tables[word] = np.full((count + 1, count + 1), UNKNOWN)
-            self._tables[word][:-1, :-1] = energy_of(self._dense[word.name], word.negated) if count else 0
-        return self._tables[word]
 
     def _score(self, pairs: Sequence[tuple[int, int]]) -> None:
         """Score, in few passes, those of ``pairs`` that have not been scored."""

@@ -53,11 +53,11 @@ def calibrate(networks: Networks, recipe: Recipe) -> tuple[dict[str, Any], dict[
         missed = sets.where(target & ~outcome.ends).sizes / np.maximum(1, sets.where(target).sizes)
         uncovered.append(missed[overlap >= recipe.right])
     calibration, errors = {}, {}
-    for name in recipe.vocabulary:
+    for name in (word.name for word in recipe.predicates if word.name in scored):
         energy, label = (torch.cat(column).cpu().numpy().astype(float) for column in zip(*scored[name], strict=True))
         energy, positive = energy[label != 0], label[label != 0] > 0
         calibration[name] = fit(energy, positive)
         errors[name] = (int(((energy <= calibration[name].bias) != positive).sum()), len(energy))
     # An instance may miss as much of an object as nine in ten right masks miss of their part.
     slack = round(float(np.quantile(np.concatenate([[0.0], *uncovered]), 0.9)), 3)
-    return {"calibration": calibration, "slack": slack}, errors
+    return {"calibration": calibration, "slack": 0.0 if recipe.framing.kind == "scene" else slack}, errors

@@ -9,7 +9,7 @@ from zeroc.data.examples import Example
 from zeroc.energy.cells import Cells
 from zeroc.energy.framing import frame_grid
 from zeroc.training.recipe import Recipe
-from zeroc.training.views import view
+from zeroc.training.views import scene_view, view
 
 TRAINING, VALIDATION = 1, 2
 
@@ -49,7 +49,7 @@ def _lesson(example: Example, cells: Cells, truth: list[np.ndarray], words: list
     known = [
         (part, mask)
         for part, mask in zip(example.parts, truth, strict=True)
-        if part.primitive in words and mask.sum() >= 3
+        if part.primitive in words and mask.sum() >= 2
     ]
     return Lesson(
         cells,
@@ -70,16 +70,23 @@ class Course:
         self.words = [predicate.name for predicate in recipe.manifest().vocabulary if predicate.proposes]
         self._kept: dict[int, Lesson | Example] = {}
 
-    def lesson(self, index: int, look: int) -> Lesson:
-        """Return one example. For a picture, ``look`` seeds the augmentation."""
+    def example(self, index: int) -> Lesson | Example:
+        """Return a picture as it was rendered, or a grid as its lesson, which never varies."""
         if index not in self._kept:
             example = self.recipe.data.example(self.recipe.seed, index, self.split)
             self._kept[index] = example if example.image.ndim == 3 else self._from_grid(example)
-        kept = self._kept[index]
+        return self._kept[index]
+
+    def lesson(self, index: int, look: int) -> Lesson:
+        """Return one example. For a picture, ``look`` seeds the augmentation."""
+        kept, framing = self.example(index), self.recipe.framing
         if isinstance(kept, Lesson):
             return kept
         masks = np.array([part.mask for part in kept.parts]).reshape(-1, *kept.image.shape[:2])
-        return _lesson(kept, *view(kept.image, masks, self.recipe.framing, np.random.default_rng(look)), self.words)
+        viewed = (scene_view if framing.kind == "scene" else view)(
+            kept.image, masks, framing, np.random.default_rng(look)
+        )
+        return _lesson(kept, *viewed, self.words)
 
     def _from_grid(self, example: Example) -> Lesson:
         cells = frame_grid(example.image, 0).cells

@@ -88,7 +88,7 @@ class Drill:
         """Return what one step should make of each mask, and its best IoU with a true instance.
 
         That is the nearest instance of the chain's word, or nothing if the mask touches none.
-        A local model is asked only for the cells that border the mask.
+        With ``local``, as on grids, it is asked only for the cells that border the mask.
         """
         truth = self.lesson.truth[self.sets.cell]
         own = self.lesson.word[self.lesson.example[self.anchor]] == self.word[:, None]

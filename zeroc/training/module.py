@@ -20,60 +20,42 @@ CHECKPOINT_FORMAT = 1
 _BUFFER = 256
 
 
-class EnergyTraining(pl.LightningModule):
-    """Trains a model's networks on batches that it generates itself."""
+class Training(pl.LightningModule):
+    """What both stages share: the randomness of a step, the optimizer, and the checkpoint's format."""
 
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: Recipe, steps: int, rate: float) -> None:
         super().__init__()
-        self.recipe = recipe
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(recipe.seed)
-            self.networks = Networks(recipe.manifest())
-        self.course = Course(recipe, TRAINING)
+        self.recipe, self.steps, self.rate = recipe, steps, rate
         #: Where recent chains ended: (example, view, [(word, cells of the example)]).
         self.buffer: deque[tuple[int, int, list[tuple[int, list[int]]]]] = deque(maxlen=_BUFFER)
 
-    def training_step(self, _batch: Any, _index: int) -> Tensor:
-        """Draw a batch, some of it from the replay buffer, and weigh the objective's terms."""
-        recipe = self.recipe
-        rng = np.random.default_rng([recipe.seed, self.global_step, self.global_rank])
-        again = rng.binomial(recipe.batch, recipe.replay) if self.buffer else 0
-        old = [self.buffer[slot] for slot in rng.integers(len(self.buffer), size=again)]
-        fresh = rng.integers([self.course.size, 2**31], size=(recipe.batch - again, 2)).tolist()
-        shown = [(index, view) for index, view, _ in old] + [(index, view) for index, view in fresh]
-        lesson = Lesson.join([self.course.lesson(index, view) for index, view in shown])
-        replayed = [(n, word, np.array(cells)) for n, (*_, chains) in enumerate(old) for word, cells in chains]
+    def step_rng(self) -> np.random.Generator:
+        """Return all the randomness of this step."""
+        return np.random.default_rng([self.recipe.seed, self.global_step, self.global_rank])
 
-        outcome = Objective(self.networks, recipe, lesson, rng)(replayed)
-        self._remember(outcome, lesson, shown, again)
-        loss = torch.stack([getattr(recipe.weights, name) * term for name, term in outcome.terms.items()]).sum()
+    def finished(self, loss: Tensor, terms: dict[str, Tensor]) -> Tensor:
+        """Log a step's loss, or stop if it is not finite."""
         if not torch.isfinite(loss):
             raise ModelError(
                 f"the loss is not finite at step {self.global_step}; the last checkpoint is kept; lower learning_rate"
             )
-        self.log_dict({name: term.detach() for name, term in outcome.terms.items()})
+        self.log_dict({name: term.detach() for name, term in terms.items()})
         self.log("loss", loss.detach(), prog_bar=True)
         return loss
 
-    def _remember(self, outcome: Outcome, lesson: Lesson, shown: list[tuple[int, int]], skip: int) -> None:
-        assert outcome.drill is not None and outcome.ends is not None
-        ends, words, each = outcome.drill.sets.where(outcome.ends).unpack(), outcome.drill.word, self.recipe.chains
-        for example in range(skip, len(shown)):
-            first = np.searchsorted(lesson.example, example)
-            own = range(example * each, (example + 1) * each)
-            self.buffer.append(
-                (*shown[example], [(int(words[n]), (ends[n] - first).tolist()) for n in own if len(ends[n])])
-            )
+    def clipped(self) -> list[torch.nn.Module]:
+        """List the networks whose gradients are clipped, each apart."""
+        raise NotImplementedError
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         """Clip each network's gradient apart, so that a hard task does not slow an easy one."""
-        for network in (self.networks.encoder, *self.networks.heads.values()):
+        for network in self.clipped():
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
 
     def configure_optimizers(self) -> Any:
         """Warm up briefly, hold the rate, then let it fall linearly to zero."""
-        steps = max(1, self.recipe.steps)
-        optimizer = MuonAdamW(self.parameters(), self.recipe.learning_rate)
+        steps = max(1, self.steps)
+        optimizer = MuonAdamW(self.parameters(), self.rate)
         warm = math.ceil(min(100, steps / 10))
         rate = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda n: min((n + 1) / warm, 1, 1.4 * (1 - n / steps)))
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": rate, "interval": "step"}}
@@ -96,3 +78,43 @@ class EnergyTraining(pl.LightningModule):
         if Recipe.model_validate(saved["recipe"]) != self.recipe:
             raise UsageError("the checkpoint was made by another recipe; resume with the recipe.yaml beside it")
         self.buffer.extend(saved["buffer"])
+
+
+class EnergyTraining(Training):
+    """Trains a model's networks on batches that it generates itself."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        super().__init__(recipe, recipe.steps, recipe.learning_rate)
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(recipe.seed)
+            self.networks = Networks(recipe.manifest())
+        self.course = Course(recipe, TRAINING)
+
+    def training_step(self, _batch: Any, _index: int) -> Tensor:
+        """Draw a batch, some of it from the replay buffer, and weigh the objective's terms."""
+        recipe = self.recipe
+        rng = self.step_rng()
+        again = rng.binomial(recipe.batch, recipe.replay) if self.buffer else 0
+        old = [self.buffer[slot] for slot in rng.integers(len(self.buffer), size=again)]
+        fresh = rng.integers([self.course.size, 2**31], size=(recipe.batch - again, 2)).tolist()
+        shown = [(index, view) for index, view, _ in old] + [(index, view) for index, view in fresh]
+        lesson = Lesson.join([self.course.lesson(index, view) for index, view in shown])
+        replayed = [(n, word, np.array(cells)) for n, (*_, chains) in enumerate(old) for word, cells in chains]
+
+        outcome = Objective(self.networks, recipe, lesson, rng)(replayed)
+        self._remember(outcome, lesson, shown, again)
+        loss = torch.stack([getattr(recipe.weights, name) * term for name, term in outcome.terms.items()]).sum()
+        return self.finished(loss, outcome.terms)
+
+    def clipped(self) -> list[torch.nn.Module]:
+        return [self.networks.encoder, *self.networks.heads.values()]
+
+    def _remember(self, outcome: Outcome, lesson: Lesson, shown: list[tuple[int, int]], skip: int) -> None:
+        assert outcome.drill is not None and outcome.ends is not None
+        ends, words, each = outcome.drill.sets.where(outcome.ends).unpack(), outcome.drill.word, self.recipe.chains
+        for example in range(skip, len(shown)):
+            first = np.searchsorted(lesson.example, example)
+            own = range(example * each, (example + 1) * each)
+            self.buffer.append(
+                (*shown[example], [(int(words[n]), (ends[n] - first).tolist()) for n in own if len(ends[n])])
+            )

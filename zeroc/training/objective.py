@@ -60,14 +60,15 @@ class Objective:
     def __call__(self, replayed: list[tuple[int, int, np.ndarray]]) -> Outcome:
         """``replayed`` holds (example, word, cells of that example) for chains that restart."""
         self._primitives(replayed)
-        self._relations()
+        if self.networks.relations or self.networks.attributes:
+            self._relations()
         return self.outcome
 
     def _judge(self, drill: Drill, windows: Windows, masks: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Return the masks' energies, labels and completions, and the step term on them."""
         energy, logits = self.networks.primitive(windows, masks)
         on = (masks > 0.5).cpu().numpy()
-        target, overlap = drill.nearest(on, self.recipe.sampling.local)
+        target, overlap = drill.nearest(on, self.recipe.sampling.local and self.recipe.framing.kind == "grid")
         # A mask that is itself a true instance is never pushed up, and the empty mask is left to em.
         right = overlap >= self.recipe.right
         right |= drill.accidental(on, self.words, ~right)
@@ -197,7 +198,7 @@ class Objective:
     def _sampled_negatives(self, batch: pairs.Pairs, features: Tensor) -> Tensor:
         """Push up false pairs after a chain has tried to make them pass, as ``joint`` will.
 
-        The chain may only weaken cells, down to just over a half, so the pair still rounds to the false one.
+        The chain may only weaken cells slightly, so that the pair is surely still the false one.
         """
         if not self.recipe.weights.relation_neg or not len(batch.pairs) or not self.networks.relations:
             return features.new_zeros(())

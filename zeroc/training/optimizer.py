@@ -35,14 +35,12 @@ class MuonAdamW(torch.optim.AdamW):
         (group,) = self.param_groups
         with torch.no_grad():
             for weight in group["params"]:
-                if weight.grad is not None and weight.ndim == 2 and min(weight.shape) >= 16:
+                if weight.grad is not None and weight.ndim >= 2 and min(shape := weight.flatten(1).shape) >= 16:
                     state = self.state[weight]
                     state.setdefault("step", torch.zeros(()))  # AdamW expects it when it loads a state.
                     momentum = state.setdefault("momentum", torch.zeros_like(weight)).lerp_(weight.grad, 1 - _MOMENTUM)
-                    update = orthogonalised(weight.grad.lerp(momentum, _MOMENTUM))
-                    weight.mul_(1 - group["lr"] * _DECAY).sub_(
-                        update, alpha=0.2 * group["lr"] * max(weight.shape) ** 0.5
-                    )
+                    update = orthogonalised(weight.grad.lerp(momentum, _MOMENTUM).flatten(1)).reshape(weight.shape)
+                    weight.mul_(1 - group["lr"] * _DECAY).sub_(update, alpha=0.2 * group["lr"] * max(shape) ** 0.5)
                     weight.grad = None
         super().step()
         return loss

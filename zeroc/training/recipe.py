@@ -3,17 +3,24 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from zeroc.data.geometry import OUTLINES
 from zeroc.data.recipes import DataRecipe
-from zeroc.energy.manifest import Architecture, Framing, Manifest, Sampling
+from zeroc.energy.manifest import Architecture, Framing, Lexicon, Manifest, Sampling
 from zeroc.errors import hint
 from zeroc.files import WEIGHTS
 from zeroc.settings import Settings, locate, read_yaml, validate
-from zeroc.vocabulary import STANDARD, Predicate, key
+from zeroc.vocabulary import STANDARD, TABLETOP, WORD_HEAD, Predicate, key
 
-_TEACHABLE = STANDARD | {key(name): Predicate(name, proposes=True) for name in OUTLINES}
+_ON_GRIDS = STANDARD | {key(name): Predicate(name, proposes=True) for name in OUTLINES}
 
 
 class Weights(Settings):
@@ -29,6 +36,29 @@ class Weights(Settings):
     relation_contrast: NonNegativeFloat = 1.0
     relation_pos_std: NonNegativeFloat = 0.1
     relation_neg: NonNegativeFloat = 1.0
+
+
+class RealQuestions(Settings):
+    """A real CLEVR folder to train on as well: its question file, with answers, and its pictures."""
+
+    questions: str
+    pictures: str
+    #: Use only this many pictures, the first that the file asks about.
+    first: PositiveInt | None = None
+    #: Real pictures in each step, each with all its questions.
+    batch: PositiveInt = 4
+
+
+class Questions(Settings):
+    """The second stage of a model with word vectors: learning its words from answers."""
+
+    lexicon: Lexicon = Lexicon()
+    operators: Literal["nesycoco", "left"] = "nesycoco"
+    steps: NonNegativeInt = 5000
+    batch: PositiveInt = 24
+    programs: PositiveInt = 24
+    learning_rate: PositiveFloat = 3e-3
+    real: RealQuestions | None = None
 
 
 class Recipe(Settings):
@@ -55,26 +85,42 @@ class Recipe(Settings):
     right: float = Field(default=1.0, gt=0, le=1)
     wrong: float = Field(default=1.0, gt=0, le=1)
     checkpoint_every: PositiveInt = 500
+    questions: Questions | None = None
 
-    @field_validator("vocabulary")
-    @classmethod
-    def _teachable(cls, words: tuple[str, ...]) -> tuple[str, ...]:
-        for word in words:
-            if key(word) not in _TEACHABLE:
-                raise ValueError(f'no generator labels "{word}"{hint(word, _TEACHABLE)}')
-        if not any(_TEACHABLE[key(word)].proposes for word in words):
-            raise ValueError("name a primitive, such as Line")
-        return tuple(dict.fromkeys(_TEACHABLE[key(word)].name for word in words))
+    @model_validator(mode="after")
+    def _parts_agree(self) -> "Recipe":
+        kind = {"render": "picture", "clevr": "scene"}.get(self.data.generator, "grid")
+        if self.framing.kind != kind or (kind == "scene" and not self.framing.side):
+            raise ValueError(f"this data needs framing: {{kind: {kind}{', side: 192' * (kind == 'scene')}}}")
+        for word in self.vocabulary:
+            if key(word) not in self._teachable:
+                raise ValueError(f'vocabulary: this data does not label "{word}"{hint(word, self._teachable)}')
+        words = self.predicates
+        if not any(word.proposes for word in words):
+            raise ValueError("vocabulary: name a primitive, such as Line")
+        from_answers = self.questions or any(word.head == WORD_HEAD for word in words)
+        if from_answers and not (self.questions and set(words) == set(TABLETOP.values())):
+            raise ValueError("learning from answers needs the clevr generator, all its words, and a questions section")
+        return self
+
+    @property
+    def _teachable(self) -> dict[str, Predicate]:
+        return TABLETOP if self.data.generator == "clevr" else _ON_GRIDS
+
+    @property
+    def predicates(self) -> tuple[Predicate, ...]:
+        """The declarations of the vocabulary's words."""
+        return tuple(dict.fromkeys(self._teachable[key(word)] for word in self.vocabulary))
 
     def manifest(self, **calibrated: Any) -> Manifest:
         """Describe the model that this recipe trains."""
-        vocabulary = tuple(_TEACHABLE[key(word)] for word in self.vocabulary)
         return Manifest(
             name=self.name,
-            vocabulary=vocabulary,
+            vocabulary=self.predicates,
             framing=self.framing,
             architecture=self.architecture,
             sampling=self.sampling,
+            lexicon=self.questions.lexicon if self.questions else None,
             **calibrated,
         )
 

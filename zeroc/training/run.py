@@ -6,23 +6,29 @@ import pickle
 import platform
 import time
 import warnings
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import pytorch_lightning as pl
 import torch
 from pytorch_lightning.callbacks import RichProgressBar
 from pytorch_lightning.loggers import CSVLogger
 
+from zeroc.data.examples import Example
 from zeroc.energy.folders import choose_device, save_model
+from zeroc.energy.lexicon import word_vectors
 from zeroc.errors import ModelError, UsageError, first_line
 from zeroc.files import whole_file, write_text
+from zeroc.inference.context import Context
+from zeroc.inference.learned import LearnedModel
 from zeroc.settings import to_yaml
+from zeroc.training.answering import AnswerTraining
 from zeroc.training.calibration import calibrate
-from zeroc.training.module import EnergyTraining
+from zeroc.training.module import EnergyTraining, Training
+from zeroc.training.quizzes import Sitter, real_sitters
 from zeroc.training.recipe import Recipe
 
-CHECKPOINT = "checkpoint.ckpt"
+CHECKPOINT, _ANSWERS = "checkpoint.ckpt", "answers.ckpt"
 
 
 class _Checkpoint(pl.Callback):
@@ -48,13 +54,75 @@ def _keep_freed_memory() -> None:
 def _card(recipe: Recipe, module: EnergyTraining, errors: dict[str, tuple[int, int]], minutes: str) -> str:
     weights = sum(weight.numel() for weight in module.parameters())
     rows = "".join(f"| `{name}` | {wrong} | {cases} |\n" for name, (wrong, cases) in errors.items())
+    real = recipe.questions and recipe.questions.real
+    data = f"generated data and the questions of {Path(real.questions).name}" if real else "generated data alone"
+    words = (
+        f" Its words were then learned from answers alone, in {recipe.questions.steps:,} steps."
+        if recipe.questions
+        else ""
+    )
     return (
-        f"# {recipe.name}\n\n{weights:,} weights, trained by `recipe.yaml` on generated data alone: "
-        f"{recipe.steps:,} steps with seed {recipe.seed}{minutes}.\n\n"
+        f"# {recipe.name}\n\n{weights:,} weights, trained by `recipe.yaml` on {data}: "
+        f"{recipe.steps:,} steps with seed {recipe.seed}{minutes}.{words}\n\n"
         f"## Validation\n\nErrors at a score of 0.5, on the masks and pairs that calibrated it "
         f"({recipe.validation:,} generated examples, with deliberate near misses).\n\n"
         f"| Predicate | Errors | Cases |\n|---|---|---|\n{rows}"
     )
+
+
+def _word_vectors(recipe: Recipe) -> torch.Tensor | None:
+    """Fetch the vocabulary's vectors before any training, so that a fault in them costs nothing."""
+    if recipe.questions is None:
+        return None
+    lexicon = recipe.questions.lexicon
+    vectors = word_vectors(lexicon.source, [word.name for word in recipe.manifest().read_words])
+    if vectors.shape[1] != lexicon.size:
+        raise UsageError(f"{lexicon.source} has vectors of size {vectors.shape[1]}; set the lexicon's size to that")
+    return vectors
+
+
+def _fit(
+    module: Training,
+    checkpoint: Path,
+    *,
+    device: torch.device,
+    resume: bool,
+    progress: bool,
+    callbacks: tuple[pl.Callback, ...],
+) -> None:
+    """Run one stage, from its checkpoint if there is one to resume."""
+    recipe = module.recipe
+    if not resume:
+        checkpoint.unlink(missing_ok=True)
+    elif checkpoint.is_file():
+        try:
+            torch.load(checkpoint, "cpu", weights_only=True)
+        except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, KeyError) as error:
+            raise ModelError(f"{checkpoint}: not a checkpoint: {first_line(error)}") from error
+    logging.getLogger("pytorch_lightning").setLevel(logging.ERROR)
+    bar = [RichProgressBar(console_kwargs={"stderr": True})] if progress else []
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="pytorch_lightning")
+        trainer = pl.Trainer(
+            accelerator=device.type,
+            devices=1,
+            max_steps=module.steps,
+            max_epochs=-1,
+            precision=recipe.precision,
+            callbacks=[_Checkpoint(checkpoint), *bar, *callbacks],
+            logger=CSVLogger(checkpoint.parent, "logs"),
+            log_every_n_steps=min(20, recipe.checkpoint_every),
+            enable_checkpointing=False,
+            enable_progress_bar=progress,
+            enable_model_summary=False,
+        )
+        if module.steps:
+            trainer.fit(
+                module,
+                range(recipe.checkpoint_every),
+                ckpt_path=checkpoint if checkpoint.is_file() else None,
+                weights_only=True,
+            )
 
 
 def train(
@@ -72,36 +140,25 @@ def train(
         raise UsageError(f"{checkpoint}: no checkpoint to resume from; train without --resume")
     if not resume:
         write_text(folder / "recipe.yaml", to_yaml(recipe))
+        (folder / _ANSWERS).unlink(missing_ok=True)
     _keep_freed_memory()
-    module = EnergyTraining(recipe)
-    logging.getLogger("pytorch_lightning").setLevel(logging.ERROR)
-    bar = [RichProgressBar(console_kwargs={"stderr": True})] if progress else []
-    trainer = pl.Trainer(
-        accelerator=target.type,
-        devices=1,
-        max_steps=recipe.steps,
-        max_epochs=-1,
-        precision=recipe.precision,
-        callbacks=[_Checkpoint(checkpoint), *bar, *callbacks],
-        logger=CSVLogger(folder, "logs"),
-        log_every_n_steps=min(20, recipe.checkpoint_every),
-        enable_checkpointing=False,
-        enable_progress_bar=progress,
-        enable_model_summary=False,
-    )
-    ticks: Any = range(recipe.checkpoint_every)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="pytorch_lightning")
-        if resume:
-            try:
-                torch.load(checkpoint, "cpu", weights_only=True)
-            except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, KeyError) as error:
-                raise ModelError(f"{checkpoint}: not a checkpoint: {first_line(error)}") from error
-        if recipe.steps:
-            trainer.fit(module, ticks, ckpt_path=checkpoint if resume else None, weights_only=True)
+    module, vectors = EnergyTraining(recipe), _word_vectors(recipe)
+    fit = partial(_fit, device=target, resume=resume, progress=progress, callbacks=callbacks)
+    fit(module, checkpoint)
     networks = module.networks.to(target).requires_grad_(False)
     calibrated, errors = calibrate(networks, recipe)
-    save_model(folder, recipe.manifest(**calibrated), networks)
+    manifest = recipe.manifest(**calibrated)
+    if networks.reader and recipe.questions and vectors is not None:
+        networks.reader.vectors.copy_(vectors)
+        real = (
+            real_sitters(recipe.questions.real, Context(LearnedModel(manifest, networks)))
+            if recipe.questions.real
+            else []
+        )
+        renders = (module.course.example(index) for index in range(recipe.examples))
+        sitters = [Sitter.rendered(each, recipe.framing.side or 0) for each in renders if isinstance(each, Example)]
+        fit(AnswerTraining(recipe, networks.reader.requires_grad_(True), sitters, real), folder / _ANSWERS)
+    save_model(folder, manifest, networks)
     where = "a GPU" if target.type == "cuda" else f"{torch.get_num_threads()} CPU thread(s)"
     minutes = "" if resume else f", in {(time.monotonic() - started) / 60:.1f} minutes on {where}"
     write_text(folder / "card.md", _card(recipe, module, errors, minutes))

@@ -7,8 +7,13 @@ from PIL import Image, ImageFilter
 from scipy import ndimage
 
 from zeroc.energy.cells import Cells
+from zeroc.energy.framing import TILE
 from zeroc.energy.manifest import Framing
 from zeroc.energy.pictures import crop, foreground, resample, shrink
+from zeroc.energy.tiles import fitted, tile_cells
+
+#: The side, in tiles, of the patches that a scene's model trains on.
+_PATCH = 18
 
 
 def _degraded(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -58,3 +63,46 @@ def view(
     )
     # A cell on the rim is only partly covered, so a part is judged against the cell's own coverage.
     return cells, list(cover >= 0.5 * np.clip(cover.sum(0), 0.2, cells.planes[:, 0].clip(min=0.2)))
+
+
+def regraded(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Vary a scene's exposure, tint, sharpness and noise a little. Hue carries meaning, so it stays."""
+    image = picture.astype(np.float32)
+    blurred = image.copy()
+    blurred[1:-1, 1:-1] = (image[:-2, 1:-1] + image[2:, 1:-1] + image[1:-1, :-2] + image[1:-1, 2:]) / 4
+    image += np.float32(rng.uniform(-0.3, 0.7)) * (blurred - image)
+    grey = image @ np.full((3, 1), 1 / 3, np.float32)
+    image = (grey + np.float32(rng.uniform(0.85, 1.15)) * (image - grey) - 110) * np.float32(
+        rng.uniform(0.85, 1.2)
+    ) + 110
+    image *= (rng.uniform(0.88, 1.15) * rng.uniform(0.97, 1.03, 3)).astype(np.float32)
+    return (image + np.float32(rng.uniform(0, 6)) * (rng.random(image.shape, np.float32) - 0.5)).clip(0, 255)
+
+
+def tile_masks(masks: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Give each tile of a picture of ``shape`` to the mask that covers most of it, if objects cover 40% of it."""
+    box = (0, 0, masks.shape[2], masks.shape[1])
+    cover = np.array([resample(mask, box, (shape[0] // TILE, shape[1] // TILE)) for mask in masks])
+    own = (cover == cover.max(0)) & (cover > 0) & (cover.sum(0) >= 0.4)
+    return own | ((cover == cover.max((1, 2), keepdims=True)) & (cover > 0))
+
+
+def scene_view(
+    picture: np.ndarray, masks: np.ndarray, framing: Framing, rng: np.random.Generator
+) -> tuple[Cells, list[np.ndarray]]:
+    """Cut a patch from a scene, usually around an object. Most of a whole scene is bare table."""
+    assert framing.side is not None
+    small = fitted(picture, framing.side)
+    size, zoom = np.minimum(small.shape[:2], _PATCH * TILE), len(picture) / len(small)
+    centre = (
+        np.argwhere(masks[rng.integers(len(masks))]).mean(0) / zoom
+        if rng.random() < 0.85
+        else rng.integers(small.shape[:2])
+    )
+    corner = np.clip(centre + rng.uniform(-0.25, 0.25, 2) * size - size / 2, 0, small.shape[:2] - size).astype(int)
+    patch = small[corner[0] : corner[0] + size[0], corner[1] : corner[1] + size[1]]
+    (top, left), (bottom, right) = (zoom * np.array([corner, corner + size])).round().astype(int)
+    masks = masks[:, top:bottom, left:right]
+    if rng.random() < 0.5:
+        patch, masks = patch[:, ::-1], masks[:, :, ::-1]
+    return tile_cells(regraded(patch, rng)), list(tile_masks(masks, patch.shape).reshape(len(masks), -1))

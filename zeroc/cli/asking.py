@@ -1,0 +1,109 @@
+"""The ``ask`` command."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from zeroc.cli.options import BackgroundText, Device, FigurePath, Json, Libraries, Seed, parse_background
+from zeroc.cli.output import report, table
+from zeroc.errors import UsageError
+
+if TYPE_CHECKING:
+    from zeroc import Answer
+
+#: A step on objects shows those that score this much, and at most this many of them.
+_SHOWN_FROM, _SHOWN = 0.05, 8
+
+
+def _scores(scores: float | list[float] | dict[str, float]) -> str:
+    if isinstance(scores, float):
+        return f"{scores:.2f}"
+    named = scores.items() if isinstance(scores, dict) else ((f"#{n}", score) for n, score in enumerate(scores))
+    shown = [f"{name} {score:.2f}" for name, score in named if score >= _SHOWN_FROM]
+    return ", ".join(shown[:_SHOWN]) + (f", and {len(shown) - _SHOWN} more" if len(shown) > _SHOWN else "") or "none"
+
+
+def _print_working(result: "Answer") -> None:
+    print(f"{result.source}: {result.answer} (confidence {result.confidence:.2f})\n{result.program}")
+    table(("scores", "step"), ((_scores(step.scores), step.expression) for step in result.steps))
+    print()
+
+
+def _row(result: "Answer") -> tuple[object, ...]:
+    return result.source, result.answer, f"{result.confidence:.2f}", result.question
+
+
+def ask(
+    arguments: Annotated[
+        list[str] | None, Argument(metavar="[QUESTION] INPUT...", help="A question in English, and the images.")
+    ] = None,
+    program: Annotated[str | None, Option(metavar="TEXT", help="Run this program in place of a question.")] = None,
+    questions: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="CLEVR's question file; INPUT is its pictures' folder or its scene file."),
+    ] = None,
+    operators: Annotated[Literal["nesycoco", "left"], Option(help="The soft logic.")] = "nesycoco",
+    llm: Annotated[
+        str | None, Option(metavar="URL", help="Have this OpenAI-compatible server write the programs.")
+    ] = None,
+    llm_model: Annotated[str, Option(metavar="NAME", help="The model to ask that server for.")] = "default",
+    llm_timeout: Annotated[float, Option(min=0.01, metavar="SECONDS", help="How long to wait for it.")] = 60,
+    spacy: Annotated[
+        str, Option(metavar="NAME", help="The spaCy model, or its folder, that parses questions for --llm.")
+    ] = "en_core_web_sm",
+    model: Annotated[
+        str | None, Option(help="A shipped model's name, or a folder. By default grid, or clevr with --questions.")
+    ] = None,
+    library: Libraries = None,
+    background: BackgroundText = None,
+    seed: Seed = 0,
+    device: Device = "auto",
+    figure: FigurePath = None,
+    as_json: Json = False,
+) -> None:
+    """Answer a question from the same scores that detection reads."""
+    inputs = list(arguments or ())
+    question = inputs.pop(0) if inputs and program is None and questions is None else None
+    if not inputs or (program is not None and questions is not None):
+        raise UsageError("give QUESTION INPUT..., or --program TEXT INPUT..., or --questions FILE INPUT")
+    from zeroc.inference.context import Context
+    from zeroc.reasoning import clevr_files
+    from zeroc.reasoning.api import ask_all
+    from zeroc.reasoning.asking import asker_for
+    from zeroc.reasoning.llm import LanguageModel
+
+    translator = LanguageModel(llm, llm_model, llm_timeout, spacy, seed=seed) if llm else None
+    if questions is None:
+        results = ask_all(
+            inputs,
+            question,
+            program=program,
+            operators=operators,
+            llm=translator,
+            model=model or "grid",
+            library=library or (),
+            background=parse_background(background),
+            seed=seed,
+            device=device,
+        )
+        report(results, as_json, figure, (), _print_working)
+        return
+    records = clevr_files.read_records(questions, "questions")
+    if len(inputs) != 1:
+        raise UsageError("--questions takes one INPUT: a folder of pictures, or CLEVR's scene file")
+    if Path(inputs[0]).is_dir():
+        context = Context(model or "clevr", library or (), parse_background(background), seed, device)
+        asker, source = asker_for(context, operators, translator), clevr_files.pictures(Path(inputs[0]), context)
+    else:
+        asker, source = (
+            clevr_files.scene_graph_asker(library or (), operators, translator),
+            clevr_files.scene_graphs(Path(inputs[0])),
+        )
+    report(
+        clevr_files.answer_all(asker, records, source),
+        as_json,
+        figure,
+        ("image", "answer", "confidence", "question"),
+        _row,
+    )

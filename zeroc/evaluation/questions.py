@@ -1,0 +1,153 @@
+"""Trials of question answering. A question that fails to parse counts as wrong."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from pydantic import PositiveInt
+
+from zeroc import api
+from zeroc.data.clevr import Clevr
+from zeroc.data.figures import Figures
+from zeroc.data.recipes import DataRecipe
+from zeroc.errors import UsageError
+from zeroc.evaluation.trials import TEST, Bench, Measures, Trial
+from zeroc.inference.context import Context
+from zeroc.reasoning import clevr_files
+from zeroc.reasoning.answers import Answer
+from zeroc.reasoning.api import ask_all
+from zeroc.reasoning.asking import asker_for
+from zeroc.settings import Settings
+from zeroc.training.quizzes import fair_question
+
+#: Grid questions, each with a function from the counts of concepts, and of those in a Rect, to its answer.
+_GRID_FORMS = (
+    ("How many {a}s are there?", lambda count, boxed, a, b: count[a]),
+    ("Is there a {a}?", lambda count, boxed, a, b: count[a] > 0),
+    ("How many {a}s are inside a Rect?", lambda count, boxed, a, b: boxed[a]),
+    ("Are there more {a}s than {b}s?", lambda count, boxed, a, b: count[a] > count[b]),
+    ("Is there a {a} that is not inside a Rect?", lambda count, boxed, a, b: count[a] > boxed[a]),
+    ("How many things are either {a}s or {b}s?", lambda count, boxed, a, b: count[a] + count[b]),
+)
+
+
+class ClevrFiles(Settings):
+    """CLEVR's files under ``--data``: questions, and either pictures or scene graphs."""
+
+    questions: str
+    #: A folder of pictures, or a scene file.
+    about: str
+    by: str
+    #: Skip this many pictures, the first that the file asks about.
+    skip: int = 0
+
+
+@lru_cache(maxsize=2)
+def _by_picture(path: Path) -> list[list[clevr_files.Record]]:
+    groups: dict[str, list[clevr_files.Record]] = {}
+    for record in clevr_files.read_records(path, "questions"):
+        groups.setdefault(clevr_files.stem(record), []).append(record)
+    return list(groups.values())
+
+
+_scene_graphs = lru_cache(maxsize=2)(clevr_files.scene_graphs)
+
+
+def _spelled(answer: object) -> str:
+    return ("yes" if answer else "no") if isinstance(answer, bool) else str(answer)
+
+
+class Ask(Trial):
+    """Accuracy from the text of questions. An example is one image, with all its questions."""
+
+    task: Literal["ask"]
+    data: ClevrFiles | DataRecipe
+    operators: Literal["nesycoco", "left"] = "nesycoco"
+    #: Questions for each generated image.
+    questions: PositiveInt = 10
+
+    @property
+    def credit(self) -> str:
+        return self.data.by if isinstance(self.data, ClevrFiles) else "ours"
+
+    def count(self, bench: Bench) -> int:
+        if isinstance(self.data, ClevrFiles):
+            return (
+                max(0, min(self.n, len(_by_picture(bench.data / self.data.questions)) - self.data.skip))
+                if bench.data
+                else 0
+            )
+        return self.n
+
+    def measure(self, bench: Bench, index: int) -> Measures:
+        options = {name: value for name, value in bench.options(self.model).items() if name != "method"}
+        if isinstance(self.data, ClevrFiles):
+            assert bench.data is not None
+            records, about = (
+                _by_picture(bench.data / self.data.questions)[self.data.skip + index],
+                bench.data / self.data.about,
+            )
+            if about.is_dir():
+                context = Context(**options)
+                asker, source = asker_for(context, self.operators), clevr_files.pictures(about, context)
+            else:
+                asker, source = clevr_files.scene_graph_asker(bench.library, self.operators), _scene_graphs(about)
+            results, true = (
+                clevr_files.answer_all(asker, records, source),
+                [_spelled(record.get("answer")) for record in records],
+            )
+        else:
+            image, pairs = self._generated(bench, index)
+            results, true = (
+                ask_all([image], [text for text, _ in pairs], operators=self.operators, **options),
+                [answer for _, answer in pairs],
+            )
+        return {
+            "accuracy": float(
+                np.mean(
+                    [
+                        isinstance(result, Answer) and result.answer == answer
+                        for result, answer in zip(results, true, strict=True)
+                    ]
+                )
+            )
+        }
+
+    def _generated(self, bench: Bench, index: int) -> tuple[np.ndarray, list[tuple[str, str]]]:
+        rng = bench.rng(index)
+        if isinstance(self.data, Clevr):
+            example = self.data.example(bench.seed, index, TEST)
+            return example.image, [fair_question(rng, example.notes["objects"]) for _ in range(self.questions)]
+        if not isinstance(self.data, Figures):
+            raise UsageError(f"{self.label}: questions are generated for the clevr and figures generators")
+        image = (
+            self.data.model_copy(update={"library": (*bench.library, *self.data.library)})
+            .example(bench.seed, index, TEST)
+            .image
+        )
+        # The truth comes from geometric detection and plain arithmetic, not from the executor.
+        names = ("Lshape", "Tshape", "Fshape", "Eshape", "Plus", "Zshape")
+        boxes = {
+            name: [
+                (each.pixels.min(0), each.pixels.max(0))
+                for each in api.detect(image, name, model="exact", background=0).instances
+            ]
+            for name in (*names, "Rect")
+        }
+        count = {name: len(boxes[name]) for name in names}
+        boxed = {
+            name: sum(
+                any((low > top).all() and (high < end).all() for top, end in boxes["Rect"]) for low, high in boxes[name]
+            )
+            for name in names
+        }
+        odds = np.array([0.3 + bool(count[name]) for name in names])
+        pairs = []
+        for form in rng.integers(len(_GRID_FORMS), size=self.questions):
+            (text, truth), (a, b) = (
+                _GRID_FORMS[form],
+                map(str, rng.choice(names, 2, replace=False, p=odds / odds.sum())),
+            )
+            pairs.append((text.format(a=a, b=b), _spelled(truth(count, boxed, a, b))))
+        return image, pairs

@@ -1,0 +1,94 @@
+"""What a question returns: the answer, and how each step scored."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from zeroc.inference.results import Part, Result
+from zeroc.reasoning.executor import Run, count_distribution
+from zeroc.reasoning.operators import NeSyCoCo
+from zeroc.reasoning.program import Describe, Node, Quantifier
+from zeroc.vocabulary import CATEGORIES
+
+
+@dataclass(frozen=True)
+class Step:
+    """A sub-expression, and its value: one number, one for each object, or one for each word."""
+
+    expression: str
+    scores: float | list[float] | dict[str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Answer(Result):
+    """The answer to one question about one image."""
+
+    question: str | None
+    program: str
+    #: yes, no, digits, a word, or the id of an object; "none" if there is no object to point at.
+    answer: str
+    confidence: float
+    steps: list[Step] = field(repr=False)
+    #: The objects that the variables range over; an object's id is its place here.
+    objects: list[Part] = field(repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the record that ``--json`` prints."""
+        pointed = (
+            {"pixels": self.objects[int(self.answer)].pixels.tolist()}
+            if self.program.startswith("point(") and self.answer != "none"
+            else {}
+        )
+        boxes = [
+            [*each.pixels.min(0).tolist(), *each.pixels.max(0).tolist()] if len(each.pixels) else None
+            for each in self.objects
+        ]
+        return {
+            "source": self.source,
+            "question": self.question,
+            "program": self.program,
+            "answer": self.answer,
+            "confidence": self.confidence,
+            **pointed,
+            "steps": [vars(step) for step in self.steps],
+            "objects": [{"kind": each.kind, "box": box} for each, box in zip(self.objects, boxes, strict=True)],
+        }
+
+
+def read_off(program: Node, run: Run, operators: NeSyCoCo) -> tuple[str, float]:
+    """Return the first scene's answer, and its probability given that each "the" finds its object."""
+    value = run.value[0]
+    if isinstance(program, Quantifier) and program.name == "count":
+        number = round(float(value))
+        return str(number), float(count_distribution(run.bodies[program])[0, number])
+    chances = operators.probability(value).numpy()
+    if isinstance(program, Describe):
+        found = all(body.max() > 0 for body in run.referents.values())
+        return (
+            (CATEGORIES[program.category][chances.argmax()], float(chances.max() / chances.sum()))
+            if found and chances.sum()
+            else ("none", 0.0)
+        )
+    if isinstance(program, Quantifier) and program.name == "point":
+        chances = run.bodies[program][0].numpy()
+        return (
+            (str(chances.argmax()), float(chances.max()))
+            if chances.max() > 1e-3
+            else ("none", 1 - float(chances.max()))
+        )
+    return ("yes", float(chances)) if chances > 0.5 else ("no", 1 - float(chances))
+
+
+def steps_of(run: Run, operators: NeSyCoCo, objects: int) -> list[Step]:
+    """List the steps that have at most one free variable; a larger table is seen through its quantifier."""
+    steps: dict[str, Any] = {}
+    for node, (values, axes) in run.steps:
+        if len(axes) <= 1:
+            plain = isinstance(node, Quantifier) and node.name in ("count", "iota")
+            shown = (values if plain else operators.probability(values))[0].numpy().astype(float).round(4)
+            if isinstance(node, Describe):
+                steps[str(node)] = dict(zip(CATEGORIES[node.category], shown.tolist(), strict=True))
+            else:
+                steps[str(node)] = np.broadcast_to(shown, max(1, objects))[:objects].tolist() if axes else float(shown)
+    return [Step(expression, scores) for expression, scores in steps.items()]

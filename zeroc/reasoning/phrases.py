@@ -1,0 +1,171 @@
+"""The words of a question: cutting its text into the tokens that the grammar reads."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from zeroc.errors import ProgramError, hint
+from zeroc.vocabulary import CATEGORIES, Vocabulary, key
+
+_WORD = re.compile(r"[^\W_]+(?:'s)?|;")
+
+_FIXED = {
+    "BE": "is|are|has|have",
+    "DO": "do|does",
+    "THERE": "there",
+    "THAT": "that|which",
+    "NOT": "not|non",
+    "AND": "and",
+    "OR": "or",
+    "THAN": "than",
+    "IT": "it",
+    "ITS": "its",
+    "WHAT": "what",
+    "WHAT BE": "what's",
+    "DET": "the|a|an|any|some|another|every|each|all|all the|all of the|no",
+    "SEMICOLON": ";",
+    "VISIBLE": "visible",
+    "HOWMANY": "how many|what number of|what is the number of|count|count the",
+    "HOWBIG": "how big|how large",
+    "NUMBEROF": "the number of",
+    "EQUALNUMBER": "an equal number of|the same number of|equally many",
+    "MORE": "more|fewer|less",
+    "COMPARED": "greater than|less than|smaller than|larger than|equal to",
+    "SAMEAS": "the same as",
+    "MADEOF": "made of",
+    "BEWHAT": "is what|has what|is made of what",
+    "POINT": "point to|point at|pick|find|select",
+    "": "both|either|other|else|also|in the picture|in the image|in the grid|in the scene",
+}
+_SYNONYMS = {
+    "large": "big",
+    "small": "tiny",
+    "metal": "metallic|shiny",
+    "rubber": "matte",
+    "gray": "grey",
+    "cube": "block",
+    "sphere": "ball",
+    "rect": "rectangle",
+}
+#: Ways to say a relation, and ways to say it with its arguments swapped.
+_RELATIONS = {
+    "left": ("left of|to the left of|on the left side of|on the left of", ""),
+    "right": ("right of|to the right of|on the right side of|on the right of", ""),
+    "front": ("in front of", ""),
+    "left_of": (
+        "to the left of|on the left side of|on the left of",
+        "right of|to the right of|on the right side of|on the right of",
+    ),
+    "above": ("", "below|under|beneath"),
+    "inside": ("inside of|in|within", ""),
+    "encloses": ("enclose|enclosing|contain|contains|containing|around", "enclosed by"),
+    "parallel": ("parallel to", ""),
+    "faces": ("face|facing", ""),
+    "crosses": ("cross|crossing", "crossed by"),
+    "ends_on": ("end on|ending on", ""),
+    "non_overlap": ("clear of|apart from", ""),
+    "longer": ("longer than", "shorter than"),
+}
+
+
+class Meaning(NamedTuple):
+    """A token's kind in the grammar, and the word, predicate or category that it stands for."""
+
+    kind: str
+    name: str
+    swapped: bool = False
+
+
+@dataclass(frozen=True)
+class Said:
+    """A token, and the characters of the question that it came from."""
+
+    meaning: Meaning
+    start: int
+    text: str
+
+    def error(self, problem: str) -> ProgramError:
+        """Point at these words."""
+        return ProgramError(f'question, character {self.start + 1}: "{self.text}" {problem}')
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(text.casefold().replace("’", "'")))
+
+
+class Phrasebook:
+    """Every phrase that a question may use with one model and one library."""
+
+    def __init__(self, vocabulary: Vocabulary, concepts: Iterable[str] = ()) -> None:
+        self.vocabulary = vocabulary
+        self.phrases: dict[tuple[str, ...], tuple[Meaning, ...]] = {}
+        for kinds, listed in _FIXED.items():
+            for spelling in listed.split("|"):
+                self._add(spelling, *(Meaning(kind, spelling) for kind in kinds.split()))
+        self._add_noun("thing", ["thing", "object", "anything", "something"])
+        for name, predicate in vocabulary.predicates.items():
+            spellings = [name, *filter(None, _SYNONYMS.get(name, "").split("|"))]
+            if predicate.arity == 2:
+                self._add_relation(name)
+            elif predicate.proposes or name in CATEGORIES["shape"]:
+                self._add_noun(name, spellings)
+            else:
+                for spelling in spellings:
+                    self._add(spelling, Meaning("ADJECTIVE", name))
+        for name in map(key, concepts):
+            self._add_noun(name, [name, *filter(None, _SYNONYMS.get(name, "").split("|"))])
+        for category in CATEGORIES:
+            for spelling in {category, category.replace("color", "colour")}:
+                self._add(spelling, Meaning("CATEGORY", category))
+                self._add(f"the {spelling} of", Meaning("CATEGORYOF", category))
+        self.longest = max(map(len, self.phrases))
+
+    def _add(self, spelling: str, *meanings: Meaning) -> None:
+        self.phrases.setdefault(_words(spelling), meanings)
+
+    def _add_noun(self, name: str, spellings: list[str]) -> None:
+        letter = name.removesuffix("shape")
+        for spelling in [*spellings, *([f"{letter} shape", letter] if letter and letter != name else [])]:
+            for ending in ("", "s", "es", "'s") if len(spelling) > 1 else ("", "s", "'s"):
+                self._add(spelling + ending, Meaning("NOUN", name))
+
+    def _add_relation(self, name: str) -> None:
+        if name.startswith("same_"):
+            for noun in {name[5:], name[5:].replace("color", "colour")}:
+                for lead in ("the same", "of the same", "made of the same", "in the same"):
+                    self._add(f"{lead} {noun} as", Meaning("RELATION", name))
+                    self._add(f"{lead} {noun}", Meaning("ALIKE", name))
+                self._add(f"have the same {noun}", Meaning("ALIKE", name))
+                self._add(f"have the same {noun} as", Meaning("BE", "have"), Meaning("RELATION", name))
+        for spellings, swapped in zip(_RELATIONS.get(name, ("", "")), (False, True), strict=True):
+            for spelling in filter(None, spellings.split("|")):
+                self._add(spelling, Meaning("RELATION", name, swapped))
+        self._add(name, Meaning("RELATION", name))
+
+    def tokens(self, question: str) -> Iterator[Said]:
+        """Take the longest known phrase at each point."""
+        found = list(_WORD.finditer(question.replace("’", "'")))
+        words, at = [match[0].casefold() for match in found], 0
+        if stray := re.search(r"[^\w\s;,.?!'’\"-]", question):
+            raise Said(Meaning("", ""), stray.start(), stray[0]).error("cannot be part of a question")
+        while at < len(words):
+            size = next(
+                (
+                    n
+                    for n in range(min(self.longest, len(words) - at), 0, -1)
+                    if tuple(words[at : at + n]) in self.phrases
+                ),
+                0,
+            )
+            start, text = found[at].start(), question[found[at].start() : found[at + max(1, size) - 1].end()]
+            if not size:
+                raise Said(Meaning("", ""), start, text).error(self._unknown(words[at]))
+            yield from (Said(meaning, start, text) for meaning in self.phrases[tuple(words[at : at + size])])
+            at += size
+
+    def _unknown(self, word: str) -> str:
+        if models := self.vocabulary.elsewhere(word) or self.vocabulary.elsewhere(word.removesuffix("s")):
+            return f"is not a word of the model {self.vocabulary.model}; these know it: {', '.join(models)}"
+        near = hint(word, (phrase[0] for phrase in self.phrases if len(phrase) == 1))
+        return f"is not a known word{near or '; --program takes any question in the program language'}"

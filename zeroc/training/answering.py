@@ -1,0 +1,118 @@
+"""Learning attributes and relations from answers alone, by differentiating through the executor."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+from torch.nn.utils.rnn import pad_sequence
+
+from zeroc.data.questions import word_question
+from zeroc.data.tabletop import true_scores
+from zeroc.energy.reader import Reader, look_at
+from zeroc.reasoning.executor import World, count_distribution, execute
+from zeroc.reasoning.grammar import translate
+from zeroc.reasoning.operators import OPERATORS, NeSyCoCo
+from zeroc.reasoning.program import Describe, Quantifier
+from zeroc.training.module import Training
+from zeroc.training.quizzes import PHRASEBOOK, Quiz, Sitter, quiz, true_world
+from zeroc.training.recipe import Recipe
+from zeroc.training.views import regraded
+
+#: From this share of the steps on: the most objects in a scene, and the most relations in a question.
+CURRICULUM = ((0.0, 4, 0), (0.03, 5, 1), (0.08, 7, 1), (0.15, 10, 2), (0.3, 10, 3))
+_FLOOR = 1e-5
+
+
+def answer_loss(asked: Quiz, world: World, operators: NeSyCoCo) -> Tensor:
+    """Return the negative log-likelihood of each answer; a count's is that of independent objects."""
+    scenes, answers = asked.scenes.to(world.present.device), asked.answers.to(world.present.device)
+    run = execute(
+        asked.program, World(world.present[scenes], lambda name, arity: world.logits(name, arity)[scenes]), operators
+    )
+    if isinstance(asked.program, Quantifier) and asked.program.name == "count":
+        chances = count_distribution(run.bodies[asked.program])
+        return -(_FLOOR + chances.gather(1, answers.clamp(max=chances.shape[1] - 1)[:, None])[:, 0]).log()
+    chance = operators.probability(run.value).reshape(len(answers), -1)
+    wanted = F.one_hot(answers, chance.shape[1]) if isinstance(asked.program, Describe) else answers[:, None]
+    return -(_FLOOR + chance.where(wanted > 0, 1 - chance).clamp(min=0)).log().sum(1)
+
+
+def _frayed(masks: Tensor, generator: torch.Generator) -> Tensor:
+    """Flip cells along each mask's edge, as sampled masks do."""
+    edge = F.max_pool2d(masks, 3, 1, 1) + F.max_pool2d(-masks, 3, 1, 1)
+    chance = torch.rand(len(masks), 1, 1, generator=generator) ** 2 * (0.06 + 0.12 * masks)
+    frayed = (masks - edge * (torch.rand(masks.shape, generator=generator) < chance)).abs()
+    return frayed.where((frayed * masks).sum((1, 2), keepdim=True) > 0, masks)
+
+
+class AnswerTraining(Training):
+    """Trains the reader. It is shown masks and answers, and never an attribute or a relation."""
+
+    def __init__(self, recipe: Recipe, reader: Reader, renders: list[Sitter], real: list[Sitter]) -> None:
+        assert recipe.questions is not None
+        super().__init__(recipe, recipe.questions.steps, recipe.questions.learning_rate)
+        self.reader, self.options, self.real = reader, recipe.questions, real
+        self.renders = renders
+        self.words = recipe.manifest().read_words
+
+    def world(self, sitters: list[Sitter], mirrored: list[bool], rng: np.random.Generator) -> World:
+        """Score every word on a fresh look at each picture."""
+        generator, looks = torch.Generator().manual_seed(int(rng.integers(2**63))), []
+        for sitter, mirror in zip(sitters, mirrored, strict=True):
+            picture, masks = (
+                torch.from_numpy(regraded(sitter.picture, rng)).permute(2, 0, 1),
+                torch.from_numpy(sitter.masks).float(),
+            )
+            picture, masks = (picture.flip(2), masks.flip(2)) if mirror else (picture, masks)
+            jitter = torch.randn(len(masks), 3, generator=generator) * torch.tensor([0.25, 0.25, 0.05])
+            looks.append(look_at(picture, _frayed(masks, generator), jitter))
+        crops, place = (torch.cat(column).to(self.device) for column in zip(*looks, strict=True))
+        # A few repeats round the batch up, since bfloat16 kernels are compiled for each size.
+        padded = torch.arange(len(crops) + -len(crops) % 16) % len(crops)
+        features = self.reader.features(crops[padded], place[padded])[: len(crops)]
+        with torch.autocast(self.device.type, enabled=False):
+            objects = pad_sequence(list(features.split([len(sitter.masks) for sitter in sitters])), batch_first=True)
+            seen = {1: self.reader.unary(objects), 2: self.reader.binary(objects[:, :, None], objects[:, None])}
+            logits = {
+                arity: (seen[arity] @ self.reader.meaning(self.reader.vectors, arity).T).unbind(-1) for arity in seen
+            }
+        tables = {word.name: logits[word.arity][number] for number, word in enumerate(self.words)}
+        tables |= {word.name: (tables[word.name] + tables[word.name].mT) / 2 for word in self.words if word.symmetric}
+        counts = torch.tensor([len(sitter.masks) for sitter in sitters], device=self.device)
+        return World(
+            torch.arange(objects.shape[1], device=self.device) < counts[:, None], lambda name, arity: tables[name]
+        )
+
+    def training_step(self, _batch: Any, _index: int) -> Tensor:
+        """Ask each of some programs of every scene in the batch where it makes sense."""
+        options, rng = self.options, self.step_rng()
+        _, most, relations = max(stage for stage in CURRICULUM if stage[0] <= self.global_step / max(1, options.steps))
+        allowed = [sitter for sitter in self.renders if len(sitter.masks) <= most] or self.renders
+        sitters = [allowed[n] for n in rng.integers(len(allowed), size=options.batch)]
+        mirrored, scores = (rng.random(len(sitters)) < 0.5).tolist(), [true_scores(sitter.things) for sitter in sitters]
+        truth = true_world(
+            [
+                each | {"left": each["right"], "right": each["left"]} if mirror else each
+                for each, mirror in zip(scores, mirrored, strict=True)
+            ]
+        )
+        texts = [
+            word_question(rng, sitters[n].things, relations) for n in rng.integers(len(sitters), size=options.programs)
+        ]
+        quizzes = [quiz(translate(text, PHRASEBOOK), truth) for text in texts]
+        if options.real and most == CURRICULUM[-1][1]:
+            for number in rng.integers(len(self.real), size=options.real.batch):
+                quizzes += [
+                    Quiz(program, torch.tensor([len(sitters)]), torch.tensor([answer]))
+                    for program, answer in self.real[number].asked
+                ]
+                sitters, mirrored = [*sitters, self.real[number]], [*mirrored, False]
+        world, operators = self.world(sitters, mirrored, rng), OPERATORS[options.operators](training=True)
+        with torch.autocast(self.device.type, enabled=False):
+            losses = [answer_loss(each, world, operators) for each in quizzes if len(each.scenes)]
+        return self.finished(torch.cat(losses).mean() if losses else 0 * world.logits("red", 1).sum(), {})
+
+    def clipped(self) -> list[torch.nn.Module]:
+        return [self.reader]
