@@ -34,10 +34,12 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def progress(items: Iterable[T], description: str, total: int) -> Iterator[T]:
-    """Show a progress bar on a terminal."""
+    """Show a progress bar on a terminal, and one line elsewhere."""
     from rich.console import Console
     from rich.progress import track
 
+    if total and not sys.stderr.isatty():
+        complain(description, f"{total} to do")
     yield from track(items, description, total, console=Console(stderr=True), disable=not sys.stderr.isatty())
 
 

@@ -1,6 +1,5 @@
 """Commands that make things: data sets, models, experiments and the demo."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -77,8 +76,8 @@ def train(
     refuse_overwrite(output, force or resume)
     from zeroc.training import run
 
-    run.train(checked, output, resume=resume, device=device, progress=sys.stderr.isatty())
-    complain("wrote", f"{output}; use it with --model")
+    run.train(checked, output, resume=resume, device=device)
+    complain("wrote", f"{output}; use it with --model {output if output.is_absolute() else f'./{output}'}")
 
 
 def experiment(

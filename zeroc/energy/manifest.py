@@ -59,6 +59,8 @@ class Sampling(Settings):
     peel: int = Field(default=0, ge=0)
     #: Two masks with at least this IoU are one candidate.
     merge: float = Field(default=1.0, gt=0, le=1)
+    #: Whether to keep doubtful masks, and other readings of an accepted one, for a nearest match to use.
+    doubtful: bool = False
 
 
 class Calibration(Settings):

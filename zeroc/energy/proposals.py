@@ -16,6 +16,7 @@ from zeroc.energy.sampler import langevin
 
 #: Chains start only where the model gives an instance this logit, and masks below it are dropped.
 _UNLIKELY = -4.0
+_DOUBTFUL = -6.5
 #: About the most (chain, cell) entries that one image has in flight.
 _ENTRIES = 60_000
 
@@ -140,9 +141,8 @@ class Proposer:
             return
         masks, words = Sets.of(list(new.values())), np.array([word for word, _ in new])
         logits = primitive_logits(self.networks, self.manifest, self.cells, self.features, masks, words)
-        found.update(
-            (identity, logit) for identity, logit in zip(new, logits.tolist(), strict=True) if logit > _UNLIKELY
-        )
+        floor = _DOUBTFUL if self.sampling.doubtful else _UNLIKELY
+        found.update((identity, logit) for identity, logit in zip(new, logits.tolist(), strict=True) if logit > floor)
         accepted, links = masks.where(logits[masks.owner] >= 0), self.cells.links
         # A cell is the first of at most two links.
         for link in np.searchsorted(links[:, 0], accepted.cell) + np.array([[0], [1]]):

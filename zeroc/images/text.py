@@ -98,7 +98,7 @@ def grid_from_text(text: str) -> np.ndarray:
     def is_row(line: str) -> bool:
         words = re.findall(r"[^\s,;\"']+", line)
         numbers = sum(bool(_NUMBER.fullmatch(word)) for word in words)
-        return not line.lstrip().startswith("#") and (
+        return not line.lstrip().startswith("# ") and (
             2 * numbers > len(words) or bool(re.fullmatch(r"\d+\D?\d+", line.strip()))
         )
 
@@ -108,7 +108,7 @@ def grid_from_text(text: str) -> np.ndarray:
     body = {
         number: line
         for number, line in lines.items()
-        if rows[0] <= number <= rows[-1] and not line.lstrip().startswith("#")
+        if rows[0] <= number <= rows[-1] and not line.lstrip().startswith("# ")
     }
     separator = next((mark for mark in ";\t," if any(mark in line.strip() for line in body.values())), None)
     table = {number: _fields(line, separator) for number, line in body.items()}

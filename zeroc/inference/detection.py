@@ -38,7 +38,7 @@ class Search:
         limit: int = MAX_INSTANCES,
         budget: int = BUDGET,
     ) -> None:
-        self.image, self.plan, self.limit, self.budget = image, plan, limit, budget
+        self.image, self.plan, self.limit, self.budget, self.whole = image, plan, limit, budget, whole
         self._matcher = None
         self.nearest: Match | None
         if scene is None:
@@ -73,8 +73,8 @@ class Search:
     def detection(self, best: bool) -> Detection:
         """Spell out the result. With ``best``, a nearest match counts among the instances."""
         image, limit = self.image, self.limit
-        instances = [make_instance(self.scene, self.plan, match) for match in self.instances[:limit]]
-        nearest = make_instance(self.scene, self.plan, self.nearest) if self.nearest else None
+        instances = [make_instance(self.scene, self.plan, match, self.whole) for match in self.instances[:limit]]
+        nearest = make_instance(self.scene, self.plan, self.nearest, self.whole) if self.nearest else None
         warnings = list(image.warnings)
         if len(self.instances) > limit:
             warnings.append(f"stopped at {limit} instances; raise --max-instances for the rest")

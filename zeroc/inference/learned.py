@@ -1,7 +1,7 @@
 """A learned model: its networks propose the parts and score every predicate."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from torch import Tensor
 
 from zeroc.energy.cells import Cells, Sets
 from zeroc.energy.layers import tensor
-from zeroc.energy.manifest import Manifest
+from zeroc.energy.manifest import Manifest, Sampling
 from zeroc.energy.networks import Networks
 from zeroc.energy.proposals import Proposer, Streams, primitive_logits
 from zeroc.energy.relations import Contacts, Operands
@@ -18,6 +18,9 @@ from zeroc.inference.model import Framed, Model
 from zeroc.inference.scene import Candidate, Scene
 from zeroc.inference.words import WordScores, object_features
 from zeroc.vocabulary import Predicate
+
+#: Below this IoU, a mask is another reading of an accepted one, and is kept with a logit that just fails.
+_SAME_READING, _SECOND_READING = 0.82, -0.2
 
 
 @dataclass(frozen=True)
@@ -87,14 +90,18 @@ def overlap(one: np.ndarray, other: np.ndarray) -> float:
     return shared / (len(one) + len(other) - shared)
 
 
-def _merged(candidates: list[Candidate], threshold: float) -> list[Candidate]:
-    """Keep the best of each group of masks that are nearly the same; return them in reading order."""
+def _merged(candidates: list[Candidate], sampling: Sampling) -> list[Candidate]:
+    """Accept only the best of each group of masks that are nearly the same; return them in reading order."""
     kept = candidates
-    if threshold < 1:
+    if sampling.merge < 1:
         kept = []
         for one in sorted(candidates, key=lambda candidate: -candidate.logit):
-            if all(one.primitive != other.primitive or overlap(one.cells, other.cells) < threshold for other in kept):
-                kept.append(one)
+            rivals = [
+                (overlap(one.cells, other.cells), other.logit) for other in kept if other.primitive == one.primitive
+            ]
+            if all(shared < (_SAME_READING if sampling.doubtful else sampling.merge) for shared, _ in rivals):
+                second = any(shared >= sampling.merge and logit >= 0 for shared, logit in rivals)
+                kept.append(replace(one, logit=min(one.logit, _SECOND_READING)) if second else one)
     return sorted(kept, key=lambda candidate: (candidate.cells.tolist(), candidate.primitive))
 
 
@@ -127,7 +134,7 @@ class LearnedModel(Model):
         return [
             Scene(
                 image.frame,
-                _merged(candidates, self.manifest.sampling.merge),
+                _merged(candidates, self.manifest.sampling),
                 LearnedScorer(self, image.frame.cells, features),
                 self.manifest.slack,
             )

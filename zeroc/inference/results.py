@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from zeroc.graphs.plan import Plan
 from zeroc.inference.matching import Match, term_energies
@@ -87,30 +88,30 @@ def cells_of(scene: Scene, leaves: tuple[int, ...]) -> np.ndarray:
     return np.zeros(0, np.int64) if union == MISSING else scene.members[union]
 
 
-def make_instance(scene: Scene, plan: Plan, match: Match) -> Instance:
-    """Spell out a match in the input's coordinates."""
-    frame = scene.frame
+def make_instance(scene: Scene, plan: Plan, match: Match, whole: bool = True) -> Instance:
+    """Spell out a match in the input's coordinates.
+
+    A whole match that is within the model's slack of its objects is judged to be those objects,
+    so each cell that it missed goes with the nearest one that it has.
+    """
+    frame, covered = scene.frame, cells_of(scene, match.leaves)
+    rest = np.setdiff1d(frame.objects_of(covered), covered, assume_unique=True)
+    adopted = rest if whole and len(rest) <= scene.slack * (len(rest) + len(covered)) else rest[:0]
+    position = frame.cells.position
+    nearest = covered[KDTree(position[covered]).query(position[adopted])[1]] if len(adopted) else adopted
+
+    def pixels(own: range) -> np.ndarray:
+        cells = cells_of(scene, match.leaves[own.start : own.stop])
+        return frame.pixels(np.concatenate([cells, adopted[np.isin(nearest, cells)]]) if len(adopted) else cells)
 
     def parts(plan: Plan, start: int) -> dict[str, Part]:
         return {
-            name: Part(
-                frame.pixels(cells_of(scene, match.leaves[own.start : own.stop])),
-                frame.shape,
-                kind.name,
-                parts(kind, own.start) if isinstance(kind, Plan) else {},
-            )
+            name: Part(pixels(own), frame.shape, kind.name, parts(kind, own.start) if isinstance(kind, Plan) else {})
             for (name, kind, _), own in zip(plan.slots, plan.ranges(start), strict=True)
         }
 
-    cells = cells_of(scene, match.leaves)
-    rest = np.setdiff1d(frame.objects_of(cells), cells, assume_unique=True)
-    return Instance(
-        frame.pixels(cells),
-        frame.shape,
-        parts(plan, 0),
-        term_energies(scene, plan, match.leaves),
-        len(frame.pixels(rest)),
-    )
+    terms, uncovered = term_energies(scene, plan, match.leaves), len(frame.pixels(rest[len(adopted) :]))
+    return Instance(pixels(range(plan.size)), frame.shape, parts(plan, 0), terms, uncovered)
 
 
 @dataclass(frozen=True, eq=False)

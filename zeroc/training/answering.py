@@ -47,6 +47,16 @@ def _frayed(masks: Tensor, generator: torch.Generator) -> Tensor:
     return frayed.where((frayed * masks).sum((1, 2), keepdim=True) > 0, masks)
 
 
+def _refocused(crops: Tensor, generator: torch.Generator) -> Tensor:
+    """Blur or sharpen each crop. A small object's crop is blurry, but that must not be how its size is told."""
+    amount = (2.0 * torch.rand(len(crops), 1, 1, 1, generator=generator) - 0.9).to(crops)
+    colours = crops[:, :3]
+    padded = F.pad(colours, (1, 1, 1, 1), "replicate")
+    rows = padded[:, :, :-2] + padded[:, :, 1:-1] + padded[:, :, 2:]
+    blurred = (rows[..., :-2] + rows[..., 1:-1] + rows[..., 2:]) / 9
+    return torch.cat([colours.lerp(blurred, amount), crops[:, 3:]], 1)
+
+
 class AnswerTraining(Training):
     """Trains the reader. It is shown masks and answers, and never an attribute or a relation."""
 
@@ -62,13 +72,14 @@ class AnswerTraining(Training):
         generator, looks = torch.Generator().manual_seed(int(rng.integers(2**63))), []
         for sitter, mirror in zip(sitters, mirrored, strict=True):
             picture, masks = (
-                torch.from_numpy(regraded(sitter.picture, rng)).permute(2, 0, 1),
+                torch.from_numpy(regraded(sitter.pictures[rng.integers(len(sitter.pictures))], rng)).permute(2, 0, 1),
                 torch.from_numpy(sitter.masks).float(),
             )
             picture, masks = (picture.flip(2), masks.flip(2)) if mirror else (picture, masks)
             jitter = torch.randn(len(masks), 3, generator=generator) * torch.tensor([0.25, 0.25, 0.05])
             looks.append(look_at(picture, _frayed(masks, generator), jitter))
         crops, place = (torch.cat(column).to(self.device) for column in zip(*looks, strict=True))
+        crops = _refocused(crops, generator)
         # A few repeats round the batch up, since bfloat16 kernels are compiled for each size.
         padded = torch.arange(len(crops) + -len(crops) % 16) % len(crops)
         features = self.reader.features(crops[padded], place[padded])[: len(crops)]

@@ -22,7 +22,7 @@ from zeroc.reasoning.operators import NeSyCoCo
 from zeroc.reasoning.phrases import Phrasebook
 from zeroc.reasoning.program import Describe, Node, Quantifier
 from zeroc.training.recipe import RealQuestions
-from zeroc.training.views import tile_masks
+from zeroc.training.views import retouched, tile_masks
 from zeroc.vocabulary import CATEGORIES, TABLETOP, Vocabulary
 
 PHRASEBOOK = Phrasebook(Vocabulary("clevr", TABLETOP))
@@ -41,21 +41,20 @@ class Quiz:
 class Sitter:
     """A picture with its masks: a render with its scene graph, or a real one with questions from a file."""
 
-    picture: np.ndarray
+    #: Versions of the same picture.
+    pictures: list[np.ndarray]
     masks: np.ndarray
     things: list[Thing]
     asked: list[tuple[Node, int]]
 
     @classmethod
-    def rendered(cls, example: Example, side: int) -> "Sitter":
-        """Take a render, with its true masks on the lattice of tiles."""
-        picture = fitted(example.image, side)
-        return cls(
-            picture,
-            tile_masks(np.array([part.mask for part in example.parts]), picture.shape[:2]),
-            example.notes["objects"],
-            [],
-        )
+    def rendered(cls, example: Example, side: int, rng: np.random.Generator) -> "Sitter":
+        """Take a render and two retouched copies, with its true masks on the lattice of tiles."""
+        masks = np.array([part.mask for part in example.parts])
+        pictures = [
+            fitted(each, side) for each in (example.image, *(retouched(example.image, masks, rng) for _ in range(2)))
+        ]
+        return cls(pictures, tile_masks(masks, pictures[0].shape[:2]), example.notes["objects"], [])
 
 
 def true_world(scenes: list[dict[str, np.ndarray]]) -> World:
@@ -127,7 +126,7 @@ def real_sitters(real: RealQuestions, context: Context) -> list[Sitter]:
             raise UsageError(f"{name}: {error}") from error
         found = [np.isin(scene.frame.owner, scene.members[n]) for n in np.flatnonzero(scene.own_energy <= HOLDS)]
         if found and pairs:
-            sitters.append(Sitter(untiled(scene.frame.cells).round().astype(np.uint8), np.array(found), [], pairs))
+            sitters.append(Sitter([untiled(scene.frame.cells).round().astype(np.uint8)], np.array(found), [], pairs))
     if not sitters:
         raise UsageError(f"{real.questions}: no question with an answer is about a picture in which objects were found")
     return sitters

@@ -4,11 +4,13 @@ import ctypes
 import logging
 import pickle
 import platform
+import sys
 import time
 import warnings
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytorch_lightning as pl
 import torch
 from pytorch_lightning.callbacks import RichProgressBar
@@ -41,6 +43,14 @@ class _Checkpoint(pl.Callback):
         if all(torch.isfinite(weight).all() for weight in module.parameters()):
             with whole_file(self.path) as scratch:
                 trainer.save_checkpoint(scratch, weights_only=False)
+
+
+class _ProgressLines(pl.Callback):
+    """Report each epoch in a line, where there is no terminal to draw a bar on."""
+
+    def on_train_epoch_end(self, trainer: pl.Trainer, module: pl.LightningModule) -> None:
+        loss = float(trainer.callback_metrics.get("loss", "nan"))
+        print(f"step {trainer.global_step} of {trainer.max_steps}: loss {loss:.3f}", file=sys.stderr)
 
 
 def _keep_freed_memory() -> None:
@@ -100,7 +110,8 @@ def _fit(
         except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, KeyError) as error:
             raise ModelError(f"{checkpoint}: not a checkpoint: {first_line(error)}") from error
     logging.getLogger("pytorch_lightning").setLevel(logging.ERROR)
-    bar = [RichProgressBar(console_kwargs={"stderr": True})] if progress else []
+    drawn = progress and sys.stderr.isatty()
+    bar = [RichProgressBar(console_kwargs={"stderr": True}) if drawn else _ProgressLines()] if progress else []
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="pytorch_lightning")
         trainer = pl.Trainer(
@@ -113,7 +124,7 @@ def _fit(
             logger=CSVLogger(checkpoint.parent, "logs"),
             log_every_n_steps=min(20, recipe.checkpoint_every),
             enable_checkpointing=False,
-            enable_progress_bar=progress,
+            enable_progress_bar=drawn,
             enable_model_summary=False,
         )
         if module.steps:
@@ -155,8 +166,11 @@ def train(
             if recipe.questions.real
             else []
         )
+        rng = np.random.default_rng(recipe.seed)
         renders = (module.course.example(index) for index in range(recipe.examples))
-        sitters = [Sitter.rendered(each, recipe.framing.side or 0) for each in renders if isinstance(each, Example)]
+        sitters = [
+            Sitter.rendered(each, recipe.framing.side or 0, rng) for each in renders if isinstance(each, Example)
+        ]
         fit(AnswerTraining(recipe, networks.reader.requires_grad_(True), sitters, real), folder / _ANSWERS)
     save_model(folder, manifest, networks)
     where = "a GPU" if target.type == "cuda" else f"{torch.get_num_threads()} CPU thread(s)"

@@ -20,7 +20,8 @@ architecture:
   pooling: false
   contact: 0
   relation_width: 96
-sampling: {step_size: 50.0, noise: 0.1, steps: 5, local: true, chains: 6, rounds: null, peel: 0, merge: 1.0}
+sampling: {step_size: 50.0, noise: 0.1, steps: 5, local: true, chains: 6, rounds: null, peel: 0, merge: 1.0, 
+    doubtful: false}
 weights: {contrast: 1.0, kl: 0.1, pos_std: 0.1, em: 0.1, neg: 0.5, step: 1.0, seed: 1.0, relation_contrast: 
     1.0, relation_pos_std: 0.1, relation_neg: 1.0}
 examples: 24000
@@ -35,3 +36,4 @@ precision: 32-true
 right: 1.0
 wrong: 1.0
 checkpoint_every: 500
+questions: null

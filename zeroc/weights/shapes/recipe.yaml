@@ -15,7 +15,8 @@ architecture:
   pooling: true
   contact: 0
   relation_width: 96
-sampling: {step_size: 50.0, noise: 0.1, steps: 4, local: false, chains: 16, rounds: 2, peel: 3, merge: 1.0}
+sampling: {step_size: 50.0, noise: 0.1, steps: 4, local: false, chains: 16, rounds: 2, peel: 3, merge: 1.0, 
+    doubtful: false}
 weights: {contrast: 1.0, kl: 0.1, pos_std: 0.1, em: 0.1, neg: 0.5, step: 1.0, seed: 1.0, relation_contrast: 
     1.0, relation_pos_std: 0.1, relation_neg: 1.0}
 examples: 60000
@@ -30,3 +31,4 @@ precision: bf16-mixed
 right: 1.0
 wrong: 1.0
 checkpoint_every: 500
+questions: null
