@@ -41,8 +41,8 @@ def foreground(picture: np.ndarray, colour: tuple[int, ...] | None = None) -> tu
     difference = picture - backdrop
     contrast = np.sqrt(np.einsum("yxc,yxc->yx", difference, difference))
     found = contrast > max(_LEAST_CONTRAST + 3.5 * noise, 0.04 * contrast.max())
-    # An edge pixel counts if it is at least half covered, judged against its strongest neighbour.
-    weak = contrast < ndimage.maximum_filter(contrast, 3) / 2
+    # An edge pixel counts from half covered. It is judged against its strongest neighbour, with room for shading.
+    weak = contrast < 0.35 * ndimage.maximum_filter(contrast, 3)
     found &= ~(weak & ndimage.binary_dilation(~found))
     if noise > 1:
         crowd = ndimage.uniform_filter(found.astype(np.float32), 3)

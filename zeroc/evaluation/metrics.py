@@ -30,10 +30,12 @@ def _f1(hits: np.ndarray, false: np.ndarray, missed: np.ndarray, axis: int = -1)
     return twice / np.maximum(1, twice + false.sum(axis) + missed.sum(axis))
 
 
-def _interval(columns: Sequence[np.ndarray], statistic: Callable[..., Any], seed: int) -> tuple[float, float, float]:
+def _interval(
+    columns: Sequence[np.ndarray], statistic: Callable[..., Any], seed: int, share: bool = False
+) -> tuple[float, float, float]:
     """Return a statistic and its 95% interval."""
     value, count = float(statistic(*columns)), len(columns[0])
-    if len(columns) == 1 and np.isin(columns[0], (0, 1)).all():
+    if share and np.isin(columns[0], (0, 1)).all():
         # The bootstrap would claim certainty when every example is right.
         low, high = stats.binomtest(int(columns[0].sum()), count).proportion_ci(method="wilson")
     elif count < 2:
@@ -54,7 +56,9 @@ def summarise(examples: Sequence[Mapping[str, float]], seed: int) -> dict[str, d
     if "hits" in columns:
         counts = [columns.pop(name) for name in _COUNTS]
         found["F1"] = (*_interval(counts, _f1, seed), len(counts[0]))
-    found |= {name: (*_interval([column], np.mean, seed), len(column)) for name, column in columns.items()}
+    found |= {
+        name: (*_interval([column], np.mean, seed, name not in PLAIN), len(column)) for name, column in columns.items()
+    }
     summary = {}
     for name, (*numbers, count) in found.items():
         value, low, high = (round(number, 3) if name in PLAIN else round(100 * number, 1) for number in numbers)

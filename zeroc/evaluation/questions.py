@@ -16,7 +16,6 @@ from zeroc.evaluation.trials import TEST, Bench, Measures, Trial
 from zeroc.inference.context import Context
 from zeroc.reasoning import clevr_files
 from zeroc.reasoning.answers import Answer
-from zeroc.reasoning.api import ask_all
 from zeroc.reasoning.asking import asker_for
 from zeroc.settings import Settings
 from zeroc.training.quizzes import fair_question
@@ -81,35 +80,25 @@ class Ask(Trial):
         return self.n
 
     def measure(self, bench: Bench, index: int) -> Measures:
-        options = {name: value for name, value in bench.options(self.model).items() if name != "method"}
-        if isinstance(self.data, ClevrFiles):
-            assert bench.data is not None
-            records, about = (
-                _by_picture(bench.data / self.data.questions)[self.data.skip + index],
-                bench.data / self.data.about,
-            )
-            if about.is_dir():
-                context = Context(**options)
-                asker, source = asker_for(context, self.operators), clevr_files.pictures(about, context)
-            else:
-                asker, source = clevr_files.scene_graph_asker(bench.library, self.operators), _scene_graphs(about)
-            results, true = (
-                clevr_files.answer_all(asker, records, source),
-                [_spelled(record.get("answer")) for record in records],
-            )
+        about = bench.data / self.data.about if isinstance(self.data, ClevrFiles) and bench.data else None
+        if about and not about.is_dir():
+            asker, source = clevr_files.scene_graph_asker(bench.library, self.operators), _scene_graphs(about)
         else:
-            image, pairs = self._generated(bench, index)
-            results, true = (
-                ask_all([image], [text for text, _ in pairs], operators=self.operators, **options),
-                [answer for _, answer in pairs],
-            )
+            context = Context(**bench.options(self.model))
+            asker = asker_for(context, self.operators)
+        if isinstance(self.data, ClevrFiles) and bench.data and about:
+            records = _by_picture(bench.data / self.data.questions)[self.data.skip + index]
+            source = clevr_files.pictures(about, context) if about.is_dir() else source
+        else:
+            array, pairs = self._generated(bench, index)
+            image = api.only(context.framed([array]))
+            read = image, context.model.scenes([image], context.seed)[0]
+            records, source = [{"question": text, "answer": answer} for text, answer in pairs], lambda _: read
+        results = zip(clevr_files.answer_all(asker, records, source), records, strict=True)
         return {
             "accuracy": float(
                 np.mean(
-                    [
-                        isinstance(result, Answer) and result.answer == answer
-                        for result, answer in zip(results, true, strict=True)
-                    ]
+                    [isinstance(ours, Answer) and ours.answer == _spelled(true.get("answer")) for ours, true in results]
                 )
             )
         }

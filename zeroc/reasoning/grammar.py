@@ -37,15 +37,19 @@ question: HOWMANY phrase                                          -> how_many
         | phrase BEWHAT CATEGORY                                  -> describe
         | (POINT | THAT) phrase                                   -> point
 phrase: noun clause*
-clause: _lead? NOT? RELATION noun | _verb NOT? kinds | BE THERE | OR noun
+clause: _lead? DENIED? RELATION noun | (_verb | ALSO) NOT? kinds | BE THERE | OR noun
 _lead: _verb | THAT DO? | ALSO THAT? DO? | DO
 _verb: ALSO? THAT? BE
 kinds: (noun | qualities) (OR (noun | qualities))*
 qualities: ADJECTIVE+
 noun: DET? ADJECTIVE* NOUN | IT
 %declare HOWMANY BE DO THERE VISIBLE MORE THAN EQUALNUMBER AND ALSO OR NOT NUMBEROF COMPARED SAMEAS ALIKE CATEGORYOF
-%declare ITS IT CATEGORY WHAT MADEOF HOWBIG BEWHAT POINT THAT RELATION ADJECTIVE NOUN DET SEMICOLON
+%declare ITS IT CATEGORY WHAT MADEOF HOWBIG BEWHAT POINT THAT RELATION ADJECTIVE NOUN DET SEMICOLON DENIED
 """
+#: "and" and "not" apply to nouns or to clauses, and only the next word tells which.
+_BY_NEXT_WORD = {("AND", kind): "ALSO" for kind in ("RELATION", "THAT", "NOT", "BE", "DO")} | {
+    ("NOT", "RELATION"): "DENIED"
+}
 _COMPARISONS = {"more": "greater_than", "greater than": "greater_than", "larger than": "greater_than"}
 _COMPARISONS |= dict.fromkeys(("fewer", "less", "less than", "smaller than"), "less_than")
 
@@ -116,7 +120,7 @@ class _Translator:
         choice: _Condition | None = None
         for clause in _parts(tree, "clause") if clauses is None else clauses:
             negated, own_verb = (
-                bool(_said(clause, "NOT")),
+                bool(_said(clause, "NOT", "DENIED")),
                 bool(_said(clause, "BE", "DO") and not _said(clause, "THAT")),
             )
             target = head if own_verb else owner if _said(clause, "ALSO") else last
@@ -227,13 +231,10 @@ def translate(question: str, phrasebook: Phrasebook) -> Node:
         raise ProgramError(f"question: it must have from 1 to {_MAX_TOKENS} words")
     parser = _parser().parse_interactive("")
     for word, following in zip(words, [*words[1:], None], strict=True):
-        # "and" joins either two nouns or two clauses, and only the next word tells which.
-        joins_clauses = (
-            word.meaning.kind == "AND"
-            and following
-            and following.meaning.kind in ("RELATION", "THAT", "NOT", "BE", "DO")
+        token = Token(
+            _BY_NEXT_WORD.get((word.meaning.kind, following.meaning.kind if following else ""), word.meaning.kind),
+            word.text,
         )
-        token = Token("ALSO" if joins_clauses else word.meaning.kind, word.text)
         token.value = word
         try:
             parser.feed_token(token)
