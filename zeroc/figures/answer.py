@@ -27,8 +27,8 @@ def draw_answer(axes: Sequence[Axes], result: Answer) -> None:
     shown = np.sort(np.argsort(-np.nansum(rows, 0), kind="stable")[:_OBJECTS])
     for number in shown:
         if len(pixels := result.objects[number].pixels):
-            # A label sits on the object itself, since nested objects share a centre.
-            row, column = pixels[len(pixels) // 2] if result.image.ndim == 2 else pixels.mean(0)
+            # On a grid a label sits on the object, since nested ones share a box. In a picture it would hide it.
+            row, column = pixels[len(pixels) // 2] if result.image.ndim == 2 else pixels.min(0)
             axes[0].text(
                 column,
                 row,

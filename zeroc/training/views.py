@@ -114,7 +114,7 @@ def retouched(picture: np.ndarray, masks: np.ndarray, rng: np.random.Generator) 
 
     Otherwise shape is read off the renderer's grain and shadows, which real pictures do not share.
     """
-    solid = masks.any(0)
+    solid = masks.max(0)
     clean = np.asarray(Image.fromarray(picture).filter(ImageFilter.MedianFilter(3)), np.float32)
     image = np.where(ndimage.binary_erosion(solid)[..., None], picture if rng.random() < 0.7 else clean, clean)
     bare = ~ndimage.binary_dilation(solid, iterations=2)[..., None]

@@ -1,0 +1,167 @@
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import pytorch_lightning as pl
+import torch
+from PIL import Image
+from safetensors.torch import load_file
+
+import zeroc
+from zeroc.data.clevr import Clevr
+from zeroc.data.tabletop import scatter, true_scores
+from zeroc.energy import lexicon
+from zeroc.energy.reader import Reader
+from zeroc.evaluation.metrics import iou
+from zeroc.inference.context import Context
+from zeroc.reasoning import clevr_files
+from zeroc.reasoning.executor import World
+from zeroc.reasoning.grammar import translate
+from zeroc.reasoning.operators import NeSyCoCo
+from zeroc.training import quizzes
+from zeroc.training.answering import answer_loss
+from zeroc.training.recipe import RealQuestions, Recipe, read_recipe
+from zeroc.training.run import train
+from zeroc.vocabulary import TABLETOP
+
+pytest.importorskip("mitsuba")
+
+
+@pytest.fixture(scope="module")
+def scenes():
+    return [Clevr(objects=(3, 6)).example(11, index) for index in range(4)]
+
+
+def test_objects_are_found_with_no_boxes_at_any_size(scenes):
+    for example in scenes:
+        found = zeroc.detect(example.image.repeat(3, 0).repeat(3, 1), "object", model="clevr")
+        assert len(found.instances) == len(example.parts)
+        assert all(
+            max(iou(each.mask[1::3, 1::3], part.mask) for each in found.instances) > 0.4 for part in example.parts
+        )
+
+
+def test_questions_are_answered_from_pixels_with_no_download(scenes, monkeypatch):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    rng, right = np.random.default_rng(0), []
+    for example in scenes:
+        pairs = [quizzes.fair_question(rng, example.notes["objects"]) for _ in range(15)]
+        found = zeroc.ask_all([example.image], [text for text, _ in pairs], model="clevr")
+        right += [each.answer == answer for each, (_, answer) in zip(found, pairs, strict=True)]
+    assert np.mean(right) > 0.9
+
+
+def test_an_unseen_word_is_scored_from_its_vector_with_a_warning(scenes, monkeypatch):
+    model = zeroc.load_model("clevr", "cpu")
+    vector = model.networks.reader.vectors[[word.name for word in model.manifest.read_words].index("large"), None]
+    monkeypatch.setattr("zeroc.inference.words.word_vectors", lambda source, names: vector)
+    programs = [f"count(Object, lambda x: {word}(x))" for word in ("huge", "large")]
+    unseen, known = zeroc.ask_all([scenes[0].image], program=programs, model=model)
+    assert unseen.steps[0].scores == known.steps[0].scores and '"huge"' in unseen.warnings[0] and not known.warnings
+
+
+def test_glove_vectors_come_from_a_file(tmp_path):
+    (path := tmp_path / "glove.txt").write_text("the 9 9\nsame 1 0\ncolor 0.5 2\n")
+    assert lexicon.word_vectors(str(path), ["same_color", "same"]).tolist() == [[1.5, 2], [1, 0]]
+    with pytest.raises(zeroc.ModelError, match='no vector for "teal"'):
+        lexicon.word_vectors(str(path), ["teal"])
+
+
+def test_a_scene_holds_exactly_one_concept_graph_and_the_model_picks_it():
+    graphs = ("Graph1", "Graph2", "Graph3")
+    examples = [Clevr(objects=(3, 5), concepts=graphs).example(11, index) for index in range(4)]
+    asker = clevr_files.scene_graph_asker()
+    for example in examples:
+        true = clevr_files.true_scene("", example.notes["objects"])
+        assert [
+            name for name in graphs if asker.answer(asker.question(f"Is there a {name}?"), *true).answer == "yes"
+        ] == [example.concept]
+        assert zeroc.classify(example.image, graphs, model="clevr").label == example.concept
+
+
+def test_answers_alone_teach_the_words():
+    """Objects are given one-hot colours as features, so only the path through the executor is tested."""
+    torch.manual_seed(0)
+    rng, reader, colours = np.random.default_rng(0), Reader(2, 2), ("red", "blue")
+    reader.vectors.copy_(torch.eye(2))
+    truth = quizzes.true_world([true_scores(scatter(rng, 4)) for _ in range(64)])
+    features = torch.nn.functional.pad(torch.stack([truth.logits(word, 1).sigmoid() for word in colours], -1), (0, 190))
+    asked = [
+        quizzes.quiz(translate(text, quizzes.PHRASEBOOK), truth)
+        for text in ("How many red things are there?", "How many blue things are there?")
+    ]
+    optimizer = torch.optim.Adam(reader.parameters(), 0.02)
+    for _ in range(80):
+        logits = reader.unary(features) @ reader.meaning(reader.vectors, 1).T
+        world = World(truth.present, lambda name, arity, logits=logits: logits[..., colours.index(name)])
+        optimizer.zero_grad()
+        sum(answer_loss(each, world, NeSyCoCo(training=True)).mean() for each in asked).backward()
+        optimizer.step()
+    assert torch.equal(logits > 0, features[..., :2] > 0)
+
+
+def clevr_folder(folder, scenes):
+    (folder / "images" / "val").mkdir(parents=True)
+    questions = []
+    for number, example in enumerate(scenes):
+        Image.fromarray(example.image).resize((480, 320)).save(folder / "images" / "val" / f"{number}.jpg", quality=95)
+        questions.append(
+            {
+                "image_filename": f"{number}.png",
+                "question": "How many things are there?",
+                "answer": str(len(example.parts)),
+            }
+        )
+    (folder / "questions.json").write_text(json.dumps({"questions": questions}))
+    return questions
+
+
+def test_a_real_clevr_folder_is_answered_and_loaded_for_training(cli, scenes):
+    questions = clevr_folder(Path(), scenes)
+    run = cli("ask", "--questions", "questions.json", "images", "--json", "--figure", "a.png")
+    assert [record["answer"] for record in run.records] == [question["answer"] for question in questions]
+    real = RealQuestions(questions="questions.json", pictures="images", first=3)
+    sitters = quizzes.real_sitters(real, Context("clevr"))
+    assert [(len(each.masks), each.asked[0][1]) for each in sitters] == [
+        (len(example.parts),) * 2 for example in scenes[:3]
+    ]
+
+
+def test_both_stages_train_on_glove_and_real_questions_and_resume(tmp_path, scenes, monkeypatch):
+    rng, words = np.random.default_rng(0), sorted({part for name in TABLETOP for part in name.split("_")})
+    (glove := tmp_path / "glove.txt").write_text(
+        "".join(f"{word} {' '.join(map(str, rng.normal(size=30)))}\n" for word in words)
+    )
+    clevr_folder(tmp_path, scenes[:1])
+    # Two steps teach no object energy, so the shipped one finds the real picture's masks.
+    monkeypatch.setattr("zeroc.training.run.LearnedModel", lambda *_: zeroc.load_model("clevr"))
+    real = {"questions": str(tmp_path / "questions.json"), "pictures": str(tmp_path / "images")}
+    questions = {"steps": 5, "batch": 2, "programs": 4, "lexicon": {"source": str(glove), "size": 30}, "real": real}
+    changes = {
+        "steps": 2,
+        "batch": 2,
+        "examples": 2,
+        "validation": 2,
+        "checkpoint_every": 2,
+        "precision": "32-true",
+        "questions": questions,
+    }
+    recipe = Recipe.model_validate(read_recipe("clevr").model_dump() | changes)
+
+    class Stop(pl.Callback):
+        def on_train_batch_start(self, trainer, *_):
+            if trainer.global_step == 3:
+                raise InterruptedError
+
+    train(recipe, tmp_path / "whole", device="cpu", progress=False)
+    with pytest.raises(InterruptedError):
+        train(recipe, tmp_path / "broken", device="cpu", progress=False, callbacks=(Stop(),))
+    train(recipe, tmp_path / "broken", resume=True, device="cpu", progress=False)
+    whole, broken = (load_file(tmp_path / name / "weights.safetensors") for name in ("whole", "broken"))
+    assert (
+        all(torch.equal(whole[name], broken[name]) for name in whole)
+        and whole["reader.look.1.num_batches_tracked"] == 5
+    )
+    assert "questions.json" in (tmp_path / "whole" / "card.md").read_text()

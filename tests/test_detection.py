@@ -1,0 +1,238 @@
+import math
+
+import numpy as np
+import pytest
+from drawings import BOXED_F, EXTRA, LETTERS, beside, grid, pixel_sets, poses, scene_of
+
+import zeroc
+from zeroc.data import geometry
+from zeroc.data.figures import Figures
+from zeroc.data.recipes import read_data_recipe, showing
+from zeroc.data.shapes import outline
+from zeroc.energy.cells import Sets
+from zeroc.inference.matching import Matcher
+
+both_models = pytest.mark.parametrize("model", ["exact", "grid"])
+
+
+def concept(parts, *relations):
+    return zeroc.Concept.from_dict({"parts": parts, "relations": [relation.split(",") for relation in relations]})
+
+
+@both_models
+@pytest.mark.parametrize("name", LETTERS)
+def test_each_library_letter_matches_itself_in_every_pose_and_no_other(model, name):
+    images = poses(LETTERS[name])
+    for image, found in zip(images, zeroc.detect_all(images, name, model=model), strict=True):
+        (instance,) = found.instances
+        assert np.array_equal(instance.mask, image > 0)
+    others = [image for other, image in LETTERS.items() if other != name]
+    assert not any(found.present for found in zeroc.detect_all(others, name, model=model))
+    assert zeroc.classify(LETTERS[name], list(LETTERS), model=model).label == name
+
+
+@both_models
+def test_an_instance_itemises_its_energy_and_its_parts(model):
+    (instance,) = zeroc.detect(LETTERS["Fshape"], "Fshape", model=model).instances
+    assert instance.parts["middle"].pixels.tolist() == [[5, 3], [5, 4], [5, 5]]
+    assert list(instance.terms)[2:4] == ["Line(middle)", "perp_edge(top, spine)"] and len(instance.terms) == 6
+    assert (
+        instance.score == pytest.approx(math.prod(math.exp(-energy) for energy in instance.terms.values()))
+        and instance.score > 0.9
+    )
+
+
+@both_models
+def test_an_e_is_no_f_but_holds_two(model):
+    whole = zeroc.detect(LETTERS["Eshape"], "Fshape", model=model)
+    assert not whole.instances and "uncovered" in whole.reason
+    assert len(zeroc.detect(LETTERS["Eshape"], "Fshape", model=model, match="part").instances) == 2
+
+
+@both_models
+def test_absence_names_the_failed_term_and_best_gives_the_guess(model):
+    found = zeroc.detect(LETTERS["Zshape"], "Cshape", model=model, best=True)
+    assert not found.present and found.nearest.failed == ["faces(top, bottom)"] and "faces(top, bottom)" in found.reason
+    assert np.array_equal(found.instances[0].mask, LETTERS["Zshape"] > 0)
+
+
+@pytest.mark.parametrize(
+    ("model", "method"), [("exact", "assign"), ("grid", "assign"), ("grid", "joint"), ("shapes", "assign")]
+)
+@pytest.mark.parametrize("image", [[[0]], [[3] * 5] * 4, [[0, 0, 1]], np.pad(np.ones((4, 5), int), 3)])
+def test_blank_tiny_and_solid_grids_hold_nothing(model, method, image):
+    found = zeroc.detect(image, "RectE1a", model=model, method=method)
+    assert not found.present and not found.instances and found.reason
+    assert zeroc.classify(image, "Rect,Eshape", model=model, method=method).label in ("Rect", "Eshape")
+
+
+@both_models
+def test_any_colours_and_background(model):
+    black_on_teal = 8 - 8 * np.pad(grid("### #.. ###", 0), ((0, 6), (0, 2)))
+    found = zeroc.detect(black_on_teal, "Cshape", model=model)
+    assert found.present and found.background == 8 and not found.warnings
+    assert zeroc.detect(black_on_teal * 1000 - 7, "Cshape", model=model).present
+    tight = grid("##### #.... #.... #.... #####", 0)
+    assert "--background" in zeroc.detect(tight, "Cshape", model=model).warnings[0]
+    assert zeroc.detect(tight, "Cshape", model=model, background=0).present
+
+
+@both_models
+def test_attributes_and_negations(model):
+    image = beside(grid("# # # #"), grid("22222"), grid("####"))
+    assert len(zeroc.detect(image, concept({"a": ["Line", "not vertical"]}), model=model).instances) == 2
+    (pair,) = zeroc.detect(
+        image, concept({"a": "Line", "b": ["Line", "vertical"]}, "a,longer,b", "a,not same_color,b"), model=model
+    ).instances
+    assert len(pair.parts["a"].pixels) == 5
+
+
+def test_learned_lines_and_relations_agree_with_geometry_on_noise():
+    rng = np.random.default_rng(0)
+    for _ in range(25):
+        image = rng.choice(3, rng.integers(5, 31, 2), p=rng.dirichlet([6, 6, 1]))
+        learned, exact = scene_of(image, "grid", 0), scene_of(image, "exact", 0)
+        assert {c.cells.tobytes() for c in learned.candidates if c.logit >= 0} == {
+            c.cells.tobytes() for c in exact.candidates
+        }
+        if exact.candidates:
+            sets, count = Sets.of(exact.members), len(exact.members)
+            pairs = np.argwhere(~np.eye(count, dtype=bool))
+            ours, true = (scene.scorer.relations(sets, pairs) for scene in (learned, exact))
+            assert all(np.array_equal(ours[name] > 0, true[name] > 0) for name in true)
+
+
+def test_a_learned_model_never_calls_the_definitions(monkeypatch):
+    for name in ("find_lines", "holds"):
+        monkeypatch.setattr(geometry, name, None)
+    for table in ("RELATIONS", "ATTRIBUTES", "OUTLINES"):
+        monkeypatch.setattr(geometry, table, {})
+    assert all(zeroc.detect(LETTERS["Rect"], "Rect", model=model).present for model in ("grid", "shapes"))
+
+
+def test_the_largest_grid_and_the_longest_lines():
+    image = np.zeros((256, 256), int)
+    image[:, 0] = image[0] = image[100, :200] = image[255] = 4
+    assert np.array_equal(zeroc.detect(image, "Eshape").instances[0].mask, image > 0)
+
+
+@both_models
+def test_many_objects_and_the_limits_on_a_search(model):
+    image = np.tile(grid("#.#.. ###.. #.#.. .....", 0), (7, 6))
+    assert len(zeroc.detect(image, "Hshape", model=model, background=0).instances) == 42
+    few = zeroc.detect(image, "Hshape", model=model, background=0, max_instances=5)
+    assert len(few.instances) == 5 and few.truncated and "--max-instances" in few.warnings[0]
+    assert not zeroc.detect(image, "Hshape", model=model, background=0, max_instances=42).truncated
+    starved = zeroc.detect(image, "Hshape", model=model, background=0, budget=2)
+    assert starved.truncated and "--budget" in starved.warnings[0]
+
+
+def test_a_batch_and_its_order_change_nothing():
+    images = [read_data_recipe("letters").example(5, index).image for index in range(8)]
+    together = list(zeroc.detect_all(images[::-1], "Fshape", match="part"))[::-1]
+    for image, batched in zip(images, together, strict=True):
+        alone = zeroc.detect(image, "Fshape", match="part")
+        assert alone.present and pixel_sets(alone) == pixel_sets(batched)
+        assert alone.instances[0].score == pytest.approx(batched.instances[0].score, abs=1e-4)
+
+
+@pytest.mark.parametrize("recipe", ["look-alikes", "nested"])
+def test_new_concepts_among_look_alikes_match_the_oracle(recipe):
+    generator = showing(read_data_recipe(recipe), [], [str(EXTRA)])
+    for example in (generator.example(9, index) for index in range(8)):
+        ours, true = (
+            zeroc.detect(example.image, example.concept, model=model, library=EXTRA, background=0)
+            for model in ("grid", "exact")
+        )
+        assert pixel_sets(ours) == pixel_sets(true)
+        assert example.mask is None or any(np.array_equal(instance.mask, example.mask) for instance in ours.instances)
+
+
+@both_models
+def test_nested_results_and_separate_copies(model):
+    boxed = concept({"box": "Rect", "letter": "Fshape"}, "letter,inside,box")
+    (instance,) = zeroc.detect(BOXED_F, boxed, model=model).instances
+    assert np.array_equal(instance.parts["letter"].mask, BOXED_F == 1) and instance.parts["letter"].kind == "Fshape"
+    assert (
+        len(instance.parts["letter"].parts["middle"].pixels) == 3
+        and "ends_on(letter.middle, letter.spine)" in instance.terms
+    )
+    apart = zeroc.detect(beside(LETTERS["Rect"], LETTERS["Fshape"]), boxed, model=model)
+    assert apart.nearest.failed == ["inside(letter, box)"]
+    two = concept({"a": "Lshape", "b": "Lshape"})
+    assert not zeroc.detect(LETTERS["Cshape"], two, model=model).present
+    assert len(zeroc.detect(LETTERS["Rect"], two, model=model).instances) == 1
+
+
+def test_a_sub_concept_is_matched_once(monkeypatch):
+    searched, original = [], Matcher._instances
+    monkeypatch.setattr(
+        Matcher, "_instances", lambda self, plan, *rest: searched.append(plan.name) or original(self, plan, *rest)
+    )
+    image = Figures(concepts=("Gallery",), library=(str(EXTRA),), side=(30, 30)).example(0, 0).image
+    assert zeroc.detect(image, "Gallery", model="exact", library=EXTRA).present
+    assert sorted(searched) == ["BoxedL", "BoxedT", "Gallery", "Lshape", "Rect", "Tshape"]
+
+
+def fused(outer, inner, letter):
+    """Draw two rectangles and an E in one colour, each given as (top, left, height, width)."""
+    image = np.zeros((20, 20), int)
+    for kind, (top, left, height, width) in zip(("Rect", "Rect", "Eshape"), (outer, inner, letter), strict=True):
+        image[top : top + height, left : left + width] |= outline(kind, height, width, np.random.default_rng(0))
+    return image
+
+
+FUSED = {
+    "RectE1a": fused((1, 1, 8, 9), (2, 2, 4, 5), (3, 10, 7, 4)),
+    "RectE2a": fused((1, 1, 9, 13), (2, 2, 5, 5), (2, 7, 6, 4)),
+    "RectE3a": fused((1, 1, 12, 12), (2, 2, 9, 8), (3, 3, 5, 4)),
+}
+
+
+@pytest.mark.parametrize("name", FUSED)
+def test_shapes_tells_apart_parts_that_fuse(name):
+    for image in poses(FUSED[name])[::3]:
+        found = zeroc.classify(image, list(FUSED), model="shapes")
+        assert found.label == name and found.detection.present
+        assert np.array_equal(found.detection.instances[0].mask, image > 0)
+
+
+def test_joint_takes_nested_and_negated_concepts_without_proposals(monkeypatch):
+    monkeypatch.setattr(type(zeroc.load_model("grid")), "scenes", None)
+    found = zeroc.detect(beside(LETTERS["Cshape"], LETTERS["Zshape"], LETTERS["Zshape"]), "Zshape", method="joint")
+    assert [len(instance.pixels) for instance in found.instances] == [7, 7] and min(
+        i.pixels[:, 1].min() for i in found.instances
+    ) > 8
+    boxed = concept({"box": "Rect", "letter": "Fshape"}, "letter,inside,box")
+    assert np.array_equal(zeroc.detect(BOXED_F, boxed, method="joint").instances[0].mask, BOXED_F > 0)
+
+
+def test_classify_prefers_the_concept_that_leaves_least_unexplained():
+    found = zeroc.classify(beside(LETTERS["Lshape"], LETTERS["Eshape"]), ["Lshape", "Fshape", "eshape"])
+    assert found.label == "Eshape" == max(found.scores, key=found.scores.get) and sum(
+        found.scores.values()
+    ) == pytest.approx(1)
+
+
+def test_wrong_arguments_are_refused_before_any_image_is_read():
+    for options in ({"match": "all"}, {"method": "magic"}, {"budget": 0}, {"device": "tpu"}, {"library": "absent"}):
+        with pytest.raises(zeroc.UsageError):
+            zeroc.detect_all([], "Rect", **options)
+    with pytest.raises(zeroc.InputError, match="detect_all"):
+        zeroc.detect(np.zeros((2, 5, 5), int), "Rect")
+
+
+@both_models
+def test_a_candidate_has_a_box_a_cropped_mask_and_features(model):
+    scene = scene_of(LETTERS["Lshape"], model)
+    assert sorted(scene.box(n).tolist() for n in range(2)) == [[3, 3, 5, 3], [5, 3, 5, 6]]
+    assert np.array_equal(scene.mask(scene.union([0, 1])), grid("#... #... ####", 0) > 0)
+    assert not np.array_equal(scene.features(0), scene.features(1))
+
+
+@pytest.mark.parametrize(("side", "spacing"), [(30, 2), (30, 3), (29, 5), (64, 4)])
+def test_a_line_may_have_any_number_of_crossings(side, spacing):
+    lattice = np.zeros((side, side), int)
+    lattice[1::spacing] = lattice[:, 1::spacing] = 1
+    ours, true = (zeroc.detect(lattice, "Line", model=model, match="part", background=0) for model in ("grid", "exact"))
+    assert len(true.instances) >= 12 and pixel_sets(ours) == pixel_sets(true)
