@@ -24,7 +24,7 @@ for weights in (checkout / "zeroc" / "weights").iterdir():
     assert zeroc.load_model(weights.name).name == weights.name
 for concept in (checkout / "concepts").glob("*.yaml"):
     assert zeroc.load_concept(concept.stem).parts
-letter = [[int(cell) for cell in row] for row in ("000000", "011100", "010000", "011000", "010000", "000000")]
+letter = [[int(cell) for cell in row] for row in ("000000", "011100", "010000", "011100", "010000", "000000")]
 assert zeroc.detect(letter, "Fshape").present and not zeroc.detect(letter, "Eshape").present
 
 # A block marked "run" is an example; one marked with a file name is written to that file.

@@ -45,24 +45,6 @@ def _roughened(rng: np.random.Generator, mask: np.ndarray) -> np.ndarray:
     return mask
 
 
-def _fence(rng: np.random.Generator, length: int) -> np.ndarray:
-    """Draw one or two long lines across many posts. Each post ends in a block, so it is no line itself.
-
-    Without these a model never sees a line with many crossings, and rejects the lines of a lattice.
-    """
-    above, between_rails, below = rng.integers(0, 5), rng.choice([0, 2, 3, 4]), rng.integers(2, 6)
-    mask = np.zeros((above + between_rails + below + 2, length), bool)
-    mask[[above, above + between_rails]] = True
-    gaps = rng.integers(2, 6, length) if rng.random() < 0.4 else np.full(length, rng.integers(2, 5))
-    posts = rng.integers(3) + np.cumsum(gaps) - gaps[0]
-    for post in posts[posts < length]:
-        mask[:, post] = True
-        mask[-2:, min(post, length - 2) : min(post, length - 2) + 2] = True
-    if rng.random() < 0.5:
-        mask[-2:] = True
-    return mask
-
-
 def _with_stubs(rng: np.random.Generator, mask: np.ndarray, count: int) -> np.ndarray:
     """Stick single cells on the sides of lines, mostly at their ends. A stub is too short to be a line.
 
@@ -103,8 +85,6 @@ class Lines(Generator):
     rough: float = Field(default=0.4, ge=0, le=1)
     #: The share of figures that lie in a tangle, as lines do in a busy grid.
     clutter: float = Field(default=0.0, ge=0, le=1)
-    #: The share of grids that hold a fence: a long line with many crossings.
-    fences: float = Field(default=0.0, ge=0, le=1)
     #: How many stubs to try on each figure of lines.
     stubs: IntSpan = (0, 0)
     #: The share of grids that are stretched to a width of up to 256.
@@ -114,13 +94,6 @@ class Lines(Generator):
 
     def draw(self, rng: np.random.Generator) -> Example:
         """Scatter figures on an empty grid."""
-        if self.fences and rng.random() < self.fences:
-            fence = turned(rng, _fence(rng, int(2 ** rng.uniform(3.3, 7.5 if rng.random() < 0.25 else 5.3))))
-            lines = geometry.find_lines(fence, 0)
-            return Example(
-                fence.astype(np.int64),
-                [TruePart("Line", geometry.paint(box, fence.shape), box, n) for n, box in enumerate(lines)],
-            )
         shape = [max(3, between(rng, self.side)) for _ in range(2)]
         if rng.random() < self.long:
             shape[rng.integers(2)] = int(2 ** rng.uniform(5, 8))
