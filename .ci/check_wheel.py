@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -30,15 +31,9 @@ assert zeroc.detect(letter, "Fshape").present and not zeroc.detect(letter, "Esha
 # A block marked "run" is an example; one marked with a file name is written to that file.
 environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 examples = 0
-for page in (
-    "README.md",
-    "docs/concepts.md",
-    "docs/detection.md",
-    "docs/acquisition.md",
-    "docs/questions.md",
-    "docs/python.md",
-):
-    for language, mark, text in re.findall(r"^```(\w+) (\S+)\n(.*?)^```", (checkout / page).read_text(), re.M | re.S):
+shutil.copytree(checkout / "docs" / "examples", "examples")
+for page in (checkout / "README.md", *sorted((checkout / "docs").glob("*.md"))):
+    for language, mark, text in re.findall(r"^```(\w+) (\S+)\n(.*?)^```", page.read_text(), re.M | re.S):
         if mark == "run":
             examples += 1
             command = [sys.executable, "-c", text] if language == "python" else ["bash", "-ec", text]

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from zeroc.evaluation.tables import COLUMNS, markdown, rows
+from zeroc.evaluation.tables import COLUMNS, markdown, page, rows
 
 ROOT = Path(__file__).parent.parent
 RESULTS = {path.stem: json.loads(path.read_text()) for path in sorted((ROOT / "experiments/results").glob("*.json"))}
@@ -16,20 +16,19 @@ def block(name: str) -> str:
         return (ROOT / "experiments/results/benchmark.md").read_text()
     results = RESULTS[name]
     method = f"`zeroc experiment {name} -o DIR --data DATA`, seed {results['seed']}, on {results['hardware']}."
-    return f"{markdown(COLUMNS, rows(results))}\n{method}\n"
+    return f"{page(results)}\n{method}\n"
 
 
 def pages() -> dict[Path, str]:
     """Return what each generated page should hold."""
-    page = ROOT / "docs/results.md"
+    path = ROOT / "docs/results.md"
     marked = r"(<!-- ([\w-]+) -->\n).*?(<!-- /\2 -->)"
-    found = {page: re.sub(marked, lambda match: match[1] + block(match[2]) + match[3], page.read_text(), flags=re.S)}
+    found = {path: re.sub(marked, lambda match: match[1] + block(match[2]) + match[3], path.read_text(), flags=re.S)}
     for card in (ROOT / "zeroc/weights").glob("*/card.md"):
-        own = [
-            trial for results in RESULTS.values() for trial in results["trials"] if trial["model"] == card.parent.name
-        ]
+        trials = (trial for name, results in RESULTS.items() if "table-" not in name for trial in results["trials"])
+        own = [trial for trial in trials if trial["model"] == card.parent.name]
         measured = "\n## Measured\n\nThe project's docs/results.md gives the method.\n\n"
-        measured += markdown(COLUMNS, rows({"trials": own}))
+        measured += markdown(COLUMNS, rows(own))
         found[card] = card.read_text().partition("\n## Measured")[0] + measured
     return found
 

@@ -1,16 +1,22 @@
 import json
+import os
 
 import pytest
 import torch
 from hypothesis import HealthCheck, settings
 
 from zeroc.cli.main import main
+from zeroc.energy.lexicon import word_vectors
+from zeroc.energy.manifest import Lexicon
+from zeroc.errors import ModelError
 
+os.environ.pop("ZEROC_CACHE", None)
 torch.set_num_threads(1)
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
 )
-settings.load_profile("seeded")
+settings.register_profile("fuzz", settings.get_profile("seeded"), derandomize=False, max_examples=3000)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
 class Run:
@@ -33,3 +39,17 @@ def cli(capsys, tmp_path, monkeypatch):
         return Run(exit_.value.code, capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def cache(tmp_path_factory, monkeypatch):
+    """Share renders and tiny models among the tests that ask for it."""
+    monkeypatch.setenv("ZEROC_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+@pytest.fixture(scope="session")
+def sentence_encoder():
+    try:
+        word_vectors(Lexicon().source, ["teal"])
+    except ModelError as error:
+        pytest.skip(str(error))

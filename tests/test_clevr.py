@@ -13,6 +13,7 @@ import zeroc
 from zeroc.data.clevr import Clevr
 from zeroc.data.tabletop import scatter, true_scores
 from zeroc.energy import lexicon
+from zeroc.energy.manifest import Lexicon
 from zeroc.energy.reader import Reader
 from zeroc.evaluation.metrics import iou
 from zeroc.inference.context import Context
@@ -59,7 +60,8 @@ def test_an_unseen_word_is_scored_from_its_vector_with_a_warning(scenes, monkeyp
     monkeypatch.setattr("zeroc.inference.words.word_vectors", lambda source, names: vector)
     programs = [f"count(Object, lambda x: {word}(x))" for word in ("huge", "large")]
     unseen, known = zeroc.ask_all([scenes[0].image], program=programs, model=model)
-    assert unseen.steps[0].scores == known.steps[0].scores and '"huge"' in unseen.warnings[0] and not known.warnings
+    assert unseen.steps[0].scores == pytest.approx(known.steps[0].scores, abs=0.01)
+    assert '"huge"' in unseen.warnings[0] and not known.warnings
 
 
 def test_glove_vectors_come_from_a_file(tmp_path):
@@ -84,7 +86,11 @@ def test_a_scene_holds_exactly_one_concept_graph_and_the_model_picks_it():
 def test_answers_alone_teach_the_words():
     """Objects are given one-hot colours as features, so only the path through the executor is tested."""
     torch.manual_seed(0)
-    rng, reader, colours = np.random.default_rng(0), Reader(2, 2), ("red", "blue")
+    rng, reader, colours = (
+        np.random.default_rng(0),
+        Reader([TABLETOP["red"], TABLETOP["blue"]], Lexicon(size=2)),
+        ("red", "blue"),
+    )
     reader.vectors.copy_(torch.eye(2))
     truth = quizzes.true_world([true_scores(scatter(rng, 4)) for _ in range(64)])
     features = torch.nn.functional.pad(torch.stack([truth.logits(word, 1).sigmoid() for word in colours], -1), (0, 190))

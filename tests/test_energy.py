@@ -16,9 +16,7 @@ from zeroc.energy.relations import Operands
 from zeroc.energy.sampler import langevin
 from zeroc.inference.composition import compose
 from zeroc.inference.context import Context
-from zeroc.inference.learned import LearnedModel
 from zeroc.inference.matching import Matcher
-from zeroc.vocabulary import Predicate
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 
@@ -83,18 +81,6 @@ def test_the_composed_energy_is_the_sum_over_the_graph():
         ]
         expected += -energy if word.negated else energy
     assert compose(plan, scorer, sets)(on).item() == pytest.approx(expected.item(), abs=1e-4)
-
-
-def test_words_in_a_new_head_leave_the_old_scores_as_they_were():
-    old = zeroc.load_model("grid", "cpu")
-    added = (Predicate("Dot", proposes=True, head="more"), Predicate("touches", 2, head="more"))
-    manifest = old.manifest.model_copy(update={"vocabulary": (*old.manifest.vocabulary, *added)})
-    networks = Networks(manifest).requires_grad_(False)
-    networks.load_state_dict(old.networks.state_dict(), strict=False)
-    before, after = (
-        zeroc.detect(LETTERS["Eshape"], "Eshape", model=model) for model in (old, LearnedModel(manifest, networks))
-    )
-    assert after.present and after.instances[0].terms == pytest.approx(before.instances[0].terms, abs=1e-6)
 
 
 @pytest.fixture

@@ -7,10 +7,14 @@ import pytest
 from drawings import LETTERS, ROOT
 from PIL import Image
 
-from zeroc.evaluation import benchmark
-from zeroc.evaluation.metrics import count_instances, summarise
-from zeroc.evaluation.runner import read_experiment, run_experiment
-from zeroc.evaluation.trials import Detect
+from zeroc.data.cache import cached_example
+from zeroc.data.reascan import Reascan
+from zeroc.evaluation import benchmark, workloads
+from zeroc.evaluation.config import read_experiment
+from zeroc.evaluation.metrics import count_instances, moments, summarise
+from zeroc.evaluation.runner import run_experiment
+from zeroc.evaluation.trials import Bench, Detect
+from zeroc.training.recipe import read_recipe
 
 SHARED = ROOT.parent / "shared" / "data"
 CONFIG = "name: mine\ntrials:\n  - {label: Letters, task: detect, data: letters, n: 4, model: exact, baselines: true}\n"
@@ -90,7 +94,75 @@ def test_the_results_page_and_the_cards_are_current():
         assert path.read_text() == text, "run experiments/publish.py"
 
 
+@pytest.mark.parametrize(
+    "config",
+    ["reascan", "cogent", "extensions", "synonyms", "drawings", "learning", "table-hard"],
+)
+def test_each_benchmark_has_a_quick_setting(tmp_path, config, cache, request):
+    pytest.importorskip("mitsuba")
+    if config == "synonyms":
+        request.getfixturevalue("sentence_encoder")
+    results = run_experiment(config, tmp_path, quick=True)
+    own = [trial for trial in read_experiment(config).trials if trial.count(Bench(0, "cpu", [], None, {}))]
+    assert [trial["label"] for trial in results["trials"] if trial["data"] == "ours"] == [trial.label for trial in own]
+    assert all(trial["measures"] for trial in results["trials"] if trial["data"] == "ours")
+    assert all(trial["label"] in (tmp_path / "table.md").read_text() for trial in results["trials"])
+
+
+ABLATIONS = """
+name: mine
+train:
+  - {like: grid, name: brief, seeds: 2, steps: 1, examples: 2, validation: 2, batch: 2}
+trials:
+  - task: detect
+    data: hard-letters
+    n: 6
+    presence: false
+    each:
+      - [{column: Letters}]
+      - - {label: "Ours: whole", published: {IoU: 72.5}}
+        - {label: "Ours: no relations", without: relations}
+        - {label: No composition, without: composition}
+        - {label: Statistics, rule: statistics}
+        - {label: Everything, rule: all foreground}
+        - {label: Brief, model: brief, n: 2}
+  - {label: Theirs, column: Letters, task: quoted, published: {IoU: 1.5}}
+"""
+
+
+def test_ablations_and_rules_fall_behind_on_the_hard_set_and_are_set_side_by_side(tmp_path):
+    (config := tmp_path / "mine.yaml").write_text(ABLATIONS)
+    results = run_experiment(config, tmp_path / "run")
+    whole, *others = (trial["measures"]["IoU"]["value"] for trial in results["trials"][:-1])
+    assert whole == 100 and max(others) < 90 and others[2] < others[3]
+    table = (tmp_path / "run" / "table.md").read_text()
+    assert "| Theirs | published 1.5 |" in table and f"| Ours: mean | **{(whole + others[0]) / 2:.1f}** |" in table
+    assert [read_recipe(path).seed for path in sorted((tmp_path / "run/models").glob("*/recipe.yaml"))] == [0, 1]
+
+
+def test_classes_can_count_alike_and_correlations_are_pooled():
+    marks = [{"accuracy on a": 1.0}] * 9 + [{"accuracy on b": 0.0}]
+    assert summarise(marks, 0)["accuracy"] == {"value": 50, "low": 50, "high": 50, "n": 10}
+    x, noise = np.random.default_rng(0).normal(size=(2, 6, 5))
+    pooled = summarise([{"r": moments(one, one + other)} for one, other in zip(x, noise, strict=True)], 0)
+    assert pooled["r"]["value"] == round(np.corrcoef(x.ravel(), (x + noise).ravel())[0, 1], 3)
+
+
+def test_a_cached_render_is_the_render(tmp_path, monkeypatch):
+    monkeypatch.setenv("ZEROC_CACHE", str(tmp_path))
+    made, first = Reascan().example(0, 1, 3), cached_example(Reascan(), 0, 1, 3)
+    monkeypatch.setattr(Reascan, "draw", None)
+    for kept in (first, cached_example(Reascan(), 0, 1, 3)):
+        assert np.array_equal(kept.image, made.image) and kept.notes == made.notes
+        assert all(np.array_equal(one.mask, other.mask) for one, other in zip(kept.parts, made.parts, strict=True))
+
+
 def test_every_benchmark_case_runs():
     pytest.importorskip("mitsuba")
-    for label, case in benchmark.CASES.items():
-        assert benchmark._run(label, "cpu", 1)[:3] == (label, case.model, 1)
+    for case in workloads.JOBS.values():
+        images = [case.images(0)]
+        (result,) = case.run(images, case.model, "cpu")
+        assert result.present if case.concept else result
+    assert benchmark.job_row(next(iter(workloads.JOBS)), "cpu", 1)[5].startswith("1 / ")
+    for case in (case for cases in workloads.GROWTH.values() for case in cases):
+        assert case.run([case.images(0)], case.model, "cpu")[0].present

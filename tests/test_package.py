@@ -12,6 +12,8 @@ LAYERS = [
     "vocabulary",
     "files",
     "settings",
+    "workers",
+    "notebook",
     "graphs",
     "images",
     "energy",
@@ -21,6 +23,7 @@ LAYERS = [
     "reasoning",
     "figures",
     "training",
+    "teaching",
     "evaluation",
     "cli",
 ]

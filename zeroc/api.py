@@ -68,9 +68,11 @@ def detect_all(
     background: Background = None,
     seed: int = 0,
     device: str = "auto",
+    jobs: int = 1,
+    scheduler: str | None = None,
 ) -> Iterator[Detection | Failure]:
     """Yield a detection for each image, in order, working in batches. A bad image yields a ``Failure``."""
-    context = Context(model, library, background, seed, device, method)
+    context = Context(model, library, background, seed, device, method, jobs, scheduler)
     return detections(context, as_inputs(images), concept, match, best, max_instances, budget)
 
 
@@ -94,9 +96,12 @@ def classify_all(
     background: Background = None,
     seed: int = 0,
     device: str = "auto",
+    jobs: int = 1,
+    scheduler: str | None = None,
 ) -> Iterator[Classification | Failure]:
     """Yield a classification for each image, in order, working in batches. A bad image yields a ``Failure``."""
-    return classifications(Context(model, library, background, seed, device, method), as_inputs(images), names(among))
+    context = Context(model, library, background, seed, device, method, jobs, scheduler)
+    return classifications(context, as_inputs(images), names(among))
 
 
 def classify(image: Any, among: Sequence[ConceptLike] | str, **options: Any) -> Classification:

@@ -1,9 +1,12 @@
 """Where shipped files live, and how files are read and written safely."""
 
+import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from zeroc.errors import UsageError, first_line
 
@@ -24,6 +27,21 @@ def decode(content: bytes) -> str:
     """Decode UTF-8, or UTF-16 with a byte-order mark, and make every line end in a newline."""
     wide = content[:2] in (b"\xff\xfe", b"\xfe\xff")
     return content.decode("utf-16" if wide else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def as_typed(text: str) -> str:
+    """Undo what copying YAML from a web page does: no-break spaces, and a Markdown fence. Lines keep their numbers."""
+    return re.sub(r"\A\s*?```\w*$|^```(?=\s*\Z)", lambda fence: "\n" * fence[0].count("\n"), text, flags=re.M).replace(
+        "\xa0", " "
+    )
+
+
+def read_json(path: Path) -> Any:
+    """Read a JSON file that an option names."""
+    try:
+        return json.loads(decode(path.read_bytes()))
+    except (OSError, ValueError, RecursionError) as error:
+        raise UsageError(f"{path}: {first_line(error)}") from error
 
 
 def refuse_overwrite(path: Path, force: bool) -> None:

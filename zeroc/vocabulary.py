@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from unicodedata import normalize
 
 
 def key(name: str) -> str:
-    """Return the form in which names are compared: case is ignored, and - equals _."""
-    return name.strip().casefold().replace("-", "_")
+    """Return the form in which names are compared: case and the spelling of accents are ignored, and - is _."""
+    return normalize("NFKC", name).strip().casefold().replace("-", "_")
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Predicate:
     on: str | None = None
     #: Whether it needs parts of one object. Detection then never scores it across objects.
     joint: bool = False
-    #: The group of networks that scores it. A word in a new head leaves the others as they were.
+    #: What scores it: "base", ``WORD_HEAD`` or ``TAUGHT_HEAD``.
     head: str = "base"
 
 
@@ -70,6 +71,8 @@ CATEGORIES = {
 }
 #: The head that scores a predicate from its word vector.
 WORD_HEAD = "words"
+#: The head of a word that ``zeroc learn`` added. Each such word has networks of its own.
+TAUGHT_HEAD = "taught"
 TABLETOP = {
     predicate.name: predicate
     for predicate in (
@@ -79,3 +82,21 @@ TABLETOP = {
         *(Predicate(f"same_{category}", 2, symmetric=True, head=WORD_HEAD) for category in CATEGORIES),
     )
 }
+
+#: ReaSCAN's words. It has no "small" or "big": they are comparisons, made with ``smaller``.
+GRID_WORLD_CATEGORIES = {"color": ("red", "blue", "green", "yellow"), "shape": ("circle", "square", "cylinder", "box")}
+GRID_WORLD = {
+    predicate.name: predicate
+    for predicate in (
+        Predicate("object", proposes=True),
+        *(Predicate(word, head=WORD_HEAD) for words in GRID_WORLD_CATEGORIES.values() for word in words),
+        *(Predicate(f"same_{what}", 2, True, head=WORD_HEAD) for what in ("row", "col", "color", "shape", "size")),
+        *(Predicate(word, 2, head=WORD_HEAD) for word in ("inside", "smaller")),
+    )
+}
+
+
+def words_of(category: str, vocabulary: Vocabulary) -> tuple[str, ...]:
+    """Return the words of a category that a model knows."""
+    every = dict.fromkeys(CATEGORIES[category] + GRID_WORLD_CATEGORIES.get(category, ()))
+    return tuple(word for word in every if word in vocabulary.predicates)

@@ -1,11 +1,21 @@
 """The ``ask`` command."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from zeroc.cli.options import BackgroundText, Device, FigurePath, Json, Libraries, Seed, parse_background
+from zeroc.cli.options import (
+    BackgroundText,
+    Device,
+    FigurePath,
+    Jobs,
+    Json,
+    Libraries,
+    Scheduler,
+    Seed,
+    parse_background,
+)
 from zeroc.cli.output import report, table
 from zeroc.errors import UsageError
 
@@ -41,7 +51,7 @@ def ask(
     program: Annotated[str | None, Option(metavar="TEXT", help="Run this program in place of a question.")] = None,
     questions: Annotated[
         Path | None,
-        Option(metavar="FILE", help="CLEVR's question file; INPUT is its pictures' folder or its scene file."),
+        Option(metavar="FILE", help="A ReaSCAN file; or CLEVR's questions, with its pictures or scenes as INPUT."),
     ] = None,
     operators: Annotated[Literal["nesycoco", "left"], Option(help="The soft logic.")] = "nesycoco",
     llm: Annotated[
@@ -53,7 +63,7 @@ def ask(
         str, Option(metavar="NAME", help="The spaCy model, or its folder, that parses questions for --llm.")
     ] = "en_core_web_sm",
     model: Annotated[
-        str | None, Option(help="A shipped model's name, or a folder. By default grid, or clevr with --questions.")
+        str | None, Option(help="A shipped model's name, or a folder. By default grid, or what --questions needs.")
     ] = None,
     library: Libraries = None,
     background: BackgroundText = None,
@@ -61,49 +71,26 @@ def ask(
     device: Device = "auto",
     figure: FigurePath = None,
     as_json: Json = False,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
 ) -> None:
     """Answer a question from the same scores that detection reads."""
     inputs = list(arguments or ())
     question = inputs.pop(0) if inputs and program is None and questions is None else None
-    if not inputs or (program is not None and questions is not None):
-        raise UsageError("give QUESTION INPUT..., or --program TEXT INPUT..., or --questions FILE INPUT")
-    from zeroc.inference.context import Context
-    from zeroc.reasoning import clevr_files
+    if not (inputs or questions) or (program is not None and questions is not None):
+        raise UsageError("give QUESTION INPUT..., or --program TEXT INPUT..., or --questions FILE [INPUT]")
     from zeroc.reasoning.api import ask_all
-    from zeroc.reasoning.asking import asker_for
     from zeroc.reasoning.llm import LanguageModel
+    from zeroc.reasoning.question_files import answer_file
 
     translator = LanguageModel(llm, llm_model, llm_timeout, spacy, seed=seed) if llm else None
+    options: dict[str, Any] = {"library": library or (), "background": parse_background(background), "seed": seed}
+    options |= {"device": device, "jobs": jobs, "scheduler": scheduler}
     if questions is None:
         results = ask_all(
-            inputs,
-            question,
-            program=program,
-            operators=operators,
-            llm=translator,
-            model=model or "grid",
-            library=library or (),
-            background=parse_background(background),
-            seed=seed,
-            device=device,
+            inputs, question, program=program, operators=operators, llm=translator, model=model or "grid", **options
         )
         report(results, as_json, figure, (), _print_working)
-        return
-    records = clevr_files.read_records(questions, "questions")
-    if len(inputs) != 1:
-        raise UsageError("--questions takes one INPUT: a folder of pictures, or CLEVR's scene file")
-    if Path(inputs[0]).is_dir():
-        context = Context(model or "clevr", library or (), parse_background(background), seed, device)
-        asker, source = asker_for(context, operators, translator), clevr_files.pictures(Path(inputs[0]), context)
     else:
-        asker, source = (
-            clevr_files.scene_graph_asker(library or (), operators, translator),
-            clevr_files.scene_graphs(Path(inputs[0])),
-        )
-    report(
-        clevr_files.answer_all(asker, records, source),
-        as_json,
-        figure,
-        ("image", "answer", "confidence", "question"),
-        _row,
-    )
+        results = answer_file(questions, list(map(Path, inputs)), model, operators, translator, **options)
+        report(results, as_json, figure, ("image", "answer", "confidence", "question"), _row)

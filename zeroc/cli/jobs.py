@@ -15,10 +15,12 @@ from zeroc.cli.options import (
     FigurePath,
     Force,
     Inputs,
+    Jobs,
     Json,
     Libraries,
     Method,
     ModelName,
+    Scheduler,
     Seed,
     parse_background,
 )
@@ -59,6 +61,10 @@ def detect(
     budget: Annotated[
         int, Option(min=1, metavar="STEPS", help="Stop searching an image after this many steps.")
     ] = 200_000,
+    coco: Annotated[Path | None, Option(metavar="FILE", help="Also write the instances as COCO results.")] = None,
+    annotations: Annotated[
+        Path | None, Option(metavar="FILE", help="The COCO annotations from which --coco takes its ids.")
+    ] = None,
     model: ModelName = "grid",
     library: Libraries = None,
     background: BackgroundText = None,
@@ -66,10 +72,17 @@ def detect(
     device: Device = "auto",
     figure: FigurePath = None,
     as_json: Json = False,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
 ) -> None:
     """Find every instance of a concept."""
     from zeroc.api import detect_all
+    from zeroc.inference.coco import with_coco
 
+    if annotations and not coco:
+        raise UsageError("--annotations goes with --coco")
+    if coco and coco.resolve() in [Path(name).resolve() for name in (*inputs, str(annotations))]:
+        raise UsageError(f"--coco {coco} would overwrite an input")
     results = detect_all(
         inputs,
         concept,
@@ -83,8 +96,12 @@ def detect(
         background=parse_background(background),
         seed=seed,
         device=device,
+        jobs=jobs,
+        scheduler=scheduler,
     )
-    report(results, as_json, figure, DETECTION_COLUMNS, detection_row)
+    report(
+        with_coco(results, coco, annotations) if coco else results, as_json, figure, DETECTION_COLUMNS, detection_row
+    )
 
 
 def classify(
@@ -98,6 +115,8 @@ def classify(
     device: Device = "auto",
     figure: FigurePath = None,
     as_json: Json = False,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
 ) -> None:
     """Pick the concept that explains each image best."""
     from zeroc.api import classify_all
@@ -120,6 +139,8 @@ def classify(
         background=parse_background(background),
         seed=seed,
         device=device,
+        jobs=jobs,
+        scheduler=scheduler,
     )
     report(results, as_json, figure, ("image", "background", "label", "score", "doubt"), row)
 

@@ -29,6 +29,7 @@ for command in (
     asking.ask,
     workshop.data,
     workshop.train,
+    workshop.learn,
     workshop.experiment,
     workshop.benchmark,
 ):

@@ -6,10 +6,22 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from zeroc.errors import UsageError
+from zeroc.files import LIBRARY, WEIGHTS
+
+
+def _concepts(incomplete: str) -> list[str]:
+    return sorted(path.stem for path in LIBRARY.glob("*.yaml") if path.stem.startswith(incomplete))
+
+
+def _models(incomplete: str) -> list[str]:
+    return sorted(name for name in ("exact", *(path.name for path in WEIGHTS.iterdir())) if name.startswith(incomplete))
+
 
 Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files, folders, globs, or - for standard input.")]
-ConceptName = Annotated[str, Argument(metavar="CONCEPT", help="A name in the library, or a concept file.")]
-ModelName = Annotated[str, Option("--model", help="A shipped model's name, or a model folder.")]
+ConceptName = Annotated[
+    str, Argument(metavar="CONCEPT", help="A name in the library, or a concept file.", autocompletion=_concepts)
+]
+ModelName = Annotated[str, Option("--model", help="A shipped model's name, or a model folder.", autocompletion=_models)]
 Libraries = Annotated[list[Path] | None, Option("--library", help="A folder of concept files. May be repeated.")]
 BackgroundText = Annotated[
     str | None, Option("--background", help="A grid's colour number, or a picture's colour, such as white or #203040.")
@@ -20,6 +32,8 @@ Method = Annotated[
     Literal["assign", "joint"],
     Option("--method", help="Propose parts and then assign them, or sample all masks together."),
 ]
+Jobs = Annotated[int, Option("--jobs", "-j", min=1, metavar="N", help="Work in this many local processes.")]
+Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster.")]
 FigurePath = Annotated[Path | None, Option("--figure", help="Draw the results to a .png, .svg or .pdf file.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON line for each result.")]
 Force = Annotated[bool, Option("--force", help="Overwrite what -o names.")]

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from zeroc.cli.jobs import DETECTION_COLUMNS, detection_row
-from zeroc.cli.options import Device, Folder, Force, Libraries, Seed
+from zeroc.cli.options import BackgroundText, Device, Folder, Force, Jobs, Libraries, Scheduler, Seed, parse_background
 from zeroc.cli.output import complain, progress, table
 from zeroc.files import refuse_overwrite, write_text
 
@@ -60,12 +60,19 @@ def data(
     complain("wrote", export(generator, seed, progress(range(count), "Generating", count), output))
 
 
+def _wrote_model(folder: Path) -> None:
+    complain("wrote", f"{folder}; use it with --model {folder if folder.is_absolute() else f'./{folder}'}")
+
+
 def train(
     recipe: Annotated[
         str, Argument(metavar="RECIPE", help="A training recipe: a file, or the name of a shipped model.")
     ],
     output: Folder,
     resume: Annotated[bool, Option("--resume", help="Go on from the checkpoint in the folder.")] = False,
+    processes: Annotated[
+        int, Option(min=1, metavar="N", help="Share each batch among this many processes or GPUs, with DDP.")
+    ] = 1,
     device: Device = "auto",
     force: Force = False,
 ) -> None:
@@ -76,8 +83,34 @@ def train(
     refuse_overwrite(output, force or resume)
     from zeroc.training import run
 
-    run.train(checked, output, resume=resume, device=device)
-    complain("wrote", f"{output}; use it with --model {output if output.is_absolute() else f'./{output}'}")
+    run.train(checked, output, resume=resume, device=device, processes=processes)
+    _wrote_model(output)
+
+
+def learn(
+    name: Annotated[str, Argument(metavar="NAME", help="The new primitive or relation.")],
+    examples: Annotated[Path, Argument(metavar="EXAMPLES", help="JSON Lines, or a folder of a.png with a.mask.png.")],
+    output: Folder,
+    base: Annotated[str, Option(metavar="MODEL", help="The model to add it to: a shipped name, or a folder.")] = "grid",
+    upright: Annotated[bool, Option("--upright", help="The word does not survive turning or mirroring.")] = False,
+    steps: Annotated[int | None, Option(min=1, help="Train a primitive for this many steps.")] = None,
+    background: BackgroundText = None,
+    seed: Seed = 0,
+    device: Device = "auto",
+    force: Force = False,
+) -> None:
+    """Add a primitive or a relation to a model, from 5 to 20 example masks."""
+    refuse_overwrite(output, force)
+    from zeroc.teaching.learn import learn
+
+    colour = parse_background(background)
+    report = learn(
+        name, examples, base, output, upright=upright, steps=steps, background=colour, seed=seed, device=device
+    )
+    print(f"{name}: {report.summary}")
+    if report.too_few:
+        complain("warning", f"the examples are too few, or too unlike each other, to settle {name}; add more")
+    _wrote_model(output)
 
 
 def experiment(
@@ -88,17 +121,26 @@ def experiment(
         Option(metavar="DIR", help="The folder of others' test sets. Without it, trials on those are skipped."),
     ] = None,
     count: Annotated[int | None, Option("-n", min=1, help="Run at most this many examples of each trial.")] = None,
+    quick: Annotated[bool, Option("--quick", help="Cut everything to seconds, to see that it runs.")] = False,
     device: Device = "auto",
     force: Force = False,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
 ) -> None:
     """Run an experiment. Run again with the same config and folder, it resumes."""
     from zeroc.evaluation.runner import run_experiment
-    from zeroc.evaluation.tables import COLUMNS, rows
+    from zeroc.evaluation.tables import tables
+    from zeroc.workers import Workers
 
-    results = run_experiment(config, output, data=data, most=count, device=device, force=force, track=progress)
-    for skipped in results["skipped"]:
-        complain("skipped", f"{skipped}: it needs --data")
-    table(COLUMNS, rows(results))
+    workers = Workers(jobs, scheduler)
+    results = run_experiment(
+        config, output, data=data, most=count, quick=quick, device=device, force=force, workers=workers, track=progress
+    )
+    for skipped in dict.fromkeys(results["skipped"]):
+        complain("skipped", skipped)
+    for columns, rows in tables(results):
+        table(columns, ([str(cell).replace("**", "") for cell in row] for row in rows))
+        print()
 
 
 def benchmark(
@@ -107,7 +149,7 @@ def benchmark(
     device: Device = "cpu",
     force: Force = False,
 ) -> None:
-    """Measure the time and peak memory of each job, on one core."""
+    """Measure the time and peak memory of each job, how they grow, and whole commands."""
     from zeroc.evaluation import benchmark
     from zeroc.evaluation.hardware import hardware
     from zeroc.evaluation.tables import markdown
@@ -115,8 +157,11 @@ def benchmark(
     if output:
         refuse_overwrite(output, force)
     machine = hardware(device, threads=1)
-    rows = list(progress(benchmark.benchmark(device, count), "Timing", len(benchmark.CASES)))
-    table(benchmark.COLUMNS, rows)
+    pages = []
+    for columns, rows in progress(benchmark.benchmark(device, count), "Timing", 3):
+        table(columns, rows)
+        print()
+        pages.append(markdown(columns, rows))
     print(machine)
     if output:
-        write_text(output, f"{markdown(benchmark.COLUMNS, rows)}\n{machine}.\n")
+        write_text(output, "\n".join([*pages, f"{machine}.\n"]))

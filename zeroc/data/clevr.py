@@ -3,6 +3,7 @@
 import atexit
 import shutil
 import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -13,9 +14,10 @@ from pydantic import AfterValidator, Field
 from scipy import ndimage
 
 from zeroc.data import geometry
-from zeroc.data.examples import Example, Generator, TruePart, between
+from zeroc.data.examples import Example, Questioned, TruePart, between
+from zeroc.data.questions import word_question
 from zeroc.data.render import load_mitsuba
-from zeroc.data.tabletop import BEHIND, Thing, contains, scatter
+from zeroc.data.tabletop import BEHIND, Thing, contains, scatter, true_scores
 from zeroc.errors import UsageError
 from zeroc.graphs.library import Library
 from zeroc.graphs.plan import Resolver
@@ -106,10 +108,15 @@ def _fits(span: tuple[int, int]) -> tuple[int, int]:
     return span
 
 
-class Clevr(Generator):
+class Clevr(Questioned):
     """Cubes, spheres and cylinders on a grey table. ``notes["objects"]`` is as in CLEVR's scene files."""
 
+    pictures = slow = photographic = True
+    words = TABLETOP
+
     generator: Literal["clevr"] = "clevr"
+    #: CoGenT's condition, which limits the colours of cubes and cylinders.
+    condition: Literal["A", "B"] | None = None
     objects: Annotated[IntSpan, AfterValidator(_fits)] = (3, 10)
     #: If any are named, each scene holds one of these concepts and none of the others.
     concepts: tuple[str, ...] = ()
@@ -122,6 +129,12 @@ class Clevr(Generator):
     power: Span = (0.7, 1.35)
     roughness: Span = (0.02, 0.1)
 
+    def scores(self, things: Sequence[Thing]) -> dict[str, np.ndarray]:
+        return true_scores(things)
+
+    def question(self, rng: np.random.Generator, things: Sequence[Thing], relations: int) -> str:
+        return word_question(rng, things, relations)
+
     def draw(self, rng: np.random.Generator) -> Example:
         """Scatter objects until each of them can be seen."""
         count = between(rng, self.objects)
@@ -129,7 +142,7 @@ class Clevr(Generator):
         plans = [resolver.plan(concept) for concept in self.concepts]
         shown = plans[rng.integers(len(plans))] if plans else None
         for _ in range(_ATTEMPTS):
-            things = scatter(rng, between(rng, self.objects) if shown else count)
+            things = scatter(rng, between(rng, self.objects) if shown else count, self.condition)
             if all(contains(things, plan) == (plan is shown) for plan in plans) and (
                 example := self.render(things, rng)
             ):

@@ -1,12 +1,14 @@
 """What every generator makes."""
 
 from abc import abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from zeroc.settings import Settings
+from zeroc.vocabulary import Predicate
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,43 @@ class Example:
 class Generator(Settings):
     """A recipe for examples."""
 
+    #: Whether examples are pictures, and whether they cost enough to be worth keeping on disk.
+    pictures: ClassVar[bool] = False
+    slow: ClassVar[bool] = False
+    #: The share of the shorter line that two lines must run side by side for, to be labelled ``faces``.
+    facing: ClassVar[float] = 0.0
+
     @abstractmethod
     def draw(self, rng: np.random.Generator) -> Example:
         """Make one example."""
 
+    def lacks(self) -> str:
+        """Name what it needs and this machine does not have, if anything."""
+        return ""
+
     def example(self, seed: int, index: int, split: int = 0) -> Example:
         """Make example ``index`` of a data set, which depends on no other example."""
         return self.draw(np.random.default_rng([seed, split, index]))
+
+
+class Questioned(Generator):
+    """A generator of scenes about which questions are asked. ``notes["objects"]`` describes each part."""
+
+    words: ClassVar[dict[str, Predicate]]
+    #: Whether real pictures differ from these, so that training must vary how they look.
+    photographic: ClassVar[bool] = False
+
+    @abstractmethod
+    def scores(self, things: Sequence[Mapping[str, Any]]) -> dict[str, np.ndarray]:
+        """Return every word's table of 0 and 1."""
+
+    @abstractmethod
+    def question(self, rng: np.random.Generator, things: Sequence[Mapping[str, Any]], relations: int) -> str:
+        """Word a question for training, with at most ``relations`` relations."""
+
+    def may_point_at(self, thing: Mapping[str, Any]) -> bool:
+        """Tell whether an object may be an answer in training."""
+        return True
 
 
 def between(rng: np.random.Generator, span: tuple[int, int]) -> int:

@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from zeroc.data.clevr import Clevr
 from zeroc.data.examples import Example, Generator
-from zeroc.data.render import Render
 from zeroc.files import whole_file, write_text
 from zeroc.settings import to_yaml
 
@@ -33,7 +31,7 @@ def _record(example: Example) -> dict[str, Any]:
 
 def export(generator: Generator, seed: int, numbers: Iterable[int], folder: Path) -> Path:
     """Write grids to examples.jsonl, or pictures as PNG files with labels.jsonl; return that file."""
-    pictures = isinstance(generator, Render | Clevr)
+    pictures = generator.pictures
     path = folder / ("labels.jsonl" if pictures else "examples.jsonl")
     with whole_file(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         for number in numbers:

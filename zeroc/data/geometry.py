@@ -89,9 +89,9 @@ def parallel(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return in_rows | (vertical(a) & vertical(b) & (a[..., 1] != b[..., 1]))
 
 
-def faces(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Parallel, and side by side for two cells or more."""
-    return parallel(a, b) & (_overlap(a, b).max(-1) >= 2)
+def faces(a: np.ndarray, b: np.ndarray, share: float = 0.0) -> np.ndarray:
+    """Parallel, and side by side for two cells or more, and for that share of the shorter."""
+    return parallel(a, b) & (_overlap(a, b).max(-1) >= np.maximum(2, share * np.minimum(_length(a), _length(b))))
 
 
 def _meets_at_own_end(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -20,13 +20,14 @@ def extent(figure: np.ndarray) -> np.ndarray:
     return np.concatenate([figure[:, :2].min(0), figure[:, 2:].max(0)])
 
 
-def _gap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def gap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Return the steps from one box to another: 0 or less where they overlap."""
     return np.maximum(a[..., :2] - b[..., 2:], b[..., :2] - a[..., 2:]).max(-1)
 
 
 def _compatible(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Two lines meet at a right angle, or keep a cell between them."""
-    return (_gap(a, b) >= 2) | ((_gap(a, b) <= 0) & (geometry.horizontal(a) != geometry.horizontal(b)))
+    return (gap(a, b) >= 2) | ((gap(a, b) <= 0) & (geometry.horizontal(a) != geometry.horizontal(b)))
 
 
 def is_clean(figure: np.ndarray) -> bool:
@@ -120,7 +121,7 @@ def _attempt(
                 (
                     _compatible(lines[:, None], others)
                     if other in joined or stray_joints
-                    else _gap(lines[:, None], others) >= 2
+                    else gap(lines[:, None], others) >= 2
                 ).all()
                 for other, others in placed.items()
             ):
@@ -154,7 +155,7 @@ def random_figure(rng: np.random.Generator, lines: int) -> np.ndarray:
         boxes = boxes[geometry.horizontal(boxes) | geometry.vertical(boxes)]
         figure = boxes[rng.integers(len(boxes), size=1)]
         while len(figure) < lines:
-            fits = _compatible(boxes[:, None], figure).all(1) & (_gap(boxes[:, None], figure) <= 0).any(1)
+            fits = _compatible(boxes[:, None], figure).all(1) & (gap(boxes[:, None], figure) <= 0).any(1)
             if not fits.any():
                 break
             figure = np.concatenate([figure, boxes[fits][rng.integers(fits.sum(), size=1)]])

@@ -8,9 +8,13 @@ from pydantic import BeforeValidator, Field
 from zeroc.data.clevr import Clevr
 from zeroc.data.examples import Generator
 from zeroc.data.figures import Figures
+from zeroc.data.glyphs import Glyphs
 from zeroc.data.lines import Lines
+from zeroc.data.novelties import Novelties
+from zeroc.data.reascan import Reascan
 from zeroc.data.render import Render
 from zeroc.data.shapes import Shapes
+from zeroc.data.strokes import Strokes
 from zeroc.errors import UsageError
 from zeroc.files import DATASETS
 from zeroc.settings import locate, read_yaml, validate
@@ -27,7 +31,9 @@ def spelled_out(recipe: Any) -> Any:
 
 #: A generator's options, or the name or path of a recipe that holds them.
 DataRecipe = Annotated[
-    Lines | Shapes | Figures | Render | Clevr, Field(discriminator="generator"), BeforeValidator(spelled_out)
+    Lines | Shapes | Figures | Render | Clevr | Reascan | Novelties | Glyphs | Strokes,
+    Field(discriminator="generator"),
+    BeforeValidator(spelled_out),
 ]
 
 
@@ -43,7 +49,9 @@ def showing(generator: Generator, concepts: list[str], library: list[str]) -> Ge
         return generator
     if isinstance(generator, Render):
         return generator.model_copy(update={"scene": showing(generator.scene, concepts, library)})
-    if not isinstance(generator, Figures | Clevr):
+    if isinstance(generator, Glyphs | Novelties) and not concepts:
+        return generator
+    if not isinstance(generator, Figures | Clevr | Strokes):
         raise UsageError("this recipe makes training data, which shows no concept; try letters or letters3d")
     return generator.model_copy(
         update={"concepts": tuple(concepts) or generator.concepts, "library": (*library, *generator.library)}

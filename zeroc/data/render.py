@@ -48,6 +48,8 @@ def _halved(image: np.ndarray) -> np.ndarray:
 class Render(Generator):
     """The grid lies flat, and each of its cells becomes a block. Ranges are drawn from uniformly."""
 
+    pictures = slow = True
+
     generator: Literal["render"] = "render"
     scene: Annotated[Lines | Figures, Field(discriminator="generator")]
     size: IntSpan = (128, 128)

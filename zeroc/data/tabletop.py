@@ -13,15 +13,19 @@ from zeroc.vocabulary import CATEGORIES
 RIGHT, BEHIND = np.array([0.6563, 0.7545]), np.array([-0.7545, 0.6563])
 RADII = {"small": 0.35, "large": 0.7}
 _GAP, _MARGIN = 0.25, 0.4
+#: The colours of cubes, and of cylinders, under CoGenT's condition A. B swaps them.
+_PALETTES = (("gray", "blue", "brown", "yellow"), ("red", "green", "purple", "cyan"))
 
 Thing = Mapping[str, Any]
 
 
-def scatter(rng: np.random.Generator, count: int) -> list[dict[str, Any]]:
+def scatter(rng: np.random.Generator, count: int, condition: str | None = None) -> list[dict[str, Any]]:
     """Place objects as CLEVR does: apart, and never so level that left or front is in doubt."""
     things: list[dict[str, Any]] = []
     while len(things) < count:
         thing: dict[str, Any] = {category: str(rng.choice(words)) for category, words in CATEGORIES.items()}
+        if condition and thing["shape"] != "sphere":
+            thing["color"] = str(rng.choice(_PALETTES[(thing["shape"] == "cube") != (condition == "A")]))
         radius, spots = RADII[thing["size"]], rng.uniform(-3, 3, (50, 2))
         for other in things:
             offset = spots - other["3d_coords"][:2]

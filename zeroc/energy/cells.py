@@ -7,6 +7,7 @@ are cells of its own object. A batch of images is just a longer table.
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -14,8 +15,8 @@ from scipy.sparse.csgraph import connected_components
 
 DILATIONS = (1, 2, 4)
 _OFFSETS = np.array([(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1)])
-#: Slots of a 3 x 3 neighbourhood: right and below; and the centre with the four that share an edge.
-_FORWARD, _CROSS = [5, 7], [1, 3, 4, 5, 7]
+#: Slots of a 3 x 3 neighbourhood: the centre, with the four that share an edge.
+_CROSS = [1, 3, 4, 5, 7]
 
 
 def spans(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -35,16 +36,19 @@ class Cells:
     pitch: np.ndarray  #: (N,) the side of a cell, in the input's units
     tint: np.ndarray  #: (N,) equal for cells of equal colour
 
+    #: The slots of the later neighbours to which a cell is linked: right and below.
+    forward: ClassVar[list[int]] = [5, 7]
+
     def __len__(self) -> int:
         return len(self.region)
 
-    @classmethod
-    def join(cls, tables: Sequence["Cells"]) -> "Cells":
+    @staticmethod
+    def join(tables: Sequence["Cells"]) -> "Cells":
         """Stack tables, keeping their objects apart."""
-        columns = {f.name: np.concatenate([getattr(table, f.name) for table in tables]) for f in fields(cls)}
+        columns = {f.name: np.concatenate([getattr(table, f.name) for table in tables]) for f in fields(Cells)}
         firsts = np.cumsum([0] + [len(table.sizes) for table in tables[:-1]])
         columns["region"] = columns["region"] + np.repeat(firsts, [len(table) for table in tables])
-        return cls(**columns)
+        return type(tables[0])(**columns)
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -75,7 +79,7 @@ class Cells:
     @cached_property
     def links(self) -> np.ndarray:
         """(links, 2) every two cells of one object that share an edge, sorted by the first."""
-        forward = self.neighbours[0][:, _FORWARD]
+        forward = self.neighbours[0][:, self.forward]
         first, slot = np.nonzero(forward < len(self))
         return np.stack([first, forward[first, slot]], 1)
 
@@ -92,8 +96,14 @@ class Cells:
         component = connected_components(graph, directed=False)[1]
         origin = np.flatnonzero(keep)
         origin = origin[np.argsort(component[origin], kind="stable")]
-        table = Cells(**{f.name: getattr(self, f.name)[origin] for f in fields(self)})
+        table = type(self)(**{f.name: getattr(self, f.name)[origin] for f in fields(self)})
         return replace(table, region=np.unique(component[origin], return_inverse=True)[1]), origin
+
+
+class CornerCells(Cells):
+    """Cells that are also linked at their corners, as those of a diagonal are."""
+
+    forward = [5, 6, 7, 8]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 from zeroc.errors import ModelError, UsageError, first_line, hint
 from zeroc.files import WEIGHTS, decode
 from zeroc.settings import Settings, validate
-from zeroc.vocabulary import STANDARD, WORD_HEAD, Predicate, Vocabulary, key
+from zeroc.vocabulary import STANDARD, TAUGHT_HEAD, WORD_HEAD, Predicate, Vocabulary, key
 
 if TYPE_CHECKING:
     import numpy as np
@@ -21,9 +21,13 @@ EXACT = "exact"
 class Framing(Settings):
     """How an input becomes cells. A grid's cells are its own; a picture's are resampled; a scene is tiled."""
 
-    kind: Literal["grid", "picture", "scene"] = "grid"
+    kind: Literal["grid", "picture", "drawing", "scene"] = "grid"
     #: Pictures: each object is cropped and scaled to about this many cells.
     area: PositiveInt = 320
+    #: Drawings: a figure's longer side spans this many cells, or fewer if its ink would cover more than ``area``.
+    extent: PositiveInt = 28
+    #: Grids: whether cells that share only a corner are joined, as they are for a taught primitive.
+    corners: bool = False
     #: If set, nothing is cropped, and the whole picture is scaled to this longer side. Scenes need it.
     side: PositiveInt | None = None
 
@@ -73,9 +77,13 @@ class Calibration(Settings):
 class Lexicon(Settings):
     """Where word vectors come from."""
 
-    #: A sentence encoder's name on the Hugging Face hub or its folder, or a GloVe file ending in .txt.
+    #: A sentence encoder's name on the Hugging Face hub or its folder, a GloVe file ending in .txt, or "random".
     source: str = "sentence-transformers/all-MiniLM-L6-v2"
     size: int = Field(default=384, ge=1, le=8192)
+    #: Whether an unseen word is a learned blend of the known words. Otherwise it is their linear combination.
+    glossary: bool = False
+    #: Whether colour words see only an object's mean colour, and other words are trained on scrambled colours.
+    colour_apart: bool = False
 
 
 class Manifest(Settings):
@@ -106,6 +114,22 @@ class Manifest(Settings):
     def read_words(self) -> list[Predicate]:
         """The predicates that are scored from their word vectors."""
         return [predicate for predicate in self.vocabulary if predicate.head == WORD_HEAD]
+
+    @property
+    def taught_words(self) -> list[Predicate]:
+        """The predicates that were added after training, each with networks of its own."""
+        return [predicate for predicate in self.vocabulary if predicate.head == TAUGHT_HEAD]
+
+    def of_taught(self, name: str) -> "Manifest":
+        """Describe the model of one word that finds a taught primitive."""
+        return self.model_copy(
+            update={
+                "vocabulary": (Predicate(name, proposes=True),),
+                "framing": self.framing.model_copy(update={"corners": self.framing.kind == "grid"}),
+                "architecture": self.architecture.model_copy(update={"contact": 0}),
+                "sampling": self.sampling.model_copy(update={"peel": 0}),
+            }
+        )
 
     def logits(self, names: list[str], energy: "np.ndarray") -> "np.ndarray":
         """Turn (n, names) raw energies into (b - E) / T."""

@@ -1,6 +1,6 @@
 """All of a model's networks, addressed by the words of its vocabulary."""
 
-from dataclasses import replace
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -10,19 +10,20 @@ from zeroc.energy.encoder import Encoder
 from zeroc.energy.framing import PLANES
 from zeroc.energy.layers import Dense
 from zeroc.energy.manifest import Manifest
-from zeroc.energy.primitives import PrimitiveEnergy, Windows
+from zeroc.energy.primitives import PrimitiveEnergy
 from zeroc.energy.reader import Reader
-from zeroc.vocabulary import WORD_HEAD, Predicate
+from zeroc.energy.taught import GROUPS
+from zeroc.vocabulary import TAUGHT_HEAD, WORD_HEAD, Predicate
 
 
 def _head_of(predicate: Predicate) -> str:
     if predicate.proposes:
-        return f"primitive_{predicate.head}"
+        return "primitive_base"
     return f"{'attribute' if predicate.arity == 1 else 'pose' if predicate.on else 'extent'}_{predicate.head}"
 
 
 class Networks(nn.Module):
-    """One encoder, and a head for each kind of predicate in each group of words.
+    """One encoder, and a head for each kind of predicate; and apart from those, the networks of each taught word.
 
     ``primitives``, ``attributes`` and ``relations`` list the words in the order of the outputs.
     """
@@ -40,7 +41,7 @@ class Networks(nn.Module):
         }
         self.words: dict[str, list[Predicate]] = {}
         for predicate in manifest.vocabulary:
-            if predicate.head != WORD_HEAD:
+            if predicate.head not in (WORD_HEAD, TAUGHT_HEAD):
                 self.words.setdefault(_head_of(predicate), []).append(predicate)
         self.heads = nn.ModuleDict()
         for name, words in self.words.items():
@@ -49,7 +50,11 @@ class Networks(nn.Module):
                 self.heads[name] = PrimitiveEnergy(len(words), sizes.width)
             else:
                 self.heads[name] = relations.WordHead(inputs[kind], sizes.relation_width, len(words))
-        self.reader = Reader(len(manifest.read_words), manifest.lexicon.size) if manifest.lexicon else None
+        self.reader = Reader(manifest.read_words, manifest.lexicon) if manifest.lexicon else None
+        self.taught = nn.ModuleList(
+            Networks(manifest.of_taught(word.name)) if word.proposes else nn.Linear(sum(GROUPS.values()), 1)
+            for word in manifest.taught_words
+        )
         ordered = [predicate for words in self.words.values() for predicate in words]
         self.primitives = [p for p in ordered if p.proposes]
         self.attributes = [p for p in ordered if p.arity == 1 and not p.proposes]
@@ -57,24 +62,14 @@ class Networks(nn.Module):
         self.symmetric: Tensor
         self.register_buffer("symmetric", torch.tensor([p.symmetric for p in self.relations]).bool(), persistent=False)
 
-    def _primitive_heads(self) -> list[PrimitiveEnergy]:
-        return [head for head in self.heads.values() if isinstance(head, PrimitiveEnergy)]
+    @property
+    def primitive(self) -> PrimitiveEnergy:
+        """Gives each chain's energy under its own word, and the completion of its mask."""
+        return cast(PrimitiveEnergy, self.heads["primitive_base"])
 
     def seeds(self, features: Tensor) -> Tensor:
         """Return (cells, primitives) logits that an instance covers each cell."""
-        return torch.cat([head.seeds(features) for head in self._primitive_heads()], 1)
-
-    def primitive(self, windows: Windows, masks: Tensor) -> tuple[Tensor, Tensor]:
-        """Return each chain's energy under its own word, and the completion of its mask."""
-        head, *others = self._primitive_heads()
-        first = len(head.vectors)
-        energy, logits = head(replace(windows, word=windows.word.clamp(max=first - 1)), masks)
-        for head in others:
-            own = windows.word >= first
-            later = head(replace(windows, word=(windows.word - first).clamp(0, len(head.vectors) - 1)), masks)
-            energy, logits = later[0].where(own, energy), later[1].where(windows.each(own), logits)
-            first += len(head.vectors)
-        return energy, logits
+        return self.primitive.seeds(features)
 
     def contact_features(self, features: Tensor) -> Tensor:
         """Return the (cells, contact) features that relations pool where two masks meet."""

@@ -1,5 +1,7 @@
 """Framing for pictures: estimate the background, split the rest into objects, crop and scale each."""
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 from PIL import Image
 from scipy import ndimage
@@ -98,31 +100,46 @@ def shrink(picture: np.ndarray, side: int) -> np.ndarray:
     return np.asarray(Image.fromarray(picture).resize(size, Image.Resampling.BOX))
 
 
+def assemble(
+    picture: np.ndarray,
+    labels: np.ndarray,
+    kept: Iterable[int],
+    cut: Callable[[tuple[slice, ...], np.ndarray], tuple[Cells, np.ndarray]],
+    kind: str,
+    background: tuple[int, ...],
+) -> Frame:
+    """Make a frame of the kept objects of ``labels``, which may be coarser than the picture.
+
+    ``cut`` takes an object's place and mask, and returns its cells and the cell that owns each pixel.
+    """
+    scale = max(picture.shape[:2]) / max(labels.shape)
+    nothing, pairs = np.zeros(0, np.float32), np.zeros((0, 2), np.int64)
+    planes = np.zeros((0, PLANES[kind]), np.float32)
+    tables = [Cells(planes, pairs, pairs[:, 0], pairs.astype(np.float32), nothing, nothing)]
+    owner, places = np.full(labels.shape, -1, np.int32), ndimage.find_objects(labels)
+    for label in kept:
+        place = places[label]
+        mask = labels[place] == label + 1
+        cells, own = cut(place, mask)
+        owner[place][mask] = own[mask] + sum(map(len, tables))
+        cells.position[:] = (cells.position + np.array([place[0].start, place[1].start]) + 0.5) * scale - 0.5
+        cells.pitch[:] *= scale
+        tables.append(cells)
+    return Frame(Cells.join(tables), owner, (picture.shape[0], picture.shape[1]), background)
+
+
 def frame_picture(picture: np.ndarray, framing: Framing, background: tuple[int, ...] | None = None) -> Frame:
     """Frame an RGB picture. An object is an 8-connected region of foreground; specks are dropped."""
     small = shrink(picture, framing.side or _WORKING_SIDE).astype(np.float32)
-    scale = max(picture.shape[:2]) / max(small.shape[:2])
     found, backdrop = foreground(small, background)
     labels = ndimage.label(found, _EIGHT)[0]
     areas = np.bincount(labels.ravel())[1:]
     kept = np.flatnonzero(areas >= max(4 if framing.side else 10, 0.004 * areas.max(initial=0)))
     if len(kept) > MAX_OBJECTS:
         raise InputError(f"{len(kept)} objects, over the limit of {MAX_OBJECTS}; the background must be plain")
-    nothing = np.zeros(0, np.float32)
-    pairs = np.zeros((0, 2), np.int64)
-    tables = [
-        Cells(
-            np.zeros((0, PLANES["picture"]), np.float32), pairs, pairs[:, 0], pairs.astype(np.float32), nothing, nothing
-        )
-    ]
-    owner, places = np.full(labels.shape, -1, np.int32), ndimage.find_objects(labels)
-    for label in kept:
-        place = places[label]
-        mask = labels[place] == label + 1
-        cells, own = crop(small[place], mask, 1.0 if framing.side else float(np.sqrt(areas[label] / framing.area)))
-        owner[place][mask] = own[mask] + sum(map(len, tables))
-        cells.position[:] = (cells.position + np.array([place[0].start, place[1].start]) + 0.5) * scale - 0.5
-        cells.pitch[:] *= scale
-        tables.append(cells)
+
+    def cut(place: tuple[slice, ...], mask: np.ndarray) -> tuple[Cells, np.ndarray]:
+        return crop(small[place], mask, 1.0 if framing.side else float(np.sqrt(mask.sum() / framing.area)))
+
     colour = tuple(int(value) for value in np.reshape(backdrop, (-1, 3)).mean(0).round().clip(0, 255))
-    return Frame(Cells.join(tables), owner, (picture.shape[0], picture.shape[1]), colour)
+    return assemble(picture, labels, kept, cut, "picture", colour)

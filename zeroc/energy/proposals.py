@@ -144,8 +144,7 @@ class Proposer:
         floor = _DOUBTFUL if self.sampling.doubtful else _UNLIKELY
         found.update((identity, logit) for identity, logit in zip(new, logits.tolist(), strict=True) if logit > floor)
         accepted, links = masks.where(logits[masks.owner] >= 0), self.cells.links
-        # A cell is the first of at most two links.
-        for link in np.searchsorted(links[:, 0], accepted.cell) + np.array([[0], [1]]):
+        for link in np.searchsorted(links[:, 0], accepted.cell) + np.arange(len(self.cells.forward))[:, None]:
             link = link.clip(max=len(links) - 1)
             explained = (links[link, 0] == accepted.cell) & (
                 accepted.find(accepted.owner, links[link, 1]) < len(accepted.cell)

@@ -1,12 +1,18 @@
 """NeSyCoCo's shared predicate networks: one for each arity, over an object's features and a word's vector."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from zeroc.energy.layers import mlp
+from zeroc.energy.manifest import Lexicon
+from zeroc.vocabulary import CATEGORIES, Predicate
 
-CROP, _PLACE, _FEATURES, _MEANING = 32, 6, 192, 64
+CROP, _PLACE, _FEATURES, _MEANING, _HUE = 32, 6, 192, 64, 32
+#: An unseen word is mostly the one known word that it is most like.
+_DECIDED = 6.0
 
 
 def look_at(picture: Tensor, masks: Tensor, jitter: Tensor | None = None) -> tuple[Tensor, Tensor]:
@@ -41,7 +47,7 @@ def look_at(picture: Tensor, masks: Tensor, jitter: Tensor | None = None) -> tup
 class Reader(nn.Module):
     """logit(word, objects) = f(objects) . g(word vector). A word that was never trained gets a score too."""
 
-    def __init__(self, words: int, vector_size: int) -> None:
+    def __init__(self, words: Sequence[Predicate], lexicon: Lexicon) -> None:
         super().__init__()
         layers: list[nn.Module] = []
         for inputs, outputs, stride in ((4, 32, 2), (32, 32, 1), (32, 64, 2), (64, 64, 1), (64, 96, 2)):
@@ -51,30 +57,60 @@ class Reader(nn.Module):
         self.one = nn.Linear(_FEATURES, _MEANING)
         self.roles = nn.Linear(_FEATURES, 3 * _MEANING)
         self.two = mlp(2 * _MEANING, 2 * _MEANING, _MEANING)
-        self.meanings = nn.Parameter(torch.randn(2, words, _MEANING) / 4)
+        self.hue = nn.ModuleList([mlp(6, 64, _HUE), mlp(_HUE, 64, _HUE)]) if lexicon.colour_apart else None
+        self.meanings = nn.Parameter(torch.randn(2, len(words), _MEANING + (_HUE if self.hue else 0)) / 4)
         #: The vectors of the vocabulary's words, stored so that they need no download.
         self.vectors: Tensor
-        self.register_buffer("vectors", torch.zeros(words, vector_size))
+        self.register_buffer("vectors", torch.zeros(len(words), lexicon.size))
+        #: Maps a vector to a logit for each word of the vocabulary.
+        self.likeness: Tensor | None
+        self.register_buffer("likeness", torch.zeros(lexicon.size, len(words)) if lexicon.glossary else None)
+        self.arities = [word.arity for word in words]
+        self.of_colour = [word.name in (*CATEGORIES["color"], "same_color") for word in words]
 
-    def features(self, crops: Tensor, place: Tensor) -> Tensor:
-        """Return (n, features) for the output of ``look_at``."""
-        seen = self.look(crops.contiguous(memory_format=torch.channels_last)).float()
+    def features(self, crops: Tensor, place: Tensor, mixing: Tensor | None = None) -> Tensor:
+        """Return (n, features) for the output of ``look_at``. (n, 3, 3) ``mixing`` scrambles the CNN's colours."""
+        colours, mask = crops.split(3, 1)
+        shown = crops if mixing is None else torch.cat([torch.einsum("nij,njyx->niyx", mixing, colours), mask], 1)
+        seen = self.look(shown.contiguous(memory_format=torch.channels_last)).float()
         with torch.autocast(crops.device.type, enabled=False):
-            return torch.cat([self.mix(torch.cat([seen, place], 1)), place], 1)
+            found = [self.mix(torch.cat([seen, place], 1)), place]
+            if self.hue:
+                # A mask's edge is mostly table, so its middle counts for more.
+                weight = F.avg_pool2d(mask, 7, 1, 3) ** 4
+                mean = (colours * weight).sum((2, 3)) / weight.sum((2, 3)).clamp(min=1e-9)
+                shares = (mean + 1.8) / (mean + 1.8).sum(1, keepdim=True)
+                found.append(self.hue[0](torch.cat([mean, 8 * shares - 8 / 3], 1)))
+            return torch.cat(found, 1)
+
+    def known(self, arity: int) -> Tensor:
+        """Return g of each word of the vocabulary."""
+        meanings = self.meanings[arity - 1]
+        if not self.hue:
+            return meanings
+        hues = torch.arange(meanings.shape[1], device=meanings.device) >= _MEANING
+        return meanings * (hues == hues.new_tensor(self.of_colour)[:, None])
 
     def meaning(self, vectors: Tensor, arity: int) -> Tensor:
-        """Return g of (words, size) vectors: a linear map, in the basis of the vocabulary's own vectors.
+        """Return g of any (words, size) vectors, as a blend of the vocabulary's own words.
 
-        Words of one category have nearly the same vector, and without that whitening they learn as one.
+        Without a glossary the blend is linear, in the basis of the vocabulary's vectors: words of one
+        category have nearly the same vector, and without that whitening they would mean the same.
         """
-        return vectors @ torch.linalg.pinv(self.vectors) @ self.meanings[arity - 1]
+        if self.likeness is None:
+            return vectors @ torch.linalg.pinv(self.vectors) @ self.known(arity)
+        other = vectors.new_tensor(self.arities) != arity
+        return (_DECIDED * F.normalize(vectors) @ self.likeness).masked_fill(other, -1e9).softmax(1) @ self.known(arity)
 
     def unary(self, features: Tensor) -> Tensor:
         """Return f of (..., features) objects."""
-        return self.one(features)
+        return torch.cat([self.one(features[..., :_FEATURES]), features[..., _FEATURES:]], -1)
 
     def binary(self, first: Tensor, second: Tensor) -> Tensor:
         """Return f of pairs of objects, which broadcast against each other."""
-        (own, _, one), (_, role, other) = self.roles(first).chunk(3, -1), self.roles(second).chunk(3, -1)
+        (own, _, one), (_, role, other) = (self.roles(each[..., :_FEATURES]).chunk(3, -1) for each in (first, second))
         pair = torch.cat([own - role, (one - other).abs()], -1)
-        return self.two(pair.flatten(0, -2)).view(*pair.shape[:-1], _MEANING)
+        found = [self.two(pair.flatten(0, -2))]
+        if self.hue:
+            found.append(self.hue[1]((first[..., _FEATURES:] - second[..., _FEATURES:]).abs().flatten(0, -2)))
+        return torch.cat(found, 1).unflatten(0, pair.shape[:-1])

@@ -1,15 +1,38 @@
-"""Rules that know no concept. They show how much of an IoU comes for free."""
+"""Rules that know no concept. They show how much of a score comes for free."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Literal
 
 import numpy as np
 
 from zeroc.energy.framing import frame_grid
+from zeroc.energy.manifest import Framing
+from zeroc.energy.pictures import frame_picture
+from zeroc.graphs.concept import Concept, Edge, Word
+
+Rule = Literal["statistics", "heuristics", "all foreground", "largest component"]
 
 
-def trivial_masks(grid: np.ndarray, background: int | None) -> dict[str, np.ndarray]:
-    """Return all the foreground, and its largest region of one colour."""
-    frame = frame_grid(grid, background)
-    region = np.append(frame.cells.region, -1)[frame.owner]
-    return {
-        "all foreground": region >= 0,
-        "largest component": (region >= 0) & (region == np.append(frame.cells.sizes, 0).argmax()),
-    }
+def guessed_mask(rule: Rule, image: np.ndarray, background: int | None, rng: np.random.Generator) -> np.ndarray:
+    """Statistics turns each pixel on at the foreground's rate; heuristics takes one component at random."""
+    frame = frame_grid(image, background) if image.ndim == 2 else frame_picture(image, Framing(kind="picture"))
+    sizes, mask = frame.cells.sizes, np.zeros(frame.shape, bool)
+    if len(sizes):
+        chosen = {"heuristics": rng.integers(len(sizes)), "largest component": sizes.argmax()}.get(rule)
+        mask[tuple(frame.pixels(np.flatnonzero((frame.cells.region == chosen) | (chosen is None))).T)] = True
+    return rng.random(mask.shape) < mask.mean() if rule == "statistics" else mask
+
+
+def guessed_graph(truths: Sequence[Concept], rng: np.random.Generator) -> Concept:
+    """Draw a number of lines, and a relation for each pair of them, by their frequencies among true graphs."""
+    names = [f"line{n}" for n in range(len(truths[int(rng.integers(len(truths)))].parts))]
+    words = [edge.word for truth in truths for edge in truth.relations]
+    edges = tuple(Edge(a, words[rng.integers(len(words))], b) for a, b in combinations(names, 2))
+    return Concept("guess", dict.fromkeys(names, (Word("Line"),)), edges)
+
+
+def commonest_label(labels: Sequence[str]) -> str:
+    """Return the class that occurs most."""
+    return Counter(labels).most_common(1)[0][0]

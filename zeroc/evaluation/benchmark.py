@@ -1,91 +1,140 @@
-"""Speed and memory. Each case runs in a process of its own, on one thread."""
+"""Speed and memory. Each case runs in a process of its own, on one thread, and ratios are from the same run."""
 
+import json
+import os
 import resource
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
-from multiprocessing import get_context
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from loky import ProcessPoolExecutor
+from PIL import Image
 
 from zeroc import api
-from zeroc.data.recipes import read_data_recipe, showing
-from zeroc.evaluation.trials import TEST
-from zeroc.files import EXPERIMENTS
-from zeroc.reasoning.api import ask_all
+from zeroc.energy.cells import Sets
+from zeroc.energy.sampler import langevin
+from zeroc.evaluation.tables import Table
+from zeroc.evaluation.workloads import BUSY, GROWTH, JOBS, LIBRARY, Workload
+from zeroc.inference.composition import compose
+from zeroc.inference.context import Context
+from zeroc.inference.learned import LearnedModel
 
-COLUMNS = ("case", "model", "images", "ms an image", "range over runs", "peak MB")
-_LIBRARY = [str(EXPERIMENTS / "concepts")]
 _RUNS = 3
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+#: The paper's steps and chains, and how many of each are timed.
+_PAPER, _TIMED = (150, 256), (3, 16)
 
 
-def _detect(concept: str, **options: Any) -> Callable[..., Any]:
-    return lambda images, **shared: list(api.detect_all(images, concept, library=_LIBRARY, **options, **shared))
-
-
-def _one_by_one(job: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
-    return lambda images, **shared: [job(image, *arguments, **shared) for image in images]
-
-
-def _ask(times: int) -> Callable[..., Any]:
-    questions = ["How many metal things are behind the cube that is left of the small sphere?"] * times
-    return lambda images, **shared: [list(ask_all([image], questions, **shared)) for image in images]
-
-
-@dataclass(frozen=True)
-class _Case:
-    model: str
-    recipe: str
-    shown: str
-    count: int
-    job: Callable[..., Any]
-
-
-CASES = {
-    "Detect an E, 16 x 16, in a batch": _Case("grid", "letters", "Eshape", 128, _detect("Eshape")),
-    "The same, by geometry": _Case("exact", "letters", "Eshape", 128, _detect("Eshape")),
-    "The same, one at a time": _Case("grid", "letters", "Eshape", 32, _one_by_one(api.detect, "Eshape")),
-    "The same, by joint": _Case("grid", "letters", "Eshape", 4, _detect("Eshape", method="joint")),
-    "Detect a comb among look-alikes, up to 30 x 30": _Case("grid", "look-alikes", "Comb", 32, _detect("Comb")),
-    "Detect a three-level concept, 30 x 30": _Case("grid", "nested", "Gallery", 16, _detect("Gallery")),
-    "Detect RectE2a as three shapes, 30 x 30": _Case("shapes", "nested", "RectE2a", 16, _detect("RectE2a")),
-    "Acquire a letter with its distractors": _Case("grid", "letters", "Eshape", 32, _one_by_one(api.acquire)),
-    "Detect an E in one picture, 160 x 160": _Case(
-        "render3d", "cluttered3d", "Eshape", 16, _one_by_one(api.detect, "Eshape")
-    ),
-    "Read a scene and answer one question": _Case("clevr", "clevr", "", 8, _ask(1)),
-    "The same, and 100 more questions": _Case("clevr", "clevr", "", 8, _ask(101)),
-}
-
-
-def _run(label: str, device: str, most: int | None) -> tuple[object, ...]:
-    torch.set_num_threads(1)
-    case = CASES[label]
-    generator = showing(read_data_recipe(case.recipe), [case.shown] if case.shown else [], _LIBRARY)
-    images = [generator.example(0, index, TEST).image for index in range(min(case.count, most or case.count))]
-    case.job(images[:1], model=case.model, device=device)
+def _seconds(action: Callable[[], Any], runs: int = _RUNS) -> list[float]:
+    """Return the times of some runs, in rising order."""
     times = []
-    for _ in range(_RUNS):
+    for _ in range(runs):
         started = time.perf_counter()
-        case.job(images, model=case.model, device=device)
-        times.append(1000 * (time.perf_counter() - started) / len(images))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return (
-        label,
-        case.model,
-        len(images),
-        round(float(np.median(times)), 1),
-        f"{min(times):.1f} to {max(times):.1f}",
-        round(peak),
+        action()
+        times.append(time.perf_counter() - started)
+    return sorted(times)
+
+
+def _images(case: Workload, most: int | None) -> list[np.ndarray]:
+    return [case.images(index) for index in range(min(case.count, most or case.count))]
+
+
+def _each(case: Workload, images: list[np.ndarray], model: str, device: str) -> np.ndarray:
+    """Return the least, the median and the greatest milliseconds an image, after a warm-up."""
+    case.run(images[:1], model, device)
+    return 1000 * np.array(_seconds(partial(case.run, images, model, device))) / len(images)
+
+
+def _papers_way(case: Workload, image: np.ndarray, device: str) -> float:
+    """Extrapolate the seconds of joint with our networks at the paper's settings: whole-image masks, from noise."""
+    context = Context(case.model, LIBRARY, device=device)
+    assert isinstance(context.model, LearnedModel) and case.concept
+    plan, cells = context.resolver.plan(case.concept), api.only(context.framed([image])).frame.cells
+    scorer, sets = context.model.scorer(cells), Sets.of([np.arange(len(cells))] * (_TIMED[1] * plan.size))
+    generator = torch.Generator().manual_seed(0)
+    start, energy = torch.rand(len(sets.cell), generator=generator).to(scorer.encoded), compose(plan, scorer, sets)
+    times = _seconds(
+        lambda: langevin(energy, start, steps=_TIMED[0], step_size=1, noise=0.1, generator=generator).cpu()
     )
+    return times[1] * np.prod(_PAPER) / np.prod(_TIMED)
 
 
-def benchmark(device: str = "cpu", most: int | None = None) -> Iterator[tuple[object, ...]]:
-    """Yield a row for each case: the median of three runs after a warm-up, on generated images with seed 0."""
-    for label in CASES:
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            yield process.submit(_run, label, device, most).result()
+def job_row(label: str, device: str, most: int | None) -> tuple[object, ...]:
+    """Time one job in this process."""
+    case = JOBS[label]
+    images = _images(case, most)
+    low, median, high = _each(case, images, case.model, device)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    comparable = images[0].ndim == 2 and case.method == "assign"
+    exact = f"{median / _each(case, images, 'exact', 'cpu')[1]:.1f}" if comparable else ""
+    paper = f"1 / {1000 * _papers_way(case, images[0], device) / median:,.0f}" if case.concept else ""
+    return label, case.model, len(images), f"{median:.1f} ({low:.1f} to {high:.1f})", exact, paper, round(peak)
+
+
+def growth_row(label: str, device: str, most: int | None) -> tuple[object, ...]:
+    """Time one kind of growth in this process."""
+    times = [_each(case, _images(case, most), case.model, device)[1] for case in GROWTH[label]]
+    return label, *(f"{each:.1f} ({each / times[0]:.1f} times)" for each in times)
+
+
+def _command(*arguments: object, runs: int = _RUNS) -> tuple[float, int]:
+    """Return the median seconds of a Python command, and its own peak megabytes."""
+    peaks = []
+
+    def run() -> None:
+        command = [sys.executable, *map(str, arguments)]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | _ONE_THREAD) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise subprocess.CalledProcessError(status, command)
+        peaks.append(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+
+    return _seconds(run, runs)[runs // 2], round(max(peaks))
+
+
+def _commands(device: str, most: int | None, folder: Path) -> Iterator[tuple[object, ...]]:
+    detect: tuple[object, ...]
+    zeroc, runs = ("-m", "zeroc"), 1 if most else _RUNS
+    torch_alone = _command("-c", "import torch", runs=runs)
+    timed = {"import torch": torch_alone, "zeroc --help": _command(*zeroc, "--help", runs=runs)}
+    timed["zeroc check Eshape"] = _command(*zeroc, "check", "Eshape", runs=runs)
+    for model, case in {case.model: case for case in reversed(JOBS.values())}.items():
+        image = case.images(0)
+        if image.ndim == 2:
+            (path := folder / "image.json").write_text(json.dumps(image.tolist()))
+        else:
+            Image.fromarray(image).save(path := folder / "image.png")
+        for name in (model, "exact") if model == "grid" else (model,):
+            detect = ("detect", case.concept or "object", path, "--model", name, "--device", device)
+            timed[f"First detection, {name}"] = _command(*zeroc, *detect, runs=runs)
+    for label, (seconds, peak) in timed.items():
+        yield label, f"{seconds:.2f}", f"{seconds / torch_alone[0]:.2f} times import torch", peak
+    grids = _images(BUSY, most)
+    (path := folder / "busy.jsonl").write_text("".join(json.dumps({"image": grid.tolist()}) + "\n" for grid in grids))
+    detect = ("detect", BUSY.concept, path, "--json", "--background", 0, "--device", device)
+    one, two = (_command(*zeroc, *detect, "--jobs", jobs, runs=1) for jobs in (1, 2))
+    yield f"An E in {len(grids):,} busy grids, one run", f"{one[0]:.1f}", "", one[1]
+    yield "The same, with --jobs 2", f"{two[0]:.1f}", f"{one[0] / two[0]:.2f} times as fast", two[1]
+
+
+def _alone(function: Callable[..., Any], *arguments: Any) -> Any:
+    with ProcessPoolExecutor(1, env=_ONE_THREAD) as process:
+        return process.submit(function, *arguments).result()
+
+
+def benchmark(device: str = "cpu", most: int | None = None) -> Iterator[Table]:
+    """Yield three tables: jobs, growth and whole commands. Images are generated with seed 0."""
+    ratios = ("times exact", "share of joint at the paper's settings, extrapolated")
+    columns: tuple[str, ...] = ("job", "model", "images", "ms an image (range)", *ratios, "peak MB")
+    yield columns, [_alone(job_row, label, device, most) for label in JOBS]
+    columns = ("ms an image, as this grows", "usual", "3 times", "10 times")
+    yield columns, [_alone(growth_row, label, device, most) for label in GROWTH]
+    with tempfile.TemporaryDirectory() as folder:
+        yield ("from a cold start", "seconds", "ratio", "peak MB"), list(_commands(device, most, Path(folder)))

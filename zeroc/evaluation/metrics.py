@@ -7,7 +7,9 @@ import numpy as np
 from scipy import stats
 
 #: Reported as they are; the rest are percentages.
-PLAIN = ("edit distance", "F1")
+PLAIN = ("edit distance", "F1", "minutes")
+#: Measures that start with this are each one class's accuracy, and are reported as their mean.
+BY_CLASS = "accuracy on "
 _COUNTS = ("hits", "false", "missed")
 
 
@@ -23,6 +25,17 @@ def count_instances(found: Iterable[np.ndarray], true: Iterable[np.ndarray]) -> 
     hits = len(set(ours) & set(theirs))
     alarms = {} if theirs else {"false alarms": float(bool(ours))}
     return {"hits": hits, "false": len(ours) - hits, "missed": len(set(theirs)) - hits, **alarms}
+
+
+def moments(one: np.ndarray, other: np.ndarray) -> list[float]:
+    """Return the sums from which a correlation over several examples is pooled."""
+    x, y = one.astype(float), other.astype(float)
+    return [float(each.sum()) for each in (np.ones_like(x), x, y, x * x, y * y, x * y)]
+
+
+def _correlation(*sums: np.ndarray, axis: int = -1) -> np.ndarray:
+    n, x, y, xx, yy, xy = (each.sum(axis) for each in sums)
+    return (n * xy - x * y) / np.sqrt(((n * xx - x * x) * (n * yy - y * y)).clip(1e-30))
 
 
 def _f1(hits: np.ndarray, false: np.ndarray, missed: np.ndarray, axis: int = -1) -> np.ndarray:
@@ -48,19 +61,29 @@ def _interval(
     return value, float(low), float(high)
 
 
-def summarise(examples: Sequence[Mapping[str, float]], seed: int) -> dict[str, dict[str, float]]:
-    """Average each measure over the examples that have it; instance counts become F1."""
+def summarise(examples: Sequence[Mapping[str, Any]], seed: int) -> dict[str, dict[str, float]]:
+    """Average each measure over the examples that have it; instance counts become F1, and moments a correlation."""
     names = dict.fromkeys(name for example in examples for name in example)
     columns = {name: np.array([each[name] for each in examples if name in each], float) for name in names}
-    found = {}
+    found: dict[str, tuple[float, ...]] = {}
     if "hits" in columns:
         counts = [columns.pop(name) for name in _COUNTS]
         found["F1"] = (*_interval(counts, _f1, seed), len(counts[0]))
-    found |= {
-        name: (*_interval([column], np.mean, seed, name not in PLAIN), len(column)) for name, column in columns.items()
-    }
+    if classes := [columns.pop(name) for name in list(columns) if name.startswith(BY_CLASS)]:
+        rng = np.random.default_rng(seed)
+        resampled = np.mean([rng.choice(each, (2000, len(each))).mean(1) for each in classes], 0)
+        value = float(np.mean([each.mean() for each in classes]))
+        found["accuracy"] = (value, *np.quantile(resampled, [0.025, 0.975]).tolist(), sum(map(len, classes)))
+    pooled = [name for name, column in columns.items() if column.ndim == 2]
+    for name, column in columns.items():
+        arguments = (
+            (list(column.T), _correlation, seed) if name in pooled else ([column], np.mean, seed, name not in PLAIN)
+        )
+        found[name] = (*_interval(*arguments), len(column))
     summary = {}
     for name, (*numbers, count) in found.items():
-        value, low, high = (round(number, 3) if name in PLAIN else round(100 * number, 1) for number in numbers)
+        value, low, high = (
+            round(number, 3) if name in (*PLAIN, *pooled) else round(100 * number, 1) for number in numbers
+        )
         summary[name] = {"value": value, "low": low, "high": high, "n": count}
     return summary

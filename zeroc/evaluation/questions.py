@@ -10,13 +10,13 @@ from pydantic import PositiveInt
 from zeroc import api
 from zeroc.data.clevr import Clevr
 from zeroc.data.figures import Figures
-from zeroc.data.recipes import DataRecipe
+from zeroc.data.recipes import DataRecipe, showing
 from zeroc.errors import UsageError
-from zeroc.evaluation.trials import TEST, Bench, Measures, Trial
+from zeroc.evaluation.trials import Bench, Measures, Trial
 from zeroc.inference.context import Context
 from zeroc.reasoning import clevr_files
 from zeroc.reasoning.answers import Answer
-from zeroc.reasoning.asking import asker_for
+from zeroc.reasoning.asking import Asker, asker_for
 from zeroc.settings import Settings
 from zeroc.training.quizzes import fair_question
 
@@ -79,7 +79,8 @@ class Ask(Trial):
             )
         return self.n
 
-    def measure(self, bench: Bench, index: int) -> Measures:
+    def examination(self, bench: Bench, index: int) -> tuple[Asker, list[clevr_files.Record], clevr_files.Source]:
+        """Return who is asked, one image's questions with their answers, and the way to its scene."""
         about = bench.data / self.data.about if isinstance(self.data, ClevrFiles) and bench.data else None
         if about and not about.is_dir():
             asker, source = clevr_files.scene_graph_asker(bench.library, self.operators), _scene_graphs(about)
@@ -94,27 +95,22 @@ class Ask(Trial):
             image = api.only(context.framed([array]))
             read = image, context.model.scenes([image], context.seed)[0]
             records, source = [{"question": text, "answer": answer} for text, answer in pairs], lambda _: read
+        return asker, [record | {"answer": _spelled(record.get("answer"))} for record in records], source
+
+    def measure(self, bench: Bench, index: int) -> Measures:
+        asker, records, source = self.examination(bench, index)
         results = zip(clevr_files.answer_all(asker, records, source), records, strict=True)
-        return {
-            "accuracy": float(
-                np.mean(
-                    [isinstance(ours, Answer) and ours.answer == _spelled(true.get("answer")) for ours, true in results]
-                )
-            )
-        }
+        right = [isinstance(ours, Answer) and ours.answer == true["answer"] for ours, true in results]
+        return {"accuracy": float(np.mean(right))}
 
     def _generated(self, bench: Bench, index: int) -> tuple[np.ndarray, list[tuple[str, str]]]:
         rng = bench.rng(index)
         if isinstance(self.data, Clevr):
-            example = self.data.example(bench.seed, index, TEST)
+            example = bench.example(self.data, index)
             return example.image, [fair_question(rng, example.notes["objects"]) for _ in range(self.questions)]
         if not isinstance(self.data, Figures):
             raise UsageError(f"{self.label}: questions are generated for the clevr and figures generators")
-        image = (
-            self.data.model_copy(update={"library": (*bench.library, *self.data.library)})
-            .example(bench.seed, index, TEST)
-            .image
-        )
+        image = bench.example(showing(self.data, [], bench.library), index).image
         # The truth comes from geometric detection and plain arithmetic, not from the executor.
         names = ("Lshape", "Tshape", "Fshape", "Eshape", "Plus", "Zshape")
         boxes = {

@@ -1,31 +1,65 @@
-"""An experiment's results as a table."""
+"""An experiment's results as tables. Trials that name a column are set side by side; the others are listed."""
 
+from collections.abc import Iterator, Sequence
+from statistics import mean
 from typing import Any
 
 COLUMNS = ("trial", "model", "data", "measure", "value", "95% interval", "n", "published")
+Trials = Sequence[dict[str, Any]]
+Table = tuple[tuple[str, ...], list[tuple[object, ...]]]
 
 
-def rows(results: dict[str, Any]) -> list[tuple[object, ...]]:
+def rows(trials: Trials) -> list[tuple[object, ...]]:
     """Return a row for each measure; a trial is named on its first."""
     found: list[tuple[object, ...]] = []
-    for trial in results["trials"]:
-        about = (trial["label"], trial["model"] + ("" if trial["method"] == "assign" else ", joint"), trial["data"])
-        for name, each in trial["measures"].items():
-            found.append(
-                (
-                    *about,
-                    name,
-                    each["value"],
-                    f"{each['low']} to {each['high']}",
-                    each["n"],
-                    trial["published"].get(name, ""),
-                )
-            )
+    for trial in trials:
+        label = ", ".join(filter(None, (trial["label"], trial.get("column"))))
+        about = (label, trial["model"] + ("" if trial["method"] == "assign" else ", joint"), trial["data"])
+        for name in trial["measures"] or trial["published"]:
+            each = trial["measures"].get(name)
+            ours = (each["value"], f"{each['low']} to {each['high']}", each["n"]) if each else ("", "", "")
+            found.append((*about, name, *ours, trial["published"].get(name, "")))
             about = ("", "", "")
     return found
 
 
-def markdown(columns: tuple[str, ...], body: list[tuple[object, ...]]) -> str:
+def _cell(trial: dict[str, Any] | None, name: str) -> str:
+    ours, published = (trial["measures"].get(name), trial["published"].get(name)) if trial else (None, None)
+    said = [f"**{ours['value']}** ({ours['low']} to {ours['high']}, n {ours['n']})"] if ours else []
+    return ", ".join(said + ([] if published is None else [f"published {published}"]))
+
+
+def _crossed(trials: Trials, name: str) -> Table:
+    """Set one measure out by label and column. Labels that share their words up to a colon also get their mean."""
+    cells = {
+        (trial["label"], trial["column"]): trial for trial in trials if name in trial["measures"] | trial["published"]
+    }
+    labels, columns = (list(dict.fromkeys(place[axis] for place in cells)) for axis in (0, 1))
+    body: list[tuple[object, ...]] = []
+    for label in labels:
+        body.append((label, *(_cell(cells.get((label, column)), name) for column in columns)))
+        group = [other for other in labels if ":" in label and other.partition(":")[0] == label.partition(":")[0]]
+        if len(group) > 1 and label == group[-1]:
+            values = ([cells[each, column]["measures"][name]["value"] for each in group] for column in columns)
+            body.append((f"{label.partition(':')[0]}: mean", *(f"**{mean(each):.1f}**" for each in values)))
+    return (name, *columns), body
+
+
+def tables(results: dict[str, Any]) -> Iterator[Table]:
+    """Yield the columns and the rows of each table."""
+    crossed = [trial for trial in results["trials"] if trial.get("column")]
+    for name in dict.fromkeys(name for trial in crossed for name in trial["measures"]):
+        yield _crossed(crossed, name)
+    if listed := [trial for trial in results["trials"] if not trial.get("column")]:
+        yield COLUMNS, rows(listed)
+
+
+def markdown(columns: Sequence[str], body: Sequence[Sequence[object]]) -> str:
     """Lay out a Markdown table."""
     lines = [columns, ("---",) * len(columns), *body]
     return "".join("| " + " | ".join(str(cell).replace("|", "\\|") for cell in line) + " |\n" for line in lines)
+
+
+def page(results: dict[str, Any]) -> str:
+    """Lay out all of an experiment's tables."""
+    return "\n".join(markdown(*table) for table in tables(results))

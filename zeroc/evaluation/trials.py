@@ -1,9 +1,12 @@
 """Trials: each kind measures one job, an example at a time."""
 
+import json
 from abc import abstractmethod
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import networkx as nx
 import numpy as np
@@ -11,18 +14,25 @@ from pydantic import PositiveInt
 
 from zeroc import api
 from zeroc.data import layout
+from zeroc.data.cache import cached_example
+from zeroc.data.examples import Example, Generator
 from zeroc.data.figures import Figures
 from zeroc.data.recipes import DataRecipe, showing
 from zeroc.errors import InputError, UsageError
-from zeroc.evaluation.baselines import trivial_masks
+from zeroc.evaluation.ablations import Ablation, search_without
+from zeroc.evaluation.baselines import Rule, commonest_label, guessed_graph, guessed_mask
 from zeroc.evaluation.cases import Case, External
-from zeroc.evaluation.metrics import count_instances, iou
+from zeroc.evaluation.metrics import BY_CLASS, count_instances, iou
+from zeroc.evaluation.thinning import thinned
 from zeroc.graphs.api import load_concept
 from zeroc.graphs.compare import difference
 from zeroc.graphs.concept import Concept
+from zeroc.inference.context import Context
+from zeroc.inference.detection import Search, compete
 from zeroc.settings import IntSpan, Settings
 
-Measures = dict[str, float]
+#: A number for each measure; or for a correlation, its moments.
+Measures = dict[str, Any]
 #: Experiments draw from a stream of their own, apart from training's, validation's and that of ``zeroc data``.
 TEST = 3
 
@@ -35,13 +45,21 @@ class Bench:
     device: str
     library: list[str]
     data: Path | None
-    #: The folders of the models that the experiment trained, by name.
-    trained: dict[str, Path]
+    #: The folders of the models that the experiment trained, by name: one for each seed.
+    trained: dict[str, list[Path]]
+
+    def for_example(self, index: int) -> "Bench":
+        """Keep, of each model, the seed whose turn it is."""
+        return replace(self, trained={name: [each[index % len(each)]] for name, each in self.trained.items()})
+
+    def example(self, generator: Generator, index: int) -> Example:
+        """Make one test example."""
+        return cached_example(generator, self.seed, index, TEST)
 
     def options(self, model: str, method: str = "assign") -> dict[str, Any]:
         """Return the arguments that every job takes."""
         return {
-            "model": self.trained.get(model, model),
+            "model": self.trained[model][0] if model in self.trained else model,
             "method": method,
             "library": self.library,
             "seed": self.seed,
@@ -57,6 +75,8 @@ class Trial(Settings):
     """One row group of a table."""
 
     label: str
+    #: Trials that name a column are set side by side, a row for each label.
+    column: str = ""
     model: str = "grid"
     method: Literal["assign", "joint"] = "assign"
     n: PositiveInt = 200
@@ -72,15 +92,44 @@ class Trial(Settings):
         """Return how many examples it runs: none, if it lacks its data."""
         return self.n
 
+    @property
+    def needs(self) -> str:
+        """What it lacks, if it runs no example."""
+        return "--data"
+
+    def shortened(self) -> "Trial":
+        """Cut the trial to a moment."""
+        return self.model_copy(update={"n": 1})
+
     @abstractmethod
     def measure(self, bench: Bench, index: int) -> Measures:
         """Run one example."""
+
+
+class Quoted(Trial):
+    """A row that is only published."""
+
+    task: Literal["quoted"]
+    model: str = ""
+
+    @property
+    def credit(self) -> str:
+        return "theirs"
+
+    def count(self, bench: Bench) -> int:
+        return 0
+
+    def measure(self, bench: Bench, index: int) -> Measures:
+        return {}
 
 
 class OnCases(Trial):
     """A trial whose examples come from a data recipe or from others' files."""
 
     data: External | DataRecipe
+    #: A rule that answers in the model's place, or a part of inference to leave out.
+    rule: Rule | None = None
+    without: Ablation | None = None
 
     @property
     def credit(self) -> str:
@@ -89,14 +138,35 @@ class OnCases(Trial):
     def count(self, bench: Bench) -> int:
         if isinstance(self.data, External):
             return min(self.n, self.data.count(bench.data)) if bench.data else 0
-        return self.n
+        return 0 if self.data.lacks() else self.n
+
+    @property
+    def needs(self) -> str:
+        return "--data" if isinstance(self.data, External) else self.data.lacks()
 
     def case(self, bench: Bench, index: int) -> Case:
         """Read or generate one case."""
         if isinstance(self.data, External):
             assert bench.data is not None
             return self.data.case(bench.data, index)
-        return Case.of(showing(self.data, [], bench.library).example(bench.seed, index, TEST))
+        return Case.of(bench.example(showing(self.data, [], bench.library), index))
+
+    def labels(self, bench: Bench) -> list[str]:
+        """Return the concept of every case, which Statistics may know."""
+        return _labels(self.model_dump_json(include={"data", "n"}), bench.seed, bench.data, tuple(bench.library))
+
+    def searches(self, bench: Bench, case: Case, concepts: Sequence[Any]) -> list[Search]:
+        """Look for each concept in one case."""
+        context = Context(background=case.background, **bench.options(self.model, self.method))
+        image = api.only(context.framed([case.image]))
+        scene = context.model.scenes([image], context.seed)[0] if self.method == "assign" else None
+        return [search_without(self.without, context, image, scene, context.resolver.plan(each)) for each in concepts]
+
+
+@lru_cache(maxsize=8)
+def _labels(trial: str, seed: int, data: Path | None, library: tuple[str, ...]) -> list[str]:
+    cases, bench = Detect(label="", task="detect", **json.loads(trial)), Bench(seed, "cpu", list(library), data, {})
+    return [cases.case(bench, index).concept for index in range(cases.count(bench))]
 
 
 class Classify(OnCases):
@@ -105,6 +175,10 @@ class Classify(OnCases):
     task: Literal["classify"]
     among: tuple[str, ...]
     acquired: bool = False
+    #: Whether each class counts alike, however many cases it has.
+    balanced: bool = False
+    #: Thin a drawing and scale it to this many cells, for a model that reads grids.
+    thinned: PositiveInt | None = None
 
     def measure(self, bench: Bench, index: int) -> Measures:
         case, rng = self.case(bench, index), bench.rng(index)
@@ -115,29 +189,42 @@ class Classify(OnCases):
                 api.acquire(each.image, name=str(each.concept), background=0, **bench.options("grid")).concept
                 for each in shown
             ]
-        result = api.classify(case.image, among, background=case.background, **bench.options(self.model, self.method))
-        return {"accuracy": float(result.label == case.concept)}
+        if self.rule:
+            label = commonest_label(self.labels(bench))
+        else:
+            seen = replace(case, image=thinned(case.image, self.thinned), background=0) if self.thinned else case
+            searches = self.searches(bench, seen, among)
+            label = searches[compete(searches).argmin()].plan.name
+        return {f"{BY_CLASS}{case.concept}" if self.balanced else "accuracy": float(label == case.concept)}
 
 
 class Detect(OnCases):
     """The paper's protocol: the best guess against the one true mask."""
 
     task: Literal["detect"]
+    #: Whether to add the IoU of two trivial rules.
     baselines: bool = False
+    #: Whether to add how often the best guess counts as present.
+    presence: bool = True
 
     def measure(self, bench: Bench, index: int) -> Measures:
-        case = self.case(bench, index)
+        case, rng = self.case(bench, index), bench.rng(index)
         if case.mask is None:
             raise UsageError(f"{self.label}: a detect trial needs a mask in every case")
-        result = api.detect(
-            case.image, case.concept, best=True, background=case.background, **bench.options(self.model, self.method)
+        result = None if self.rule else self.searches(bench, case, [case.concept])[0].guess().detection(best=True)
+        mask = (
+            result.instances[0].mask
+            if result
+            else guessed_mask(self.rule or "statistics", case.image, case.background, rng)
         )
-        overlap = iou(result.instances[0].mask, case.mask)
-        rules = trivial_masks(case.image, case.background) if self.baselines else {}
-        exact = {"exact masks": float(overlap == 1)} if case.image.ndim == 2 else {}
-        return {"IoU": overlap, **exact, "present": float(result.present)} | {
-            f"IoU of {name}": iou(mask, case.mask) for name, mask in rules.items()
-        }
+        measures = {"IoU": iou(mask, case.mask)}
+        if case.image.ndim == 2:
+            measures["exact masks"] = float(measures["IoU"] == 1)
+        if result and self.presence:
+            measures["present"] = float(result.present)
+        for rule in get_args(Rule)[2:] if self.baselines else ():
+            measures[f"IoU of {rule}"] = iou(guessed_mask(rule, case.image, case.background, rng), case.mask)
+        return measures
 
 
 class Instances(OnCases):
@@ -167,16 +254,16 @@ class Acquire(OnCases):
     def measure(self, bench: Bench, index: int) -> Measures:
         case = self.case(bench, index)
         true = load_concept(self.truth + case.concept, library=bench.library)
-        try:
-            found = api.acquire(
-                case.image,
-                relations=self.relations,
-                background=case.background,
-                **bench.options(self.model, self.method),
-            ).concept
-        except InputError:
-            found = Concept("nothing", {})
-        distance = difference(found, true).distance
+        options: dict[str, Any] = bench.options(self.model, self.method) | {"background": case.background}
+        if self.rule:
+            truths = {name: load_concept(self.truth + name, library=bench.library) for name in set(self.labels(bench))}
+            found = guessed_graph([truths[name] for name in self.labels(bench)], bench.rng(index))
+        else:
+            try:
+                found = api.acquire(case.image, relations=self.relations, **options).concept
+            except InputError:
+                found = Concept("nothing", {})
+        distance = difference(found, true, seconds=1).distance
         return {"isomorphic": float(distance == 0), "edit distance": distance}
 
 

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import networkx as nx
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zeroc.errors import ConceptError, hint
+from zeroc.notebook import Drawable
 from zeroc.vocabulary import ONE_WAY, key
+
+if TYPE_CHECKING:
+    import networkx as nx  # Checking a file needs no graph, and this import is half of its time.
 
 FORMAT = 1
 _KEYS = ("format", "name", "description", "parts", "relations", "$schema")
@@ -39,7 +41,7 @@ class Edge(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Concept:
+class Concept(Drawable):
     """Parts, each with its words, and the relations between them."""
 
     name: str
@@ -73,14 +75,16 @@ class Concept:
         }
 
     @classmethod
-    def from_networkx(cls, graph: nx.Graph, path: Path | None = None) -> "Concept":
+    def from_networkx(cls, graph: "nx.Graph", path: Path | None = None) -> "Concept":
         """Read a graph whose nodes have ``predicates`` and whose edges have a ``relation``."""
         nodes = [{**data, "id": node} for node, data in graph.nodes(data=True)]
         edges = [{**data, "source": first, "target": second} for first, second, data in graph.edges(data=True)]
         return cls.from_dict({"graph": graph.graph, "nodes": nodes, "edges": edges}, path)
 
-    def to_networkx(self) -> nx.MultiDiGraph:
+    def to_networkx(self) -> "nx.MultiDiGraph":
         """Return a graph with ``predicates`` on each node, and ``relation`` and ``negated`` on each edge."""
+        import networkx as nx
+
         graph = nx.MultiDiGraph(format=FORMAT, name=self.name, description=self.description)
         for part, words in self.parts.items():
             graph.add_node(part, predicates=list(map(str, words)))

@@ -7,8 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
-import networkx as nx
-
 from zeroc.errors import ConceptError, UsageError, first_line
 from zeroc.files import decode, write_text
 from zeroc.graphs.concept import Concept, Word
@@ -42,6 +40,8 @@ def read_concept(path: Path) -> Concept:
 
 
 def _from_graphml(text: str, path: Path) -> Concept:
+    import networkx as nx
+
     if "<!ENTITY" in text:
         raise ConceptError(f"{path}: GraphML that defines entities is not read")
     try:
@@ -76,6 +76,8 @@ def to_yaml(concept: Concept) -> str:
 
 
 def _to_graphml(concept: Concept) -> str:
+    import networkx as nx
+
     graph = concept.to_networkx()
     for _, data in graph.nodes(data=True):
         words = data["predicates"]
@@ -115,6 +117,8 @@ def write_concept(concept: Concept, path: Path, *, node_link: bool = False) -> N
     """Write a concept in the format that the suffix names."""
     concept, suffix = _moved(concept, path.parent), path.suffix.lower()
     if suffix == ".json":
+        import networkx as nx
+
         document = nx.node_link_data(concept.to_networkx(), edges="edges") if node_link else concept.to_dict()
         write_text(path, json.dumps(document, indent=1, ensure_ascii=False) + "\n")
         return

@@ -9,6 +9,7 @@ from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from zeroc.errors import ConceptError, first_line
+from zeroc.files import as_typed
 from zeroc.graphs.concept import Listed
 
 
@@ -47,6 +48,7 @@ def _convert(node: Node, path: Path, done: dict[int, Any]) -> Any:
 
 def parse(text: str, path: Path) -> Any:
     """Return the document as dicts, lists and strings that each have a ``line``."""
+    text = as_typed(text)
     try:
         if path.suffix.lower() == ".json":
             json.loads(text)

@@ -1,5 +1,6 @@
 """An image as the toolkit holds it, and the checks that make one from an array."""
 
+import re
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from zeroc.errors import InputError
 
 MAX_SIDE = 256
+_DIGITS = re.compile(r" *-?[0-9]+(\.0*)? *")
 MAX_PIXELS = 64_000_000
 
 #: The colours of ARC's digits 0 to 9.
@@ -73,7 +75,7 @@ def grid_from_rows(rows: Any) -> np.ndarray:
             raise InputError(f"row {number} has {len(row)} cells, but row 0 has {len(rows[0])}")
         if set(map(type, row)) != {int}:
             for column, value in enumerate(row):
-                if not isinstance(value, Real | np.bool_):
+                if not isinstance(value, Real | np.bool_) and not (isinstance(value, str) and _DIGITS.fullmatch(value)):
                     raise InputError(f"row {number}, column {column}: {value!r:.20} is not a whole number")
     try:
         return from_array(np.array(rows, float))

@@ -3,6 +3,7 @@
 import glob
 import io
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -38,7 +39,7 @@ def _from_stream(file: BinaryIO, source: str, suffix: str) -> Loaded:
         yield from from_npy(file, source)
     elif head.startswith(b"PK\x03\x04") or suffix == ".npz":
         yield from from_npz(file, source)
-    elif suffix in _LINES:
+    elif suffix in _LINES and not re.match(rb"(\xef\xbb\xbf)?\s*[\[{] *[\r\n]", head):  # Or else it is indented JSON.
         wide = head[:2] in (b"\xff\xfe", b"\xfe\xff")
         yield from from_json_lines(io.TextIOWrapper(file, "utf-16" if wide else "utf-8-sig", "replace"), source)
     else:

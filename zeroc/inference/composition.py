@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from zeroc.energy.cells import Sets
-from zeroc.energy.layers import greatest, tensor
+from zeroc.energy.layers import greatest, tensor, total
 from zeroc.energy.primitives import Windows
 from zeroc.energy.relations import Contacts, Operands, firm
 from zeroc.graphs.plan import Plan
@@ -29,20 +29,32 @@ def _unions(sets: Sets, groups: list[range], parts: int) -> tuple[Sets, np.ndarr
     return Sets(keys >> 32, keys & 0xFFFFFFFF, sets.count // parts * len(groups)), source, target
 
 
-def compose(plan: Plan, scorer: LearnedScorer, sets: Sets) -> Callable[[Tensor], Tensor]:
+def compose(
+    plan: Plan, scorer: LearnedScorer, sets: Sets, moving: np.ndarray | None = None
+) -> Callable[[Tensor], Tensor]:
     """Return E(masks) = sum of E(part) over the graph's nodes + sum of E(part, part) over its edges.
 
     A negated term enters with a minus sign, and a term on a composite part sees the maximum of
     its masks. ``sets`` holds a window for each part of each chain, chain by chain. The function
     maps one value in [0, 1] for each of its entries to (chains,) energies.
+
+    A part that is not marked in ``moving`` is held on its whole window. It still steers the others
+    through their relations, and its own energy, a constant, is left out.
     """
     networks, cells, like = scorer.model.networks, scorer.cells, scorer.encoded
     chains = sets.count // plan.size
-    windows = Windows.bind(cells, like, sets, np.tile(leaf_words(plan, scorer), chains))
+    moving = np.ones(sets.count, bool) if moving is None else moving
+    number, held = np.flatnonzero(moving), tensor(1.0 - moving[sets.owner], like)
+    windows = Windows.bind(cells, like, sets.take(number), np.tile(leaf_words(plan, scorer), chains)[number])
+    entry, chain = tensor(np.flatnonzero(moving[sets.owner]), like), tensor(number // plan.size, like)
+
+    def parts(masks: Tensor) -> Tensor:
+        return total(networks.primitive(windows, masks.index_select(0, entry))[0], chain, chains)
+
     columns = {word.name: n for words in (networks.attributes, networks.relations) for n, word in enumerate(words)}
     terms = [term for term in plan.terms if term.word.name in columns]
     if not terms:
-        return lambda masks: networks.primitive(windows, masks)[0].view(chains, -1).sum(1)
+        return parts
 
     groups = list(dict.fromkeys(group for term in terms for group in term.operands))
     unions, source, target = _unions(sets, groups, plan.size)
@@ -56,13 +68,11 @@ def compose(plan: Plan, scorer: LearnedScorer, sets: Sets) -> Callable[[Tensor],
     sign = tensor(np.array([-1.0 if term.word.negated else 1.0 for term in terms]), like)
 
     def energy(masks: Tensor) -> Tensor:
-        weight = greatest(firm(masks)[feed, None], into, len(unions.cell))[:, 0]
+        weight = greatest(firm(masks + held)[feed, None], into, len(unions.cell))[:, 0]
         summary = operands.summarise(weight)
-        related = networks.relation(summary[first], summary[second], contacts.pool(weight))
-        table = torch.cat([related, networks.attribute(summary[first])], 1)
-        return (
-            networks.primitive(windows, masks)[0].view(chains, -1).sum(1)
-            + table.gather(1, picked).view(chains, -1) @ sign
-        )
+        table = networks.relation(summary[first], summary[second], contacts.pool(weight))
+        if any(len(term.operands) == 1 for term in terms):
+            table = torch.cat([table, networks.attribute(summary[first])], 1)
+        return parts(masks) + table.gather(1, picked).view(chains, -1) @ sign
 
     return energy

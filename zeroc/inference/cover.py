@@ -16,28 +16,33 @@ Covered = dict[int, int]
 
 
 class Cover:
-    """Coverage by the ``usable`` candidates of a scene."""
+    """Coverage by the ``usable`` candidates of a scene. A taught primitive may lie on several objects.
 
-    def __init__(self, scene: Scene, usable: Iterable[int]) -> None:
-        self.sizes: list[int] = scene.frame.cells.sizes.tolist()
-        self.region: list[int] = scene.region.tolist()
-        self.slack = scene.slack
-        self.bits: dict[int, int] = {}
+    ``label`` numbers each cell's object, where that is not the frame's.
+    """
+
+    def __init__(self, scene: Scene, usable: Iterable[int], label: np.ndarray | None = None) -> None:
+        label = scene.frame.cells.region if label is None else label
+        sizes, rank = np.bincount(label), np.empty(len(label), int)
+        rank[np.argsort(label, kind="stable")] = np.arange(len(label)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+        self.sizes: list[int] = sizes.tolist()
+        self.slack, self.bits = scene.slack, dict[int, Covered]()
         self._by_region: dict[int, list[int]] = {}
         self._gains: dict[tuple[int, int], list[int]] = {}
         for candidate in usable:
-            region = self.region[candidate]
-            marked = np.zeros(self.sizes[region], bool)
-            marked[scene.members[candidate] - scene.frame.cells.starts[region]] = True
-            self.bits[candidate] = int.from_bytes(np.packbits(marked).tobytes(), "little")
-            self._by_region.setdefault(region, []).append(self.bits[candidate])
+            cells, own = scene.members[candidate], self.bits.setdefault(candidate, {})
+            for region, place in zip(label[cells].tolist(), rank[cells].tolist(), strict=True):
+                own[region] = own.get(region, 0) | 1 << place
+            for region, bits in own.items():
+                self._by_region.setdefault(region, []).append(bits)
+        self._apart = all(len(own) == 1 for own in self.bits.values())
 
     def add(self, covered: Covered, candidates: Iterable[int]) -> Covered:
         """Return the coverage with further candidates."""
         covered = dict(covered)
         for candidate in candidates:
-            if candidate != MISSING:
-                covered[self.region[candidate]] = covered.get(self.region[candidate], 0) | self.bits[candidate]
+            for region, bits in () if candidate == MISSING else self.bits[candidate].items():
+                covered[region] = covered.get(region, 0) | bits
         return covered
 
     def _reach(self, region: int, bits: int) -> list[int]:
@@ -54,7 +59,7 @@ class Cover:
             needed = bisect_left(reach, self.sizes[region] * (1 - self.slack))
             if needed == len(reach) or needed > spare:
                 return False
-            spare -= needed
+            spare -= needed * self._apart
         return True
 
     def uncovered(self, covered: Covered, spare: int = 0) -> float:

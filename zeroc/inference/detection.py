@@ -60,6 +60,10 @@ class Search:
             self.nearest = min(found, self.nearest or found)
         return self
 
+    def settle_on(self, plan: Plan, match: Match) -> None:
+        """End the search with a given placement as its nearest match."""
+        self.plan, self.instances, self.nearest, self._matcher = plan, [], match, None
+
     @property
     def cost(self) -> float:
         """The least, over the matches, of a match's cost plus a price on the rest of the image."""
@@ -112,32 +116,32 @@ def detections(
     budget: int = BUDGET,
 ) -> Iterator[Detection | Failure]:
     """Check the arguments at once, then yield a result for each image as it is read."""
-    whole, plan = one_of("match", match, ("whole", "part")) == "whole", context.resolver.plan(concept)
+    whole, plan = one_of("match", match, ("whole", "part")) == "whole", context.seek([concept])[0]
     if min(max_instances, budget) < 1:
         raise UsageError("--max-instances and --budget must be 1 or more")
 
-    def job(image: Framed, scene: Scene | None) -> Detection:
+    def job(context: Context, image: Framed, scene: Scene | None) -> Detection:
         return (
             Search(context, image, scene, plan, whole, max_instances, budget)
             .guess(_GUESSING if best else _EXPLAINING)
             .detection(best)
         )
 
-    return context.each(context.framed(inputs), job)
+    return context.run(inputs, job)
 
 
 def classifications(
     context: Context, inputs: Iterable[Any], among: Sequence[ConceptLike]
 ) -> Iterator[Classification | Failure]:
     """Check the arguments at once, then yield a label for each image as it is read."""
-    plans = [context.resolver.plan(concept) for concept in among]
+    plans = context.seek(among)
     names = [plan.name for plan in plans]
     if not plans:
         raise UsageError("--among needs at least one concept")
     if repeated := [name for name in names if names.count(name) > 1]:
         raise UsageError(f'--among has two concepts named "{repeated[0]}"; give each its own name')
 
-    def job(image: Framed, scene: Scene | None) -> Classification:
+    def job(context: Context, image: Framed, scene: Scene | None) -> Classification:
         searches = [Search(context, image, scene, plan) for plan in plans]
         costs = compete(searches)
         shares, winner = np.exp(costs.min() - costs), int(costs.argmin())
@@ -147,4 +151,4 @@ def classifications(
             image.source, image.array, detection.background, detection.warnings, names[winner], scores, detection
         )
 
-    return context.each(context.framed(inputs), job)
+    return context.run(inputs, job)

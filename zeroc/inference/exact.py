@@ -1,6 +1,6 @@
 """The ``exact`` baseline: the vocabulary's geometric definitions behind the model interface."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,7 +40,7 @@ class _GeometricScorer:
 class ExactModel(Model):
     """Finds lines and decides predicates by geometry. It has no weights and draws nothing at random."""
 
-    def scenes(self, images: Sequence[Framed], seed: int = 0) -> list[Scene]:
+    def scenes(self, images: Sequence[Framed], seed: int = 0, wanted: Collection[str] | None = None) -> list[Scene]:
         """Make every line of each grid a candidate."""
         scenes = []
         for image in images:

@@ -4,6 +4,8 @@ from functools import cache, reduce
 from operator import or_
 from typing import NamedTuple
 
+import numpy as np
+
 from zeroc.graphs.plan import Plan
 from zeroc.inference.cover import UNCOVERED, Cover
 from zeroc.inference.matching import Matcher
@@ -30,8 +32,8 @@ class Explanation(NamedTuple):
 
 def _explain_object(scene: Scene, cover: Cover, region: int) -> list[tuple[float, tuple[int, ...]]]:
     """Find the cheapest sets of one object's candidates, by branch and bound on "in or out"."""
-    candidates = sorted((n for n, own in enumerate(cover.region) if own == region), key=lambda n: scene.own_energy[n])
-    bits, per_cell = [cover.bits[n] for n in candidates], UNCOVERED / cover.sizes[region]
+    candidates = sorted((n for n, own in cover.bits.items() if region in own), key=lambda n: scene.own_energy[n])
+    bits, per_cell = [cover.bits[n][region] for n in candidates], UNCOVERED / cover.sizes[region]
     price = [scene.own_energy[n] + _PART + UNCOVERED * scene.slack / 2 for n in candidates]
     later, shared, seen = [0] * (len(bits) + 1), 0, 0
     for own in bits:
@@ -64,7 +66,7 @@ def _explain_object(scene: Scene, cover: Cover, region: int) -> list[tuple[float
 
 
 def explain(scene: Scene) -> list[Explanation]:
-    """Return the best explanations, best first. Objects are explained apart, since their costs add."""
+    """Return the best explanations, best first. Objects are explained apart, unless a candidate spans them."""
     if not scene.frame.segmented:
         accepted = [n for n, energy in enumerate(scene.own_energy) if energy <= HOLDS]
         return [
@@ -73,9 +75,13 @@ def explain(scene: Scene) -> list[Explanation]:
                 tuple(Unit(scene.candidates[n].primitive, (n,)) for n in accepted),
             )
         ]
-    cover = Cover(scene, range(len(scene.candidates)))
+    label = scene.frame.cells.region.copy()
+    for candidate in scene.candidates:
+        if np.ptp(spanned := label[candidate.cells]):
+            label[np.isin(label, spanned)] = spanned.min()
+    cover = Cover(scene, range(len(scene.candidates)), label)
     best: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
-    for region in sorted(set(cover.region)):
+    for region in sorted({region for own in cover.bits.values() for region in own}):
         best = sorted(
             (cost + more, chosen + added)
             for more, added in _explain_object(scene, cover, region)

@@ -20,10 +20,10 @@ from zeroc.inference.cover import UNCOVERED, Cover
 from zeroc.inference.learned import LearnedModel, overlap
 from zeroc.inference.matching import Match, term_energies
 from zeroc.inference.model import Framed, Model
-from zeroc.inference.scene import FAILED, HOLDS, MISSING, Scene
+from zeroc.inference.scene import FAILED, HOLDS, MISSING, Candidate, Scene
 
 _EMPTY = np.zeros(0, np.int64)
-_LEAST_CHAINS, _MOST_CHAINS = 8, 64
+_LEAST_CHAINS, _MOST_CHAINS, _PATIENCE = 8, 64, 12
 #: How many masks acquisition samples together, for each primitive.
 SLOTS = 12
 
@@ -36,6 +36,8 @@ class _Verdict:
     masks: Masks
     match: Match
     present: bool
+    #: Whether it has all its parts and they cover their objects, so that only their roles can be wrong.
+    complete: bool
     blame: np.ndarray
     #: What makes two instances the same one.
     identity: Hashable
@@ -50,6 +52,8 @@ class _Sampler:
         self.words, self.links = leaf_words(plan, self.scorer), self.cells.links
         self.chance = model.networks.seeds(self.scorer.encoded).sigmoid().cpu().numpy()[self.links].min(1) + 1e-6
         self.link_region = self.cells.region[self.links[:, 0]]
+        self._settled: dict[int, np.ndarray] = {}
+        self._scored: dict[tuple[int, bytes], Candidate] = {}
 
     def free(self, masks: Masks) -> np.ndarray:
         """Mark the links that the masks leave open."""
@@ -61,30 +65,31 @@ class _Sampler:
         return np.sort(self.links[self.streams.seeds.choice(len(odds), p=odds / odds.sum())])
 
     def settle(self, chains: list[Masks]) -> list[Masks]:
-        """Descend the composed energy until no chain's masks grow. An empty mask stays empty."""
-        sampling, size, chains = self.manifest.sampling, self.plan.size, list(chains)
-        moving = list(range(len(chains)))
-        while moving:
-            members = [mask for number in moving for mask in chains[number]]
-            masks = Sets.of(members)
-            sets = windows_for(
-                self.cells, Sets.of([m if len(m) else self.links[0, :1] for m in members]), sampling, sampling.steps
+        """Descend the composed energy until no mask grows. One that has settled, or is empty, is held as it is."""
+        sampling, size = self.manifest.sampling, self.plan.size
+        masks = [mask for chain in chains for mask in chain]
+        moving = np.array([len(mask) > 0 and id(mask) not in self._settled for mask in masks])
+        while moving.any():
+            live = np.flatnonzero(np.repeat(moving.reshape(-1, size).any(1), size))
+            own = np.flatnonzero(moving)
+            reach = iter(windows_for(self.cells, Sets.of([masks[n] for n in own]), sampling, sampling.steps).unpack())
+            sets = Sets.of(
+                [next(reach) if moving[n] else masks[n] if len(masks[n]) else self.links[0, :1] for n in live]
             )
+            start = sets.holds(Sets.of([masks[n] for n in live]))
             state = langevin(
-                compose(self.plan, self.scorer, sets),
-                torch.as_tensor(sets.holds(masks), device=self.scorer.encoded.device).float(),
+                compose(self.plan, self.scorer, sets, moving[live]),
+                torch.as_tensor(start, device=self.scorer.encoded.device).float(),
                 steps=sampling.steps,
                 step_size=sampling.step_size,
                 noise=sampling.noise,
                 generator=self.streams.noise,
             )
-            after = sets.where((state > 0.5).cpu().numpy() & (masks.sizes > 0)[sets.owner])
-            ends = after.unpack()
-            for place, number in enumerate(moving):
-                chains[number] = ends[place * size : (place + 1) * size]
-            grew = (after.sizes - masks.sizes).reshape(-1, size).sum(1) > 0
-            moving = [number for number, going in zip(moving, grew, strict=True) if going and sampling.local]
-        return chains
+            for n, end in zip(live, sets.where((state > 0.5).cpu().numpy()).unpack(), strict=True):
+                if moving[n]:
+                    masks[n], moving[n] = end, sampling.local and len(end) > len(masks[n])
+        self._settled |= {id(mask): mask for mask in masks}
+        return [masks[start : start + size] for start in range(0, len(masks), size)]
 
     def scene(self, chains: list[Masks]) -> tuple[Scene, list[tuple[int, ...]]]:
         """Score the chains' masks. A mask that is empty, or repeats another of its chain, is ``MISSING``."""
@@ -100,8 +105,10 @@ class _Sampler:
                     MISSING if spare else numbers.setdefault((self.words[part], mask.tobytes()), len(numbers))
                 )
             placements.append(tuple(leaves))
-        distinct = Sets.of([np.frombuffer(content, np.int64) for _, content in numbers])
-        candidates = self.scorer.candidates(distinct, np.array([word for word, _ in numbers], int))
+        new = [identity for identity in numbers if identity not in self._scored]
+        distinct = Sets.of([np.frombuffer(content, np.int64) for _, content in new])
+        self._scored.update(zip(new, self.scorer.candidates(distinct, np.array([w for w, _ in new], int)), strict=True))
+        candidates = [self._scored[identity] for identity in numbers]
         return Scene(self.frame, candidates, self.scorer, self.manifest.slack), placements
 
     def judge(self, chains: list[Masks], whole: bool) -> tuple[Scene, list[_Verdict]]:
@@ -115,14 +122,15 @@ class _Sampler:
                     blame[operand.start : operand.stop] += energy / len(operand)
             covered = cover.add({}, leaves)
             cost = sum(energies) + (UNCOVERED * cover.uncovered(covered) if whole else 0)
-            present = max(energies) <= HOLDS and (not whole or cover.feasible(covered, 0))
+            complete = MISSING not in leaves and (not whole or cover.feasible(covered, 0))
+            present = complete and max(energies) <= HOLDS
             identity = frozenset(covered) if whole else frozenset(mask.tobytes() for mask in masks)
-            verdicts.append(_Verdict(masks, Match(cost, leaves), present, blame, identity))
+            verdicts.append(_Verdict(masks, Match(cost, leaves), present, complete, blame, identity))
         return scene, verdicts
 
     def start(self, explained: np.ndarray) -> Masks:
-        """Seed a chain's parts near each other: on one object, by preference one without an instance."""
-        first = self.seed(0, np.where(explained[self.link_region], 0.1, 1))
+        """Seed a chain's parts near each other: on one object, by preference one that is still open."""
+        first = self.seed(0, np.where(explained[self.link_region], 0.02, 1))
         near = np.where(self.link_region == self.cells.region[first[0]], 1, 0.01)
         return [first, *(self.seed(part, near) for part in range(1, self.plan.size))]
 
@@ -131,9 +139,10 @@ class _Sampler:
         rng, masks = self.streams.seeds, list(verdict.masks)
         odds = (verdict.blame + 0.1) ** 2
         worst = int(rng.choice(len(odds), p=odds / odds.sum()))
-        if rng.random() < 0.35:
+        if rng.random() < (0.85 if verdict.complete else 0.2):
             # The right masks in the wrong roles cannot be mended by moving one of them.
-            other = int(rng.choice(np.flatnonzero(self.words == self.words[worst])))
+            odds = odds * (self.words == self.words[worst]) * np.where(np.arange(len(odds)) == worst, 1e-9, 1)
+            other = int(rng.choice(len(odds), p=odds / odds.sum()))
             masks[worst], masks[other] = masks[other], masks[worst]
             return masks
         again = {worst, *(part for part, leaf in enumerate(verdict.match.leaves) if leaf == MISSING)}
@@ -153,31 +162,44 @@ def sample_instances(
     sampler, whole = _Sampler(model, image, plan, seed), whole and image.frame.segmented
     if not len(sampler.links):
         return Scene(image.frame, [], None), [], Match(FAILED, (MISSING,) * plan.size), False
-    explained = np.zeros(len(sampler.cells.sizes), bool)
-    likely = len(np.unique(sampler.link_region[sampler.chance.max(1) > 0.1]))
-    count = int(np.clip(6 * likely, _LEAST_CHAINS, _MOST_CHAINS))
-    rounds = 5 * plan.size * -(-6 * max(1, likely) // _MOST_CHAINS)
+    likely = np.bincount(sampler.link_region, sampler.chance.max(1) > 0.1, len(sampler.cells.sizes)) > 0
+    count = int(np.clip(6 * likely.sum(), _LEAST_CHAINS, _MOST_CHAINS))
+    rounds = 5 * plan.size * -(-6 * max(1, int(likely.sum())) // _MOST_CHAINS)
     found: dict[Hashable, _Verdict] = {}
     kept: list[_Verdict | None] = [None] * count
-    stale, best = np.zeros(count, int), None
+    stale, best, cut_short = np.zeros(count, int), None, budget // count < rounds
+    # For each object: the lowest cost of a chain on it, and the redraws there since that last fell.
+    lowest, idle, explained = np.full(len(likely), np.inf), np.zeros(len(likely)), np.zeros(len(likely), bool)
+    promising = np.zeros(len(likely), bool)
     for _ in range(max(1, min(rounds, budget // count))):
         tried = sampler.settle([sampler.redraw(verdict) if verdict else sampler.start(explained) for verdict in kept])
         for chain, (old, new) in enumerate(zip(kept, sampler.judge(tried, whole)[1], strict=True)):
             best = new if best is None or new.match.cost < best.match.cost else best
             stale[chain] = 0 if old is None or new.match.cost < old.match.cost - 0.5 else stale[chain] + 1
             kept[chain] = new if old is None or new.match.cost <= old.match.cost + 0.5 else old
+            regions = sampler.cells.region[np.concatenate(new.masks)]
+            if len(regions):
+                home = np.bincount(regions).argmax()
+                idle[home] = 0 if new.match.cost < lowest[home] - 0.5 else idle[home] + 1
+                promising[home] |= new.complete
+                lowest[home] = min(lowest[home], new.match.cost)
             if new.present:
                 found.setdefault(new.identity, new)
-                explained[sampler.cells.region[np.concatenate(new.masks)]] = True
-            if new.present or stale[chain] > 2 * plan.size:
+                explained[regions] = True
+            if new.present or stale[chain] > 2 * plan.size or (whole and explained[regions].all()):
                 kept[chain] = None
+        if whole:
+            explained |= idle > np.where(promising, _PATIENCE * plan.size**2, 4 * plan.size)
+            if likely.any() and explained[likely].all():
+                cut_short = False
+                break
     assert best is not None
     distinct: list[_Verdict] = []
     for one in sorted(found.values(), key=lambda verdict: verdict.match.cost):
         if whole or not any(_same_masks(one.masks, other.masks, sampler.manifest.sampling.merge) for other in distinct):
             distinct.append(one)
     scene, (nearest, *instances) = sampler.judge([verdict.masks for verdict in (best, *distinct)], whole)
-    return scene, [verdict.match for verdict in instances], nearest.match, budget // count < rounds
+    return scene, [verdict.match for verdict in instances], nearest.match, cut_short
 
 
 def _same_masks(one: Masks, other: Masks, threshold: float) -> bool:
@@ -186,7 +208,9 @@ def _same_masks(one: Masks, other: Masks, threshold: float) -> bool:
 
 def sample_parts(model: Model, image: Framed, seed: int) -> Scene:
     """Sample a fixed number of masks together; those that find nothing of their own are left empty."""
-    primitives = [word for word in model.manifest.vocabulary if word.proposes]
+    primitives = [
+        word for word in model.manifest.vocabulary if word.proposes and word not in model.manifest.taught_words
+    ]
     plan = Plan("parts", tuple(Slot(f"{word.name}{n}", word) for word in primitives for n in range(SLOTS)))
     sampler = _Sampler(model, image, plan, seed)
     scene, masks = Scene(image.frame, [], None), [_EMPTY] * plan.size

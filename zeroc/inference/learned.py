@@ -1,6 +1,6 @@
 """A learned model: its networks propose the parts and score every predicate."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from zeroc.energy.manifest import Manifest, Sampling
 from zeroc.energy.networks import Networks
 from zeroc.energy.proposals import Proposer, Streams, primitive_logits
 from zeroc.energy.relations import Contacts, Operands
+from zeroc.energy.taught import pair_inputs
 from zeroc.inference.model import Framed, Model
 from zeroc.inference.scene import Candidate, Scene
 from zeroc.inference.words import WordScores, object_features
@@ -21,6 +22,17 @@ from zeroc.vocabulary import Predicate
 
 #: Below this IoU, a mask is another reading of an accepted one, and is kept with a logit that just fails.
 _SAME_READING, _SECOND_READING = 0.82, -0.2
+
+
+class _OnDemand(dict[str, np.ndarray]):
+    """Logits by word; those of a taught word are computed when they are first asked for."""
+
+    def __init__(self, known: dict[str, np.ndarray], compute: Callable[[str], np.ndarray]) -> None:
+        super().__init__(known)
+        self.compute = compute
+
+    def __missing__(self, name: str) -> np.ndarray:
+        return self.setdefault(name, self.compute(name))
 
 
 @dataclass(frozen=True)
@@ -64,7 +76,14 @@ class LearnedScorer:
                 self.encoded.new_ones(len(sets.cell))
             )
         first, second = self._summary(sets)[tensor(pairs.T, self.encoded)]
-        return self._named(networks.relations, networks.relation(first, second, contact))
+        known = self._named(networks.relations, networks.relation(first, second, contact))
+        return _OnDemand(known, lambda name: self._taught(name, sets, pairs))
+
+    def _taught(self, name: str, sets: Sets, pairs: np.ndarray) -> np.ndarray:
+        words = self.model.manifest.taught_words
+        number = [word.name for word in words].index(name)
+        energy = self.model.networks.taught[number](tensor(pair_inputs(self.cells, sets, pairs), self.encoded))
+        return self._named([words[number]], energy)[name]
 
     def features(self, cells: np.ndarray) -> np.ndarray:
         """Average the encoder's features over a set."""
@@ -105,6 +124,20 @@ def _merged(candidates: list[Candidate], sampling: Sampling) -> list[Candidate]:
     return sorted(kept, key=lambda candidate: (candidate.cells.tolist(), candidate.primitive))
 
 
+def _proposed(
+    networks: Networks, manifest: Manifest, tables: list[Cells], entropies: list[list[int]]
+) -> tuple[list[list[Candidate]], Sequence[Tensor]]:
+    """Return each image's candidates, and its features."""
+    sizes = [len(table) for table in tables]
+    owner, starts = np.repeat(np.arange(len(tables)), sizes), np.cumsum([0, *sizes])
+    proposer = Proposer(networks, manifest, Cells.join(tables), owner, list(map(Streams.seeded, entropies)))
+    found: list[list[Candidate]] = [[] for _ in tables]
+    for (word, content), logit in proposer.propose(manifest.sampling.peel).items():
+        cells = np.frombuffer(content, np.int64)
+        found[owner[cells[0]]].append(Candidate(networks.primitives[word].name, cells - starts[owner[cells[0]]], logit))
+    return [_merged(candidates, manifest.sampling) for candidates in found], proposer.features.split(sizes)
+
+
 class LearnedModel(Model):
     """Networks on a device, with their calibration."""
 
@@ -116,27 +149,24 @@ class LearnedModel(Model):
         """Encode one image, for scoring masks that come from elsewhere."""
         return LearnedScorer(self, cells, self.networks.encoder(cells))
 
-    def scenes(self, images: Sequence[Framed], seed: int = 0) -> list[Scene]:
-        """Encode the images and run all their chains as one batch."""
+    def scenes(self, images: Sequence[Framed], seed: int = 0, wanted: Collection[str] | None = None) -> list[Scene]:
+        """Encode the images and run all their chains as one batch; then do the same for each taught primitive."""
         tables = [image.frame.cells for image in images]
-        sizes = [len(table) for table in tables]
-        if not sum(sizes):
+        if not any(map(len, tables)):
             return [Scene(image.frame, [], None) for image in images]
-        owner, starts = np.repeat(np.arange(len(images)), sizes), np.cumsum([0, *sizes])
-        streams = [Streams.seeded(image.entropy(seed)) for image in images]
-        proposer = Proposer(self.networks, self.manifest, Cells.join(tables), owner, streams)
-        found: list[list[Candidate]] = [[] for _ in images]
-        for (word, content), logit in proposer.propose(self.manifest.sampling.peel).items():
-            cells = np.frombuffer(content, np.int64)
-            found[owner[cells[0]]].append(
-                Candidate(self.networks.primitives[word].name, cells - starts[owner[cells[0]]], logit)
-            )
+        entropies = [image.entropy(seed) for image in images]
+        found, features = _proposed(self.networks, self.manifest, tables, entropies)
+        for word, networks in zip(self.manifest.taught_words, self.networks.taught, strict=True):
+            if isinstance(networks, Networks) and (wanted is None or word.name in wanted):
+                own = self.manifest.of_taught(word.name)
+                views = [
+                    i.frame.by_corners() if own.framing.corners else (i.frame.cells, np.arange(len(i.frame.cells)))
+                    for i in images
+                ]
+                more = _proposed(networks, own, [cells for cells, _ in views], entropies)[0]
+                for candidates, added, (_, origin) in zip(found, more, views, strict=True):
+                    candidates += [replace(each, cells=np.sort(origin[each.cells])) for each in added]
         return [
-            Scene(
-                image.frame,
-                _merged(candidates, self.manifest.sampling),
-                LearnedScorer(self, image.frame.cells, features),
-                self.manifest.slack,
-            )
-            for image, candidates, features in zip(images, found, proposer.features.split(sizes), strict=True)
+            Scene(image.frame, candidates, LearnedScorer(self, image.frame.cells, encoded), self.manifest.slack)
+            for image, candidates, encoded in zip(images, found, features, strict=True)
         ]

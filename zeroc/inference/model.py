@@ -1,12 +1,13 @@
 """The interface that every model offers, learned or exact."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from zlib import crc32
 
 import numpy as np
 
+from zeroc.energy.drawings import frame_drawing
 from zeroc.energy.framing import Frame, frame_grid
 from zeroc.energy.manifest import Manifest, read_manifest, shipped_names
 from zeroc.energy.pictures import frame_picture
@@ -61,19 +62,21 @@ class Model(ABC):
             if self.manifest.framing.side and self.manifest.framing.kind == "scene":
                 return Framed(image.source, array, frame_scene(array, self.manifest.framing.side))
             colour = (background,) * 3 if isinstance(background, int) else background
-            return Framed(image.source, array, frame_picture(array, self.manifest.framing, colour))
+            framer = frame_drawing if self.manifest.framing.kind == "drawing" else frame_picture
+            return Framed(image.source, array, framer(array, self.manifest.framing, colour))
         grid = array if array.ndim == 2 else recover_grid(array)
         if grid is None:
             raise InputError(
-                f"a picture, not an enlarged grid; choose a --model for pictures: {_models_for('picture', 'scene')}"
+                "a picture, not an enlarged grid; choose a --model for pictures: "
+                + _models_for("picture", "drawing", "scene")
             )
         if isinstance(background, tuple):
             raise InputError("a grid's --background is one colour number")
-        frame = frame_grid(grid, background)
+        frame = frame_grid(grid, background, self.manifest.framing.corners)
         share = 1 - len(frame.cells) / grid.size
         doubt = f"the background, colour {frame.background}, fills only {share:.0%}; set --background if it is wrong"
         return Framed(image.source, grid, frame, (doubt,) if background is None and share < _SURE_BACKGROUND else ())
 
     @abstractmethod
-    def scenes(self, images: Sequence[Framed], seed: int = 0) -> list[Scene]:
-        """Find the candidate parts of a batch of images."""
+    def scenes(self, images: Sequence[Framed], seed: int = 0, wanted: Collection[str] | None = None) -> list[Scene]:
+        """Find the candidate parts of a batch of images. Primitives that are not ``wanted`` may be left out."""

@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 from zeroc.graphs.plan import Plan
 from zeroc.inference.matching import Match, term_energies
 from zeroc.inference.scene import HOLDS, MISSING, Scene
+from zeroc.notebook import Drawable
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +116,7 @@ def make_instance(scene: Scene, plan: Plan, match: Match, whole: bool = True) ->
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Result(Drawable):
     """What every result says about its image."""
 
     source: str

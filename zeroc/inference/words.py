@@ -35,17 +35,18 @@ class WordScores(dict[str, np.ndarray]):
     def __missing__(self, name: str) -> np.ndarray:
         known = {word.name: (number, word) for number, word in enumerate(self.manifest.read_words)}
         number, word = known.get(name, (None, None))
-        assert self.manifest.lexicon is not None
-        vector = (
-            word_vectors(self.manifest.lexicon.source, [name]) if number is None else self.reader.vectors[number, None]
-        )
-        if vector.shape[1] != self.manifest.lexicon.size:
-            raise ModelError(
-                f"{self.manifest.lexicon.source} is not the source of word vectors that trained {self.manifest.name}"
-            )
-        logits = (self.seen @ self.reader.meaning(vector.to(self.seen), self.arity)[0]).cpu().numpy()
+        meaning = self._unseen(name) if number is None else self.reader.known(self.arity)[number]
+        logits = (self.seen @ meaning).cpu().numpy()
         if self.arity == 2:
             forward, backward = np.split(logits, 2)
             logits = (forward + backward) / 2 if word and word.symmetric else forward
         self[name] = logits
         return logits
+
+    def _unseen(self, name: str) -> Tensor:
+        lexicon = self.manifest.lexicon
+        assert lexicon is not None
+        vector = word_vectors(lexicon.source, [name])
+        if vector.shape[1] != lexicon.size:
+            raise ModelError(f"{lexicon.source} is not the source of word vectors that trained {self.manifest.name}")
+        return self.reader.meaning(vector.to(self.seen), self.arity)[0]

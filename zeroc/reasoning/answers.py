@@ -9,7 +9,6 @@ from zeroc.inference.results import Part, Result
 from zeroc.reasoning.executor import Run, count_distribution
 from zeroc.reasoning.operators import NeSyCoCo
 from zeroc.reasoning.program import Describe, Node, Quantifier
-from zeroc.vocabulary import CATEGORIES
 
 
 @dataclass(frozen=True)
@@ -33,13 +32,19 @@ class Answer(Result):
     #: The objects that the variables range over; an object's id is its place here.
     objects: list[Part] = field(repr=False)
 
+    #: The objects' ids, where a file gave them others.
+    keys: tuple[str, ...] = field(default=(), repr=False)
+
+    @property
+    def pointed(self) -> int | None:
+        """The place in ``objects`` of the one that is the answer, if one is."""
+        if not self.program.startswith("point(") or (self.answer == "none" and not self.keys):
+            return None
+        return self.keys.index(self.answer) if self.keys else int(self.answer)
+
     def to_json(self) -> dict[str, Any]:
         """Return the record that ``--json`` prints."""
-        pointed = (
-            {"pixels": self.objects[int(self.answer)].pixels.tolist()}
-            if self.program.startswith("point(") and self.answer != "none"
-            else {}
-        )
+        pointed = {} if self.pointed is None else {"pixels": self.objects[self.pointed].pixels.tolist()}
         boxes = [
             [*each.pixels.min(0).tolist(), *each.pixels.max(0).tolist()] if len(each.pixels) else None
             for each in self.objects
@@ -52,7 +57,10 @@ class Answer(Result):
             "confidence": self.confidence,
             **pointed,
             "steps": [vars(step) for step in self.steps],
-            "objects": [{"kind": each.kind, "box": box} for each, box in zip(self.objects, boxes, strict=True)],
+            "objects": [
+                {"id": self.keys[n] if self.keys else str(n), "kind": each.kind, "box": boxes[n]}
+                for n, each in enumerate(self.objects)
+            ],
         }
 
 
@@ -66,7 +74,7 @@ def read_off(program: Node, run: Run, operators: NeSyCoCo) -> tuple[str, float]:
     if isinstance(program, Describe):
         found = all(body.max() > 0 for body in run.referents.values())
         return (
-            (CATEGORIES[program.category][chances.argmax()], float(chances.max() / chances.sum()))
+            (program.words[chances.argmax()], float(chances.max() / chances.sum()))
             if found and chances.sum()
             else ("none", 0.0)
         )
@@ -88,7 +96,7 @@ def steps_of(run: Run, operators: NeSyCoCo, objects: int) -> list[Step]:
             plain = isinstance(node, Quantifier) and node.name in ("count", "iota")
             shown = (values if plain else operators.probability(values))[0].numpy().astype(float).round(4)
             if isinstance(node, Describe):
-                steps[str(node)] = dict(zip(CATEGORIES[node.category], shown.tolist(), strict=True))
+                steps[str(node)] = dict(zip(node.words, shown.tolist(), strict=True))
             else:
                 steps[str(node)] = np.broadcast_to(shown, max(1, objects))[:objects].tolist() if axes else float(shown)
     return [Step(expression, scores) for expression, scores in steps.items()]

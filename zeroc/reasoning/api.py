@@ -26,12 +26,14 @@ def ask_all(
     background: Background = None,
     seed: int = 0,
     device: str = "auto",
+    jobs: int = 1,
+    scheduler: str | None = None,
 ) -> Iterator[Answer | Failure]:
     """Yield each image's answer to each question, or to each program. An image is read once."""
     given = program if question is None else question
     if given is None or (question is not None and program is not None):
         raise UsageError("give either a question or a program")
-    context = Context(model, library, background, seed, device)
+    context = Context(model, library, background, seed, device, jobs=jobs, scheduler=scheduler)
     asker = asker_for(context, operators, llm)
     texts = [given] if isinstance(given, str) else given
     return answers(

@@ -1,7 +1,7 @@
 """Answering questions and programs from the scenes that detection reads."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from zeroc.errors import InputError, ProgramError, hint
@@ -16,8 +16,9 @@ from zeroc.reasoning.executor import BUILT_IN, execute
 from zeroc.reasoning.grammar import translate
 from zeroc.reasoning.operators import OPERATORS
 from zeroc.reasoning.phrases import Phrasebook
-from zeroc.reasoning.program import Node, parse_program, predicates
+from zeroc.reasoning.program import Describe, Node, parse_program, predicates
 from zeroc.reasoning.world import things_in, world_of
+from zeroc.vocabulary import words_of
 
 #: Turns a question into a program that passes a check, in place of the grammar.
 Translator = Callable[[str, "Asker"], Node]
@@ -66,6 +67,10 @@ class Asker:
     def check(self, program: Node, question: str | None = None) -> Query:
         """Find what each predicate means: a word of the model, then a concept file, then an unseen word."""
         concepts, warnings, model = {}, [], self.vocabulary.model
+        if isinstance(program, Describe):
+            program = replace(program, known=words_of(program.category, self.vocabulary))
+            if not program.known and self.open_vocabulary:
+                raise ProgramError(f"the model {model} has no words for a {program.category}")
         for name, arity in predicates(program):
             word = self.vocabulary.predicates.get(name)
             if (name, arity) in BUILT_IN or (word and word.arity == arity):
@@ -128,7 +133,7 @@ class Asker:
 
 def asker_for(context: Context, operators: str = "nesycoco", translator: Translator | None = None) -> Asker:
     """Make the asker of a loaded model."""
-    return Asker(context.resolver, context.model.manifest.lexicon is not None, operators, translator)
+    return Asker(context.resolver, context.manifest.lexicon is not None, operators, translator)
 
 
 def answers(
@@ -136,9 +141,9 @@ def answers(
 ) -> Iterator[Answer | Failure]:
     """Read each image once, and yield its answer to each query."""
 
-    def job(image: Framed, scene: Scene | None) -> list[Answer | Failure]:
+    def job(_: Context, image: Framed, scene: Scene | None) -> list[Answer | Failure]:
         assert scene is not None
         return [asker.attempt(query, image, scene) for query in queries]
 
-    for found in context.each(context.framed(inputs), job):
+    for found in context.run(inputs, job):
         yield from [found] if isinstance(found, Failure) else found

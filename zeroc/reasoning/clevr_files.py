@@ -1,6 +1,5 @@
 """CLEVR's own files: questions, scene graphs, and folders of pictures."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path, PurePath
@@ -11,7 +10,7 @@ import numpy as np
 from zeroc.data.tabletop import true_scores
 from zeroc.energy.framing import frame_grid
 from zeroc.errors import ConceptError, InputError, ProgramError, UsageError, first_line
-from zeroc.files import decode
+from zeroc.files import read_json
 from zeroc.graphs.library import Library
 from zeroc.graphs.plan import Resolver
 from zeroc.images.image import Failure
@@ -28,12 +27,9 @@ Record = dict[str, Any]
 Source = Callable[[Record], tuple[Framed, Scene]]
 
 
-def read_records(path: Path, section: str) -> list[Record]:
-    """Read the "questions" or the "scenes" of a CLEVR file."""
-    try:
-        document = json.loads(decode(path.read_bytes()))
-    except (OSError, ValueError, RecursionError) as error:
-        raise UsageError(f"{path}: {first_line(error)}") from error
+def read_records(path: Path, section: str, document: Any = None) -> list[Record]:
+    """Read the "questions" or the "scenes" of a CLEVR file, unless its ``document`` has been read."""
+    document = read_json(path) if document is None else document
     records = document.get(section) if isinstance(document, dict) else None
     if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
         raise UsageError(f'{path}: not a CLEVR file of {section}: it needs a list under "{section}"')
@@ -96,9 +92,9 @@ def scene_graphs(path: Path) -> Source:
     return find
 
 
-def pictures(folder: Path, context: Context) -> Source:
+def pictures(folder: Path, context: Context, listed: dict[str, Path] | None = None) -> Source:
     """Read pictures from a folder, keeping the last few scenes, since questions come grouped by picture."""
-    files = picture_files(folder)
+    files = picture_files(folder) if listed is None else listed
 
     @lru_cache(maxsize=64)
     def read(name: str) -> tuple[Framed, Scene]:
@@ -116,9 +112,9 @@ def _source_of(question: Record) -> str:
     return str(question.get("image_filename", f"image {question.get('image_index')}"))
 
 
-def answer_all(asker: Asker, questions: Sequence[Record], source: Source) -> Iterator[Answer | Failure]:
+def answer_all(asker: Asker, questions: Sequence[Record], source: Source, first: int = 0) -> Iterator[Answer | Failure]:
     """Yield an answer or a failure for each question, in order. Only its text and its image's name are read."""
-    for number, record in enumerate(questions):
+    for number, record in enumerate(questions, first):
         try:
             if not isinstance(record.get("question"), str):
                 raise InputError('it has no "question"')

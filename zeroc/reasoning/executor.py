@@ -12,7 +12,6 @@ from torch import Tensor
 from zeroc.errors import ProgramError
 from zeroc.reasoning.operators import NeSyCoCo
 from zeroc.reasoning.program import COMPARISONS, DISTINCT, Call, Describe, Logic, Node, Quantifier, Variable, width
-from zeroc.vocabulary import CATEGORIES
 
 MAX_TABLE = 50_000_000
 #: Words that hold of every object.
@@ -81,7 +80,7 @@ class _Executor:
             table = self.logic(node)
         elif isinstance(node, Describe):
             weight = self.table(node.subject).values
-            scores = torch.stack([self.predicate(word, 1) for word in CATEGORIES[node.category]], 1)
+            scores = torch.stack([self.predicate(word, 1) for word in node.words], 1)
             table = Table((scores * weight[:, None]).sum(-1) / weight.sum(-1, keepdim=True).clamp(min=1e-12), ())
         else:
             assert isinstance(node, Call)

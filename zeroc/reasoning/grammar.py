@@ -13,7 +13,7 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedToken
 
 from zeroc.errors import ProgramError
-from zeroc.reasoning.phrases import Meaning, Phrasebook, Said
+from zeroc.reasoning.phrases import BIGGER, SMALLER, Meaning, Phrasebook, Said
 from zeroc.reasoning.program import Call, Describe, Logic, Node, Quantifier, Variable, parse_program
 
 _MAX_TOKENS = 120
@@ -142,7 +142,11 @@ class _Translator:
 
     def holds(self, thing: _Thing, subject: Node) -> Node:
         """Say that ``subject`` is such a thing."""
-        words: list[Node] = [Call(word, (subject,)) for word in thing.words if word != "thing"]
+        plain = [word for word in thing.words if word not in ("thing", SMALLER, BIGGER)]
+        words: list[Node] = [Call(word, (subject,)) for word in plain]
+        for size in (word for word in thing.words if word in (SMALLER, BIGGER)):
+            rival = _Condition(Meaning("RELATION", "smaller", size == BIGGER), [_Thing("a", plain)], False)
+            words.append(self.condition(rival, subject))
         return _all_of(
             words + [self.condition(each, subject) for each in thing.conditions] or [Call("thing", (subject,))]
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from zeroc.errors import ProgramError, hint
-from zeroc.vocabulary import CATEGORIES, Vocabulary, key
+from zeroc.vocabulary import CATEGORIES, TAUGHT_HEAD, Vocabulary, key, words_of
 
 _WORD = re.compile(r"[^\W_]+(?:'s)?|;")
 
@@ -38,6 +38,10 @@ _FIXED = {
     "POINT": "point to|point at|pick|find|select",
     "": "both|either|other|else|also|in the picture|in the image|in the grid|in the scene",
 }
+#: ReaSCAN's commands, for a model that compares sizes. Only their object is sought, so verbs and adverbs say nothing.
+_COMMANDS = {"POINT": "walk to|push|pull", "": "while zigzagging|while spinning|cautiously|hesitantly"}
+#: Adjectives that compare an object with others of its kind, as the relation ``smaller`` and as its converse.
+SMALLER, BIGGER = "smaller than some", "bigger than some"
 _SYNONYMS = {
     "large": "big",
     "small": "tiny",
@@ -65,6 +69,7 @@ _RELATIONS = {
     "crosses": ("cross|crossing", "crossed by"),
     "ends_on": ("end on|ending on", ""),
     "non_overlap": ("clear of|apart from", ""),
+    "smaller": ("smaller than", "bigger than"),
     "longer": ("longer than", "shorter than"),
 }
 
@@ -100,7 +105,10 @@ class Phrasebook:
     def __init__(self, vocabulary: Vocabulary, concepts: Iterable[str] = ()) -> None:
         self.vocabulary = vocabulary
         self.phrases: dict[tuple[str, ...], tuple[Meaning, ...]] = {}
-        for kinds, listed in _FIXED.items():
+        compares = "smaller" in vocabulary.predicates and "small" not in vocabulary.predicates
+        for spelling, name in (("small", SMALLER), ("big", BIGGER), ("large", BIGGER)) if compares else ():
+            self._add(spelling, Meaning("ADJECTIVE", name))
+        for kinds, listed in [*_FIXED.items(), *(_COMMANDS.items() if compares else ())]:
             for spelling in listed.split("|"):
                 self._add(spelling, *(Meaning(kind, spelling) for kind in kinds.split()))
         self._add_noun("thing", ["thing", "object", "anything", "something"])
@@ -108,7 +116,7 @@ class Phrasebook:
             spellings = [name, *filter(None, _SYNONYMS.get(name, "").split("|"))]
             if predicate.arity == 2:
                 self._add_relation(name)
-            elif predicate.proposes or name in CATEGORIES["shape"]:
+            elif predicate.proposes or name in words_of("shape", vocabulary):
                 self._add_noun(name, spellings)
             else:
                 for spelling in spellings:
@@ -119,6 +127,8 @@ class Phrasebook:
             for spelling in {category, category.replace("color", "colour")}:
                 self._add(spelling, Meaning("CATEGORY", category))
                 self._add(f"the {spelling} of", Meaning("CATEGORYOF", category))
+        if compares:  # Otherwise it compares two numbers.
+            self.phrases["smaller", "than"] = (Meaning("RELATION", "smaller"),)
         self.longest = max(map(len, self.phrases))
 
     def _add(self, spelling: str, *meanings: Meaning) -> None:
@@ -132,7 +142,7 @@ class Phrasebook:
 
     def _add_relation(self, name: str) -> None:
         if name.startswith("same_"):
-            for noun in {name[5:], name[5:].replace("color", "colour")}:
+            for noun in {name[5:], {"color": "colour", "col": "column"}.get(name[5:], name[5:])}:
                 for lead in ("the same", "of the same", "made of the same", "in the same"):
                     self._add(f"{lead} {noun} as", Meaning("RELATION", name))
                     self._add(f"{lead} {noun}", Meaning("ALIKE", name))
@@ -142,6 +152,11 @@ class Phrasebook:
             for spelling in filter(None, spellings.split("|")):
                 self._add(spelling, Meaning("RELATION", name, swapped))
         self._add(name, Meaning("RELATION", name))
+        if self.vocabulary.predicates[name].head == TAUGHT_HEAD:
+            verb, _, rest = name.partition("_")
+            for stem in (verb, verb.removesuffix("s"), verb.removesuffix("es")):
+                for ending in ("", "s", "es", "ing"):
+                    self._add(f"{stem}{ending} {rest}", Meaning("RELATION", name))
 
     def tokens(self, question: str) -> Iterator[Said]:
         """Take the longest known phrase at each point."""

@@ -1,7 +1,7 @@
 """NeSyCoCo's program language: its syntax tree, its grammar and its types. Nothing is ever passed to ``eval``."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate
 from typing import Any
@@ -16,6 +16,7 @@ BOOL, INTEGER, OBJECT, WORD, POINTER = "a truth value", "a number", "an object",
 QUANTIFIERS = {"exists": BOOL, "forall": BOOL, "count": INTEGER, "iota": OBJECT, "point": POINTER}
 COMPARISONS = ("equal", "greater_than", "less_than")
 DISTINCT = "distinct"
+RESERVED = (*QUANTIFIERS, *COMPARISONS, DISTINCT, "describe", "and", "or", "not", "lambda", "thing", "object")
 
 _GRAMMAR = r"""
 ?start: any
@@ -82,6 +83,13 @@ class Describe:
 
     category: str
     subject: "Node"
+    #: The words to choose from, where they are not CLEVR's.
+    known: tuple[str, ...] = ()
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The possible answers."""
+        return self.known or CATEGORIES[self.category]
 
     def __str__(self) -> str:
         return f"describe({self.category.capitalize()}, {self.subject})"
@@ -111,11 +119,19 @@ def predicates(program: Node) -> list[tuple[str, int]]:
         for node in walk(program)
         if isinstance(node, Call) and node.name not in (*COMPARISONS, DISTINCT)
     ]
-    return list(
-        dict.fromkeys(
-            found + [(word, 1) for word in (CATEGORIES[program.category] if isinstance(program, Describe) else ())]
-        )
-    )
+    return list(dict.fromkeys(found + [(word, 1) for word in (program.words if isinstance(program, Describe) else ())]))
+
+
+def renamed(node: Node, rename: Callable[[Call], str]) -> Node:
+    """Rebuild a program with the name that ``rename`` gives each call."""
+    if isinstance(node, Quantifier):
+        return replace(node, body=renamed(node.body, rename))
+    if isinstance(node, Describe):
+        return replace(node, subject=renamed(node.subject, rename))
+    if isinstance(node, Variable):
+        return node
+    name = rename(node) if isinstance(node, Call) else node.name
+    return replace(node, name=name, arguments=tuple(renamed(each, rename) for each in node.arguments))
 
 
 def width(program: Node) -> int:

@@ -13,7 +13,7 @@ from zeroc.inference.detection import BUDGET, MAX_INSTANCES
 from zeroc.inference.matching import Matcher, term_energies
 from zeroc.inference.scene import HOLDS, Scene
 from zeroc.reasoning.executor import ANYTHING, World
-from zeroc.vocabulary import Vocabulary
+from zeroc.vocabulary import Vocabulary, key
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def things_in(scene: Scene, concepts: Mapping[str, Plan]) -> list[Thing]:
     """List the objects. A concept is matched whole, as ``detect`` does by default."""
     kinds: dict[int, dict[str, float]] = {}
     for number in np.flatnonzero(scene.own_energy <= HOLDS).tolist():
-        kinds[number] = {scene.candidates[number].primitive.casefold(): scene.candidates[number].logit}
+        kinds[number] = {key(scene.candidates[number].primitive): scene.candidates[number].logit}
     for name, plan in concepts.items():
         matcher = Matcher(scene, plan, True, BUDGET)
         matches = matcher.instances(MAX_INSTANCES)

@@ -8,20 +8,20 @@ from torch import Tensor
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
-from zeroc.data.questions import word_question
-from zeroc.data.tabletop import true_scores
+from zeroc.data.examples import Questioned
 from zeroc.energy.reader import Reader, look_at
 from zeroc.reasoning.executor import World, count_distribution, execute
 from zeroc.reasoning.grammar import translate
 from zeroc.reasoning.operators import OPERATORS, NeSyCoCo
-from zeroc.reasoning.program import Describe, Quantifier
+from zeroc.reasoning.phrases import Phrasebook
+from zeroc.reasoning.program import Quantifier
 from zeroc.training.module import Training
-from zeroc.training.quizzes import PHRASEBOOK, Quiz, Sitter, quiz, true_world
+from zeroc.training.quizzes import Quiz, Sitter, points, quiz, true_world
 from zeroc.training.recipe import Recipe
 from zeroc.training.views import regraded
 
 #: From this share of the steps on: the most objects in a scene, and the most relations in a question.
-CURRICULUM = ((0.0, 4, 0), (0.03, 5, 1), (0.08, 7, 1), (0.15, 10, 2), (0.3, 10, 3))
+CURRICULUM = ((0.0, 4, 0), (0.03, 5, 1), (0.08, 7, 1), (0.15, 99, 2), (0.3, 99, 3))
 _FLOOR = 1e-5
 
 
@@ -35,7 +35,7 @@ def answer_loss(asked: Quiz, world: World, operators: NeSyCoCo) -> Tensor:
         chances = count_distribution(run.bodies[asked.program])
         return -(_FLOOR + chances.gather(1, answers.clamp(max=chances.shape[1] - 1)[:, None])[:, 0]).log()
     chance = operators.probability(run.value).reshape(len(answers), -1)
-    wanted = F.one_hot(answers, chance.shape[1]) if isinstance(asked.program, Describe) else answers[:, None]
+    wanted = F.one_hot(answers, chance.shape[1]) if run.value.ndim == 2 else answers[:, None]
     return -(_FLOOR + chance.where(wanted > 0, 1 - chance).clamp(min=0)).log().sum(1)
 
 
@@ -57,38 +57,43 @@ def _refocused(crops: Tensor, generator: torch.Generator) -> Tensor:
     return torch.cat([colours.lerp(blurred, amount), crops[:, 3:]], 1)
 
 
+def _scrambling(count: int, rng: np.random.Generator) -> Tensor:
+    """Return (count, 3, 3) random mixes of the channels, a third of which make a grey."""
+    mixes = rng.dirichlet([0.3] * 3, (count, 3))
+    return torch.from_numpy(np.where(rng.random((count, 1, 1)) < 1 / 3, mixes[:, :1], mixes))
+
+
 class AnswerTraining(Training):
     """Trains the reader. It is shown masks and answers, and never an attribute or a relation."""
 
     def __init__(self, recipe: Recipe, reader: Reader, renders: list[Sitter], real: list[Sitter]) -> None:
-        assert recipe.questions is not None
+        assert recipe.questions is not None and isinstance(recipe.data, Questioned)
         super().__init__(recipe, recipe.questions.steps, recipe.questions.learning_rate)
         self.reader, self.options, self.real = reader, recipe.questions, real
-        self.renders = renders
+        self.renders, self.data = renders, recipe.data
+        self.phrasebook = Phrasebook(recipe.manifest().words)
         self.words = recipe.manifest().read_words
 
     def world(self, sitters: list[Sitter], mirrored: list[bool], rng: np.random.Generator) -> World:
         """Score every word on a fresh look at each picture."""
         generator, looks = torch.Generator().manual_seed(int(rng.integers(2**63))), []
+        varied = self.data.photographic
         for sitter, mirror in zip(sitters, mirrored, strict=True):
-            picture, masks = (
-                torch.from_numpy(regraded(sitter.pictures[rng.integers(len(sitter.pictures))], rng)).permute(2, 0, 1),
-                torch.from_numpy(sitter.masks).float(),
-            )
+            shown, masks = sitter.pictures[rng.integers(len(sitter.pictures))], torch.from_numpy(sitter.masks).float()
+            picture = torch.from_numpy(regraded(shown, rng) if varied else shown.astype(np.float32)).permute(2, 0, 1)
             picture, masks = (picture.flip(2), masks.flip(2)) if mirror else (picture, masks)
             jitter = torch.randn(len(masks), 3, generator=generator) * torch.tensor([0.25, 0.25, 0.05])
-            looks.append(look_at(picture, _frayed(masks, generator), jitter))
+            looks.append(look_at(picture, _frayed(masks, generator), jitter) if varied else look_at(picture, masks))
         crops, place = (torch.cat(column).to(self.device) for column in zip(*looks, strict=True))
-        crops = _refocused(crops, generator)
+        crops = _refocused(crops, generator) if varied else crops
         # A few repeats round the batch up, since bfloat16 kernels are compiled for each size.
         padded = torch.arange(len(crops) + -len(crops) % 16) % len(crops)
-        features = self.reader.features(crops[padded], place[padded])[: len(crops)]
+        mixing = _scrambling(len(padded), rng).to(crops) if self.reader.hue else None
+        features = self.reader.features(crops[padded], place[padded], mixing)[: len(crops)]
         with torch.autocast(self.device.type, enabled=False):
             objects = pad_sequence(list(features.split([len(sitter.masks) for sitter in sitters])), batch_first=True)
             seen = {1: self.reader.unary(objects), 2: self.reader.binary(objects[:, :, None], objects[:, None])}
-            logits = {
-                arity: (seen[arity] @ self.reader.meaning(self.reader.vectors, arity).T).unbind(-1) for arity in seen
-            }
+            logits = {arity: (seen[arity] @ self.reader.known(arity).T).unbind(-1) for arity in seen}
         tables = {word.name: logits[word.arity][number] for number, word in enumerate(self.words)}
         tables |= {word.name: (tables[word.name] + tables[word.name].mT) / 2 for word in self.words if word.symmetric}
         counts = torch.tensor([len(sitter.masks) for sitter in sitters], device=self.device)
@@ -101,18 +106,19 @@ class AnswerTraining(Training):
         options, rng = self.options, self.step_rng()
         _, most, relations = max(stage for stage in CURRICULUM if stage[0] <= self.global_step / max(1, options.steps))
         allowed = [sitter for sitter in self.renders if len(sitter.masks) <= most] or self.renders
-        sitters = [allowed[n] for n in rng.integers(len(allowed), size=options.batch)]
-        mirrored, scores = (rng.random(len(sitters)) < 0.5).tolist(), [true_scores(sitter.things) for sitter in sitters]
+        sitters = [allowed[n] for n in rng.integers(len(allowed), size=self.share(options.batch))]
+        mirrored = ((rng.random(len(sitters)) < 0.5) & self.data.photographic).tolist()
+        scores = [self.data.scores(sitter.things) for sitter in sitters]
         truth = true_world(
             [
                 each | {"left": each["right"], "right": each["left"]} if mirror else each
                 for each, mirror in zip(scores, mirrored, strict=True)
-            ]
+            ],
+            self.data.words,
         )
-        texts = [
-            word_question(rng, sitters[n].things, relations) for n in rng.integers(len(sitters), size=options.programs)
-        ]
-        quizzes = [quiz(translate(text, PHRASEBOOK), truth) for text in texts]
+        about = rng.integers(len(sitters), size=options.programs)
+        texts = [self.data.question(rng, sitters[n].things, relations) for n in about]
+        quizzes = [self._allowed(quiz(translate(text, self.phrasebook), truth), sitters) for text in texts]
         if options.real and most == CURRICULUM[-1][1]:
             for number in rng.integers(len(self.real), size=options.real.batch):
                 quizzes += [
@@ -124,6 +130,14 @@ class AnswerTraining(Training):
         with torch.autocast(self.device.type, enabled=False):
             losses = [answer_loss(each, world, operators) for each in quizzes if len(each.scenes)]
         return self.finished(torch.cat(losses).mean() if losses else 0 * world.logits("red", 1).sum(), {})
+
+    def _allowed(self, asked: Quiz, sitters: list[Sitter]) -> Quiz:
+        """Leave out the scenes in which the answer is an object that the data holds out."""
+        if not points(asked.program):
+            return asked
+        pairs = zip(asked.scenes.tolist(), asked.answers.tolist(), strict=True)
+        keep = torch.tensor([self.data.may_point_at(sitters[scene].things[n]) for scene, n in pairs], dtype=torch.bool)
+        return Quiz(asked.program, asked.scenes[keep], asked.answers[keep])
 
     def clipped(self) -> list[torch.nn.Module]:
         return [self.reader]

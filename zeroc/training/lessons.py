@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from zeroc.data.cache import cached_example
 from zeroc.data.examples import Example
 from zeroc.energy.cells import Cells
 from zeroc.energy.framing import frame_grid
 from zeroc.training.recipe import Recipe
-from zeroc.training.views import scene_view, view
+from zeroc.training.views import drawing_view, inked, scene_view, view
 
 TRAINING, VALIDATION = 1, 2
+_VIEWS = {"picture": view, "drawing": drawing_view, "scene": scene_view}
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,9 @@ class Course:
     def example(self, index: int) -> Lesson | Example:
         """Return a picture as it was rendered, or a grid as its lesson, which never varies."""
         if index not in self._kept:
-            example = self.recipe.data.example(self.recipe.seed, index, self.split)
-            self._kept[index] = example if example.image.ndim == 3 else self._from_grid(example)
+            example = cached_example(self.recipe.data, self.recipe.seed, index, self.split)
+            example = inked(example) if self.recipe.framing.kind == "drawing" else example
+            self._kept[index] = example if self.recipe.data.pictures else self._from_grid(example)
         return self._kept[index]
 
     def lesson(self, index: int, look: int) -> Lesson:
@@ -82,12 +85,10 @@ class Course:
         kept, framing = self.example(index), self.recipe.framing
         if isinstance(kept, Lesson):
             return kept
-        masks = np.array([part.mask for part in kept.parts]).reshape(-1, *kept.image.shape[:2])
-        viewed = (scene_view if framing.kind == "scene" else view)(
-            kept.image, masks, framing, np.random.default_rng(look)
-        )
+        masks = np.array([part.mask for part in kept.parts], bool).reshape(-1, *kept.image.shape[:2])
+        viewed = _VIEWS[framing.kind](kept.image, masks, framing, np.random.default_rng(look))
         return _lesson(kept, *viewed, self.words)
 
     def _from_grid(self, example: Example) -> Lesson:
-        cells = frame_grid(example.image, 0).cells
+        cells = frame_grid(example.image, 0, self.recipe.framing.corners).cells
         return _lesson(example, cells, [part.mask[tuple(cells.lattice.T)] for part in example.parts], self.words)

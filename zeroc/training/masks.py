@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from zeroc.data.geometry import OUTLINES
-from zeroc.energy.cells import Sets
+from zeroc.energy.cells import CornerCells, Sets
 from zeroc.training.lessons import Lesson
 
 
@@ -44,8 +44,9 @@ class Drill:
         return np.append(on, False)[np.where(neighbours < len(cells), entries, len(on))]
 
     def seeds(self, rng: np.random.Generator, cell: np.ndarray | None = None) -> np.ndarray:
-        """Turn on the anchor, or ``cell``, and one cell that shares an edge with it."""
-        distance = np.abs(self._offset(self.anchor if cell is None else cell)).sum(1)
+        """Turn on the anchor, or ``cell``, and one cell that is linked to it."""
+        steps = np.abs(self._offset(self.anchor if cell is None else cell))
+        distance = steps.max(1) if isinstance(self.lesson.cells, CornerCells) else steps.sum(1)
         partner = self._pick(rng, distance == 1)
         return (distance == 0) | ((distance == 1) & (self.sets.cell == partner[self.sets.owner]))
 

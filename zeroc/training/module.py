@@ -33,6 +33,10 @@ class Training(pl.LightningModule):
         """Return all the randomness of this step."""
         return np.random.default_rng([self.recipe.seed, self.global_step, self.global_rank])
 
+    def share(self, batch: int) -> int:
+        """Return this process's part of a batch."""
+        return -(-batch // self.trainer.world_size)
+
     def finished(self, loss: Tensor, terms: dict[str, Tensor]) -> Tensor:
         """Log a step's loss, or stop if it is not finite."""
         if not torch.isfinite(loss):
@@ -62,10 +66,14 @@ class Training(pl.LightningModule):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         """Add the format, the recipe and the replay buffer, as plain data."""
+        buffers: list[Any] = [list(self.buffer)] * self.trainer.world_size
+        if len(buffers) > 1:
+            torch.distributed.all_gather_object(buffers, buffers[0])
         checkpoint["zeroc"] = {
             "format": CHECKPOINT_FORMAT,
             "recipe": self.recipe.model_dump(mode="json"),
-            "buffer": list(self.buffer),
+            "buffer": buffers[0],
+            "other_buffers": buffers[1:],
         }
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
@@ -77,7 +85,8 @@ class Training(pl.LightningModule):
             )
         if Recipe.model_validate(saved["recipe"]) != self.recipe:
             raise UsageError("the checkpoint was made by another recipe; resume with the recipe.yaml beside it")
-        self.buffer.extend(saved["buffer"])
+        buffers = [saved["buffer"], *saved.get("other_buffers", ())]
+        self.buffer.extend(buffers[self.global_rank % len(buffers)])
 
 
 class EnergyTraining(Training):
@@ -92,11 +101,10 @@ class EnergyTraining(Training):
 
     def training_step(self, _batch: Any, _index: int) -> Tensor:
         """Draw a batch, some of it from the replay buffer, and weigh the objective's terms."""
-        recipe = self.recipe
-        rng = self.step_rng()
-        again = rng.binomial(recipe.batch, recipe.replay) if self.buffer else 0
+        recipe, rng, batch = self.recipe, self.step_rng(), self.share(self.recipe.batch)
+        again = rng.binomial(batch, recipe.replay) if self.buffer else 0
         old = [self.buffer[slot] for slot in rng.integers(len(self.buffer), size=again)]
-        fresh = rng.integers([self.course.size, 2**31], size=(recipe.batch - again, 2)).tolist()
+        fresh = rng.integers([self.course.size, 2**31], size=(batch - again, 2)).tolist()
         shown = [(index, view) for index, view, _ in old] + [(index, view) for index, view in fresh]
         lesson = Lesson.join([self.course.lesson(index, view) for index, view in shown])
         replayed = [(n, word, np.array(cells)) for n, (*_, chains) in enumerate(old) for word, cells in chains]

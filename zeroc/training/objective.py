@@ -174,7 +174,7 @@ class Objective:
         for batch, seen in batches:
             operands, energy = self._relation_energy(batch, seen)
             masks = torch.ones_like(operands.pitch)
-            related.append((energy(masks), tensor(batch.relation_labels(networks.relations), seen)))
+            related.append((energy(masks), tensor(batch.relation_labels(networks.relations, recipe.data.facing), seen)))
             attributed.append(
                 (
                     networks.attribute(operands.summarise(masks)),
@@ -211,7 +211,7 @@ class Objective:
             batch.line[chosen],
             batch.is_line[chosen],
         )
-        false = tensor(few.relation_labels(self.networks.relations), features).clamp(max=0)
+        false = tensor(few.relation_labels(self.networks.relations, self.recipe.data.facing), features).clamp(max=0)
         operands, energy = self._relation_energy(few, features.detach())
         sample = langevin(
             lambda masks: -false * energy(masks),

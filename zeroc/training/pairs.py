@@ -22,14 +22,16 @@ class Pairs:
     line: np.ndarray  #: (sets, 4) the box of a line on the grid
     is_line: np.ndarray  #: (sets,)
 
-    def relation_labels(self, relations: list[Predicate]) -> np.ndarray:
+    def relation_labels(self, relations: list[Predicate], facing: float) -> np.ndarray:
         """Return (pairs, relations): 1 where it holds, -1 where not, 0 where it does not apply."""
         first, second = self.pairs.T
         labels = np.zeros((len(self.pairs), len(relations)), np.float32)
         for column, relation in enumerate(relations):
             boxes = self.line if relation.on else self.seen
             applies = self.is_line[self.pairs].all(1) if relation.on else 1
-            labels[:, column] = applies * (2 * geometry.holds(relation.name, boxes[first], boxes[second]) - 1)
+            pair = boxes[first], boxes[second]
+            true = geometry.faces(*pair, facing) if relation.name == "faces" else geometry.holds(relation.name, *pair)
+            labels[:, column] = applies * (2 * true - 1)
         return labels
 
     def attribute_labels(self, attributes: list[Predicate]) -> np.ndarray:

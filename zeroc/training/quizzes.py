@@ -21,16 +21,17 @@ from zeroc.reasoning.grammar import translate
 from zeroc.reasoning.operators import NeSyCoCo
 from zeroc.reasoning.phrases import Phrasebook
 from zeroc.reasoning.program import Describe, Node, Quantifier
+from zeroc.training.lessons import Course
 from zeroc.training.recipe import RealQuestions
 from zeroc.training.views import retouched, tile_masks
-from zeroc.vocabulary import CATEGORIES, TABLETOP, Vocabulary
+from zeroc.vocabulary import CATEGORIES, TABLETOP, Predicate, Vocabulary
 
 PHRASEBOOK = Phrasebook(Vocabulary("clevr", TABLETOP))
 
 
 @dataclass(frozen=True)
 class Quiz:
-    """One program, asked of some scenes of a batch. An answer is 0 or 1, a count, or a word's number."""
+    """A program, asked of some scenes of a batch. An answer is 0 or 1, a count, a word or an object, by number."""
 
     program: Node
     scenes: Tensor
@@ -48,20 +49,31 @@ class Sitter:
     asked: list[tuple[Node, int]]
 
     @classmethod
-    def rendered(cls, example: Example, side: int, rng: np.random.Generator) -> "Sitter":
-        """Take a render and two retouched copies, with its true masks on the lattice of tiles."""
+    def rendered(cls, example: Example, side: int, copies: int, rng: np.random.Generator) -> "Sitter":
+        """Take a render and some retouched copies, with its true masks on the lattice of tiles."""
         masks = np.array([part.mask for part in example.parts])
         pictures = [
-            fitted(each, side) for each in (example.image, *(retouched(example.image, masks, rng) for _ in range(2)))
+            fitted(each, side)
+            for each in (example.image, *(retouched(example.image, masks, rng) for _ in range(copies)))
         ]
         return cls(pictures, tile_masks(masks, pictures[0].shape[:2]), example.notes["objects"], [])
 
 
-def true_world(scenes: list[dict[str, np.ndarray]]) -> World:
+def rendered_sitters(course: Course) -> list[Sitter]:
+    """Take every example of a course."""
+    recipe = course.recipe
+    rng, copies = np.random.default_rng(recipe.seed), 2 * getattr(recipe.data, "photographic", False)
+    renders = (course.example(index) for index in range(course.size))
+    return [
+        Sitter.rendered(each, recipe.framing.side or 0, copies, rng) for each in renders if isinstance(each, Example)
+    ]
+
+
+def true_world(scenes: list[dict[str, np.ndarray]], words: dict[str, Predicate] = TABLETOP) -> World:
     """Pad the true scores of some scenes to one world."""
     present = pad_sequence([torch.ones(len(scores["red"]), dtype=torch.bool) for scores in scenes], batch_first=True)
     tables = {}
-    for name, word in TABLETOP.items():
+    for name, word in words.items():
         table = np.zeros((len(scenes), *present.shape[1:] * word.arity), np.float32)
         for row, scores in zip(table, scenes, strict=True):
             row[tuple(map(slice, scores.get(name, row).shape))] = scores.get(name, 1)
@@ -69,12 +81,19 @@ def true_world(scenes: list[dict[str, np.ndarray]]) -> World:
     return World(present, lambda name, arity: tables[name])
 
 
+def points(program: Node) -> bool:
+    """Tell whether a program's answer is an object."""
+    return isinstance(program, Quantifier) and program.name == "point"
+
+
 def quiz(program: Node, truth: World) -> Quiz:
     """Answer a program from scene graphs, on those scenes where each "the" fits exactly one object."""
     run, sensible = execute(program, truth, NeSyCoCo()), torch.ones(len(truth.present), dtype=torch.bool)
     for body in run.referents.values():
         sensible &= body.sum(1) == 1
-    answers = run.value.argmax(1) if isinstance(program, Describe) else run.value.round().long()
+    if points(program):
+        sensible &= run.value.sum(1) == 1
+    answers = run.value.argmax(1) if run.value.ndim == 2 else run.value.round().long()
     return Quiz(program, sensible.nonzero()[:, 0], answers[sensible])
 
 

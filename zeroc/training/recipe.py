@@ -12,13 +12,14 @@ from pydantic import (
     model_validator,
 )
 
+from zeroc.data.examples import Questioned
 from zeroc.data.geometry import OUTLINES
 from zeroc.data.recipes import DataRecipe
 from zeroc.energy.manifest import Architecture, Framing, Lexicon, Manifest, Sampling
 from zeroc.errors import hint
 from zeroc.files import WEIGHTS
-from zeroc.settings import Settings, locate, read_yaml, validate
-from zeroc.vocabulary import STANDARD, TABLETOP, WORD_HEAD, Predicate, key
+from zeroc.settings import Settings, locate, overlaid, read_yaml, validate
+from zeroc.vocabulary import STANDARD, WORD_HEAD, Predicate, key
 
 _ON_GRIDS = STANDARD | {key(name): Predicate(name, proposes=True) for name in OUTLINES}
 
@@ -66,6 +67,8 @@ class Recipe(Settings):
 
     name: str
     seed: NonNegativeInt = 0
+    #: A model whose object finder is kept, so that only the words are learned. With no steps, they are kept too.
+    base: str | None = None
     data: DataRecipe
     vocabulary: tuple[str, ...]
     framing: Framing = Framing()
@@ -87,9 +90,16 @@ class Recipe(Settings):
     checkpoint_every: PositiveInt = 500
     questions: Questions | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _like(cls, document: Any) -> Any:
+        return _inherited(document)
+
     @model_validator(mode="after")
     def _parts_agree(self) -> "Recipe":
-        kind = {"render": "picture", "clevr": "scene"}.get(self.data.generator, "grid")
+        kind = {"render": "picture", "strokes": "drawing", "clevr": "scene", "reascan": "scene"}.get(
+            self.data.generator, "grid"
+        )
         if self.framing.kind != kind or (kind == "scene" and not self.framing.side):
             raise ValueError(f"this data needs framing: {{kind: {kind}{', side: 192' * (kind == 'scene')}}}")
         for word in self.vocabulary:
@@ -99,13 +109,17 @@ class Recipe(Settings):
         if not any(word.proposes for word in words):
             raise ValueError("vocabulary: name a primitive, such as Line")
         from_answers = self.questions or any(word.head == WORD_HEAD for word in words)
-        if from_answers and not (self.questions and set(words) == set(TABLETOP.values())):
-            raise ValueError("learning from answers needs the clevr generator, all its words, and a questions section")
+        if from_answers and not (self.questions and set(words) == set(self._teachable.values()) and kind == "scene"):
+            raise ValueError(
+                "learning from answers needs the clevr or reascan generator, all its words, and a questions section"
+            )
+        if self.base and not self.questions:
+            raise ValueError("base: it goes with a questions section; zeroc learn adds a word to other models")
         return self
 
     @property
     def _teachable(self) -> dict[str, Predicate]:
-        return TABLETOP if self.data.generator == "clevr" else _ON_GRIDS
+        return self.data.words if isinstance(self.data, Questioned) else _ON_GRIDS
 
     @property
     def predicates(self) -> tuple[Predicate, ...]:
@@ -125,7 +139,18 @@ class Recipe(Settings):
         )
 
 
+def _inherited(document: Any) -> Any:
+    """Fill in what a recipe leaves out from the recipe that it is ``like``."""
+    if not isinstance(document, dict) or "like" not in document:
+        return document
+    return overlaid(read_yaml(_find(str(document["like"]))), {k: v for k, v in document.items() if k != "like"})
+
+
+def _find(name: str | Path) -> Path:
+    return locate(name, {path.parent.name: path for path in WEIGHTS.glob("*/recipe.yaml")}, "training recipe")
+
+
 def read_recipe(name: str | Path) -> Recipe:
     """Read a recipe file, or the recipe of a shipped model."""
-    path = locate(name, {path.parent.name: path for path in WEIGHTS.glob("*/recipe.yaml")}, "training recipe")
+    path = _find(name)
     return validate(Recipe, read_yaml(path), path)

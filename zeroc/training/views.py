@@ -1,13 +1,16 @@
 """Augmentation: a fresh look at a rendered picture each time that it is trained on."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image, ImageFilter
 from scipy import ndimage
 
+from zeroc.data.examples import Example
 from zeroc.data.geometry import box_of
 from zeroc.energy.cells import Cells
+from zeroc.energy.drawings import ink_of, inked_cells, spread_on_cells
 from zeroc.energy.framing import TILE
 from zeroc.energy.manifest import Framing
 from zeroc.energy.pictures import crop, foreground, resample, shrink
@@ -15,6 +18,8 @@ from zeroc.energy.tiles import fitted, tile_cells
 
 #: The side, in tiles, of the patches that a scene's model trains on.
 _PATCH = 18
+#: The pixels that a whole figure would span in a generated drawing.
+_DRAWN_FIGURE = 90
 
 
 def _degraded(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -134,3 +139,26 @@ def retouched(picture: np.ndarray, masks: np.ndarray, rng: np.random.Generator) 
         image[mask] = rng.uniform(0.95, 1.25) * (own.mean(0) + rng.uniform(0.8, 1.5) * (own - own.mean(0)))
     inner = ndimage.gaussian_filter(np.dstack([image, solid]) * solid[..., None], (0.45, 0.45, 0))
     return (inner[..., :3] + (1 - inner[..., 3:]) * table).clip(0, 255).astype(np.uint8)
+
+
+def inked(example: Example) -> Example:
+    """Replace a drawing by its ink, cropped and without dust. That costs more than a look, so it is done once."""
+    ink = ink_of(example.image)
+    labels = ndimage.label(ink > 0.5, np.ones((3, 3)))[0]
+    found = (labels > 0) & (np.bincount(labels.ravel())[labels] >= 6)
+    found = found if found.any() else ink == ink.max()
+    (place,) = ndimage.find_objects(found.astype(np.uint8))
+    ink = np.maximum(ink * ndimage.binary_dilation(found), 0.5 * found)[place]
+    return Example(ink.astype(np.float16), [replace(part, mask=part.mask[place].copy()) for part in example.parts])
+
+
+def drawing_view(
+    ink: np.ndarray, masks: np.ndarray, framing: Framing, rng: np.random.Generator
+) -> tuple[Cells, list[np.ndarray]]:
+    """Frame all the figures of a drawing as one object, as ``view`` does. A part owns the cells beside its ink."""
+    down, across = rng.choice([-1, 1], 2)
+    ink, masks = ink[::down, ::across].astype(np.float32), masks[:, ::down, ::across]
+    pitch = _DRAWN_FIGURE / framing.extent * 2 ** rng.uniform(-0.2, 0.2)
+    cells, layers = inked_cells(ink, pitch), [spread_on_cells(layer, pitch) for layer in (ink > 0.3, *masks)]
+    whole, *near = ndimage.gaussian_filter(np.array(layers), (0, 0.6, 0.6), mode="constant")[:, *cells.lattice.T]
+    return cells, [(own >= 0.4 * whole) & (own > 0) for own in near]

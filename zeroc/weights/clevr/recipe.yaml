@@ -35,7 +35,7 @@ right: 0.65
 wrong: 0.5
 checkpoint_every: 500
 questions:
-  lexicon: {source: sentence-transformers/all-MiniLM-L6-v2, size: 384}
+  lexicon: {source: sentence-transformers/all-MiniLM-L6-v2, size: 384, glossary: true}
   operators: nesycoco
   steps: 5000
   batch: 24

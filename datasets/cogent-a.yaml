@@ -1,0 +1,3 @@
+# CoGenT's condition A: cubes and cylinders each have four of the colours. See README.md.
+generator: clevr
+condition: A

@@ -1,0 +1,22 @@
+name: table-hard
+description: Detection among the same parts wrongly arranged, where trivial rules fail.
+library: [concepts]
+trials:
+  - task: detect
+    presence: false
+    each:
+      - - {column: Letters, data: hard-letters, n: 200}
+        - {column: "Letters, joint", data: hard-letters, n: 40, method: joint}
+        - {column: RectE concepts, data: hard-concepts, n: 40, model: shapes}
+      - - {label: ZeroC}
+        - {label: Without relation energies, without: relations}
+        - {label: Without the composed energy, without: composition}
+  - task: detect
+    presence: false
+    each:
+      - [{column: Letters, data: hard-letters, n: 200}, {column: RectE concepts, data: hard-concepts, n: 40}]
+      - - {label: Statistics, rule: statistics}
+        - {label: Heuristics, rule: heuristics}
+        - {label: All foreground, rule: all foreground}
+        - {label: Largest component, rule: largest component}
+        - {label: exact, model: exact}

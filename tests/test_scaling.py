@@ -1,0 +1,168 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from itertools import count, islice
+from pathlib import Path
+
+import numpy as np
+import pytest
+import pytorch_lightning as pl
+import torch
+from drawings import LETTERS, scene_of
+from safetensors.torch import load_file
+from torch.utils._python_dispatch import TorchDispatchMode
+
+import zeroc
+from zeroc.data.recipes import read_data_recipe
+from zeroc.energy.cells import Sets
+from zeroc.energy.sampler import langevin
+from zeroc.inference.composition import compose
+from zeroc.inference.context import Context
+from zeroc.training.recipe import Recipe
+from zeroc.training.run import CHECKPOINT, train
+from zeroc.workers import Workers
+
+
+@pytest.fixture(scope="module")
+def grids():
+    images = [read_data_recipe("letters").example(4, index).image.tolist() for index in range(20)] * 7
+    return [*images[:70], [[1, 2], [3]], *images[70:]]
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """A real scheduler and two workers, on loopback."""
+    pytest.importorskip("distributed")
+    folder = tmp_path_factory.mktemp("cluster")
+    shared = [
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+        "--scheduler-file",
+        "address.json",
+    ]
+
+    def start(program, *options):
+        command = [sys.executable, "-m", f"distributed.cli.dask_{program}", *shared, *options]
+        return subprocess.Popen(
+            command, cwd=folder, env=os.environ | {"OMP_NUM_THREADS": "1"}, stderr=subprocess.DEVNULL
+        )
+
+    processes = [
+        start("scheduler", "--port", "0"),
+        *(start("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)),
+    ]
+    try:
+        from distributed import Client
+
+        with Client(scheduler_file=str(folder / "address.json"), timeout=90, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=90)
+            address = client.scheduler.address
+        yield address, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_local_processes_print_what_the_serial_run_prints(cli, grids):
+    Path("grids.jsonl").write_text("".join(json.dumps({"image": grid}) + "\n" for grid in grids))
+    serial, spread = (cli("detect", "Eshape", "grids.jsonl", "--json", *more) for more in ([], ["--jobs", 2]))
+    assert len(serial.records) == len(grids) and (serial.code, serial.err) == (spread.code, spread.err)
+    assert serial.out == spread.out
+
+
+def test_every_job_runs_on_a_cluster_that_loses_a_worker(cli, grids, cluster):
+    address, workers = cluster
+    Path("grids.jsonl").write_text("".join(json.dumps({"image": grid}) + "\n" for grid in grids[:66]))
+    Path("mine.yaml").write_text("name: x\ntrials: [{label: X, task: detect, data: letters, n: 10, rule: heuristics}]")
+    for command in (("classify", "--among", "Eshape,Fshape"), ("ask", "How many Lshapes are there?")):
+        serial, spread = (cli(*command, "grids.jsonl", "--json", *more) for more in ([], ["--scheduler", address]))
+        assert serial.code == 0 and serial.out == spread.out
+    cli("experiment", "mine.yaml", "-o", "here"), cli("experiment", "mine.yaml", "-o", "there", "--scheduler", address)
+    assert Path("here/examples.jsonl").read_text() == Path("there/examples.jsonl").read_text() != ""
+
+    def killing():
+        for number, grid in enumerate(grids * 2):
+            if number == 200:  # Three groups have been sent, and none has been collected.
+                workers[0].kill()
+            yield grid
+
+    spread = [each.to_json() for each in zeroc.detect_all(killing(), "Eshape", scheduler=address)]
+    assert spread == [each.to_json() for each in zeroc.detect_all(grids * 2, "Eshape")]
+    assert workers[0].wait(10) == -signal.SIGKILL
+
+
+def test_a_killed_local_worker_loses_nothing_and_input_streams(tmp_path):
+    mark, read = tmp_path / "died", []
+
+    def square(number):
+        if number == 5 and not mark.exists():
+            mark.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        time.sleep(0.01)
+        return number * number
+
+    results = Workers(2).map(square, (read.append(number) or number for number in count()))
+    assert list(islice(results, 20)) == [number * number for number in range(20)]
+    results.close()
+    assert mark.exists() and len(read) <= 26
+
+
+def test_a_worker_that_always_dies_and_wrong_options_get_one_line(cli):
+    with pytest.raises(zeroc.UsageError, match="keep dying"):
+        list(Workers(2).map(lambda _: os._exit(1), [0]))
+    Path("l.json").write_text(json.dumps(LETTERS["Lshape"].tolist()))
+    assert "either --jobs" in cli("detect", "Lshape", "l.json", "--jobs", 2, "--scheduler", "nowhere").err
+
+
+def test_an_endless_input_yields_results():
+    assert next(zeroc.detect_all((LETTERS["Lshape"] for _ in count()), "Lshape", model="exact", background=0)).present
+
+
+class StopAfterTwoSteps(pl.Callback):
+    def on_train_epoch_end(self, trainer, _):
+        trainer.should_stop = True
+
+
+def test_two_processes_train_under_ddp_and_resume_exactly(tmp_path):
+    recipe = Recipe.model_validate(
+        {"like": "grid", "steps": 4, "checkpoint_every": 2, "examples": 40, "validation": 4, "batch": 4, "replay": 0.6}
+    )
+    options = {"device": "cpu", "progress": False, "processes": 2}
+    train(recipe, tmp_path / "whole", **options)
+    train(recipe, tmp_path / "broken", callbacks=(StopAfterTwoSteps(),), **options)
+    saved = torch.load(tmp_path / "broken" / CHECKPOINT, weights_only=True)
+    assert saved["global_step"] == 2 and saved["zeroc"]["buffer"] != saved["zeroc"]["other_buffers"][0]
+    train(recipe, tmp_path / "broken", resume=True, **options)
+    whole, broken = (load_file(tmp_path / name / "weights.safetensors") for name in ("whole", "broken"))
+    assert all(whole[name].equal(broken[name]) for name in whole)
+    assert not whole["encoder.stem.weight"].equal(saved["state_dict"]["networks.encoder.stem.weight"])
+
+
+def test_a_step_of_the_sampler_never_reads_a_value_back():
+    """These are the operations that would make the host wait for a GPU."""
+    called = set()
+
+    class Recorder(TorchDispatchMode):
+        def __torch_dispatch__(self, function, types, arguments=(), keywords=None):
+            called.add(function.overloadpacket.__name__)
+            return function(*arguments, **keywords or {})
+
+    scorer, plan = scene_of(LETTERS["Fshape"], background=0).scorer, Context().resolver.plan("Fshape")
+    sets = Sets.of([np.arange(len(scorer.cells))] * 2 * plan.size)
+    energy, start = compose(plan, scorer, sets), torch.full((len(sets.cell),), 0.55)
+    with Recorder():
+        langevin(energy, start, steps=2, step_size=1, noise=0.1, generator=torch.Generator())
+    assert "addmm" in called and not called & {
+        "_local_scalar_dense",
+        "nonzero",
+        "masked_select",
+        "_unique2",
+        "lift_fresh",
+    }

@@ -1,0 +1,110 @@
+"""What the benchmark times: each case's images, and the job that is run on them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from zeroc import api
+from zeroc.data.figures import Figures
+from zeroc.data.reascan import Reascan
+from zeroc.data.recipes import read_data_recipe, showing
+from zeroc.evaluation.trials import TEST
+from zeroc.files import EXPERIMENTS
+from zeroc.graphs.concept import Concept
+from zeroc.reasoning.api import ask_all
+
+LIBRARY = [str(EXPERIMENTS / "concepts")]
+Images = Callable[[int], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Workload:
+    """A job on ``count`` images. A detection has a ``concept``; any other job has its own function."""
+
+    model: str
+    images: Images
+    count: int
+    concept: str | Concept | None = None
+    job: Callable[..., Any] | None = None
+    method: str = "assign"
+
+    def run(self, images: list[np.ndarray], model: str, device: str) -> Any:
+        """Do the job once."""
+        if self.job:
+            return [self.job(image, model=model, device=device) for image in images]
+        background = 0 if images[0].ndim == 2 else None
+        options: dict[str, Any] = {"method": self.method, "library": LIBRARY, "background": background}
+        return list(api.detect_all(images, self.concept or "", model=model, device=device, **options))
+
+
+def _from(recipe: str, *shown: str) -> Images:
+    return lambda index: (
+        showing(read_data_recipe(recipe), list(shown), LIBRARY if shown else []).example(0, index, TEST).image
+    )
+
+
+def _ask(question: str, times: int = 1) -> Callable[..., Any]:
+    return lambda image, **shared: list(ask_all([image], [question] * times, **shared))
+
+
+_LETTERS, _QUESTION = (
+    _from("letters", "Eshape"),
+    "How many metal things are behind the cube that is left of the sphere?",
+)
+JOBS = {
+    "Detect an E, 16 x 16, in a batch": Workload("grid", _LETTERS, 128, "Eshape"),
+    "The same, one at a time": Workload(
+        "grid", _LETTERS, 32, job=lambda image, **shared: api.detect(image, "Eshape", **shared)
+    ),
+    "The same, by joint": Workload("grid", _LETTERS, 3, "Eshape", method="joint"),
+    "Detect a comb among look-alikes, up to 30 x 30": Workload("grid", _from("look-alikes", "Comb"), 32, "Comb"),
+    "Detect a three-level concept, 30 x 30": Workload("grid", _from("nested", "Gallery"), 8, "Gallery"),
+    "Acquire a letter with its distractors": Workload("grid", _LETTERS, 32, job=api.acquire),
+    "Detect RectE2a as three shapes, 30 x 30": Workload("shapes", _from("nested", "RectE2a"), 8, "RectE2a"),
+    "Detect an E in a picture, 160 x 160": Workload("render3d", _from("cluttered3d", "Eshape"), 4, "Eshape"),
+    "Detect an E in a drawing": Workload("sketch", _from("handwritten", "Eshape"), 8, "Eshape"),
+    "Read a scene and answer one question": Workload("clevr", _from("clevr"), 4, job=_ask(_QUESTION)),
+    "The same, and 100 more questions": Workload("clevr", _from("clevr"), 4, job=_ask(_QUESTION, 101)),
+    "Find a world's objects and follow a command": Workload(
+        "reascan", lambda index: Reascan().example(0, index, TEST).image, 4, job=_ask("walk to the small circle")
+    ),
+}
+#: The size of ARC's training set, in grids.
+BUSY = Workload("grid", _from("busy"), 3400, "Eshape")
+
+
+def _tiled(times: int, filled: bool) -> Images:
+    """Lay ``times`` grids of letters side by side; or one, and blank ones."""
+
+    def image(index: int) -> np.ndarray:
+        tiles = [_LETTERS(index * times + n) * (filled or n == 0) for n in range(times)]
+        return np.hstack([np.pad(tile, 1) for tile in tiles])
+
+    return image
+
+
+def _stairs(parts: int) -> Workload:
+    """A chain of lines, each at a corner with the next, beside some letters."""
+    names = [f"step{n}" for n in range(parts)]
+    relations = [[one, "perp_edge", other] for one, other in zip(names, names[1:], strict=False)]
+    concept = Concept.from_dict({"name": "Stairs", "parts": dict.fromkeys(names, "Line"), "relations": relations})
+
+    def image(index: int) -> np.ndarray:
+        rng, grid, corner = np.random.default_rng([0, TEST, index]), np.zeros((84, 84), int), np.array([1, 1])
+        for n in range(parts):
+            end = corner + np.eye(2, dtype=int)[n % 2] * rng.integers(2, 5)
+            grid[corner[0] : end[0] + 1, corner[1] : end[1] + 1], corner = 1, end
+        grid[:16, -16:] = Figures(distractors=(2, 2)).example(0, index, TEST).image
+        return grid
+
+    return Workload("grid", image, 16, concept)
+
+
+#: For each thing that grows, its workload at 1, 3 and 10 times the usual.
+GROWTH = {
+    "Area, with the same objects": [Workload("grid", _tiled(n, False), 64, "Eshape") for n in (1, 3, 10)],
+    "Objects and area together": [Workload("grid", _tiled(n, True), 120 // n, "Eshape") for n in (1, 3, 10)],
+    "Parts of the concept, from 4": [_stairs(4 * n) for n in (1, 3, 10)],
+}

@@ -1,0 +1,110 @@
+"""Running one stage of training under Lightning, with its checkpoint, log and progress."""
+
+import ctypes
+import logging
+import pickle
+import platform
+import re
+import sys
+import warnings
+from contextlib import nullcontext
+from pathlib import Path
+
+import pytorch_lightning as pl
+import torch
+from pytorch_lightning.callbacks import RichProgressBar
+from pytorch_lightning.loggers import CSVLogger
+from pytorch_lightning.strategies import DDPStrategy
+from torch.multiprocessing.spawn import ProcessRaisedException
+
+from zeroc.errors import ModelError, first_line
+from zeroc.files import whole_file
+from zeroc.training.module import Training
+
+
+class _Checkpoint(pl.Callback):
+    """Save after every epoch, whole or not at all. An epoch is ``checkpoint_every`` steps."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def on_train_epoch_end(self, trainer: pl.Trainer, module: pl.LightningModule) -> None:
+        if all(torch.isfinite(weight).all() for weight in module.parameters()):
+            # Every process takes part in saving, and the first one writes.
+            with whole_file(self.path) if trainer.is_global_zero else nullcontext(self.path) as scratch:
+                trainer.save_checkpoint(scratch, weights_only=False)
+
+
+class _ProgressLines(pl.Callback):
+    """Report each epoch in a line, where there is no terminal to draw a bar on."""
+
+    def on_train_epoch_end(self, trainer: pl.Trainer, module: pl.LightningModule) -> None:
+        loss = float(trainer.callback_metrics.get("loss", "nan"))
+        if trainer.is_global_zero:
+            print(f"step {trainer.global_step} of {trainer.max_steps}: loss {loss:.3f}", file=sys.stderr)
+
+
+def _keep_freed_memory() -> None:
+    """Stop glibc from returning each step's tensors to the system; faulting them back in costs a third of the time."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 1 << 25)
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """Where the hardware lacks it, bfloat16 is emulated at several times the cost of float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    probes = (getattr(torch.cpu, name, bool) for name in ("_is_avx512_bf16_supported", "_is_amx_tile_supported"))
+    return any(probe() for probe in probes)
+
+
+def fit(
+    module: Training,
+    checkpoint: Path | None,
+    *,
+    device: torch.device,
+    resume: bool = False,
+    progress: bool,
+    processes: int = 1,
+    callbacks: tuple[pl.Callback, ...] = (),
+) -> None:
+    """Run one stage, from its checkpoint if there is one to resume."""
+    recipe = module.recipe
+    _keep_freed_memory()
+    if checkpoint and not resume:
+        checkpoint.unlink(missing_ok=True)
+    elif checkpoint and checkpoint.is_file():
+        try:
+            torch.load(checkpoint, "cpu", weights_only=True)
+        except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, KeyError) as error:
+            raise ModelError(f"{checkpoint}: not a checkpoint: {first_line(error)}") from error
+    logging.getLogger("pytorch_lightning").setLevel(logging.ERROR)
+    drawn = progress and sys.stderr.isatty()
+    bar = [RichProgressBar(console_kwargs={"stderr": True}) if drawn else _ProgressLines()] if progress else []
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="pytorch_lightning")
+        trainer = pl.Trainer(
+            accelerator=device.type,
+            devices=processes,
+            strategy=DDPStrategy(start_method="spawn", find_unused_parameters=True) if processes > 1 else "auto",
+            use_distributed_sampler=False,
+            max_steps=module.steps,
+            max_epochs=-1,
+            precision=recipe.precision if _has_bfloat16(device) else "32-true",
+            callbacks=[*([_Checkpoint(checkpoint)] if checkpoint else []), *bar, *callbacks],
+            logger=CSVLogger(checkpoint.parent, "logs") if checkpoint else False,
+            log_every_n_steps=min(20, recipe.checkpoint_every),
+            enable_checkpointing=False,
+            enable_progress_bar=drawn,
+            enable_model_summary=False,
+        )
+        resumed = checkpoint if checkpoint and checkpoint.is_file() else None
+        try:
+            if module.steps:
+                trainer.fit(module, list(range(recipe.checkpoint_every)), ckpt_path=resumed, weights_only=True)
+        except ProcessRaisedException as error:
+            if own := re.search(r"^zeroc\.errors\.\w+: (.*)", str(error), re.MULTILINE):
+                raise ModelError(own[1]) from error
+            raise
