@@ -3,11 +3,12 @@ description: CLEVR Ref, Puzzle and RPM, with no further training.
 train: models/operators.yaml
 trials:
   - label: The shipped model
+    n: 100
     each:
       - - {column: Ref, task: ref, published: {accuracy: 100}}
         - {column: Puzzle, task: puzzle, data: {objects: [8, 10]}, published: {accuracy: 95}}
         - {column: RPM, task: rpm, published: {accuracy: 100}}
-  - n: 100
+  - n: 50
     each:
       - [{label: A short recipe, model: short}, {label: "The same, with LEFT's operators", model: short-left, operators: left}]
       - [{column: Ref, task: ref}, {column: Puzzle, task: puzzle, data: {objects: [8, 10]}}, {column: RPM, task: rpm}]

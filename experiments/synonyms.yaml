@@ -8,10 +8,10 @@ trials:
     published: &paper {easy: 92.1, medium: 81.2, hard: 73.4}
   - task: synonyms
     data: clevr
-    n: 60
+    n: 40
     each:
       - - label: Our questions, our renders
-          n: 150
+          n: 100
           correlations: true
           published:
             <<: *paper

@@ -7,7 +7,7 @@ trials:
     task: acquire
     data: {file: zeroc/letter_acquire.jsonl, by: BabyARC}
     column: HD-Letter
-    n: 150
+    n: 120
     each:
       - - {label: ZeroC, published: {isomorphic: 72.7, edit distance: 0.5}}
         - {label: Short recipe, model: lines}
@@ -21,7 +21,7 @@ trials:
   - <<: *letters
     column: HD-Letter, joint with spare masks
     method: joint
-    n: 60
+    n: 45
     each:
       - - {label: ZeroC}
         - {label: Short recipe, model: lines}

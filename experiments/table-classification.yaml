@@ -8,7 +8,7 @@ trials:
     among: [Eshape, Fshape, Ashape]
     data: {file: zeroc/letter_classify.jsonl, by: BabyARC}
     column: HD-Letter
-    n: 150
+    n: 120
     each:
       - - {label: ZeroC, model: grid, published: {accuracy: 84.5}}
         - {label: Without relation energies, model: grid, without: relations, published: {accuracy: 62.5}}
@@ -24,7 +24,7 @@ trials:
   - <<: *letters
     column: HD-Letter, joint
     method: joint
-    n: 24
+    n: 12
     each:
       - - {label: ZeroC, model: grid}
         - {label: Without relation energies, model: grid, without: relations}
@@ -40,7 +40,7 @@ trials:
     among: [RectE1a, RectE2a, RectE3a]
     data: {file: zeroc/concept_classify.jsonl, by: BabyARC}
     column: HD-Concept
-    n: 80
+    n: 50
     each:
       - - {label: ZeroC, model: shapes, published: {accuracy: 70.5}}
         - {label: Without relation energies, model: shapes, without: relations, published: {accuracy: 32.5}}
@@ -56,7 +56,7 @@ trials:
   - <<: *outlines
     column: HD-Concept, joint
     method: joint
-    n: 12
+    n: 6
     each:
       - - {label: ZeroC, model: shapes}
         - {label: Without relation energies, model: shapes, without: relations}

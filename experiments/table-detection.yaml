@@ -8,7 +8,7 @@ trials:
     presence: false
     data: {file: zeroc/letter_detect_paper.jsonl, by: BabyARC}
     column: HD-Letter
-    n: 150
+    n: 120
     each:
       - - {label: ZeroC, model: grid, published: {IoU: 72.5}}
         - {label: Without relation energies, model: grid, without: relations, published: {IoU: 45.3}}
@@ -27,7 +27,7 @@ trials:
   - <<: *letters
     column: HD-Letter, joint
     method: joint
-    n: 30
+    n: 18
     each:
       - - {label: ZeroC, model: grid}
         - {label: Without relation energies, model: grid, without: relations}
@@ -43,7 +43,7 @@ trials:
     presence: false
     data: {file: zeroc/concept_detect.jsonl, by: BabyARC}
     column: HD-Concept
-    n: 80
+    n: 50
     each:
       - - {label: ZeroC, model: shapes, published: {IoU: 84.7}}
         - {label: Without relation energies, model: shapes, without: relations, published: {IoU: 84.3}}
@@ -62,7 +62,7 @@ trials:
   - <<: *outlines
     column: HD-Concept, joint
     method: joint
-    n: 20
+    n: 10
     each:
       - - {label: ZeroC, model: shapes}
         - {label: Without relation energies, model: shapes, without: relations}

@@ -5,16 +5,16 @@ trials:
   - task: detect
     presence: false
     each:
-      - - {column: Letters, data: hard-letters, n: 200}
-        - {column: "Letters, joint", data: hard-letters, n: 40, method: joint}
-        - {column: RectE concepts, data: hard-concepts, n: 40, model: shapes}
+      - - {column: Letters, data: hard-letters, n: 150}
+        - {column: "Letters, joint", data: hard-letters, n: 15, method: joint}
+        - {column: RectE concepts, data: hard-concepts, n: 30, model: shapes}
       - - {label: ZeroC}
         - {label: Without relation energies, without: relations}
         - {label: Without the composed energy, without: composition}
   - task: detect
     presence: false
     each:
-      - [{column: Letters, data: hard-letters, n: 200}, {column: RectE concepts, data: hard-concepts, n: 40}]
+      - [{column: Letters, data: hard-letters, n: 150}, {column: RectE concepts, data: hard-concepts, n: 30}]
       - - {label: Statistics, rule: statistics}
         - {label: Heuristics, rule: heuristics}
         - {label: All foreground, rule: all foreground}

@@ -10,10 +10,11 @@ from PIL import Image
 from zeroc.data.cache import cached_example
 from zeroc.data.reascan import Reascan
 from zeroc.evaluation import benchmark, workloads
+from zeroc.evaluation.bench import Bench
 from zeroc.evaluation.config import read_experiment
 from zeroc.evaluation.metrics import count_instances, moments, summarise
 from zeroc.evaluation.runner import run_experiment
-from zeroc.evaluation.trials import Bench, Detect
+from zeroc.evaluation.trials import Detect
 from zeroc.training.recipe import read_recipe
 
 SHARED = ROOT.parent / "shared" / "data"
@@ -96,7 +97,7 @@ def test_the_results_page_and_the_cards_are_current():
 
 @pytest.mark.parametrize(
     "config",
-    ["reascan", "cogent", "extensions", "synonyms", "drawings", "learning", "table-hard"],
+    ["reascan", "cogent", "extensions", "synonyms", "drawings", "learning", "table-hard", "table-pictures"],
 )
 def test_each_benchmark_has_a_quick_setting(tmp_path, config, cache, request):
     pytest.importorskip("mitsuba")

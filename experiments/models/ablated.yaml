@@ -2,8 +2,8 @@
 train:
   - like: grid
     seeds: 3
-    steps: 400
-    examples: 2000
+    steps: 300
+    examples: 1500
     validation: 160
     loose: 256
     each:
@@ -14,8 +14,9 @@ train:
         - {name: lines-improved, weights: &improved {<<: [*pos_std, *neg, *em]}}
         - {name: lines-step, weights: &step {step: 0}}
   - like: shapes
-    steps: 600
-    examples: 4000
+    steps: 450
+    batch: 12
+    examples: 3000
     validation: 160
     each:
       - - {name: outlines}

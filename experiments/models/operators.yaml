@@ -2,8 +2,8 @@
 train:
   - like: clevr
     base: clevr
-    examples: 1500
-    questions: {steps: 900, batch: 16, programs: 16, learning_rate: 0.004}
+    examples: 1000
+    questions: {steps: 700, batch: 16, programs: 16, learning_rate: 0.004}
     each:
       - [{name: short}, {name: short-left, questions: {operators: left}}]
   # These keep the words that they are given, and change only how an unseen word is read.

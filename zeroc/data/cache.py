@@ -1,4 +1,4 @@
-"""A folder of finished renders and experiments' models, so that each is made once."""
+"""A folder of finished examples and experiments' models, so that each is made once."""
 
 import hashlib
 import json

@@ -76,6 +76,8 @@ def _cluttered(rng: np.random.Generator, mask: np.ndarray) -> np.ndarray:
 class Lines(Generator):
     """Figures that touch only where their colours differ, so no object holds more than two lines."""
 
+    slow = True
+
     generator: Literal["lines"] = "lines"
     side: IntSpan = (12, 22)
     figures: IntSpan = (2, 5)

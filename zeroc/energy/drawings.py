@@ -42,9 +42,11 @@ def _lit_evenly(tone: np.ndarray, paper: np.ndarray) -> np.ndarray:
 
 
 def _spans(marked: np.ndarray) -> bool:
-    """Tell whether one connected piece reaches all four sides."""
-    whole = tuple(slice(0, side, None) for side in marked.shape)
-    return whole in ndimage.find_objects(ndimage.label(marked, np.ones((3, 3)))[0])
+    """Tell whether one connected piece reaches all four sides, but for a faint last row or column."""
+    places = ndimage.find_objects(ndimage.label(marked, np.ones((3, 3)))[0])
+    return any(
+        all(own.stop - own.start >= side - 2 for own, side in zip(place, marked.shape, strict=True)) for place in places
+    )
 
 
 def _is_ink_light(tone: np.ndarray, dark: np.ndarray) -> bool:

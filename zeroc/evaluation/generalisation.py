@@ -12,8 +12,8 @@ from zeroc.data.clevr import Clevr
 from zeroc.data.reascan import Reascan
 from zeroc.data.recipes import DataRecipe
 from zeroc.errors import InputError, ProgramError, UsageError
+from zeroc.evaluation.bench import Bench, Measures, Trial
 from zeroc.evaluation.metrics import iou
-from zeroc.evaluation.trials import Bench, Measures, Trial
 from zeroc.files import read_json
 from zeroc.inference.context import Context
 from zeroc.reasoning import reascan_files

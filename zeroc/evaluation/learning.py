@@ -11,8 +11,8 @@ from pydantic import PositiveInt
 
 from zeroc import api
 from zeroc.data.novelties import Novelties
+from zeroc.evaluation.bench import Bench, Measures, Trial
 from zeroc.evaluation.metrics import count_instances
-from zeroc.evaluation.trials import Bench, Measures, Trial
 from zeroc.inference.results import Detection
 
 

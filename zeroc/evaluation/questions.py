@@ -12,7 +12,7 @@ from zeroc.data.clevr import Clevr
 from zeroc.data.figures import Figures
 from zeroc.data.recipes import DataRecipe, showing
 from zeroc.errors import UsageError
-from zeroc.evaluation.trials import Bench, Measures, Trial
+from zeroc.evaluation.bench import Bench, Measures, Trial
 from zeroc.inference.context import Context
 from zeroc.reasoning import clevr_files
 from zeroc.reasoning.answers import Answer

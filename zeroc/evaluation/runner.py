@@ -10,11 +10,11 @@ from typing import Any
 from zeroc.data.cache import cached_path
 from zeroc.errors import UsageError
 from zeroc.evaluation import tables
+from zeroc.evaluation.bench import Bench, Measures, Trial
 from zeroc.evaluation.config import Experiment, read_experiment
 from zeroc.evaluation.hardware import hardware
 from zeroc.evaluation.metrics import summarise
 from zeroc.evaluation.transfer import Transfer
-from zeroc.evaluation.trials import Bench, Measures, Trial
 from zeroc.figures.episode import draw_episode
 from zeroc.files import refuse_overwrite, write_text
 from zeroc.settings import to_yaml

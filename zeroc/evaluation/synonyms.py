@@ -9,9 +9,9 @@ from scipy.special import expit
 
 from zeroc.data.riddles import SYNONYMS
 from zeroc.errors import InputError, ProgramError
+from zeroc.evaluation.bench import Bench, Measures
 from zeroc.evaluation.metrics import moments
 from zeroc.evaluation.questions import Ask
-from zeroc.evaluation.trials import Bench, Measures
 from zeroc.inference.scene import HOLDS
 from zeroc.reasoning.program import Call, Node, renamed, walk
 from zeroc.vocabulary import TABLETOP

@@ -15,8 +15,9 @@ from zeroc.data.figures import Figures
 from zeroc.data.recipes import spelled_out
 from zeroc.data.render import Render
 from zeroc.errors import UsageError
+from zeroc.evaluation.bench import Bench, Measures, Trial
 from zeroc.evaluation.metrics import iou
-from zeroc.evaluation.trials import Bench, Measures, Trial, distinct_figures
+from zeroc.evaluation.trials import distinct_figures
 from zeroc.graphs.compare import difference
 from zeroc.graphs.concept import Concept
 from zeroc.graphs.library import ConceptLike

@@ -1,9 +1,8 @@
-"""Trials: each kind measures one job, an example at a time."""
+"""The trials of detect, classify and acquire. Each measures an example at a time."""
 
 import json
-from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -14,13 +13,12 @@ from pydantic import PositiveInt
 
 from zeroc import api
 from zeroc.data import layout
-from zeroc.data.cache import cached_example
-from zeroc.data.examples import Example, Generator
 from zeroc.data.figures import Figures
 from zeroc.data.recipes import DataRecipe, showing
 from zeroc.errors import InputError, UsageError
 from zeroc.evaluation.ablations import Ablation, search_without
 from zeroc.evaluation.baselines import Rule, commonest_label, guessed_graph, guessed_mask
+from zeroc.evaluation.bench import Bench, Measures, Trial
 from zeroc.evaluation.cases import Case, External
 from zeroc.evaluation.metrics import BY_CLASS, count_instances, iou
 from zeroc.evaluation.thinning import thinned
@@ -29,98 +27,7 @@ from zeroc.graphs.compare import difference
 from zeroc.graphs.concept import Concept
 from zeroc.inference.context import Context
 from zeroc.inference.detection import Search, compete
-from zeroc.settings import IntSpan, Settings
-
-#: A number for each measure; or for a correlation, its moments.
-Measures = dict[str, Any]
-#: Experiments draw from a stream of their own, apart from training's, validation's and that of ``zeroc data``.
-TEST = 3
-
-
-@dataclass(frozen=True)
-class Bench:
-    """What a trial needs from the run that it is in."""
-
-    seed: int
-    device: str
-    library: list[str]
-    data: Path | None
-    #: The folders of the models that the experiment trained, by name: one for each seed.
-    trained: dict[str, list[Path]]
-
-    def for_example(self, index: int) -> "Bench":
-        """Keep, of each model, the seed whose turn it is."""
-        return replace(self, trained={name: [each[index % len(each)]] for name, each in self.trained.items()})
-
-    def example(self, generator: Generator, index: int) -> Example:
-        """Make one test example."""
-        return cached_example(generator, self.seed, index, TEST)
-
-    def options(self, model: str, method: str = "assign") -> dict[str, Any]:
-        """Return the arguments that every job takes."""
-        return {
-            "model": self.trained[model][0] if model in self.trained else model,
-            "method": method,
-            "library": self.library,
-            "seed": self.seed,
-            "device": self.device,
-        }
-
-    def rng(self, index: int) -> np.random.Generator:
-        """Return the randomness of one example."""
-        return np.random.default_rng([self.seed, TEST, index])
-
-
-class Trial(Settings):
-    """One row group of a table."""
-
-    label: str
-    #: Trials that name a column are set side by side, a row for each label.
-    column: str = ""
-    model: str = "grid"
-    method: Literal["assign", "joint"] = "assign"
-    n: PositiveInt = 200
-    #: The paper's figure for a measure, shown beside ours.
-    published: dict[str, float] = {}
-
-    @property
-    def credit(self) -> str:
-        """Whose data it uses."""
-        return "ours"
-
-    def count(self, bench: Bench) -> int:
-        """Return how many examples it runs: none, if it lacks its data."""
-        return self.n
-
-    @property
-    def needs(self) -> str:
-        """What it lacks, if it runs no example."""
-        return "--data"
-
-    def shortened(self) -> "Trial":
-        """Cut the trial to a moment."""
-        return self.model_copy(update={"n": 1})
-
-    @abstractmethod
-    def measure(self, bench: Bench, index: int) -> Measures:
-        """Run one example."""
-
-
-class Quoted(Trial):
-    """A row that is only published."""
-
-    task: Literal["quoted"]
-    model: str = ""
-
-    @property
-    def credit(self) -> str:
-        return "theirs"
-
-    def count(self, bench: Bench) -> int:
-        return 0
-
-    def measure(self, bench: Bench, index: int) -> Measures:
-        return {}
+from zeroc.settings import IntSpan
 
 
 class OnCases(Trial):

@@ -10,7 +10,7 @@ from zeroc import api
 from zeroc.data.figures import Figures
 from zeroc.data.reascan import Reascan
 from zeroc.data.recipes import read_data_recipe, showing
-from zeroc.evaluation.trials import TEST
+from zeroc.evaluation.bench import TEST
 from zeroc.files import EXPERIMENTS
 from zeroc.graphs.concept import Concept
 from zeroc.reasoning.api import ask_all
