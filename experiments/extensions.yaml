@@ -10,5 +10,5 @@ trials:
         - {column: RPM, task: rpm, published: {accuracy: 100}}
   - n: 50
     each:
-      - [{label: A short recipe, model: short}, {label: "The same, with LEFT's operators", model: short-left, operators: left}]
+      - [{label: Trained briefly on CoGenT A, model: apart}, {label: "The same, with LEFT's operators", model: apart-left, operators: left}]
       - [{column: Ref, task: ref}, {column: Puzzle, task: puzzle, data: {objects: [8, 10]}}, {column: RPM, task: rpm}]

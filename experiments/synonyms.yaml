@@ -32,8 +32,8 @@ trials:
             correlation of same_shape and congruent_shape: 0.66
         - {label: Without the glossary, model: no-glossary}
         - {label: Without word vectors, model: no-vectors}
-        - {label: A short recipe, model: short}
+        - {label: Trained briefly on CoGenT A, model: apart}
         - label: The same, with LEFT's operators
-          model: short-left
+          model: apart-left
           operators: left
           published: {easy: 81.9, medium: 64.8, hard: 49.5}
