@@ -24,7 +24,7 @@ trials:
   - <<: *letters
     column: HD-Letter, joint
     method: joint
-    n: 12
+    n: 18
     each:
       - - {label: ZeroC, model: grid}
         - {label: Without relation energies, model: grid, without: relations}
@@ -56,7 +56,7 @@ trials:
   - <<: *outlines
     column: HD-Concept, joint
     method: joint
-    n: 6
+    n: 18
     each:
       - - {label: ZeroC, model: shapes}
         - {label: Without relation energies, model: shapes, without: relations}

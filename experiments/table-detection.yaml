@@ -27,7 +27,7 @@ trials:
   - <<: *letters
     column: HD-Letter, joint
     method: joint
-    n: 18
+    n: 24
     each:
       - - {label: ZeroC, model: grid}
         - {label: Without relation energies, model: grid, without: relations}
@@ -62,7 +62,7 @@ trials:
   - <<: *outlines
     column: HD-Concept, joint
     method: joint
-    n: 10
+    n: 20
     each:
       - - {label: ZeroC, model: shapes}
         - {label: Without relation energies, model: shapes, without: relations}

@@ -159,7 +159,7 @@ def test_train_makes_a_model_that_detect_takes(cli):
     assert cli("train", "r.yaml", "-o", "mine").code == 0 and cli("train", "r.yaml", "-o", "mine").code == 2
     assert cli("detect", "Lshape", write("l.json", LETTERS["Lshape"]), "--model", "mine").code == 0
     Path("r.yaml").write_text("name: mine\ndata: lines\nvocabulary: [Line]\nstepz: 2\n")
-    assert cli("train", "r.yaml", "-o", "other").err == "error: r.yaml: stepz: unknown key\n"
+    assert cli("train", "r.yaml", "-o", "other").err == 'error: r.yaml:4: stepz: unknown key; did you mean "steps"?\n'
 
 
 @pytest.mark.parametrize(
@@ -178,7 +178,7 @@ def test_a_command_imports_only_what_it_needs(tmp_path, arguments, unwanted):
     modules = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True
     ).stdout.split()
-    assert "networkx" in modules and unwanted.isdisjoint(modules)
+    assert "typer" in modules and unwanted.isdisjoint(modules)
 
 
 def test_a_closed_pipe_is_silent(tmp_path):

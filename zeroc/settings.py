@@ -1,6 +1,7 @@
 """Recipes and configs: YAML files checked by pydantic, with one-line errors."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from io import StringIO
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -86,11 +87,19 @@ def _repeats(listed: SequenceNode) -> bool:
     )
 
 
-def _known_keys() -> set[str]:
+def _known_keys(document: Any, place: Sequence[int | str]) -> set[str]:
+    """Return the keys of the kind of settings that the mapping at a place most resembles."""
+    for step in place:
+        with suppress(LookupError, TypeError):
+            document = document[step]
     kinds: list[type[Settings]] = [Settings]
     for kind in kinds:
         kinds += kind.__subclasses__()
-    return {name for kind in kinds for name in kind.model_fields}
+    given = set(document) if isinstance(document, dict) else set()
+    shared = [len(given & kind.model_fields.keys()) for kind in kinds]
+    return {
+        name for kind, count in zip(kinds, shared, strict=True) if count == max(shared) for name in kind.model_fields
+    }
 
 
 def validate(kind: type[T] | Any, document: Any, source: object) -> T:
@@ -102,7 +111,7 @@ def validate(kind: type[T] | Any, document: Any, source: object) -> T:
         fault = max(error.errors(), key=lambda each: (len(each["loc"]), each["type"] != "missing"))
         where, about, cause = fault["loc"], fault.get("ctx", {}), fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "extra_forbidden":
-            cause = f"unknown key{hint(str(where[-1]), _known_keys() - {where[-1]})}"
+            cause = f"unknown key{hint(str(where[-1]), _known_keys(document, where[:-1]) - {where[-1]})}"
         elif fault["type"].startswith("union_tag"):
             where, choices = (
                 (*where, about["discriminator"].strip("'")),

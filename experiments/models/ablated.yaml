@@ -2,7 +2,9 @@
 train:
   - like: grid
     seeds: 3
-    steps: 300
+    steps: 600
+    batch: 12
+    learning_rate: 0.008
     examples: 1500
     validation: 160
     loose: 256

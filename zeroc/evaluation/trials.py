@@ -113,11 +113,15 @@ class Detect(OnCases):
     baselines: bool = False
     #: Whether to add how often the best guess counts as present.
     presence: bool = True
+    #: Whether to skip grids in which the ``exact`` model finds a second instance, since either would be right.
+    sole: bool = False
 
     def measure(self, bench: Bench, index: int) -> Measures:
         case, rng = self.case(bench, index), bench.rng(index)
         if case.mask is None:
             raise UsageError(f"{self.label}: a detect trial needs a mask in every case")
+        if self.sole and len(api.detect(case.image, case.concept, **bench.options("exact")).instances) > 1:
+            return {}
         result = None if self.rule else self.searches(bench, case, [case.concept])[0].guess().detection(best=True)
         mask = (
             result.instances[0].mask

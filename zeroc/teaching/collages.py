@@ -78,13 +78,11 @@ class DrawnCollages(Collages):
         canvas, masks = others * (rng.random() < 0.55), []
         for _ in range(rng.choice(3, p=[0.15, 0.6, 0.25]) if canvas.any() else 1):
             ink, *own = self._inks[rng.integers(len(self._inks))]
-            zoom = (90 * rng.uniform(0.4 if canvas.any() else 0.8, 1.05)) / max(ink.shape) * rng.uniform(0.9, 1.1, 2)
+            ink, *own = self._turned(rng, ink, own)
+            zoom = 90 * rng.uniform(0.4 if canvas.any() else 0.8, 1.05) / max(ink.shape) * rng.uniform(0.9, 1.1, 2)
             size, angle = tuple(np.ceil(zoom * ink.shape[::-1]).astype(int).tolist()), rng.normal(0, 4)
-            layers = [
-                np.asarray(Image.fromarray(each).resize(size).rotate(angle, Image.Resampling.BILINEAR, True)) / 255
-                for each in self._turned(rng, ink, own)
-                for size in [size if each.shape == ink.shape else size[::-1]]
-            ]
+            pictures = (Image.fromarray(each).resize(size) for each in (ink, *own))
+            layers = [np.asarray(each.rotate(angle, Image.Resampling.BILINEAR, True)) / 255 for each in pictures]
             top, left = rng.integers(np.subtract(canvas.shape, layers[0].shape).clip(0) + 1)
             window = canvas[top : top + len(layers[0]), left : left + layers[0].shape[1]]
             window[:] = np.maximum(window, layers[0] / max(1e-6, layers[0].max()))

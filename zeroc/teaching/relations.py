@@ -13,8 +13,8 @@ from zeroc.teaching.examples import Shown
 
 _GROUP_OF = np.repeat(list(GROUPS), list(GROUPS.values()))
 _TURNS = [np.eye(2)[::way] * (y, x) for way in (1, -1) for y in (1, -1) for x in (1, -1)]
-#: Made-up pairs for each example; the penalty on weights; and how far below the weakest example a pair still holds.
-_FOILS, _DECAY, _MARGIN = 120, 5e-4, 1.0
+#: Made-up pairs for each example; two penalties on weights; and how far below the weakest example a pair still holds.
+_FOILS, _DECAY, _SPARSE, _MARGIN = 120, 2e-4, 0.015, 0.8
 #: A further group of inputs must cut the errors by this much to be worth its risk.
 _WORTH = 0.12
 
@@ -40,7 +40,9 @@ def _foil(rng: np.random.Generator, pair: tuple[_Piece, _Piece], pieces: list[_P
     centre = moved.position.mean(0)
     moved = moved if rng.random() < 0.3 else pieces[rng.integers(len(pieces))]
     shape = (moved.position - moved.position[0]) @ _TURNS[rng.integers(8)] * (kept.pitch / moved.pitch)
-    reach = rng.uniform(0.3, 1.2) * (np.ptp(kept.position, axis=0).max() + 3 * kept.pitch)
+    reach = rng.uniform(0.3, 1.2) * (
+        np.ptp(np.concatenate([each.position for each in pair]), axis=0).max() + kept.pitch
+    )
     shift = centre - shape.mean(0) + rng.normal(0, reach, 2) - kept.position[0]
     placed = shape + kept.position[0] + kept.pitch * (shift / kept.pitch).round()
     foil = _Piece(placed, kept.pitch, np.full(len(shape), kept.tint[0] + rng.integers(2)))
@@ -56,13 +58,13 @@ def _fitted(true: np.ndarray, false: np.ndarray, weight: np.ndarray, groups: Seq
 
     def loss(w: np.ndarray) -> tuple[float, np.ndarray]:
         margin, shrunk = signed @ w, np.append(w[:-1], 0)
-        return share @ np.logaddexp(0, -margin) + _DECAY * shrunk @ shrunk, 2 * _DECAY * shrunk - (
-            share * expit(-margin)
-        ) @ signed
+        size = np.sqrt(shrunk**2 + 1e-3)  # A smooth absolute value, which leaves accidental inputs out.
+        value = share @ np.logaddexp(0, -margin) + _DECAY * shrunk @ shrunk + _SPARSE * size.sum()
+        return value, 2 * _DECAY * shrunk + _SPARSE * shrunk / size - (share * expit(-margin)) @ signed
 
     found = np.zeros(len(used) + 1)
     found[:-1][used] = minimize(loss, np.zeros(signed.shape[1]), jac=True, method="L-BFGS-B").x[:-1]
-    found[-1] = _MARGIN - (true @ found[:-1]).min()
+    found[-1] = _MARGIN + (true @ found[:-1]).std() - (true @ found[:-1]).min()
     return found
 
 
