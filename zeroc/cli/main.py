@@ -1,5 +1,7 @@
 """The ``zeroc`` command. Commands import what they need when they run, so that help is instant."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -51,6 +53,10 @@ def _root(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Exits with 0, with 1 if an input failed, or with 2 for wrong usage or a bad concept."""
+    if arguments is None:
+        # Importing makes a million lasting objects. Looking them over, then and at exit, costs a second.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

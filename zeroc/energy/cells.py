@@ -11,7 +11,6 @@ from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 DILATIONS = (1, 2, 4)
 _OFFSETS = np.array([(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1)])
@@ -93,7 +92,7 @@ class Cells:
         """Return the cells marked in ``keep``, split into objects anew, and where each came from."""
         first, second = self.links[keep[self.links].all(1)].T
         graph = sparse.coo_array((np.ones(len(first), bool), (first, second)), (len(self),) * 2)
-        component = connected_components(graph, directed=False)[1]
+        component = sparse.csgraph.connected_components(graph, directed=False)[1]
         origin = np.flatnonzero(keep)
         origin = origin[np.argsort(component[origin], kind="stable")]
         table = type(self)(**{f.name: getattr(self, f.name)[origin] for f in fields(self)})

@@ -1,9 +1,8 @@
 """Framing for drawings: tell ink from paper, gather strokes into figures, crop and scale each."""
 
 import numpy as np
+import scipy
 from scipy import ndimage, sparse
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
 from zeroc.energy.cells import Cells
 from zeroc.energy.framing import Frame
@@ -113,10 +112,10 @@ def figures_of(found: np.ndarray) -> np.ndarray:
     lone = (stroke[:, None] & ~nested.T) | (stroke & ~nested)
     joined = np.triu((apart < reach) & (lone | ((apart < -reach) & ~nested & ~nested.T)), 1)
     for one, other in np.argwhere(joined):
-        near = KDTree(points[one]).query(points[other], distance_upper_bound=reach[one, other])[0]
+        near = scipy.spatial.KDTree(points[one]).query(points[other], distance_upper_bound=reach[one, other])[0]
         joined[one, other] = np.isfinite(near).any()
     number = np.zeros(len(places) + 1, np.int32)
-    number[kept + 1] = 1 + connected_components(sparse.csr_array(joined), directed=False)[1]
+    number[kept + 1] = 1 + sparse.csgraph.connected_components(sparse.csr_array(joined), directed=False)[1]
     return number[labels]
 
 
@@ -151,7 +150,7 @@ def frame_drawing(picture: np.ndarray, framing: Framing, background: tuple[int, 
         pitch = max(max(mask.shape) / framing.extent, float(np.sqrt(mask.sum() / framing.area)))
         cells = inked_cells(ink[place] * ndimage.binary_dilation(mask), pitch)
         own = np.full(mask.shape, -1)
-        own[mask] = KDTree(cells.position).query(np.argwhere(mask))[1]
+        own[mask] = scipy.spatial.KDTree(cells.position).query(np.argwhere(mask))[1]
         return cells, own
 
     bare = small[::4, ::4][ink[::4, ::4] <= ink[::4, ::4].min() + 0.3]

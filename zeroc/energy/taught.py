@@ -1,7 +1,7 @@
 """What a taught relation reads. Its energy is linear in these, since a few examples can settle no more."""
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from zeroc.energy.cells import Cells, Sets
 
@@ -18,7 +18,7 @@ def _distances(position: np.ndarray, sets: Sets, pairs: np.ndarray) -> np.ndarra
         rows = np.flatnonzero(pairs[:, 0] == first)
         others = sets.take(pairs[rows, 1])
         found[rows] = np.minimum.reduceat(
-            KDTree(position[members[first]]).query(position[others.cell])[0], others.starts
+            scipy.spatial.KDTree(position[members[first]]).query(position[others.cell])[0], others.starts
         )
     return found
 

@@ -28,14 +28,22 @@ from zeroc.inference.learned import LearnedModel
 
 _RUNS = 3
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_RSS_UNIT = 2**20 if sys.platform == "darwin" else 2**10
+#: A child inherits its parent's peak memory, so commands are started from this small program.
+_STOPWATCH = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print([time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss])
+"""
 #: The paper's steps and chains, and how many of each are timed.
 _PAPER, _TIMED = (150, 256), (3, 16)
 
 
-def _seconds(action: Callable[[], Any], runs: int = _RUNS) -> list[float]:
+def _seconds(action: Callable[[], Any]) -> list[float]:
     """Return the times of some runs, in rising order."""
     times = []
-    for _ in range(runs):
+    for _ in range(_RUNS):
         started = time.perf_counter()
         action()
         times.append(time.perf_counter() - started)
@@ -71,7 +79,7 @@ def job_row(label: str, device: str, most: int | None) -> tuple[object, ...]:
     case = JOBS[label]
     images = _images(case, most)
     low, median, high = _each(case, images, case.model, device)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _RSS_UNIT
     comparable = images[0].ndim == 2 and case.method == "assign"
     exact = f"{median / _each(case, images, 'exact', 'cpu')[1]:.1f}" if comparable else ""
     paper = f"1 / {1000 * _papers_way(case, images[0], device) / median:,.0f}" if case.concept else ""
@@ -85,18 +93,11 @@ def growth_row(label: str, device: str, most: int | None) -> tuple[object, ...]:
 
 
 def _command(*arguments: object, runs: int = _RUNS) -> tuple[float, int]:
-    """Return the median seconds of a Python command, and its own peak megabytes."""
-    peaks = []
-
-    def run() -> None:
-        command = [sys.executable, *map(str, arguments)]
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | _ONE_THREAD) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise subprocess.CalledProcessError(status, command)
-        peaks.append(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
-
-    return _seconds(run, runs)[runs // 2], round(max(peaks))
+    """Return the median seconds of a Python command, and its peak megabytes."""
+    command = [sys.executable, "-S", "-c", _STOPWATCH, sys.executable, *map(str, arguments)]
+    printed = [subprocess.check_output(command, env=os.environ | _ONE_THREAD) for _ in range(runs)]
+    seconds, peak = sorted(map(json.loads, printed))[runs // 2]
+    return seconds, round(peak / _RSS_UNIT)
 
 
 def _commands(device: str, most: int | None, folder: Path) -> Iterator[tuple[object, ...]]:

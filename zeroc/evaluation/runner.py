@@ -49,7 +49,8 @@ def _same(config: Path, experiment: Experiment) -> bool:
 def _train(device: str, job: tuple[Recipe, Path]) -> None:
     from zeroc.training.run import can_resume, train
 
-    train(*job, resume=can_resume(job[1]), device=device, progress=False)
+    if not (job[1] / "card.md").exists():  # Another run may have filled the cache meanwhile.
+        train(*job, resume=can_resume(job[1]), device=device, progress=False)
 
 
 def _models(experiment: Experiment, folder: Path, device: str, workers: Workers, track: Track) -> dict[str, list[Path]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from zeroc.graphs.plan import Plan
 from zeroc.inference.matching import Match, term_energies
@@ -99,7 +99,7 @@ def make_instance(scene: Scene, plan: Plan, match: Match, whole: bool = True) ->
     rest = np.setdiff1d(frame.objects_of(covered), covered, assume_unique=True)
     adopted = rest if whole and len(rest) <= scene.slack * (len(rest) + len(covered)) else rest[:0]
     position = frame.cells.position
-    nearest = covered[KDTree(position[covered]).query(position[adopted])[1]] if len(adopted) else adopted
+    nearest = covered[scipy.spatial.KDTree(position[covered]).query(position[adopted])[1]] if len(adopted) else adopted
 
     def pixels(own: range) -> np.ndarray:
         cells = cells_of(scene, match.leaves[own.start : own.stop])
