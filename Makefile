@@ -16,5 +16,5 @@ lint: .venv/installed
 
 .venv/installed: setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -c constraints.txt torch==2.13.0 -e ".[dev,render,words,cluster,baselines]"
+	$(BIN)/python -m pip install --quiet -c constraints.txt torch==2.13.0 -e ".[dev,render,words,cluster]"
 	touch $@

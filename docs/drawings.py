@@ -7,7 +7,7 @@ from matplotlib import get_data_path
 from PIL import Image, ImageDraw, ImageFont
 
 import zeroc
-from zeroc.data.strokes import Strokes
+from zeroc.domains.drawing.generators.strokes import Strokes
 
 names = ("Eshape", "Fshape", "Pishape", "Hshape", "Rect", "Fshape", "Tshape", "Cshape")
 pen = [Strokes(concepts=(name,), printed=0).example(1, number).mask for number, name in enumerate(names)]

@@ -5,7 +5,9 @@ from pathlib import Path
 import numpy as np
 
 import zeroc
-from zeroc.images.image import Image
+from zeroc.graphs.library import Library
+from zeroc.graphs.plan import Resolver
+from zeroc.io.manifests import read_vocabulary
 
 ROOT = Path(__file__).parent.parent
 EXTRA = ROOT / "experiments" / "concepts"
@@ -31,8 +33,11 @@ def pixel_sets(detection):
 
 
 def scene_of(image, model="grid", background=None):
-    loaded = zeroc.load_model(model, "cpu")
-    return loaded.scenes([loaded.frame(Image("test", np.asarray(image)), background)])[0]
+    return zeroc.scene(np.asarray(image), model, background=background, device="cpu")
+
+
+def plan_of(concept, model="grid"):
+    return Resolver(read_vocabulary(model), Library()).plan(concept)
 
 
 LETTERS = {

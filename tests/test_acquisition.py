@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import zeroc
-from zeroc.data.figures import Figures
+from zeroc.domains.grid.generators.figures import Figures
 from zeroc.evaluation.trials import distinct_figures
 
 

@@ -10,22 +10,24 @@ from PIL import Image
 from safetensors.torch import load_file
 
 import zeroc
-from zeroc.data.clevr import Clevr
-from zeroc.data.tabletop import scatter, true_scores
+from zeroc.core.predicate import Vocabulary
+from zeroc.domains.tabletop import files as clevr_files
+from zeroc.domains.tabletop.generators import Clevr
+from zeroc.domains.tabletop.words import TABLETOP
+from zeroc.domains.tabletop.world import scatter, true_scores
 from zeroc.energy import lexicon
 from zeroc.energy.manifest import Lexicon
 from zeroc.energy.reader import Reader
 from zeroc.evaluation.metrics import iou
-from zeroc.inference.context import Context
-from zeroc.reasoning import clevr_files
+from zeroc.evaluation.questions import fair_question
 from zeroc.reasoning.executor import World
 from zeroc.reasoning.grammar import translate
 from zeroc.reasoning.operators import NeSyCoCo
-from zeroc.training import quizzes
+from zeroc.reasoning.phrases import Phrasebook
+from zeroc.reasoning.supervision import answered, true_world
 from zeroc.training.answering import answer_loss
-from zeroc.training.recipe import RealQuestions, Recipe, read_recipe
+from zeroc.training.recipe import Recipe, read_recipe
 from zeroc.training.run import train
-from zeroc.vocabulary import TABLETOP
 
 pytest.importorskip("mitsuba")
 
@@ -48,7 +50,7 @@ def test_questions_are_answered_from_pixels_with_no_download(scenes, monkeypatch
     monkeypatch.setitem(sys.modules, "transformers", None)
     rng, right = np.random.default_rng(0), []
     for example in scenes:
-        pairs = [quizzes.fair_question(rng, example.notes["objects"]) for _ in range(15)]
+        pairs = [fair_question(rng, example.notes["objects"]) for _ in range(15)]
         found = zeroc.ask_all([example.image], [text for text, _ in pairs], model="clevr")
         right += [each.answer == answer for each, (_, answer) in zip(found, pairs, strict=True)]
     assert np.mean(right) > 0.9
@@ -57,7 +59,7 @@ def test_questions_are_answered_from_pixels_with_no_download(scenes, monkeypatch
 def test_an_unseen_word_is_scored_from_its_vector_with_a_warning(scenes, monkeypatch):
     model = zeroc.load_model("clevr", "cpu")
     vector = model.networks.reader.vectors[[word.name for word in model.manifest.read_words].index("large"), None]
-    monkeypatch.setattr("zeroc.inference.words.word_vectors", lambda source, names: vector)
+    monkeypatch.setattr("zeroc.energy.scorers.word_vectors", lambda source, names: vector)
     programs = [f"count(Object, lambda x: {word}(x))" for word in ("huge", "large")]
     unseen, known = zeroc.ask_all([scenes[0].image], program=programs, model=model)
     assert unseen.steps[0].scores == pytest.approx(known.steps[0].scores, abs=0.01)
@@ -78,7 +80,7 @@ def test_a_scene_holds_exactly_one_concept_graph_and_the_model_picks_it():
     for example in examples:
         true = clevr_files.true_scene("", example.notes["objects"])
         assert [
-            name for name in graphs if asker.answer(asker.question(f"Is there a {name}?"), *true).answer == "yes"
+            name for name in graphs if asker.answer(asker.question(f"Is there a {name}?"), true).answer == "yes"
         ] == [example.concept]
         assert zeroc.classify(example.image, graphs, model="clevr").label == example.concept
 
@@ -92,10 +94,10 @@ def test_answers_alone_teach_the_words():
         ("red", "blue"),
     )
     reader.vectors.copy_(torch.eye(2))
-    truth = quizzes.true_world([true_scores(scatter(rng, 4)) for _ in range(64)])
+    truth = true_world([true_scores(scatter(rng, 4)) for _ in range(64)], TABLETOP.values())
     features = torch.nn.functional.pad(torch.stack([truth.logits(word, 1).sigmoid() for word in colours], -1), (0, 190))
     asked = [
-        quizzes.quiz(translate(text, quizzes.PHRASEBOOK), truth)
+        answered(translate(text, Phrasebook(Vocabulary("clevr", TABLETOP))), truth)
         for text in ("How many red things are there?", "How many blue things are there?")
     ]
     optimizer = torch.optim.Adam(reader.parameters(), 0.02)
@@ -128,9 +130,8 @@ def test_a_real_clevr_folder_is_answered_and_loaded_for_training(cli, scenes):
     questions = clevr_folder(Path(), scenes)
     run = cli("ask", "--questions", "questions.json", "images", "--json", "--figure", "a.png")
     assert [record["answer"] for record in run.records] == [question["answer"] for question in questions]
-    real = RealQuestions(questions="questions.json", pictures="images", first=3)
-    sitters = quizzes.real_sitters(real, Context("clevr"))
-    assert [(len(each.masks), each.asked[0][1]) for each in sitters] == [
+    pictures = Clevr().real_pictures("questions.json", "images", 3, zeroc.load_model("clevr"))
+    assert [(len(each.masks), each.asked[0][1]) for each in pictures] == [
         (len(example.parts),) * 2 for example in scenes[:3]
     ]
 

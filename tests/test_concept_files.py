@@ -9,16 +9,16 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 import zeroc
-from zeroc.energy.manifest import read_manifest
 from zeroc.graphs.library import Library
 from zeroc.graphs.plan import Resolver
+from zeroc.io.manifests import read_vocabulary
 
 SCHEMA = json.loads((ROOT / "zeroc/graphs/concept.schema.json").read_text())
 TWO = "parts: {a: Line, b: Line}\nrelations:\n"
 
 
 def plan(concept, model="exact", library=()):
-    return Resolver(read_manifest(model).words, Library(library)).plan(concept)
+    return Resolver(read_vocabulary(model), Library(library)).plan(concept)
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,12 @@ from hypothesis.extra.numpy import arrays
 from scipy import ndimage
 
 import zeroc
-from zeroc.data import geometry
-from zeroc.data.figures import Figures
-from zeroc.data.loose import loose_pairs
-from zeroc.data.recipes import read_data_recipe
+from zeroc.domains.boxes.definitions import inside
+from zeroc.domains.grid.generators.figures import Figures
+from zeroc.domains.grid.outlines import is_eshape, is_rect
+from zeroc.domains.lines import geometry
+from zeroc.domains.lines.loose import loose_pairs
+from zeroc.io.recipes import read_data_recipe
 from zeroc.training.recipe import read_recipe
 
 
@@ -69,10 +71,8 @@ def test_line_relations_follow_the_definitions_cell_by_cell():
 
 
 def test_outlines():
-    assert geometry.is_rect(grid("### #.# ###", 0) > 0) and not geometry.is_rect(grid("### ### ###", 0) > 0)
-    assert geometry.is_eshape(grid("#.#.# #.#.# #####", 0) > 0) and not geometry.is_eshape(
-        grid("#.#.. #.#.. #####", 0) > 0
-    )
+    assert is_rect(grid("### #.# ###", 0) > 0) and not is_rect(grid("### ### ###", 0) > 0)
+    assert is_eshape(grid("#.#.# #.#.# #####", 0) > 0) and not is_eshape(grid("#.#.. #.#.. #####", 0) > 0)
 
 
 @pytest.mark.parametrize("model", ["grid", "render3d"])
@@ -92,9 +92,9 @@ def test_shapes_never_sees_two_nested_rectangles_with_an_e():
     for index in range(400):
         parts = data.example(0, index, 1).parts
         rects = [part.box for part in parts if part.primitive == "Rect"]
-        inside, letter = any(geometry.inside(a, b) for a in rects for b in rects), len(rects) < len(parts)
-        assert not (inside and letter)
-        nested, letters = nested + inside, letters + letter
+        within, letter = any(inside(a, b) for a in rects for b in rects), len(rects) < len(parts)
+        assert not (within and letter)
+        nested, letters = nested + within, letters + letter
     assert min(nested, letters) > 40
 
 

@@ -5,12 +5,14 @@ import pytest
 from drawings import BOXED_F, EXTRA, LETTERS, beside, grid, pixel_sets, poses, scene_of
 
 import zeroc
-from zeroc.data import geometry
-from zeroc.data.figures import Figures
-from zeroc.data.recipes import read_data_recipe, showing
-from zeroc.data.shapes import outline
-from zeroc.energy.cells import Sets
-from zeroc.inference.matching import Matcher
+from zeroc.domains.boxes.definitions import BOX_RELATIONS
+from zeroc.domains.grid.generators.figures import Figures
+from zeroc.domains.grid.generators.shapes import outline
+from zeroc.domains.grid.outlines import OUTLINES
+from zeroc.domains.lines import geometry
+from zeroc.energy.proposals import LangevinProposer
+from zeroc.io.recipes import read_data_recipe
+from zeroc.search.matching import Matcher
 
 both_models = pytest.mark.parametrize("model", ["exact", "grid"])
 
@@ -95,18 +97,16 @@ def test_learned_lines_and_relations_agree_with_geometry_on_noise():
         assert {c.cells.tobytes() for c in learned.candidates if c.logit >= 0} == {
             c.cells.tobytes() for c in exact.candidates
         }
-        if exact.candidates:
-            sets, count = Sets.of(exact.members), len(exact.members)
-            pairs = np.argwhere(~np.eye(count, dtype=bool))
-            ours, true = (scene.scorer.relations(sets, pairs) for scene in (learned, exact))
-            assert all(np.array_equal(ours[name] > 0, true[name] > 0) for name in true)
+        ours = zeroc.Scene(learned.model, learned.field, exact.candidates)
+        for name in (word.name for word in exact.model.predicates.values() if not word.proposes):
+            assert np.array_equal(ours.scores(name) > 0.5, exact.scores(name) > 0.5), name
 
 
 def test_a_learned_model_never_calls_the_definitions(monkeypatch):
-    for name in ("find_lines", "holds"):
-        monkeypatch.setattr(geometry, name, None)
-    for table in ("RELATIONS", "ATTRIBUTES", "OUTLINES"):
-        monkeypatch.setattr(geometry, table, {})
+    monkeypatch.setattr(geometry, "find_lines", None)
+    for table in (geometry.DEFINITIONS, geometry.RELATIONS, geometry.ATTRIBUTES, BOX_RELATIONS, OUTLINES):
+        for name in table:
+            monkeypatch.setitem(table, name, None)
     assert all(zeroc.detect(LETTERS["Rect"], "Rect", model=model).present for model in ("grid", "shapes"))
 
 
@@ -138,7 +138,7 @@ def test_a_batch_and_its_order_change_nothing():
 
 @pytest.mark.parametrize("recipe", ["look-alikes", "nested"])
 def test_new_concepts_among_look_alikes_match_the_oracle(recipe):
-    generator = showing(read_data_recipe(recipe), [], [str(EXTRA)])
+    generator = read_data_recipe(recipe).showing([], [str(EXTRA)])
     for example in (generator.example(9, index) for index in range(8)):
         ours, true = (
             zeroc.detect(example.image, example.concept, model=model, library=EXTRA, background=0)
@@ -198,7 +198,7 @@ def test_shapes_tells_apart_parts_that_fuse(name):
 
 
 def test_joint_takes_nested_and_negated_concepts_without_proposals(monkeypatch):
-    monkeypatch.setattr(type(zeroc.load_model("grid")), "scenes", None)
+    monkeypatch.setattr(LangevinProposer, "propose", None)
     found = zeroc.detect(beside(LETTERS["Cshape"], LETTERS["Zshape"], LETTERS["Zshape"]), "Zshape", method="joint")
     assert [len(instance.pixels) for instance in found.instances] == [7, 7] and min(
         i.pixels[:, 1].min() for i in found.instances
@@ -220,14 +220,6 @@ def test_wrong_arguments_are_refused_before_any_image_is_read():
             zeroc.detect_all([], "Rect", **options)
     with pytest.raises(zeroc.InputError, match="detect_all"):
         zeroc.detect(np.zeros((2, 5, 5), int), "Rect")
-
-
-@both_models
-def test_a_candidate_has_a_box_a_cropped_mask_and_features(model):
-    scene = scene_of(LETTERS["Lshape"], model)
-    assert sorted(scene.box(n).tolist() for n in range(2)) == [[3, 3, 5, 3], [5, 3, 5, 6]]
-    assert np.array_equal(scene.mask(scene.union([0, 1])), grid("#... #... ####", 0) > 0)
-    assert not np.array_equal(scene.features(0), scene.features(1))
 
 
 @pytest.mark.parametrize(("side", "spacing"), [(9, 2), (10, 3), (30, 4), (30, 6)])

@@ -12,20 +12,18 @@ from drawings import BOXED_F, LETTERS
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from pycocotools import mask as masks
 
 import zeroc
-from zeroc.inference.coco import run_lengths
+from zeroc.io.coco import run_lengths
 
-masks = pytest.importorskip("pycocotools.mask")
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
 
 @given(st.integers(1, 60), st.integers(1, 60), st.sampled_from([0, 0.002, 0.5, 0.99, 1]), st.integers(0, 99))
-def test_runs_are_encoded_as_pycocotools_encodes_them(height, width, share, seed):
+def test_runs_decode_to_their_mask(height, width, share, seed):
     mask = np.random.default_rng(seed).random((height, width)) < share
-    assert (
-        run_lengths(np.argwhere(mask), mask.shape) == masks.encode(np.asfortranarray(mask, np.uint8))["counts"].decode()
-    )
+    assert np.array_equal(masks.decode({"size": [height, width], "counts": run_lengths(mask)}), mask)
 
 
 def test_pycocotools_scores_exported_detections(cli):

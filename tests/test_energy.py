@@ -5,18 +5,17 @@ import shutil
 import numpy as np
 import pytest
 import torch
-from drawings import BOXED_F, LETTERS, ROOT, scene_of
+from drawings import BOXED_F, LETTERS, ROOT, plan_of, scene_of
 
 import zeroc
-from zeroc.energy.cells import Sets
-from zeroc.energy.manifest import read_manifest
+from zeroc.core.cells import Sets
+from zeroc.energy.composition import compose
 from zeroc.energy.networks import Networks
 from zeroc.energy.primitives import SLOPE, Windows
 from zeroc.energy.relations import Operands
 from zeroc.energy.sampler import langevin
-from zeroc.inference.composition import compose
-from zeroc.inference.context import Context
-from zeroc.inference.matching import Matcher
+from zeroc.io.manifests import read_manifest
+from zeroc.search.matching import Matcher
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 
@@ -51,13 +50,14 @@ def test_each_stream_of_noise_ignores_the_others():
 
 
 def test_the_completion_is_the_true_gradient_of_the_energy():
-    scorer = scene_of(LETTERS["Fshape"]).scorer
-    sets = Sets.objects(scorer.cells, np.zeros(3, int))
-    windows = Windows.bind(scorer.cells, scorer.encoded, sets, np.zeros(3, int))
+    scene = scene_of(LETTERS["Fshape"])
+    networks, cells = scene.model.networks, scene.field.cells
+    sets = Sets.objects(cells, np.zeros(3, int))
+    windows = Windows.bind(cells, networks.features(scene.field), sets, np.zeros(3, int))
     masks = (0.1 + 0.6 * torch.randint(2, (len(sets.cell),), generator=seeded())).requires_grad_()
-    energy, logits = scorer.model.networks.primitive(windows, masks)
+    energy, logits = networks.primitive(windows, masks)
     assert torch.allclose(torch.autograd.grad(energy.sum(), masks)[0], -SLOPE * logits, atol=1e-6)
-    moved = scorer.model.networks.primitive(windows, masks + 0.2)[0]
+    moved = networks.primitive(windows, masks + 0.2)[0]
     assert torch.allclose(moved - energy, windows.sum(-0.2 * SLOPE * logits), atol=1e-4)
 
 
@@ -66,21 +66,23 @@ def test_the_composed_energy_is_the_sum_over_the_graph():
         "parts": {"box": "Rect", "letter": "Fshape"},
         "relations": [["letter", "inside", "box"], ["box", "not above", "letter"]],
     }
-    plan, scene = Context().resolver.plan(zeroc.Concept.from_dict(document)), scene_of(BOXED_F)
-    scorer, networks = scene.scorer, scene.scorer.model.networks
+    plan, scene = plan_of(zeroc.Concept.from_dict(document)), scene_of(BOXED_F)
+    networks, cells = scene.model.networks, scene.field.cells
     leaves = Matcher(scene, plan, True, 1000).instances()[0].leaves
     masks = Sets.of([scene.members[leaf] for leaf in leaves])
-    sets = masks.grown(scorer.cells, 2)
+    sets = masks.grown(cells, 2)
     on = torch.tensor(sets.holds(masks)).float()
-    expected = networks.primitive(Windows.bind(scorer.cells, scorer.encoded, sets, np.zeros(7, int)), on)[0].sum()
+    expected = networks.primitive(Windows.bind(cells, networks.features(scene.field), sets, np.zeros(7, int)), on)[
+        0
+    ].sum()
     for _, word, operands in (term for term in plan.terms if len(term.operands) == 2):
         pair = Sets.of([scene.members[scene.union(leaves[own.start : own.stop])] for own in operands])
-        first, second = Operands.bind(scorer.cells, pair, on).summarise(torch.ones(len(pair.cell))).split(1)
+        first, second = Operands.bind(cells, pair, on).summarise(torch.ones(len(pair.cell))).split(1)
         energy = networks.relation(first, second, on[:0])[
             0, [each.name for each in networks.relations].index(word.name)
         ]
         expected += -energy if word.negated else energy
-    assert compose(plan, scorer, sets)(on).item() == pytest.approx(expected.item(), abs=1e-4)
+    assert compose(plan, scene.model, scene.field, sets)(on).item() == pytest.approx(expected.item(), abs=1e-4)
 
 
 @pytest.fixture

@@ -7,14 +7,14 @@ import pytest
 from drawings import LETTERS, ROOT
 from PIL import Image
 
-from zeroc.data.cache import cached_example
-from zeroc.data.reascan import Reascan
+from zeroc.domains.tileworld.generators import Reascan
 from zeroc.evaluation import benchmark, workloads
-from zeroc.evaluation.bench import Bench
 from zeroc.evaluation.config import read_experiment
 from zeroc.evaluation.metrics import count_instances, moments, summarise
 from zeroc.evaluation.runner import run_experiment
+from zeroc.evaluation.trial import Setup
 from zeroc.evaluation.trials import Detect
+from zeroc.io.cache import cached_example
 from zeroc.training.recipe import read_recipe
 
 SHARED = ROOT.parent / "shared" / "data"
@@ -43,7 +43,7 @@ def test_a_killed_run_resumes_without_redoing_or_losing_work(cli, monkeypatch):
     log.write_text("".join(lines[:2]) + lines[2][:20])
     measured, original = [], Detect.measure
     monkeypatch.setattr(
-        Detect, "measure", lambda self, bench, index: measured.append(index) or original(self, bench, index)
+        Detect, "measure", lambda self, setup, index: measured.append(index) or original(self, setup, index)
     )
     assert "IoU of largest component" in cli("experiment", "run/config.yaml", "-o", "run").out
     assert measured == [2, 3] and log.read_text() == "".join(lines) and Path("run/results.json").read_text() == whole
@@ -104,7 +104,7 @@ def test_each_benchmark_has_a_quick_setting(tmp_path, config, cache, request):
     if config == "synonyms":
         request.getfixturevalue("sentence_encoder")
     results = run_experiment(config, tmp_path, quick=True)
-    own = [trial for trial in read_experiment(config).trials if trial.count(Bench(0, "cpu", [], None, {}))]
+    own = [trial for trial in read_experiment(config).trials if trial.count(Setup(0, "cpu", [], None, {}))]
     assert [trial["label"] for trial in results["trials"] if trial["data"] == "ours"] == [trial.label for trial in own]
     assert all(trial["measures"] for trial in results["trials"] if trial["data"] == "ours")
     assert all(trial["label"] in (tmp_path / "table.md").read_text() for trial in results["trials"])

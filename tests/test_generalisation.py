@@ -5,16 +5,16 @@ import pytest
 import torch
 
 import zeroc
-from zeroc.data import riddles
-from zeroc.data.clevr import Clevr
-from zeroc.data.tabletop import scatter
+from zeroc.domains.tabletop import extensions
+from zeroc.domains.tabletop import files as clevr_files
+from zeroc.domains.tabletop.generators import Clevr
+from zeroc.domains.tabletop.glossary import glossary
+from zeroc.domains.tabletop.words import TABLETOP
+from zeroc.domains.tabletop.world import scatter
 from zeroc.energy.manifest import Lexicon
 from zeroc.energy.reader import Reader
 from zeroc.evaluation.synonyms import with_synonyms
-from zeroc.reasoning import clevr_files
 from zeroc.reasoning.program import parse_program
-from zeroc.training.glossary import glossary
-from zeroc.vocabulary import TABLETOP
 
 
 @pytest.mark.parametrize(("condition", "first"), [("A", "cube"), ("B", "cylinder")])
@@ -34,16 +34,16 @@ def test_with_colour_apart_colour_words_cannot_see_form():
     assert red[0] == pytest.approx(red[1], abs=1e-5) and cube[0] != pytest.approx(cube[1], abs=1e-5)
 
 
-def test_riddles_have_the_answers_that_true_scene_graphs_give():
+def test_extensions_have_the_answers_that_true_scene_graphs_give():
     rng, asker, truths = np.random.default_rng(0), clevr_files.scene_graph_asker(), []
     for _ in range(25):
         things = scatter(rng, 8)
         scene = clevr_files.true_scene("", things)
-        text, target = riddles.referring_expression(rng, things)
-        pointed = asker.answer(asker.question(text), *scene)
+        text, target = extensions.referring_expression(rng, things)
+        pointed = asker.answer(asker.question(text), scene)
         assert pointed.answer == str(target) and not pointed.warnings and sum(pointed.steps[-1].scores) == 1
-        for program, truth in filter(None, (riddles.puzzle(rng, things), riddles.matrix(rng, things))):
-            assert asker.answer(asker.program(program), *scene).answer == ("yes" if truth else "no")
+        for program, truth in filter(None, (extensions.puzzle(rng, things), extensions.matrix(rng, things))):
+            assert asker.answer(asker.program(program), scene).answer == ("yes" if truth else "no")
             assert len(re.findall(r"\(\w, \w\)", program)) in (0, 3)
             truths.append(truth)
     assert len(truths) > 40 and 0.3 < np.mean(truths) < 0.7
@@ -53,13 +53,13 @@ def test_each_level_replaces_its_number_of_words():
     program = parse_program("count(Object, lambda x: red(x) and cube(x) and small(x) and metal(x) and cyan(x))")
     for most, expected in ((0, 0), (1, 1), (3, 3), (99, 4)):
         text = str(with_synonyms(program, most, np.random.default_rng(most)))
-        assert sum(f" {word}(" in text for word in riddles.SYNONYMS.values()) == expected
+        assert sum(f" {word}(" in text for word in extensions.SYNONYMS.values()) == expected
 
 
 def test_the_fifteen_test_words_are_never_trained_on():
     new = {"box", "ball", "huge", "little", "metallic", "elastic", "burgundy", "azure", "chocolate", "mustard"}
     new |= {"of", "matching", "identical", "congruent"}
-    assert len(riddles.SYNONYMS) == 15 and all(new & set(word.split("_")) for word in riddles.SYNONYMS.values())
+    assert len(extensions.SYNONYMS) == 15 and all(new & set(word.split("_")) for word in extensions.SYNONYMS.values())
     assert len(glossary()) > 500 and not new & {part for name in (*glossary(), *TABLETOP) for part in name.split("_")}
 
 

@@ -7,18 +7,22 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from zeroc.energy.framing import frame_grid
-from zeroc.graphs.concept import Word
+from zeroc.core.model import Model
+from zeroc.core.predicate import Word, by_key
+from zeroc.core.proposer import Candidate
+from zeroc.core.scene import HOLDS, MISSING, Scene
+from zeroc.domains.grid.regions import grid_field
+from zeroc.domains.lines.words import WORDS
+from zeroc.domains.supplied.domain import Supplied, TableScorer
 from zeroc.graphs.plan import Link, Plan, Slot
 from zeroc.graphs.symmetry import precedence
-from zeroc.inference import matching
-from zeroc.inference.cover import UNCOVERED
-from zeroc.inference.matching import TOLERANCE, Matcher, term_energies
-from zeroc.inference.scene import HOLDS, MISSING, Candidate, Scene
-from zeroc.vocabulary import STANDARD
+from zeroc.search import matching
+from zeroc.search.cover import UNCOVERED
+from zeroc.search.matching import TOLERANCE, Matcher, term_energies
 
+STANDARD = by_key(WORDS)
 LINE = STANDARD["line"]
-FRAME = frame_grid(np.array([[1, 1, 1, 0, 2, 2]]), 0)
+FIELD = grid_field(np.array([[1, 1, 1, 0, 2, 2]]), 0)
 PIECES = [[0], [1], [2], [0, 1], [1, 2], [3], [4], [3, 4]]
 
 
@@ -28,9 +32,9 @@ def problems(draw):
     count, size = draw(st.integers(0, 6)), draw(st.integers(1, 4))
     candidates = [Candidate("Line", np.array(PIECES[n]), rng.normal(2, 2)) for n in rng.permutation(8)[:count]]
     even, uneven = rng.beta(1, 0.6, (2, count, count))
-    scene = Scene.from_scores(
-        FRAME, candidates, {"faces": np.minimum(even, even.T) ** 0.5, "above": uneven, "vertical": rng.random(count)}
-    )
+    scores = {"faces": np.minimum(even, even.T) ** 0.5, "above": uneven, "vertical": rng.random(count)}
+    words = [STANDARD[name].scored_by(TableScorer(table)) for name, table in scores.items()]
+    scene = Scene(Model("random", Supplied(), (), [LINE, *words]), FIELD, candidates)
     slots = tuple(Slot(f"p{n}", LINE, (Word("vertical", n % 2 == 0),) * (rng.random() < 0.2)) for n in range(size))
     links = [
         Link(a, STANDARD["faces"], b, rng.random() < 0.2) for a in range(size) for b in range(a) if rng.random() < 0.5

@@ -1,50 +1,95 @@
 import ast
 import configparser
+import json
+import re
+import subprocess
+import sys
 
 import pytest
-from drawings import ROOT
+from drawings import LETTERS, ROOT
 
 import zeroc
+from zeroc import registry
+from zeroc.io.manifests import shipped_names
 
 #: Each layer may import the layers before it.
 LAYERS = [
     "errors",
-    "vocabulary",
+    "names",
     "files",
     "settings",
+    "core",
+    "plugins",
+    "registry",
     "workers",
     "notebook",
     "graphs",
-    "images",
     "energy",
-    "data",
-    "inference",
-    "api",
+    "search",
+    "io",
     "reasoning",
-    "figures",
+    "domains",
     "training",
-    "teaching",
+    "tasks",
+    "figures",
     "evaluation",
     "cli",
 ]
+GENERIC = [path for name in ("core", "energy", "search", "training") for path in (ROOT / "zeroc" / name).rglob("*.py")]
 
 
 def test_setup_lists_every_package():
     config = configparser.ConfigParser()
     config.read(ROOT / "setup.cfg")
     folders = {".".join(path.parent.relative_to(ROOT).parts) for path in (ROOT / "zeroc").rglob("__init__.py")}
+    folders = {name for name in folders if not name.startswith("zeroc.domains.")}  # They ship as its data.
     assert set(config["options"]["packages"].split()) == folders | {"zeroc.library", "zeroc.recipes", "zeroc.configs"}
     assert not [path for name in ("concepts", "datasets") for path in (ROOT / name).rglob("*.py")]
 
 
+def imported_layers(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.ImportFrom) and node.module == "zeroc":
+            yield from (alias.name for alias in node.names if alias.name in LAYERS)
+        elif isinstance(node, ast.ImportFrom) and node.module.startswith("zeroc."):
+            yield node.module.split(".")[1]
+
+
 def test_imports_run_one_way():
+    upward = set()
     for path in (ROOT / "zeroc").rglob("*.py"):
         layer = path.relative_to(ROOT / "zeroc").parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text())) if layer in LAYERS else ():
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("zeroc."):
-                imported = node.module.split(".")[1]
-                assert LAYERS.index(imported) <= LAYERS.index(layer), f"{path} imports {node.module}"
-                assert (layer, imported) != ("inference", "data") or path.name == "exact.py"
+        for imported in imported_layers(path) if not layer.startswith("__") else ():
+            if LAYERS.index(imported) > LAYERS.index(layer):
+                upward.add((path.relative_to(ROOT / "zeroc").as_posix(), imported))
+    assert upward == {("core/scene.py", "tasks")}  # For Scene.from_parts, at the time of the call.
+
+
+@pytest.mark.parametrize("path", GENERIC, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_the_generic_layers_name_no_domain_and_no_shipped_word(path):
+    text, words = path.read_text(), {word.name for word in registry.shipped_words().values()}
+    domains = {folder.parent.name for folder in (ROOT / "zeroc/domains").glob("*/domain.py")} - {"supplied"}
+    names = domains | set(shipped_names()) | set(registry.generators())
+    constants = {node.value for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Constant)}
+    assert not constants & (words | names)
+    # In prose and in identifiers too, apart from what is also plain English.
+    unmistakable = {word for word in words if "_" in word or word[0].isupper()} | {"grid", "drawing", "tabletop"}
+    assert not set(re.findall(r"\w+", text)) & (unmistakable | {"clevr", "reascan", "render3d", "CLEVR", "ReaSCAN"})
+    assert "domains" not in set(imported_layers(path))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unneeded"),
+    [
+        (["check", "Eshape"], ["torch", "numpy", "networkx"]),
+        (["detect", "Lshape", "l.json", "--model", "exact"], ["torch", "sklearn", "skimage", "matplotlib"]),
+    ],
+)
+def test_light_commands_start_without_heavy_libraries(tmp_path, arguments, unneeded):
+    (tmp_path / "l.json").write_text(json.dumps(LETTERS["Lshape"].tolist()))
+    blocked = f"import sys; sys.modules.update(dict.fromkeys({unneeded})); from zeroc.cli.main import main; main()"
+    run = subprocess.run([sys.executable, "-c", blocked, *arguments], cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == 0 and "shape" in run.stdout, run.stderr
 
 
 def test_the_public_names_resolve():

@@ -9,9 +9,9 @@ from drawings import LETTERS
 from PIL import Image
 
 import zeroc
-from zeroc.data.examples import Example, TruePart
-from zeroc.data.recipes import read_data_recipe, showing
+from zeroc.core.examples import Example, TruePart
 from zeroc.evaluation.metrics import iou
+from zeroc.io.recipes import read_data_recipe
 
 pytest.importorskip("mitsuba")
 NAMES = ("Eshape", "Fshape", "Ashape")
@@ -20,7 +20,7 @@ NAMES = ("Eshape", "Fshape", "Ashape")
 @pytest.fixture(scope="module")
 def pictures():
     return {
-        name: showing(read_data_recipe("letters3d"), [name], []).example(4, number) for number, name in enumerate(NAMES)
+        name: read_data_recipe("letters3d").showing([name], []).example(4, number) for number, name in enumerate(NAMES)
     }
 
 

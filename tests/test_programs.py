@@ -9,16 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import zeroc
+from zeroc.core.scene import Scene
 from zeroc.graphs.library import Library
 from zeroc.graphs.plan import Resolver
-from zeroc.inference.matching import Matcher
-from zeroc.inference.scene import Candidate, Scene
-from zeroc.reasoning.clevr_files import true_scene
 from zeroc.reasoning.executor import World, count_distribution, execute
 from zeroc.reasoning.operators import LEFT, NeSyCoCo
 from zeroc.reasoning.program import parse_program
-from zeroc.reasoning.world import things_in, world_of
-from zeroc.vocabulary import TABLETOP, Vocabulary
+from zeroc.search.matching import Matcher
 
 
 @st.composite
@@ -139,17 +136,12 @@ def test_the_distribution_of_a_count():
 @given(st.integers(0, 10**6), st.integers(1, 4))
 def test_a_concept_graphs_score_is_its_programs(seed, size):
     rng, names = np.random.default_rng(seed), "abcd"[:size]
-    frame = true_scene(
-        "", [{"color": "red", "shape": "cube", "material": "metal", "size": "small", "3d_coords": [0, 0]}] * 5
-    )[0].frame
-    candidates = [Candidate("object", np.array([n]), rng.uniform(0.1, 4)) for n in range(5)]
-    scene = Scene.from_scores(
-        frame, candidates, {"red": rng.uniform(0.1, 0.99, 5), "left": rng.uniform(0.1, 0.99, (5, 5))}
-    )
+    parts = [{"kind": "object", "box": (n, n, n, n), "score": rng.uniform(0.53, 0.98)} for n in range(5)]
+    scene = Scene.from_parts(parts, (5, 5), {"red": rng.uniform(0.1, 0.99, 5), "left": rng.uniform(0.1, 0.99, (5, 5))})
     edges = [
         [a, str(rng.choice(["left", "not left"])), b] for a, b in permutations(names, 2) if a < b and rng.random() < 0.6
     ]
-    vocabulary = Vocabulary("test", TABLETOP)
+    vocabulary = scene.model.vocabulary
     concept = zeroc.Concept.from_dict(
         {"parts": dict.fromkeys(names, "object") | {"a": ["object", "red"]}, "relations": edges}
     )
@@ -160,7 +152,7 @@ def test_a_concept_graphs_score_is_its_programs(seed, size):
         *(f"{w}({a}, {b})" for a, w, b in edges),
     ]
     text = "".join(f"exists(Object, lambda {n}: " for n in names) + " and ".join(terms) + ")" * size
-    score = execute(parse_program(text), world_of(scene, things_in(scene, {}), vocabulary, {}), NeSyCoCo()).value.item()
+    score = zeroc.evaluate(text, scene).item()
     assert np.exp(-energy) == pytest.approx(score, rel=0.011)
 
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import zeroc
-from zeroc.reasoning import clevr_files
+from zeroc.domains.tabletop import files as clevr_files
 
 
 def thing(description, x, y):
@@ -63,7 +63,7 @@ ASKER = clevr_files.scene_graph_asker()
     ],
 )
 def test_the_families_of_question(question, answer):
-    assert ASKER.answer(ASKER.question(question), *clevr_files.true_scene("", THINGS)).answer == answer
+    assert ASKER.answer(ASKER.question(question), clevr_files.true_scene("", THINGS)).answer == answer
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_any_words_are_answered_or_get_one_line(start, words):
     except zeroc.ProgramError as error:
         assert str(error).startswith("question") and "\n" not in str(error)
     else:
-        assert 0 <= ASKER.answer(query, *clevr_files.true_scene("", THINGS)).confidence <= 1
+        assert 0 <= ASKER.answer(query, clevr_files.true_scene("", THINGS)).confidence <= 1
 
 
 BUSY = beside(BOXED_F, LETTERS["Fshape"], 3 * LETTERS["Plus"], 3 * LETTERS["Eshape"])

@@ -6,18 +6,20 @@ import pytest
 import torch
 
 import zeroc
-from zeroc.data.commands import SPLITS, Phrase, is_red_square, splits_of, world_scores
-from zeroc.data.reascan import Reascan, render_world
+from zeroc.core.examples import AskedPicture
+from zeroc.core.predicate import Vocabulary, by_key
+from zeroc.domains.tileworld.commands import SPLITS, Phrase, is_red_square, splits_of, world_scores
+from zeroc.domains.tileworld.generators import Reascan, render_world
+from zeroc.domains.tileworld.words import WORDS
 from zeroc.reasoning.executor import execute
 from zeroc.reasoning.grammar import translate
 from zeroc.reasoning.operators import NeSyCoCo
 from zeroc.reasoning.phrases import Phrasebook
+from zeroc.reasoning.supervision import AnsweredProgram, true_world
 from zeroc.training.answering import AnswerTraining
-from zeroc.training.quizzes import Quiz, Sitter, true_world
 from zeroc.training.recipe import read_recipe
-from zeroc.vocabulary import GRID_WORLD, Vocabulary
 
-PHRASES = Phrasebook(Vocabulary("reascan", GRID_WORLD))
+PHRASES = Phrasebook(Vocabulary("reascan", by_key(WORDS)))
 
 
 def thing(row, column, shape, color, size):
@@ -42,7 +44,7 @@ def examples():
 
 def test_each_commands_program_means_the_generators_target(examples):
     for notes in (example.notes for listed in examples.values() for example in listed):
-        world = true_world([world_scores(notes["objects"])], GRID_WORLD)
+        world = true_world([world_scores(notes["objects"])], WORDS)
         fits = execute(translate(notes["command"], PHRASES), world, NeSyCoCo()).value[0]
         assert fits.nonzero().flatten().tolist() == [notes["target"]], notes["command"]
 
@@ -71,9 +73,9 @@ def test_each_split_has_its_mark_and_training_has_none(examples):
 
 def test_training_never_points_at_a_red_square():
     training = AnswerTraining(read_recipe("reascan"), zeroc.load_model("reascan").networks.reader, [], [])
-    sitters = [Sitter([], None, [thing(0, 0, "square", colour, 1)], []) for colour in ("red", "blue")]
-    asked = Quiz(translate("push the square", PHRASES), torch.tensor([0, 1]), torch.tensor([0, 0]))
-    assert training._allowed(asked, sitters).scenes.tolist() == [1]
+    pictures = [AskedPicture([], None, [thing(0, 0, "square", colour, 1)], []) for colour in ("red", "blue")]
+    asked = AnsweredProgram(translate("push the square", PHRASES), torch.tensor([0, 1]), torch.tensor([0, 0]))
+    assert training._allowed(asked, pictures).scenes.tolist() == [1]
 
 
 def test_a_file_is_answered_from_pixels_with_each_objects_key(cli, examples):

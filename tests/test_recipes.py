@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import zeroc
-from zeroc.data.recipes import read_data_recipe
+from zeroc.domains.tileworld import files as reascan_files
 from zeroc.evaluation.config import read_experiment
-from zeroc.reasoning import reascan_files
-from zeroc.teaching.examples import read_examples
+from zeroc.io.recipes import read_data_recipe
 from zeroc.training.recipe import read_recipe
+from zeroc.training.teaching.examples import read_examples
 
 KEYS = "name data like generator each trials train task label steps base side image mask first second instances file"
 KEYS += " command situation placed_objects grid_size position object row column"

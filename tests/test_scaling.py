@@ -11,16 +11,15 @@ import numpy as np
 import pytest
 import pytorch_lightning as pl
 import torch
-from drawings import LETTERS, scene_of
+from drawings import LETTERS, plan_of, scene_of
 from safetensors.torch import load_file
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import zeroc
-from zeroc.data.recipes import read_data_recipe
-from zeroc.energy.cells import Sets
+from zeroc.core.cells import Sets
+from zeroc.energy.composition import compose
 from zeroc.energy.sampler import langevin
-from zeroc.inference.composition import compose
-from zeroc.inference.context import Context
+from zeroc.io.recipes import read_data_recipe
 from zeroc.training.recipe import Recipe
 from zeroc.training.run import CHECKPOINT, train
 from zeroc.workers import Workers
@@ -154,9 +153,9 @@ def test_a_step_of_the_sampler_never_reads_a_value_back():
             called.add(function.overloadpacket.__name__)
             return function(*arguments, **keywords or {})
 
-    scorer, plan = scene_of(LETTERS["Fshape"], background=0).scorer, Context().resolver.plan("Fshape")
-    sets = Sets.of([np.arange(len(scorer.cells))] * 2 * plan.size)
-    energy, start = compose(plan, scorer, sets), torch.full((len(sets.cell),), 0.55)
+    scene, plan = scene_of(LETTERS["Fshape"], background=0), plan_of("Fshape")
+    sets = Sets.of([np.arange(len(scene.field.cells))] * 2 * plan.size)
+    energy, start = compose(plan, scene.model, scene.field, sets), torch.full((len(sets.cell),), 0.55)
     with Recorder():
         langevin(energy, start, steps=2, step_size=1, noise=0.1, generator=torch.Generator())
     assert "addmm" in called and not called & {

@@ -8,9 +8,9 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from scipy import ndimage
 
 import zeroc
-from zeroc.data.glyphs import LETTERS as GLYPHS
-from zeroc.data.strokes import Strokes
-from zeroc.energy.drawings import figures_of
+from zeroc.domains.drawing.generators.glyphs import LETTERS as GLYPHS
+from zeroc.domains.drawing.generators.strokes import Strokes
+from zeroc.domains.drawing.ink import figures_of
 from zeroc.evaluation.thinning import thinned
 from zeroc.training.recipe import read_recipe
 

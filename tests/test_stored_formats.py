@@ -10,18 +10,18 @@ from drawings import BOXED_F, ROOT
 from safetensors.torch import load_file
 
 import zeroc
-from zeroc.energy.cells import Sets
-from zeroc.energy.framing import frame_grid
+from zeroc.core.cells import Sets
+from zeroc.domains.grid.regions import grid_field
 
 STORED = ROOT / "tests/fixtures/format1"
 
 
 def scores_of(folder):
-    cells = frame_grid(BOXED_F).cells
-    scorer, sets = zeroc.load_model(folder, "cpu").scorer(cells), Sets.of([np.arange(9), np.arange(30, 34)])
-    related = scorer.relations(sets, np.array([[0, 1]]))
-    lines = [candidate.logit for candidate in scorer.candidates(sets, np.zeros(2, int))]
-    return lines + [float(related[name][0]) for name in ("parallel", "inside", "touches")]
+    model, field = zeroc.load_model(folder, "cpu"), grid_field(BOXED_F)
+    lines = model.candidates(field, Sets.of([np.arange(9), np.arange(30, 34)]), np.zeros(2, int))
+    scene = zeroc.Scene(model, field, lines)
+    related = [float(scene.logits(name, np.arange(2), 2)[0, 1]) for name in ("parallel", "inside", "touches")]
+    return [line.logit for line in lines] + related
 
 
 def test_a_concept_file():
@@ -51,3 +51,11 @@ def test_a_checkpoint(cli, tmp_path):
         - before["state_dict"]["networks.encoder.stem.weight"]
     )
     assert 0 < moved.abs().max() < 0.02
+
+
+def test_a_taught_model_opens_whole_and_can_be_taught_further(tmp_path):
+    zeroc.learn("meets_up", ROOT / "docs/examples/touches.jsonl", STORED / "taught", output=tmp_path / "more")
+    before, after = (load_file(folder / "weights.safetensors") for folder in (STORED / "taught", tmp_path / "more"))
+    assert all(after[name].equal(weight) for name, weight in before.items())
+    old, new = (zeroc.scene(ROOT / "docs/examples/arrows.txt", each) for each in (STORED / "taught", tmp_path / "more"))
+    assert old.scores("Diagonal").sum() > 4 and np.array_equal(old.scores("touches"), new.scores("touches"))

@@ -8,11 +8,11 @@ from PIL import Image, ImageDraw
 from safetensors.torch import load_file
 
 import zeroc
-from zeroc.data.export import export
-from zeroc.data.novelties import Novelties
+from zeroc.domains.grid.generators.novelties import Novelties
 from zeroc.files import WEIGHTS
-from zeroc.teaching.examples import read_examples
-from zeroc.teaching.learn import learn
+from zeroc.io.export import export
+from zeroc.training.teaching.examples import read_examples
+from zeroc.training.teaching.learn import learn
 
 EXAMPLES = ROOT / "docs/examples"
 
@@ -21,7 +21,7 @@ EXAMPLES = ROOT / "docs/examples"
 def taught(tmp_path_factory):
     folder = tmp_path_factory.mktemp("taught")
     examples = export(Novelties(), 0, range(10), folder / "examples")
-    first = learn("Diagonal", examples, "grid", folder / "one", steps=300, progress=False)
+    first = learn("Diagonal", examples, "grid", folder / "one", steps=400, progress=False)
     second = learn("touches", EXAMPLES / "touches.jsonl", folder / "one", folder / "two")
     assert not first.too_few and not second.too_few
     return folder / "two"
@@ -93,7 +93,7 @@ def test_a_folder_of_pictures_and_mask_pictures_teaches_sketch(cli):
         picture.save(f"rings/{number}.png")
         (picture if number % 2 else picture.point(lambda value: 255 - value)).save(f"rings/{number}.mask.png")
     shown = read_examples(Path("rings"), zeroc.load_model("sketch"))
-    assert all(np.array_equal(each.masks[0], each.image.array[..., 0] < 128) for each in shown)
+    assert all(np.array_equal(each.masks[0], each.field.image[..., 0] < 128) for each in shown)
     assert cli("learn", "Ring", "rings", "--base", "sketch", "-o", "model", "--steps", 60).code == 0
     assert (
         zeroc.detect("rings/0.png", "Ring", model="./model", best=True).instances[0].mask.sum()

@@ -6,10 +6,10 @@ from drawings import LETTERS
 from safetensors.torch import load_file
 
 import zeroc
-from zeroc.data.recipes import read_data_recipe, showing
 from zeroc.evaluation.metrics import iou
+from zeroc.io.recipes import read_data_recipe
 from zeroc.training import calibration
-from zeroc.training.lessons import Lesson
+from zeroc.training.batches import Batch
 from zeroc.training.module import EnergyTraining
 from zeroc.training.objective import Objective, contrast
 from zeroc.training.recipe import Recipe, Weights, read_recipe
@@ -37,7 +37,7 @@ def models(tmp_path_factory):
 
 @pytest.mark.parametrize(("method", "count"), [("assign", 20), ("joint", 5)])
 def test_a_tiny_model_finds_an_unseen_concept_far_better_than_an_untrained_one(models, method, count):
-    examples = [showing(read_data_recipe("letters"), ["Fshape"], []).example(3, index) for index in range(count)]
+    examples = [read_data_recipe("letters").showing(["Fshape"], []).example(3, index) for index in range(count)]
     scores = {}
     for name in ("trained", "untrained"):
         found = zeroc.detect_all(
@@ -59,8 +59,8 @@ def test_a_model_folder_holds_its_recipe_card_and_log(models):
 
 def test_each_weighted_term_reaches_the_weights():
     module = EnergyTraining(tiny())
-    lesson = Lesson.join([module.course.lesson(index, 0) for index in range(8)])
-    terms = Objective(module.networks, module.recipe, lesson, np.random.default_rng(2))([]).terms
+    batch = Batch.join([module.dataset.batch(index, 0) for index in range(8)])
+    terms = Objective(module.networks, module.recipe, batch, np.random.default_rng(2))([]).terms
     assert set(terms) == set(Weights.model_fields)
     for name, term in terms.items():
         gradients = torch.autograd.grad(term, list(module.parameters()), retain_graph=True, allow_unused=True)
@@ -122,7 +122,7 @@ def test_the_other_shipped_recipes_train(tmp_path, model):
         pytest.importorskip("mitsuba")
     recipe = read_recipe(model).model_copy(update={"steps": 2, "batch": 2, "validation": 4})
     train(recipe, tmp_path, device="cpu", progress=False)
-    assert zeroc.load_model(tmp_path).manifest.vocabulary == zeroc.load_model(model).manifest.vocabulary
+    assert zeroc.load_model(tmp_path).manifest.predicates == zeroc.load_model(model).manifest.predicates
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")

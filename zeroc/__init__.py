@@ -10,32 +10,54 @@ from typing import TYPE_CHECKING, Any
 from zeroc.errors import ConceptError, InputError, ModelError, ProgramError, UsageError, ZeroCError
 
 if TYPE_CHECKING:
-    from zeroc.api import acquire, classify, classify_all, detect, detect_all
+    from zeroc.core.domain import Domain
+    from zeroc.core.examples import Example, Generator, TruePart
+    from zeroc.core.field import Field
+    from zeroc.core.functions import predicate
+    from zeroc.core.model import Model
+    from zeroc.core.predicate import Predicate
+    from zeroc.core.proposer import Candidate, Components, Proposer
+    from zeroc.core.scene import Scene
     from zeroc.figures.api import draw
     from zeroc.graphs.api import diff, load_concept, save_concept
     from zeroc.graphs.concept import Concept
-    from zeroc.images.image import Failure
-    from zeroc.inference.acquisition import Acquisition
-    from zeroc.inference.loading import load_model
-    from zeroc.inference.results import Classification, Detection, Instance
+    from zeroc.io.image import Failure
+    from zeroc.io.models import load_model
     from zeroc.reasoning.answers import Answer
-    from zeroc.reasoning.api import ask, ask_all
     from zeroc.reasoning.llm import LanguageModel
+    from zeroc.search.acquisition import Acquisition
+    from zeroc.search.results import Classification, Detection, Instance
+    from zeroc.tasks.acquiring import acquire
+    from zeroc.tasks.asking import ask, ask_all, evaluate
+    from zeroc.tasks.detecting import classify, classify_all, detect, detect_all
+    from zeroc.tasks.learning import learn, train
+    from zeroc.tasks.scenes import scene
 
 __version__ = "0.1.0"
 __all__ = [
     "Acquisition",
     "Answer",
+    "Candidate",
     "Classification",
+    "Components",
     "Concept",
     "ConceptError",
     "Detection",
+    "Domain",
+    "Example",
     "Failure",
+    "Field",
+    "Generator",
     "InputError",
     "Instance",
     "LanguageModel",
+    "Model",
     "ModelError",
+    "Predicate",
     "ProgramError",
+    "Proposer",
+    "Scene",
+    "TruePart",
     "UsageError",
     "ZeroCError",
     "acquire",
@@ -47,23 +69,39 @@ __all__ = [
     "detect_all",
     "diff",
     "draw",
+    "evaluate",
+    "learn",
     "load_concept",
     "load_model",
+    "predicate",
     "save_concept",
+    "scene",
+    "train",
 ]
 
 _HOMES = {
-    "api": ("acquire", "classify", "classify_all", "detect", "detect_all"),
+    "core.domain": ("Domain",),
+    "core.examples": ("Example", "Generator", "TruePart"),
+    "core.field": ("Field",),
+    "core.functions": ("predicate",),
+    "core.model": ("Model",),
+    "core.predicate": ("Predicate",),
+    "core.proposer": ("Candidate", "Components", "Proposer"),
+    "core.scene": ("Scene",),
     "figures.api": ("draw",),
     "graphs.api": ("diff", "load_concept", "save_concept"),
     "graphs.concept": ("Concept",),
-    "images.image": ("Failure",),
-    "inference.acquisition": ("Acquisition",),
-    "inference.loading": ("load_model",),
-    "inference.results": ("Classification", "Detection", "Instance"),
+    "io.image": ("Failure",),
+    "io.models": ("load_model",),
     "reasoning.answers": ("Answer",),
-    "reasoning.api": ("ask", "ask_all"),
     "reasoning.llm": ("LanguageModel",),
+    "search.acquisition": ("Acquisition",),
+    "search.results": ("Classification", "Detection", "Instance"),
+    "tasks.acquiring": ("acquire",),
+    "tasks.asking": ("ask", "ask_all", "evaluate"),
+    "tasks.detecting": ("classify", "classify_all", "detect", "detect_all"),
+    "tasks.learning": ("learn", "train"),
+    "tasks.scenes": ("scene",),
 }
 
 

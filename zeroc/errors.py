@@ -40,3 +40,10 @@ def first_line(error: BaseException) -> str:
     if isinstance(error, OSError) and error.strerror:
         return error.strerror.lower()
     return (str(error).strip() or type(error).__name__).splitlines()[0]
+
+
+def one_of(name: str, value: str, choices: tuple[str, ...]) -> str:
+    """Check an argument against its choices."""
+    if value not in choices:
+        raise UsageError(f'unknown {name} "{value}"; use {" or ".join(choices)}')
+    return value

@@ -1,6 +1,7 @@
 """Where shipped files live, and how files are read and written safely."""
 
 import json
+import math
 import os
 import re
 from collections.abc import Iterator
@@ -8,9 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from charset_normalizer import from_bytes
+
 from zeroc.errors import UsageError, first_line
 
 _PACKAGE = Path(__file__).parent
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def _shipped(installed: str, checkout: str) -> Path:
@@ -24,9 +28,13 @@ WEIGHTS = _PACKAGE / "weights"
 
 
 def decode(content: bytes) -> str:
-    """Decode UTF-8, or UTF-16 with a byte-order mark, and make every line end in a newline."""
-    wide = content[:2] in (b"\xff\xfe", b"\xfe\xff")
-    return content.decode("utf-16" if wide else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    """Turn a file's bytes into text whose lines end in a newline. Of the encodings that fit, the first wins."""
+    # The library's measure of mess is for prose, and would take rows of digits and brackets for damage.
+    fitting = from_bytes(content, 1, 64, math.inf, _ENCODINGS, preemptive_behaviour=False)
+    if not fitting:
+        raise UnicodeError("not text; save it as UTF-8")
+    text = str(min(fitting, key=lambda match: _ENCODINGS.index(match.encoding)))
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def as_typed(text: str) -> str:
@@ -42,6 +50,19 @@ def read_json(path: Path) -> Any:
         return json.loads(decode(path.read_bytes()))
     except (OSError, ValueError, RecursionError) as error:
         raise UsageError(f"{path}: {first_line(error)}") from error
+
+
+def read_json_lines(path: Path) -> Iterator[tuple[str, Any]]:
+    """Yield the place and the value of each line of a JSON Lines file that an option names."""
+    try:
+        lines = decode(path.read_bytes()).split("\n")
+    except (OSError, UnicodeError) as error:
+        raise UsageError(f"{path}: {first_line(error)}") from error
+    for number, line in enumerate(lines, 1):
+        try:
+            yield from [(f"{path}:{number}", json.loads(line))] if line.strip() else []
+        except (ValueError, RecursionError) as error:
+            raise UsageError(f"{path}:{number}: not valid JSON: {getattr(error, 'msg', 'too deep')}") from error
 
 
 def refuse_overwrite(path: Path, force: bool) -> None:

@@ -19,7 +19,7 @@ T = TypeVar("T")
 class Settings(BaseModel):
     """A frozen group of options that refuses unknown keys."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 def _ordered(span: tuple[Any, Any]) -> tuple[Any, Any]:
@@ -114,7 +114,7 @@ def validate(kind: type[T] | Any, document: Any, source: object) -> T:
             cause = f"unknown key{hint(str(where[-1]), _known_keys(document, where[:-1]) - {where[-1]})}"
         elif fault["type"].startswith("union_tag"):
             where, choices = (
-                (*where, about["discriminator"].strip("'")),
+                (*where, about["discriminator"].strip("'()")),
                 about.get("expected_tags", "").replace("'", ""),
             )
             advice = hint(about.get("tag", ""), choices.split(", ")) or f"; use one of {choices}"

@@ -7,6 +7,7 @@ from concurrent.futures import BrokenExecutor, CancelledError
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from zeroc import plugins
 from zeroc.errors import UsageError, first_line
 
 T = TypeVar("T")
@@ -115,8 +116,8 @@ class Workers:
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         """Yield the function of each item, in order, reading only a few items ahead."""
         if self.scheduler:
-            return _on_cluster(function, items, self.scheduler)
-        return map(function, items) if self.here else _on_processes(function, items, self.jobs)
+            return _on_cluster(plugins.carried(function), items, self.scheduler)
+        return map(function, items) if self.here else _on_processes(plugins.carried(function), items, self.jobs)
 
     def flat_map(self, function: Callable[[T], Iterable[R]], items: Iterable[T]) -> Iterator[R]:
         """Like ``map``, for a function that yields several results."""

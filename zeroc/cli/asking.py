@@ -79,9 +79,9 @@ def ask(
     question = inputs.pop(0) if inputs and program is None and questions is None else None
     if not (inputs or questions) or (program is not None and questions is not None):
         raise UsageError("give QUESTION INPUT..., or --program TEXT INPUT..., or --questions FILE [INPUT]")
-    from zeroc.reasoning.api import ask_all
     from zeroc.reasoning.llm import LanguageModel
-    from zeroc.reasoning.question_files import answer_file
+    from zeroc.tasks.asking import ask_all
+    from zeroc.tasks.question_files import answer_file
 
     translator = LanguageModel(llm, llm_model, llm_timeout, spacy, seed=seed) if llm else None
     options: dict[str, Any] = {"library": library or (), "background": parse_background(background), "seed": seed}
@@ -92,5 +92,7 @@ def ask(
         )
         report(results, as_json, figure, (), _print_working)
     else:
-        results = answer_file(questions, list(map(Path, inputs)), model, operators, translator, **options)
+        results = answer_file(
+            questions, list(map(Path, inputs)), model=model, operators=operators, llm=translator, **options
+        )
         report(results, as_json, figure, ("image", "answer", "confidence", "question"), _row)

@@ -18,12 +18,12 @@ def check(
     library: Libraries = None,
 ) -> None:
     """Validate concept files, and say which models can use them."""
-    from zeroc.energy.manifest import read_manifest, shipped_names
     from zeroc.graphs.library import Library
     from zeroc.graphs.plan import Resolver
+    from zeroc.io.manifests import model_names, read_vocabulary
 
     shelf = Library(library or ())
-    resolvers = [Resolver(read_manifest(name).words, shelf) for name in ([model] if model else shipped_names())]
+    resolvers = [Resolver(read_vocabulary(name), shelf) for name in ([model] if model else model_names())]
     failed = False
     for file in files:
         usable, errors = [], []
@@ -77,19 +77,14 @@ def list_(
     library: Libraries = None,
 ) -> None:
     """List the concepts of the library, or the shipped models."""
-    from zeroc.energy.manifest import read_manifest, shipped_names
     from zeroc.graphs.library import Library
+    from zeroc.io.manifests import model_names, read_domain, read_vocabulary
 
     rows: list[tuple[object, ...]] = []
     if what == "models":
-        for model in map(read_manifest, shipped_names()):
-            rows.append(
-                (
-                    model.name,
-                    "grids" if model.framing.kind == "grid" else "pictures",
-                    ", ".join(word.name for word in model.vocabulary),
-                )
-            )
+        for name in model_names():
+            words = ", ".join(word.name for word in read_vocabulary(name).predicates.values())
+            rows.append((name, "pictures" if read_domain(name).pictures else "grids", words))
         table(("model", "reads", "knows"), rows)
         return
     shelf = Library(library or ())

@@ -76,8 +76,7 @@ def detect(
     scheduler: Scheduler = None,
 ) -> None:
     """Find every instance of a concept."""
-    from zeroc.api import detect_all
-    from zeroc.inference.coco import with_coco
+    from zeroc.tasks.detecting import detect_all
 
     if annotations and not coco:
         raise UsageError("--annotations goes with --coco")
@@ -99,9 +98,11 @@ def detect(
         jobs=jobs,
         scheduler=scheduler,
     )
-    report(
-        with_coco(results, coco, annotations) if coco else results, as_json, figure, DETECTION_COLUMNS, detection_row
-    )
+    if coco:
+        from zeroc.io.coco import with_coco
+
+        results = with_coco(results, coco, annotations)
+    report(results, as_json, figure, DETECTION_COLUMNS, detection_row)
 
 
 def classify(
@@ -119,7 +120,7 @@ def classify(
     scheduler: Scheduler = None,
 ) -> None:
     """Pick the concept that explains each image best."""
-    from zeroc.api import classify_all
+    from zeroc.tasks.detecting import classify_all
 
     def row(result: "Classification") -> tuple[object, ...]:
         return (
@@ -180,11 +181,10 @@ def acquire(
     force: Force = False,
 ) -> None:
     """Read a concept off one or more demonstrations."""
-    from zeroc.api import names
     from zeroc.graphs.formats import SUFFIXES, write_concept
-    from zeroc.images.image import Failure
-    from zeroc.inference.acquisition import acquisitions
-    from zeroc.inference.context import Context
+    from zeroc.io.image import Failure
+    from zeroc.io.scenes import SceneReader
+    from zeroc.tasks.acquiring import acquisitions
 
     if output:
         if each == (output.suffix.lower() in SUFFIXES):
@@ -195,8 +195,18 @@ def acquire(
         refuse_overwrite(output, force)
     title = name or (output.stem if output and not each else "Acquired")
     masks = [[list(map(int, text.split(",")))] if re.fullmatch(r"\d+ *, *\d+", text) else text for text in mask or ()]
-    context = Context(model, library or (), parse_background(background), seed, device, method)
-    results = acquisitions(context, inputs, title, None if relations is None else names(relations), each, reuse, masks)
+    reader = SceneReader(model, parse_background(background), seed, device)
+    results = acquisitions(
+        reader,
+        inputs,
+        name=title,
+        relations=relations,
+        each=each,
+        reuse=reuse,
+        masks=masks,
+        method=method,
+        library=library or (),
+    )
 
     def saved() -> "Iterator[Acquisition | Failure]":
         for number, result in enumerate(results, 1):

@@ -2,15 +2,21 @@
 
 import atexit
 import gc
+import inspect
 import io
 import os
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from contextvars import copy_context
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 import zeroc
 from zeroc.cli import asking, concepts, jobs, workshop
+from zeroc.cli.options import Plugins
 from zeroc.cli.output import complain
 
 app = typer.Typer(
@@ -19,6 +25,30 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+def _with_plugins(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the option ``--plugin``."""
+
+    @wraps(command)
+    def run(*, plugin: list[Path] | None, **options: Any) -> None:
+        if plugin:
+            _load_plugins(plugin)
+        command(**options)
+
+    own = inspect.signature(command)
+    option = inspect.Parameter("plugin", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Plugins)
+    run.__signature__ = own.replace(parameters=[*own.parameters.values(), option])  # type: ignore[attr-defined]
+    run.__annotations__ = command.__annotations__ | {"plugin": Plugins}
+    return run
+
+
+def _load_plugins(paths: list[Path]) -> None:
+    from zeroc import plugins
+
+    plugins.load(paths)
+
+
 for command in (
     workshop.demo,
     concepts.check,
@@ -35,7 +65,7 @@ for command in (
     workshop.experiment,
     workshop.benchmark,
 ):
-    app.command(command.__name__.rstrip("_"))(command)
+    app.command(command.__name__.rstrip("_"))(_with_plugins(command))
 
 
 def _print_version(wanted: bool) -> None:
@@ -47,8 +77,11 @@ def _print_version(wanted: bool) -> None:
 @app.callback()
 def _root(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+    plugin: Plugins = None,
 ) -> None:
     """Write or show a visual concept as a graph, and find it in images with no training."""
+    if plugin:
+        _load_plugins(plugin)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -61,7 +94,7 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
-            app(arguments, prog_name="zeroc")
+            copy_context().run(app, arguments, prog_name="zeroc")  # Plug-ins last for one command.
         finally:
             sys.stdout.flush()
     except zeroc.ZeroCError as error:

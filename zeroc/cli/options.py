@@ -36,6 +36,10 @@ Jobs = Annotated[int, Option("--jobs", "-j", min=1, metavar="N", help="Work in t
 Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster.")]
 FigurePath = Annotated[Path | None, Option("--figure", help="Draw the results to a .png, .svg or .pdf file.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON line for each result.")]
+Plugins = Annotated[
+    list[Path] | None,
+    Option("--plugin", metavar="FILE", help="A Python file of predicates, models or domains. May be repeated."),
+]
 Force = Annotated[bool, Option("--force", help="Overwrite what -o names.")]
 Folder = Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder to write.")]
 

@@ -51,7 +51,7 @@ def report(
     row: Callable[[Any], Sequence[object] | None],
 ) -> None:
     """Print each result, draw the figure, and exit with 1 if any input failed."""
-    from zeroc.images.image import Failure
+    from zeroc.io.image import Failure
 
     if figure:
         from zeroc.figures.panels import check_suffix

@@ -16,7 +16,7 @@ def demo(output: Folder = Path("zeroc-demo"), device: Device = "auto", force: Fo
     import json
 
     from zeroc import detect, draw
-    from zeroc.data.figures import Figures
+    from zeroc.domains.grid.generators.figures import Figures
 
     # The default folder is the demo's own, so the demo can be run again.
     refuse_overwrite(output, force or output == Path("zeroc-demo"))
@@ -52,10 +52,10 @@ def data(
     force: Force = False,
 ) -> None:
     """Generate a data set, with a mask for each part."""
-    from zeroc.data.export import export
-    from zeroc.data.recipes import read_data_recipe, showing
+    from zeroc.io.export import export
+    from zeroc.io.recipes import read_data_recipe
 
-    generator = showing(read_data_recipe(recipe), concept or [], [str(folder) for folder in library or ()])
+    generator = read_data_recipe(recipe).showing(concept or [], [str(folder) for folder in library or ()])
     refuse_overwrite(output, force)
     complain("wrote", export(generator, seed, progress(range(count), "Generating", count), output))
 
@@ -101,11 +101,20 @@ def learn(
 ) -> None:
     """Add a primitive or a relation to a model, from 5 to 20 example masks."""
     refuse_overwrite(output, force)
-    from zeroc.teaching.learn import learn
+    from zeroc.tasks.learning import learn
 
     colour = parse_background(background)
     report = learn(
-        name, examples, base, output, upright=upright, steps=steps, background=colour, seed=seed, device=device
+        name,
+        examples,
+        base,
+        output=output,
+        force=force,
+        upright=upright,
+        steps=steps,
+        background=colour,
+        seed=seed,
+        device=device,
     )
     print(f"{name}: {report.summary}")
     if report.too_few:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from zeroc.energy.cells import DILATIONS, Cells
+from zeroc.core.cells import DILATIONS, Cells
 from zeroc.energy.layers import Dense, gather, groups, tensor, total
 from zeroc.energy.manifest import Architecture
 

@@ -5,21 +5,22 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
+from zeroc.core.field import Field
+from zeroc.core.predicate import Predicate
 from zeroc.energy import relations
 from zeroc.energy.encoder import Encoder
-from zeroc.energy.framing import PLANES
 from zeroc.energy.layers import Dense
 from zeroc.energy.manifest import Manifest
 from zeroc.energy.primitives import PrimitiveEnergy
 from zeroc.energy.reader import Reader
 from zeroc.energy.taught import GROUPS
-from zeroc.vocabulary import TAUGHT_HEAD, WORD_HEAD, Predicate
 
 
 def _head_of(predicate: Predicate) -> str:
+    """Name the head that scores a word, as the weights' file does."""
     if predicate.proposes:
         return "primitive_base"
-    return f"{'attribute' if predicate.arity == 1 else 'pose' if predicate.on else 'extent'}_{predicate.head}"
+    return f"{'attribute' if predicate.arity == 1 else 'pose' if predicate.on else 'extent'}_base"
 
 
 class Networks(nn.Module):
@@ -32,7 +33,7 @@ class Networks(nn.Module):
         super().__init__()
         sizes = manifest.architecture
         self.contact_size = sizes.contact
-        self.encoder = Encoder(PLANES[manifest.framing.kind], sizes)
+        self.encoder = Encoder(manifest.domain.planes, sizes)
         self.contact = Dense(sizes.width, sizes.contact) if sizes.contact else None
         inputs = {
             "attribute": relations.ATTRIBUTE_INPUTS,
@@ -40,9 +41,8 @@ class Networks(nn.Module):
             "pose": relations.POSE_INPUTS + sizes.contact if sizes.contact else relations.EXTENT_INPUTS,
         }
         self.words: dict[str, list[Predicate]] = {}
-        for predicate in manifest.vocabulary:
-            if predicate.head not in (WORD_HEAD, TAUGHT_HEAD):
-                self.words.setdefault(_head_of(predicate), []).append(predicate)
+        for predicate in manifest.trained_words:
+            self.words.setdefault(_head_of(predicate), []).append(predicate)
         self.heads = nn.ModuleDict()
         for name, words in self.words.items():
             kind = name.partition("_")[0]
@@ -66,6 +66,10 @@ class Networks(nn.Module):
     def primitive(self) -> PrimitiveEnergy:
         """Gives each chain's energy under its own word, and the completion of its mask."""
         return cast(PrimitiveEnergy, self.heads["primitive_base"])
+
+    def features(self, field: Field) -> Tensor:
+        """Return the encoder's features of a field, which are computed once."""
+        return field.once(self, lambda: self.encoder(field.cells))
 
     def seeds(self, features: Tensor) -> Tensor:
         """Return (cells, primitives) logits that an instance covers each cell."""

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from zeroc.energy.cells import Cells, Sets
+from zeroc.core.cells import Cells, Sets
 from zeroc.energy.layers import (
     WORD_SIZE,
     Dense,

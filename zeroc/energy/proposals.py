@@ -1,14 +1,16 @@
 """Proposing parts: Langevin chains on each primitive alone, from seeds of two cells."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from zeroc.energy.cells import Cells, Sets
+from zeroc.core.cells import Cells, Sets, overlap
+from zeroc.core.field import Field
+from zeroc.core.proposer import Candidate, Proposer
 from zeroc.energy.manifest import Manifest, Sampling
 from zeroc.energy.networks import Networks
 from zeroc.energy.primitives import Windows
@@ -64,7 +66,7 @@ def _distinct(masks: Sets, words: np.ndarray, among: np.ndarray) -> np.ndarray:
     return np.array(list(first.values()), int)
 
 
-class Proposer:
+class _Search:
     """Runs the chains of a batch of images together. ``image`` gives each cell's image, in order."""
 
     def __init__(
@@ -164,8 +166,66 @@ class Proposer:
         if not keep.any():
             return {}
         rest, origin = self.cells.subset(keep)
-        deeper = Proposer(self.networks, self.manifest, rest, self.image[origin], self.streams).propose(peel - 1)
+        deeper = _Search(self.networks, self.manifest, rest, self.image[origin], self.streams).propose(peel - 1)
         return {
             (word, np.sort(origin[np.frombuffer(content, np.int64)]).tobytes()): logit
             for (word, content), logit in deeper.items()
         }
+
+
+#: Below this IoU, a mask is another reading of an accepted one, and is kept with a logit that just fails.
+_SAME_READING, _SECOND_READING = 0.82, -0.2
+
+
+def _merged(candidates: list[Candidate], sampling: Sampling) -> list[Candidate]:
+    """Accept only the best of each group of masks that are nearly the same; return them in reading order."""
+    kept = candidates
+    if sampling.merge < 1:
+        kept = []
+        for one in sorted(candidates, key=lambda candidate: -candidate.logit):
+            rivals = [
+                (overlap(one.cells, other.cells), other.logit) for other in kept if other.primitive == one.primitive
+            ]
+            if all(shared < (_SAME_READING if sampling.doubtful else sampling.merge) for shared, _ in rivals):
+                second = any(shared >= sampling.merge and logit >= 0 for shared, logit in rivals)
+                kept.append(replace(one, logit=min(one.logit, _SECOND_READING)) if second else one)
+    return sorted(kept, key=lambda candidate: (candidate.cells.tolist(), candidate.primitive))
+
+
+class LangevinProposer(Proposer):
+    """Encodes a batch of fields, and runs all their chains together."""
+
+    def __init__(self, networks: Networks, manifest: Manifest) -> None:
+        super().__init__(*networks.primitives)
+        self.networks, self.manifest = networks, manifest
+
+    def propose(self, fields: Sequence[Field], seed: int) -> list[list[Candidate]]:
+        found, features = self._search([field.cells for field in fields], [field.entropy(seed) for field in fields])
+        for field, own in zip(fields, features, strict=True):
+            field.memo[self.networks] = own
+        return found
+
+    def _search(
+        self, tables: list[Cells], entropies: list[list[int]]
+    ) -> tuple[list[list[Candidate]], Sequence[Tensor]]:
+        """Return each image's candidates, and its features."""
+        sizes, sampling = [len(table) for table in tables], self.manifest.sampling
+        owner, starts = np.repeat(np.arange(len(tables)), sizes), np.cumsum([0, *sizes])
+        search = _Search(self.networks, self.manifest, Cells.join(tables), owner, list(map(Streams.seeded, entropies)))
+        found: list[list[Candidate]] = [[] for _ in tables]
+        for (word, content), logit in search.propose(sampling.peel).items():
+            cells = np.frombuffer(content, np.int64)
+            found[owner[cells[0]]].append(Candidate(self.primitives[word].name, cells - starts[owner[cells[0]]], logit))
+        return [_merged(candidates, sampling) for candidates in found], search.features.split(sizes)
+
+
+class TaughtProposer(LangevinProposer):
+    """Chains for a taught primitive, on cells that its domain may group otherwise."""
+
+    def propose(self, fields: Sequence[Field], seed: int) -> list[list[Candidate]]:
+        views = [self.manifest.domain.regrouped(field) for field in fields]
+        found = self._search([cells for cells, _ in views], [field.entropy(seed) for field in fields])[0]
+        return [
+            [replace(each, cells=np.sort(origin[each.cells])) for each in candidates]
+            for candidates, (_, origin) in zip(found, views, strict=True)
+        ]

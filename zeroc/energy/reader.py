@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from zeroc.core.predicate import Predicate
 from zeroc.energy.layers import mlp
 from zeroc.energy.manifest import Lexicon
-from zeroc.vocabulary import CATEGORIES, Predicate
 
 CROP, _PLACE, _FEATURES, _MEANING, _HUE = 32, 6, 192, 64, 32
 #: An unseen word is mostly the one known word that it is most like.
@@ -31,10 +31,10 @@ def look_at(picture: Tensor, masks: Tensor, jitter: Tensor | None = None) -> tup
         centre, side = centre + jitter[:, :2], side * (1 + jitter[:, 2:])
     steps = (torch.arange(CROP, device=masks.device) + 0.5) / CROP - 0.5
     offsets, size = torch.stack(torch.meshgrid(steps, steps, indexing="xy"), -1), centre.new_tensor([width, height])
-    grid = 2 * (centre[:, None, None] + side[:, None, None] * offsets) / size - 1
-    colours = F.grid_sample(picture[None], grid.flatten(0, 1)[None], padding_mode="border", align_corners=False)
+    points = 2 * (centre[:, None, None] + side[:, None, None] * offsets) / size - 1
+    colours = F.grid_sample(picture[None], points.flatten(0, 1)[None], padding_mode="border", align_corners=False)
     colours = colours[0].unflatten(1, (len(masks), CROP)).transpose(0, 1)
-    crops = torch.cat([colours / 64 - 1.75, F.grid_sample(masks[:, None], grid, align_corners=False)], 1)
+    crops = torch.cat([colours / 64 - 1.75, F.grid_sample(masks[:, None], points, align_corners=False)], 1)
     place = [
         8 * (centre / size - 0.5),
         2 * (side / 10).log(),
@@ -66,7 +66,7 @@ class Reader(nn.Module):
         self.likeness: Tensor | None
         self.register_buffer("likeness", torch.zeros(lexicon.size, len(words)) if lexicon.glossary else None)
         self.arities = [word.arity for word in words]
-        self.of_colour = [word.name in (*CATEGORIES["color"], "same_color") for word in words]
+        self.of_colour = [word.category == "color" for word in words]
 
     def features(self, crops: Tensor, place: Tensor, mixing: Tensor | None = None) -> Tensor:
         """Return (n, features) for the output of ``look_at``. (n, 3, 3) ``mixing`` scrambles the CNN's colours."""

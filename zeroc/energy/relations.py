@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from zeroc.energy.cells import Cells, Sets
+from zeroc.core.cells import Cells, Sets
 from zeroc.energy.layers import WORD_SIZE, along_and_across, gather, greatest, mlp, spread, tensor, total, word_vectors
 
 # The columns of a summary.
-_CENTRE, _LOW, _HIGH, _MOMENTS, _TINTS, _PITCH = (
+CENTRE, LOW, HIGH, MOMENTS, TINTS, PITCH = (
     slice(*ends) for ends in ((0, 2), (2, 4), (4, 6), (6, 9), (9, 11), (11, 12))
 )
 ATTRIBUTE_INPUTS, EXTENT_INPUTS, POSE_INPUTS = 6, 49, 33
@@ -76,48 +76,61 @@ class Contacts:
         return total((weight[self.first] * weight[self.second])[:, None] * self.content, self.pair, self.count)
 
 
-def _direction(summary: Tensor) -> Tensor:
+def direction(summary: Tensor, floor: float = 1e-3) -> Tensor:
     """Return the doubled angle of a mask's long axis, as a vector that is short for a round mask."""
-    yy, xx, yx = summary[:, _MOMENTS].unbind(1)
-    return torch.stack([yy - xx, 2 * yx], 1) / (yy + xx + 1e-3)[:, None]
+    yy, xx, yx = summary[:, MOMENTS].unbind(1)
+    return torch.stack([yy - xx, 2 * yx], 1) / (yy + xx + floor)[:, None]
+
+
+def edge_gaps(first: Tensor, second: Tensor) -> Tensor:
+    """Return (pairs, 8): each edge of the first box less each edge of the second, along rows and along columns."""
+    ends = ((LOW, LOW), (HIGH, HIGH), (LOW, HIGH), (HIGH, LOW))
+    return torch.cat([first[:, own] - second[:, other] for own, other in ends], 1)
+
+
+def mixed(first: Tensor, second: Tensor) -> Tensor:
+    """Return (pairs, 1): 0 where all the cells of a pair have one colour, and else 1. No colour is special."""
+    return first[:, TINTS].maximum(second[:, TINTS]).sum(1, keepdim=True).clamp(0, 1)
+
+
+def summaries(cells: Cells, sets: Sets, like: Tensor) -> Tensor:
+    """Pool sets that are wholly on."""
+    operands = Operands.bind(cells, sets, like)
+    return operands.summarise(torch.ones_like(operands.pitch))
 
 
 def attribute_inputs(summary: Tensor) -> Tensor:
     """Describe single masks."""
-    extent = (summary[:, _HIGH] - summary[:, _LOW]) / summary[:, _PITCH]
-    return torch.cat([extent.tanh(), (extent / 8).tanh(), _direction(summary)], 1)
+    extent = (summary[:, HIGH] - summary[:, LOW]) / summary[:, PITCH]
+    return torch.cat([extent.tanh(), (extent / 8).tanh(), direction(summary)], 1)
 
 
 def extent_inputs(first: Tensor, second: Tensor) -> Tensor:
     """Describe pairs by the differences of their pooled rows and columns, at three scales."""
-    low, high, other_low, other_high = first[:, _LOW], first[:, _HIGH], second[:, _LOW], second[:, _HIGH]
-    extent, other = high - low, other_high - other_low
-    edges = [low - other_low, high - other_high, low - other_high, high - other_low]
-    gaps = torch.cat([*edges, extent, other, extent - other, extent - other.flip(1)], 1)
-    gaps = gaps / first[:, _PITCH].minimum(second[:, _PITCH])
-    # Only whether the tints are all equal: no colour is special.
-    mixed = first[:, _TINTS].maximum(second[:, _TINTS]).sum(1, keepdim=True).clamp(0, 1)
-    return torch.cat([(2 * gaps).tanh(), (gaps / 2).tanh(), (gaps / 8).tanh(), mixed], 1)
+    extent, other = first[:, HIGH] - first[:, LOW], second[:, HIGH] - second[:, LOW]
+    gaps = torch.cat([edge_gaps(first, second), extent, other, extent - other, extent - other.flip(1)], 1)
+    gaps = gaps / first[:, PITCH].minimum(second[:, PITCH])
+    return torch.cat([(2 * gaps).tanh(), (gaps / 2).tanh(), (gaps / 8).tanh(), mixed(first, second)], 1)
 
 
 def pose_inputs(first: Tensor, second: Tensor, contact: Tensor) -> Tensor:
     """Describe pairs by their moments, and by where they meet and what is seen there."""
-    pitch = first[:, _PITCH].maximum(second[:, _PITCH])
+    pitch = first[:, PITCH].maximum(second[:, PITCH])
     shared = contact[:, :1]
     met, mean = (3 * shared).clamp(max=1), contact[:, 1:] / shared.clamp(min=1e-3)
     described = [
         (shared / 4).tanh(),
         (shared / 24).tanh(),
-        (_direction(first) * _direction(second)).sum(1, keepdim=True),
+        (direction(first) * direction(second)).sum(1, keepdim=True),
     ]
     for one, other in ((first, second), (second, first)):
-        moments = one[:, _MOMENTS] / pitch**2
+        moments = one[:, MOMENTS] / pitch**2
         length = (moments[:, :2].sum(1, keepdim=True) + 0.1).sqrt()
-        to_other = along_and_across((other[:, _CENTRE] - one[:, _CENTRE]) / pitch, moments)
-        to_contact = met * along_and_across((mean[:, :2] - one[:, _CENTRE]) / pitch, moments)
+        to_other = along_and_across((other[:, CENTRE] - one[:, CENTRE]) / pitch, moments)
+        to_contact = met * along_and_across((mean[:, :2] - one[:, CENTRE]) / pitch, moments)
         relative = [to_other / length / 3, to_other / 12, to_contact / length / 2, to_contact / 12, length / 8]
-        slant = (other[:, _CENTRE] - one[:, _CENTRE]) / pitch / 12
-        described += [_direction(one), torch.cat([*relative, slant], 1).tanh(), moments[:, :2].add(0.1).log() / 4]
+        slant = (other[:, CENTRE] - one[:, CENTRE]) / pitch / 12
+        described += [direction(one), torch.cat([*relative, slant], 1).tanh(), moments[:, :2].add(0.1).log() / 4]
     return torch.cat([*described, met * mean[:, 2:]], 1)
 
 

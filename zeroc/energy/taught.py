@@ -2,8 +2,12 @@
 
 import numpy as np
 import scipy
+import torch
+from torch import Tensor
 
-from zeroc.energy.cells import Cells, Sets
+from zeroc.core.cells import Cells, Sets
+from zeroc.energy.layers import tensor
+from zeroc.energy.relations import CENTRE, HIGH, LOW, PITCH, direction, edge_gaps, mixed, summaries
 
 #: The number of inputs in each group. Teaching picks the groups that tell the examples from other pairs.
 GROUPS = {"nearness": 6, "direction": 3, "colour": 1, "alignment": 10, "position": 16, "size": 6}
@@ -23,35 +27,26 @@ def _distances(position: np.ndarray, sets: Sets, pairs: np.ndarray) -> np.ndarra
     return found
 
 
-def pair_inputs(cells: Cells, sets: Sets, pairs: np.ndarray) -> np.ndarray:
-    """Describe (pairs, 2) nonempty sets, group after group, in units of their cells."""
-    columns = np.column_stack([cells.position, cells.tint, cells.pitch])[sets.cell].astype(float)
-    low, high = np.minimum.reduceat(columns, sets.starts), np.maximum.reduceat(columns, sets.starts)
-    centre = np.add.reduceat(columns[:, :2], sets.starts) / sets.sizes[:, None]
-    y, x = (columns[:, :2] - centre[sets.owner]).T
-    moments = np.add.reduceat(np.stack([y * y - x * x, 2 * y * x, y * y + x * x], 1), sets.starts)
-    axis = moments[:, :2] / (moments[:, 2:] + 1e-6)
-    one, other = pairs.T
-    pitch = np.maximum(high[one, 3:], high[other, 3:])
-    distance = _distances(cells.position, sets, pairs)[:, None] / pitch
-    turn = (axis[one] * axis[other]).sum(1, keepdims=True)
-    ends = [(low, low), (high, high), (low, high), (high, low)]
-    gaps = np.concatenate([a[one, :2] - b[other, :2] for a, b in ends], 1) / pitch
-    extent, area = (high - low)[:, :2] + high[:, 3:], sets.sizes[:, None] * high[:, 3:] ** 2
-    measures = np.concatenate([np.sort(extent, 1), np.sqrt(area)], 1)
-    larger = (measures[one] - measures[other]) / pitch
-    level = np.concatenate([gaps[:, :4], (centre[one] - centre[other]) / pitch], 1)
-    same = np.maximum(high[one, 2:3], high[other, 2:3]) == np.minimum(low[one, 2:3], low[other, 2:3])
-    return np.concatenate(
+def pair_inputs(cells: Cells, sets: Sets, pairs: np.ndarray, like: Tensor) -> Tensor:
+    """Describe (pairs, 2) nonempty sets, group after group, in units of their cells, on the device of ``like``."""
+    summary, index = summaries(cells, sets, like), tensor(pairs.T, like)
+    extent = (summary[:, HIGH] - summary[:, LOW] + summary[:, PITCH]).sort(1).values
+    measures = torch.cat([extent, tensor(np.sqrt(sets.sizes)[:, None], like) * summary[:, PITCH]], 1)[index]
+    first, second = summary[index]
+    pitch = first[:, PITCH].maximum(second[:, PITCH])
+    distance = tensor(_distances(cells.position, sets, pairs)[:, None], like) / pitch
+    turn = (direction(first, 1e-7) * direction(second, 1e-7)).sum(1, keepdim=True)
+    gaps, larger = edge_gaps(first, second) / pitch, (measures[0] - measures[1]) / pitch
+    level = torch.cat([gaps[:, :4], (first[:, CENTRE] - second[:, CENTRE]) / pitch], 1)
+    return torch.cat(
         [
-            (1 - distance).clip(0, 1), 2 * (2 - distance).clip(0, 0.5),
-            *(np.exp(-(distance - 1.5).clip(0) / scale) for scale in (0.5, 2, 6, 20)),
+            (1 - distance).clamp(0, 1), 2 * (2 - distance).clamp(0, 0.5),
+            *((-(distance - 1.5).relu() / scale).exp() for scale in (0.5, 2, 6, 20)),
             turn, turn**2, turn**3,
-            same,
-            np.exp(-(level**2) * 2), np.exp(-(larger**2) * 2), np.exp(-(level[:, 4:] ** 2).sum(1, keepdims=True)),
-            np.tanh(2 * gaps - 1) / 2, np.tanh(2 * gaps + 1) / 2,
-            np.tanh(2 * larger - 1) / 2, np.tanh(2 * larger + 1) / 2,
+            1 - mixed(first, second),
+            (-2 * level**2).exp(), (-2 * larger**2).exp(), (-(level[:, 4:] ** 2).sum(1, keepdim=True)).exp(),
+            (2 * gaps - 1).tanh() / 2, (2 * gaps + 1).tanh() / 2,
+            (2 * larger - 1).tanh() / 2, (2 * larger + 1).tanh() / 2,
         ],
         1,
-        dtype=np.float32,
     )  # fmt: skip

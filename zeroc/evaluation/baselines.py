@@ -7,21 +7,22 @@ from typing import Literal
 
 import numpy as np
 
-from zeroc.energy.framing import frame_grid
-from zeroc.energy.manifest import Framing
-from zeroc.energy.pictures import frame_picture
-from zeroc.graphs.concept import Concept, Edge, Word
+from zeroc.core.domain import Image
+from zeroc.core.predicate import Word
+from zeroc.domains.grid.regions import grid_field
+from zeroc.domains.render.domain import Rendered
+from zeroc.graphs.concept import Concept, Edge
 
 Rule = Literal["statistics", "heuristics", "all foreground", "largest component"]
 
 
 def guessed_mask(rule: Rule, image: np.ndarray, background: int | None, rng: np.random.Generator) -> np.ndarray:
     """Statistics turns each pixel on at the foreground's rate; heuristics takes one component at random."""
-    frame = frame_grid(image, background) if image.ndim == 2 else frame_picture(image, Framing(kind="picture"))
-    sizes, mask = frame.cells.sizes, np.zeros(frame.shape, bool)
+    field = grid_field(image, background) if image.ndim == 2 else Rendered().encode(Image("", image))
+    sizes, mask = field.cells.sizes, np.zeros(field.shape, bool)
     if len(sizes):
         chosen = {"heuristics": rng.integers(len(sizes)), "largest component": sizes.argmax()}.get(rule)
-        mask[tuple(frame.pixels(np.flatnonzero((frame.cells.region == chosen) | (chosen is None))).T)] = True
+        mask = field.mask(np.flatnonzero((field.cells.region == chosen) | (chosen is None)))
     return rng.random(mask.shape) < mask.mean() if rule == "statistics" else mask
 
 

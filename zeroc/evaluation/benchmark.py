@@ -17,14 +17,15 @@ import torch
 from loky import ProcessPoolExecutor
 from PIL import Image
 
-from zeroc import api
-from zeroc.energy.cells import Sets
+from zeroc.core.cells import Sets
+from zeroc.energy.composition import compose
+from zeroc.energy.model import LearnedModel
 from zeroc.energy.sampler import langevin
 from zeroc.evaluation.tables import Table
 from zeroc.evaluation.workloads import BUSY, GROWTH, JOBS, LIBRARY, Workload
-from zeroc.inference.composition import compose
-from zeroc.inference.context import Context
-from zeroc.inference.learned import LearnedModel
+from zeroc.graphs.library import Library
+from zeroc.graphs.plan import Resolver
+from zeroc.io.scenes import SceneReader
 
 _RUNS = 3
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -62,12 +63,13 @@ def _each(case: Workload, images: list[np.ndarray], model: str, device: str) -> 
 
 def _papers_way(case: Workload, image: np.ndarray, device: str) -> float:
     """Extrapolate the seconds of joint with our networks at the paper's settings: whole-image masks, from noise."""
-    context = Context(case.model, LIBRARY, device=device)
-    assert isinstance(context.model, LearnedModel) and case.concept
-    plan, cells = context.resolver.plan(case.concept), api.only(context.framed([image])).frame.cells
-    scorer, sets = context.model.scorer(cells), Sets.of([np.arange(len(cells))] * (_TIMED[1] * plan.size))
-    generator = torch.Generator().manual_seed(0)
-    start, energy = torch.rand(len(sets.cell), generator=generator).to(scorer.encoded), compose(plan, scorer, sets)
+    reader = SceneReader(case.model, device=device)
+    model, field = reader.model, reader.scene(image, wanted=()).field
+    assert isinstance(model, LearnedModel) and case.concept
+    plan = Resolver(model.vocabulary, Library(LIBRARY)).plan(case.concept)
+    sets, generator = Sets.of([np.arange(len(field.cells))] * (_TIMED[1] * plan.size)), torch.Generator().manual_seed(0)
+    start = torch.rand(len(sets.cell), generator=generator).to(model.networks.features(field))
+    energy = compose(plan, model, field, sets)
     times = _seconds(
         lambda: langevin(energy, start, steps=_TIMED[0], step_size=1, noise=0.1, generator=generator).cpu()
     )

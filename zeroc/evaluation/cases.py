@@ -1,6 +1,5 @@
 """Test cases, from a generator or from a file that others made."""
 
-import json
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -8,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from zeroc.api import one_image
-from zeroc.data.examples import Example
-from zeroc.errors import UsageError, first_line
-from zeroc.files import decode
-from zeroc.images.image import Failure
+from zeroc.core.domain import Image
+from zeroc.core.examples import Example
+from zeroc.errors import UsageError
+from zeroc.files import read_json_lines
+from zeroc.io.reading import one_image
 from zeroc.settings import Settings
 
 
@@ -37,10 +36,7 @@ class Case:
 
 @lru_cache(maxsize=4)
 def _records(path: Path) -> list[dict[str, Any]]:
-    try:
-        return [json.loads(line) for line in decode(path.read_bytes()).splitlines() if line.strip()]
-    except (OSError, ValueError) as error:
-        raise UsageError(f"{path}: {first_line(error)}") from error
+    return [record for _, record in read_json_lines(path)]
 
 
 class External(Settings):
@@ -61,7 +57,7 @@ class External(Settings):
         if not (record.keys() & {"image", "file"} and record.keys() & {"concept", "label"}):
             raise UsageError(f'{path}: case {index + 1} needs "image" or "file", and "concept" or "label"')
         (image,) = one_image(record["image"] if "image" in record else path.parent / record["file"], "detect")
-        if isinstance(image, Failure):
+        if not isinstance(image, Image):
             raise UsageError(f"{path}: case {index + 1}: {image}")
         mask = None
         if "mask" in record:

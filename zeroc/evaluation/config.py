@@ -6,19 +6,19 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, field_validator
 
-from zeroc.evaluation.bench import Quoted
-from zeroc.evaluation.generalisation import Ground, Riddle
+from zeroc.evaluation.generalisation import Extension, Ground
 from zeroc.evaluation.learning import Learn
 from zeroc.evaluation.questions import Ask
 from zeroc.evaluation.synonyms import Synonyms
 from zeroc.evaluation.transfer import Transfer
+from zeroc.evaluation.trial import Quoted
 from zeroc.evaluation.trials import Acquire, Classify, Detect, Instances, OneShot
 from zeroc.files import EXPERIMENTS
 from zeroc.settings import Settings, locate, overlaid, read_yaml, validate
 from zeroc.training.recipe import Recipe
 
 AnyTrial = Annotated[
-    Classify | Detect | Instances | Acquire | OneShot | Transfer | Ask | Synonyms | Ground | Riddle | Learn | Quoted,
+    Classify | Detect | Instances | Acquire | OneShot | Transfer | Ask | Synonyms | Ground | Extension | Learn | Quoted,
     Field(discriminator="task"),
 ]
 

@@ -6,21 +6,18 @@ from typing import Any, Literal
 
 import numpy as np
 
-from zeroc import api
-from zeroc.data import riddles
-from zeroc.data.clevr import Clevr
-from zeroc.data.reascan import Reascan
-from zeroc.data.recipes import DataRecipe
+from zeroc.domains.tabletop import extensions
+from zeroc.domains.tabletop.generators import Clevr
+from zeroc.domains.tileworld import files as reascan_files
+from zeroc.domains.tileworld.generators import Reascan
 from zeroc.errors import InputError, ProgramError, UsageError
-from zeroc.evaluation.bench import Bench, Measures, Trial
 from zeroc.evaluation.metrics import iou
+from zeroc.evaluation.trial import Measures, Setup, Trial
 from zeroc.files import read_json
-from zeroc.inference.context import Context
-from zeroc.reasoning import reascan_files
-from zeroc.reasoning.asking import asker_for
+from zeroc.io.recipes import DataRecipe
+from zeroc.reasoning.asking import Asker
+from zeroc.reasoning.program import OperatorsName
 from zeroc.settings import Settings
-
-Operators = Literal["nesycoco", "left"]
 
 
 class ReascanFile(Settings):
@@ -44,24 +41,24 @@ class Ground(Trial):
     task: Literal["ground"]
     model: str = "reascan"
     data: ReascanFile | DataRecipe
-    operators: Operators = "nesycoco"
+    operators: OperatorsName = "nesycoco"
 
     @property
     def credit(self) -> str:
         return self.data.by if isinstance(self.data, ReascanFile) else "ours"
 
-    def count(self, bench: Bench) -> int:
+    def count(self, setup: Setup) -> int:
         if isinstance(self.data, ReascanFile):
-            return min(self.n, len(_examples(bench.data / self.data.file, self.data.split))) if bench.data else 0
+            return min(self.n, len(_examples(setup.data / self.data.file, self.data.split))) if setup.data else 0
         return self.n
 
-    def _case(self, bench: Bench, index: int) -> tuple[str, list[Any], int]:
+    def _case(self, setup: Setup, index: int) -> tuple[str, list[Any], int]:
         if isinstance(self.data, Reascan):
-            notes = bench.example(self.data, index).notes
+            notes = setup.example(self.data, index).notes
             return notes["command"], notes["objects"], notes["target"]
-        if not isinstance(self.data, ReascanFile) or not bench.data:
+        if not isinstance(self.data, ReascanFile) or not setup.data:
             raise UsageError(f"{self.label}: its data must be a ReaSCAN file or the reascan generator")
-        example = _examples(bench.data / self.data.file, self.data.split)[index]
+        example = _examples(setup.data / self.data.file, self.data.split)[index]
         command, named = reascan_files.read_example(example)
         things = list(named.values())
         try:
@@ -69,34 +66,36 @@ class Ground(Trial):
         except (KeyError, TypeError, ValueError) as error:
             raise UsageError(f"{self.data.file}: example {index + 1} has no target_object among its objects") from error
 
-    def measure(self, bench: Bench, index: int) -> Measures:
-        context, (command, things, target) = Context(**bench.options(self.model)), self._case(bench, index)
-        asker = asker_for(context, self.operators)
+    def measure(self, setup: Setup, index: int) -> Measures:
+        reader, (command, things, target) = setup.reader(self.model), self._case(setup, index)
+        asker = Asker(setup.resolver(reader), self.operators)
         try:
-            answer = asker.answer(asker.question(command), *reascan_files.placed_scene(context, "", things))
+            answer = asker.answer(asker.question(command), reascan_files.placed_scene(reader.model, "", things))
         except (ProgramError, InputError):
             return {"accuracy": 0.0}
         return {"accuracy": float(answer.pointed == target)}
 
 
-class Riddle(Trial):
+class Extension(Trial):
     """One item of Ref, Puzzle or RPM on each scene that allows one. Ref is asked as text, the others as programs."""
 
     task: Literal["ref", "puzzle", "rpm"]
     model: str = "clevr"
     data: Clevr = Clevr()
-    operators: Operators = "nesycoco"
+    operators: OperatorsName = "nesycoco"
 
-    def measure(self, bench: Bench, index: int) -> Measures:
-        example = bench.example(self.data, index)
-        write = {"ref": riddles.referring_expression, "puzzle": riddles.puzzle, "rpm": riddles.matrix}[self.task]
-        if (item := write(bench.rng(index), example.notes["objects"])) is None:
+    def measure(self, setup: Setup, index: int) -> Measures:
+        example = setup.example(self.data, index)
+        write = {"ref": extensions.referring_expression, "puzzle": extensions.puzzle, "rpm": extensions.matrix}[
+            self.task
+        ]
+        if (item := write(setup.rng(index), example.notes["objects"])) is None:
             return {}
-        context, (text, truth) = Context(**bench.options(self.model)), item
-        asker, image = asker_for(context, self.operators), api.only(context.framed([example.image]))
+        reader, (text, truth) = setup.reader(self.model), item
+        asker, scene = Asker(setup.resolver(reader), self.operators), reader.scene(example.image)
         try:
             query = asker.question(text) if self.task == "ref" else asker.program(text)
-            answer = asker.answer(query, image, context.model.scenes([image], context.seed)[0])
+            answer = asker.answer(query, scene)
         except (ProgramError, InputError):
             return {"accuracy": 0.0}
         if self.task != "ref":

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 
-from zeroc.energy.folders import choose_device
+from zeroc.energy.devices import choose_device
 
 
 def hardware(device: str, threads: int | None = None) -> str:

@@ -9,11 +9,11 @@ from typing import Literal
 import numpy as np
 from pydantic import PositiveInt
 
-from zeroc import api
-from zeroc.data.novelties import Novelties
-from zeroc.evaluation.bench import Bench, Measures, Trial
+import zeroc
+from zeroc.domains.grid.generators.novelties import Novelties
 from zeroc.evaluation.metrics import count_instances
-from zeroc.inference.results import Detection
+from zeroc.evaluation.trial import Measures, Setup, Trial
+from zeroc.search.results import Detection
 
 
 class Learn(Trial):
@@ -28,10 +28,10 @@ class Learn(Trial):
     def shortened(self) -> Trial:
         return self.model_copy(update={"n": 1, "images": 2, "steps": 2})
 
-    def measure(self, bench: Bench, index: int) -> Measures:
-        from zeroc.teaching.learn import learn  # It imports Lightning, which other trials do without.
+    def measure(self, setup: Setup, index: int) -> Measures:
+        from zeroc.training.teaching.learn import learn
 
-        rng, options = bench.rng(index), bench.options(self.model)
+        rng, options = setup.rng(index), setup.options(self.model)
         examples = [self.data.draw(rng) for _ in range(self.masks + self.images)]
         shown, new = examples[: self.masks], examples[self.masks :]
         with tempfile.TemporaryDirectory() as scratch:
@@ -45,11 +45,11 @@ class Learn(Trial):
                 taught,
                 steps=self.steps,
                 seed=index,
-                device=bench.device,
+                device=setup.device,
                 progress=False,
             )
             minutes, options["model"] = (time.monotonic() - started) / 60, taught
-            found = api.detect_all([one.image for one in new], self.data.kind, match="part", **options)
+            found = zeroc.detect_all([one.image for one in new], self.data.kind, match="part", **options)
             counts = [
                 count_instances([each.pixels for each in ours.instances], [np.argwhere(one.parts[0].mask)])
                 for ours, one in zip(found, new, strict=True)

@@ -7,19 +7,26 @@ from typing import Literal
 import numpy as np
 from pydantic import PositiveInt
 
-from zeroc import api
-from zeroc.data.clevr import Clevr
-from zeroc.data.figures import Figures
-from zeroc.data.recipes import DataRecipe, showing
+import zeroc
+from zeroc.core.predicate import Vocabulary
+from zeroc.domains.grid.generators.figures import Figures
+from zeroc.domains.tabletop import files as clevr_files
+from zeroc.domains.tabletop.generators import Clevr
+from zeroc.domains.tabletop.questions import word_question
+from zeroc.domains.tabletop.words import TABLETOP
+from zeroc.domains.tabletop.world import Thing, true_scores
 from zeroc.errors import UsageError
-from zeroc.evaluation.bench import Bench, Measures, Trial
-from zeroc.inference.context import Context
-from zeroc.reasoning import clevr_files
+from zeroc.evaluation.trial import Measures, Setup, Trial
+from zeroc.io.recipes import DataRecipe
 from zeroc.reasoning.answers import Answer
-from zeroc.reasoning.asking import Asker, asker_for
+from zeroc.reasoning.asking import Asker
+from zeroc.reasoning.grammar import translate
+from zeroc.reasoning.phrases import Phrasebook
+from zeroc.reasoning.program import OperatorsName
+from zeroc.reasoning.supervision import answered, choices, true_world
 from zeroc.settings import Settings
-from zeroc.training.quizzes import fair_question
 
+_PHRASEBOOK = Phrasebook(Vocabulary("clevr", TABLETOP))
 #: Grid questions, each with a function from the counts of concepts, and of those in a Rect, to its answer.
 _GRID_FORMS = (
     ("How many {a}s are there?", lambda count, boxed, a, b: count[a]),
@@ -57,12 +64,25 @@ def _spelled(answer: object) -> str:
     return ("yes" if answer else "no") if isinstance(answer, bool) else str(answer)
 
 
+def fair_question(rng: np.random.Generator, things: list[Thing]) -> tuple[str, str]:
+    """Return a sensible question and its answer, thinning out "no" and "0", which would be easy guesses."""
+    truth = true_world([true_scores(things)], TABLETOP.values())
+    while True:
+        text = word_question(rng, things)
+        asked = answered(translate(text, _PHRASEBOOK), truth)
+        if len(asked.answers) and (
+            (answer := choices(asked.program, len(things))[int(asked.answers[0])]) not in ("no", "0")
+            or rng.random() < 0.6
+        ):
+            return text, answer
+
+
 class Ask(Trial):
     """Accuracy from the text of questions. An example is one image, with all its questions."""
 
     task: Literal["ask"]
     data: ClevrFiles | DataRecipe
-    operators: Literal["nesycoco", "left"] = "nesycoco"
+    operators: OperatorsName = "nesycoco"
     #: Questions for each generated image.
     questions: PositiveInt = 10
 
@@ -70,53 +90,52 @@ class Ask(Trial):
     def credit(self) -> str:
         return self.data.by if isinstance(self.data, ClevrFiles) else "ours"
 
-    def count(self, bench: Bench) -> int:
+    def count(self, setup: Setup) -> int:
         if isinstance(self.data, ClevrFiles):
             return (
-                max(0, min(self.n, len(_by_picture(bench.data / self.data.questions)) - self.data.skip))
-                if bench.data
+                max(0, min(self.n, len(_by_picture(setup.data / self.data.questions)) - self.data.skip))
+                if setup.data
                 else 0
             )
         return self.n
 
-    def examination(self, bench: Bench, index: int) -> tuple[Asker, list[clevr_files.Record], clevr_files.Source]:
+    def examination(self, setup: Setup, index: int) -> tuple[Asker, list[clevr_files.Record], clevr_files.Source]:
         """Return who is asked, one image's questions with their answers, and the way to its scene."""
-        about = bench.data / self.data.about if isinstance(self.data, ClevrFiles) and bench.data else None
+        about = setup.data / self.data.about if isinstance(self.data, ClevrFiles) and setup.data else None
         if about and not about.is_dir():
-            asker, source = clevr_files.scene_graph_asker(bench.library, self.operators), _scene_graphs(about)
+            asker, source = clevr_files.scene_graph_asker(setup.library, self.operators), _scene_graphs(about)
         else:
-            context = Context(**bench.options(self.model))
-            asker = asker_for(context, self.operators)
-        if isinstance(self.data, ClevrFiles) and bench.data and about:
-            records = _by_picture(bench.data / self.data.questions)[self.data.skip + index]
-            source = clevr_files.pictures(about, context) if about.is_dir() else source
+            reader = setup.reader(self.model)
+            asker = Asker(setup.resolver(reader), self.operators)
+        if isinstance(self.data, ClevrFiles) and setup.data and about:
+            records = _by_picture(setup.data / self.data.questions)[self.data.skip + index]
+            source = clevr_files.pictures(about, reader) if about.is_dir() else source
         else:
-            array, pairs = self._generated(bench, index)
-            image = api.only(context.framed([array]))
-            read = image, context.model.scenes([image], context.seed)[0]
+            array, pairs = self._generated(setup, index)
+            read = reader.scene(array)
             records, source = [{"question": text, "answer": answer} for text, answer in pairs], lambda _: read
         return asker, [record | {"answer": _spelled(record.get("answer"))} for record in records], source
 
-    def measure(self, bench: Bench, index: int) -> Measures:
-        asker, records, source = self.examination(bench, index)
+    def measure(self, setup: Setup, index: int) -> Measures:
+        asker, records, source = self.examination(setup, index)
         results = zip(clevr_files.answer_all(asker, records, source), records, strict=True)
         right = [isinstance(ours, Answer) and ours.answer == true["answer"] for ours, true in results]
         return {"accuracy": float(np.mean(right))}
 
-    def _generated(self, bench: Bench, index: int) -> tuple[np.ndarray, list[tuple[str, str]]]:
-        rng = bench.rng(index)
+    def _generated(self, setup: Setup, index: int) -> tuple[np.ndarray, list[tuple[str, str]]]:
+        rng = setup.rng(index)
         if isinstance(self.data, Clevr):
-            example = bench.example(self.data, index)
+            example = setup.example(self.data, index)
             return example.image, [fair_question(rng, example.notes["objects"]) for _ in range(self.questions)]
         if not isinstance(self.data, Figures):
             raise UsageError(f"{self.label}: questions are generated for the clevr and figures generators")
-        image = bench.example(showing(self.data, [], bench.library), index).image
+        image = setup.example(self.data.showing([], setup.library), index).image
         # The truth comes from geometric detection and plain arithmetic, not from the executor.
         names = ("Lshape", "Tshape", "Fshape", "Eshape", "Plus", "Zshape")
         boxes = {
             name: [
                 (each.pixels.min(0), each.pixels.max(0))
-                for each in api.detect(image, name, model="exact", background=0).instances
+                for each in zeroc.detect(image, name, model="exact", background=0).instances
             ]
             for name in (*names, "Rect")
         }

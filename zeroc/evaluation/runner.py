@@ -7,16 +7,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from zeroc.data.cache import cached_path
 from zeroc.errors import UsageError
 from zeroc.evaluation import tables
-from zeroc.evaluation.bench import Bench, Measures, Trial
 from zeroc.evaluation.config import Experiment, read_experiment
 from zeroc.evaluation.hardware import hardware
 from zeroc.evaluation.metrics import summarise
 from zeroc.evaluation.transfer import Transfer
+from zeroc.evaluation.trial import Measures, Setup, Trial
 from zeroc.figures.episode import draw_episode
 from zeroc.files import refuse_overwrite, write_text
+from zeroc.io.cache import cached_path
 from zeroc.settings import to_yaml
 from zeroc.training.recipe import Recipe
 from zeroc.workers import Workers, batches
@@ -72,9 +72,9 @@ def _models(experiment: Experiment, folder: Path, device: str, workers: Workers,
     return folders
 
 
-def _measure(bench: Bench, examples: list[tuple[int, Trial, int]]) -> Iterable[dict[str, Any]]:
+def _measure(setup: Setup, examples: list[tuple[int, Trial, int]]) -> Iterable[dict[str, Any]]:
     for number, trial, index in examples:
-        measures = trial.measure(bench.for_example(index), index)
+        measures = trial.measure(setup.for_example(index), index)
         yield {"trial": number, "label": trial.label, "example": index, "measures": measures}
 
 
@@ -100,15 +100,15 @@ def run_experiment(
         (line["trial"], line["example"]): line["measures"] for line in _finished(folder, experiment, force)
     }
     trained = _models(experiment, folder, device, workers, track)
-    bench = Bench(experiment.seed, device, list(experiment.library), data and data.absolute(), trained)
-    counts = [min(trial.count(bench), most or trial.n) for trial in experiment.trials]
+    setup = Setup(experiment.seed, device, list(experiment.library), data and data.absolute(), trained)
+    counts = [min(trial.count(setup), most or trial.n) for trial in experiment.trials]
     waiting: list[tuple[int, Trial, int]] = [
         (number, trial, index)
         for number, trial in enumerate(experiment.trials)
         for index in range(counts[number])
         if (number, index) not in done
     ]
-    lines = workers.flat_map(partial(_measure, bench), batches(waiting, lambda _: 1 / 8))
+    lines = workers.flat_map(partial(_measure, setup), batches(waiting, lambda _: 1 / 8))
     with (folder / "examples.jsonl").open("a", encoding="utf-8") as log:
         for line in track(lines, "Measuring", len(waiting)):
             done[line["trial"], line["example"]] = line["measures"]
@@ -123,7 +123,7 @@ def run_experiment(
         else:
             results["skipped"].append(f"{trial.label}: it needs {trial.needs}")
     if first := next((trial for trial in experiment.trials if isinstance(trial, Transfer)), None):
-        episode = first.episode(bench, 0)
+        episode = first.episode(setup, 0)
         draw_episode(episode.acquired, episode.picked, folder / "figure.png")
     write_text(folder / "results.json", json.dumps(results, indent=1) + "\n")
     write_text(folder / "table.md", tables.page(results))

@@ -7,14 +7,13 @@ from typing import Literal
 import numpy as np
 from scipy.special import expit
 
-from zeroc.data.riddles import SYNONYMS
+from zeroc.domains.tabletop.extensions import SYNONYMS
+from zeroc.domains.tabletop.words import TABLETOP
 from zeroc.errors import InputError, ProgramError
-from zeroc.evaluation.bench import Bench, Measures
 from zeroc.evaluation.metrics import moments
 from zeroc.evaluation.questions import Ask
-from zeroc.inference.scene import HOLDS
+from zeroc.evaluation.trial import Measures, Setup
 from zeroc.reasoning.program import Call, Node, renamed, walk
-from zeroc.vocabulary import TABLETOP
 
 #: The most occurrences that each level replaces.
 LEVELS = {"unchanged": 0, "easy": 1, "medium": 3, "hard": 10**6}
@@ -37,8 +36,8 @@ class Synonyms(Ask):
     #: Whether to report Pearson's correlation between each word's scores and its synonym's, over all objects or pairs.
     correlations: bool = False
 
-    def measure(self, bench: Bench, index: int) -> Measures:
-        (asker, records, source), rng = self.examination(bench, index), bench.rng(index)
+    def measure(self, setup: Setup, index: int) -> Measures:
+        (asker, records, source), rng = self.examination(setup, index), setup.rng(index)
         right: dict[str, list[bool]] = {level: [] for level in LEVELS}
         for record in records:
             try:
@@ -46,14 +45,14 @@ class Synonyms(Ask):
                 if with_synonyms(query.program, 1, rng) == query.program:
                     continue
                 queries = [replace(query, program=with_synonyms(query.program, most, rng)) for most in LEVELS.values()]
-                answers = [asker.answer(asker.check(each.program), *source(record)).answer for each in queries]
+                answers = [asker.answer(asker.check(each.program), source(record)).answer for each in queries]
             except (ProgramError, InputError):
                 answers = [""] * len(LEVELS)
             for level, answer in zip(LEVELS, answers, strict=True):
                 right[level].append(answer == record["answer"])
         measures: Measures = {level: float(np.mean(marks)) for level, marks in right.items() if marks}
-        scene = source(records[0])[1]
-        objects = np.flatnonzero(scene.own_energy <= HOLDS)
+        scene = source(records[0])
+        objects = scene.listed
         for word, synonym in SYNONYMS.items() if self.correlations and len(objects) > 1 else ():
             arity = TABLETOP[word].arity
             kept = ~np.eye(len(objects), dtype=bool) if arity == 2 else slice(None)

@@ -1,17 +1,13 @@
 """The baseline for drawings: a thinned, downsampled copy, which the ``exact`` model can read."""
 
 import numpy as np
+from skimage.morphology import skeletonize
 
-from zeroc.energy.drawings import figures_of, ink_of
-from zeroc.errors import UsageError
+from zeroc.domains.drawing.ink import figures_of, ink_of
 
 
 def thinned(picture: np.ndarray, side: int) -> np.ndarray:
     """Thin the ink to a skeleton, and mark the cells that it runs through on a grid of ``side`` cells."""
-    try:
-        from skimage.morphology import skeletonize
-    except ImportError as error:
-        raise UsageError('thinning needs scikit-image: install the extra with pip install ".[baselines]"') from error
     points = np.argwhere(skeletonize(figures_of(ink_of(picture) > 0.5) > 0))
     counts = np.zeros((side + 2, side + 2))
     if not len(points):

@@ -8,23 +8,24 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BeforeValidator, PositiveInt
 
-from zeroc import api
-from zeroc.data import layout
-from zeroc.data.examples import Example
-from zeroc.data.figures import Figures
-from zeroc.data.recipes import spelled_out
-from zeroc.data.render import Render
+import zeroc
+from zeroc.core.examples import Example
+from zeroc.domains.grid.generators.figures import Figures
+from zeroc.domains.lines import layout
+from zeroc.domains.render.generators import Render
 from zeroc.errors import UsageError
-from zeroc.evaluation.bench import Bench, Measures, Trial
 from zeroc.evaluation.metrics import iou
+from zeroc.evaluation.trial import Measures, Setup, Trial
 from zeroc.evaluation.trials import distinct_figures
 from zeroc.graphs.compare import difference
 from zeroc.graphs.concept import Concept
 from zeroc.graphs.library import ConceptLike
-from zeroc.inference.acquisition import Acquisition
-from zeroc.inference.context import Context
-from zeroc.inference.detection import Search, compete
-from zeroc.inference.results import Detection
+from zeroc.io.reading import only
+from zeroc.io.recipes import spelled_out
+from zeroc.search.acquisition import Acquisition
+from zeroc.search.detection import compete
+from zeroc.search.methods import method_named
+from zeroc.search.results import Detection
 from zeroc.settings import IntSpan
 
 
@@ -51,13 +52,13 @@ class Transfer(Trial):
     pictures: Annotated[Render, BeforeValidator(spelled_out)]
 
     def _subjects(
-        self, bench: Bench, rng: np.random.Generator
+        self, setup: Setup, rng: np.random.Generator
     ) -> list[tuple[ConceptLike, Callable[[Figures], Example]]]:
         """Return each concept's true graph, and a way to draw it."""
         if isinstance(self.concepts, tuple):
 
             def named(name: str, scene: Figures) -> Example:
-                return scene.model_copy(update={"library": (*bench.library, *scene.library)}).show(name, rng)
+                return scene.model_copy(update={"library": (*setup.library, *scene.library)}).show(name, rng)
 
             return [(name, partial(named, name)) for name in self.concepts]
 
@@ -68,32 +69,32 @@ class Transfer(Trial):
         truths = [layout.signature(figure, f"Figure{number}") for number, figure in enumerate(figures, 1)]
         return [(true, partial(drawn, figure, true)) for figure, true in zip(figures, truths, strict=True)]
 
-    def episode(self, bench: Bench, index: int) -> Episode:
+    def episode(self, setup: Setup, index: int) -> Episode:
         """Run one episode, with the acquired graphs and again with the true ones."""
-        rng, scene = bench.rng(index), self.pictures.scene
+        rng, scene = setup.rng(index), self.pictures.scene
         if not isinstance(scene, Figures):
             raise UsageError(f'{self.label}: the scene of its pictures must be "generator: figures"')
-        subjects = self._subjects(bench, rng)
+        subjects = self._subjects(setup, rng)
         acquired, parsed = [], []
         for _, show in subjects:
             flat = show(self.demonstrations)
             ours, exact = (
-                api.acquire(flat.image, name=str(flat.concept), background=0, **options)
-                for options in (bench.options(self.source, self.method), bench.options("exact"))
+                zeroc.acquire(flat.image, name=str(flat.concept), background=0, **options)
+                for options in (setup.options(self.source, self.method), setup.options("exact"))
             )
             acquired.append(ours)
             parsed.append(difference(ours.concept, exact.concept, seconds=0.1).isomorphic)
         order = rng.permutation(len(subjects))
         pictures = [self.pictures.render(subjects[number][1](scene), rng) for number in order]
-        context, own = Context(**bench.options(self.model, self.method)), np.argsort(order)
-        images = [api.only([image]) for image in context.framed(picture.image for picture in pictures)]
-        scenes = context.model.scenes(images, context.seed) if self.method == "assign" else [None] * len(images)
+        reader, method, own = setup.reader(self.model), method_named(self.method), np.argsort(order)
+        fields, resolver = reader.fields(picture.image for picture in pictures), setup.resolver(reader)
+        scenes = [only([each]) for each in reader.scenes(fields, method.wanted)]
 
         def recognise(graphs: Sequence[ConceptLike]) -> tuple[float, float, list[Detection]]:
             right, overlaps, picked = [], [], []
             for graph, answer in zip(graphs, own, strict=True):
-                plan, mask = context.resolver.plan(graph), pictures[answer].mask
-                searches = [Search(context, image, scene, plan) for image, scene in zip(images, scenes, strict=True)]
+                plan, mask = resolver.plan(graph), pictures[answer].mask
+                searches = [method.search(each, plan) for each in scenes]
                 choice = int(compete(searches).argmin())
                 right.append(choice == answer)
                 picked.append(searches[choice].detection(best=True))
@@ -108,5 +109,5 @@ class Transfer(Trial):
             acquired, picked, measures | {"accuracy, true graph": true_accuracy, "IoU, true graph": true_overlap}
         )
 
-    def measure(self, bench: Bench, index: int) -> Measures:
-        return self.episode(bench, index).measures
+    def measure(self, setup: Setup, index: int) -> Measures:
+        return self.episode(setup, index).measures

@@ -11,22 +11,22 @@ import networkx as nx
 import numpy as np
 from pydantic import PositiveInt
 
-from zeroc import api
-from zeroc.data import layout
-from zeroc.data.figures import Figures
-from zeroc.data.recipes import DataRecipe, showing
+import zeroc
+from zeroc.domains.grid.generators.figures import Figures
+from zeroc.domains.lines import layout
 from zeroc.errors import InputError, UsageError
 from zeroc.evaluation.ablations import Ablation, search_without
 from zeroc.evaluation.baselines import Rule, commonest_label, guessed_graph, guessed_mask
-from zeroc.evaluation.bench import Bench, Measures, Trial
 from zeroc.evaluation.cases import Case, External
 from zeroc.evaluation.metrics import BY_CLASS, count_instances, iou
 from zeroc.evaluation.thinning import thinned
+from zeroc.evaluation.trial import Measures, Setup, Trial
 from zeroc.graphs.api import load_concept
 from zeroc.graphs.compare import difference
 from zeroc.graphs.concept import Concept
-from zeroc.inference.context import Context
-from zeroc.inference.detection import Search, compete
+from zeroc.io.recipes import DataRecipe
+from zeroc.search.detection import Search, compete
+from zeroc.search.methods import method_named
 from zeroc.settings import IntSpan
 
 
@@ -42,38 +42,37 @@ class OnCases(Trial):
     def credit(self) -> str:
         return self.data.by if isinstance(self.data, External) else "ours"
 
-    def count(self, bench: Bench) -> int:
+    def count(self, setup: Setup) -> int:
         if isinstance(self.data, External):
-            return min(self.n, self.data.count(bench.data)) if bench.data else 0
+            return min(self.n, self.data.count(setup.data)) if setup.data else 0
         return 0 if self.data.lacks() else self.n
 
     @property
     def needs(self) -> str:
         return "--data" if isinstance(self.data, External) else self.data.lacks()
 
-    def case(self, bench: Bench, index: int) -> Case:
+    def case(self, setup: Setup, index: int) -> Case:
         """Read or generate one case."""
         if isinstance(self.data, External):
-            assert bench.data is not None
-            return self.data.case(bench.data, index)
-        return Case.of(bench.example(showing(self.data, [], bench.library), index))
+            assert setup.data is not None
+            return self.data.case(setup.data, index)
+        return Case.of(setup.example(self.data.showing([], setup.library), index))
 
-    def labels(self, bench: Bench) -> list[str]:
+    def labels(self, setup: Setup) -> list[str]:
         """Return the concept of every case, which Statistics may know."""
-        return _labels(self.model_dump_json(include={"data", "n"}), bench.seed, bench.data, tuple(bench.library))
+        return _labels(self.model_dump_json(include={"data", "n"}), setup.seed, setup.data, tuple(setup.library))
 
-    def searches(self, bench: Bench, case: Case, concepts: Sequence[Any]) -> list[Search]:
+    def searches(self, setup: Setup, case: Case, concepts: Sequence[Any]) -> list[Search]:
         """Look for each concept in one case."""
-        context = Context(background=case.background, **bench.options(self.model, self.method))
-        image = api.only(context.framed([case.image]))
-        scene = context.model.scenes([image], context.seed)[0] if self.method == "assign" else None
-        return [search_without(self.without, context, image, scene, context.resolver.plan(each)) for each in concepts]
+        reader, method = setup.reader(self.model, case.background), method_named(self.method)
+        scene, resolver = reader.scene(case.image, method.wanted()), setup.resolver(reader)
+        return [search_without(self.without, method, scene, resolver.plan(each)) for each in concepts]
 
 
 @lru_cache(maxsize=8)
 def _labels(trial: str, seed: int, data: Path | None, library: tuple[str, ...]) -> list[str]:
-    cases, bench = Detect(label="", task="detect", **json.loads(trial)), Bench(seed, "cpu", list(library), data, {})
-    return [cases.case(bench, index).concept for index in range(cases.count(bench))]
+    cases, setup = Detect(label="", task="detect", **json.loads(trial)), Setup(seed, "cpu", list(library), data, {})
+    return [cases.case(setup, index).concept for index in range(cases.count(setup))]
 
 
 class Classify(OnCases):
@@ -87,20 +86,20 @@ class Classify(OnCases):
     #: Thin a drawing and scale it to this many cells, for a model that reads grids.
     thinned: PositiveInt | None = None
 
-    def measure(self, bench: Bench, index: int) -> Measures:
-        case, rng = self.case(bench, index), bench.rng(index)
+    def measure(self, setup: Setup, index: int) -> Measures:
+        case, rng = self.case(setup, index), setup.rng(index)
         among: list[Any] = list(self.among)
         if self.acquired:
-            shown = [Figures(library=tuple(bench.library)).show(name, rng) for name in self.among]
+            shown = [Figures(library=tuple(setup.library)).show(name, rng) for name in self.among]
             among = [
-                api.acquire(each.image, name=str(each.concept), background=0, **bench.options("grid")).concept
+                zeroc.acquire(each.image, name=str(each.concept), background=0, **setup.options("grid")).concept
                 for each in shown
             ]
         if self.rule:
-            label = commonest_label(self.labels(bench))
+            label = commonest_label(self.labels(setup))
         else:
             seen = replace(case, image=thinned(case.image, self.thinned), background=0) if self.thinned else case
-            searches = self.searches(bench, seen, among)
+            searches = self.searches(setup, seen, among)
             label = searches[compete(searches).argmin()].plan.name
         return {f"{BY_CLASS}{case.concept}" if self.balanced else "accuracy": float(label == case.concept)}
 
@@ -116,13 +115,13 @@ class Detect(OnCases):
     #: Whether to skip grids in which the ``exact`` model finds a second instance, since either would be right.
     sole: bool = False
 
-    def measure(self, bench: Bench, index: int) -> Measures:
-        case, rng = self.case(bench, index), bench.rng(index)
+    def measure(self, setup: Setup, index: int) -> Measures:
+        case, rng = self.case(setup, index), setup.rng(index)
         if case.mask is None:
             raise UsageError(f"{self.label}: a detect trial needs a mask in every case")
-        if self.sole and len(api.detect(case.image, case.concept, **bench.options("exact")).instances) > 1:
+        if self.sole and len(zeroc.detect(case.image, case.concept, **setup.options("exact")).instances) > 1:
             return {}
-        result = None if self.rule else self.searches(bench, case, [case.concept])[0].guess().detection(best=True)
+        result = None if self.rule else self.searches(setup, case, [case.concept])[0].guess().detection(best=True)
         mask = (
             result.instances[0].mask
             if result
@@ -143,11 +142,11 @@ class Instances(OnCases):
 
     task: Literal["instances"]
 
-    def measure(self, bench: Bench, index: int) -> Measures:
-        case = self.case(bench, index)
+    def measure(self, setup: Setup, index: int) -> Measures:
+        case = self.case(setup, index)
 
         def found(model: str, method: str) -> list[np.ndarray]:
-            result = api.detect(case.image, case.concept, background=case.background, **bench.options(model, method))
+            result = zeroc.detect(case.image, case.concept, background=case.background, **setup.options(model, method))
             return [instance.pixels for instance in result.instances]
 
         return count_instances(
@@ -162,16 +161,16 @@ class Acquire(OnCases):
     relations: tuple[str, ...] = ("parallel", "perp_mid", "perp_edge")
     truth: str = "Paper"
 
-    def measure(self, bench: Bench, index: int) -> Measures:
-        case = self.case(bench, index)
-        true = load_concept(self.truth + case.concept, library=bench.library)
-        options: dict[str, Any] = bench.options(self.model, self.method) | {"background": case.background}
+    def measure(self, setup: Setup, index: int) -> Measures:
+        case = self.case(setup, index)
+        true = load_concept(self.truth + case.concept, library=setup.library)
+        options: dict[str, Any] = setup.options(self.model, self.method) | {"background": case.background}
         if self.rule:
-            truths = {name: load_concept(self.truth + name, library=bench.library) for name in set(self.labels(bench))}
-            found = guessed_graph([truths[name] for name in self.labels(bench)], bench.rng(index))
+            truths = {name: load_concept(self.truth + name, library=setup.library) for name in set(self.labels(setup))}
+            found = guessed_graph([truths[name] for name in self.labels(setup)], setup.rng(index))
         else:
             try:
-                found = api.acquire(case.image, relations=self.relations, **options).concept
+                found = zeroc.acquire(case.image, relations=self.relations, **options).concept
             except InputError:
                 found = Concept("nothing", {})
         distance = difference(found, true, seconds=1).distance
@@ -202,15 +201,15 @@ class OneShot(Trial):
     lines: IntSpan = (3, 7)
     scene: Figures = Figures(side=(30, 30), size=(5, 13), colours=9, distractors=(3, 5), absent=0.2)
 
-    def measure(self, bench: Bench, index: int) -> Measures:
-        rng, scene, options = bench.rng(index), self.scene, bench.options(self.model, self.method)
+    def measure(self, setup: Setup, index: int) -> Measures:
+        rng, scene, options = setup.rng(index), self.scene, setup.options(self.model, self.method)
         figures = distinct_figures(
             rng, 1 + int(rng.integers(max(1, scene.distractors[0]), scene.distractors[1] + 1)), self.lines
         )
         drawings = [lambda figure=figure: scene.posed(rng, figure) for figure in figures]
         names = tuple(layout.signature(figures[0], "").parts)
-        concept = api.acquire(scene.compose(rng, "", names, drawings[:1]).image, **options).concept
+        concept = zeroc.acquire(scene.compose(rng, "", names, drawings[:1]).image, **options).concept
         present = rng.random() >= scene.absent
         test = scene.compose(rng, "", names if present else (), drawings[not present :])
-        found = [instance.pixels for instance in api.detect(test.image, concept, **options).instances]
+        found = [instance.pixels for instance in zeroc.detect(test.image, concept, **options).instances]
         return count_instances(found, [] if test.mask is None else [np.argwhere(test.mask)])

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from zeroc import api
-from zeroc.data.figures import Figures
-from zeroc.data.reascan import Reascan
-from zeroc.data.recipes import read_data_recipe, showing
-from zeroc.evaluation.bench import TEST
+import zeroc
+from zeroc.domains.grid.generators.figures import Figures
+from zeroc.domains.tileworld.generators import Reascan
+from zeroc.evaluation.trial import TEST
 from zeroc.files import EXPERIMENTS
 from zeroc.graphs.concept import Concept
-from zeroc.reasoning.api import ask_all
+from zeroc.io.recipes import read_data_recipe
+from zeroc.tasks.asking import ask_all
 
 LIBRARY = [str(EXPERIMENTS / "concepts")]
 Images = Callable[[int], np.ndarray]
@@ -36,12 +36,12 @@ class Workload:
             return [self.job(image, model=model, device=device) for image in images]
         background = 0 if images[0].ndim == 2 else None
         options: dict[str, Any] = {"method": self.method, "library": LIBRARY, "background": background}
-        return list(api.detect_all(images, self.concept or "", model=model, device=device, **options))
+        return list(zeroc.detect_all(images, self.concept or "", model=model, device=device, **options))
 
 
 def _from(recipe: str, *shown: str) -> Images:
     return lambda index: (
-        showing(read_data_recipe(recipe), list(shown), LIBRARY if shown else []).example(0, index, TEST).image
+        read_data_recipe(recipe).showing(list(shown), LIBRARY if shown else []).example(0, index, TEST).image
     )
 
 
@@ -56,12 +56,12 @@ _LETTERS, _QUESTION = (
 JOBS = {
     "Detect an E, 16 x 16, in a batch": Workload("grid", _LETTERS, 128, "Eshape"),
     "The same, one at a time": Workload(
-        "grid", _LETTERS, 32, job=lambda image, **shared: api.detect(image, "Eshape", **shared)
+        "grid", _LETTERS, 32, job=lambda image, **shared: zeroc.detect(image, "Eshape", **shared)
     ),
     "The same, by joint": Workload("grid", _LETTERS, 3, "Eshape", method="joint"),
     "Detect a comb among look-alikes, up to 30 x 30": Workload("grid", _from("look-alikes", "Comb"), 32, "Comb"),
     "Detect a three-level concept, 30 x 30": Workload("grid", _from("nested", "Gallery"), 8, "Gallery"),
-    "Acquire a letter with its distractors": Workload("grid", _LETTERS, 32, job=api.acquire),
+    "Acquire a letter with its distractors": Workload("grid", _LETTERS, 32, job=zeroc.acquire),
     "Detect RectE2a as three shapes, 30 x 30": Workload("shapes", _from("nested", "RectE2a"), 8, "RectE2a"),
     "Detect an E in a picture, 160 x 160": Workload("render3d", _from("cluttered3d", "Eshape"), 4, "Eshape"),
     "Detect an E in a drawing": Workload("sketch", _from("handwritten", "Eshape"), 8, "Eshape"),

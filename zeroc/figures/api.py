@@ -11,8 +11,8 @@ from zeroc.errors import UsageError
 from zeroc.figures.graph import draw_graph, outline
 from zeroc.figures.panels import draw_image, draw_parts, save
 from zeroc.graphs.concept import Concept
-from zeroc.inference.acquisition import Acquisition
-from zeroc.inference.results import Classification, Detection, Result
+from zeroc.search.acquisition import Acquisition
+from zeroc.search.results import Classification, Detection, Result
 
 if TYPE_CHECKING:
     from zeroc.reasoning.answers import Answer
@@ -38,7 +38,7 @@ def _row(row: SubFigure, result: Result) -> None:
         )
     draw_image(axes[0], result.image, result.source if len(result.source) <= 44 else f"...{result.source[-41:]}")
     draw_parts(axes[1], result.image, result.background, instances, verdict)
-    draw_graph(axes[2], outline(found.plan), instances[0].terms)
+    draw_graph(axes[2], outline(found.plan), instances[0].terms, (link.predicate for link in found.plan.links))
     axes[2].set_title(found.plan.name, fontsize=10, parse_math=False)
 
 

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from zeroc.figures.graph import draw_graph
 from zeroc.figures.panels import draw_image, draw_parts, save
-from zeroc.inference.acquisition import Acquisition
-from zeroc.inference.results import Detection
+from zeroc.search.acquisition import Acquisition
+from zeroc.search.results import Detection
 
 _ROWS = 5
 

@@ -1,16 +1,18 @@
 """Drawing a concept's graph."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.patches import FancyArrowPatch
 
-from zeroc.graphs.concept import Concept, Edge, Word
+from zeroc import registry
+from zeroc.core.predicate import Predicate, Word, by_key
+from zeroc.graphs.concept import Concept, Edge
 from zeroc.graphs.plan import Plan
-from zeroc.images.image import ARC_PALETTE
-from zeroc.vocabulary import STANDARD, key
+from zeroc.io.image import ARC_PALETTE
+from zeroc.names import key
 
 PART_COLOURS = tuple(ARC_PALETTE[n] for n in (1, 2, 3, 4, 6, 7, 8, 9))
 _FAILED, _INK = "#D00000", "#333333"
@@ -28,9 +30,14 @@ def _scored(text: str, energy: float | None) -> tuple[str, bool]:
     return (text, False) if energy is None else (f"{text} {np.exp(-energy):.2f}", energy > np.log(2))
 
 
-def draw_graph(axes: Axes, concept: Concept, terms: Mapping[str, float] | None = None) -> None:
-    """Draw parts on a circle, in their colours, with each term's score. Terms that fail are red."""
-    count = len(concept.parts)
+def draw_graph(
+    axes: Axes, concept: Concept, terms: Mapping[str, float] | None = None, words: Iterable[Predicate] = ()
+) -> None:
+    """Draw parts on a circle, in their colours, with each term's score. Terms that fail are red.
+
+    ``words`` gives the signatures of relations that only some model knows.
+    """
+    count, known = len(concept.parts), registry.known_words() | by_key(words)
     angles = np.pi / 2 + 2 * np.pi * (np.arange(count) + 0.5 * (count % 2 == 0)) / count
     at = {
         part: (count > 1) * np.array([np.cos(angle), np.sin(angle)])
@@ -38,9 +45,9 @@ def draw_graph(axes: Axes, concept: Concept, terms: Mapping[str, float] | None =
     }
     size = 9 if count <= 4 else 7.5 if count <= 6 else 6
     boxes = {}
-    for number, (part, words) in enumerate(concept.parts.items()):
+    for number, (part, own) in enumerate(concept.parts.items()):
         nested = [energy for label, energy in (terms or {}).items() if f"({part}." in label]
-        lines = [_scored(str(word), terms.get(f"{word}({part})", sum(nested)) if terms else None) for word in words]
+        lines = [_scored(str(word), terms.get(f"{word}({part})", sum(nested)) if terms else None) for word in own]
         colour = PART_COLOURS[number % len(PART_COLOURS)]
         boxes[part] = axes.text(
             at[part][0],
@@ -66,7 +73,7 @@ def draw_graph(axes: Axes, concept: Concept, terms: Mapping[str, float] | None =
         lines = [_scored(str(word), terms.get(f"{word}({a}, {b})") if terms else None) for a, word, b in edges]
         colour = _FAILED if any(bad for _, bad in lines) else _INK
         for first, word, second in edges:
-            both_ways = key(word.name) in STANDARD and STANDARD[key(word.name)].symmetric
+            both_ways = key(word.name) in known and known[key(word.name)].symmetric
             arrow = FancyArrowPatch(
                 at[first],
                 at[second],

@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from zeroc.errors import UsageError
 from zeroc.figures.graph import PART_COLOURS
 from zeroc.files import whole_file
-from zeroc.images.image import ARC_PALETTE
-from zeroc.inference.results import Instance
+from zeroc.io.image import ARC_PALETTE
+from zeroc.search.results import Instance
 
 
 def _show(axes: Axes, colours: np.ndarray, ruled: bool, title: str) -> None:

@@ -6,8 +6,10 @@ from typing import Any
 
 import networkx as nx
 
-from zeroc.graphs.concept import Concept, Edge, Word
-from zeroc.vocabulary import STANDARD, key
+from zeroc import registry
+from zeroc.core.predicate import Predicate, Word
+from zeroc.graphs.concept import Concept, Edge
+from zeroc.names import key
 
 _Label = tuple[str, bool, int]  # the word, whether it is negated, and 1, -1 or 0 for its direction
 
@@ -32,13 +34,14 @@ class Difference:
 
 def _labelled(concept: Concept) -> nx.DiGraph:
     """Give each related pair an arc both ways, labelled with its relations as seen from the tail."""
-    graph = nx.DiGraph()
+    graph, known = nx.DiGraph(), registry.known_words()
     for part, words in concept.parts.items():
         graph.add_node(part, words={Word(key(name), negated) for name, negated in words})
     for edge in concept.relations:
         name = key(edge.word.name)
-        direction = 0 if name in STANDARD and STANDARD[name].symmetric else 1
-        name, direction = ("inside", -1) if name == "encloses" else (name, direction)
+        word = known.get(name) or Predicate(name)
+        # Of a relation and its converse, the later name in the alphabet stands for both.
+        name, direction = (word.converse, -1) if word.converse and word.converse > name else (name, 1 - word.symmetric)
         for tail, head, sign in ((edge.first, edge.second, 1), (edge.second, edge.first, -1)):
             graph.add_edge(tail, head)
             graph[tail][head].setdefault("words", {})[name, edge.word.negated, sign * direction] = edge

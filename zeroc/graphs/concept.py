@@ -2,34 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from zeroc import registry
+from zeroc.core.predicate import Predicate, Word
 from zeroc.errors import ConceptError, hint
+from zeroc.names import key
 from zeroc.notebook import Drawable
-from zeroc.vocabulary import ONE_WAY, key
 
 if TYPE_CHECKING:
     import networkx as nx  # Checking a file needs no graph, and this import is half of its time.
 
 FORMAT = 1
 _KEYS = ("format", "name", "description", "parts", "relations", "$schema")
-
-
-class Word(NamedTuple):
-    """A predicate, a concept or a file, as a concept names it; perhaps negated."""
-
-    name: str
-    negated: bool = False
-
-    @classmethod
-    def parse(cls, text: str) -> "Word":
-        """Read "inside" or "not inside"."""
-        first, *rest = text.split(None, 1)
-        return cls(rest[0].strip(), True) if rest and key(first) == "not" else cls(str(text).strip())
-
-    def __str__(self) -> str:
-        return f"not {self.name}" if self.negated else self.name
 
 
 class Edge(NamedTuple):
@@ -42,7 +30,7 @@ class Edge(NamedTuple):
 
 @dataclass(frozen=True)
 class Concept(Drawable):
-    """Parts, each with its words, and the relations between them."""
+    """Parts, each with its words, and the relations between them. ``graph`` is the same, as NetworkX holds it."""
 
     name: str
     parts: dict[str, tuple[Word, ...]]
@@ -51,6 +39,18 @@ class Concept(Drawable):
     #: The file that it came from, and the line of each part and relation there.
     path: Path | None = field(default=None, compare=False, repr=False)
     lines: dict[str | Edge, int] = field(default_factory=dict, compare=False, repr=False)
+    #: The sub-concepts that were given as objects, by the names that its parts use. They come before any file.
+    nested: dict[str, "Concept"] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def graph(self) -> "nx.MultiDiGraph":
+        """The graph of ``to_networkx``, frozen. It is built at first use, so that checking a file stays quick."""
+        import networkx as nx
+
+        return nx.freeze(self.to_networkx())
+
+    def _spelled(self, part: str) -> list["str | Concept"]:
+        return [self.nested.get(word.name) or str(word) for word in self.parts[part]]
 
     def error(self, item: str | Edge | None, message: str) -> ConceptError:
         """Make an error that points at a part or a relation."""
@@ -59,18 +59,17 @@ class Concept(Drawable):
 
     @classmethod
     def from_dict(cls, document: Any, path: Path | None = None) -> "Concept":
-        """Check and read the structure of a concept file."""
+        """Check and read the structure of a concept file. A part's kind may also be a ``Concept``."""
         return _Reader(path).concept(document)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the structure of a concept file."""
+        """Return the structure of a concept file. A sub-concept that was given as an object stays one."""
+        spelled = {part: self._spelled(part) for part in self.parts}
         return {
             "format": FORMAT,
             "name": self.name,
             **({"description": self.description} if self.description else {}),
-            "parts": {
-                part: str(words[0]) if len(words) == 1 else list(map(str, words)) for part, words in self.parts.items()
-            },
+            "parts": {part: words[0] if len(words) == 1 else words for part, words in spelled.items()},
             "relations": [[first, str(word), second] for first, word, second in self.relations],
         }
 
@@ -86,8 +85,8 @@ class Concept(Drawable):
         import networkx as nx
 
         graph = nx.MultiDiGraph(format=FORMAT, name=self.name, description=self.description)
-        for part, words in self.parts.items():
-            graph.add_node(part, predicates=list(map(str, words)))
+        for part in self.parts:
+            graph.add_node(part, predicates=self._spelled(part))
         for first, word, second in self.relations:
             graph.add_edge(first, second, relation=word.name, negated=word.negated)
         return graph
@@ -98,6 +97,7 @@ class _Reader:
     """Checks a document. Values that carry a ``line`` give their errors a line number."""
 
     path: Path | None
+    nested: dict[str, Concept] = field(default_factory=dict)
 
     def fail(self, at: Any, message: str) -> ConceptError:
         line = getattr(at, "line", None)
@@ -144,7 +144,7 @@ class _Reader:
         description = fields.get("description") or ""
         if not isinstance(description, str):
             raise self.fail(description, '"description" must be text')
-        return Concept(name, parts, tuple(edges), description.strip(), self.path, lines)
+        return Concept(name, parts, tuple(edges), description.strip(), self.path, lines, self.nested)
 
     def by_key(self, mapping: Mapping[Any, Any], what: str) -> dict[str, Any]:
         found: dict[str, Any] = {}
@@ -154,8 +154,17 @@ class _Reader:
             found[key(str(name))] = value
         return found
 
+    def named(self, word: Any) -> Any:
+        """Keep a sub-concept that is given as an object, under a name that no other has."""
+        if not isinstance(word, Concept):
+            return word
+        names = (f"{word.name}{number}" if number > 1 else word.name for number in count(1))
+        name = next(name for name in names if self.nested.get(name, word) == word)
+        self.nested[name] = word
+        return name
+
     def words(self, part: Any, given: Any) -> tuple[Word, ...]:
-        listed = given if isinstance(given, list | tuple) else [given]
+        listed = [self.named(word) for word in (given if isinstance(given, list | tuple) else [given])]
         if not listed or not all(isinstance(word, str) and word.strip() for word in listed):
             raise self.fail(part, f'part "{part}" needs a kind, such as Line, or a list such as [Line, vertical]')
         return tuple(dict.fromkeys(Word.parse(self.text(word, "a predicate")) for word in listed))
@@ -175,11 +184,11 @@ class _Reader:
         first, (name, negated), second = edge.first, (key(edge.word.name), edge.word.negated), edge.second
         if (first, name, not negated, second) in stated:
             raise self.fail(entry, f'"{name}" is both required and negated from "{first}" to "{second}"')
-        converse = {"inside": "encloses", "encloses": "inside"}.get(name, "")
+        word = registry.known_words().get(name) or Predicate(name)
         if (
             not negated
-            and name in ONE_WAY
-            and {(second, name, False, first), (first, converse, False, second)} & stated
+            and word.one_way
+            and {(second, name, False, first), (first, word.converse, False, second)} & stated
         ):
             raise self.fail(entry, f'"{name}" cannot hold both ways between "{first}" and "{second}"')
 
@@ -215,6 +224,11 @@ class _Reader:
             if attribute in item:
                 return item[attribute]
         raise self.fail(item, f'every {"node" if name == "predicates" else "edge"} needs the attribute "{name}"')
+
+
+def checked_name(name: Any) -> str:
+    """Check a name for a concept."""
+    return _Reader(None).text(name or "Concept", '"name"')
 
 
 class Listed(list[Any]):

@@ -7,10 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
+from zeroc.core.predicate import Word
 from zeroc.errors import ConceptError, UsageError, first_line
 from zeroc.files import decode, write_text
-from zeroc.graphs.concept import Concept, Word
+from zeroc.graphs.concept import Concept
 from zeroc.graphs.located import parse
+from zeroc.names import key
 
 MAX_BYTES = 1_000_000
 SUFFIXES = (".yaml", ".yml", ".json", ".graphml")
@@ -64,7 +66,7 @@ def to_yaml(concept: Concept) -> str:
     def row(items: object) -> str:
         return f"[{', '.join(map(_scalar, items))}]" if isinstance(items, list) else _scalar(str(items))
 
-    document = concept.to_dict()
+    document = replace(concept, nested={}).to_dict()
     lines = [f"format: {document['format']}"]
     lines += [f"{name}: {row(document[name])}" for name in ("name", "description") if name in document]
     lines += ["parts:", *(f"  {_scalar(part)}: {row(words)}" for part, words in document["parts"].items())]
@@ -106,16 +108,32 @@ def _moved(concept: Concept, folder: Path) -> Concept:
     origin = concept.path.parent
 
     def rebased(word: Word) -> Word:
-        if not is_file_name(word.name) or origin.resolve() == folder.resolve():
+        if word.name in concept.nested or not is_file_name(word.name) or origin.resolve() == folder.resolve():
             return word
         return word._replace(name=Path(os.path.relpath(origin / word.name, folder)).as_posix())
 
     return replace(concept, parts={part: tuple(map(rebased, words)) for part, words in concept.parts.items()})
 
 
+def _with_files(concept: Concept, path: Path, node_link: bool) -> Concept:
+    """Write the sub-concepts that are objects beside a file, and refer to those files."""
+    files = {name: f"{path.stem}.{re.sub(r'[^a-zA-Z0-9_-]', '_', name)}{path.suffix}" for name in concept.nested}
+    if len(set(map(key, files.values()))) < len(files):
+        files = {name: f"{path.stem}.part{number}{path.suffix}" for number, name in enumerate(files, 1)}
+    for name, inner in concept.nested.items():
+        write_concept(inner, path.with_name(files[name]), node_link=node_link)
+    parts = {
+        part: tuple(Word(f"./{files[word.name]}") if word.name in files else word for word in words)
+        for part, words in concept.parts.items()
+    }
+    return replace(concept, parts=parts, nested={})
+
+
 def write_concept(concept: Concept, path: Path, *, node_link: bool = False) -> None:
     """Write a concept in the format that the suffix names."""
     concept, suffix = _moved(concept, path.parent), path.suffix.lower()
+    if concept.nested and suffix in SUFFIXES:
+        concept = _with_files(concept, path, node_link)
     if suffix == ".json":
         import networkx as nx
 

@@ -2,20 +2,25 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Union
 
 from zeroc.errors import ConceptError, UsageError, hint
 from zeroc.files import LIBRARY
 from zeroc.graphs.concept import Concept
 from zeroc.graphs.formats import SUFFIXES, is_file_name, read_concept
-from zeroc.vocabulary import key
+from zeroc.names import key
 
-ConceptLike = Concept | str | Path
+if TYPE_CHECKING:
+    import networkx as nx
+
+ConceptLike = Union[Concept, str, Path, "nx.Graph"]
+Folders = Sequence[str | Path] | str | Path
 
 
 class Library:
     """The user's folders of concept files, and then the shipped one."""
 
-    def __init__(self, folders: Sequence[str | Path] | str | Path = ()) -> None:
+    def __init__(self, folders: Folders = ()) -> None:
         given = [Path(folder) for folder in ([folders] if isinstance(folders, str | Path) else folders)]
         for folder in given:
             if not folder.is_dir():
@@ -36,9 +41,11 @@ class Library:
         return found
 
     def load(self, concept: ConceptLike) -> Concept:
-        """Return a concept given as itself, as a file or as a name."""
+        """Return a concept given as itself, as a NetworkX graph, as a file or as a name."""
         if isinstance(concept, Concept):
             return concept
+        if hasattr(concept, "adj"):
+            return Concept.from_networkx(concept)
         if isinstance(concept, Path) or is_file_name(concept):
             return read_concept(Path(concept))
         files = self.files()

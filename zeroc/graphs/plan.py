@@ -6,11 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from zeroc.core.predicate import Predicate, Vocabulary, Word
 from zeroc.errors import ConceptError, hint
-from zeroc.graphs.concept import Concept, Edge, Word
+from zeroc.graphs.concept import Concept, Edge
 from zeroc.graphs.formats import is_file_name, read_concept
 from zeroc.graphs.library import ConceptLike, Library
-from zeroc.vocabulary import Predicate, Vocabulary, key
+from zeroc.names import key
 
 MAX_LEVELS, MAX_PARTS = 16, 64
 
@@ -99,11 +100,13 @@ class Plan:
 
 
 class Resolver:
-    """Resolves names: the model's own primitive first, then a file beside, then the library."""
+    """Resolves names: a nested object first, then the model's own word, then a file beside, then the library."""
 
     def __init__(self, vocabulary: Vocabulary, library: Library) -> None:
         self.vocabulary, self.library = vocabulary, library
         self._plans: dict[Path, Plan] = {}
+        # The concept is kept with its plan, so that its id stays its own.
+        self._nested: dict[int, tuple[Concept, Plan]] = {}
 
     def plan(self, concept: ConceptLike) -> Plan:
         """Resolve a concept, or raise the error that says why this model cannot use it."""
@@ -150,7 +153,8 @@ class Resolver:
         kinds: list[Predicate | Plan] = []
         attributes = []
         for word in concept.parts[part]:
-            found = self.vocabulary.predicates.get(key(word.name)) or self._sub_concept(concept, part, word.name, trail)
+            found = self._object(concept, part, word.name, trail) or self.vocabulary.predicates.get(key(word.name))
+            found = found or self._sub_concept(concept, part, word.name, trail)
             if isinstance(found, Plan) or found.proposes:
                 if word.negated:
                     raise concept.error(part, f'"{word}": only attributes and relations can be negated')
@@ -167,6 +171,15 @@ class Resolver:
         for found, _ in attributes:
             self._check_applies(concept, part, found, slot)
         return slot
+
+    def _object(self, concept: Concept, part: str, name: str, trail: tuple[Path, ...]) -> Plan | None:
+        if (inner := concept.nested.get(name)) is None:
+            return None
+        if len(trail) >= MAX_LEVELS:
+            raise concept.error(part, f"over the limit of {MAX_LEVELS} levels of nesting")
+        if id(inner) not in self._nested:
+            self._nested[id(inner)] = inner, self._resolve(inner, (*trail, Path(inner.name)))
+        return self._nested[id(inner)][1]
 
     def _sub_concept(self, concept: Concept, part: str, name: str, trail: tuple[Path, ...]) -> Plan:
         beside = concept.path.parent if concept.path else None
@@ -207,7 +220,8 @@ class Resolver:
         return Link(first, predicate, second, edge.word.negated)
 
     def _check_applies(self, concept: Concept, item: str | Edge, predicate: Predicate, slot: Slot) -> None:
-        if predicate.on and (isinstance(slot.kind, Plan) or slot.kind.name != predicate.on):
+        if predicate.on and (isinstance(slot.kind, Plan) or not predicate.applies_to(slot.kind.name)):
+            kinds = " or ".join(predicate.on)
             raise concept.error(
-                item, f'"{predicate.name}" applies to a {predicate.on}, but "{slot.name}" is a {slot.kind.name}'
+                item, f'"{predicate.name}" applies to a {kinds}, but "{slot.name}" is a {slot.kind.name}'
             )

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from zeroc.inference.results import Part, Result
+from zeroc.core.parts import Part
 from zeroc.reasoning.executor import Run, count_distribution
 from zeroc.reasoning.operators import NeSyCoCo
 from zeroc.reasoning.program import Describe, Node, Quantifier
+from zeroc.search.results import Result
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from lark import Lark, Token, Tree, UnexpectedToken
 
 from zeroc.errors import ProgramError
 from zeroc.reasoning.phrases import BIGGER, SMALLER, Meaning, Phrasebook, Said
-from zeroc.reasoning.program import Call, Describe, Logic, Node, Quantifier, Variable, parse_program
+from zeroc.reasoning.program import Call, Describe, Logic, Node, Quantifier, Variable, for_model, parse_program
 
 _MAX_TOKENS = 120
 _GRAMMAR = """
@@ -251,4 +251,4 @@ def translate(question: str, phrasebook: Phrasebook) -> Node:
     translator = _Translator()
     translator.topic = next(map(translator.phrase, _parts(tree, "phrase")), None)
     # Going through the text applies the program language's own checks and limits.
-    return parse_program(str(translator.question(tree.children[-1])))
+    return for_model(parse_program(str(translator.question(tree.children[-1]))), phrasebook.vocabulary)

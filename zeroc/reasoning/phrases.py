@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from zeroc import registry
+from zeroc.core.predicate import Predicate, Vocabulary
 from zeroc.errors import ProgramError, hint
-from zeroc.vocabulary import CATEGORIES, TAUGHT_HEAD, Vocabulary, key, words_of
+from zeroc.names import key
 
 _WORD = re.compile(r"[^\W_]+(?:'s)?|;")
 
@@ -42,36 +44,6 @@ _FIXED = {
 _COMMANDS = {"POINT": "walk to|push|pull", "": "while zigzagging|while spinning|cautiously|hesitantly"}
 #: Adjectives that compare an object with others of its kind, as the relation ``smaller`` and as its converse.
 SMALLER, BIGGER = "smaller than some", "bigger than some"
-_SYNONYMS = {
-    "large": "big",
-    "small": "tiny",
-    "metal": "metallic|shiny",
-    "rubber": "matte",
-    "gray": "grey",
-    "cube": "block",
-    "sphere": "ball",
-    "rect": "rectangle",
-}
-#: Ways to say a relation, and ways to say it with its arguments swapped.
-_RELATIONS = {
-    "left": ("left of|to the left of|on the left side of|on the left of", ""),
-    "right": ("right of|to the right of|on the right side of|on the right of", ""),
-    "front": ("in front of", ""),
-    "left_of": (
-        "to the left of|on the left side of|on the left of",
-        "right of|to the right of|on the right side of|on the right of",
-    ),
-    "above": ("", "below|under|beneath"),
-    "inside": ("inside of|in|within", ""),
-    "encloses": ("enclose|enclosing|contain|contains|containing|around", "enclosed by"),
-    "parallel": ("parallel to", ""),
-    "faces": ("face|facing", ""),
-    "crosses": ("cross|crossing", "crossed by"),
-    "ends_on": ("end on|ending on", ""),
-    "non_overlap": ("clear of|apart from", ""),
-    "smaller": ("smaller than", "bigger than"),
-    "longer": ("longer than", "shorter than"),
-}
 
 
 class Meaning(NamedTuple):
@@ -113,17 +85,17 @@ class Phrasebook:
                 self._add(spelling, *(Meaning(kind, spelling) for kind in kinds.split()))
         self._add_noun("thing", ["thing", "object", "anything", "something"])
         for name, predicate in vocabulary.predicates.items():
-            spellings = [name, *filter(None, _SYNONYMS.get(name, "").split("|"))]
+            spellings = [name, *predicate.wordings]
             if predicate.arity == 2:
-                self._add_relation(name)
-            elif predicate.proposes or name in words_of("shape", vocabulary):
+                self._add_relation(name, predicate)
+            elif predicate.proposes or predicate.category == "shape":
                 self._add_noun(name, spellings)
             else:
                 for spelling in spellings:
                     self._add(spelling, Meaning("ADJECTIVE", name))
         for name in map(key, concepts):
-            self._add_noun(name, [name, *filter(None, _SYNONYMS.get(name, "").split("|"))])
-        for category in CATEGORIES:
+            self._add_noun(name, [name, *registry.new_word(name, 1).wordings])
+        for category in registry.categories():
             for spelling in {category, category.replace("color", "colour")}:
                 self._add(spelling, Meaning("CATEGORY", category))
                 self._add(f"the {spelling} of", Meaning("CATEGORYOF", category))
@@ -140,7 +112,7 @@ class Phrasebook:
             for ending in ("", "s", "es", "'s") if len(spelling) > 1 else ("", "s", "'s"):
                 self._add(spelling + ending, Meaning("NOUN", name))
 
-    def _add_relation(self, name: str) -> None:
+    def _add_relation(self, name: str, predicate: Predicate) -> None:
         if name.startswith("same_"):
             for noun in {name[5:], {"color": "colour", "col": "column"}.get(name[5:], name[5:])}:
                 for lead in ("the same", "of the same", "made of the same", "in the same"):
@@ -148,15 +120,10 @@ class Phrasebook:
                     self._add(f"{lead} {noun}", Meaning("ALIKE", name))
                 self._add(f"have the same {noun}", Meaning("ALIKE", name))
                 self._add(f"have the same {noun} as", Meaning("BE", "have"), Meaning("RELATION", name))
-        for spellings, swapped in zip(_RELATIONS.get(name, ("", "")), (False, True), strict=True):
-            for spelling in filter(None, spellings.split("|")):
+        for spellings, swapped in ((predicate.wordings, False), (predicate.swapped, True)):
+            for spelling in spellings:
                 self._add(spelling, Meaning("RELATION", name, swapped))
         self._add(name, Meaning("RELATION", name))
-        if self.vocabulary.predicates[name].head == TAUGHT_HEAD:
-            verb, _, rest = name.partition("_")
-            for stem in (verb, verb.removesuffix("s"), verb.removesuffix("es")):
-                for ending in ("", "s", "es", "ing"):
-                    self._add(f"{stem}{ending} {rest}", Meaning("RELATION", name))
 
     def tokens(self, question: str) -> Iterator[Said]:
         """Take the longest known phrase at each point."""

@@ -1,22 +1,25 @@
 """NeSyCoCo's program language: its syntax tree, its grammar and its types. Nothing is ever passed to ``eval``."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import accumulate
-from typing import Any
+from typing import Any, Literal
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
+from zeroc import registry
+from zeroc.core.predicate import Vocabulary
 from zeroc.errors import ProgramError, hint
-from zeroc.vocabulary import CATEGORIES, key
+from zeroc.names import key
 
 MAX_CHARACTERS, MAX_LEVELS = 10_000, 50
 BOOL, INTEGER, OBJECT, WORD, POINTER = "a truth value", "a number", "an object", "a word", "an object as the answer"
 QUANTIFIERS = {"exists": BOOL, "forall": BOOL, "count": INTEGER, "iota": OBJECT, "point": POINTER}
 COMPARISONS = ("equal", "greater_than", "less_than")
 DISTINCT = "distinct"
-RESERVED = (*QUANTIFIERS, *COMPARISONS, DISTINCT, "describe", "and", "or", "not", "lambda", "thing", "object")
+#: The soft logics that can run a program.
+OperatorsName = Literal["nesycoco", "left"]
 
 _GRAMMAR = r"""
 ?start: any
@@ -83,13 +86,13 @@ class Describe:
 
     category: str
     subject: "Node"
-    #: The words to choose from, where they are not CLEVR's.
-    known: tuple[str, ...] = ()
+    #: The words to choose from, once a model is known.
+    known: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def words(self) -> tuple[str, ...]:
         """The possible answers."""
-        return self.known or CATEGORIES[self.category]
+        return self.known or registry.categories()[self.category]
 
     def __str__(self) -> str:
         return f"describe({self.category.capitalize()}, {self.subject})"
@@ -120,6 +123,13 @@ def predicates(program: Node) -> list[tuple[str, int]]:
         if isinstance(node, Call) and node.name not in (*COMPARISONS, DISTINCT)
     ]
     return list(dict.fromkeys(found + [(word, 1) for word in (program.words if isinstance(program, Describe) else ())]))
+
+
+def for_model(program: Node, vocabulary: Vocabulary) -> Node:
+    """Let a description choose among the words that a model knows."""
+    if isinstance(program, Describe):
+        return replace(program, known=registry.words_of(program.category, vocabulary))
+    return program
 
 
 def renamed(node: Node, rename: Callable[[Call], str]) -> Node:
@@ -175,8 +185,11 @@ def _describe(name: Token, arguments: list[Any], level: int) -> Describe:
     if len(arguments) != 2 or not isinstance(arguments[0], Token):
         raise _fail(name, "describe takes a category and an iota, as in describe(Color, iota(...))")
     category, subject = key(arguments[0]), arguments[1]
-    if category not in CATEGORIES:
-        raise _fail(arguments[0], f'unknown category "{arguments[0]}"{hint(category, map(str.capitalize, CATEGORIES))}')
+    if category not in registry.categories():
+        raise _fail(
+            arguments[0],
+            f'unknown category "{arguments[0]}"{hint(category, map(str.capitalize, registry.categories()))}',
+        )
     if isinstance(subject, Tree) and subject.data == "function":
         variable, body = _function(subject, name, ())
         if (

@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
+from zeroc.core.scene import Scene
 from zeroc.errors import InputError
 from zeroc.graphs.plan import Plan
-from zeroc.inference.detection import BUDGET, MAX_INSTANCES
-from zeroc.inference.matching import Matcher, term_energies
-from zeroc.inference.scene import HOLDS, Scene
+from zeroc.names import key
 from zeroc.reasoning.executor import ANYTHING, World
-from zeroc.vocabulary import Vocabulary, key
+from zeroc.search.detection import BUDGET, MAX_INSTANCES
+from zeroc.search.matching import Matcher, term_energies
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Thing:
 def things_in(scene: Scene, concepts: Mapping[str, Plan]) -> list[Thing]:
     """List the objects. A concept is matched whole, as ``detect`` does by default."""
     kinds: dict[int, dict[str, float]] = {}
-    for number in np.flatnonzero(scene.own_energy <= HOLDS).tolist():
+    for number in scene.listed.tolist():
         kinds[number] = {key(scene.candidates[number].primitive): scene.candidates[number].logit}
     for name, plan in concepts.items():
         matcher = Matcher(scene, plan, True, BUDGET)
@@ -44,24 +47,21 @@ def things_in(scene: Scene, concepts: Mapping[str, Plan]) -> list[Thing]:
     return [Thing(operand, named) for operand, named in kinds.items()]
 
 
-def world_of(scene: Scene, things: list[Thing], vocabulary: Vocabulary, concepts: Mapping[str, Plan]) -> World:
+def world_of(scene: Scene, things: list[Thing], concepts: Mapping[str, Plan]) -> World:
     """Make a batch of one. An empty scene is padded with an object that does not exist."""
-    operands, size = np.array([thing.operand for thing in things], int), max(1, len(things))
-    tables: dict[tuple[str, int], Tensor] = {}
+    operands, padding = np.array([thing.operand for thing in things], int), int(not things)
 
+    @cache
     def logits(name: str, arity: int) -> Tensor:
-        if (name, arity) not in tables:
-            word, table = vocabulary.predicates.get(name), np.full((size,) * arity, -np.inf, np.float32)
-            if arity == 1 and (name in concepts or (word and word.proposes)):
-                table[: len(things)] = [thing.kinds.get(name, -np.inf) for thing in things]
-            elif arity == 1 and name in ANYTHING:
-                table[:] = np.inf
-            else:
-                # A word for lines is false of anything else.
-                fit = np.flatnonzero([not word or not word.on or word.on.casefold() in thing.kinds for thing in things])
-                if len(fit):
-                    table[np.ix_(*[fit] * arity)] = scene.logits(word.name if word else name, operands[fit], arity)
-            tables[name, arity] = torch.from_numpy(table)[None]
-        return tables[name, arity]
+        word = scene.model.predicates.get(name)
+        table: Any
+        if arity == 1 and (name in concepts or (word and word.proposes)):
+            table = [thing.kinds.get(name, -np.inf) for thing in things]
+        elif arity == 1 and name in ANYTHING:
+            table = [np.inf] * len(things)
+        else:
+            table = scene.table(name, operands, arity)
+        return F.pad(torch.as_tensor(table).float(), (0, padding) * arity, value=-np.inf)[None]
 
-    return World(torch.arange(size)[None] < len(things), logits)
+    # A supplied part that scores under 0.5 keeps its number, but no variable stands for it.
+    return World(torch.tensor([[max(thing.kinds.values()) >= 0 for thing in things] or [False]]), logits)

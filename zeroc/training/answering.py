@@ -8,24 +8,24 @@ from torch import Tensor
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
-from zeroc.data.examples import Questioned
+from zeroc.core.examples import AskedPicture, Questioned
+from zeroc.core.predicate import Vocabulary, by_key
 from zeroc.energy.reader import Reader, look_at
 from zeroc.reasoning.executor import World, count_distribution, execute
 from zeroc.reasoning.grammar import translate
 from zeroc.reasoning.operators import OPERATORS, NeSyCoCo
 from zeroc.reasoning.phrases import Phrasebook
 from zeroc.reasoning.program import Quantifier
+from zeroc.reasoning.supervision import AnsweredProgram, answered, points, true_world
 from zeroc.training.module import Training
-from zeroc.training.quizzes import Quiz, Sitter, points, quiz, true_world
 from zeroc.training.recipe import Recipe
-from zeroc.training.views import regraded
 
 #: From this share of the steps on: the most objects in a scene, and the most relations in a question.
 CURRICULUM = ((0.0, 4, 0), (0.03, 5, 1), (0.08, 7, 1), (0.15, 99, 2), (0.3, 99, 3))
 _FLOOR = 1e-5
 
 
-def answer_loss(asked: Quiz, world: World, operators: NeSyCoCo) -> Tensor:
+def answer_loss(asked: AnsweredProgram, world: World, operators: NeSyCoCo) -> Tensor:
     """Return the negative log-likelihood of each answer; a count's is that of independent objects."""
     scenes, answers = asked.scenes.to(world.present.device), asked.answers.to(world.present.device)
     run = execute(
@@ -66,21 +66,21 @@ def _scrambling(count: int, rng: np.random.Generator) -> Tensor:
 class AnswerTraining(Training):
     """Trains the reader. It is shown masks and answers, and never an attribute or a relation."""
 
-    def __init__(self, recipe: Recipe, reader: Reader, renders: list[Sitter], real: list[Sitter]) -> None:
+    def __init__(self, recipe: Recipe, reader: Reader, renders: list[AskedPicture], real: list[AskedPicture]) -> None:
         assert recipe.questions is not None and isinstance(recipe.data, Questioned)
         super().__init__(recipe, recipe.questions.steps, recipe.questions.learning_rate)
         self.reader, self.options, self.real = reader, recipe.questions, real
         self.renders, self.data = renders, recipe.data
-        self.phrasebook = Phrasebook(recipe.manifest().words)
+        self.phrasebook = Phrasebook(Vocabulary(recipe.name, by_key(recipe.predicates)))
         self.words = recipe.manifest().read_words
 
-    def world(self, sitters: list[Sitter], mirrored: list[bool], rng: np.random.Generator) -> World:
+    def world(self, scenes: list[AskedPicture], mirrored: list[bool], rng: np.random.Generator) -> World:
         """Score every word on a fresh look at each picture."""
         generator, looks = torch.Generator().manual_seed(int(rng.integers(2**63))), []
         varied = self.data.photographic
-        for sitter, mirror in zip(sitters, mirrored, strict=True):
-            shown, masks = sitter.pictures[rng.integers(len(sitter.pictures))], torch.from_numpy(sitter.masks).float()
-            picture = torch.from_numpy(regraded(shown, rng) if varied else shown.astype(np.float32)).permute(2, 0, 1)
+        for scene, mirror in zip(scenes, mirrored, strict=True):
+            shown, masks = scene.pictures[rng.integers(len(scene.pictures))], torch.from_numpy(scene.masks).float()
+            picture = torch.from_numpy(self.data.varied(shown, rng)).permute(2, 0, 1)
             picture, masks = (picture.flip(2), masks.flip(2)) if mirror else (picture, masks)
             jitter = torch.randn(len(masks), 3, generator=generator) * torch.tensor([0.25, 0.25, 0.05])
             looks.append(look_at(picture, _frayed(masks, generator), jitter) if varied else look_at(picture, masks))
@@ -91,12 +91,12 @@ class AnswerTraining(Training):
         mixing = _scrambling(len(padded), rng).to(crops) if self.reader.hue else None
         features = self.reader.features(crops[padded], place[padded], mixing)[: len(crops)]
         with torch.autocast(self.device.type, enabled=False):
-            objects = pad_sequence(list(features.split([len(sitter.masks) for sitter in sitters])), batch_first=True)
+            objects = pad_sequence(list(features.split([len(scene.masks) for scene in scenes])), batch_first=True)
             seen = {1: self.reader.unary(objects), 2: self.reader.binary(objects[:, :, None], objects[:, None])}
             logits = {arity: (seen[arity] @ self.reader.known(arity).T).unbind(-1) for arity in seen}
         tables = {word.name: logits[word.arity][number] for number, word in enumerate(self.words)}
         tables |= {word.name: (tables[word.name] + tables[word.name].mT) / 2 for word in self.words if word.symmetric}
-        counts = torch.tensor([len(sitter.masks) for sitter in sitters], device=self.device)
+        counts = torch.tensor([len(scene.masks) for scene in scenes], device=self.device)
         return World(
             torch.arange(objects.shape[1], device=self.device) < counts[:, None], lambda name, arity: tables[name]
         )
@@ -105,39 +105,38 @@ class AnswerTraining(Training):
         """Ask each of some programs of every scene in the batch where it makes sense."""
         options, rng = self.options, self.step_rng()
         _, most, relations = max(stage for stage in CURRICULUM if stage[0] <= self.global_step / max(1, options.steps))
-        allowed = [sitter for sitter in self.renders if len(sitter.masks) <= most] or self.renders
-        sitters = [allowed[n] for n in rng.integers(len(allowed), size=self.share(options.batch))]
-        mirrored = ((rng.random(len(sitters)) < 0.5) & self.data.photographic).tolist()
-        scores = [self.data.scores(sitter.things) for sitter in sitters]
+        allowed = [scene for scene in self.renders if len(scene.masks) <= most] or self.renders
+        scenes = [allowed[n] for n in rng.integers(len(allowed), size=self.share(options.batch))]
+        mirrored = ((rng.random(len(scenes)) < 0.5) & self.data.photographic).tolist()
+        scores = [self.data.scores(scene.things) for scene in scenes]
         truth = true_world(
-            [
-                each | {"left": each["right"], "right": each["left"]} if mirror else each
-                for each, mirror in zip(scores, mirrored, strict=True)
-            ],
-            self.data.words,
+            [self.data.mirrored(each) if mirror else each for each, mirror in zip(scores, mirrored, strict=True)],
+            self.recipe.predicates,
         )
-        about = rng.integers(len(sitters), size=options.programs)
-        texts = [self.data.question(rng, sitters[n].things, relations) for n in about]
-        quizzes = [self._allowed(quiz(translate(text, self.phrasebook), truth), sitters) for text in texts]
+        about = rng.integers(len(scenes), size=options.programs)
+        texts = [self.data.question(rng, scenes[n].things, relations) for n in about]
+        programs = [self._allowed(answered(translate(text, self.phrasebook), truth), scenes) for text in texts]
         if options.real and most == CURRICULUM[-1][1]:
             for number in rng.integers(len(self.real), size=options.real.batch):
-                quizzes += [
-                    Quiz(program, torch.tensor([len(sitters)]), torch.tensor([answer]))
+                programs += [
+                    AnsweredProgram(program, torch.tensor([len(scenes)]), torch.tensor([answer]))
                     for program, answer in self.real[number].asked
                 ]
-                sitters, mirrored = [*sitters, self.real[number]], [*mirrored, False]
-        world, operators = self.world(sitters, mirrored, rng), OPERATORS[options.operators](training=True)
+                scenes, mirrored = [*scenes, self.real[number]], [*mirrored, False]
+        world, operators = self.world(scenes, mirrored, rng), OPERATORS[options.operators](training=True)
         with torch.autocast(self.device.type, enabled=False):
-            losses = [answer_loss(each, world, operators) for each in quizzes if len(each.scenes)]
-        return self.finished(torch.cat(losses).mean() if losses else 0 * world.logits("red", 1).sum(), {})
+            losses = [answer_loss(each, world, operators) for each in programs if len(each.scenes)]
+        return self.finished(
+            torch.cat(losses).mean() if losses else 0 * world.logits(self.words[0].name, self.words[0].arity).sum(), {}
+        )
 
-    def _allowed(self, asked: Quiz, sitters: list[Sitter]) -> Quiz:
+    def _allowed(self, asked: AnsweredProgram, scenes: list[AskedPicture]) -> AnsweredProgram:
         """Leave out the scenes in which the answer is an object that the data holds out."""
         if not points(asked.program):
             return asked
         pairs = zip(asked.scenes.tolist(), asked.answers.tolist(), strict=True)
-        keep = torch.tensor([self.data.may_point_at(sitters[scene].things[n]) for scene, n in pairs], dtype=torch.bool)
-        return Quiz(asked.program, asked.scenes[keep], asked.answers[keep])
+        keep = torch.tensor([self.data.may_point_at(scenes[scene].things[n]) for scene, n in pairs], dtype=torch.bool)
+        return AnsweredProgram(asked.program, asked.scenes[keep], asked.answers[keep])
 
     def clipped(self) -> list[torch.nn.Module]:
         return [self.reader]

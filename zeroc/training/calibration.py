@@ -4,52 +4,46 @@ from typing import Any
 
 import numpy as np
 import torch
-from scipy.optimize import minimize
-from scipy.special import expit
 
 from zeroc.energy.manifest import Calibration
 from zeroc.energy.networks import Networks
-from zeroc.training.lessons import VALIDATION, Course, Lesson
+from zeroc.training.batches import VALIDATION, Batch, Dataset
 from zeroc.training.objective import Objective
 from zeroc.training.recipe import Recipe
+from zeroc.training.regression import logistic
 
 # Classes that never overlap would drive the temperature to zero and leave the bias anywhere in the gap.
-_LEAST_TEMPERATURE = 0.05
+# With this penalty, energies of -1/2 and 1/2 get about the least temperature.
+_TEMPERATURES, _PENALTY = (0.05, 10.0), 1e-6
 
 
 def fit(energy: np.ndarray, positive: np.ndarray) -> Calibration:
     """Fit sigmoid((b - E) / T) by logistic regression, with both classes weighted equally."""
     if positive.all() or not positive.any():
         return Calibration()
-    sign = np.where(positive, 1.0, -1.0)
-    weight = 1 / np.where(positive, positive.sum(), (~positive).sum())
-
-    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        margin = sign * (parameters[0] - parameters[1] * energy)
-        slope = -weight * sign * expit(-margin)
-        return float(weight @ np.logaddexp(0, -margin)), np.array([slope.sum(), -slope @ energy])
-
-    bounds = [(None, None), (0.1, 1 / _LEAST_TEMPERATURE)]
-    offset, sharpness = minimize(loss, [0.0, 5.0], jac=True, bounds=bounds, tol=1e-12).x
-    return Calibration(bias=round(offset / sharpness, 5), temperature=round(1 / sharpness, 5))
+    share = 1 / np.where(positive, positive.sum(), (~positive).sum())
+    ((slope,),), (offset,) = logistic(energy[:, None], positive, share, _PENALTY)
+    if slope > -1 / _TEMPERATURES[1]:  # The energy tells the classes apart hardly at all, or the wrong way round.
+        return Calibration(bias=round(float(share @ energy) / 2, 5), temperature=_TEMPERATURES[1])
+    return Calibration(bias=round(-offset / slope, 5), temperature=round(max(-1 / slope, _TEMPERATURES[0]), 5))
 
 
 def calibrate(networks: Networks, recipe: Recipe) -> tuple[dict[str, Any], dict[str, tuple[int, int]]]:
     """Return the manifest's calibrated fields, and each word's (errors, cases) on validation."""
-    course = Course(recipe, VALIDATION)
+    dataset = Dataset(recipe, VALIDATION)
     scored: dict[str, list[tuple[torch.Tensor, torch.Tensor]]] = {}
     uncovered = []
-    for first in range(0, course.size, recipe.batch):
-        lesson = Lesson.join(
-            [course.lesson(index, index) for index in range(first, min(course.size, first + recipe.batch))]
+    for first in range(0, dataset.size, recipe.batch):
+        batch = Batch.join(
+            [dataset.batch(index, index) for index in range(first, min(dataset.size, first + recipe.batch))]
         )
         with torch.no_grad():
-            outcome = Objective(networks, recipe, lesson, np.random.default_rng([recipe.seed, VALIDATION, first]))([])
+            outcome = Objective(networks, recipe, batch, np.random.default_rng([recipe.seed, VALIDATION, first]))([])
         for name, found in outcome.scored.items():
             scored.setdefault(name, []).extend(found)
-        assert outcome.drill is not None and outcome.ends is not None
-        target, overlap = outcome.drill.nearest(outcome.ends, local=False)
-        sets = outcome.drill.sets
+        assert outcome.chains is not None and outcome.ends is not None
+        target, overlap = outcome.chains.nearest(outcome.ends, local=False)
+        sets = outcome.chains.sets
         missed = sets.where(target & ~outcome.ends).sizes / np.maximum(1, sets.where(target).sizes)
         uncovered.append(missed[overlap >= recipe.right])
     calibration, errors = {}, {}
@@ -60,4 +54,4 @@ def calibrate(networks: Networks, recipe: Recipe) -> tuple[dict[str, Any], dict[
         errors[name] = (int(((energy <= calibration[name].bias) != positive).sum()), len(energy))
     # An instance may miss as much of an object as nine in ten right masks miss of their part.
     slack = round(float(np.quantile(np.concatenate([[0.0], *uncovered]), 0.9)), 3)
-    return {"calibration": calibration, "slack": 0.0 if recipe.framing.kind == "scene" else slack}, errors
+    return {"calibration": calibration, "slack": slack if recipe.framing.segmented else 0.0}, errors

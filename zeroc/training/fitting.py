@@ -1,13 +1,12 @@
 """Running one stage of training under Lightning, with its checkpoint, log and progress."""
 
-import ctypes
 import logging
 import pickle
-import platform
 import re
 import sys
 import warnings
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pytorch_lightning as pl
@@ -44,20 +43,26 @@ class _ProgressLines(pl.Callback):
             print(f"step {trainer.global_step} of {trainer.max_steps}: loss {loss:.3f}", file=sys.stderr)
 
 
-def _keep_freed_memory() -> None:
-    """Stop glibc from returning each step's tensors to the system; faulting them back in costs a third of the time."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3
-        ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
-        ctypes.CDLL(None).mallopt(mmap_threshold, 1 << 25)
-
-
 def _has_bfloat16(device: torch.device) -> bool:
     """Where the hardware lacks it, bfloat16 is emulated at several times the cost of float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     probes = (getattr(torch.cpu, name, bool) for name in ("_is_avx512_bf16_supported", "_is_amx_tile_supported"))
     return any(probe() for probe in probes)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Silence Lightning's advice, for this run alone."""
+    logger = logging.getLogger("pytorch_lightning")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="pytorch_lightning")
+            yield
+    finally:
+        logger.setLevel(level)
 
 
 def fit(
@@ -72,7 +77,6 @@ def fit(
 ) -> None:
     """Run one stage, from its checkpoint if there is one to resume."""
     recipe = module.recipe
-    _keep_freed_memory()
     if checkpoint and not resume:
         checkpoint.unlink(missing_ok=True)
     elif checkpoint and checkpoint.is_file():
@@ -80,11 +84,9 @@ def fit(
             torch.load(checkpoint, "cpu", weights_only=True)
         except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, KeyError) as error:
             raise ModelError(f"{checkpoint}: not a checkpoint: {first_line(error)}") from error
-    logging.getLogger("pytorch_lightning").setLevel(logging.ERROR)
     drawn = progress and sys.stderr.isatty()
     bar = [RichProgressBar(console_kwargs={"stderr": True}) if drawn else _ProgressLines()] if progress else []
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="pytorch_lightning")
+    with _quiet():
         trainer = pl.Trainer(
             accelerator=device.type,
             devices=processes,

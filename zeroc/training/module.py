@@ -11,7 +11,7 @@ from torch import Tensor
 
 from zeroc.energy.networks import Networks
 from zeroc.errors import ModelError, UsageError
-from zeroc.training.lessons import TRAINING, Course, Lesson
+from zeroc.training.batches import TRAINING, Batch, Dataset
 from zeroc.training.objective import Objective, Outcome
 from zeroc.training.optimizer import MuonAdamW
 from zeroc.training.recipe import Recipe
@@ -97,31 +97,31 @@ class EnergyTraining(Training):
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(recipe.seed)
             self.networks = Networks(recipe.manifest())
-        self.course = Course(recipe, TRAINING)
+        self.dataset = Dataset(recipe, TRAINING)
 
     def training_step(self, _batch: Any, _index: int) -> Tensor:
         """Draw a batch, some of it from the replay buffer, and weigh the objective's terms."""
-        recipe, rng, batch = self.recipe, self.step_rng(), self.share(self.recipe.batch)
-        again = rng.binomial(batch, recipe.replay) if self.buffer else 0
+        recipe, rng, size = self.recipe, self.step_rng(), self.share(self.recipe.batch)
+        again = rng.binomial(size, recipe.replay) if self.buffer else 0
         old = [self.buffer[slot] for slot in rng.integers(len(self.buffer), size=again)]
-        fresh = rng.integers([self.course.size, 2**31], size=(batch - again, 2)).tolist()
+        fresh = rng.integers([self.dataset.size, 2**31], size=(size - again, 2)).tolist()
         shown = [(index, view) for index, view, _ in old] + [(index, view) for index, view in fresh]
-        lesson = Lesson.join([self.course.lesson(index, view) for index, view in shown])
-        replayed = [(n, word, np.array(cells)) for n, (*_, chains) in enumerate(old) for word, cells in chains]
+        batch = Batch.join([self.dataset.batch(index, view) for index, view in shown])
+        replayed = [(n, word, np.array(cells)) for n, (*_, ends) in enumerate(old) for word, cells in ends]
 
-        outcome = Objective(self.networks, recipe, lesson, rng)(replayed)
-        self._remember(outcome, lesson, shown, again)
+        outcome = Objective(self.networks, recipe, batch, rng)(replayed)
+        self._remember(outcome, batch, shown, again)
         loss = torch.stack([getattr(recipe.weights, name) * term for name, term in outcome.terms.items()]).sum()
         return self.finished(loss, outcome.terms)
 
     def clipped(self) -> list[torch.nn.Module]:
         return [self.networks.encoder, *self.networks.heads.values()]
 
-    def _remember(self, outcome: Outcome, lesson: Lesson, shown: list[tuple[int, int]], skip: int) -> None:
-        assert outcome.drill is not None and outcome.ends is not None
-        ends, words, each = outcome.drill.sets.where(outcome.ends).unpack(), outcome.drill.word, self.recipe.chains
+    def _remember(self, outcome: Outcome, batch: Batch, shown: list[tuple[int, int]], skip: int) -> None:
+        assert outcome.chains is not None and outcome.ends is not None
+        ends, words, each = outcome.chains.sets.where(outcome.ends).unpack(), outcome.chains.word, self.recipe.chains
         for example in range(skip, len(shown)):
-            first = np.searchsorted(lesson.example, example)
+            first = np.searchsorted(batch.example, example)
             own = range(example * each, (example + 1) * each)
             self.buffer.append(
                 (*shown[example], [(int(words[n]), (ends[n] - first).tolist()) for n in own if len(ends[n])])

@@ -13,8 +13,8 @@ from zeroc.energy.primitives import SLOPE, Windows, disagreement
 from zeroc.energy.relations import Contacts, Operands, firm
 from zeroc.energy.sampler import langevin
 from zeroc.training import pairs
-from zeroc.training.lessons import Lesson
-from zeroc.training.masks import Drill, anchors
+from zeroc.training.batches import Batch
+from zeroc.training.chains import Chains, anchors
 from zeroc.training.recipe import Recipe
 
 
@@ -43,18 +43,18 @@ class Outcome:
     #: For each word, (energies, labels) of the masks that it scored.
     scored: dict[str, list[tuple[Tensor, Tensor]]] = field(default_factory=dict)
     #: The chains, and the masks at which they ended.
-    drill: Drill | None = None
+    chains: Chains | None = None
     ends: np.ndarray | None = None
 
 
 class Objective:
     """Computes every term for a batch. ``recipe.weights`` has a weight for each."""
 
-    def __init__(self, networks: Networks, recipe: Recipe, lesson: Lesson, rng: np.random.Generator) -> None:
-        self.networks, self.recipe, self.lesson, self.rng = networks, recipe, lesson, rng
+    def __init__(self, networks: Networks, recipe: Recipe, batch: Batch, rng: np.random.Generator) -> None:
+        self.networks, self.recipe, self.batch, self.rng = networks, recipe, batch, rng
         self.words = [predicate.name for predicate in networks.primitives]
         self.generator = torch.Generator().manual_seed(int(rng.integers(2**63)))
-        self.features = networks.encoder(lesson.cells)
+        self.features = networks.encoder(batch.cells)
         self.outcome = Outcome()
 
     def __call__(self, replayed: list[tuple[int, int, np.ndarray]]) -> Outcome:
@@ -64,15 +64,15 @@ class Objective:
             self._relations()
         return self.outcome
 
-    def _judge(self, drill: Drill, windows: Windows, masks: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    def _judge(self, chains: Chains, windows: Windows, masks: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Return the masks' energies, labels and completions, and the step term on them."""
         energy, logits = self.networks.primitive(windows, masks)
         on = (masks > 0.5).cpu().numpy()
-        target, overlap = drill.nearest(on, self.recipe.sampling.local and self.recipe.framing.kind == "grid")
+        target, overlap = chains.nearest(on, self.recipe.sampling.local and not self.recipe.framing.pictures)
         # A mask that is itself a true instance is never pushed up, and the empty mask is left to em.
         right = overlap >= self.recipe.right
-        right |= drill.accidental(on, self.words, ~right)
-        filled = drill.sets.where(on).sizes > 0
+        right |= chains.accidental(on, [self.recipe.data.outlines.get(word) for word in self.words], ~right)
+        filled = chains.sets.where(on).sizes > 0
         label = tensor(np.where(right, 1.0, -1.0 * (filled & (overlap < self.recipe.wrong))), energy)
         for word, name in enumerate(self.words):
             own = windows.word == word
@@ -82,28 +82,28 @@ class Objective:
         step = windows.sum(disagreement(wanted, logits)) / (1 + windows.sum(wanted)).sqrt()
         return energy, label, logits, step.mean()
 
-    def _starts(self, replayed: list[tuple[int, int, np.ndarray]]) -> tuple[Drill, np.ndarray]:
+    def _starts(self, replayed: list[tuple[int, int, np.ndarray]]) -> tuple[Chains, np.ndarray]:
         """Start chains from seeds, from corrupted parts, and from the replay buffer."""
         each = self.recipe.chains
-        anchor, word = anchors(self.lesson, self.rng, each, len(self.words))
-        firsts = np.searchsorted(self.lesson.example, np.arange(len(self.lesson.word)))
+        anchor, word = anchors(self.batch, self.rng, each, len(self.words))
+        firsts = np.searchsorted(self.batch.example, np.arange(len(self.batch.word)))
         resumed = {}
         for number, (example, own, cells) in enumerate(replayed):
             chain = example * each + number % each
             resumed[chain] = firsts[example] + cells
             anchor[chain], word[chain] = resumed[chain][0], own
-        drill = Drill.at(self.lesson, anchor, word)
+        chains = Chains.at(self.batch, anchor, word)
         fresh = self.rng.random(len(anchor)) < 0.7
-        start = np.where(fresh[drill.sets.owner], drill.seeds(self.rng), drill.corruptions(self.rng))
+        start = np.where(fresh[chains.sets.owner], chains.seeds(self.rng), chains.corruptions(self.rng))
         for chain, cells in resumed.items():
-            own_entries = drill.sets.owner == chain
-            start[own_entries] = np.isin(drill.sets.cell[own_entries], cells)
-        return drill, start
+            own_entries = chains.sets.owner == chain
+            start[own_entries] = np.isin(chains.sets.cell[own_entries], cells)
+        return chains, start
 
     def _primitives(self, replayed: list[tuple[int, int, np.ndarray]]) -> None:
-        sampling, lesson, rng = self.recipe.sampling, self.lesson, self.rng
-        drill, start = self._starts(replayed)
-        windows = Windows.bind(lesson.cells, self.features, drill.sets, drill.word)
+        sampling, batch, rng = self.recipe.sampling, self.batch, self.rng
+        chains, start = self._starts(replayed)
+        windows = Windows.bind(batch.cells, self.features, chains.sets, chains.word)
 
         def frozen(masks: Tensor) -> Tensor:
             with torch.no_grad():
@@ -119,26 +119,24 @@ class Objective:
             generator=self.generator,
             anneal=False,
         )
-        *_, logits, first_step = self._judge(drill, windows, point)
+        *_, logits, first_step = self._judge(chains, windows, point)
         sample = (point + sampling.step_size * SLOPE * logits).clamp(0, 1)
-        e_sample, sample_label, logits, second_step = self._judge(drill, windows, (sample > 0.5).float())
+        e_sample, sample_label, logits, second_step = self._judge(chains, windows, (sample > 0.5).float())
 
         # Given masks: true instances (some with the word swapped), corruptions, and one empty mask.
-        given = Drill.at(lesson, *anchors(lesson, rng, max(2, self.recipe.chains * 3 // 4), len(self.words)))
+        given = Chains.at(batch, *anchors(batch, rng, max(2, self.recipe.chains * 3 // 4), len(self.words)))
         spoiled = rng.random(given.sets.count) < 0.6
         masks = np.where(spoiled[given.sets.owner], given.corruptions(rng), given.instances(rng)) & (
             given.sets.owner > 0
         )
-        bound = Windows.bind(lesson.cells, self.features, given.sets, given.word)
+        bound = Windows.bind(batch.cells, self.features, given.sets, given.word)
         e_given, given_label, _, third_step = self._judge(given, bound, tensor(masks, self.features))
 
         energy = torch.cat([e_sample, e_given])
         label = torch.cat([sample_label, given_label.clamp(min=0)])
         midpoint = sum(energy[side].sum() / side.sum().clamp(min=1) for side in (label > 0, label < 0)) / 2
-        covered = np.stack(
-            [(lesson.truth & (lesson.word == w)[lesson.example]).any(1) for w in range(len(self.words))], 1
-        )
-        self.outcome.drill, self.outcome.ends = drill, (sample > 0.5).cpu().numpy()
+        covered = np.stack([(batch.truth & (batch.word == w)[batch.example]).any(1) for w in range(len(self.words))], 1)
+        self.outcome.chains, self.outcome.ends = chains, (sample > 0.5).cpu().numpy()
         self.outcome.terms |= {
             "contrast": contrast(energy, label),
             # The sample's energy with the weights held fixed, differentiated through the last step.
@@ -150,10 +148,10 @@ class Objective:
             "seed": disagreement(tensor(covered, energy), self.networks.seeds(self.features)).mean(),
         }
 
-    def _relation_energy(self, batch: pairs.Pairs, features: Tensor) -> tuple[Operands, Callable[[Tensor], Tensor]]:
-        operands = Operands.bind(batch.cells, batch.sets, features)
-        contacts = Contacts.bind(batch.cells, features, batch.sets, batch.pairs)
-        first, second = tensor(batch.pairs, features).unbind(1)
+    def _relation_energy(self, paired: pairs.Pairs, features: Tensor) -> tuple[Operands, Callable[[Tensor], Tensor]]:
+        operands = Operands.bind(paired.cells, paired.sets, features)
+        contacts = Contacts.bind(paired.cells, features, paired.sets, paired.pairs)
+        first, second = tensor(paired.pairs, features).unbind(1)
 
         def energy(masks: Tensor) -> Tensor:
             weight = firm(masks)
@@ -165,20 +163,22 @@ class Objective:
     def _relations(self) -> None:
         networks, recipe = self.networks, self.recipe
         features = networks.contact_features(self.features)
-        line = self.words.index("Line") if "Line" in self.words else None
-        batches = [(pairs.from_lesson(self.lesson, line, self.rng, jitter=recipe.right < 1), features)]
+        # Only a primitive that some word names can have a joint to stop short of.
+        named = {kind for word in recipe.data.labelled().values() for kind in word.on}
+        kinds = [word if word in named else "" for word in self.words]
+        sources = [(pairs.from_batch(self.batch, kinds, self.rng, jitter=recipe.right < 1), features)]
         if recipe.loose:
-            loose = pairs.loose(self.rng, recipe.loose, lines=not networks.contact_size)
-            batches.append((loose, features.new_zeros(len(loose.cells), features.shape[1])))
+            loose = pairs.loose(*recipe.data.loose_pairs(self.rng, recipe.loose), as_parts=not networks.contact_size)
+            sources.append((loose, features.new_zeros(len(loose.cells), features.shape[1])))
         related, attributed = [], []
-        for batch, seen in batches:
-            operands, energy = self._relation_energy(batch, seen)
+        for paired, seen in sources:
+            operands, energy = self._relation_energy(paired, seen)
             masks = torch.ones_like(operands.pitch)
-            related.append((energy(masks), tensor(batch.relation_labels(networks.relations, recipe.data.facing), seen)))
+            related.append((energy(masks), tensor(paired.labels(networks.relations, 2, recipe.data), seen)))
             attributed.append(
                 (
                     networks.attribute(operands.summarise(masks)),
-                    tensor(batch.attribute_labels(networks.attributes), seen),
+                    tensor(paired.labels(networks.attributes, 1, recipe.data), seen),
                 )
             )
         words = [*networks.relations, *networks.attributes]
@@ -192,26 +192,26 @@ class Objective:
         self.outcome.terms |= {
             "relation_contrast": contrast(e_pair, pair_label) + contrast(e_part, part_label),
             "relation_pos_std": pos_std(e_pair, pair_label),
-            "relation_neg": self._sampled_negatives(batches[0][0], features),
+            "relation_neg": self._sampled_negatives(sources[0][0], features),
         }
 
-    def _sampled_negatives(self, batch: pairs.Pairs, features: Tensor) -> Tensor:
+    def _sampled_negatives(self, paired: pairs.Pairs, features: Tensor) -> Tensor:
         """Push up false pairs after a chain has tried to make them pass, as ``joint`` will.
 
         The chain may only weaken cells slightly, so that the pair is surely still the false one.
         """
-        if not self.recipe.weights.relation_neg or not len(batch.pairs) or not self.networks.relations:
+        if not self.recipe.weights.relation_neg or not len(paired.pairs) or not self.networks.relations:
             return features.new_zeros(())
-        chosen = batch.pairs[self.rng.integers(len(batch.pairs), size=self.recipe.batch)].ravel()
+        chosen = paired.pairs[self.rng.integers(len(paired.pairs), size=self.recipe.batch)].ravel()
         few = pairs.Pairs(
-            batch.cells,
-            batch.sets.take(chosen),
+            paired.cells,
+            paired.sets.take(chosen),
             np.arange(len(chosen)).reshape(-1, 2),
-            batch.seen[chosen],
-            batch.line[chosen],
-            batch.is_line[chosen],
+            paired.seen[chosen],
+            paired.meant[chosen],
+            paired.kind[chosen],
         )
-        false = tensor(few.relation_labels(self.networks.relations, self.recipe.data.facing), features).clamp(max=0)
+        false = tensor(few.labels(self.networks.relations, 2, self.recipe.data), features).clamp(max=0)
         operands, energy = self._relation_energy(few, features.detach())
         sample = langevin(
             lambda masks: -false * energy(masks),

@@ -1,5 +1,6 @@
 """The training recipe: one file that settles the data, the networks and the objective."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,19 +10,23 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    ValidationInfo,
+    field_serializer,
+    field_validator,
     model_validator,
 )
 
-from zeroc.data.examples import Questioned
-from zeroc.data.geometry import OUTLINES
-from zeroc.data.recipes import DataRecipe
-from zeroc.energy.manifest import Architecture, Framing, Lexicon, Manifest, Sampling
+from zeroc.core.domain import Domain
+from zeroc.core.examples import Questioned
+from zeroc.core.predicate import Predicate
+from zeroc.energy.manifest import Architecture, Lexicon, Manifest, Sampling
 from zeroc.errors import hint
 from zeroc.files import WEIGHTS
+from zeroc.io.format1 import framing_of, read_framing
+from zeroc.io.recipes import DataRecipe
+from zeroc.names import key
+from zeroc.reasoning.program import OperatorsName
 from zeroc.settings import Settings, locate, overlaid, read_yaml, validate
-from zeroc.vocabulary import STANDARD, WORD_HEAD, Predicate, key
-
-_ON_GRIDS = STANDARD | {key(name): Predicate(name, proposes=True) for name in OUTLINES}
 
 
 class Weights(Settings):
@@ -40,7 +45,7 @@ class Weights(Settings):
 
 
 class RealQuestions(Settings):
-    """A real CLEVR folder to train on as well: its question file, with answers, and its pictures."""
+    """Real data to train on as well: a file of questions with answers, and a folder of pictures."""
 
     questions: str
     pictures: str
@@ -54,7 +59,7 @@ class Questions(Settings):
     """The second stage of a model with word vectors: learning its words from answers."""
 
     lexicon: Lexicon = Lexicon()
-    operators: Literal["nesycoco", "left"] = "nesycoco"
+    operators: OperatorsName = "nesycoco"
     steps: NonNegativeInt = 5000
     batch: PositiveInt = 24
     programs: PositiveInt = 24
@@ -71,7 +76,8 @@ class Recipe(Settings):
     base: str | None = None
     data: DataRecipe
     vocabulary: tuple[str, ...]
-    framing: Framing = Framing()
+    #: The domain that the data belongs to, with these settings.
+    framing: Domain = Field(default={}, validate_default=True)
     architecture: Architecture = Architecture()
     sampling: Sampling = Sampling()
     weights: Weights = Weights()
@@ -95,43 +101,56 @@ class Recipe(Settings):
     def _like(cls, document: Any) -> Any:
         return _inherited(document)
 
+    @field_validator("framing", mode="plain")
+    @classmethod
+    def _read_framing(cls, framing: Any, info: ValidationInfo) -> Any:
+        if isinstance(framing, Domain) or "data" not in info.data:
+            return framing
+        if not isinstance(framing, dict):
+            raise ValueError("expected keys and values")
+        return read_framing(framing, info.data["data"].domain)
+
+    @field_serializer("framing")
+    def _write_framing(self, domain: Domain) -> dict[str, Any]:
+        return framing_of(domain)
+
     @model_validator(mode="after")
     def _parts_agree(self) -> "Recipe":
-        kind = {"render": "picture", "strokes": "drawing", "clevr": "scene", "reascan": "scene"}.get(
-            self.data.generator, "grid"
-        )
-        if self.framing.kind != kind or (kind == "scene" and not self.framing.side):
-            raise ValueError(f"this data needs framing: {{kind: {kind}{', side: 192' * (kind == 'scene')}}}")
+        labelled, from_answers = self.data.labelled(), isinstance(self.data, Questioned)
         for word in self.vocabulary:
-            if key(word) not in self._teachable:
-                raise ValueError(f'vocabulary: this data does not label "{word}"{hint(word, self._teachable)}')
+            if key(word) not in labelled:
+                raise ValueError(f'vocabulary: this data does not label "{word}"{hint(word, labelled)}')
         words = self.predicates
         if not any(word.proposes for word in words):
-            raise ValueError("vocabulary: name a primitive, such as Line")
-        from_answers = self.questions or any(word.head == WORD_HEAD for word in words)
-        if from_answers and not (self.questions and set(words) == set(self._teachable.values()) and kind == "scene"):
+            primitives = " or ".join(word.name for word in labelled.values() if word.proposes)
+            raise ValueError(f"vocabulary: name a primitive, such as {primitives}")
+        scored = [word.name for word in words if not word.proposes]
+        if (self.questions or (from_answers and scored)) and not (
+            self.questions and from_answers and len(words) == len(labelled)
+        ):
             raise ValueError(
-                "learning from answers needs the clevr or reascan generator, all its words, and a questions section"
+                "learning from answers needs data that has questions, all its words, and a questions section"
             )
+        if not from_answers and (undefined := [name for name in scored if name not in self.data.definitions]):
+            raise ValueError(f'vocabulary: the generator has no definition of "{undefined[0]}" to label it with')
         if self.base and not self.questions:
             raise ValueError("base: it goes with a questions section; zeroc learn adds a word to other models")
         return self
 
     @property
-    def _teachable(self) -> dict[str, Predicate]:
-        return self.data.words if isinstance(self.data, Questioned) else _ON_GRIDS
-
-    @property
     def predicates(self) -> tuple[Predicate, ...]:
         """The declarations of the vocabulary's words."""
-        return tuple(dict.fromkeys(self._teachable[key(word)] for word in self.vocabulary))
+        labelled = self.data.labelled()
+        return tuple(dict.fromkeys(labelled[key(word)] for word in self.vocabulary))
 
     def manifest(self, **calibrated: Any) -> Manifest:
         """Describe the model that this recipe trains."""
+        read = tuple(word for word in self.predicates if self.questions and not word.proposes)
         return Manifest(
-            name=self.name,
-            vocabulary=self.predicates,
-            framing=self.framing,
+            self.name,
+            self.framing,
+            tuple(word for word in self.predicates if word not in read),
+            read,
             architecture=self.architecture,
             sampling=self.sampling,
             lexicon=self.questions.lexicon if self.questions else None,
@@ -150,7 +169,9 @@ def _find(name: str | Path) -> Path:
     return locate(name, {path.parent.name: path for path in WEIGHTS.glob("*/recipe.yaml")}, "training recipe")
 
 
-def read_recipe(name: str | Path) -> Recipe:
-    """Read a recipe file, or the recipe of a shipped model."""
-    path = _find(name)
+def read_recipe(recipe: str | Path | Mapping[str, Any]) -> Recipe:
+    """Read a recipe file, the recipe of a shipped model, or a recipe's keys."""
+    if isinstance(recipe, Mapping):
+        return validate(Recipe, dict(recipe), "the recipe")
+    path = _find(recipe)
     return validate(Recipe, read_yaml(path), path)

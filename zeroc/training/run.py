@@ -3,22 +3,24 @@
 import time
 from functools import partial
 from pathlib import Path
+from typing import cast
 
+import numpy as np
 import pytorch_lightning as pl
 import torch
 
-from zeroc.energy.folders import choose_device, save_model
+from zeroc.core.examples import Questioned
+from zeroc.energy.devices import choose_device
+from zeroc.energy.model import LearnedModel
 from zeroc.errors import UsageError
 from zeroc.files import write_text
-from zeroc.inference.context import Context
-from zeroc.inference.learned import LearnedModel
+from zeroc.io.weights import save_model
 from zeroc.settings import to_yaml
 from zeroc.training.answering import AnswerTraining
 from zeroc.training.calibration import calibrate
 from zeroc.training.fitting import fit
 from zeroc.training.module import EnergyTraining
 from zeroc.training.preparing import set_vectors, take_from_base
-from zeroc.training.quizzes import real_sitters, rendered_sitters
 from zeroc.training.recipe import Recipe
 
 CHECKPOINT, _ANSWERS = "checkpoint.ckpt", "answers.ckpt"
@@ -77,9 +79,14 @@ def train(
     manifest = recipe.manifest(**calibrated)
     networks.to(target).requires_grad_(False)
     if networks.reader and recipe.questions and recipe.questions.steps:
-        real = recipe.questions.real
-        asked = real_sitters(real, Context(LearnedModel(manifest, networks))) if real else []
-        renders = rendered_sitters(module.course)
+        real, data = recipe.questions.real, cast(Questioned, recipe.data)
+        asked = (
+            data.real_pictures(real.questions, real.pictures, real.first, LearnedModel(manifest, networks))
+            if real
+            else []
+        )
+        rng, dataset = np.random.default_rng(recipe.seed), module.dataset
+        renders = [data.asked_picture(dataset.example(index), recipe.framing, rng) for index in range(dataset.size)]
         stage(AnswerTraining(recipe, networks.reader.requires_grad_(True), renders, asked), folder / _ANSWERS)
     save_model(folder, manifest, networks)
     where = "a GPU" if target.type == "cuda" else f"{torch.get_num_threads()} CPU thread(s)"

@@ -1,0 +1,203 @@
+"""The table of foreground cells that every network reads, and sets of cells within it.
+
+Only foreground is stored, so the work follows the ink and not the canvas. A cell's neighbours
+are cells of its own object. A batch of images is just a longer table.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+from scipy import sparse
+
+DILATIONS = (1, 2, 4)
+_OFFSETS = np.array([(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1)])
+#: Slots of a 3 x 3 neighbourhood: the centre, with the four that share an edge.
+_CROSS = [1, 3, 4, 5, 7]
+
+
+def spans(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Concatenate ``range(start, start + length)``; also say which range each entry is from."""
+    owner = np.repeat(np.arange(len(starts)), lengths)
+    return np.arange(len(owner)) + (starts - np.cumsum(lengths) + lengths)[owner], owner
+
+
+@dataclass(frozen=True)
+class Cells:
+    """N cells, sorted by object."""
+
+    planes: np.ndarray  #: (N, planes) what the encoder sees
+    lattice: np.ndarray  #: (N, 2) row and column on the object's own lattice
+    region: np.ndarray  #: (N,) the object, numbered from 0
+    position: np.ndarray  #: (N, 2) row and column in the input
+    pitch: np.ndarray  #: (N,) the side of a cell, in the input's units
+    tint: np.ndarray  #: (N,) equal for cells of equal colour
+
+    #: The slots of the later neighbours to which a cell is linked: right and below.
+    forward: ClassVar[list[int]] = [5, 7]
+
+    def __len__(self) -> int:
+        return len(self.region)
+
+    @staticmethod
+    def join(tables: Sequence["Cells"]) -> "Cells":
+        """Stack tables, keeping their objects apart."""
+        columns = {f.name: np.concatenate([getattr(table, f.name) for table in tables]) for f in fields(Cells)}
+        firsts = np.cumsum([0] + [len(table.sizes) for table in tables[:-1]])
+        columns["region"] = columns["region"] + np.repeat(firsts, [len(table) for table in tables])
+        return type(tables[0])(**columns)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """The number of cells in each object."""
+        return np.bincount(self.region)
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """The first cell of each object."""
+        return np.cumsum(self.sizes) - self.sizes
+
+    @cached_property
+    def neighbours(self) -> np.ndarray:
+        """(dilations, N, 9) the 3 x 3 neighbourhoods of each cell; N stands for "no cell"."""
+        if not len(self):
+            return np.zeros((len(DILATIONS), 0, 9), np.int64)
+        # Each object is drawn on a padded canvas of its own, and the canvases lie end to end.
+        pad = max(DILATIONS)
+        local = self.lattice - np.minimum.reduceat(self.lattice, self.starts)[self.region] + pad
+        height, width = (np.maximum.reduceat(local, self.starts).astype(np.int64) + 1 + pad).T
+        stride = width[self.region]
+        spot = (np.cumsum(height * width) - height * width)[self.region] + local[:, 0] * stride + local[:, 1]
+        canvas = np.full((height * width).sum(), len(self))
+        canvas[spot] = np.arange(len(self))
+        steps = _OFFSETS[:, 0] * stride[:, None] + _OFFSETS[:, 1]
+        return np.stack([canvas[spot[:, None] + dilation * steps] for dilation in DILATIONS])
+
+    @cached_property
+    def links(self) -> np.ndarray:
+        """(links, 2) every two cells of one object that share an edge, sorted by the first."""
+        forward = self.neighbours[0][:, self.forward]
+        first, slot = np.nonzero(forward < len(self))
+        return np.stack([first, forward[first, slot]], 1)
+
+    @cached_property
+    def adjacency(self) -> sparse.csr_array:
+        """(N, N) true where two cells are in each other's 3 x 3 neighbourhood."""
+        cell, slot = np.nonzero(self.neighbours[0] < len(self))
+        return sparse.csr_array((np.ones(len(cell), bool), (cell, self.neighbours[0][cell, slot])), (len(self),) * 2)
+
+    def subset(self, keep: np.ndarray) -> tuple["Cells", np.ndarray]:
+        """Return the cells marked in ``keep``, split into objects anew, and where each came from."""
+        first, second = self.links[keep[self.links].all(1)].T
+        graph = sparse.coo_array((np.ones(len(first), bool), (first, second)), (len(self),) * 2)
+        component = sparse.csgraph.connected_components(graph, directed=False)[1]
+        origin = np.flatnonzero(keep)
+        origin = origin[np.argsort(component[origin], kind="stable")]
+        table = type(self)(**{f.name: getattr(self, f.name)[origin] for f in fields(self)})
+        return replace(table, region=np.unique(component[origin], return_inverse=True)[1]), origin
+
+
+class CornerCells(Cells):
+    """Cells that are also linked at their corners, as those of a diagonal are."""
+
+    forward = [5, 6, 7, 8]
+
+
+@dataclass(frozen=True)
+class Sets:
+    """``count`` sets of cells as one flat list of entries, sorted by set and then by cell.
+
+    A vector with one value for each entry is a mask on each set.
+    """
+
+    owner: np.ndarray
+    cell: np.ndarray
+    count: int
+
+    @classmethod
+    def of(cls, members: Sequence[np.ndarray]) -> "Sets":
+        """Pack sorted arrays of cells."""
+        owner = np.repeat(np.arange(len(members)), [len(cells) for cells in members])
+        return cls(owner, np.concatenate([np.zeros(0, np.int64), *members]), len(members))
+
+    @classmethod
+    def objects(cls, cells: Cells, regions: np.ndarray) -> "Sets":
+        """Make one set for each entry of ``regions``: that whole object."""
+        cell, owner = spans(cells.starts[regions], cells.sizes[regions])
+        return cls(owner, cell, len(regions))
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """The number of cells in each set."""
+        return np.bincount(self.owner, minlength=self.count)
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """The first entry of each set."""
+        return np.cumsum(self.sizes) - self.sizes
+
+    def unpack(self) -> list[np.ndarray]:
+        """Return the cells of each set."""
+        return [self.cell[start : start + size] for start, size in zip(self.starts, self.sizes, strict=True)]
+
+    def boxes(self, cells: Cells, points: np.ndarray | None = None) -> np.ndarray:
+        """Return (count, 5): the top, left, bottom and right of each nonempty set, and its colour, or -1 for several.
+
+        ``points`` gives each cell's row and column, where those are not the lattice's.
+        """
+        if not self.count:
+            return np.zeros((0, 5), np.int64)
+        columns = np.column_stack([(cells.lattice if points is None else points)[self.cell], cells.tint[self.cell]])
+        low, high = np.minimum.reduceat(columns, self.starts), np.maximum.reduceat(columns, self.starts)
+        return np.column_stack([low[:, :2], high[:, :2], np.where(low[:, 2] == high[:, 2], low[:, 2], -1)])
+
+    def where(self, keep: np.ndarray) -> "Sets":
+        """Keep the marked entries of every set."""
+        return Sets(self.owner[keep], self.cell[keep], self.count)
+
+    def take(self, chosen: np.ndarray) -> "Sets":
+        """Keep the sets numbered in ``chosen``, in that order."""
+        entry, owner = spans(self.starts[chosen], self.sizes[chosen])
+        return Sets(owner, self.cell[entry], len(chosen))
+
+    def find(self, owner: np.ndarray, cell: np.ndarray) -> np.ndarray:
+        """Return the entry of each (set, cell), or the number of entries where there is none."""
+        keys = np.append((self.owner << 32) + self.cell, -1)
+        wanted = (owner << 32) + cell
+        entry = np.searchsorted(keys[:-1], wanted)
+        return np.where(keys[entry] == wanted, entry, len(self.cell))
+
+    def holds(self, other: "Sets") -> np.ndarray:
+        """Mark the entries of these sets that are also in the matching set of ``other``."""
+        marked = np.zeros(len(self.cell) + 1, bool)
+        marked[self.find(other.owner, other.cell)] = True
+        return marked[:-1]
+
+    def grown(self, cells: Cells, steps: int) -> "Sets":
+        """Add the cells of the same object that lie within ``steps`` steps of each set."""
+        table = sparse.csr_array((np.ones(len(self.cell), bool), (self.owner, self.cell)), (self.count, len(cells)))
+        for _ in range(steps):
+            table = table @ cells.adjacency
+        table.sort_indices()
+        return Sets(np.repeat(np.arange(self.count), np.diff(table.indptr)), table.indices.astype(np.int64), self.count)
+
+    def touching(self, cells: Cells, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Wherever a pair of sets has a cell or an edge in common, return the pair and an entry of each set."""
+        first, second = pairs.T
+        region = np.append(cells.region[self.cell], 0)
+        low, high = region[self.starts], region[self.starts + self.sizes - 1]
+        near = np.flatnonzero((low[first] <= high[second]) & (low[second] <= high[first]))
+        entry, pair = spans(self.starts[first[near]], self.sizes[first[near]])
+        other = self.find(second[near][pair, None], cells.neighbours[0][self.cell[entry]][:, _CROSS])
+        row, slot = np.nonzero(other < len(self.cell))
+        return near[pair[row]], entry[row], other[row, slot]
+
+
+def overlap(one: np.ndarray, other: np.ndarray) -> float:
+    """Return the IoU of two sorted sets of cells."""
+    if not len(one) or not len(other) or one[-1] < other[0] or other[-1] < one[0]:
+        return 0.0
+    shared = len(np.intersect1d(one, other, assume_unique=True))
+    return shared / (len(one) + len(other) - shared)

@@ -1,0 +1,72 @@
+"""A domain: how one kind of image becomes a field of cells, in inference and in training."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from zeroc.core.cells import Cells
+from zeroc.core.predicate import Predicate
+from zeroc.settings import Settings
+
+if TYPE_CHECKING:
+    from zeroc.core.examples import Example, TeachingPlan
+    from zeroc.core.field import Field
+
+#: A colour number, or red, green and blue. None leaves it to the domain.
+Background = int | tuple[int, ...] | None
+
+
+@dataclass(frozen=True)
+class Image:
+    """(height, width) colour numbers, or a picture of (height, width, 3) bytes."""
+
+    source: str
+    array: np.ndarray
+
+
+class Domain(Settings):
+    """Subclass it, name its ``kind`` and write ``encode``. Its fields are the ``framing`` of a recipe."""
+
+    #: Its name in recipes and model folders.
+    kind: ClassVar[str]
+    #: The words that its generators label, and so the words that a model of it can be trained on.
+    words: ClassVar[tuple[Predicate, ...]] = ()
+    #: Whether it reads pictures, or else colour numbers.
+    pictures: ClassVar[bool] = False
+    #: How many numbers describe a cell to the encoder.
+    planes: ClassVar[int] = 1
+    #: Whether the regions of its fields are objects. If not, each part is an object of its own.
+    segmented: ClassVar[bool] = True
+    #: Whether ``view`` shows an example differently each time.
+    augments: ClassVar[bool] = False
+
+    @abstractmethod
+    def encode(self, image: Image, background: Background = None) -> "Field":
+        """Turn an image into cells, or raise an ``InputError`` that says why it cannot be read."""
+
+    def prepare(self, example: "Example") -> "Example":
+        """Do once to a training example what every view of it needs."""
+        return example
+
+    def view(self, image: np.ndarray, masks: np.ndarray, rng: np.random.Generator) -> tuple[Cells, list[np.ndarray]]:
+        """Return the cells of a training image, and for each of its (n, height, width) masks, the cells under it."""
+        field = self.encode(Image("", image), None if self.pictures else 0)
+        return field.cells, [np.isin(np.arange(len(field.cells)), field.cells_under(mask)) for mask in masks]
+
+    def describer(self) -> Any:
+        """Return the ``Describer`` class that writes acquired concepts, if signatures alone are not enough."""
+        return None
+
+    def teaching(self) -> "TeachingPlan | None":
+        """Say how a new primitive is taught from a few examples, if it can be."""
+        return None
+
+    def of_taught(self) -> "Domain":
+        """Return the domain in which a taught primitive is looked for."""
+        return self
+
+    def regrouped(self, field: "Field") -> tuple[Cells, np.ndarray]:
+        """Return a field's cells as ``of_taught`` groups them, and where each came from."""
+        return field.cells, np.arange(len(field.cells))

@@ -1,0 +1,168 @@
+"""Examples to learn from, and what every generator of them offers."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from zeroc.core.domain import Domain
+from zeroc.core.field import Field
+from zeroc.core.predicate import Predicate, by_key
+from zeroc.errors import UsageError
+from zeroc.settings import Settings
+
+
+@dataclass(frozen=True)
+class TruePart:
+    """One instance of a primitive in an example."""
+
+    primitive: str
+    mask: np.ndarray
+    #: Its box as it was meant, before a pen or a camera distorted it.
+    box: np.ndarray
+    #: Parts of one connected figure share this number.
+    figure: int
+
+    @classmethod
+    def of(cls, primitive: str, mask: np.ndarray, figure: int) -> "TruePart":
+        """Make a part whose box is that of its mask."""
+        points = np.argwhere(mask)
+        return cls(primitive, mask, np.concatenate([points.min(0), points.max(0)]), figure)
+
+
+@dataclass(frozen=True)
+class Example:
+    """Colour numbers on background 0, or an RGB picture, with every true part."""
+
+    image: np.ndarray
+    parts: list[TruePart]
+    #: The concept that the example shows, and the mask of its instance.
+    concept: str | None = None
+    mask: np.ndarray | None = None
+    #: The names of the instance's parts, in the order of the first entries of ``parts``.
+    names: tuple[str, ...] = ()
+    #: Settings that were drawn at random, such as the camera's.
+    notes: dict[str, Any] = field(default_factory=dict)
+
+
+class Generator(Settings):
+    """A recipe for examples. Subclass it with a ``domain``, a field ``generator`` that names it, and ``draw``."""
+
+    domain: ClassVar[type[Domain]]
+    #: Whether examples cost enough to be worth keeping on disk.
+    slow: ClassVar[bool] = False
+    #: What labels each attribute and relation: a function of one or two arrays of (n, 5) top, left, bottom, right
+    #: and colour. A word that names its primitives is given their ``TruePart.box``, and any other the masks' boxes.
+    definitions: ClassVar[Mapping[str, Callable[..., np.ndarray]]] = {}
+    #: For primitives that can arise by accident: whether a tightly cropped mask is one.
+    outlines: ClassVar[Mapping[str, Callable[[np.ndarray], bool]]] = {}
+
+    @abstractmethod
+    def draw(self, rng: np.random.Generator) -> Example:
+        """Make one example."""
+
+    def lacks(self) -> str:
+        """Name what it needs and this machine does not have, if anything."""
+        return ""
+
+    def example(self, seed: int, index: int, split: int = 0) -> Example:
+        """Make example ``index`` of a data set, which depends on no other example."""
+        return self.draw(np.random.default_rng([seed, split, index]))
+
+    def labelled(self) -> dict[str, Predicate]:
+        """Return the words that a model can learn from these examples, by ``key``."""
+        return by_key(self.domain.words)
+
+    def loose_pairs(self, rng: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return up to (count, 2, 5) boxes that are in no image, and the primitive that each pair may pass for."""
+        return np.zeros((0, 2, 5), np.int64), np.zeros(0, str)
+
+    def showing(self, concepts: Sequence[str], library: Sequence[str]) -> "Generator":
+        """Make it draw other concepts, or look in further folders for its own."""
+        if not {"concepts", "library"} <= type(self).model_fields.keys():
+            if concepts:
+                raise UsageError("this recipe makes training data, which shows no concept; try letters or letters3d")
+            return self
+        own = dict(self)
+        return self.model_copy(
+            update={"concepts": tuple(concepts) or own["concepts"], "library": (*library, *own["library"])}
+        )
+
+
+class TeachingPlan(NamedTuple):
+    """How a domain is taught a primitive."""
+
+    #: Makes training scenes of a user's examples, given ``name``, ``upright`` and ``examples``.
+    generator: Callable[..., Generator]
+    steps: int
+    #: The IoU from which a mask is an instance.
+    right: float
+
+
+@dataclass(frozen=True)
+class MarkedImage:
+    """A user's example: an image with a mask for each instance of a primitive, or the two masks of a relation."""
+
+    field: Field
+    masks: list[np.ndarray]
+    related: bool
+    #: False for a pair of which the relation does not hold.
+    holds: bool = True
+
+
+@dataclass(frozen=True)
+class AskedPicture:
+    """A picture with its masks: a generated one with its objects' descriptions, or a real one with its questions."""
+
+    #: Versions of the same picture.
+    pictures: list[np.ndarray]
+    masks: np.ndarray
+    things: list[Mapping[str, Any]]
+    #: Programs, each with the number of its answer.
+    asked: list[tuple[Any, int]]
+
+
+class Questioned(Generator):
+    """A generator of scenes about which questions are asked. ``notes["objects"]`` describes each part."""
+
+    #: Whether real pictures differ from these, so that training must vary how they look.
+    photographic: ClassVar[bool] = False
+
+    @abstractmethod
+    def scores(self, things: Sequence[Mapping[str, Any]]) -> dict[str, np.ndarray]:
+        """Return every word's table of 0 and 1."""
+
+    @abstractmethod
+    def question(self, rng: np.random.Generator, things: Sequence[Mapping[str, Any]], relations: int) -> str:
+        """Word a question for training, with at most ``relations`` relations."""
+
+    def may_point_at(self, thing: Mapping[str, Any]) -> bool:
+        """Tell whether an object may be an answer in training."""
+        return True
+
+    @abstractmethod
+    def asked_picture(self, example: Example, domain: Any, rng: np.random.Generator) -> AskedPicture:
+        """Make an example ready for the words to be read from it, at the size that ``domain`` reads."""
+
+    def varied(self, picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Return a picture as floats, changed in ways that no word depends on."""
+        return picture.astype(np.float32)
+
+    def mirrored(self, scores: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        """Return the scores of a photographic scene's mirror image."""
+        return scores
+
+    def glossary(self) -> dict[str, str]:
+        """Map other names to its words."""
+        return {}
+
+    def real_pictures(self, questions: str, pictures: str, first: int | None, model: Any) -> list[AskedPicture]:
+        """Read a published file of questions and its folder of pictures. ``model`` finds the masks."""
+        raise UsageError("questions: real: this data has no real counterpart to read")
+
+
+def turns_of(array: np.ndarray, upright: bool) -> list[np.ndarray]:
+    """Return the eight rotations and mirror images of an array, or only itself."""
+    return [array] if upright else [np.rot90(each, n) for each in (array, array[::-1]) for n in range(4)]

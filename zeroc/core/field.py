@@ -1,0 +1,123 @@
+"""A field: an image as a model sees it, and the way back from cells to pixels."""
+
+import dataclasses
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from zlib import crc32
+
+import numpy as np
+
+from zeroc.core.cells import Cells, CornerCells, Sets
+from zeroc.core.domain import Image
+from zeroc.errors import UsageError
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """An image's cells, grouped into regions. ``Field.from_labels`` makes one with a cell for each pixel."""
+
+    source: str
+    #: The array in whose coordinates results are given.
+    image: np.ndarray
+    cells: Cells
+    #: (height, width) the cell that each pixel belongs to, or -1. It may be coarser than the image.
+    owner: np.ndarray
+    #: A colour number, or red, green and blue.
+    background: int | tuple[int, ...]
+    #: Whether the regions of ``cells`` are objects. If not, each part is an object of its own.
+    segmented: bool = True
+    warnings: tuple[str, ...] = ()
+    #: What has been computed of the whole field, such as an encoder's features, by whatever computed it.
+    memo: dict[Hashable, Any] = dataclasses.field(default_factory=dict, init=False, repr=False)
+
+    @staticmethod
+    def from_labels(
+        image: Image,
+        labels: np.ndarray,
+        *,
+        planes: np.ndarray | None = None,
+        colours: np.ndarray | None = None,
+        background: int | tuple[int, ...] = 0,
+        corners: bool = False,
+    ) -> "Field":
+        """Make a cell of each pixel whose label is above 0. Pixels with one label are one object.
+
+        ``planes`` is (height, width, Domain.planes): what the encoder sees, by default a 1. ``colours`` is
+        equal where pixels count as equal in colour. With ``corners``, chains may also start along a diagonal.
+        """
+        if labels.shape != image.array.shape[:2]:
+            raise UsageError(f"the labels have the shape {labels.shape}, but the image has {image.array.shape[:2]}")
+        kept = labels > 0
+        region = np.unique(labels[kept], return_inverse=True)[1]
+        order = np.argsort(region, kind="stable")
+        lattice = np.argwhere(kept)[order]
+        owner = np.full(labels.shape, -1, np.int32)
+        owner[tuple(lattice.T)] = np.arange(len(lattice))
+        ones = np.ones(len(lattice), np.float32)
+        seen = ones[:, None] if planes is None else np.atleast_3d(planes)[kept][order].astype(np.float32)
+        tint = 0 * ones if colours is None else np.unique(colours[kept], return_inverse=True)[1][order]
+        columns = (seen, lattice, region[order], lattice.astype(np.float32), ones, tint.astype(np.float32))
+        return _PixelField(image.source, image.array, (CornerCells if corners else Cells)(*columns), owner, background)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The image's height and width."""
+        return self.image.shape[0], self.image.shape[1]
+
+    def once(self, name: Hashable, compute: Callable[[], T]) -> T:
+        """Compute something of the whole field, or recall it."""
+        if name not in self.memo:
+            self.memo[name] = compute()
+        return self.memo[name]
+
+    def entropy(self, seed: int) -> list[int]:
+        """Seed randomness from the content, so that neither the batch nor its order matters."""
+        return [seed, crc32(self.cells.lattice.tobytes()), crc32(self.cells.region.tobytes())]
+
+    def objects_of(self, cells: np.ndarray) -> np.ndarray:
+        """Return every cell of the objects that ``cells`` lie on."""
+        return Sets.objects(self.cells, np.unique(self.cells.region[cells])).cell if self.segmented else cells
+
+    def pixels(self, cells: np.ndarray) -> np.ndarray:
+        """Return the (n, 2) rows and columns of ``cells`` in the image, in reading order."""
+        if not len(cells):
+            return np.zeros((0, 2), np.int64)
+        position, reach = self.cells.position[cells], 4 * self.cells.pitch[cells].max() + 2
+        low = np.maximum(position.min(0) - reach, 0).astype(int)
+        high = np.minimum(position.max(0) + reach + 1, self.shape).astype(int)
+        rows, columns = (
+            (2 * np.arange(start, stop) + 1) * coarse // (2 * fine)
+            for start, stop, coarse, fine in zip(low, high, self.owner.shape, self.shape, strict=True)
+        )
+        return np.argwhere(np.isin(self.owner[np.ix_(rows, columns)], cells, kind="table")) + low
+
+    def boxes(self, sets: Sets) -> np.ndarray:
+        """Return the box of each set in the image, and its colour, as ``Sets.boxes`` does."""
+        return sets.boxes(self.cells, self.cells.position.round().astype(np.int64))
+
+    def canvas(self, sets: Sets) -> tuple[np.ndarray, np.ndarray]:
+        """Return the picture from which words are read, and the (sets, h, w) masks that span it."""
+        return self.image.astype(np.float32), np.array([self.mask(cells) for cells in sets.unpack()], np.float32)
+
+    def mask(self, cells: np.ndarray) -> np.ndarray:
+        """Return the pixels of ``cells`` as a Boolean array of the image's size."""
+        mask = np.zeros(self.shape, bool)
+        mask[tuple(self.pixels(cells).T)] = True
+        return mask
+
+    def cells_under(self, mask: np.ndarray) -> np.ndarray:
+        """Return the cells that lie at least half under a mask of the image's size."""
+        owner = self.owner[tuple((np.argwhere(mask) * self.owner.shape // self.shape).T)]
+        under, whole = (np.bincount(each[each >= 0], minlength=len(self.cells)) for each in (owner, self.owner))
+        return np.flatnonzero((under > 0) & (2 * under >= whole * (mask.size / self.owner.size)))
+
+
+class _PixelField(Field):
+    """Each cell is one pixel."""
+
+    def pixels(self, cells: np.ndarray) -> np.ndarray:
+        rows, columns = self.cells.lattice[cells].T
+        return self.cells.lattice[cells[np.lexsort((columns, rows))]]

@@ -1,0 +1,72 @@
+"""A model: a domain, proposers and predicates."""
+
+import copy
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, Self
+
+from zeroc.core.domain import Domain
+from zeroc.core.field import Field
+from zeroc.core.predicate import Predicate, Scorer, Vocabulary, by_key
+from zeroc.core.proposer import Candidate, Proposer
+from zeroc.core.scene import Scene
+from zeroc.errors import UsageError
+from zeroc.names import key
+
+
+def _scored(predicates: Iterable[Any]) -> tuple[Predicate, ...]:
+    listed = tuple(predicates)
+    for each in listed:
+        if not isinstance(each, Predicate):
+            name = getattr(each, "__name__", None) or f"{each!r:.40}"
+            raise UsageError(f"{name} is not a predicate; make one of a function with @zeroc.predicate")
+        if each.scorer is None and not each.proposes:
+            raise UsageError(f'the predicate "{each.name}" has no scorer; make one of a function with @zeroc.predicate')
+    return listed
+
+
+class Model:
+    """Turns images into scenes. Get one from ``zeroc.load_model``, or put one together from its pieces.
+
+    ``slack`` is the share of an object that a whole instance may leave uncovered.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        domain: Domain,
+        proposers: Iterable[Proposer],
+        predicates: Iterable[Predicate] = (),
+        *,
+        slack: float = 0.0,
+    ) -> None:
+        self.name, self.domain, self.proposers, self.slack = name, domain, tuple(proposers), slack
+        self.predicates = by_key([*(word for each in self.proposers for word in each.primitives), *_scored(predicates)])
+        self.vocabulary = Vocabulary(name, by_key(word.scored_by(None) for word in self.predicates.values()))
+        #: The predicates that ``with_predicates`` gave it.
+        self.added: dict[str, Predicate] = {}
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name}>"
+
+    def with_predicates(self, *predicates: Predicate) -> Self:
+        """Return a model that also knows these words, in place of any of the same names. This one is unchanged."""
+        model, added = copy.copy(self), by_key(_scored(predicates))
+        model.vocabulary = self.vocabulary.with_predicates(predicates)
+        model.predicates, model.added = self.predicates | added, self.added | added
+        return model
+
+    def scorer(self, name: str, arity: int) -> Scorer:
+        """Return what scores an attribute or a relation."""
+        word = self.predicates.get(key(name))
+        if word is None or word.scorer is None or word.arity != arity:
+            raise UsageError(f'{self.name} has no {("attribute", "relation")[arity - 1]} "{name}"')
+        return word.scorer
+
+    def scenes(self, fields: Sequence[Field], seed: int = 0, wanted: Collection[str] | None = None) -> list[Scene]:
+        """Find the candidate parts of a batch of fields. Primitives that are not ``wanted`` may be left out."""
+        found: list[list[Candidate]] = [[] for _ in fields]
+        for proposer in self.proposers if any(len(field.cells) for field in fields) else ():
+            if wanted is None or any(word.name in wanted for word in proposer.primitives):
+                for candidates, more in zip(found, proposer.propose(fields, seed), strict=True):
+                    candidates += more
+        return [Scene(self, field, candidates, seed) for field, candidates in zip(fields, found, strict=True)]

@@ -1,0 +1,48 @@
+"""Some pixels of an image, and a part, as users are given them."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """Some pixels of an image."""
+
+    #: (n, 2) rows and columns, in the input's own coordinates.
+    pixels: np.ndarray = field(repr=False)
+    shape: tuple[int, int] = field(repr=False)
+
+    @property
+    def mask(self) -> np.ndarray:
+        """The pixels as a Boolean array of the image's size."""
+        mask = np.zeros(self.shape, bool)
+        mask[tuple(self.pixels.T)] = True
+        return mask
+
+    @property
+    def box(self) -> tuple[int, int, int, int] | None:
+        """The top, left, bottom and right, all inclusive; None if there are no pixels."""
+        if not len(self.pixels):
+            return None
+        (top, left), (bottom, right) = self.pixels.min(0).tolist(), self.pixels.max(0).tolist()
+        return top, left, bottom, right
+
+
+@dataclass(frozen=True, eq=False)
+class Part(Region):
+    """One part of a scene or of an instance. It has no pixels if a nearest match could not find it."""
+
+    #: The primitive or the concept that it is, and that concept's own parts.
+    kind: str
+    parts: dict[str, "Part"]
+    #: How surely it is of its primitive; for a composite, that of its weakest part.
+    score: float
+    #: The whole image, so that ``image[mask]`` gives its colours.
+    image: np.ndarray = field(repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the part as ``--json`` prints it."""
+        nested = {"parts": {name: part.to_json() for name, part in self.parts.items()}} if self.parts else {}
+        return {"kind": self.kind, "pixels": self.pixels.tolist(), **nested}

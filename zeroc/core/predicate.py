@@ -1,0 +1,105 @@
+"""A predicate: what a word declares about itself, and how it is scored. Importing this needs no NumPy."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from zeroc.errors import UsageError
+from zeroc.names import key
+
+if TYPE_CHECKING:
+    from zeroc.core.scene import Arguments, Scene
+
+#: Returns a logit, (b - E) / T, for each row of the arguments: an array, or a tensor whose gradient is kept.
+Scorer = Callable[["Scene", "Arguments"], Any]
+#: What may be done to an image: a turn or a mirroring, a stretch along one axis, and new colours for some parts.
+CHANGES = frozenset({"turn", "stretch", "recolouring"})
+
+
+class Word(NamedTuple):
+    """A predicate, a concept or a file, as a concept names it; perhaps negated."""
+
+    name: str
+    negated: bool = False
+
+    @classmethod
+    def parse(cls, text: str) -> "Word":
+        """Read "inside" or "not inside"."""
+        first, *rest = text.split(None, 1)
+        return cls(rest[0].strip(), True) if rest and key(first) == "not" else cls(str(text).strip())
+
+    def __str__(self) -> str:
+        return f"not {self.name}" if self.negated else self.name
+
+
+@dataclass(frozen=True)
+class Predicate:
+    """A word that is scored on one part or on an ordered pair of parts. ``zeroc.predicate`` makes one of a function."""
+
+    name: str
+    arity: int = 1
+    symmetric: bool = False
+    #: Whether it is a primitive: a kind of part that a proposer finds. Other words only score parts.
+    proposes: bool = False
+    #: The primitives that its arguments may be. If there are none, any part will do, composites included.
+    on: tuple[str, ...] = ()
+    #: Whether it needs parts of one object that nearly touch. A large scene then scores no other pair.
+    joint: bool = False
+    #: The relation that says the same with the arguments exchanged.
+    converse: str | None = None
+    #: Whether it cannot hold in both directions at once.
+    one_way: bool = False
+    #: The ``CHANGES`` that leave it true. Acquisition states only a word that survives them all.
+    survives: frozenset[str] = CHANGES
+    #: What it is an answer to, or compares: "color", for instance.
+    category: str | None = None
+    #: Other ways in which a question may say it; and for a relation, ways that exchange its arguments.
+    wordings: tuple[str, ...] = ()
+    swapped: tuple[str, ...] = ()
+    scorer: Scorer | None = field(default=None, compare=False, repr=False)
+
+    def scored_by(self, scorer: Scorer | None) -> "Predicate":
+        """Return the same word with another scorer."""
+        return replace(self, scorer=scorer)
+
+    def applies_to(self, kind: str) -> bool:
+        """Tell whether a part of some kind may be its argument."""
+        return not self.on or key(kind) in map(key, self.on)
+
+    def __call__(self, *parts: Any) -> Any:
+        """Call the function that it was made of, so that one predicate can be written in terms of another."""
+        if not hasattr(self.scorer, "function"):
+            raise UsageError(f'"{self.name}" is no Python function; read its scores with scene.scores')
+        return self.scorer.function(*parts)  # type: ignore[union-attr]
+
+
+def by_key(predicates: Iterable[Predicate]) -> dict[str, Predicate]:
+    """Index predicates by the form in which names are compared."""
+    return {key(predicate.name): predicate for predicate in predicates}
+
+
+def _nowhere(_word: str) -> list[str]:
+    return []
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The signatures of one model's predicates, by ``key``. They have no scorers, so a plan holds no weights."""
+
+    model: str
+    predicates: dict[str, Predicate]
+    #: Names the other models that know a word, for the error when this one does not.
+    elsewhere: Callable[[str], list[str]] = _nowhere
+    #: Whether the model can score a word that it never learned.
+    open: bool = False
+
+    def __hash__(self) -> int:
+        return hash((self.model, *self.predicates))
+
+    def with_predicates(self, predicates: Iterable[Predicate]) -> "Vocabulary":
+        """Add words. One that has the name of an attribute or a relation takes its place."""
+        added = by_key(predicate.scored_by(None) for predicate in predicates)
+        for name, word in added.items():
+            if word.proposes or (name in self.predicates and self.predicates[name].proposes):
+                raise UsageError(f'"{word.name}" is a primitive, which needs a proposer and cannot be added as a word')
+        return replace(self, predicates=self.predicates | added)

@@ -1,0 +1,47 @@
+"""A proposer: where a scene's candidate parts come from."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from zeroc.core.cells import Sets
+from zeroc.core.field import Field
+from zeroc.core.predicate import Predicate
+
+#: The logit of what is decided by a formula: certain, yet finite.
+CERTAIN = 20.0
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A possible part: its primitive, its cells in rising order, and the logit of its being one."""
+
+    primitive: str
+    cells: np.ndarray
+    logit: float = CERTAIN
+
+
+class Proposer(ABC):
+    """Finds candidates for some primitives. Subclass it and write ``propose``."""
+
+    def __init__(self, *primitives: Predicate | str) -> None:
+        self.primitives = tuple(
+            Predicate(each, proposes=True) if isinstance(each, str) else each for each in primitives
+        )
+
+    @abstractmethod
+    def propose(self, fields: Sequence[Field], seed: int) -> list[list[Candidate]]:
+        """Return the candidates of each field. They must not depend on the other fields."""
+
+
+class Components(Proposer):
+    """Makes each of a field's objects a certain instance of one primitive."""
+
+    def __init__(self, primitive: str) -> None:
+        super().__init__(primitive)
+
+    def propose(self, fields: Sequence[Field], seed: int) -> list[list[Candidate]]:
+        objects = (Sets.objects(field.cells, np.arange(len(field.cells.sizes))) for field in fields)
+        return [[Candidate(self.primitives[0].name, cells) for cells in each.unpack()] for each in objects]

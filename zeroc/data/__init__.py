@@ -1,1 +1,0 @@
-"""Seeded generators and renderers, with the exact geometric predicates that label them."""

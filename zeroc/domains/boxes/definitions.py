@@ -1,0 +1,63 @@
+"""The exact definitions of the words for boxes.
+
+A box is (top, left, bottom, right), all inclusive, and functions of boxes broadcast over leading axes.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from zeroc.core.proposer import CERTAIN
+from zeroc.core.scene import Arguments, Scene
+
+
+def shared_extent(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Count the rows, and the columns, that two boxes share."""
+    return np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2]) + 1
+
+
+def non_overlap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The boxes are disjoint."""
+    return shared_extent(a, b).min(-1) <= 0
+
+
+def inside(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The first box lies strictly within the second."""
+    return np.minimum(a[..., :2] - b[..., :2], b[..., 2:] - a[..., 2:]).min(-1) > 0
+
+
+def length(box: np.ndarray) -> np.ndarray:
+    """Return the steps along the longer side."""
+    return (box[..., 2:] - box[..., :2]).max(-1)
+
+
+BOX_RELATIONS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
+    "inside": inside,
+    "encloses": lambda a, b: inside(b, a),
+    "non_overlap": non_overlap,
+    "left_of": lambda a, b: a[..., 3] < b[..., 1],
+    "above": lambda a, b: a[..., 2] < b[..., 0],
+    "longer": lambda a, b: length(a) > length(b),
+}
+
+
+def same_color(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Both have one colour, the same. These boxes have a fifth entry: the colour, or -1 for several."""
+    return (a[..., 4] == b[..., 4]) & (a[..., 4] >= 0)
+
+
+def without_colour(definition: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
+    """Let a function of boxes take those with a fifth entry."""
+    return lambda *boxes: definition(*(box[..., :4] for box in boxes))
+
+
+@dataclass(frozen=True)
+class BoxScorer:
+    """Computes a word from the boxes and colours of its arguments."""
+
+    definition: Callable[..., np.ndarray]
+
+    def __call__(self, scene: Scene, arguments: Arguments) -> np.ndarray:
+        boxes = arguments.once(BoxScorer, lambda: scene.field.boxes(arguments.sets))
+        return np.where(self.definition(*boxes[arguments.rows.T]), CERTAIN, -CERTAIN)

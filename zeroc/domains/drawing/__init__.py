@@ -1,0 +1,1 @@
+"""Handwriting and print."""

@@ -1,0 +1,49 @@
+"""Printed capitals from real fonts. They are test data: no model trains on a font."""
+
+from functools import cache
+from typing import Literal
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from zeroc.core.examples import Example, Generator
+from zeroc.domains.drawing.domain import Drawing
+from zeroc.domains.placing import between
+from zeroc.errors import UsageError
+from zeroc.settings import IntSpan
+
+LETTERS = {"E": "Eshape", "F": "Fshape", "H": "Hshape", "L": "Lshape", "T": "Tshape", "+": "Plus"}
+
+
+@cache
+def _faces(family: str) -> list[str]:
+    """List the files of a family's weights and slants, among the fonts that matplotlib finds."""
+    from matplotlib.font_manager import fontManager
+
+    files = {font.fname.rpartition("/")[2]: font.fname for font in fontManager.ttflist if font.name == family}
+    return [files[name] for name in sorted(files)]
+
+
+class Glyphs(Generator):
+    """One of E, F, H, L, T and +, in any face of some families, dark on light or the reverse."""
+
+    domain = Drawing
+
+    generator: Literal["glyphs"] = "glyphs"
+    families: tuple[str, ...] = ("DejaVu Sans", "DejaVu Sans Mono")
+    #: The font's size, in pixels.
+    size: IntSpan = (24, 160)
+
+    def lacks(self) -> str:
+        return next((f"the font {family}" for family in self.families if not _faces(family)), "")
+
+    def draw(self, rng: np.random.Generator) -> Example:
+        """Set one glyph on a square."""
+        if self.lacks() or not self.families:
+            raise UsageError(f"{self.lacks() or 'a font'} is not installed")
+        faces, size = _faces(self.families[rng.integers(len(self.families))]), max(8, between(rng, self.size))
+        letter, font = str(rng.choice(list(LETTERS))), ImageFont.truetype(faces[rng.integers(len(faces))], size)
+        canvas = Image.new("L", (3 * size // 2,) * 2)
+        ImageDraw.Draw(canvas).text((0.75 * size, 0.75 * size), letter, 255, font, "mm")
+        ink = np.asarray(canvas)
+        return Example(np.dstack([ink if rng.random() < 0.25 else 255 - ink] * 3), [], LETTERS[letter], ink > 127)

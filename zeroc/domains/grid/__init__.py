@@ -1,0 +1,1 @@
+"""Grids of colour numbers, as in ARC."""

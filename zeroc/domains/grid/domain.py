@@ -1,0 +1,62 @@
+"""The domain of grids."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from zeroc.core.cells import Cells
+from zeroc.core.domain import Background, Domain, Image
+from zeroc.core.examples import TeachingPlan
+from zeroc.core.field import Field
+from zeroc.domains.grid.enlarged import recover_grid
+from zeroc.domains.grid.regions import grid_field
+from zeroc.domains.grid.words import WORDS
+from zeroc.errors import InputError
+from zeroc.io.manifests import models_that_read
+
+#: Below this share of a grid, the commonest colour is a doubtful background.
+_SURE_BACKGROUND = 0.6
+
+
+class Grid(Domain):
+    """A cell for each cell that is not background. The encoder sees one plane, "this object": no colour is special."""
+
+    kind, words = "grid", WORDS
+
+    #: Whether cells that share only a corner are joined, as they are for a taught primitive.
+    corners: bool = False
+
+    def encode(self, image: Image, background: Background = None) -> Field:
+        grid = image.array if image.array.ndim == 2 else recover_grid(image.array)
+        if grid is None:
+            raise InputError(
+                f"a picture, not an enlarged grid; choose a --model for pictures: {models_that_read(True)}"
+            )
+        if isinstance(background, tuple):
+            raise InputError("a grid's --background is one colour number")
+        field = grid_field(grid, background, self.corners, image.source)
+        share = 1 - len(field.cells) / grid.size
+        doubt = f"the background, colour {field.background}, fills only {share:.0%}; set --background if it is wrong"
+        return replace(field, warnings=(doubt,)) if background is None and share < _SURE_BACKGROUND else field
+
+    def view(self, image: np.ndarray, masks: np.ndarray, rng: np.random.Generator) -> tuple[Cells, list[np.ndarray]]:
+        cells = grid_field(image, 0, self.corners).cells
+        return cells, list(masks[:, *cells.lattice.T])
+
+    def describer(self) -> Any:
+        from zeroc.domains.lines.describing import LineDescriber
+
+        return LineDescriber
+
+    def teaching(self) -> TeachingPlan:
+        from zeroc.domains.grid.collages import GridCollages
+
+        return TeachingPlan(GridCollages, 1200, 1.0)
+
+    def of_taught(self) -> "Grid":
+        return self.model_copy(update={"corners": True})
+
+    def regrouped(self, field: Field) -> tuple[Cells, np.ndarray]:
+        cells = grid_field(np.append(field.cells.tint, -1)[field.owner], -1, self.corners).cells
+        return cells, field.owner[tuple(cells.lattice.T)].astype(np.int64)

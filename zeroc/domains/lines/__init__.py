@@ -1,0 +1,1 @@
+"""Lines along rows and columns, and their relations. Grids, drawings and renders share them."""

@@ -1,0 +1,21 @@
+"""The words for lines."""
+
+from functools import partial
+
+from zeroc.core.predicate import CHANGES, Predicate
+from zeroc.domains.boxes import words as boxes
+
+_of_lines = partial(Predicate, on=("Line",))
+
+WORDS = (
+    Predicate("Line", proposes=True),
+    _of_lines("horizontal", survives=CHANGES - {"turn"}),
+    _of_lines("vertical", survives=CHANGES - {"turn"}),
+    _of_lines("parallel", 2, symmetric=True, wordings=("parallel to",)),
+    _of_lines("faces", 2, symmetric=True, wordings=("face", "facing")),
+    _of_lines("perp_edge", 2, symmetric=True, joint=True),
+    _of_lines("ends_on", 2, joint=True, one_way=True, wordings=("end on", "ending on")),
+    _of_lines("perp_mid", 2, symmetric=True, joint=True),
+    _of_lines("crosses", 2, symmetric=True, joint=True, wordings=("cross", "crossing"), swapped=("crossed by",)),
+    *boxes.WORDS,
+)

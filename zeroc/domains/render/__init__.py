@@ -1,0 +1,1 @@
+"""Pictures of solid figures before a plain background."""

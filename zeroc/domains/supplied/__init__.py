@@ -1,0 +1,1 @@
+"""Parts that come from a user's own detector or labels."""

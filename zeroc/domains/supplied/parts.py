@@ -1,0 +1,152 @@
+"""Checking a user's parts and tables, and making a scene of them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from scipy import ndimage
+
+from zeroc import registry
+from zeroc.core.cells import Cells
+from zeroc.core.domain import Image
+from zeroc.core.functions import is_tensor, logits_of
+from zeroc.core.model import Model
+from zeroc.core.predicate import Predicate
+from zeroc.core.proposer import Candidate
+from zeroc.core.scene import Scene
+from zeroc.domains.boxes.definitions import BOX_RELATIONS, BoxScorer, without_colour
+from zeroc.domains.boxes.words import WORDS
+from zeroc.domains.supplied.domain import Supplied, SuppliedField, TableScorer
+from zeroc.errors import UsageError, hint
+from zeroc.io.image import check_pixels
+from zeroc.names import check_new_name, key
+
+_KEYS = ("kind", "box", "mask", "score")
+#: The relations of every supplied scene. Nothing says what colour a part has.
+_BOX_WORDS = [
+    word.scored_by(BoxScorer(without_colour(BOX_RELATIONS[word.name]))) for word in WORDS if word.name in BOX_RELATIONS
+]
+
+
+def _numbers(value: Any, what: str) -> np.ndarray:
+    try:
+        array = np.asarray(value.detach().cpu().double() if is_tensor(value) else value)
+        return array if array.dtype == bool else array.astype(float)
+    except (ValueError, TypeError) as error:
+        raise UsageError(f"{what} must be numbers, in rows of one length") from error
+
+
+def _name(kind: Any, what: str) -> str:
+    name = "_".join(kind.split()) if isinstance(kind, str) else ""
+    if not name or not name.isprintable():
+        raise UsageError(f'{what} needs a "kind", such as "otter"')
+    return name
+
+
+def _extent(part: Mapping[str, Any], shape: tuple[int, ...], what: str) -> tuple[np.ndarray, np.ndarray | None]:
+    """Return a part's box, and its mask within that. A mask wins over a box."""
+    if part.get("mask") is not None:
+        mask = _numbers(part["mask"], f"{what}: the mask")
+        if mask.shape != shape:
+            raise UsageError(f"{what}: the mask has the shape {mask.shape}, but the scene has {shape}")
+        places = ndimage.find_objects((mask >= 0.5).astype(np.uint8))
+        if not places:
+            raise UsageError(f"{what}: the mask is empty")
+        rows, columns = places[0]
+        return np.array([rows.start, columns.start, rows.stop - 1, columns.stop - 1]), mask[rows, columns] >= 0.5
+    if part.get("box") is None:
+        raise UsageError(f'{what} needs a "box" or a "mask"')
+    box = _numbers(part["box"], f"{what}: the box").astype(float).round()
+    if box.shape != (4,) or not np.isfinite(box).all() or (box[:2] > box[2:]).any():
+        raise UsageError(f"{what}: a box is (top, left, bottom, right), inclusive, not {box.tolist()}")
+    if (box[2:] < 0).any() or (box[:2] >= shape).any():
+        raise UsageError(f"{what}: the box {box.astype(int).tolist()} lies outside the scene, which is {shape}")
+    # Detectors' boxes often reach a little past the edge.
+    return box.clip(0, np.tile(shape, 2) - 1).astype(np.int64), None
+
+
+def _logit(part: Mapping[str, Any], what: str) -> float:
+    score = part.get("score")
+    score = 1.0 if score is None else score.item() if getattr(score, "ndim", None) == 0 else score
+    if not isinstance(score, Real) or not 0 <= float(score) <= 1:
+        raise UsageError(f"{what}: the score is a probability, not {score!r:.20}")
+    return float(logits_of(float(score)))
+
+
+def _word(name: str, given: Any, count: int, kinds: tuple[str, ...]) -> Predicate:
+    check_new_name(str(name))
+    if key(name) in map(key, kinds):
+        raise UsageError(f'scores: "{name}" is also the kind of a part')
+    table = _numbers(given, f'scores: "{name}"').astype(float)
+    if table.shape not in ((count,), (count, count)):
+        raise UsageError(
+            f'scores: "{name}" has the shape {table.shape}, but {count} parts need ({count},) or ({count}, {count})'
+        )
+    if not ((table >= 0) & (table <= 1)).all():
+        raise UsageError(f'scores: "{name}" must hold probabilities, from 0 to 1')
+    kept = given if is_tensor(given) and given.requires_grad else table
+    return registry.new_word(name, table.ndim, on=kinds).scored_by(TableScorer(kept))
+
+
+def _shape(shape: Sequence[int] | None, parts: Sequence[Mapping[str, Any]], image: Image | None) -> tuple[int, int]:
+    masks = (np.shape(part["mask"]) for part in parts if part.get("mask") is not None)
+    given = shape if shape is not None else image.array.shape[:2] if image else next(masks, None)
+    size = _numbers(() if given is None else given, "the shape")
+    if size.shape not in ((2,), (3,)) or not np.isfinite(size).all() or (size % 1).any():
+        raise UsageError("give the scene's shape=(height, width)")
+    height, width = int(size[0]), int(size[1])
+    check_pixels(max(0, height), width)
+    if image and image.array.shape[:2] != (height, width):
+        raise UsageError(f"the image is {image.array.shape[:2]}, but the shape is {(height, width)}")
+    return height, width
+
+
+def supplied_scene(
+    parts: Iterable[Any],
+    shape: Sequence[int] | None,
+    scores: Mapping[str, Any],
+    kinds: Iterable[str],
+    image: Image | None,
+) -> Scene:
+    """Do the work of ``Scene.from_parts``."""
+    listed = list(parts) if isinstance(parts, Iterable) and not isinstance(parts, Mapping) else [parts]
+    for number, part in enumerate(listed):
+        if not isinstance(part, Mapping):
+            raise UsageError(f'part {number} must be a dict, such as {{"kind": "otter", "box": (5, 5, 20, 20)}}')
+        if unknown := [str(name) for name in part if name not in _KEYS]:
+            raise UsageError(
+                f'part {number}: unknown key "{unknown[0]}"{hint(unknown[0], _KEYS) or "; use " + ", ".join(_KEYS)}'
+            )
+    if not isinstance(scores, Mapping):
+        raise UsageError("scores must be a dict from each word to its table")
+    size, places = _shape(shape, listed, image), [f"part {number}" for number in range(len(listed))]
+    own = [_name(part.get("kind"), place) for part, place in zip(listed, places, strict=True)]
+    further = [_name(kind, "each of kinds") for kind in ([kinds] if isinstance(kinds, str) else kinds)]
+    spelled: dict[str, str] = {}
+    for name in (*own, *further):
+        spelled.setdefault(key(name), name)
+    names = tuple(spelled.values())
+    found = [_extent(part, size, place) for part, place in zip(listed, places, strict=True)]
+    extents = np.array([extent for extent, _ in found], np.int64).reshape(-1, 4)
+
+    # Smaller parts are painted last, so that each can be seen, and picked by a pixel.
+    owner = np.full(size, -1, np.int32)
+    for number in np.argsort(-(extents[:, 2:] - extents[:, :2] + 1).prod(1), kind="stable"):
+        (top, left, bottom, right), patch = found[number]
+        owner[top : bottom + 1, left : right + 1][... if patch is None else patch] = number
+    colours = np.array([*(1 + list(spelled).index(key(name)) % 9 for name in own), 0], np.int8)
+    ones, centre = np.ones(len(found), np.float32), (extents[:, :2] + extents[:, 2:]).astype(np.float32) / 2
+    cells = Cells(ones[:, None], extents[:, :2], np.arange(len(found)), centre, ones, 0 * ones)
+    source, shown = (image.source, image.array) if image else ("<supplied parts>", colours[owner])
+    field = SuppliedField(source, shown, cells, owner, 0, False, extents=extents, patches=[patch for _, patch in found])
+
+    words = [*_BOX_WORDS, *(registry.new_word(name, 1, proposes=True) for name in names)]
+    words += [_word(name, table, len(found), names) for name, table in scores.items()]
+    candidates = [
+        Candidate(spelled[key(own[number])], np.array([number]), _logit(part, places[number]))
+        for number, part in enumerate(listed)
+    ]
+    scene = Scene(Model("of supplied parts", Supplied(), (), words), field, candidates)
+    scene.listed = np.arange(len(candidates))
+    return scene

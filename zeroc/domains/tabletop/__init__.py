@@ -1,0 +1,1 @@
+"""CLEVR's world: objects on a table."""

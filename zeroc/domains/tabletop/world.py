@@ -1,0 +1,74 @@
+"""CLEVR's world: objects on a table, and which words are true of them."""
+
+from collections.abc import Mapping, Sequence
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from zeroc.domains.tabletop.words import CATEGORIES
+from zeroc.graphs.plan import Plan
+
+#: The ground-plane directions of the camera, as CLEVR's scene files give them.
+RIGHT, BEHIND = np.array([0.6563, 0.7545]), np.array([-0.7545, 0.6563])
+RADII = {"small": 0.35, "large": 0.7}
+_GAP, _MARGIN = 0.25, 0.4
+#: The colours of cubes, and of cylinders, under CoGenT's condition A. B swaps them.
+_PALETTES = (("gray", "blue", "brown", "yellow"), ("red", "green", "purple", "cyan"))
+
+Thing = Mapping[str, Any]
+
+
+def scatter(rng: np.random.Generator, count: int, condition: str | None = None) -> list[dict[str, Any]]:
+    """Place objects as CLEVR does: apart, and never so level that left or front is in doubt."""
+    things: list[dict[str, Any]] = []
+    while len(things) < count:
+        thing: dict[str, Any] = {category: str(rng.choice(words)) for category, words in CATEGORIES.items()}
+        if condition and thing["shape"] != "sphere":
+            thing["color"] = str(rng.choice(_PALETTES[(thing["shape"] == "cube") != (condition == "A")]))
+        radius, spots = RADII[thing["size"]], rng.uniform(-3, 3, (50, 2))
+        for other in things:
+            offset = spots - other["3d_coords"][:2]
+            along = np.abs(offset @ np.stack([RIGHT, BEHIND], 1)).min(1)
+            spots = spots[(np.hypot(*offset.T) >= radius + other["3d_coords"][2] + _GAP) & (along >= _MARGIN)]
+        if not len(spots):
+            things = []
+            continue
+        height = radius / 2**0.5 if thing["shape"] == "cube" else radius
+        things.append(thing | {"3d_coords": [*spots[0].tolist(), height], "rotation": float(rng.uniform(0, 360))})
+    return things
+
+
+def true_scores(
+    things: Sequence[Thing], relationships: Mapping[str, Sequence[Sequence[int]]] | None = None
+) -> dict[str, np.ndarray]:
+    """Return every word's table of 0 and 1. ``left[a, b]`` says that a is left of b.
+
+    ``relationships`` is a CLEVR scene's own; without it, the objects' coordinates decide.
+    """
+    count = len(things)
+    scores: dict[str, np.ndarray] = {}
+    for category, words in CATEGORIES.items():
+        own = np.array([thing[category] for thing in things], str)
+        scores |= {word: (own == word).astype(np.float32) for word in words}
+        scores[f"same_{category}"] = ((own[:, None] == own) & ~np.eye(count, dtype=bool)).astype(np.float32)
+    for word, direction in (("left", -RIGHT), ("right", RIGHT), ("front", -BEHIND), ("behind", BEHIND)):
+        if relationships is None:
+            along = np.array([thing["3d_coords"][:2] for thing in things]).reshape(-1, 2) @ direction
+            scores[word] = (along[:, None] - along > 0.2).astype(np.float32)
+        else:
+            scores[word] = np.zeros((count, count), np.float32)
+            for anchor, related in enumerate(relationships[word]):
+                scores[word][list(related), anchor] = 1
+    return scores
+
+
+def contains(things: Sequence[Thing], plan: Plan) -> bool:
+    """Tell, by enumeration, whether different objects can play all the parts of a concept."""
+    scores = true_scores(things) | {"object": np.ones(len(things))}
+    ways = np.array(list(permutations(range(len(things)), plan.size)), int).reshape(-1, plan.size)
+    holds = [
+        scores[word.name][tuple(ways[:, own.start] for own in operands)] != word.negated
+        for _, word, operands in plan.terms
+    ]
+    return bool(np.all(holds, 0).any())

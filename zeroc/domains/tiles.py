@@ -1,0 +1,127 @@
+"""What the domains of whole scenes share: the picture is cut into tiles, and the model itself finds the objects."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from PIL import Image as Pillow
+from pydantic import PositiveInt
+
+from zeroc.core.cells import Cells, Sets
+from zeroc.core.domain import Background, Domain, Image
+from zeroc.core.examples import AskedPicture, Example
+from zeroc.core.field import Field
+from zeroc.domains.pictures import resample
+
+#: The pixels along the side of a tile.
+TILE = 4
+#: The side, in tiles, of the patches that a scene's model trains on.
+_PATCH = 18
+
+
+def fitted(picture: np.ndarray, side: int) -> np.ndarray:
+    """Scale a picture so that its longer side is ``side``, to a whole number of tiles."""
+    height, width = (
+        TILE * max(1, round(length * side / max(picture.shape[:2]) / TILE)) for length in picture.shape[:2]
+    )
+    if (height, width) == picture.shape[:2]:
+        return picture
+    return np.asarray(Pillow.fromarray(picture).resize((width, height), Pillow.Resampling.BILINEAR))
+
+
+def tiles(array: np.ndarray) -> np.ndarray:
+    """Cut (height, width, channels) into (rows, columns, TILE * TILE * channels)."""
+    rows, columns = len(array) // TILE, array.shape[1] // TILE
+    return array.reshape(rows, TILE, columns, TILE, -1).swapaxes(1, 2).reshape(rows, columns, -1)
+
+
+def tile_cells(picture: np.ndarray, pitch: float = TILE) -> Cells:
+    """Make a cell of each tile. Its planes are its pixels, so the picture can be had back."""
+    planes = tiles(picture.astype(np.float32) / 64 - 1.75)
+    lattice = np.indices(planes.shape[:2]).reshape(2, -1).T
+    zeros, position = np.zeros(len(lattice), np.float32), ((lattice + 0.5) * pitch - 0.5).astype(np.float32)
+    return Cells(
+        planes.reshape(len(lattice), -1), lattice, zeros.astype(np.int64), position, zeros + np.float32(pitch), zeros
+    )
+
+
+def untiled(cells: Cells) -> np.ndarray:
+    """Return the (height, width, 3) picture that ``tile_cells`` was given."""
+    rows, columns = cells.lattice[-1] + 1
+    return 64 * (
+        1.75 + cells.planes.reshape(rows, columns, TILE, TILE, 3).swapaxes(1, 2).reshape(rows * TILE, columns * TILE, 3)
+    )
+
+
+def regraded(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Vary a scene's exposure, tint, sharpness and noise a little. Hue carries meaning, so it stays."""
+    image = picture.astype(np.float32)
+    blurred = image.copy()
+    blurred[1:-1, 1:-1] = (image[:-2, 1:-1] + image[2:, 1:-1] + image[1:-1, :-2] + image[1:-1, 2:]) / 4
+    image += np.float32(rng.uniform(-0.3, 0.7)) * (blurred - image)
+    grey = image @ np.full((3, 1), 1 / 3, np.float32)
+    image = (grey + np.float32(rng.uniform(0.85, 1.15)) * (image - grey) - 110) * np.float32(
+        rng.uniform(0.85, 1.2)
+    ) + 110
+    image *= (rng.uniform(0.88, 1.15) * rng.uniform(0.97, 1.03, 3)).astype(np.float32)
+    return (image + np.float32(rng.uniform(0, 6)) * (rng.random(image.shape, np.float32) - 0.5)).clip(0, 255)
+
+
+def tile_masks(masks: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Give each tile of a picture of ``shape`` to the mask that covers most of it, if objects cover 40% of it."""
+    box = (0, 0, masks.shape[2], masks.shape[1])
+    cover = np.array([resample(mask, box, (shape[0] // TILE, shape[1] // TILE)) for mask in masks])
+    own = (cover == cover.max(0)) & (cover > 0) & (cover.sum(0) >= 0.4)
+    return own | ((cover == cover.max((1, 2), keepdims=True)) & (cover > 0))
+
+
+class _TiledField(Field):
+    def canvas(self, sets: Sets) -> tuple[np.ndarray, np.ndarray]:
+        masks = np.zeros((sets.count, *self.owner.shape), np.float32)
+        masks[sets.owner, *self.cells.lattice[sets.cell].T] = 1
+        return untiled(self.cells), masks
+
+
+class Tiled(Domain):
+    """One region that spans the picture, with a cell for each tile."""
+
+    pictures, planes, segmented, augments = True, 3 * TILE**2, False, True
+
+    #: The picture is scaled to this longer side.
+    side: PositiveInt = 192
+
+    def encode(self, image: Image, background: Background = None) -> Field:
+        small = fitted(image.array, self.side)
+        cells = tile_cells(small, TILE * max(image.array.shape[:2]) / max(small.shape[:2]))
+        owner = np.arange(len(cells)).reshape(cells.lattice[-1] + 1)
+        typical = tuple(int(value) for value in np.median(small.reshape(-1, 3), 0))
+        return _TiledField(image.source, image.array, cells, owner, typical, self.segmented)
+
+    def view(self, image: np.ndarray, masks: np.ndarray, rng: np.random.Generator) -> tuple[Cells, list[np.ndarray]]:
+        """Cut a patch from a scene, usually around an object. Most of a whole scene is bare table."""
+        small = fitted(image, self.side)
+        size, zoom = np.minimum(small.shape[:2], _PATCH * TILE), len(image) / len(small)
+        centre = (
+            np.argwhere(masks[rng.integers(len(masks))]).mean(0) / zoom
+            if rng.random() < 0.85
+            else rng.integers(small.shape[:2])
+        )
+        corner = np.clip(centre + rng.uniform(-0.25, 0.25, 2) * size - size / 2, 0, small.shape[:2] - size).astype(int)
+        patch = small[corner[0] : corner[0] + size[0], corner[1] : corner[1] + size[1]]
+        (top, left), (bottom, right) = (zoom * np.array([corner, corner + size])).round().astype(int)
+        masks = masks[:, top:bottom, left:right]
+        if rng.random() < 0.5:
+            patch, masks = patch[:, ::-1], masks[:, :, ::-1]
+        return tile_cells(regraded(patch, rng)), list(tile_masks(masks, patch.shape).reshape(len(masks), -1))
+
+    def describer(self) -> Any:
+        from zeroc.domains.boxes.describing import BoxDescriber
+
+        return BoxDescriber
+
+
+def tiled_picture(example: Example, side: int, copies: Sequence[np.ndarray] = ()) -> AskedPicture:
+    """Scale a generated picture and some copies of it, and put its true masks on the lattice of tiles."""
+    pictures = [fitted(each, side) for each in (example.image, *copies)]
+    masks = tile_masks(np.array([part.mask for part in example.parts]), pictures[0].shape[:2])
+    return AskedPicture(pictures, masks, example.notes["objects"], [])

@@ -1,0 +1,1 @@
+"""ReaSCAN's world: objects on a board of tiles."""

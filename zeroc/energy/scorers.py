@@ -1,0 +1,94 @@
+"""The scorers of learned words: a column of a shared head, a taught relation, and a word's vector."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from torch import Tensor, nn
+
+from zeroc.core.field import Field
+from zeroc.core.predicate import Predicate
+from zeroc.core.scene import Arguments, Scene
+from zeroc.energy.layers import tensor
+from zeroc.energy.lexicon import word_vectors
+from zeroc.energy.manifest import Manifest
+from zeroc.energy.networks import Networks
+from zeroc.energy.reader import Reader, look_at
+from zeroc.energy.relations import Contacts, summaries
+from zeroc.energy.taught import pair_inputs
+from zeroc.errors import ModelError
+
+
+@dataclass(frozen=True, eq=False)
+class HeadScorer:
+    """One word of the attribute or the relation heads. A pass scores all the words of that arity."""
+
+    networks: Networks
+    manifest: Manifest
+    name: str
+
+    def __call__(self, scene: Scene, arguments: Arguments) -> np.ndarray:
+        return arguments.once(self.networks, lambda: self._all(scene.field, arguments))[self.name]
+
+    def _all(self, field: Field, arguments: Arguments) -> dict[str, np.ndarray]:
+        networks, sets, features = self.networks, arguments.sets, self.networks.features(field)
+        operands, contact = summaries(field.cells, sets, features)[tensor(arguments.rows.T, features)], features[:0]
+        if len(operands) == 1:
+            words, energy = networks.attributes, networks.attribute(operands[0])
+        else:
+            if networks.contact_size:
+                contacts = Contacts.bind(field.cells, networks.contact_features(features), sets, arguments.rows)
+                contact = contacts.pool(features.new_ones(len(sets.cell)))
+            words, energy = networks.relations, networks.relation(operands[0], operands[1], contact)
+        names = [word.name for word in words]
+        return dict(zip(names, self.manifest.logits(names, energy.cpu().numpy()).T, strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class TaughtScorer:
+    """A taught relation, whose energy is linear in ``pair_inputs``."""
+
+    network: nn.Linear
+    manifest: Manifest
+    name: str
+
+    def __call__(self, scene: Scene, arguments: Arguments) -> np.ndarray:
+        inputs = arguments.once(
+            pair_inputs, lambda: pair_inputs(scene.field.cells, arguments.sets, arguments.rows, self.network.weight)
+        )
+        return self.manifest.logits([self.name], self.network(inputs).cpu().numpy())[:, 0]
+
+
+@dataclass(frozen=True, eq=False)
+class VectorScorer:
+    """A word that is read from the picture through its vector. It need not be one that the model was trained on."""
+
+    reader: Reader
+    manifest: Manifest
+    word: Predicate
+
+    def __call__(self, scene: Scene, arguments: Arguments) -> np.ndarray:
+        seen = arguments.once(self.reader, lambda: self._seen(scene.field, arguments))
+        logits = (seen @ self._meaning()).cpu().numpy()
+        if self.word.arity == 1:
+            return logits
+        forward, backward = np.split(logits, 2)
+        return (forward + backward) / 2 if self.word.symmetric else forward
+
+    def _seen(self, field: Field, arguments: Arguments) -> Tensor:
+        """Return f of each object, or of each pair and then of each pair reversed."""
+        reader, rows = self.reader, arguments.rows
+        picture, masks = (tensor(array, reader.vectors) for array in field.canvas(arguments.sets))
+        features = reader.features(*look_at(picture.permute(2, 0, 1), masks))
+        if rows.shape[1] == 1:
+            return reader.unary(features)[tensor(rows[:, 0], features)]
+        return reader.binary(*features[tensor(np.concatenate([rows, rows[:, ::-1]]).T, features)])
+
+    def _meaning(self) -> Tensor:
+        known, lexicon = [word.name for word in self.manifest.read_words], self.manifest.lexicon
+        if self.word.name in known:
+            return self.reader.known(self.word.arity)[known.index(self.word.name)]
+        assert lexicon is not None
+        vector = word_vectors(lexicon.source, [self.word.name])
+        if vector.shape[1] != lexicon.size:
+            raise ModelError(f"{lexicon.source} is not the source of word vectors that trained {self.manifest.name}")
+        return self.reader.meaning(vector.to(self.reader.vectors), self.word.arity)[0]

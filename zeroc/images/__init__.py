@@ -1,1 +1,0 @@
-"""Reading users' grids and pictures. Imports no torch."""

@@ -1,1 +1,0 @@
-"""Scenes, matching, and the jobs that read them: detect, classify and acquire."""

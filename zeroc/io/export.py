@@ -1,0 +1,45 @@
+"""Writing a generated data set to a folder."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from zeroc.core.examples import Example, Generator
+from zeroc.files import whole_file, write_text
+from zeroc.settings import to_yaml
+
+
+def _record(example: Example) -> dict[str, Any]:
+    names = [*example.names, *[None] * len(example.parts)]
+    parts = [
+        {
+            "kind": part.primitive,
+            "figure": part.figure,
+            **({"name": name} if name else {}),
+            "mask": np.argwhere(part.mask).tolist(),
+        }
+        for part, name in zip(example.parts, names, strict=False)
+    ]
+    mask = [] if example.mask is None else np.argwhere(example.mask).tolist()
+    shown = {"concept": example.concept, "mask": mask} if example.concept else {}
+    return {**shown, "parts": parts, **example.notes}
+
+
+def export(generator: Generator, seed: int, numbers: Iterable[int], folder: Path) -> Path:
+    """Write grids to examples.jsonl, or pictures as PNG files with labels.jsonl; return that file."""
+    pictures = generator.domain.pictures
+    path = folder / ("labels.jsonl" if pictures else "examples.jsonl")
+    with whole_file(path) as scratch, scratch.open("w", encoding="utf-8") as file:
+        for number in numbers:
+            example = generator.example(seed, number)
+            if pictures:
+                with whole_file(folder / f"{number:06}.png") as picture:
+                    Image.fromarray(example.image).save(picture)
+            image = {"file": f"{number:06}.png"} if pictures else {"image": example.image.tolist()}
+            file.write(json.dumps(image | _record(example), separators=(",", ":")) + "\n")
+    write_text(folder / "recipe.yaml", f"# Made with --seed {seed}.\n{to_yaml(generator)}")
+    return path

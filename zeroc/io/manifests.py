@@ -1,0 +1,123 @@
+"""Finding models by name, and reading what they know. This needs neither their weights nor torch."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+
+from zeroc import plugins, registry
+from zeroc.core.predicate import Vocabulary, by_key
+from zeroc.energy.manifest import Manifest
+from zeroc.errors import ModelError, UsageError, first_line, hint
+from zeroc.files import WEIGHTS, decode
+from zeroc.io import format1
+from zeroc.io.format1 import StoredModel
+from zeroc.names import key
+from zeroc.settings import validate
+
+if TYPE_CHECKING:
+    from zeroc.core.domain import Domain
+
+
+def shipped_names() -> list[str]:
+    """List the models that come with the package."""
+    return sorted([*registry.computed_models(), *(path.parent.name for path in WEIGHTS.glob("*/model.json"))])
+
+
+def models_that_know(word: str) -> list[str]:
+    """List the shipped models that have a predicate."""
+    return [name for name in shipped_names() if key(word) in own_vocabulary(name).predicates]
+
+
+def has_no_folder(model: str | Path) -> bool:
+    """Tell whether a name is that of a model which is put together in Python, by the package or by a plug-in."""
+    return isinstance(model, str) and (key(model) in registry.computed_models() or key(model) in _offered())
+
+
+def _offered() -> dict[str, Any]:
+    return {name: model for name, model in plugins.active().models().items() if name not in shipped_names()}
+
+
+def model_names() -> list[str]:
+    """List the shipped models, and then those of plug-ins."""
+    return [*shipped_names(), *(model.name for model in _offered().values())]
+
+
+def built_model(name: str) -> Any:
+    """Return a model that has no folder."""
+    return _offered().get(key(name)) or import_module(registry.computed_models()[key(name)][0]).MODEL
+
+
+def find_folder(model: str | Path) -> Path:
+    """Return the folder of a shipped model, or the folder that ``model`` names."""
+    for folder in ([WEIGHTS / key(model)] if isinstance(model, str) and model.isidentifier() else []) + [Path(model)]:
+        if (folder / "model.json").is_file():
+            return folder
+    if Path(model).is_dir():
+        raise ModelError(f"{model}: not a model folder: it has no model.json")
+    advice = hint(str(model), model_names()) or f"; give a folder or one of {', '.join(shipped_names())}"
+    raise ModelError(f'unknown model "{model}"{advice}')
+
+
+def _stored(model: str | Path) -> tuple[Path, StoredModel]:
+    path = find_folder(model) / "model.json"
+    with _about(path):
+        document = json.loads(decode(path.read_bytes()))
+        if isinstance(document, dict) and document.get("format") != format1.FORMAT:
+            raise ModelError(f"{path}: format {document.get('format')}, but this release reads format {format1.FORMAT}")
+        return path, validate(StoredModel, document, path)
+
+
+@contextmanager
+def _about(path: Path) -> Iterator[None]:
+    """Report any fault as one of this file."""
+    try:
+        yield
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise ModelError(f"{path}: framing.{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from error
+    except (UsageError, OSError, ValueError) as error:
+        raise ModelError(
+            f"{path}: {first_line(error)}" if str(path) not in str(error) or isinstance(error, OSError) else str(error)
+        ) from error
+
+
+def read_manifest(model: str | Path) -> Manifest:
+    """Read the manifest of a shipped model or of a folder."""
+    path, stored = _stored(model)
+    with _about(path):
+        return stored.manifest()
+
+
+def own_vocabulary(model: str | Path) -> Vocabulary:
+    """Read the words of a model, without importing its domain if it is a shipped one."""
+    if isinstance(model, str) and key(model) in registry.computed_models():
+        return Vocabulary(key(model), by_key(registry.computed_models()[key(model)][1]), models_that_know)
+    if has_no_folder(model):
+        return replace(built_model(str(model)).vocabulary, elsewhere=models_that_know)
+    path, stored = _stored(model)
+    with _about(path):
+        return Vocabulary(
+            stored.name, by_key(word for _, word in stored.predicates()), models_that_know, bool(stored.lexicon)
+        )
+
+
+def read_vocabulary(model: str | Path) -> Vocabulary:
+    """Read the words of a model, with those that plug-ins add."""
+    own = own_vocabulary(model)
+    return own.with_predicates(plugins.active().words_for(own.predicates))
+
+
+def read_domain(model: str | Path) -> "Domain":
+    """Return the domain of a model."""
+    return built_model(str(model)).domain if has_no_folder(model) else read_manifest(model).domain
+
+
+def models_that_read(pictures: bool) -> str:
+    """Name the shipped models for pictures, or those for grids."""
+    return ", ".join(name for name in shipped_names() if read_domain(name).pictures == pictures)

@@ -1,0 +1,86 @@
+"""Reading masks, and picking one object out of a busy demonstration with one."""
+
+import json
+import os
+from dataclasses import replace
+from typing import Any, cast
+
+import numpy as np
+
+from zeroc.core.domain import Domain, Image
+from zeroc.core.field import Field
+from zeroc.core.scene import Scene
+from zeroc.errors import InputError, UsageError, first_line
+from zeroc.files import decode
+from zeroc.io.image import Failure
+from zeroc.io.reading import read_images
+
+
+def read_mask(mask: Any) -> np.ndarray:
+    """Return a mask as it was given: an image whose nonzero cells count, or (n, 2) pixels."""
+    try:
+        if isinstance(mask, str | os.PathLike) and os.fspath(mask).lower().endswith(".json"):
+            with open(mask, "rb") as file:
+                mask = json.loads(decode(file.read()))
+            mask = mask.get("mask", mask.get("pixels")) if isinstance(mask, dict) else mask
+        if isinstance(mask, str | os.PathLike):
+            image = next(read_images([mask]))
+            if isinstance(image, Failure):
+                raise UsageError(f"the mask {image}")
+            mask = cast(Image, image).array
+        array = np.atleast_2d(np.asarray(mask).astype(np.int64))
+    except (OSError, ValueError, TypeError) as error:
+        raise UsageError(f"the mask is neither an image nor a list of [row, column]: {first_line(error)}") from error
+    if array.ndim != 3:
+        return array
+    # In a picture, the mask is whatever differs from the colour that fills most of the border.
+    border = np.concatenate([array[0], array[-1], array[:, 0], array[:, -1]])
+    contrast = np.abs(array - np.median(border, 0)).max(2)
+    return contrast > contrast.max() / 2 if contrast.any() else array.max(2) > 127
+
+
+def mask_on(mask: np.ndarray, field: Field) -> np.ndarray:
+    """Return what ``read_mask`` gave as a Boolean array of an image's size."""
+    shape = field.shape
+    if mask.shape == shape:
+        return mask != 0
+    if mask.dtype == bool and field.image.ndim == 2 and mask.shape[0] * shape[1] == mask.shape[1] * shape[0]:
+        return mask[np.ix_(*((2 * np.arange(n) + 1) * m // (2 * n) for n, m in zip(shape, mask.shape, strict=True)))]
+    if mask.shape[1:] != (2,) or (mask < 0).any() or (mask >= shape).any():
+        raise InputError(f"the mask does not fit the image, which is {shape[0]} x {shape[1]}")
+    keep = np.zeros(shape, bool)
+    keep[tuple(mask.T)] = True
+    return keep
+
+
+def _kept(field: Field, mask: np.ndarray) -> np.ndarray:
+    """A mask of one pixel stands for the whole object there."""
+    keep = mask_on(mask, field)
+    if keep.sum() == 1:
+        cell = field.owner[tuple(np.argwhere(keep)[0] * field.owner.shape // field.shape)]
+        keep[tuple(field.pixels(field.objects_of(np.array([cell] if cell >= 0 else [], int))).T)] = True
+    return keep
+
+
+def select(domain: Domain, field: Field, mask: np.ndarray) -> Field:
+    """Blank all that lies outside the mask, and encode the image again."""
+    kept = field.image.copy()
+    kept[~_kept(field, mask)] = field.background
+    selected = domain.encode(Image(field.source, kept), field.background)
+    if not len(selected.cells):
+        raise InputError("the mask covers only background")
+    return replace(selected, image=field.image, warnings=field.warnings)
+
+
+def select_in(scene: Scene, mask: np.ndarray) -> Scene:
+    """Keep, of a scene that a user holds, what lies under the mask."""
+    model, field = scene.model, scene.field
+    if field.segmented:
+        return model.scenes([select(model.domain, field, mask)], scene.seed)[0]
+    keep = _kept(field, mask)
+    under = [keep[tuple(scene.part(number).pixels.T)].mean() >= 0.5 for number in range(len(scene.candidates))]
+    # Supplied tables go by a part's number, so the other parts stay, with a score of 0.
+    candidates = [
+        each if kept else replace(each, logit=-np.inf) for each, kept in zip(scene.candidates, under, strict=True)
+    ]
+    return Scene(model, field, candidates, scene.seed)

@@ -1,0 +1,59 @@
+"""Loading a model by name or from a folder."""
+
+import copy
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from zeroc import plugins, registry
+from zeroc.core.model import Model
+from zeroc.errors import UsageError
+from zeroc.io.manifests import built_model, find_folder, has_no_folder, models_that_know, read_manifest
+
+ModelLike = Model | str | Path
+DEVICES = ("auto", "cpu", "cuda")
+
+
+@lru_cache(maxsize=8)
+def _load(folder: Path, device: str, _stamp: Hashable) -> Model:
+    from zeroc.energy.devices import choose_device
+    from zeroc.energy.model import LearnedModel
+    from zeroc.io.weights import load_networks
+
+    manifest = read_manifest(folder)
+    model = LearnedModel(manifest, load_networks(folder, manifest, choose_device(device)), folder)
+    model.vocabulary = replace(model.vocabulary, elsewhere=models_that_know)
+    return model
+
+
+def own_model(model: ModelLike, device: str = "auto") -> Model:
+    """Load a model without the predicates of plug-ins."""
+    if device not in DEVICES:
+        raise UsageError(f'unknown device "{device}"; use auto, cpu or cuda')
+    if isinstance(model, Model):
+        return model
+    if has_no_folder(model):
+        if device == "cuda":
+            from zeroc.energy.devices import choose_device
+
+            choose_device(device)
+        built = copy.copy(built_model(str(model)))
+        built.vocabulary = replace(built.vocabulary, elsewhere=models_that_know)
+        return built
+    folder = find_folder(model).absolute()
+    files = [path.stat() for path in sorted(folder.iterdir()) if path.suffix in (".json", ".safetensors")]
+    stamp = tuple((file.st_mtime_ns, file.st_size) for file in files)
+    loaded = _load(folder, device, stamp)
+    # A domain from elsewhere may have been defined again since.
+    if type(loaded.domain) is not registry.domain_named(loaded.domain.kind):
+        _load.cache_clear()
+        return _load(folder, device, stamp)
+    return loaded
+
+
+def load_model(model: ModelLike = "grid", device: str = "auto") -> Model:
+    """Return a shipped model, or the model in a folder. It is read again only if its files change."""
+    own = own_model(model, device)
+    added = [] if own is model else plugins.active().words_for(own.predicates)
+    return own.with_predicates(*added) if added else own

@@ -1,0 +1,70 @@
+"""How much of the objects that an instance lies on it leaves uncovered, and bounds on that."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from itertools import accumulate
+
+import numpy as np
+
+from zeroc.core.scene import MISSING, Scene
+
+#: The energy of leaving a whole object uncovered, when ranking matches that are not present.
+UNCOVERED = 40.0
+
+#: The covered cells of each object that has been touched, as the bits of an integer.
+Covered = dict[int, int]
+
+
+class Cover:
+    """Coverage by the ``usable`` candidates of a scene. A taught primitive may lie on several objects.
+
+    ``label`` numbers each cell's object, where that is not the field's.
+    """
+
+    def __init__(self, scene: Scene, usable: Iterable[int], label: np.ndarray | None = None) -> None:
+        label = scene.field.cells.region if label is None else label
+        sizes, rank = np.bincount(label), np.empty(len(label), int)
+        rank[np.argsort(label, kind="stable")] = np.arange(len(label)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+        self.sizes: list[int] = sizes.tolist()
+        self.slack, self.bits = scene.model.slack, dict[int, Covered]()
+        self._by_region: dict[int, list[int]] = {}
+        self._gains: dict[tuple[int, int], list[int]] = {}
+        for candidate in usable:
+            cells, own = scene.members[candidate], self.bits.setdefault(candidate, {})
+            for region, place in zip(label[cells].tolist(), rank[cells].tolist(), strict=True):
+                own[region] = own.get(region, 0) | 1 << place
+            for region, bits in own.items():
+                self._by_region.setdefault(region, []).append(bits)
+        self._apart = all(len(own) == 1 for own in self.bits.values())
+
+    def add(self, covered: Covered, candidates: Iterable[int]) -> Covered:
+        """Return the coverage with further candidates."""
+        covered = dict(covered)
+        for candidate in candidates:
+            for region, bits in () if candidate == MISSING else self.bits[candidate].items():
+                covered[region] = covered.get(region, 0) | bits
+        return covered
+
+    def _reach(self, region: int, bits: int) -> list[int]:
+        """Bound the cells of an object that can be covered with 0, 1, 2, ... more candidates."""
+        if (region, bits) not in self._gains:
+            gains = sorted(((other & ~bits).bit_count() for other in self._by_region[region]), reverse=True)
+            self._gains[region, bits] = list(accumulate(gains, initial=bits.bit_count()))
+        return self._gains[region, bits]
+
+    def feasible(self, covered: Covered, spare: int) -> bool:
+        """Tell whether ``spare`` more candidates might cover every touched object, but for the slack."""
+        for region, bits in covered.items():
+            reach = self._reach(region, bits) if spare else [bits.bit_count()]
+            needed = bisect_left(reach, self.sizes[region] * (1 - self.slack))
+            if needed == len(reach) or needed > spare:
+                return False
+            spare -= needed * self._apart
+        return True
+
+    def uncovered(self, covered: Covered, spare: int = 0) -> float:
+        """Sum the uncovered share of each touched object: a lower bound, if ``spare`` more candidates follow."""
+        reached = {
+            r: self._reach(r, bits)[: spare + 1][-1] if spare else bits.bit_count() for r, bits in covered.items()
+        }
+        return sum(max(0, 1 - cells / self.sizes[region]) for region, cells in reached.items())

@@ -1,0 +1,119 @@
+"""Writing chosen parts up as a concept: which words to state, and what to call each part."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, combinations, permutations
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from zeroc.core.predicate import CHANGES, Predicate, Word
+from zeroc.core.scene import HOLDS, Scene
+from zeroc.graphs.concept import Concept, Edge
+from zeroc.names import key
+from zeroc.search.explaining import Unit
+
+
+class Fact(NamedTuple):
+    """A relation between two units, by their numbers; or an attribute, with the same unit twice."""
+
+    first: int
+    word: Word
+    second: int
+
+    def negated(self) -> "Fact":
+        """Return its denial."""
+        return self._replace(word=Word(self.word.name, True))
+
+
+class Describer:
+    """Reads facts about some units off a scene's scores, knowing words by their signatures alone.
+
+    A domain may subclass it, to leave out what its own geometry implies and to name parts for their roles.
+    """
+
+    def __init__(self, scene: Scene, units: Sequence[Unit]) -> None:
+        self.scene, self.units, self.known = scene, units, scene.model.vocabulary.predicates
+        self.operands = [scene.union(unit.leaves) for unit in units]
+
+    def energy(self, fact: Fact) -> float:
+        """Return a fact's energy; one in a word that the model lacks never holds."""
+        if key(fact.word.name) not in self.known:
+            return np.inf
+        numbers = dict.fromkeys((fact.first, fact.second))
+        return self.scene.term(fact.word, [self.operands[number] for number in numbers])
+
+    def holds(self, fact: Fact) -> bool:
+        """Tell whether a fact scores 0.5 or more."""
+        return self.energy(fact) <= HOLDS
+
+    def is_joint(self, fact: Fact) -> bool:
+        """Tell whether a fact ties two parts into one figure."""
+        return not fact.word.negated and self.known[key(fact.word.name)].joint
+
+    def listed(self, words: Iterable[Predicate]) -> list[Fact]:
+        """Give each unit, or each pair, each of ``words`` that holds."""
+        facts = []
+        for word in words:
+            numbers = [number for number, unit in enumerate(self.units) if word.applies_to(unit.kind)]
+            ways = (combinations if word.symmetric else permutations)(numbers, word.arity)
+            facts += [Fact(way[0], Word(word.name), way[-1]) for way in ways]
+        return [fact for fact in facts if self.holds(fact)]
+
+    def lasting(self, among: Collection[str] | None = None) -> list[Fact]:
+        """Return all that holds and survives turning, mirroring, stretching and recolouring."""
+        words: dict[str, Predicate] = {}
+        for name, word in self.known.items():
+            wanted = (among is None or name in among) and not word.proposes and word.survives == CHANGES
+            if wanted and key(word.converse or "") not in words:
+                words[name] = word
+        return self.listed(words.values())
+
+    def shortened(self, facts: Sequence[Fact]) -> list[Fact]:
+        """Drop what follows from the rest."""
+        return list(facts)
+
+    def role(self, number: int, facts: Sequence[Fact]) -> str:
+        """Name a unit."""
+        return self.units[number].kind.lower()
+
+    def rank(self, name: str) -> int:
+        """Place a relation in the order of a file."""
+        return 0
+
+    def write_up(self, name: str, facts: Sequence[Fact]) -> tuple[Concept, list[Unit]]:
+        """Name the parts for their roles and order the relations; also return the units in that order."""
+        units, ties = self.units, [(fact.first, fact.second) for fact in facts if self.is_joint(fact)]
+        degree, roles = Counter(chain(*ties)), [self.role(number, facts) for number in range(len(units))]
+        # Walking the joints from a loose end numbers a chain of parts in order.
+        joints = nx.empty_graph(sorted(range(len(units)), key=degree.__getitem__))
+        joints.add_edges_from(ties)
+        order = sorted(nx.dfs_preorder_nodes(joints), key=lambda n: (-degree[n], roles[n]))
+        total, seen, names = Counter(roles), Counter[str](), {}
+        for n in order:
+            seen[roles[n]] += 1
+            names[n] = f"{roles[n]}{seen[roles[n]]}" if total[roles[n]] > 1 else roles[n]
+
+        def place(fact: Fact) -> tuple[bool, int, int, int]:
+            return fact.word.negated, self.rank(fact.word.name), order.index(fact.first), order.index(fact.second)
+
+        def facing(fact: Fact) -> Fact:
+            # A joint reads better from the lesser part to the greater; elsewhere the earlier part leads.
+            if not self.known[key(fact.word.name)].symmetric:
+                return fact
+            first, second = sorted((fact.first, fact.second), key=order.index, reverse=self.is_joint(fact))
+            return Fact(first, fact.word, second)
+
+        related = sorted((facing(fact) for fact in facts if fact.first != fact.second), key=place)
+        parts = {
+            names[n]: (Word(units[n].kind), *(fact.word for fact in facts if fact.first == fact.second == n))
+            for n in order
+        }
+        edges = tuple(Edge(names[first], word, names[second]) for first, word, second in related)
+        return Concept(name, parts, edges), [units[n] for n in order]
+
+
+def describer_of(scene: Scene, units: Sequence[Unit]) -> Describer:
+    """Return the describer that suits a scene's domain."""
+    return (scene.model.domain.describer() or Describer)(scene, units)

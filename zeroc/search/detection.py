@@ -1,0 +1,100 @@
+"""Detection and classification."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from zeroc.core.scene import Scene
+from zeroc.graphs.plan import Plan
+from zeroc.search.matching import Match, Matcher
+from zeroc.search.results import Classification, Detection, cells_of, make_instance
+
+BUDGET, MAX_INSTANCES = 200_000, 1000
+#: The steps spent on a nearest match that only explains an absence, and on one that is an answer.
+EXPLAINING, GUESSING = 300, 5000
+#: In classification, the energy of leaving the whole image unexplained: less than one failed term.
+_UNEXPLAINED = 5.0
+#: A rival that costs this much more than the best has under 1% of its score.
+_CLOSE = 5.0
+
+
+class Search:
+    """One concept in one image: its instances and, if there are none, its nearest match.
+
+    This one assigns the graph's parts to the scene's candidates.
+    """
+
+    def __init__(
+        self, scene: Scene, plan: Plan, whole: bool = True, limit: int = MAX_INSTANCES, budget: int = BUDGET
+    ) -> None:
+        self.scene, self.plan, self.limit, self.budget, self.whole = scene, plan, limit, budget, whole
+        self._matcher: Matcher | None = None
+        self.nearest: Match | None = None
+        self.instances, self.out_of_steps = self._find()
+
+    def _find(self) -> tuple[list[Match], bool]:
+        """Return the instances, and whether the budget ran out."""
+        self._matcher = Matcher(self.scene, self.plan, self.whole, self.budget)
+        return self._matcher.instances(self.limit), self._matcher.out_of_steps
+
+    def guess(self, steps: int = GUESSING, wanted_below: float = math.inf) -> "Search":
+        """If nothing is present, look for a nearest match, or for a nearer one."""
+        if self._matcher and not self.instances:
+            found = self._matcher.nearest(min(self.budget, steps), wanted_below)
+            self.nearest = min(found, self.nearest or found)
+        return self
+
+    def settle_on(self, plan: Plan, match: Match) -> None:
+        """End the search with a given placement as its nearest match."""
+        self.plan, self.instances, self.nearest, self._matcher = plan, [], match, None
+
+    @property
+    def cost(self) -> float:
+        """The least, over the matches, of a match's cost plus a price on the rest of the image."""
+        total = max(1, len(self.scene.field.cells)) if self.scene.field.segmented else math.inf
+        matches = [self.nearest] if self.nearest else self.instances
+        return min(
+            (m.cost + _UNEXPLAINED * (1 - len(cells_of(self.scene, m.leaves)) / total) for m in matches),
+            default=math.inf,
+        )
+
+    def detection(self, best: bool) -> Detection:
+        """Spell out the result. With ``best``, a nearest match counts among the instances."""
+        field, limit = self.scene.field, self.limit
+        instances = [make_instance(self.scene, self.plan, match, self.whole) for match in self.instances[:limit]]
+        nearest = make_instance(self.scene, self.plan, self.nearest, self.whole) if self.nearest else None
+        warnings = list(field.warnings)
+        if len(self.instances) > limit:
+            warnings.append(f"stopped at {limit} instances; raise --max-instances for the rest")
+        if self.out_of_steps:
+            warnings.append("the search ran out of steps, so instances may be missing; raise --budget")
+        return Detection(
+            field.source,
+            field.image,
+            field.background,
+            tuple(warnings),
+            self.plan.name,
+            bool(instances),
+            [nearest] if best and nearest else instances,
+            nearest,
+            self.out_of_steps or len(self.instances) > limit,
+            self.plan,
+        )
+
+
+def compete(searches: Sequence[Search]) -> np.ndarray:
+    """Return each search's cost. One that cannot come close to the lowest gets only a rough one."""
+    for steps in (EXPLAINING // 10, GUESSING):
+        for search in sorted(searches, key=lambda search: search.cost):
+            search.guess(steps, min(other.cost for other in searches) + _CLOSE)
+    return np.array([search.cost for search in searches])
+
+
+def classification(searches: Sequence[Search]) -> Classification:
+    """Pick the concept that explains an image best, given a search for each."""
+    costs, names = compete(searches), [search.plan.name for search in searches]
+    shares, winner = np.exp(costs.min() - costs), int(costs.argmin())
+    found = searches[winner].detection(best=True)
+    scores = dict(zip(names, (shares / shares.sum()).tolist(), strict=True))
+    return Classification(found.source, found.image, found.background, found.warnings, names[winner], scores, found)

@@ -1,0 +1,249 @@
+"""The paper's inference: Langevin dynamics over all of a graph's masks at once.
+
+Chains start from random seeds and never see the candidates of ``assign``. After they settle,
+each chain redraws the part that is most to blame, and keeps the result if it is no worse.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from zeroc.core.cells import Sets, overlap
+from zeroc.core.model import Model
+from zeroc.core.proposer import Candidate
+from zeroc.core.scene import FAILED, HOLDS, MISSING, Scene
+from zeroc.energy.composition import compose, leaf_words
+from zeroc.energy.model import LearnedModel
+from zeroc.energy.proposals import Streams, windows_for
+from zeroc.energy.sampler import langevin
+from zeroc.errors import UsageError
+from zeroc.graphs.plan import Plan, Slot
+from zeroc.names import key
+from zeroc.search.cover import UNCOVERED, Cover
+from zeroc.search.detection import Search
+from zeroc.search.matching import Match, term_energies
+
+_EMPTY = np.zeros(0, np.int64)
+_LEAST_CHAINS, _MOST_CHAINS, _PATIENCE = 8, 64, 12
+#: How many masks acquisition samples together, for each primitive.
+SLOTS = 12
+
+#: The cells of each of a chain's masks.
+Masks = list[np.ndarray]
+
+
+@dataclass(frozen=True)
+class _Verdict:
+    masks: Masks
+    match: Match
+    present: bool
+    #: Whether it has all its parts and they cover their objects, so that only their roles can be wrong.
+    complete: bool
+    blame: np.ndarray
+    #: What makes two instances the same one.
+    identity: Hashable
+
+
+def _learned(model: Model) -> LearnedModel:
+    if not isinstance(model, LearnedModel):
+        raise UsageError(f"--method joint follows gradients, and {model.name} has none; use --method assign")
+    return model
+
+
+class _Sampler:
+    def __init__(self, scene: Scene, plan: Plan) -> None:
+        self.model = model = _learned(scene.model)
+        used = {key(term.word.name) for term in plan.terms} - model.added.keys()
+        if taught := [word.name for word in model.manifest.taught_words if key(word.name) in used]:
+            raise UsageError(f'--method joint cannot follow the taught word "{taught[0]}"; use --method assign')
+        self.field, self.cells, self.plan, self.manifest = scene.field, scene.field.cells, plan, model.manifest
+        self.streams, self.features = (
+            Streams.seeded(self.field.entropy(scene.seed)),
+            model.networks.features(self.field),
+        )
+        self.words, self.links = leaf_words(plan, model), self.cells.links
+        self.chance = model.networks.seeds(self.features).sigmoid().cpu().numpy()[self.links].min(1) + 1e-6
+        self.link_region = self.cells.region[self.links[:, 0]]
+        self._settled: dict[int, np.ndarray] = {}
+        self._scored: dict[tuple[int, bytes], Candidate] = {}
+
+    def free(self, masks: Masks) -> np.ndarray:
+        """Mark the links that the masks leave open."""
+        return np.isin(self.links, np.concatenate(masks)).sum(1) < 2
+
+    def seed(self, part: int, weight: np.ndarray) -> np.ndarray:
+        """Draw a link, in proportion to ``weight`` and to the model's chance of an instance there."""
+        odds = (weight + 1e-9) * self.chance[:, self.words[part]]
+        return np.sort(self.links[self.streams.seeds.choice(len(odds), p=odds / odds.sum())])
+
+    def settle(self, chains: list[Masks]) -> list[Masks]:
+        """Descend the composed energy until no mask grows. One that has settled, or is empty, is held as it is."""
+        sampling, size = self.manifest.sampling, self.plan.size
+        masks = [mask for chain in chains for mask in chain]
+        moving = np.array([len(mask) > 0 and id(mask) not in self._settled for mask in masks])
+        while moving.any():
+            live = np.flatnonzero(np.repeat(moving.reshape(-1, size).any(1), size))
+            own = np.flatnonzero(moving)
+            reach = iter(windows_for(self.cells, Sets.of([masks[n] for n in own]), sampling, sampling.steps).unpack())
+            sets = Sets.of(
+                [next(reach) if moving[n] else masks[n] if len(masks[n]) else self.links[0, :1] for n in live]
+            )
+            start = sets.holds(Sets.of([masks[n] for n in live]))
+            state = langevin(
+                compose(self.plan, self.model, self.field, sets, moving[live]),
+                torch.as_tensor(start, device=self.features.device).float(),
+                steps=sampling.steps,
+                step_size=sampling.step_size,
+                noise=sampling.noise,
+                generator=self.streams.noise,
+            )
+            for n, end in zip(live, sets.where((state > 0.5).cpu().numpy()).unpack(), strict=True):
+                if moving[n]:
+                    masks[n], moving[n] = end, sampling.local and len(end) > len(masks[n])
+        self._settled |= {id(mask): mask for mask in masks}
+        return [masks[start : start + size] for start in range(0, len(masks), size)]
+
+    def scene(self, chains: list[Masks]) -> tuple[Scene, list[tuple[int, ...]]]:
+        """Score the chains' masks. A mask that is empty, or repeats another of its chain, is ``MISSING``."""
+        numbers: dict[tuple[int, bytes], int] = {}
+        placements = []
+        for masks in chains:
+            leaves = []
+            for part, mask in enumerate(masks):
+                spare = not len(mask) or any(
+                    overlap(mask, other) >= self.manifest.sampling.merge for other in masks[:part]
+                )
+                leaves.append(
+                    MISSING if spare else numbers.setdefault((self.words[part], mask.tobytes()), len(numbers))
+                )
+            placements.append(tuple(leaves))
+        new = [identity for identity in numbers if identity not in self._scored]
+        distinct = Sets.of([np.frombuffer(content, np.int64) for _, content in new])
+        self._scored.update(
+            zip(new, self.model.candidates(self.field, distinct, np.array([w for w, _ in new], int)), strict=True)
+        )
+        candidates = [self._scored[identity] for identity in numbers]
+        return Scene(self.model, self.field, candidates), placements
+
+    def judge(self, chains: list[Masks], whole: bool) -> tuple[Scene, list[_Verdict]]:
+        """Give each chain its cost, and each of its parts the energy of the terms that it is in."""
+        scene, placements = self.scene(chains)
+        cover, verdicts = Cover(scene, range(len(scene.candidates))), []
+        for masks, leaves in zip(chains, placements, strict=True):
+            energies, blame = list(term_energies(scene, self.plan, leaves).values()), np.zeros(self.plan.size)
+            for term, energy in zip(self.plan.terms, energies, strict=True):
+                for operand in term.operands:
+                    blame[operand.start : operand.stop] += energy / len(operand)
+            covered = cover.add({}, leaves)
+            cost = sum(energies) + (UNCOVERED * cover.uncovered(covered) if whole else 0)
+            complete = MISSING not in leaves and (not whole or cover.feasible(covered, 0))
+            present = complete and max(energies) <= HOLDS
+            identity = frozenset(covered) if whole else frozenset(mask.tobytes() for mask in masks)
+            verdicts.append(_Verdict(masks, Match(cost, leaves), present, complete, blame, identity))
+        return scene, verdicts
+
+    def start(self, explained: np.ndarray) -> Masks:
+        """Seed a chain's parts near each other: on one object, by preference one that is still open."""
+        first = self.seed(0, np.where(explained[self.link_region], 0.02, 1))
+        near = np.where(self.link_region == self.cells.region[first[0]], 1, 0.01)
+        return [first, *(self.seed(part, near) for part in range(1, self.plan.size))]
+
+    def redraw(self, verdict: _Verdict) -> Masks:
+        """Reseed the worst part, where the others leave room; or let it trade places with another."""
+        rng, masks = self.streams.seeds, list(verdict.masks)
+        odds = (verdict.blame + 0.1) ** 2
+        worst = int(rng.choice(len(odds), p=odds / odds.sum()))
+        if rng.random() < (0.85 if verdict.complete else 0.2):
+            # The right masks in the wrong roles cannot be mended by moving one of them.
+            odds = odds * (self.words == self.words[worst]) * np.where(np.arange(len(odds)) == worst, 1e-9, 1)
+            other = int(rng.choice(len(odds), p=odds / odds.sum()))
+            masks[worst], masks[other] = masks[other], masks[worst]
+            return masks
+        again = {worst, *(part for part, leaf in enumerate(verdict.match.leaves) if leaf == MISSING)}
+        kept = [_EMPTY, *(mask for part, mask in enumerate(masks) if part not in again)]
+        near = np.isin(self.link_region, self.cells.region[np.concatenate(kept)])
+        weight = self.free(kept) * np.where(near, 1, 0.05)
+        return [self.seed(part, weight) if part in again else mask for part, mask in enumerate(masks)]
+
+
+def _sample_instances(blank: Scene, plan: Plan, whole: bool, budget: int) -> tuple[Scene, list[Match], Match, bool]:
+    """Return a scene of sampled masks, the instances found, the best match, and whether the budget ran out.
+
+    A step is one redraw in one chain. Sampling can miss an instance; it never proves absence.
+    """
+    sampler, whole = _Sampler(blank, plan), whole and blank.field.segmented
+    if not len(sampler.links):
+        return blank, [], Match(FAILED, (MISSING,) * plan.size), False
+    likely = np.bincount(sampler.link_region, sampler.chance.max(1) > 0.1, len(sampler.cells.sizes)) > 0
+    count = int(np.clip(6 * likely.sum(), _LEAST_CHAINS, _MOST_CHAINS))
+    rounds = 5 * plan.size * -(-6 * max(1, int(likely.sum())) // _MOST_CHAINS)
+    found: dict[Hashable, _Verdict] = {}
+    kept: list[_Verdict | None] = [None] * count
+    stale, best, cut_short = np.zeros(count, int), None, budget // count < rounds
+    # For each object: the lowest cost of a chain on it, and the redraws there since that last fell.
+    lowest, idle, explained = np.full(len(likely), np.inf), np.zeros(len(likely)), np.zeros(len(likely), bool)
+    promising = np.zeros(len(likely), bool)
+    for _ in range(max(1, min(rounds, budget // count))):
+        tried = sampler.settle([sampler.redraw(verdict) if verdict else sampler.start(explained) for verdict in kept])
+        for chain, (old, new) in enumerate(zip(kept, sampler.judge(tried, whole)[1], strict=True)):
+            best = new if best is None or new.match.cost < best.match.cost else best
+            stale[chain] = 0 if old is None or new.match.cost < old.match.cost - 0.5 else stale[chain] + 1
+            kept[chain] = new if old is None or new.match.cost <= old.match.cost + 0.5 else old
+            regions = sampler.cells.region[np.concatenate(new.masks)]
+            if len(regions):
+                home = np.bincount(regions).argmax()
+                idle[home] = 0 if new.match.cost < lowest[home] - 0.5 else idle[home] + 1
+                promising[home] |= new.complete
+                lowest[home] = min(lowest[home], new.match.cost)
+            if new.present:
+                found.setdefault(new.identity, new)
+                explained[regions] = True
+            if new.present or stale[chain] > 2 * plan.size or (whole and explained[regions].all()):
+                kept[chain] = None
+        if whole:
+            explained |= idle > np.where(promising, _PATIENCE * plan.size**2, 4 * plan.size)
+            if likely.any() and explained[likely].all():
+                cut_short = False
+                break
+    assert best is not None
+    distinct: list[_Verdict] = []
+    for one in sorted(found.values(), key=lambda verdict: verdict.match.cost):
+        if whole or not any(_same_masks(one.masks, other.masks, sampler.manifest.sampling.merge) for other in distinct):
+            distinct.append(one)
+    scene, (nearest, *instances) = sampler.judge([verdict.masks for verdict in (best, *distinct)], whole)
+    return scene, [verdict.match for verdict in instances], nearest.match, cut_short
+
+
+class JointSearch(Search):
+    """Samples its own masks, and never looks at the scene's candidates."""
+
+    def _find(self) -> tuple[list[Match], bool]:
+        self.scene, instances, guess, out_of_steps = _sample_instances(self.scene, self.plan, self.whole, self.budget)
+        self.nearest = None if instances else guess
+        return instances, out_of_steps
+
+
+def _same_masks(one: Masks, other: Masks, threshold: float) -> bool:
+    return all(any(overlap(mask, twin) >= threshold for twin in other) for mask in one)
+
+
+def sample_parts(scene: Scene) -> Scene:
+    """Sample a fixed number of masks together; those that find nothing of their own are left empty."""
+    primitives = _learned(scene.model).networks.primitives
+    plan = Plan("parts", tuple(Slot(f"{word.name}{n}", word) for word in primitives for n in range(SLOTS)))
+    sampler, masks = _Sampler(scene, plan), [_EMPTY] * plan.size
+    for _ in range(SLOTS // 2):
+        room = sampler.free(masks)
+        if not room.any():
+            break
+        (masks,) = sampler.settle(
+            [[mask if len(mask) else sampler.seed(part, room) for part, mask in enumerate(masks)]]
+        )
+        scene, (leaves,) = sampler.scene([masks])
+        masks = [
+            mask if leaf != MISSING and scene.own_energy[leaf] <= HOLDS else _EMPTY
+            for mask, leaf in zip(masks, leaves, strict=True)
+        ]
+    return scene

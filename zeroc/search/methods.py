@@ -1,0 +1,50 @@
+"""The ways to place a graph on an image, as ``--method`` names them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from zeroc.core.scene import Scene
+from zeroc.errors import one_of
+from zeroc.graphs.plan import Plan
+from zeroc.search.detection import Search
+
+
+class Method:
+    """``assign``: propose the parts first, and then assign the graph to them."""
+
+    def wanted(self, plans: Iterable[Plan] | None = None) -> set[str] | None:
+        """Name the primitives to propose before the search starts; None is all of them."""
+        return None if plans is None else {word.name for plan in plans for _, word in plan.leaves}
+
+    def search(self, scene: Scene, plan: Plan, **options: Any) -> Search:
+        """Look for one concept."""
+        return Search(scene, plan, **options)
+
+    def parts(self, scene: Scene) -> Scene:
+        """Return the scene in which to look for a graph."""
+        return scene
+
+
+class Joint(Method):
+    """``joint``: sample all the masks together. Its module is imported late, since other methods need no torch."""
+
+    def wanted(self, plans: Iterable[Plan] | None = None) -> set[str]:
+        return set()
+
+    def search(self, scene: Scene, plan: Plan, **options: Any) -> Search:
+        from zeroc.search.joint import JointSearch
+
+        return JointSearch(scene, plan, **options)
+
+    def parts(self, scene: Scene) -> Scene:
+        from zeroc.search.joint import sample_parts
+
+        return sample_parts(scene)
+
+
+METHODS = {"assign": Method(), "joint": Joint()}
+
+
+def method_named(name: str) -> Method:
+    """Check ``--method``."""
+    return METHODS[one_of("method", name, tuple(METHODS))]

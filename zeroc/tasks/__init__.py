@@ -1,0 +1,1 @@
+"""The public functions: thin, and the only place where inputs, models and workers meet."""

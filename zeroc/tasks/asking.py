@@ -1,0 +1,85 @@
+"""Asking questions, and running programs."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from torch import Tensor
+
+from zeroc.core.domain import Background
+from zeroc.core.predicate import Vocabulary
+from zeroc.errors import UsageError
+from zeroc.graphs.library import Folders, Library
+from zeroc.graphs.plan import Resolver
+from zeroc.io.image import Failure
+from zeroc.io.models import ModelLike
+from zeroc.io.reading import as_inputs, one_image, only
+from zeroc.io.scenes import SceneReader
+from zeroc.reasoning.answers import Answer
+from zeroc.reasoning.asking import Asker
+from zeroc.reasoning.llm import LanguageModel
+from zeroc.tasks.runner import Job, Runner
+from zeroc.workers import Workers
+
+
+def ask_all(
+    images: Any,
+    question: str | Sequence[str] | None = None,
+    *,
+    program: str | Sequence[str] | None = None,
+    operators: str = "nesycoco",
+    llm: LanguageModel | None = None,
+    model: ModelLike = "grid",
+    library: Folders = (),
+    background: Background = None,
+    seed: int = 0,
+    device: str = "auto",
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> Iterator[Answer | Failure]:
+    """Yield each image's answer to each question, or to each program. An image is read once."""
+    given = program if question is None else question
+    if given is None or (question is not None and program is not None):
+        raise UsageError("give either a question or a program")
+    texts, shelf = [given] if isinstance(given, str) else list(given), Library(library)
+
+    def prepare(vocabulary: Vocabulary) -> Job[list[Answer | Failure]]:
+        asker = Asker(Resolver(vocabulary, shelf), operators, llm)
+        queries = list(map(asker.program if question is None else asker.question, texts))
+        return Job(lambda scene: [asker.attempt(query, scene) for query in queries])
+
+    runner = Runner(SceneReader(model, background, seed, device), prepare, Workers(jobs, scheduler))
+    return chain.from_iterable(
+        [found] if isinstance(found, Failure) else found for found in runner.run(as_inputs(images))
+    )
+
+
+def ask(image: Any, question: str | None = None, **options: Any) -> Answer:
+    """Answer one question, or ``program=``, about one image. The options are those of ``ask_all``.
+
+    >>> ask([[0, 0, 0, 0], [0, 2, 0, 0], [0, 2, 0, 0], [0, 2, 2, 2]], "How many vertical lines are there?").answer
+    '1'
+    """
+    return only(ask_all(one_image(image, "ask"), question, **options))
+
+
+def evaluate(
+    program: str,
+    scene: Any,
+    *,
+    operators: str = "nesycoco",
+    training: bool = False,
+    library: Folders = (),
+    **options: Any,
+) -> Tensor:
+    """Run a program on a scene, and return its value with the gradient of each predicate that has one.
+
+    A truth value or a count is a scalar; ``point`` has a value for each object, and ``describe`` for each word.
+    With ``training``, the operators are those used in training. An image is read with ``zeroc.scene``'s options.
+
+    >>> evaluate("count(Object, lambda x: vertical(x))", [[0, 2, 0], [0, 2, 0], [0, 2, 0]], model="exact")
+    tensor(1.)
+    """
+    read = SceneReader(**options).scene(scene, job="ask")
+    asker = Asker(Resolver(read.model.vocabulary, Library(library)), operators, training=training)
+    return asker.run(asker.program(program), read)[0].value[0]

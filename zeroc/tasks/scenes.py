@@ -1,0 +1,35 @@
+"""Making scenes for users to hold."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from zeroc import plugins
+from zeroc.core.domain import Background, Image
+from zeroc.core.scene import Scene
+from zeroc.domains.supplied.parts import supplied_scene
+from zeroc.io.models import ModelLike
+from zeroc.io.reading import one_image, only
+from zeroc.io.scenes import SceneReader
+
+
+def scene(
+    image: Any, model: ModelLike = "grid", *, background: Background = None, seed: int = 0, device: str = "auto"
+) -> Scene:
+    """Find the parts of one image. Their scores are computed as they are asked for, and every job takes the result.
+
+    >>> corner = scene([[0, 0, 0, 0], [0, 2, 0, 0], [0, 2, 0, 0], [0, 2, 2, 2]], "exact")
+    >>> [part.box for part in corner.parts], corner.scores("perp_edge").round().tolist()
+    ([(3, 1, 3, 3), (1, 1, 3, 1)], [[0.0, 1.0], [1.0, 0.0]])
+    """
+    return SceneReader(model, background, seed, device).scene(image)
+
+
+def from_parts(
+    parts: Iterable[Any], shape: Sequence[int] | None, scores: Mapping[str, Any], kinds: Iterable[str], image: Any
+) -> Scene:
+    """Do the work of ``Scene.from_parts``."""
+    shown = None if image is None else only(one_image(image, "detect"))
+    if isinstance(shown, Scene):
+        shown = Image(shown.source, shown.field.image)
+    made = supplied_scene(parts, shape, scores, kinds, shown)
+    return made.with_predicates(*plugins.active().words_for(made.model.predicates))

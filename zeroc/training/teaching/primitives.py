@@ -1,0 +1,80 @@
+"""Teaching a primitive: a copy of the base's encoder and head, trained further by the usual objective."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+import torch
+
+from zeroc.core.domain import Image
+from zeroc.core.examples import MarkedImage, TeachingPlan, turns_of
+from zeroc.energy.devices import choose_device
+from zeroc.energy.manifest import Calibration, Manifest
+from zeroc.energy.model import LearnedModel
+from zeroc.energy.networks import Networks
+from zeroc.training.calibration import calibrate
+from zeroc.training.fitting import fit
+from zeroc.training.module import EnergyTraining
+from zeroc.training.recipe import Recipe
+
+
+class PrimitiveTrainer:
+    """The networks of one new primitive."""
+
+    def __init__(self, base: LearnedModel, name: str, upright: bool, seed: int, steps: int | None) -> None:
+        self.manifest: Manifest = base.manifest.of_taught(name)
+        self.name, self.upright, self.seed = name, upright, seed
+        self.collages, usual, self.right = cast(TeachingPlan, base.domain.teaching())
+        self.steps = usual if steps is None else steps
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            self.networks = Networks(self.manifest)
+        own, known = self.networks.state_dict(), base.networks.state_dict()
+        self.networks.load_state_dict({part: known[part][: len(own[part])] for part in own})
+
+    def train(self, examples: Sequence[MarkedImage], share: float, device: str, progress: bool) -> None:
+        """Train for a share of the steps, and calibrate."""
+        steps = max(1, round(share * self.steps))
+        recipe = Recipe(
+            name=self.name,
+            seed=self.seed + steps,
+            data=self.collages(name=self.name, upright=self.upright, examples=examples),
+            vocabulary=(self.name,),
+            framing=self.manifest.domain,
+            architecture=self.manifest.architecture,
+            sampling=self.manifest.sampling,
+            steps=steps,
+            checkpoint_every=100,
+            examples=3 * steps,
+            validation=min(200, steps),
+            batch=12 if self.right == 1 else 8,
+            learning_rate=0.006 * share,
+            right=self.right,
+            wrong=1.0 if self.right == 1 else 0.55,
+        )
+        module = EnergyTraining(recipe)
+        module.networks = self.networks.requires_grad_(True).train()
+        fit(module, None, device=choose_device(device), progress=progress)
+        calibrated = calibrate(self.networks.to(choose_device(device)).requires_grad_(False).eval(), recipe)[0]
+        self.manifest = replace(self.manifest, calibration=calibrated["calibration"])
+
+    @property
+    def calibration(self) -> Calibration:
+        """The word's calibration. Some made-up negatives are true instances, which would make every score unsure."""
+        return self.manifest.calibration[self.name].model_copy(update={"temperature": 0.06})
+
+    def f1(self, examples: Sequence[MarkedImage]) -> float:
+        """Find the primitive in examples, in each turn, and score it against their masks."""
+        model, hits, total = LearnedModel(self.manifest, self.networks), 0, 0
+        for one in examples:
+            for array, *masks in zip(
+                *(turns_of(each, self.upright) for each in (one.field.image, *one.masks)), strict=True
+            ):
+                field = model.domain.encode(Image("", np.ascontiguousarray(array)), one.field.background)
+                (scene,) = model.scenes([field], self.seed)
+                found = [part.mask for part in scene.parts]
+                least = self.right if self.right == 1 else 0.5
+                hits += sum(any((each & mask).sum() >= least * (each | mask).sum() for each in found) for mask in masks)
+                total += len(found) + len(masks)
+        return 2 * hits / max(1, total)
