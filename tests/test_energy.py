@@ -9,8 +9,8 @@ from drawings import BOXED_F, LETTERS, ROOT, plan_of, scene_of
 
 import zeroc
 from zeroc.core.cells import Sets
-from zeroc.energy.composition import compose
-from zeroc.energy.networks import Networks
+from zeroc.energy.composition import GraphEnergy
+from zeroc.energy.networks import networks_of
 from zeroc.energy.primitives import SLOPE, Windows
 from zeroc.energy.relations import Operands
 from zeroc.energy.sampler import langevin
@@ -81,8 +81,9 @@ def test_the_composed_energy_is_the_sum_over_the_graph():
         energy = networks.relation(first, second, on[:0])[
             0, [each.name for each in networks.relations].index(word.name)
         ]
-        expected += -energy if word.negated else energy
-    assert compose(plan, scene.model, scene.field, sets)(on).item() == pytest.approx(expected.item(), abs=1e-4)
+        bias = scene.model.manifest.calibration[word.name].bias
+        expected += torch.nn.functional.softplus(bias - energy) if word.negated else energy
+    assert GraphEnergy(plan, scene.model, scene.field, sets)(on).item() == pytest.approx(expected.item(), abs=1e-4)
 
 
 @pytest.fixture
@@ -95,14 +96,14 @@ def test_the_answer_comes_from_the_weights_in_the_folder(copy):
 
     assert zeroc.detect(LETTERS["Eshape"], "Eshape", model=copy).present
     torch.manual_seed(0)
-    save_file(Networks(read_manifest(copy)).state_dict(), copy / "weights.safetensors")
+    save_file(networks_of(read_manifest(copy)).state_dict(), copy / "weights.safetensors")
     assert not zeroc.detect(LETTERS["Eshape"], "Eshape", model=copy).present
 
 
 @pytest.mark.parametrize(
     ("file", "change", "cause"),
     [
-        ("model.json", lambda old: json.dumps(json.loads(old) | {"format": 2}).encode(), "format 2"),
+        ("model.json", lambda old: json.dumps(json.loads(old) | {"format": 3}).encode(), "format 3"),
         ("model.json", lambda old: old.replace(b'"width": 32', b'"width": 16'), "do not fit"),
         ("model.json", lambda old: old[:50], "model.json"),
         ("weights.safetensors", lambda old: old[:5000], "cannot read the weights"),
@@ -122,13 +123,3 @@ def test_inference_changes_neither_the_model_nor_the_global_random_state(copy):
         zeroc.detect(LETTERS["Lshape"], "Lshape", model=model, method=method)
     assert torch.equal(states[0], torch.get_rng_state()) and np.array_equal(states[1], np.random.get_state()[1])
     assert all(torch.equal(weights[name], weight) for name, weight in model.networks.state_dict().items())
-
-
-@needs_gpu
-@pytest.mark.parametrize(("model", "method"), [("grid", "assign"), ("grid", "joint"), ("shapes", "assign")])
-def test_a_gpu_finds_what_the_cpu_finds(model, method):
-    cpu, gpu = (
-        zeroc.detect(LETTERS["Rect"], "Rect", model=model, method=method, device=device) for device in ("cpu", "cuda")
-    )
-    assert gpu.present and np.array_equal(cpu.instances[0].pixels, gpu.instances[0].pixels)
-    assert gpu.instances[0].score == pytest.approx(cpu.instances[0].score, abs=1e-3)

@@ -17,7 +17,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 import zeroc
 from zeroc.core.cells import Sets
-from zeroc.energy.composition import compose
+from zeroc.energy.composition import GraphEnergy
 from zeroc.energy.sampler import langevin
 from zeroc.io.recipes import read_data_recipe
 from zeroc.training.recipe import Recipe
@@ -144,7 +144,8 @@ def test_two_processes_train_under_ddp_and_resume_exactly(tmp_path):
     assert not whole["encoder.stem.weight"].equal(saved["state_dict"]["networks.encoder.stem.weight"])
 
 
-def test_a_step_of_the_sampler_never_reads_a_value_back():
+@pytest.mark.parametrize("model", ["grid", "contrastive"])
+def test_a_step_of_the_sampler_never_reads_a_value_back(model):
     """These are the operations that would make the host wait for a GPU."""
     called = set()
 
@@ -153,9 +154,9 @@ def test_a_step_of_the_sampler_never_reads_a_value_back():
             called.add(function.overloadpacket.__name__)
             return function(*arguments, **keywords or {})
 
-    scene, plan = scene_of(LETTERS["Fshape"], background=0), plan_of("Fshape")
+    scene, plan = scene_of(LETTERS["Fshape"], model, 0), plan_of("Fshape")
     sets = Sets.of([np.arange(len(scene.field.cells))] * 2 * plan.size)
-    energy, start = compose(plan, scene.model, scene.field, sets), torch.full((len(sets.cell),), 0.55)
+    energy, start = GraphEnergy(plan, scene.model, scene.field, sets), torch.full((len(sets.cell),), 0.55)
     with Recorder():
         langevin(energy, start, steps=2, step_size=1, noise=0.1, generator=torch.Generator())
     assert "addmm" in called and not called & {

@@ -10,7 +10,6 @@ from drawings import BOXED_F, ROOT
 from safetensors.torch import load_file
 
 import zeroc
-from zeroc.core.cells import Sets
 from zeroc.domains.grid.regions import grid_field
 
 STORED = ROOT / "tests/fixtures/format1"
@@ -18,7 +17,7 @@ STORED = ROOT / "tests/fixtures/format1"
 
 def scores_of(folder):
     model, field = zeroc.load_model(folder, "cpu"), grid_field(BOXED_F)
-    lines = model.candidates(field, Sets.of([np.arange(9), np.arange(30, 34)]), np.zeros(2, int))
+    lines = model.candidates(field, [np.arange(9), np.arange(30, 34)], ["Line"] * 2)
     scene = zeroc.Scene(model, field, lines)
     related = [float(scene.logits(name, np.arange(2), 2)[0, 1]) for name in ("parallel", "inside", "touches")]
     return [line.logit for line in lines] + related

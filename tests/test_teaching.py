@@ -44,8 +44,6 @@ def test_taught_words_work_in_concepts_questions_and_acquisition(taught):
     corner = [[row, column] for row in range(7) for column in range(10)]
     concept = zeroc.acquire(arrows, mask=corner, relations="touches", model=taught).concept
     assert list(concept.parts) == ["diagonal1", "diagonal2", "line"] and len(concept.relations) == 3
-    with pytest.raises(zeroc.UsageError, match="taught word"):
-        zeroc.detect(arrows, "Diagonal", model=taught, method="joint")
 
 
 def test_what_the_base_knew_scores_exactly_as_before(taught):

@@ -10,8 +10,8 @@ from zeroc.evaluation.metrics import iou
 from zeroc.io.recipes import read_data_recipe
 from zeroc.training import calibration
 from zeroc.training.batches import Batch
-from zeroc.training.module import EnergyTraining
-from zeroc.training.objective import Objective, contrast
+from zeroc.training.module import EnergyTraining, objective_of
+from zeroc.training.objective import contrast
 from zeroc.training.recipe import Recipe, Weights, read_recipe
 from zeroc.training.run import CHECKPOINT, train
 
@@ -52,16 +52,20 @@ def test_a_tiny_model_finds_an_unseen_concept_far_better_than_an_untrained_one(m
 def test_a_model_folder_holds_its_recipe_card_and_log(models):
     folder = models / "trained"
     assert read_recipe(folder / "recipe.yaml").steps == 400 and "| `faces` |" in (folder / "card.md").read_text()
-    assert set(Weights.model_fields) < set(
+    assert {"contrast", "kl", "pos_std", "em", "neg", "step", "seed", "relation_contrast", "relation_neg"} < set(
         next(folder.glob("logs/*/metrics.csv")).read_text().splitlines()[0].split(",")
     )
 
 
-def test_each_weighted_term_reaches_the_weights():
-    module = EnergyTraining(tiny())
+@pytest.mark.parametrize(
+    ("model", "unused"),
+    [("grid", {"graded", "relation_graded", "relation_kl", "relation_em"}), ("contrastive", {"step", "seed"})],
+)
+def test_each_weighted_term_reaches_the_weights(model, unused):
+    module = EnergyTraining(read_recipe(model))
     batch = Batch.join([module.dataset.batch(index, 0) for index in range(8)])
-    terms = Objective(module.networks, module.recipe, batch, np.random.default_rng(2))([]).terms
-    assert set(terms) == set(Weights.model_fields)
+    terms = objective_of(module.recipe)(module.networks, module.recipe, batch, np.random.default_rng(2))([]).terms
+    assert set(terms) == set(Weights.model_fields) - unused
     for name, term in terms.items():
         gradients = torch.autograd.grad(term, list(module.parameters()), retain_graph=True, allow_unused=True)
         assert sum(gradient.abs().sum() for gradient in gradients if gradient is not None) > 0, name
@@ -91,11 +95,14 @@ class AtStep(pl.Callback):
             self.action(module)
 
 
-def test_a_stopped_run_resumes_to_the_same_weights(tmp_path):
+@pytest.mark.parametrize("smooth", [False, True])
+def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, smooth):
     def stop(_):
         raise InterruptedError
 
-    recipe = tiny(steps=11)
+    recipe = tiny(
+        steps=7, examples=24, validation=8, batch=4, replay=0.5, architecture={"smooth": smooth, "seed_map": smooth}
+    )
     train(recipe, tmp_path / "whole", device="cpu", progress=False)
     with pytest.raises(InterruptedError):
         train(recipe, tmp_path / "broken", device="cpu", progress=False, callbacks=(AtStep(6, stop),))

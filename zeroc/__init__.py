@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from zeroc.search.results import Classification, Detection, Instance
     from zeroc.tasks.acquiring import acquire
     from zeroc.tasks.asking import ask, ask_all, evaluate
+    from zeroc.tasks.composing import compose
     from zeroc.tasks.detecting import classify, classify_all, detect, detect_all
     from zeroc.tasks.learning import learn, train
     from zeroc.tasks.scenes import scene
@@ -65,6 +66,7 @@ __all__ = [
     "ask_all",
     "classify",
     "classify_all",
+    "compose",
     "detect",
     "detect_all",
     "diff",
@@ -99,6 +101,7 @@ _HOMES = {
     "search.results": ("Classification", "Detection", "Instance"),
     "tasks.acquiring": ("acquire",),
     "tasks.asking": ("ask", "ask_all", "evaluate"),
+    "tasks.composing": ("compose",),
     "tasks.detecting": ("classify", "classify_all", "detect", "detect_all"),
     "tasks.learning": ("learn", "train"),
     "tasks.scenes": ("scene",),

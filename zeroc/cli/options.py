@@ -27,10 +27,12 @@ BackgroundText = Annotated[
     str | None, Option("--background", help="A grid's colour number, or a picture's colour, such as white or #203040.")
 ]
 Seed = Annotated[int, Option("--seed", min=0, help="Seeds all randomness.")]
-Device = Annotated[Literal["auto", "cpu", "cuda"], Option("--device", help="auto takes a GPU if there is one.")]
+Device = Annotated[
+    Literal["auto", "cpu", "cuda", "mps"], Option("--device", help="auto takes a CUDA GPU if there is one.")
+]
 Method = Annotated[
-    Literal["assign", "joint"],
-    Option("--method", help="Propose parts and then assign them, or sample all masks together."),
+    Literal["assign", "joint", "langevin"],
+    Option("--method", help="Propose parts and assign them; or sample all masks together, with redraws or without."),
 ]
 Jobs = Annotated[int, Option("--jobs", "-j", min=1, metavar="N", help="Work in this many local processes.")]
 Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster.")]

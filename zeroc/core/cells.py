@@ -88,6 +88,16 @@ class Cells:
         cell, slot = np.nonzero(self.neighbours[0] < len(self))
         return sparse.csr_array((np.ones(len(cell), bool), (cell, self.neighbours[0][cell, slot])), (len(self),) * 2)
 
+    @cached_property
+    def runs(self) -> np.ndarray:
+        """(2, N) the unbroken run of its object's cells that each cell lies in: along its row, and along its column."""
+        found = np.empty((2, len(self)), np.int64)
+        for axis, before in enumerate((3, 1)):
+            order = np.lexsort((self.lattice[:, 1 - axis], self.lattice[:, axis], self.region))
+            found[axis, order] = np.cumsum(self.neighbours[0][order, before] == len(self)) - 1
+        found[1] += found[0].max(initial=-1) + 1
+        return found
+
     def subset(self, keep: np.ndarray) -> tuple["Cells", np.ndarray]:
         """Return the cells marked in ``keep``, split into objects anew, and where each came from."""
         first, second = self.links[keep[self.links].all(1)].T
@@ -177,11 +187,50 @@ class Sets:
 
     def grown(self, cells: Cells, steps: int) -> "Sets":
         """Add the cells of the same object that lie within ``steps`` steps of each set."""
-        table = sparse.csr_array((np.ones(len(self.cell), bool), (self.owner, self.cell)), (self.count, len(cells)))
+        table = self._table(cells)
         for _ in range(steps):
             table = table @ cells.adjacency
+        return self._of_table(table)
+
+    def _table(self, cells: Cells) -> sparse.csr_array:
+        return sparse.csr_array((np.ones(len(self.cell), bool), (self.owner, self.cell)), (self.count, len(cells)))
+
+    def _of_table(self, table: sparse.csr_array) -> "Sets":
         table.sort_indices()
         return Sets(np.repeat(np.arange(self.count), np.diff(table.indptr)), table.indices.astype(np.int64), self.count)
+
+    def whole_objects(self, cells: Cells) -> "Sets":
+        """Replace each nonempty set by the objects that it lies on."""
+        owner, region = np.divmod(np.unique((self.owner << 32) + cells.region[self.cell]), 1 << 32)
+        cell, piece = spans(cells.starts[region], cells.sizes[region])
+        return Sets(owner[piece], cell, self.count)
+
+    def along_runs(self, cells: Cells) -> "Sets":
+        """Add every cell that shares a run with a cell of each set."""
+        every = np.tile(np.arange(len(cells)), 2)
+        in_run = sparse.csr_array((np.ones(len(every), bool), (every, cells.runs.ravel())))
+        return self._of_table(self._table(cells) @ in_run @ in_run.T)
+
+    def shared(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Wherever a pair of nonempty sets has a cell in common, return the pair and the entry of each set."""
+        first, second = pairs.T
+        low, high = self.cell[self.starts], self.cell[self.starts + self.sizes - 1]
+        near = np.flatnonzero((low[first] <= high[second]) & (low[second] <= high[first]))
+        entry, pair = spans(self.starts[first[near]], self.sizes[first[near]])
+        other = self.find(second[near][pair], self.cell[entry])
+        both = other < len(self.cell)
+        return near[pair[both]], entry[both], other[both]
+
+    def around(self, cells: Cells) -> np.ndarray:
+        """Return the (entries, 9) entries of each entry's 3 x 3 neighbourhood, or the number of entries for none."""
+        beside = cells.neighbours[0][self.cell]
+        steps = np.diff(self.cell)[np.diff(self.owner) == 0]
+        if (steps == 1).all() and len(self.cell):
+            # Sets that are unbroken stretches of the table keep its order, which spares the search.
+            first, entry = self.cell[self.starts[self.owner]][:, None], np.arange(len(self.cell))
+            inside = (beside >= first) & (beside < np.minimum(first + self.sizes[self.owner, None], len(cells)))
+            return np.where(inside, beside + (entry - self.cell)[:, None], len(self.cell))
+        return self.find(self.owner[:, None], beside)
 
     def touching(self, cells: Cells, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Wherever a pair of sets has a cell or an edge in common, return the pair and an entry of each set."""

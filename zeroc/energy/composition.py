@@ -1,28 +1,23 @@
-"""The composed energy: a concept graph's raw energy, as a function of one mask for each part."""
-
-from collections.abc import Callable
+"""A graph's energy: the sum of its terms, as a function of one soft mask for each primitive part."""
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from zeroc.core.cells import Sets
 from zeroc.core.field import Field
-from zeroc.energy.layers import greatest, tensor, total
+from zeroc.energy.layers import greatest, tensor
+from zeroc.energy.manifest import Calibration
 from zeroc.energy.model import LearnedModel
-from zeroc.energy.primitives import Windows
-from zeroc.energy.relations import Contacts, Operands, firm
-from zeroc.graphs.plan import Plan
+from zeroc.energy.proposals import NO_PAIRS
+from zeroc.energy.scorers import HeadScorer, TaughtScorer
+from zeroc.energy.taught import soft_pair_inputs
+from zeroc.graphs.plan import Plan, Term
 from zeroc.names import key
 
 
-def leaf_words(plan: Plan, model: LearnedModel) -> np.ndarray:
-    """Number the primitive of each primitive part."""
-    names = [word.name for word in model.networks.primitives]
-    return np.array([names.index(word.name) for _, word in plan.leaves])
-
-
-def _unions(sets: Sets, groups: list[range], parts: int) -> tuple[Sets, np.ndarray, np.ndarray]:
+def _operands(sets: Sets, groups: list[range], parts: int) -> tuple[Sets, np.ndarray, np.ndarray]:
     """Make, for each chain, the union of each group of parts; say which entry feeds which."""
     chain, part = np.divmod(sets.owner, parts)
     feeds = [np.flatnonzero((part >= group.start) & (part < group.stop)) for group in groups]
@@ -32,53 +27,105 @@ def _unions(sets: Sets, groups: list[range], parts: int) -> tuple[Sets, np.ndarr
     return Sets(keys >> 32, keys & 0xFFFFFFFF, sets.count // parts * len(groups)), source, target
 
 
-def compose(
-    plan: Plan, model: LearnedModel, field: Field, sets: Sets, moving: np.ndarray | None = None
-) -> Callable[[Tensor], Tensor]:
-    """Return E(masks) = sum of E(part) over the graph's nodes + sum of E(part, part) over its edges.
+def _is_own(plan: Plan, term: Term) -> bool:
+    return (
+        len(term.operands) == len(term.operands[0]) == 1
+        and term.word.name == plan.leaves[term.operands[0].start][1].name
+    )
 
-    A negated term enters with a minus sign, and a term on a composite part sees the maximum of
-    its masks. ``sets`` holds a window for each part of each chain, chain by chain. The function
-    maps one value in [0, 1] for each of its entries to (chains,) energies.
 
-    A part that is not marked in ``moving`` is held on its whole window. It still steers the others
+def without_slope(plan: Plan, model: LearnedModel) -> list[str]:
+    """Name the words that score only finished masks: Python functions, and words that are read from vectors."""
+    words = (model.predicates[key(term.word.name)] for term in plan.terms)
+    return list(
+        dict.fromkeys(w.name for w in words if not w.proposes and not isinstance(w.scorer, HeadScorer | TaughtScorer))
+    )
+
+
+class GraphEnergy:
+    """Binds a plan to an image. ``sets`` holds the cells that each part of each chain may turn on, chain by chain.
+
+    A term on a composite part sees the maximum of its masks. A negated term costs softplus(b - E): it pushes
+    a pair out of the relation, and no further. A part that is not marked in ``moving`` steers the others
     through their relations, and its own energy, a constant, is left out.
     """
-    networks, cells, like = model.networks, field.cells, model.networks.features(field)
-    chains = sets.count // plan.size
-    moving = np.ones(sets.count, bool) if moving is None else moving
-    number, held = np.flatnonzero(moving), tensor(1.0 - moving[sets.owner], like)
-    windows = Windows.bind(cells, like, sets.take(number), np.tile(leaf_words(plan, model), chains)[number])
-    entry, chain = tensor(np.flatnonzero(moving[sets.owner]), like), tensor(number // plan.size, like)
 
-    def parts(masks: Tensor) -> Tensor:
-        return total(networks.primitive(windows, masks.index_select(0, entry))[0], chain, chains)
+    def __init__(
+        self, plan: Plan, model: LearnedModel, field: Field, sets: Sets, moving: np.ndarray | None = None
+    ) -> None:
+        networks, flat = model.networks, without_slope(plan, model)
+        like, self.chains = networks.features(field), sets.count // plan.size
+        self.terms = [term for term in plan.terms if term.word.name not in flat]
+        moving = np.ones(sets.count, bool) if moving is None else moving
+        self._groups = list(
+            dict.fromkeys(
+                [*(range(n, n + 1) for n in range(plan.size)), *(each for term in self.terms for each in term.operands)]
+            )
+        )
+        operands, source, target = _operands(sets, self._groups, plan.size)
+        self._feed, self._into, self._entries = tensor(source, like), tensor(target, like), len(operands.cell)
+        shared = [word.name for word in networks.primitives]
+        kinds = np.array([word.name for _, word in plan.leaves])
+        words = np.full((self.chains, len(self._groups)), -1)
+        words[:, : plan.size] = np.where(
+            moving.reshape(-1, plan.size), [shared.index(kind) if kind in shared else -1 for kind in kinds], -1
+        )
 
-    columns = {word.name: n for words in (networks.attributes, networks.relations) for n, word in enumerate(words)}
-    terms = [term for term in plan.terms if term.word.name in columns and key(term.word.name) not in model.added]
-    if not terms:
-        return parts
+        # The energies of a chain are laid out in one row, from which each term picks its column.
+        pairs = list(dict.fromkeys(term.operands for term in self.terms if len(term.operands) == 2))
+        ends = np.array([[self._groups.index(each) for each in pair] for pair in pairs], int).reshape(-1, 2)
+        every_pair = (np.arange(self.chains)[:, None, None] * len(self._groups) + ends).reshape(-1, 2)
+        attributes = any(len(term.operands) == 1 and not _is_own(plan, term) for term in self.terms)
+        related = any(term.word.name == word.name for term in self.terms for word in networks.relations)
+        self._shared = networks.energies(
+            field.cells, like, operands, words.ravel(), every_pair if related else NO_PAIRS, attributes
+        )
+        self._widths = (len(networks.attributes) * attributes, len(networks.relations) * related)
+        columns: list[tuple[str, tuple[range, ...]]] = [("", (group,)) for group in self._groups]
+        columns += [(word.name, (group,)) for group in self._groups for word in networks.attributes if attributes]
+        columns += [(word.name, pair) for pair in pairs for word in networks.relations if related]
 
-    groups = list(dict.fromkeys(group for term in terms for group in term.operands))
-    unions, source, target = _unions(sets, groups, plan.size)
-    operands, feed, into = Operands.bind(cells, unions, like), tensor(source, like), tensor(target, like)
-    # A term on one part is given that part twice, so that all terms share one table.
-    ends = np.array([[groups.index(term.operands[0]), groups.index(term.operands[-1])] for term in terms])
-    pairs = (np.arange(chains)[:, None, None] * len(groups) + ends).reshape(-1, 2)
-    contacts, (first, second) = (
-        Contacts.bind(cells, networks.contact_features(like), unions, pairs),
-        tensor(pairs.T, like),
-    )
-    column = [columns[term.word.name] + (len(networks.relations) if len(term.operands) == 1 else 0) for term in terms]
-    picked = tensor(np.tile(column, chains), like)[:, None]
-    sign = tensor(np.array([-1.0 if term.word.negated else 1.0 for term in terms]), like)
+        self._taught_parts = []
+        for kind in sorted(set(kinds) - set(shared)):
+            own = np.flatnonzero(np.tile(kinds == kind, self.chains) & moving)
+            if len(own):
+                entries, place = (
+                    np.flatnonzero(np.isin(sets.owner, own)),
+                    own // plan.size * len(self._groups) + own % plan.size,
+                )
+                energy = model.part_energy(field, kind).bind(sets.take(own))
+                self._taught_parts.append((energy, tensor(entries, like), tensor(place, like)))
+        scorers = (model.predicates[key(name)].scorer for name in dict.fromkeys(term.word.name for term in self.terms))
+        self._taught = [scorer for scorer in scorers if isinstance(scorer, TaughtScorer)]
+        self._inputs = soft_pair_inputs(field.cells, operands, every_pair, like) if self._taught else None
+        columns += [(scorer.name, pair) for scorer in self._taught for pair in pairs]
 
-    def energy(masks: Tensor) -> Tensor:
-        weight = greatest(firm(masks + held)[feed, None], into, len(unions.cell))[:, 0]
-        summary = operands.summarise(weight)
-        table = networks.relation(summary[first], summary[second], contacts.pool(weight))
-        if any(len(term.operands) == 1 for term in terms):
-            table = torch.cat([table, networks.attribute(summary[first])], 1)
-        return parts(masks) + table.gather(1, picked).view(chains, -1) @ sign
+        picked = [columns.index(("" if _is_own(plan, term) else term.word.name, term.operands)) for term in self.terms]
+        fitted = (model.manifest.calibration.get(term.word.name) or Calibration() for term in self.terms)
+        self._picked, self._bias = (
+            tensor(np.array(picked), like),
+            tensor(np.array([each.bias for each in fitted]), like),
+        )
+        self._negated = tensor(np.array([term.word.negated for term in self.terms]), like) > 0
+        self._composite = len(self._groups) > plan.size
 
-    return energy
+    def itemised(self, masks: Tensor) -> Tensor:
+        """Map one value in [0, 1] for each entry to the (chains, terms) energies of ``terms``."""
+        weight = (
+            greatest(masks.index_select(0, self._feed)[:, None], self._into, self._entries)[:, 0]
+            if self._composite
+            else masks
+        )
+        own, *tables = self._shared(weight)
+        for energy, entries, place in self._taught_parts:
+            own = own.index_add(0, place, energy(masks.index_select(0, entries)))
+        row = [own, *(table for table, width in zip(tables, self._widths, strict=True) if width)]
+        if self._inputs:
+            inputs = self._inputs(weight)
+            row += [scorer.network(inputs) for scorer in self._taught]
+        energies = torch.cat([each.reshape(self.chains, -1) for each in row], 1).index_select(1, self._picked)
+        return F.softplus(self._bias - energies).where(self._negated, energies)
+
+    def __call__(self, masks: Tensor) -> Tensor:
+        """Return the (chains,) sums."""
+        return self.itemised(masks).sum(1)

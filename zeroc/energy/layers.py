@@ -14,8 +14,9 @@ def tensor(array: np.ndarray, like: Tensor) -> Tensor:
 
 
 def total(values: Tensor, owner: Tensor, count: int) -> Tensor:
-    """Sum (entries, ...) into (count, ...)."""
-    return values.new_zeros(count, *values.shape[1:]).index_add(0, owner, values)
+    """Sum (entries, ...) into (count, ...), in float32 whatever the values are: bfloat16 stops counting at 256."""
+    wide = values.float() if values.element_size() < 4 else values
+    return wide.new_zeros(count, *wide.shape[1:]).index_add(0, owner, wide)
 
 
 def greatest(values: Tensor, owner: Tensor, count: int) -> Tensor:

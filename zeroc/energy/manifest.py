@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 class Architecture(Settings):
     """The sizes of the networks."""
 
+    #: Whether the energies read soft masks, so that they have a slope. Format 1's heads round each mask first.
+    smooth: bool = False
+    #: With smooth energies: whether a feed-forward map of where instances lie spares the chains elsewhere.
+    seed_map: bool = False
     width: int = Field(default=32, ge=4, le=512)
     #: One residual 3 x 3 block of the encoder for each entry.
     dilations: tuple[Literal[1, 2, 4], ...] = Field(default=(1,), max_length=32)
@@ -37,6 +41,7 @@ class Sampling(Settings):
     steps: PositiveInt = 5
     #: A local model grows a mask by a cell a step, so chains see only the cells within reach.
     #: Otherwise they see their whole object, and stop after ``steps``.
+    #: With smooth energies, a local chain sees the runs through its seed, and also stops after ``steps``.
     local: bool = True
     #: Chains in the first round, for each object and primitive.
     chains: PositiveInt = 6
@@ -48,6 +53,16 @@ class Sampling(Settings):
     merge: float = Field(default=1.0, gt=0, le=1)
     #: Whether to keep doubtful masks, and other readings of an accepted one, for a nearest match to use.
     doubtful: bool = False
+
+
+class Composing(Settings):
+    """How ``compose`` samples all of a graph's masks at once, from noise."""
+
+    chains: PositiveInt = 32
+    steps: PositiveInt = 40
+    step_size: PositiveFloat = 2.0
+    #: The noise of the first step. It falls to zero at the last.
+    noise: float = Field(default=0.1, ge=0)
 
 
 class Calibration(Settings):
@@ -81,6 +96,7 @@ class Manifest:
     taught_words: tuple[Predicate, ...] = ()
     architecture: Architecture = field(default_factory=Architecture)
     sampling: Sampling = field(default_factory=Sampling)
+    composing: Composing = field(default_factory=Composing)
     lexicon: Lexicon | None = None
     calibration: Mapping[str, Calibration] = field(default_factory=dict)
     #: The share of an object that a whole instance may leave uncovered.
@@ -91,15 +107,21 @@ class Manifest:
         """Every word."""
         return self.trained_words + self.read_words + self.taught_words
 
+    @property
+    def creeps(self) -> bool:
+        """Whether a mask grows by a cell a step, so that its chain must go on for as long as it grows."""
+        return self.sampling.local and not self.architecture.smooth
+
     def of_taught(self, name: str) -> "Manifest":
-        """Describe the model of one word that finds a taught primitive."""
+        """Describe the model of one word that finds a taught primitive. It need not lie along a run."""
+        smooth = self.architecture.smooth
         return replace(
             self,
             domain=self.domain.of_taught(),
             trained_words=(Predicate(name, proposes=True),),
             taught_words=(),
             architecture=self.architecture.model_copy(update={"contact": 0}),
-            sampling=self.sampling.model_copy(update={"peel": 0}),
+            sampling=self.sampling.model_copy(update={"peel": 0, "local": self.sampling.local and not smooth}),
         )
 
     def logits(self, names: list[str], energy: "np.ndarray") -> "np.ndarray":

@@ -1,5 +1,6 @@
 """A learned model: its networks propose the parts and score every predicate."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -7,15 +8,16 @@ from typing import cast
 import numpy as np
 from torch import nn
 
-from zeroc.core.cells import Sets
 from zeroc.core.field import Field
 from zeroc.core.model import Model
 from zeroc.core.predicate import Predicate, Scorer
 from zeroc.core.proposer import Candidate, Proposer
 from zeroc.energy.manifest import Manifest
 from zeroc.energy.networks import Networks
-from zeroc.energy.proposals import LangevinProposer, TaughtProposer, primitive_logits
+from zeroc.energy.parts import PartEnergy
+from zeroc.energy.proposals import LangevinProposer, TaughtProposer
 from zeroc.energy.scorers import HeadScorer, TaughtScorer, VectorScorer
+from zeroc.errors import UsageError
 from zeroc.names import key
 
 
@@ -49,13 +51,22 @@ class LearnedModel(Model):
             return self._from_vector(Predicate(name, arity))
         return super().scorer(name, arity)
 
-    def candidates(self, field: Field, masks: Sets, words: np.ndarray) -> list[Candidate]:
-        """Score supplied nonempty masks, each within one object, as instances of the numbered primitives."""
-        networks = self.networks
-        if not masks.count:
-            return []
-        logits = primitive_logits(networks, self.manifest, field.cells, networks.features(field), masks, words)
-        return [
-            Candidate(networks.primitives[word].name, cells, float(logit))
-            for word, cells, logit in zip(words, masks.unpack(), logits, strict=True)
-        ]
+    def part_energy(self, field: Field, name: str) -> PartEnergy:
+        """Bind one primitive's energy to a field."""
+        proposer = next(each for each in self.proposers if any(word.name == name for word in each.primitives))
+        return field.once((proposer, name), lambda: PartEnergy(cast(LangevinProposer, proposer), field, name))
+
+    def candidates(self, field: Field, masks: Sequence[np.ndarray], names: Sequence[str]) -> list[Candidate]:
+        """Score supplied nonempty masks, each as an instance of the primitive of that name."""
+        found: dict[int, Candidate] = {}
+        for name in dict.fromkeys(names):
+            own = [number for number, each in enumerate(names) if each == name]
+            found.update(zip(own, self.part_energy(field, name).candidates([masks[n] for n in own]), strict=True))
+        return [found[number] for number in range(len(masks))]
+
+
+def with_energies(model: Model, what: str) -> LearnedModel:
+    """Return a model if it has energies, or say that ``what`` needs them."""
+    if not isinstance(model, LearnedModel):
+        raise UsageError(f"{what} follows gradients, and {model.name} has none; use --method assign")
+    return model

@@ -42,13 +42,6 @@ class Windows:
     @classmethod
     def bind(cls, cells: Cells, features: Tensor, sets: Sets, words: np.ndarray) -> "Windows":
         """Prepare ``sets`` for many evaluations of the energy."""
-        beside = cells.neighbours[0][sets.cell]
-        if np.array_equal(sets.sizes[sets.owner], cells.sizes[cells.region[sets.cell]]):
-            # Whole objects keep the table's order, which spares the search.
-            shift = (np.arange(len(sets.cell)) - sets.cell)[:, None]
-            around = np.where(beside < len(cells), beside + shift, len(sets.cell))
-        else:
-            around = sets.find(sets.owner[:, None], beside)
         lattice = cells.lattice[sets.cell]
         lanes = [groups(sets.owner, coordinate) for coordinate in lattice.T]
         return cls(
@@ -57,7 +50,7 @@ class Windows:
             tensor(words, features),
             features.index_select(0, tensor(sets.cell, features)),
             tensor(lattice, features).float(),
-            tensor(around, features),
+            tensor(sets.around(cells), features),
             tuple((tensor(number, features), count) for number, count in lanes),
         )
 

@@ -11,9 +11,9 @@ from torch import Tensor
 from zeroc.core.cells import Cells, Sets, overlap
 from zeroc.core.field import Field
 from zeroc.core.proposer import Candidate, Proposer
+from zeroc.energy.layers import tensor
 from zeroc.energy.manifest import Manifest, Sampling
 from zeroc.energy.networks import Networks
-from zeroc.energy.primitives import Windows
 from zeroc.energy.sampler import langevin
 
 #: Chains start only where the model gives an instance this logit, and masks below it are dropped.
@@ -21,6 +21,9 @@ _UNLIKELY = -4.0
 _DOUBTFUL = -6.5
 #: About the most (chain, cell) entries that one image has in flight.
 _ENTRIES = 60_000
+#: The cells of a chain for which ``Sampling.step_size`` is meant.
+_USUAL = 12
+NO_PAIRS = np.zeros((0, 2), np.int64)
 
 #: The logit of each mask, by its primitive's number and the bytes of its cells.
 Found = dict[tuple[int, bytes], float]
@@ -40,18 +43,24 @@ class Streams:
         return cls(seeds, torch.Generator().manual_seed(int(seeds.integers(2**63))))
 
 
-def windows_for(cells: Cells, masks: Sets, sampling: Sampling, steps: int) -> Sets:
-    """Return the cells that each nonempty mask can reach in ``steps`` steps."""
-    return masks.grown(cells, steps) if sampling.local else Sets.objects(cells, cells.region[masks.cell[masks.starts]])
+def windows_for(networks: Networks, cells: Cells, masks: Sets, sampling: Sampling) -> Sets:
+    """Return the cells that a chain from each nonempty mask may turn on before it is next looked at."""
+    return networks.reach(cells, masks, sampling.steps) if sampling.local else masks.whole_objects(cells)
+
+
+def step_sizes(manifest: Manifest, sets: Sets, like: Tensor) -> Tensor | float:
+    """A smooth energy's slope is shared among an instance's cells, so a chain with more cells takes longer steps."""
+    size = manifest.sampling.step_size
+    return tensor(size * np.maximum(1, sets.sizes / _USUAL)[sets.owner], like) if manifest.architecture.smooth else size
 
 
 def primitive_logits(
     networks: Networks, manifest: Manifest, cells: Cells, features: Tensor, masks: Sets, words: np.ndarray
 ) -> np.ndarray:
     """Return the calibrated logit of each nonempty mask as an instance of its word."""
-    sets = windows_for(cells, masks, manifest.sampling, 2)
+    sets = networks.scored_on(cells, masks, manifest.sampling.local)
     on = torch.as_tensor(sets.holds(masks), device=features.device).float()
-    energy = networks.primitive(Windows.bind(cells, features, sets, words), on)[0]
+    energy = networks.energies(cells, features, sets, words, NO_PAIRS)(on).own
     return manifest.logits([word.name for word in networks.primitives], energy.cpu().numpy()[:, None])[
         np.arange(len(words)), words
     ]
@@ -74,7 +83,7 @@ class _Search:
     ) -> None:
         self.networks, self.manifest, self.sampling = networks, manifest, manifest.sampling
         self.cells, self.image, self.streams = cells, image, streams
-        self.features: Tensor = networks.encoder(cells)
+        self.features: Tensor = networks.encode(cells)
 
     def propose(self, peel: int) -> Found:
         """Seed in rounds on whatever no accepted mask explains yet; then peel, and search the rest."""
@@ -116,19 +125,19 @@ class _Search:
         """Run chains until they stop growing; return the distinct nonempty masks and their words."""
         sampling, ends, ended_words = self.sampling, [], []
         while masks.count:
-            sets = windows_for(self.cells, masks, sampling, sampling.steps)
-            windows = Windows.bind(self.cells, self.features, sets, words)
+            sets = windows_for(self.networks, self.cells, masks, sampling)
+            energies = self.networks.energies(self.cells, self.features, sets, words, NO_PAIRS)
             entries = np.bincount(self.image[sets.cell], minlength=len(self.streams)).tolist()
             state = langevin(
-                lambda state, windows=windows: self.networks.primitive(windows, state)[0],  # type: ignore[misc]
+                lambda state, energies=energies: energies(state).own,  # type: ignore[misc]
                 torch.as_tensor(sets.holds(masks), device=self.features.device).float(),
                 steps=sampling.steps,
-                step_size=sampling.step_size,
+                step_size=step_sizes(self.manifest, sets, self.features),
                 noise=sampling.noise,
                 generator=[(stream.noise, n) for stream, n in zip(self.streams, entries, strict=True) if n],
             )
             after = sets.where((state > 0.5).cpu().numpy())
-            growing = (after.sizes > masks.sizes) & sampling.local
+            growing = (after.sizes > masks.sizes) & self.manifest.creeps
             done, going = _distinct(after, words, ~growing & (after.sizes > 0)), _distinct(after, words, growing)
             ends += after.take(done).unpack()
             ended_words.append(words[done])
@@ -205,6 +214,10 @@ class LangevinProposer(Proposer):
             field.memo[self.networks] = own
         return found
 
+    def view(self, field: Field) -> tuple[Cells, np.ndarray, Tensor]:
+        """Return the cells that its chains run on, where each lies in the field, and their features."""
+        return field.cells, np.arange(len(field.cells)), self.networks.features(field)
+
     def _search(
         self, tables: list[Cells], entropies: list[list[int]]
     ) -> tuple[list[list[Candidate]], Sequence[Tensor]]:
@@ -221,6 +234,10 @@ class LangevinProposer(Proposer):
 
 class TaughtProposer(LangevinProposer):
     """Chains for a taught primitive, on cells that its domain may group otherwise."""
+
+    def view(self, field: Field) -> tuple[Cells, np.ndarray, Tensor]:
+        cells, origin = self.manifest.domain.regrouped(field)
+        return cells, origin, field.once(self, lambda: self.networks.encode(cells))
 
     def propose(self, fields: Sequence[Field], seed: int) -> list[list[Candidate]]:
         views = [self.manifest.domain.regrouped(field) for field in fields]

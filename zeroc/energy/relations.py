@@ -13,6 +13,7 @@ from zeroc.energy.layers import WORD_SIZE, along_and_across, gather, greatest, m
 CENTRE, LOW, HIGH, MOMENTS, TINTS, PITCH = (
     slice(*ends) for ends in ((0, 2), (2, 4), (4, 6), (6, 9), (9, 11), (11, 12))
 )
+SUMMARY = 12
 ATTRIBUTE_INPUTS, EXTENT_INPUTS, POSE_INPUTS = 6, 49, 33
 
 
@@ -48,6 +49,18 @@ class Operands:
         pitch = greatest(self.pitch[:, None], self.owner, self.count).clamp(min=1e-3)
         moments = spread(offset, weight, self.owner, self.count)
         return torch.cat([centre, centre - reach[:, :2], centre + reach[:, 2:], moments, tints, pitch], 1)
+
+    def summarise_softly(self, weight: Tensor) -> Tensor:
+        """Like ``summarise``, but continuous in the weights, and without the moments."""
+        column, values = weight[:, None], torch.cat([self.position, self.tint[:, None]], 1)
+        sums = total(torch.cat([column, column * values], 1), self.owner, self.count)
+        centre = sums[:, 1:] / sums[:, :1].clamp(min=1e-3)
+        offset = column * (values - centre.index_select(0, self.owner))
+        reach = greatest(torch.cat([-offset, offset, self.pitch[:, None]], 1), self.owner, self.count)
+        low, high = centre - reach[:, :3], centre + reach[:, 3:6]
+        return torch.cat(
+            [centre[:, :2], low[:, :2], high[:, :2], 0 * centre, high[:, 2:], -low[:, 2:], reach[:, 6:]], 1
+        )
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from zeroc.energy.layers import tensor
 from zeroc.energy.lexicon import word_vectors
 from zeroc.energy.manifest import Manifest
 from zeroc.energy.networks import Networks
+from zeroc.energy.proposals import NO_PAIRS
 from zeroc.energy.reader import Reader, look_at
-from zeroc.energy.relations import Contacts, summaries
 from zeroc.energy.taught import pair_inputs
 from zeroc.errors import ModelError
 
@@ -30,17 +30,15 @@ class HeadScorer:
         return arguments.once(self.networks, lambda: self._all(scene.field, arguments))[self.name]
 
     def _all(self, field: Field, arguments: Arguments) -> dict[str, np.ndarray]:
-        networks, sets, features = self.networks, arguments.sets, self.networks.features(field)
-        operands, contact = summaries(field.cells, sets, features)[tensor(arguments.rows.T, features)], features[:0]
-        if len(operands) == 1:
-            words, energy = networks.attributes, networks.attribute(operands[0])
-        else:
-            if networks.contact_size:
-                contacts = Contacts.bind(field.cells, networks.contact_features(features), sets, arguments.rows)
-                contact = contacts.pool(features.new_ones(len(sets.cell)))
-            words, energy = networks.relations, networks.relation(operands[0], operands[1], contact)
-        names = [word.name for word in words]
-        return dict(zip(names, self.manifest.logits(names, energy.cpu().numpy()).T, strict=True))
+        networks, sets, rows, features = self.networks, arguments.sets, arguments.rows, self.networks.features(field)
+        unary = rows.shape[1] == 1
+        bound = networks.energies(
+            field.cells, features, sets, np.full(sets.count, -1), NO_PAIRS if unary else rows, unary
+        )
+        found = bound(features.new_ones(len(sets.cell)))
+        energy = found.attributes.cpu().numpy()[rows[:, 0]] if unary else found.relations.cpu().numpy()
+        names = [word.name for word in (networks.attributes if unary else networks.relations)]
+        return dict(zip(names, self.manifest.logits(names, energy).T, strict=True))
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from loky import ProcessPoolExecutor
 from PIL import Image
 
 from zeroc.core.cells import Sets
-from zeroc.energy.composition import compose
+from zeroc.energy.composition import GraphEnergy
 from zeroc.energy.model import LearnedModel
 from zeroc.energy.sampler import langevin
 from zeroc.evaluation.tables import Table
@@ -69,7 +69,7 @@ def _papers_way(case: Workload, image: np.ndarray, device: str) -> float:
     plan = Resolver(model.vocabulary, Library(LIBRARY)).plan(case.concept)
     sets, generator = Sets.of([np.arange(len(field.cells))] * (_TIMED[1] * plan.size)), torch.Generator().manual_seed(0)
     start = torch.rand(len(sets.cell), generator=generator).to(model.networks.features(field))
-    energy = compose(plan, model, field, sets)
+    energy = GraphEnergy(plan, model, field, sets)
     times = _seconds(
         lambda: langevin(energy, start, steps=_TIMED[0], step_size=1, noise=0.1, generator=generator).cpu()
     )

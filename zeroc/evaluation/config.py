@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, field_validator
 
+from zeroc.evaluation.energies import Slope, Steering
 from zeroc.evaluation.generalisation import Extension, Ground
 from zeroc.evaluation.learning import Learn
 from zeroc.evaluation.questions import Ask
@@ -18,7 +19,20 @@ from zeroc.settings import Settings, locate, overlaid, read_yaml, validate
 from zeroc.training.recipe import Recipe
 
 AnyTrial = Annotated[
-    Classify | Detect | Instances | Acquire | OneShot | Transfer | Ask | Synonyms | Ground | Extension | Learn | Quoted,
+    Classify
+    | Detect
+    | Instances
+    | Acquire
+    | OneShot
+    | Transfer
+    | Ask
+    | Synonyms
+    | Ground
+    | Extension
+    | Learn
+    | Slope
+    | Steering
+    | Quoted,
     Field(discriminator="task"),
 ]
 

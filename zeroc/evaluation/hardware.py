@@ -13,6 +13,8 @@ def hardware(device: str, threads: int | None = None) -> str:
     """Name the processor or GPU, and torch's version."""
     if choose_device(device).type == "cuda":
         return f"{torch.cuda.get_device_name()}, torch {torch.__version__}"
+    if choose_device(device).type == "mps":
+        return f"{platform.machine()} GPU, torch {torch.__version__}"
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None
     processor = named[1] if named else platform.machine()

@@ -14,7 +14,7 @@ def rows(trials: Trials) -> list[tuple[object, ...]]:
     found: list[tuple[object, ...]] = []
     for trial in trials:
         label = ", ".join(filter(None, (trial["label"], trial.get("column"))))
-        about = (label, trial["model"] + ("" if trial["method"] == "assign" else ", joint"), trial["data"])
+        about = (label, trial["model"] + ("" if trial["method"] == "assign" else f", {trial['method']}"), trial["data"])
         for name in trial["measures"] or trial["published"]:
             each = trial["measures"].get(name)
             ours = (each["value"], f"{each['low']} to {each['high']}", each["n"]) if each else ("", "", "")

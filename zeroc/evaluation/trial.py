@@ -70,7 +70,7 @@ class Trial(Settings):
     #: Trials that name a column are set side by side, a row for each label.
     column: str = ""
     model: str = "grid"
-    method: Literal["assign", "joint"] = "assign"
+    method: Literal["assign", "joint", "langevin"] = "assign"
     n: PositiveInt = 200
     #: The paper's figure for a measure, shown beside ours.
     published: dict[str, float] = {}

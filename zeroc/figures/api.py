@@ -1,13 +1,15 @@
 """One figure for a concept, or for the results of a job."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from matplotlib.figure import Figure, SubFigure
 
+from zeroc.energy.trace import Trace
 from zeroc.errors import UsageError
+from zeroc.figures.chain import draw_trace
 from zeroc.figures.graph import draw_graph, outline
 from zeroc.figures.panels import draw_image, draw_parts, save
 from zeroc.graphs.concept import Concept
@@ -15,6 +17,7 @@ from zeroc.search.acquisition import Acquisition
 from zeroc.search.results import Classification, Detection, Result
 
 if TYPE_CHECKING:
+    from zeroc.energy.composed import Sample
     from zeroc.reasoning.answers import Answer
 
 
@@ -42,20 +45,31 @@ def _row(row: SubFigure, result: Result) -> None:
     axes[2].set_title(found.plan.name, fontsize=10, parse_math=False)
 
 
-def draw(subject: Concept | Result | Sequence[Result], path: str | Path | None = None) -> Figure:
-    """Draw a concept's graph, or a row for each result: the input, the parts, and the graph with its scores."""
+def draw(subject: "Concept | Result | Sequence[Result] | Sample", path: str | Path | None = None) -> Figure:
+    """Draw a concept's graph, or a row for each result: the input, the parts, and the graph with its scores.
+
+    A run of chains, from ``compose`` or under ``langevin``, gets a row of its masks and its energies.
+    """
     if isinstance(subject, Concept):
         side = 4.5 if len(subject.parts) <= 5 else 7
         figure = Figure((side, side), layout="constrained")
         draw_graph(figure.subplots(), subject)
         figure.suptitle(subject.name, parse_math=False)
+    elif not isinstance(subject, Result | Iterable):
+        figure = Figure((11, 2.2), layout="constrained")
+        draw_trace(figure, subject.trace())
     else:
-        results = [subject] if isinstance(subject, Result) else subject
+        results = [subject] if isinstance(subject, Result) else list(subject)
         if not results:
             raise UsageError("there is nothing to draw")
-        figure = Figure((11, 3.7 * len(results)), layout="constrained")
-        for row, result in zip(figure.subfigures(len(results), squeeze=False)[:, 0], results, strict=True):
-            _row(row, result)
+        traces = (getattr(getattr(result, "detection", result), "trace", None) for result in results)
+        shown = [each for pair in zip(results, traces, strict=True) for each in pair if each is not None]
+        heights = [2.0 if isinstance(each, Trace) else 3.7 for each in shown]
+        figure = Figure((11, sum(heights)), layout="constrained")
+        for row, each in zip(
+            figure.subfigures(len(shown), squeeze=False, height_ratios=heights)[:, 0], shown, strict=True
+        ):
+            (draw_trace if isinstance(each, Trace) else _row)(row, each)  # type: ignore[operator, arg-type]
     if path is not None:
         save(figure, Path(path))
     return figure

@@ -8,14 +8,16 @@ from pydantic import Field, model_validator
 
 from zeroc import registry
 from zeroc.core.predicate import Predicate
-from zeroc.energy.manifest import Architecture, Calibration, Lexicon, Manifest, Sampling
+from zeroc.energy.manifest import Architecture, Calibration, Composing, Lexicon, Manifest, Sampling
 from zeroc.names import key
 from zeroc.settings import Settings
 
 if TYPE_CHECKING:
     from zeroc.core.domain import Domain
 
-FORMAT = 1
+#: Format 2 is format 1 with smooth energies. A model is written in the lowest format that holds it.
+FORMATS = (1, 2)
+_SINCE_2: Any = {"composing": True, "architecture": {"smooth", "seed_map"}}
 #: The ``framing.kind`` of the domains that are not stored under their own name.
 _TAGS = {"render": "picture", "tabletop": "scene", "tileworld": "scene"}
 #: Format 1 spells all of these out, whichever of them a domain reads.
@@ -37,12 +39,13 @@ class _Word(Settings):
 class StoredModel(Settings):
     """The contents of ``model.json``."""
 
-    format: int = FORMAT
+    format: int
     name: str
     vocabulary: tuple[_Word, ...]
     framing: dict[str, Any] = {}
     architecture: Architecture = Field(default_factory=Architecture)
     sampling: Sampling = Field(default_factory=Sampling)
+    composing: Composing = Field(default_factory=Composing)
     lexicon: Lexicon | None = None
     calibration: dict[str, Calibration] = {}
     slack: float = Field(default=0.0, ge=0, lt=1)
@@ -82,8 +85,15 @@ class StoredModel(Settings):
             group: tuple(word for head, word in words if head == tag) for group, tag in _HEADS.items()
         }
         domain = read_framing(self.framing, registry.domain_named(self.kind))
-        same = {name: getattr(self, name) for name in ("architecture", "sampling", "lexicon", "calibration", "slack")}
+        same = {
+            name: getattr(self, name)
+            for name in ("architecture", "sampling", "composing", "lexicon", "calibration", "slack")
+        }
         return Manifest(self.name, domain, **groups, **same)
+
+    def text(self) -> str:
+        """Return what the file holds."""
+        return self.model_dump_json(indent=1, exclude=_SINCE_2 if self.format == 1 else None) + "\n"
 
     @classmethod
     def of(cls, manifest: Manifest) -> "StoredModel":
@@ -95,7 +105,10 @@ class StoredModel(Settings):
             for word in getattr(manifest, group)
         ]
         same = {name: getattr(manifest, name) for name in cls.model_fields.keys() & vars(manifest).keys()}
-        return cls.model_validate(same | {"vocabulary": words, "framing": framing_of(manifest.domain)})
+        return cls.model_validate(
+            same
+            | {"format": 1 + manifest.architecture.smooth, "vocabulary": words, "framing": framing_of(manifest.domain)}
+        )
 
 
 def read_framing(framing: Mapping[str, Any], kind: "type[Domain]") -> "Domain":

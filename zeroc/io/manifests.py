@@ -68,8 +68,8 @@ def _stored(model: str | Path) -> tuple[Path, StoredModel]:
     path = find_folder(model) / "model.json"
     with _about(path):
         document = json.loads(decode(path.read_bytes()))
-        if isinstance(document, dict) and document.get("format") != format1.FORMAT:
-            raise ModelError(f"{path}: format {document.get('format')}, but this release reads format {format1.FORMAT}")
+        if isinstance(document, dict) and document.get("format") not in format1.FORMATS:
+            raise ModelError(f"{path}: format {document.get('format')}, but this release reads formats 1 and 2")
         return path, validate(StoredModel, document, path)
 
 

@@ -8,16 +8,14 @@ from pathlib import Path
 
 from zeroc import plugins, registry
 from zeroc.core.model import Model
-from zeroc.errors import UsageError
+from zeroc.energy.devices import DeviceLike, choose_device, device_name
 from zeroc.io.manifests import built_model, find_folder, has_no_folder, models_that_know, read_manifest
 
 ModelLike = Model | str | Path
-DEVICES = ("auto", "cpu", "cuda")
 
 
 @lru_cache(maxsize=8)
 def _load(folder: Path, device: str, _stamp: Hashable) -> Model:
-    from zeroc.energy.devices import choose_device
     from zeroc.energy.model import LearnedModel
     from zeroc.io.weights import load_networks
 
@@ -27,16 +25,13 @@ def _load(folder: Path, device: str, _stamp: Hashable) -> Model:
     return model
 
 
-def own_model(model: ModelLike, device: str = "auto") -> Model:
+def own_model(model: ModelLike, device: DeviceLike = "auto") -> Model:
     """Load a model without the predicates of plug-ins."""
-    if device not in DEVICES:
-        raise UsageError(f'unknown device "{device}"; use auto, cpu or cuda')
+    device = device_name(device)
     if isinstance(model, Model):
         return model
     if has_no_folder(model):
-        if device == "cuda":
-            from zeroc.energy.devices import choose_device
-
+        if device not in ("auto", "cpu"):
             choose_device(device)
         built = copy.copy(built_model(str(model)))
         built.vocabulary = replace(built.vocabulary, elsewhere=models_that_know)
@@ -52,7 +47,7 @@ def own_model(model: ModelLike, device: str = "auto") -> Model:
     return loaded
 
 
-def load_model(model: ModelLike = "grid", device: str = "auto") -> Model:
+def load_model(model: ModelLike = "grid", device: DeviceLike = "auto") -> Model:
     """Return a shipped model, or the model in a folder. It is read again only if its files change."""
     own = own_model(model, device)
     added = [] if own is model else plugins.active().words_for(own.predicates)

@@ -11,10 +11,11 @@ from zeroc.core.field import Field
 from zeroc.core.model import Model
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
-from zeroc.errors import InputError, UsageError, one_of
+from zeroc.energy.devices import DeviceLike, device_name
+from zeroc.errors import InputError, UsageError
 from zeroc.io.image import Failure
 from zeroc.io.manifests import find_folder, has_no_folder, models_that_read, read_domain, read_vocabulary, shipped_names
-from zeroc.io.models import DEVICES, ModelLike, load_model
+from zeroc.io.models import ModelLike, load_model
 from zeroc.io.reading import one_image, only, read_images
 from zeroc.workers import batches
 
@@ -37,13 +38,13 @@ class SceneReader:
     """A model, and the options with which it reads images. The model is loaded when an image first needs it."""
 
     def __init__(
-        self, model: ModelLike = "grid", background: Background = None, seed: int = 0, device: str = "auto"
+        self, model: ModelLike = "grid", background: Background = None, seed: int = 0, device: DeviceLike = "auto"
     ) -> None:
         if seed < 0:
             raise UsageError("the seed must not be negative")
         named = isinstance(model, Model) or has_no_folder(model) or model in shipped_names()
         self._model = model if named else find_folder(cast(Path, model)).absolute()
-        self.background, self.seed, self._device = background, seed, one_of("device", device, DEVICES)
+        self.background, self.seed, self._device = background, seed, device_name(device)
 
     @cached_property
     def model(self) -> Model:

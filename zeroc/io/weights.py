@@ -7,7 +7,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 
 from zeroc.energy.manifest import Manifest
-from zeroc.energy.networks import Networks
+from zeroc.energy.networks import Networks, networks_of
 from zeroc.errors import ModelError, first_line
 from zeroc.files import whole_file, write_text
 from zeroc.io.format1 import StoredModel
@@ -19,14 +19,14 @@ def save_model(folder: Path, manifest: Manifest, networks: Networks) -> None:
     """Write the weights, and then the manifest that makes the folder a model."""
     with whole_file(folder / WEIGHTS_FILE) as scratch:
         scratch.write_bytes(save({name: weight.cpu().contiguous() for name, weight in networks.state_dict().items()}))
-    write_text(folder / "model.json", StoredModel.of(manifest).model_dump_json(indent=1) + "\n")
+    write_text(folder / "model.json", StoredModel.of(manifest).text())
 
 
 def load_networks(folder: Path, manifest: Manifest, device: torch.device) -> Networks:
     """Load frozen networks, leaving the global random state as it was."""
     path = folder / WEIGHTS_FILE
     with torch.random.fork_rng(devices=[]):
-        networks = Networks(manifest)
+        networks = networks_of(manifest)
     try:
         weights = load(path.read_bytes())
         networks.load_state_dict(weights)

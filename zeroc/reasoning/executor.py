@@ -170,5 +170,6 @@ def count_distribution(probabilities: Tensor) -> Tensor:
     These are the coefficients of the product of (1 - p + p z), found from its values on the unit circle.
     """
     points = probabilities.shape[1] + 1
-    circle = torch.exp(-2j * torch.pi * torch.arange(points, dtype=torch.float64, device=probabilities.device) / points)
-    return torch.fft.ifft((1 + probabilities.double()[..., None] * (circle - 1)).prod(1)).real.clamp(0, 1).float()
+    circle = torch.exp(-2j * torch.pi * torch.arange(points, dtype=torch.float64) / points)
+    values = (1 + probabilities.cpu().double()[..., None] * (circle - 1)).prod(1)  # Not every GPU has float64.
+    return torch.fft.ifft(values).real.clamp(0, 1).float().to(probabilities.device)

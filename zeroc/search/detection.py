@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from zeroc.core.scene import Scene
+from zeroc.energy.trace import Trace
 from zeroc.graphs.plan import Plan
 from zeroc.search.matching import Match, Matcher
 from zeroc.search.results import Classification, Detection, cells_of, make_instance
@@ -31,6 +32,8 @@ class Search:
         self.scene, self.plan, self.limit, self.budget, self.whole = scene, plan, limit, budget, whole
         self._matcher: Matcher | None = None
         self.nearest: Match | None = None
+        self.trace: Trace | None = None
+        self.warnings: list[str] = []
         self.instances, self.out_of_steps = self._find()
 
     def _find(self) -> tuple[list[Match], bool]:
@@ -64,7 +67,7 @@ class Search:
         field, limit = self.scene.field, self.limit
         instances = [make_instance(self.scene, self.plan, match, self.whole) for match in self.instances[:limit]]
         nearest = make_instance(self.scene, self.plan, self.nearest, self.whole) if self.nearest else None
-        warnings = list(field.warnings)
+        warnings = [*field.warnings, *self.warnings]
         if len(self.instances) > limit:
             warnings.append(f"stopped at {limit} instances; raise --max-instances for the rest")
         if self.out_of_steps:
@@ -80,6 +83,7 @@ class Search:
             nearest,
             self.out_of_steps or len(self.instances) > limit,
             self.plan,
+            self.trace,
         )
 
 

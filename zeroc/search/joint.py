@@ -1,4 +1,4 @@
-"""The paper's inference: Langevin dynamics over all of a graph's masks at once.
+"""Langevin dynamics over all of a graph's masks at once, with redraws.
 
 Chains start from random seeds and never see the candidates of ``assign``. After they settle,
 each chain redraws the part that is most to blame, and keeps the result if it is no worse.
@@ -8,30 +8,23 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from zeroc.core.cells import Sets, overlap
-from zeroc.core.model import Model
 from zeroc.core.proposer import Candidate
 from zeroc.core.scene import FAILED, HOLDS, MISSING, Scene
-from zeroc.energy.composition import compose, leaf_words
-from zeroc.energy.model import LearnedModel
-from zeroc.energy.proposals import Streams, windows_for
+from zeroc.energy.composition import GraphEnergy
+from zeroc.energy.layers import tensor
+from zeroc.energy.model import with_energies
+from zeroc.energy.proposals import Streams, step_sizes
 from zeroc.energy.sampler import langevin
-from zeroc.errors import UsageError
-from zeroc.graphs.plan import Plan, Slot
-from zeroc.names import key
-from zeroc.search.cover import UNCOVERED, Cover
+from zeroc.graphs.plan import Plan
+from zeroc.search.cover import Cover
 from zeroc.search.detection import Search
 from zeroc.search.matching import Match, term_energies
+from zeroc.search.sampled import SLOTS, Masks, judged, scene_of_masks, spare_parts
 
 _EMPTY = np.zeros(0, np.int64)
 _LEAST_CHAINS, _MOST_CHAINS, _PATIENCE = 8, 64, 12
-#: How many masks acquisition samples together, for each primitive.
-SLOTS = 12
-
-#: The cells of each of a chain's masks.
-Masks = list[np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -46,28 +39,26 @@ class _Verdict:
     identity: Hashable
 
 
-def _learned(model: Model) -> LearnedModel:
-    if not isinstance(model, LearnedModel):
-        raise UsageError(f"--method joint follows gradients, and {model.name} has none; use --method assign")
-    return model
-
-
 class _Sampler:
     def __init__(self, scene: Scene, plan: Plan) -> None:
-        self.model = model = _learned(scene.model)
-        used = {key(term.word.name) for term in plan.terms} - model.added.keys()
-        if taught := [word.name for word in model.manifest.taught_words if key(word.name) in used]:
-            raise UsageError(f'--method joint cannot follow the taught word "{taught[0]}"; use --method assign')
+        self.model = model = with_energies(scene.model, "--method joint")
         self.field, self.cells, self.plan, self.manifest = scene.field, scene.field.cells, plan, model.manifest
         self.streams, self.features = (
             Streams.seeded(self.field.entropy(scene.seed)),
             model.networks.features(self.field),
         )
-        self.words, self.links = leaf_words(plan, model), self.cells.links
-        self.chance = model.networks.seeds(self.features).sigmoid().cpu().numpy()[self.links].min(1) + 1e-6
+        self.parts = [model.part_energy(self.field, word.name) for _, word in plan.leaves]
+        kinds = list(dict.fromkeys(self.parts))
+        self.words, starts = np.array([kinds.index(part) for part in self.parts]), [kind.links() for kind in kinds]
+        # A taught primitive may start on links that the others lack.
+        self.links, place = np.unique(np.concatenate([links for links, _ in starts]), axis=0, return_inverse=True)
+        self.chance = np.zeros((len(self.links), len(kinds)), np.float32)
+        column = np.repeat(np.arange(len(kinds)), [len(links) for links, _ in starts])
+        self.chance[place.ravel(), column] = np.concatenate([chance for _, chance in starts])
+        self.chance += 1e-6
         self.link_region = self.cells.region[self.links[:, 0]]
         self._settled: dict[int, np.ndarray] = {}
-        self._scored: dict[tuple[int, bytes], Candidate] = {}
+        self._scored: dict[tuple[str, bytes], Candidate] = {}
 
     def free(self, masks: Masks) -> np.ndarray:
         """Mark the links that the masks leave open."""
@@ -85,47 +76,30 @@ class _Sampler:
         moving = np.array([len(mask) > 0 and id(mask) not in self._settled for mask in masks])
         while moving.any():
             live = np.flatnonzero(np.repeat(moving.reshape(-1, size).any(1), size))
-            own = np.flatnonzero(moving)
-            reach = iter(windows_for(self.cells, Sets.of([masks[n] for n in own]), sampling, sampling.steps).unpack())
-            sets = Sets.of(
-                [next(reach) if moving[n] else masks[n] if len(masks[n]) else self.links[0, :1] for n in live]
-            )
-            start = sets.holds(Sets.of([masks[n] for n in live]))
+            windows = {n: masks[n] if len(masks[n]) else self.links[0, :1] for n in live.tolist()}
+            for kind in dict.fromkeys(self.parts):
+                if own := [n for n in windows if moving[n] and self.parts[n % size] is kind]:
+                    windows.update(zip(own, kind.windows([masks[n] for n in own]), strict=True))
+            sets = Sets.of(list(windows.values()))
+            free = moving[live][sets.owner]
             state = langevin(
-                compose(self.plan, self.model, self.field, sets, moving[live]),
-                torch.as_tensor(start, device=self.features.device).float(),
+                GraphEnergy(self.plan, self.model, self.field, sets, moving[live]),
+                tensor(sets.holds(Sets.of([masks[n] for n in live])) | ~free, self.features),
                 steps=sampling.steps,
-                step_size=sampling.step_size,
+                step_size=step_sizes(self.manifest, sets, self.features),
+                free=tensor(free, self.features),
                 noise=sampling.noise,
                 generator=self.streams.noise,
             )
             for n, end in zip(live, sets.where((state > 0.5).cpu().numpy()).unpack(), strict=True):
                 if moving[n]:
-                    masks[n], moving[n] = end, sampling.local and len(end) > len(masks[n])
+                    masks[n], moving[n] = end, self.parts[n % size].manifest.creeps and len(end) > len(masks[n])
         self._settled |= {id(mask): mask for mask in masks}
         return [masks[start : start + size] for start in range(0, len(masks), size)]
 
     def scene(self, chains: list[Masks]) -> tuple[Scene, list[tuple[int, ...]]]:
         """Score the chains' masks. A mask that is empty, or repeats another of its chain, is ``MISSING``."""
-        numbers: dict[tuple[int, bytes], int] = {}
-        placements = []
-        for masks in chains:
-            leaves = []
-            for part, mask in enumerate(masks):
-                spare = not len(mask) or any(
-                    overlap(mask, other) >= self.manifest.sampling.merge for other in masks[:part]
-                )
-                leaves.append(
-                    MISSING if spare else numbers.setdefault((self.words[part], mask.tobytes()), len(numbers))
-                )
-            placements.append(tuple(leaves))
-        new = [identity for identity in numbers if identity not in self._scored]
-        distinct = Sets.of([np.frombuffer(content, np.int64) for _, content in new])
-        self._scored.update(
-            zip(new, self.model.candidates(self.field, distinct, np.array([w for w, _ in new], int)), strict=True)
-        )
-        candidates = [self._scored[identity] for identity in numbers]
-        return Scene(self.model, self.field, candidates), placements
+        return scene_of_masks(self.model, self.field, self.plan, chains, self._scored)
 
     def judge(self, chains: list[Masks], whole: bool) -> tuple[Scene, list[_Verdict]]:
         """Give each chain its cost, and each of its parts the energy of the terms that it is in."""
@@ -136,12 +110,9 @@ class _Sampler:
             for term, energy in zip(self.plan.terms, energies, strict=True):
                 for operand in term.operands:
                     blame[operand.start : operand.stop] += energy / len(operand)
-            covered = cover.add({}, leaves)
-            cost = sum(energies) + (UNCOVERED * cover.uncovered(covered) if whole else 0)
-            complete = MISSING not in leaves and (not whole or cover.feasible(covered, 0))
-            present = complete and max(energies) <= HOLDS
-            identity = frozenset(covered) if whole else frozenset(mask.tobytes() for mask in masks)
-            verdicts.append(_Verdict(masks, Match(cost, leaves), present, complete, blame, identity))
+            match, complete, present = judged(scene, self.plan, leaves, cover, whole)
+            identity = frozenset(cover.add({}, leaves)) if whole else frozenset(mask.tobytes() for mask in masks)
+            verdicts.append(_Verdict(masks, match, present, complete, blame, identity))
         return scene, verdicts
 
     def start(self, explained: np.ndarray) -> Masks:
@@ -231,8 +202,7 @@ def _same_masks(one: Masks, other: Masks, threshold: float) -> bool:
 
 def sample_parts(scene: Scene) -> Scene:
     """Sample a fixed number of masks together; those that find nothing of their own are left empty."""
-    primitives = _learned(scene.model).networks.primitives
-    plan = Plan("parts", tuple(Slot(f"{word.name}{n}", word) for word in primitives for n in range(SLOTS)))
+    plan = spare_parts(with_energies(scene.model, "--method joint"))
     sampler, masks = _Sampler(scene, plan), [_EMPTY] * plan.size
     for _ in range(SLOTS // 2):
         room = sampler.free(masks)

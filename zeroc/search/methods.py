@@ -42,7 +42,21 @@ class Joint(Method):
         return sample_parts(scene)
 
 
-METHODS = {"assign": Method(), "joint": Joint()}
+class Langevin(Joint):
+    """``langevin``: the same from noise, and with nothing but Langevin steps."""
+
+    def search(self, scene: Scene, plan: Plan, **options: Any) -> Search:
+        from zeroc.search.langevin import LangevinSearch
+
+        return LangevinSearch(scene, plan, **options)
+
+    def parts(self, scene: Scene) -> Scene:
+        from zeroc.search.langevin import sampled_parts
+
+        return sampled_parts(scene)
+
+
+METHODS = {"assign": Method(), "joint": Joint(), "langevin": Langevin()}
 
 
 def method_named(name: str) -> Method:

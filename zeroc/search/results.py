@@ -11,6 +11,7 @@ from scipy.special import expit
 
 from zeroc.core.parts import Part, Region
 from zeroc.core.scene import HOLDS, MISSING, Scene
+from zeroc.energy.trace import Trace
 from zeroc.graphs.plan import Plan
 from zeroc.notebook import Drawable
 from zeroc.search.matching import Match, term_energies
@@ -115,6 +116,8 @@ class Detection(Result):
     #: Whether a limit stopped the search, so that instances may be missing.
     truncated: bool
     plan: Plan = dataclasses.field(repr=False)
+    #: Under ``langevin``, what the chains did.
+    trace: Trace | None = dataclasses.field(default=None, repr=False)
 
     @property
     def reason(self) -> str:

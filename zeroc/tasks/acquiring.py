@@ -9,6 +9,7 @@ from zeroc.core.domain import Background
 from zeroc.core.field import Field
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
+from zeroc.energy.devices import DeviceLike
 from zeroc.errors import InputError
 from zeroc.graphs.library import Folders, Library
 from zeroc.graphs.plan import Resolver
@@ -95,7 +96,7 @@ def acquire(
     library: Folders = (),
     background: Background = None,
     seed: int = 0,
-    device: str = "auto",
+    device: DeviceLike = "auto",
 ) -> Acquisition:
     """Read one concept off an image, or off a list of images that all show it."""
     reader, masks = SceneReader(model, background, seed, device), () if mask is None else [mask]

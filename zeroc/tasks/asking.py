@@ -8,6 +8,7 @@ from torch import Tensor
 
 from zeroc.core.domain import Background
 from zeroc.core.predicate import Vocabulary
+from zeroc.energy.devices import DeviceLike
 from zeroc.errors import UsageError
 from zeroc.graphs.library import Folders, Library
 from zeroc.graphs.plan import Resolver
@@ -33,7 +34,7 @@ def ask_all(
     library: Folders = (),
     background: Background = None,
     seed: int = 0,
-    device: str = "auto",
+    device: DeviceLike = "auto",
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> Iterator[Answer | Failure]:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from zeroc.core.domain import Background
 from zeroc.core.predicate import Vocabulary
+from zeroc.energy.devices import DeviceLike
 from zeroc.errors import UsageError, one_of
 from zeroc.graphs.library import ConceptLike, Folders, Library
 from zeroc.graphs.plan import Resolver
@@ -41,7 +42,7 @@ def detect_all(
     library: Folders = (),
     background: Background = None,
     seed: int = 0,
-    device: str = "auto",
+    device: DeviceLike = "auto",
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> Iterator[Detection | Failure]:
@@ -81,7 +82,7 @@ def classify_all(
     library: Folders = (),
     background: Background = None,
     seed: int = 0,
-    device: str = "auto",
+    device: DeviceLike = "auto",
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> Iterator[Classification | Failure]:

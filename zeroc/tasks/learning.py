@@ -7,6 +7,7 @@ from typing import Any
 
 from zeroc.core.domain import Background
 from zeroc.core.model import Model
+from zeroc.energy.devices import DeviceLike
 from zeroc.errors import UsageError
 from zeroc.files import refuse_overwrite
 from zeroc.io.models import ModelLike, load_model
@@ -21,7 +22,7 @@ def train(
     *,
     resume: bool = False,
     processes: int = 1,
-    device: str = "auto",
+    device: DeviceLike = "auto",
     force: bool = False,
     progress: bool = True,
 ) -> Model:
@@ -42,7 +43,7 @@ def learn(
     steps: int | None = None,
     background: Background = None,
     seed: int = 0,
-    device: str = "auto",
+    device: DeviceLike = "auto",
     force: bool = False,
     progress: bool = True,
 ) -> teaching.Report:

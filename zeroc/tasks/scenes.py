@@ -7,13 +7,14 @@ from zeroc import plugins
 from zeroc.core.domain import Background, Image
 from zeroc.core.scene import Scene
 from zeroc.domains.supplied.parts import supplied_scene
+from zeroc.energy.devices import DeviceLike
 from zeroc.io.models import ModelLike
 from zeroc.io.reading import one_image, only
 from zeroc.io.scenes import SceneReader
 
 
 def scene(
-    image: Any, model: ModelLike = "grid", *, background: Background = None, seed: int = 0, device: str = "auto"
+    image: Any, model: ModelLike = "grid", *, background: Background = None, seed: int = 0, device: DeviceLike = "auto"
 ) -> Scene:
     """Find the parts of one image. Their scores are computed as they are asked for, and every job takes the result.
 

@@ -8,7 +8,7 @@ import torch
 from zeroc.energy.manifest import Calibration
 from zeroc.energy.networks import Networks
 from zeroc.training.batches import VALIDATION, Batch, Dataset
-from zeroc.training.objective import Objective
+from zeroc.training.module import objective_of
 from zeroc.training.recipe import Recipe
 from zeroc.training.regression import logistic
 
@@ -38,14 +38,12 @@ def calibrate(networks: Networks, recipe: Recipe) -> tuple[dict[str, Any], dict[
             [dataset.batch(index, index) for index in range(first, min(dataset.size, first + recipe.batch))]
         )
         with torch.no_grad():
-            outcome = Objective(networks, recipe, batch, np.random.default_rng([recipe.seed, VALIDATION, first]))([])
+            outcome = objective_of(recipe)(
+                networks, recipe, batch, np.random.default_rng([recipe.seed, VALIDATION, first])
+            )([])
         for name, found in outcome.scored.items():
             scored.setdefault(name, []).extend(found)
-        assert outcome.chains is not None and outcome.ends is not None
-        target, overlap = outcome.chains.nearest(outcome.ends, local=False)
-        sets = outcome.chains.sets
-        missed = sets.where(target & ~outcome.ends).sizes / np.maximum(1, sets.where(target).sizes)
-        uncovered.append(missed[overlap >= recipe.right])
+        uncovered.append(outcome.missed)
     calibration, errors = {}, {}
     for name in (word.name for word in recipe.predicates if word.name in scored):
         energy, label = (torch.cat(column).cpu().numpy().astype(float) for column in zip(*scored[name], strict=True))

@@ -48,7 +48,7 @@ def _has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     probes = (getattr(torch.cpu, name, bool) for name in ("_is_avx512_bf16_supported", "_is_amx_tile_supported"))
-    return any(probe() for probe in probes)
+    return device.type == "cpu" and any(probe() for probe in probes)
 
 
 @contextmanager
@@ -89,7 +89,7 @@ def fit(
     with _quiet():
         trainer = pl.Trainer(
             accelerator=device.type,
-            devices=processes,
+            devices=[device.index] if device.index and device.type == "cuda" and processes == 1 else processes,
             strategy=DDPStrategy(start_method="spawn", find_unused_parameters=True) if processes > 1 else "auto",
             use_distributed_sampler=False,
             max_steps=module.steps,

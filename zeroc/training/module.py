@@ -9,15 +9,21 @@ import pytorch_lightning as pl
 import torch
 from torch import Tensor
 
-from zeroc.energy.networks import Networks
+from zeroc.energy.networks import networks_of
 from zeroc.errors import ModelError, UsageError
 from zeroc.training.batches import TRAINING, Batch, Dataset
+from zeroc.training.graded import GradedObjective
 from zeroc.training.objective import Objective, Outcome
 from zeroc.training.optimizer import MuonAdamW
 from zeroc.training.recipe import Recipe
 
 CHECKPOINT_FORMAT = 1
 _BUFFER = 256
+
+
+def objective_of(recipe: Recipe) -> Any:
+    """Return the class that computes the terms for a recipe's networks."""
+    return GradedObjective if recipe.architecture.smooth else Objective
 
 
 class Training(pl.LightningModule):
@@ -96,7 +102,7 @@ class EnergyTraining(Training):
         super().__init__(recipe, recipe.steps, recipe.learning_rate)
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(recipe.seed)
-            self.networks = Networks(recipe.manifest())
+            self.networks = networks_of(recipe.manifest())
         self.dataset = Dataset(recipe, TRAINING)
 
     def training_step(self, _batch: Any, _index: int) -> Tensor:
@@ -109,20 +115,18 @@ class EnergyTraining(Training):
         batch = Batch.join([self.dataset.batch(index, view) for index, view in shown])
         replayed = [(n, word, np.array(cells)) for n, (*_, ends) in enumerate(old) for word, cells in ends]
 
-        outcome = Objective(self.networks, recipe, batch, rng)(replayed)
+        outcome = objective_of(recipe)(self.networks, recipe, batch, rng)(replayed)
         self._remember(outcome, batch, shown, again)
         loss = torch.stack([getattr(recipe.weights, name) * term for name, term in outcome.terms.items()]).sum()
         return self.finished(loss, outcome.terms)
 
     def clipped(self) -> list[torch.nn.Module]:
-        return [self.networks.encoder, *self.networks.heads.values()]
+        return self.networks.apart()
 
     def _remember(self, outcome: Outcome, batch: Batch, shown: list[tuple[int, int]], skip: int) -> None:
-        assert outcome.chains is not None and outcome.ends is not None
-        ends, words, each = outcome.chains.sets.where(outcome.ends).unpack(), outcome.chains.word, self.recipe.chains
+        each = self.recipe.chains
         for example in range(skip, len(shown)):
-            first = np.searchsorted(batch.example, example)
-            own = range(example * each, (example + 1) * each)
+            first, own = np.searchsorted(batch.example, example), outcome.ends[example * each : (example + 1) * each]
             self.buffer.append(
-                (*shown[example], [(int(words[n]), (ends[n] - first).tolist()) for n in own if len(ends[n])])
+                (*shown[example], [(word, (cells - first).tolist()) for word, cells in own if len(cells)])
             )

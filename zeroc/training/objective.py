@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from zeroc.energy.layers import tensor
-from zeroc.energy.networks import Networks
 from zeroc.energy.primitives import SLOPE, Windows, disagreement
 from zeroc.energy.relations import Contacts, Operands, firm
+from zeroc.energy.rounded import RoundedNetworks
 from zeroc.energy.sampler import langevin
 from zeroc.training import pairs
 from zeroc.training.batches import Batch
@@ -42,15 +42,16 @@ class Outcome:
     terms: dict[str, Tensor] = field(default_factory=dict)
     #: For each word, (energies, labels) of the masks that it scored.
     scored: dict[str, list[tuple[Tensor, Tensor]]] = field(default_factory=dict)
-    #: The chains, and the masks at which they ended.
-    chains: Chains | None = None
-    ends: np.ndarray | None = None
+    #: The word of each chain, and the cells at which it ended.
+    ends: list[tuple[int, np.ndarray]] = field(default_factory=list)
+    #: For each chain that ended on an instance, the share of it that was missed.
+    missed: np.ndarray = field(default_factory=lambda: np.zeros(0))
 
 
 class Objective:
     """Computes every term for a batch. ``recipe.weights`` has a weight for each."""
 
-    def __init__(self, networks: Networks, recipe: Recipe, batch: Batch, rng: np.random.Generator) -> None:
+    def __init__(self, networks: RoundedNetworks, recipe: Recipe, batch: Batch, rng: np.random.Generator) -> None:
         self.networks, self.recipe, self.batch, self.rng = networks, recipe, batch, rng
         self.words = [predicate.name for predicate in networks.primitives]
         self.generator = torch.Generator().manual_seed(int(rng.integers(2**63)))
@@ -136,7 +137,7 @@ class Objective:
         label = torch.cat([sample_label, given_label.clamp(min=0)])
         midpoint = sum(energy[side].sum() / side.sum().clamp(min=1) for side in (label > 0, label < 0)) / 2
         covered = np.stack([(batch.truth & (batch.word == w)[batch.example]).any(1) for w in range(len(self.words))], 1)
-        self.outcome.chains, self.outcome.ends = chains, (sample > 0.5).cpu().numpy()
+        self._note_ends(chains, (sample > 0.5).cpu().numpy())
         self.outcome.terms |= {
             "contrast": contrast(energy, label),
             # The sample's energy with the weights held fixed, differentiated through the last step.
@@ -147,6 +148,13 @@ class Objective:
             "step": (first_step + second_step + third_step) / 3,
             "seed": disagreement(tensor(covered, energy), self.networks.seeds(self.features)).mean(),
         }
+
+    def _note_ends(self, chains: Chains, on: np.ndarray) -> None:
+        self.outcome.ends = list(zip(chains.word.tolist(), chains.sets.where(on).unpack(), strict=True))
+        if not torch.is_grad_enabled():  # Only calibration asks.
+            target, overlap = chains.nearest(on, local=False)
+            missed = chains.sets.where(target & ~on).sizes / np.maximum(1, chains.sets.where(target).sizes)
+            self.outcome.missed = missed[overlap >= self.recipe.right]
 
     def _relation_energy(self, paired: pairs.Pairs, features: Tensor) -> tuple[Operands, Callable[[Tensor], Tensor]]:
         operands = Operands.bind(paired.cells, paired.sets, features)

@@ -19,7 +19,7 @@ from pydantic import (
 from zeroc.core.domain import Domain
 from zeroc.core.examples import Questioned
 from zeroc.core.predicate import Predicate
-from zeroc.energy.manifest import Architecture, Lexicon, Manifest, Sampling
+from zeroc.energy.manifest import Architecture, Composing, Lexicon, Manifest, Sampling
 from zeroc.errors import hint
 from zeroc.files import WEIGHTS
 from zeroc.io.format1 import framing_of, read_framing
@@ -42,6 +42,11 @@ class Weights(Settings):
     relation_contrast: NonNegativeFloat = 1.0
     relation_pos_std: NonNegativeFloat = 0.1
     relation_neg: NonNegativeFloat = 1.0
+    #: These are terms of smooth energies alone.
+    graded: NonNegativeFloat = 2.0
+    relation_graded: NonNegativeFloat = 2.0
+    relation_kl: NonNegativeFloat = 0.1
+    relation_em: NonNegativeFloat = 0.1
 
 
 class RealQuestions(Settings):
@@ -80,6 +85,7 @@ class Recipe(Settings):
     framing: Domain = Field(default={}, validate_default=True)
     architecture: Architecture = Architecture()
     sampling: Sampling = Sampling()
+    composing: Composing = Composing()
     weights: Weights = Weights()
     examples: PositiveInt = 20_000
     validation: PositiveInt = 1000
@@ -153,6 +159,7 @@ class Recipe(Settings):
             read,
             architecture=self.architecture,
             sampling=self.sampling,
+            composing=self.composing,
             lexicon=self.questions.lexicon if self.questions else None,
             **calibrated,
         )

@@ -10,7 +10,7 @@ import pytorch_lightning as pl
 import torch
 
 from zeroc.core.examples import Questioned
-from zeroc.energy.devices import choose_device
+from zeroc.energy.devices import DeviceLike, choose_device
 from zeroc.energy.model import LearnedModel
 from zeroc.errors import UsageError
 from zeroc.files import write_text
@@ -53,7 +53,7 @@ def train(
     folder: Path,
     *,
     resume: bool = False,
-    device: str = "auto",
+    device: DeviceLike = "auto",
     progress: bool = True,
     processes: int = 1,
     callbacks: tuple[pl.Callback, ...] = (),

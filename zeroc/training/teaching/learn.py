@@ -11,9 +11,10 @@ import torch
 from zeroc import registry
 from zeroc.core.domain import Background
 from zeroc.core.examples import MarkedImage
+from zeroc.energy.devices import DeviceLike
 from zeroc.energy.manifest import Calibration
 from zeroc.energy.model import LearnedModel
-from zeroc.energy.networks import Networks
+from zeroc.energy.networks import networks_of
 from zeroc.energy.taught import SYMMETRIC
 from zeroc.errors import UsageError
 from zeroc.files import write_text
@@ -37,7 +38,7 @@ class Report:
     too_few: bool
 
 
-def _base(name: str, base: ModelLike, device: str) -> LearnedModel:
+def _base(name: str, base: ModelLike, device: DeviceLike) -> LearnedModel:
     model = own_model(base, device)
     if not isinstance(model, LearnedModel) or model.domain.teaching() is None:
         raise UsageError(
@@ -68,7 +69,7 @@ def learn(
     steps: int | None = None,
     background: Background = None,
     seed: int = 0,
-    device: str = "auto",
+    device: DeviceLike = "auto",
     progress: bool = True,
 ) -> Report:
     """Teach a primitive or a relation, whichever the examples show, and write the model to ``folder``."""
@@ -105,7 +106,7 @@ def learn(
         calibration={**known.calibration, name: calibration},
     )
     with torch.random.fork_rng(devices=[]):
-        networks = Networks(manifest)
+        networks = networks_of(manifest)
     networks.load_state_dict(model.networks.state_dict(), strict=False)
     networks.taught[-1].load_state_dict(taught)
     origin = model.folder

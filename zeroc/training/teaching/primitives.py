@@ -2,21 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import torch
 
 from zeroc.core.domain import Image
 from zeroc.core.examples import MarkedImage, TeachingPlan, turns_of
-from zeroc.energy.devices import choose_device
+from zeroc.energy.devices import DeviceLike, choose_device
 from zeroc.energy.manifest import Calibration, Manifest
 from zeroc.energy.model import LearnedModel
-from zeroc.energy.networks import Networks
+from zeroc.energy.networks import networks_of
 from zeroc.training.calibration import calibrate
 from zeroc.training.fitting import fit
 from zeroc.training.module import EnergyTraining
-from zeroc.training.recipe import Recipe
+from zeroc.training.recipe import Recipe, Weights
+
+#: What smooth energies need of a recipe. Their graded term must outweigh the contrasts.
+_SMOOTH: dict[str, Any] = {"chains": 2, "weights": Weights(contrast=0.15, kl=0.05, neg=0.15, em=0.02)}
 
 
 class PrimitiveTrainer:
@@ -24,16 +27,17 @@ class PrimitiveTrainer:
 
     def __init__(self, base: LearnedModel, name: str, upright: bool, seed: int, steps: int | None) -> None:
         self.manifest: Manifest = base.manifest.of_taught(name)
+        self.shared = _SMOOTH if base.manifest.architecture.smooth else {}
         self.name, self.upright, self.seed = name, upright, seed
         self.collages, usual, self.right = cast(TeachingPlan, base.domain.teaching())
         self.steps = usual if steps is None else steps
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
-            self.networks = Networks(self.manifest)
+            self.networks = networks_of(self.manifest)
         own, known = self.networks.state_dict(), base.networks.state_dict()
         self.networks.load_state_dict({part: known[part][: len(own[part])] for part in own})
 
-    def train(self, examples: Sequence[MarkedImage], share: float, device: str, progress: bool) -> None:
+    def train(self, examples: Sequence[MarkedImage], share: float, device: DeviceLike, progress: bool) -> None:
         """Train for a share of the steps, and calibrate."""
         steps = max(1, round(share * self.steps))
         recipe = Recipe(
@@ -44,6 +48,7 @@ class PrimitiveTrainer:
             framing=self.manifest.domain,
             architecture=self.manifest.architecture,
             sampling=self.manifest.sampling,
+            **self.shared,
             steps=steps,
             checkpoint_every=100,
             examples=3 * steps,

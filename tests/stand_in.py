@@ -1,0 +1,88 @@
+"""A pretend GPU. Numbers stay in the CPU's memory, and a set remembers which storages are meant to be on "cuda".
+
+It fails where CUDA would: on an operation that mixes devices, on NumPy's reading a device tensor, and on a CPU
+generator for one. Its ``index_add`` adds in any order, as atomic sums do. It says nothing of speed.
+"""
+
+import weakref
+from contextlib import contextmanager
+from unittest import mock
+
+import numpy as np
+import torch
+from torch.overrides import TorchFunctionMode
+from torch.utils._pytree import tree_leaves
+
+from zeroc.io import models
+
+CUDA = torch.device("cuda", 0)
+
+
+class PretendGpu(TorchFunctionMode):
+    def __init__(self, seed):
+        super().__init__()
+        self.held, self.rng, self.operations, self.transfers = weakref.WeakSet(), np.random.default_rng(seed), 0, 0
+
+    def has(self, value):
+        return isinstance(value, torch.Tensor) and value.untyped_storage() in self.held
+
+    def keep(self, result):
+        self.held.update(each.untyped_storage() for each in tree_leaves(result) if isinstance(each, torch.Tensor))
+        return result
+
+    def placed(self, tensor, on_gpu):
+        if on_gpu != self.has(tensor):
+            self.transfers, tensor = self.transfers + 1, tensor.clone()
+        return self.keep(tensor) if on_gpu else tensor
+
+    def converted(self, tensor, *where, **options):
+        """Do what ``Tensor.to`` does."""
+        if where and isinstance(where[0], torch.Tensor):
+            return self.placed(tensor.to(where[0].dtype), self.has(where[0]))
+        device, dtype, *_ = torch._C._nn._parse_to(*where, **options)
+        on_gpu = self.has(tensor) if device is None else device.type == "cuda"
+        result = tensor.to(dtype or tensor.dtype)
+        return self.placed(self.keep(result) if self.has(tensor) else result, on_gpu)
+
+    def __torch_function__(self, function, types, arguments=(), options=None):
+        options, name = dict(options or {}), getattr(function, "__name__", "")
+        if name == "__get__" and self.has(arguments[0]):
+            answers = {"device": CUDA, "is_cuda": True, "is_cpu": False}
+            return (
+                answers[asked] if (asked := function.__self__.__name__) in answers else self.keep(function(*arguments))
+            )
+        if name == "to":
+            return self.converted(*arguments, **options)
+        if name in ("cpu", "cuda"):
+            return self.placed(arguments[0], name == "cuda")
+        tensors = [each for each in tree_leaves((arguments, options)) if isinstance(each, torch.Tensor)]
+        there = list(map(self.has, tensors))
+        if name != "_parse_to" and options.get("device") is not None:
+            on_gpu, options["device"] = torch.device(options["device"]).type == "cuda", "cpu"
+            assert not (on_gpu and options.get("generator")), "a CPU generator for a GPU tensor"
+            return self.placed(function(*arguments, **options), on_gpu)
+        if not any(there) or name in ("__set__", "_has_compatible_shallow_copy_type", "copy_", "backward"):
+            return function(*arguments, **options)
+        assert name not in ("numpy", "__array__"), "NumPy cannot read a GPU tensor"
+        if name in ("__getitem__", "__setitem__"):
+            assert there[0], "a GPU index into a CPU tensor"
+        else:
+            assert all(on or not each.ndim for on, each in zip(there, tensors, strict=True)), f"{name} mixes devices"
+        if name == "index_add":
+            base, axis, index, values = arguments
+            assert values.element_size() >= 4, "an atomic sum in half precision"
+            order = torch.from_numpy(self.rng.permutation(len(index)))
+            arguments = base, axis, index[order], values.index_select(axis, order)
+        self.operations += 1
+        return self.keep(function(*arguments, **options))
+
+
+@contextmanager
+def pretend_gpu(seed=0):
+    answers = {"is_available": lambda: True, "device_count": lambda: 1}
+    models._load.cache_clear()
+    try:
+        with mock.patch.multiple(torch.cuda, **answers), PretendGpu(seed) as gpu:
+            yield gpu
+    finally:
+        models._load.cache_clear()

@@ -1,0 +1,20 @@
+"""The record of a run of chains that a result keeps for its figure. It holds no tensor."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Trace(NamedTuple):
+    """Every chain's energies, and one chain's masks at some steps."""
+
+    #: For each mask, the number of the top-level part that it lies in.
+    colours: list[int]
+    #: (height, width) the cell that each pixel belongs to, or -1.
+    owner: np.ndarray
+    #: (steps + 1, chains)
+    energies: np.ndarray
+    chain: int
+    steps: list[int]
+    #: (len(steps), parts, cells)
+    states: np.ndarray
