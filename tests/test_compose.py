@@ -105,7 +105,9 @@ def test_a_run_repeats_and_reports_its_own_energies(tmp_path):
     one, again, other = (energy.sample(chains=3, steps=5, seed=seed) for seed in (0, 0, 1))
     assert one.masks.shape == (3, 2, *BUSY.shape) and one.energies.shape == (6, 3)
     assert torch.equal(one.masks, again.masks) and not torch.equal(one.masks, other.masks)
-    assert torch.allclose(energy(one.masks), one.energies[-1], atol=1e-4) and not one.masks[..., BUSY == 0].any()
+    assert (
+        torch.allclose(energy(one.masks), one.energies[-1], atol=1e-4) and not one.masks.numpy()[..., BUSY == 0].any()
+    )
     assert len(zeroc.draw(one, tmp_path / "run.png").axes) == len(one.trace().steps) + 1
 
 

@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import arrays
 from PIL import Image, ImageColor
 
 from zeroc import Failure
-from zeroc.domains.grid.enlarged import recover_grid
+from zeroc.domains.grid.enlarged import recover
 from zeroc.io.image import ARC_PALETTE
 from zeroc.io.reading import read_images
 
@@ -120,7 +120,7 @@ def test_the_cells_of_an_enlarged_grid_are_recovered(inner, side, rule):
     picture = np.pad(PALETTE[cells].repeat(side + rule, 0).repeat(side + rule, 1), ((0, rule), (0, rule), (0, 0)))
     for offset in range(rule):
         picture[offset :: side + rule] = picture[:, offset :: side + rule] = 85
-    assert recover_grid(picture).tolist() == cells.tolist()
+    assert recover(picture).grid.tolist() == cells.tolist()
 
 
 @pytest.mark.parametrize("mode", ["P", "L", "I;16", "RGBA", "LA", "exif"])

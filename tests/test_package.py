@@ -17,6 +17,7 @@ LAYERS = [
     "errors",
     "names",
     "files",
+    "outputs",
     "settings",
     "core",
     "plugins",

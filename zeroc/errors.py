@@ -1,7 +1,8 @@
 """The one family of errors. Each message is a single line that names the cause."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
+from typing import Any
 
 
 class ZeroCError(Exception):
@@ -28,11 +29,23 @@ class UsageError(ZeroCError):
     """An argument, a recipe or an output path is wrong."""
 
 
+def close_words(word: str, known: Iterable[str]) -> list[str]:
+    """Return the known words that a slip or two would explain, nearest first."""
+    spelled, typed = {name.casefold(): name for name in known}, word.casefold()
+    near = get_close_matches(typed, spelled, n=8, cutoff=0.6)
+    # In a short word one slip is a large share: two letters exchanged, or one replaced.
+    return [
+        spelled[name]
+        for name in near
+        if SequenceMatcher(None, typed, name).ratio() >= 0.79
+        or sorted(typed) == sorted(name)
+        or (len(typed) == len(name) and sum(map(str.__ne__, typed, name)) == 1)
+    ]
+
+
 def hint(word: str, known: Iterable[str]) -> str:
     """Return '; did you mean "x"?' for the nearest known word, or nothing if none is near."""
-    spelled = {name.casefold(): name for name in known}
-    near = get_close_matches(word.casefold(), spelled, n=1)
-    return f'; did you mean "{spelled[near[0]]}"?' if near else ""
+    return next((f'; did you mean "{near}"?' for near in close_words(word, known)), "")
 
 
 def first_line(error: BaseException) -> str:
@@ -44,6 +57,23 @@ def first_line(error: BaseException) -> str:
 
 def one_of(name: str, value: str, choices: tuple[str, ...]) -> str:
     """Check an argument against its choices."""
-    if value not in choices:
+    if not isinstance(value, str) or value not in choices:
         raise UsageError(f'unknown {name} "{value}"; use {" or ".join(choices)}')
+    return value
+
+
+def whole_number(name: str, value: Any, least: int | None = 0) -> int:
+    """Check an argument that counts. NumPy's and torch's integers will do, and so will 3.0."""
+    number = value.item() if getattr(value, "ndim", None) == 0 else value
+    if not isinstance(number, int) and not (isinstance(number, float) and number.is_integer()):
+        raise UsageError(f"{name} must be a whole number, not {value!r:.30}")
+    if least is not None and number < least:
+        raise UsageError(f"the {name} must not be negative" if least == 0 else f"{name} must be {least} or more")
+    return int(number)
+
+
+def of_type(name: str, value: Any, kinds: Any, wanted: str) -> Any:
+    """Check an argument's type."""
+    if not isinstance(value, kinds):
+        raise UsageError(f"{name} must be {wanted}, not {'None' if value is None else type(value).__name__}")
     return value

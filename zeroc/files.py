@@ -11,7 +11,7 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
-from zeroc.errors import UsageError, first_line
+from zeroc.errors import UsageError, first_line, of_type
 
 _PACKAGE = Path(__file__).parent
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -65,12 +65,6 @@ def read_json_lines(path: Path) -> Iterator[tuple[str, Any]]:
             raise UsageError(f"{path}:{number}: not valid JSON: {getattr(error, 'msg', 'too deep')}") from error
 
 
-def refuse_overwrite(path: Path, force: bool) -> None:
-    """Stop before any work is done if ``path`` is a file, or a folder that holds something."""
-    if not force and path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise UsageError(f"{path} exists; pass --force to overwrite it")
-
-
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
     """Yield a scratch path that replaces ``path`` only if the block succeeds."""
@@ -90,3 +84,8 @@ def write_text(path: Path, text: str) -> None:
     """Write a UTF-8 file whole or not at all."""
     with whole_file(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
+
+
+def as_path(name: str, value: Any) -> Path:
+    """Check an argument that names a file or a folder."""
+    return Path(of_type(name, value, str | os.PathLike, "a path"))

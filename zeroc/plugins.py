@@ -32,6 +32,7 @@ class Plugins:
     #: From files that the user named, and from installed packages.
     named: tuple[Any, ...] = ()
     installed: tuple[Any, ...] = ()
+    files: tuple[Path, ...] = ()
 
     def words_for(self, known: Collection[str]) -> list[Predicate]:
         """Return the predicates to add to a model. Installing a package never changes a word that the model knows."""
@@ -132,7 +133,7 @@ def load(paths: Iterable[Path]) -> None:
         for word in (each for each in offered if isinstance(each, Predicate)):
             if earlier.get(key(word.name), word) is not word:
                 raise UsageError(f'--plugin {path}: an earlier plug-in already defines "{word.name}"')
-        _ACTIVE.set(replace(before, named=before.named + offered))
+        _ACTIVE.set(replace(before, named=before.named + offered, files=(*before.files, path)))
 
 
 def carried(function: Callable[..., R]) -> Callable[..., R]:

@@ -1,14 +1,19 @@
 """Spreading work over local processes or a Dask cluster, in order and with bounded memory."""
 
 import os
+import pickle
+import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from zeroc import plugins
-from zeroc.errors import UsageError, first_line
+from zeroc.errors import UsageError, first_line, whole_number
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -42,11 +47,26 @@ def _in_order(
         yield finish(pending)
 
 
-def _on_processes(function: Callable[[T], R], items: Iterable[T], jobs: int) -> Iterator[R]:
-    from loky import ProcessPoolExecutor
+def _follow(parent: int) -> None:
+    """Leave Ctrl-C to the parent, which stops its workers; and end this one if the parent is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
-    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(max(1, (os.cpu_count() or 1) // jobs)))
-    pools = [ProcessPoolExecutor(jobs, env=threads)]
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":  # Elsewhere a process's parent stays as it was, or is a launcher.
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def _on_processes(function: Callable[[T], R], items: Iterable[T], jobs: int) -> Iterator[R]:
+    from loky import ProcessPoolExecutor, cpu_count
+
+    # This counts the CPUs that a container or a scheduler lets the process use.
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(max(1, cpu_count() // jobs)))
+    start = partial(ProcessPoolExecutor, jobs, env=threads, initializer=_follow, initargs=(os.getpid(),))
+    pools = [start()]
 
     def submit(item: T) -> tuple[T, Any]:
         try:
@@ -60,7 +80,7 @@ def _on_processes(function: Callable[[T], R], items: Iterable[T], jobs: int) -> 
                 return pending.popleft()[1].result()
             # One death breaks the whole pool, so all that is unfinished goes to a new one.
             pools.pop().shutdown(kill_workers=True)
-            pools.append(ProcessPoolExecutor(jobs, env=threads))
+            pools.append(start())
             for place, (item, future) in enumerate(list(pending)):
                 if not future or not future.done() or isinstance(future.exception(), BrokenExecutor):
                     pending[place] = submit(item)
@@ -73,6 +93,8 @@ def _on_processes(function: Callable[[T], R], items: Iterable[T], jobs: int) -> 
 
 
 def _on_cluster(function: Callable[[T], R], items: Iterable[T], address: str) -> Iterator[R]:
+    from cloudpickle import dumps
+
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:
@@ -84,13 +106,19 @@ def _on_cluster(function: Callable[[T], R], items: Iterable[T], address: str) ->
     with client:
         try:
             client.wait_for_workers(1, timeout=60)
-            # Dask itself reruns what a lost worker held. A closure keeps it from looking inside an item.
+            # Dask itself reruns what a lost worker held. The scheduler sees only bytes, so it needs no package.
             yield from _in_order(
                 items,
-                lambda item: client.submit(lambda: function(item), pure=False),
+                lambda item: client.submit(
+                    lambda work: pickle.loads(work)(), dumps(partial(function, item)), pure=False
+                ),
                 lambda pending: pending.popleft().result(),
                 lambda: _AHEAD * max(1, sum(client.nthreads().values())),
             )
+        except ModuleNotFoundError as error:
+            raise UsageError(
+                f"--scheduler {address}: a worker has {first_line(error).lower()}; install zeroc-toolkit on each"
+            ) from error
         except KilledWorker as error:
             raise UsageError(_LOST) from error
         except (TimeoutError, ConnectionError, CancelledError) as error:
@@ -105,6 +133,7 @@ class Workers:
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "jobs", whole_number("jobs", self.jobs, least=None))
         if self.jobs < 1 or (self.jobs > 1 and self.scheduler):
             raise UsageError("give either --jobs, which is 1 or more, or --scheduler")
 

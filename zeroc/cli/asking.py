@@ -14,10 +14,11 @@ from zeroc.cli.options import (
     Libraries,
     Scheduler,
     Seed,
-    parse_background,
 )
 from zeroc.cli.output import report, table
+from zeroc.cli.sources import sources
 from zeroc.errors import UsageError
+from zeroc.outputs import claim_files
 
 if TYPE_CHECKING:
     from zeroc import Answer
@@ -79,12 +80,13 @@ def ask(
     question = inputs.pop(0) if inputs and program is None and questions is None else None
     if not (inputs or questions) or (program is not None and questions is not None):
         raise UsageError("give QUESTION INPUT..., or --program TEXT INPUT..., or --questions FILE [INPUT]")
+    claim_files([figure], sources(inputs, model=model, others=[questions]))
     from zeroc.reasoning.llm import LanguageModel
     from zeroc.tasks.asking import ask_all
     from zeroc.tasks.question_files import answer_file
 
     translator = LanguageModel(llm, llm_model, llm_timeout, spacy, seed=seed) if llm else None
-    options: dict[str, Any] = {"library": library or (), "background": parse_background(background), "seed": seed}
+    options: dict[str, Any] = {"library": library or (), "background": background, "seed": seed}
     options |= {"device": device, "jobs": jobs, "scheduler": scheduler}
     if questions is None:
         results = ask_all(

@@ -8,8 +8,9 @@ from typer import Argument, Exit, Option
 
 from zeroc.cli.options import ConceptName, Force, Json, Libraries
 from zeroc.cli.output import complain, table
+from zeroc.cli.sources import sources
 from zeroc.errors import ConceptError
-from zeroc.files import refuse_overwrite
+from zeroc.outputs import claim_files, refuse_overwrite
 
 
 def check(
@@ -64,6 +65,7 @@ def show(
         print(to_yaml(loaded), end="")
         return
     refuse_overwrite(output, force)
+    claim_files([output], sources((), [concept], library))
     if node_link or output.suffix.lower() in (*SUFFIXES, ".dot"):
         save_concept(loaded, output, node_link=node_link)
     else:

@@ -1,12 +1,13 @@
 """Commands that read images."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Option
+from typer import Exit, Option
 
 from zeroc.cli.options import (
     BackgroundText,
@@ -22,11 +23,11 @@ from zeroc.cli.options import (
     ModelName,
     Scheduler,
     Seed,
-    parse_background,
 )
 from zeroc.cli.output import complain, report
+from zeroc.cli.sources import sources
 from zeroc.errors import UsageError
-from zeroc.files import refuse_overwrite
+from zeroc.outputs import claim_files, claim_folder, refuse_overwrite, whole_folder
 
 if TYPE_CHECKING:
     from zeroc import Acquisition, Classification, Detection, Failure
@@ -80,8 +81,7 @@ def detect(
 
     if annotations and not coco:
         raise UsageError("--annotations goes with --coco")
-    if coco and coco.resolve() in [Path(name).resolve() for name in (*inputs, str(annotations))]:
-        raise UsageError(f"--coco {coco} would overwrite an input")
+    claim_files([figure, coco], sources(inputs, [concept], library, model, [annotations]))
     results = detect_all(
         inputs,
         concept,
@@ -92,7 +92,7 @@ def detect(
         max_instances=max_instances,
         budget=budget,
         library=library or (),
-        background=parse_background(background),
+        background=background,
         seed=seed,
         device=device,
         jobs=jobs,
@@ -101,7 +101,7 @@ def detect(
     if coco:
         from zeroc.io.coco import with_coco
 
-        results = with_coco(results, coco, annotations)
+        results = with_coco(results, coco, annotations, lambda warning: complain("warning", warning))
     report(results, as_json, figure, DETECTION_COLUMNS, detection_row)
 
 
@@ -131,13 +131,14 @@ def classify(
             result.detection.reason,
         )
 
+    claim_files([figure], sources(inputs, map(str.strip, among.split(",")), library, model))
     results = classify_all(
         inputs,
         among,
         model=model,
         method=method,
         library=library or (),
-        background=parse_background(background),
+        background=background,
         seed=seed,
         device=device,
         jobs=jobs,
@@ -194,8 +195,13 @@ def acquire(
             )
         refuse_overwrite(output, force)
     title = name or (output.stem if output and not each else "Acquired")
+    stem, folder = re.sub(r"[/:]", "_", title), output if each else None
+    own = rf"{re.escape(stem)}\d+\.yaml"
+    claim_files([figure, None if each else output], sources([*inputs, *(mask or ())], model=model))
+    if folder:
+        claim_folder(folder, own, force, sources([*inputs, *(mask or ())]))
     masks = [[list(map(int, text.split(",")))] if re.fullmatch(r"\d+ *, *\d+", text) else text for text in mask or ()]
-    reader = SceneReader(model, parse_background(background), seed, device)
+    reader = SceneReader(model, background, seed, device)
     results = acquisitions(
         reader,
         inputs,
@@ -208,15 +214,20 @@ def acquire(
         library=library or (),
     )
 
-    def saved() -> "Iterator[Acquisition | Failure]":
-        for number, result in enumerate(results, 1):
-            if not isinstance(result, Failure):
-                if each and output:
-                    result = replace(result, concept=replace(result.concept, name=f"{title}{number}"))
-                if output:
-                    path = output / f"{re.sub(r'[/:]', '_', result.concept.name)}.yaml" if each else output
-                    write_concept(result.concept, path)
-                    complain("wrote", path)
-            yield result
+    def saved() -> "Generator[Acquisition | Failure]":
+        written = []
+        with whole_folder(folder, own) if folder else nullcontext() as stage:
+            for number, result in enumerate(results, 1):
+                if output and not isinstance(result, Failure):
+                    if stage:
+                        result = replace(result, concept=replace(result.concept, name=f"{title}{number}"))
+                    write_concept(result.concept, stage / f"{stem}{number}.yaml" if stage else output)
+                    written.append(output / f"{stem}{number}.yaml" if stage else output)
+                yield result
+            if stage and not written:
+                raise Exit(1)  # Every input failed, so the folder stays as it was.
+        for path in written:
+            complain("wrote", path)
 
-    report(saved(), as_json, figure, (), _print_acquisition)
+    with closing(saved()) as each_saved:
+        report(each_saved, as_json, figure, (), _print_acquisition)

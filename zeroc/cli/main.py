@@ -5,6 +5,7 @@ import gc
 import inspect
 import io
 import os
+import signal
 import sys
 from collections.abc import Callable
 from contextvars import copy_context
@@ -18,6 +19,7 @@ import zeroc
 from zeroc.cli import asking, concepts, jobs, workshop
 from zeroc.cli.options import Plugins
 from zeroc.cli.output import complain
+from zeroc.errors import first_line
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -27,14 +29,22 @@ app = typer.Typer(
 )
 
 
+def _with_notes(message: object, error: BaseException) -> str:
+    return "; ".join([str(message), *getattr(error, "__notes__", ())])
+
+
 def _with_plugins(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the option ``--plugin``."""
+    """Give a command the option ``--plugin``, and a last line for when it is interrupted."""
 
     @wraps(command)
     def run(*, plugin: list[Path] | None, **options: Any) -> None:
-        if plugin:
-            _load_plugins(plugin)
-        command(**options)
+        try:
+            if plugin:
+                _load_plugins(plugin)
+            command(**options)
+        except KeyboardInterrupt as error:
+            complain("stopped", _with_notes("interrupted", error))
+            raise typer.Exit(130) from None
 
     own = inspect.signature(command)
     option = inspect.Parameter("plugin", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Plugins)
@@ -90,6 +100,7 @@ def main(arguments: list[str] | None = None) -> None:
         # Importing makes a million lasting objects. Looking them over, then and at exit, costs a second.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it tidies up as after Ctrl-C.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -98,9 +109,12 @@ def main(arguments: list[str] | None = None) -> None:
         finally:
             sys.stdout.flush()
     except zeroc.ZeroCError as error:
-        complain("error", error)
+        complain("error", _with_notes(error, error))
         sys.exit(1 if isinstance(error, zeroc.InputError) else 2)
-    except BrokenPipeError:
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            complain("error", _with_notes(f"{error.filename or 'cannot go on'}: {first_line(error)}", error))
         # Python flushes once more on exit, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if sys.stdout is sys.__stdout__:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         sys.exit(1)

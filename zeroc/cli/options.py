@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from zeroc.errors import UsageError
 from zeroc.files import LIBRARY, WEIGHTS
 
 
@@ -44,15 +43,3 @@ Plugins = Annotated[
 ]
 Force = Annotated[bool, Option("--force", help="Overwrite what -o names.")]
 Folder = Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder to write.")]
-
-
-def parse_background(text: str | None) -> int | tuple[int, ...] | None:
-    """Read ``--background``."""
-    if text is None or text.removeprefix("-").isdecimal():
-        return None if text is None else int(text)
-    from PIL import ImageColor
-
-    try:
-        return ImageColor.getrgb(text)[:3]
-    except ValueError as error:
-        raise UsageError(f'--background "{text}" is neither a colour number nor a colour such as #203040') from error

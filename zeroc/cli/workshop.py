@@ -6,9 +6,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from zeroc.cli.jobs import DETECTION_COLUMNS, detection_row
-from zeroc.cli.options import BackgroundText, Device, Folder, Force, Jobs, Libraries, Scheduler, Seed, parse_background
+from zeroc.cli.options import BackgroundText, Device, Folder, Force, Jobs, Libraries, Scheduler, Seed
 from zeroc.cli.output import complain, progress, table
-from zeroc.files import refuse_overwrite, write_text
+from zeroc.cli.sources import sources
+from zeroc.files import write_text
+from zeroc.outputs import DATA_FILES, MODEL_FILES, claim_files, claim_folder, refuse_overwrite
 
 
 def demo(output: Folder = Path("zeroc-demo"), device: Device = "auto", force: Force = False) -> None:
@@ -19,7 +21,7 @@ def demo(output: Folder = Path("zeroc-demo"), device: Device = "auto", force: Fo
     from zeroc.domains.grid.generators.figures import Figures
 
     # The default folder is the demo's own, so the demo can be run again.
-    refuse_overwrite(output, force or output == Path("zeroc-demo"))
+    claim_folder(output, "", force or output == Path("zeroc-demo"))
     scenes = Figures(
         side=(22, 22),
         size=(6, 11),
@@ -56,7 +58,7 @@ def data(
     from zeroc.io.recipes import read_data_recipe
 
     generator = read_data_recipe(recipe).showing(concept or [], [str(folder) for folder in library or ()])
-    refuse_overwrite(output, force)
+    claim_folder(output, DATA_FILES, force, sources((), concept or (), library, others=[recipe]))
     complain("wrote", export(generator, seed, progress(range(count), "Generating", count), output))
 
 
@@ -80,7 +82,7 @@ def train(
     from zeroc.training.recipe import read_recipe
 
     checked = read_recipe(recipe)
-    refuse_overwrite(output, force or resume)
+    claim_folder(output, MODEL_FILES, force or resume, () if resume else sources(model=checked.base, others=[recipe]))
     from zeroc.training import run
 
     run.train(checked, output, resume=resume, device=device, processes=processes)
@@ -100,10 +102,9 @@ def learn(
     force: Force = False,
 ) -> None:
     """Add a primitive or a relation to a model, from 5 to 20 example masks."""
-    refuse_overwrite(output, force)
+    claim_folder(output, MODEL_FILES, force)
     from zeroc.tasks.learning import learn
 
-    colour = parse_background(background)
     report = learn(
         name,
         examples,
@@ -112,13 +113,13 @@ def learn(
         force=force,
         upright=upright,
         steps=steps,
-        background=colour,
+        background=background,
         seed=seed,
         device=device,
     )
     print(f"{name}: {report.summary}")
-    if report.too_few:
-        complain("warning", f"the examples are too few, or too unlike each other, to settle {name}; add more")
+    for warning in report.warnings:
+        complain("warning", warning)
     _wrote_model(output)
 
 
@@ -165,6 +166,7 @@ def benchmark(
 
     if output:
         refuse_overwrite(output, force)
+        claim_files([output], sources())
     machine = hardware(device, threads=1)
     pages = []
     for columns, rows in progress(benchmark.benchmark(device, count), "Timing", 3):

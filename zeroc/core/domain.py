@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 #: A colour number, or red, green and blue. None leaves it to the domain.
 Background = int | tuple[int, ...] | None
+#: A user may also name a colour.
+BackgroundLike = Background | str
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Image:
 
     source: str
     array: np.ndarray
+    #: What reading it passed over, or had to guess.
+    warnings: tuple[str, ...] = ()
 
 
 class Domain(Settings):

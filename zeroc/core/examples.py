@@ -110,6 +110,8 @@ class MarkedImage:
     related: bool
     #: False for a pair of which the relation does not hold.
     holds: bool = True
+    #: Where the user gave it: a file and a line.
+    place: str = ""
 
 
 @dataclass(frozen=True)

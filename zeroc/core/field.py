@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 from zlib import crc32
 
@@ -30,6 +31,10 @@ class Field:
     #: Whether the regions of ``cells`` are objects. If not, each part is an object of its own.
     segmented: bool = True
     warnings: tuple[str, ...] = ()
+    #: If ``image`` was recovered from an enlargement: its row under each row of that, or -1, and the same for columns.
+    enlarged: tuple[np.ndarray, np.ndarray] | None = None
+    #: Whether the image is unlike any that the domain is for, so that no score means anything.
+    foreign: bool = False
     #: What has been computed of the whole field, such as an encoder's features, by whatever computed it.
     memo: dict[Hashable, Any] = dataclasses.field(default_factory=dict, init=False, repr=False)
 
@@ -66,6 +71,17 @@ class Field:
     def shape(self) -> tuple[int, int]:
         """The image's height and width."""
         return self.image.shape[0], self.image.shape[1]
+
+    def doubted(self, why: str) -> "Field":
+        """Mark an image that lies outside its domain's world."""
+        warning = f"this is unlike the model's own pictures: {why}. Its scores mean little here"
+        return dataclasses.replace(self, warnings=(*self.warnings, warning), foreign=True)
+
+    @cached_property
+    def visible(self) -> np.ndarray:
+        """Mark the cells that count when an object is to be covered. One smaller than a pixel may own none."""
+        owned = np.bincount(self.owner[self.owner >= 0], minlength=len(self.cells)) > 0
+        return owned | (self.cells.pitch >= 1)
 
     def once(self, name: Hashable, compute: Callable[[], T]) -> T:
         """Compute something of the whole field, or recall it."""

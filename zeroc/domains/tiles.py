@@ -1,5 +1,6 @@
 """What the domains of whole scenes share: the picture is cut into tiles, and the model itself finds the objects."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
@@ -95,7 +96,12 @@ class Tiled(Domain):
         cells = tile_cells(small, TILE * max(image.array.shape[:2]) / max(small.shape[:2]))
         owner = np.arange(len(cells)).reshape(cells.lattice[-1] + 1)
         typical = tuple(int(value) for value in np.median(small.reshape(-1, 3), 0))
-        return _TiledField(image.source, image.array, cells, owner, typical, self.segmented)
+        field = _TiledField(image.source, image.array, cells, owner, typical, self.segmented)
+        return field.doubted(why) if (why := self.unlike(small)) else field
+
+    @abstractmethod
+    def unlike(self, picture: np.ndarray) -> str:
+        """Say how a scaled picture differs from all of this domain's, if it does."""
 
     def view(self, image: np.ndarray, masks: np.ndarray, rng: np.random.Generator) -> tuple[Cells, list[np.ndarray]]:
         """Cut a patch from a scene, usually around an object. Most of a whole scene is bare table."""

@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -21,6 +20,7 @@ from zeroc.core.cells import Sets
 from zeroc.energy.composition import GraphEnergy
 from zeroc.energy.model import LearnedModel
 from zeroc.energy.sampler import langevin
+from zeroc.errors import UsageError
 from zeroc.evaluation.tables import Table
 from zeroc.evaluation.workloads import BUSY, GROWTH, JOBS, LIBRARY, Workload
 from zeroc.graphs.library import Library
@@ -78,6 +78,8 @@ def _papers_way(case: Workload, image: np.ndarray, device: str) -> float:
 
 def job_row(label: str, device: str, most: int | None) -> tuple[object, ...]:
     """Time one job in this process."""
+    import resource  # Only Unix has it.
+
     case = JOBS[label]
     images = _images(case, most)
     low, median, high = _each(case, images, case.model, device)
@@ -134,6 +136,8 @@ def _alone(function: Callable[..., Any], *arguments: Any) -> Any:
 
 def benchmark(device: str = "cpu", most: int | None = None) -> Iterator[Table]:
     """Yield three tables: jobs, growth and whole commands. Images are generated with seed 0."""
+    if sys.platform == "win32":
+        raise UsageError("the benchmark reads peak memory as Linux and macOS report it, so it does not run on Windows")
     ratios = ("times exact", "share of joint at the paper's settings, extrapolated")
     columns: tuple[str, ...] = ("job", "model", "images", "ms an image (range)", *ratios, "peak MB")
     yield columns, [_alone(job_row, label, device, most) for label in JOBS]

@@ -33,7 +33,7 @@ def has_slope(energy: ComposedEnergy, pixels: np.ndarray) -> bool:
     """
     grown = 2 + torch.arange(2 * _SUBSTEPS * (len(pixels) - 2) + 1) / (2 * _SUBSTEPS)
     masks = torch.zeros(len(grown), 1, *energy.field.shape)
-    masks[:, 0, *pixels.T] = (grown[:, None] - torch.arange(len(pixels))).clamp(0, 1)
+    masks[:, 0, pixels[:, 0], pixels[:, 1]] = (grown[:, None] - torch.arange(len(pixels))).clamp(0, 1)
     values = energy(masks.requires_grad_()).cpu()
     (gradient,) = torch.autograd.grad(values.sum(), masks)
     falls, fall = -values[::2].diff(), values[0] - values[-1]

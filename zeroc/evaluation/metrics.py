@@ -10,6 +10,8 @@ from scipy import stats
 PLAIN = ("edit distance", "F1", "minutes")
 #: Measures that start with this are each one class's accuracy, and are reported as their mean.
 BY_CLASS = "accuracy on "
+#: An example has a measure that starts with this when the measure of the rest of that name is only an upper bound.
+BOUND = "bound on "
 _COUNTS = ("hits", "false", "missed")
 
 
@@ -66,6 +68,7 @@ def summarise(examples: Sequence[Mapping[str, Any]], seed: int) -> dict[str, dic
     names = dict.fromkeys(name for example in examples for name in example)
     columns = {name: np.array([each[name] for each in examples if name in each], float) for name in names}
     found: dict[str, tuple[float, ...]] = {}
+    bounded = {name.removeprefix(BOUND) for name in list(columns) if name.startswith(BOUND) and columns.pop(name).any()}
     if "hits" in columns:
         counts = [columns.pop(name) for name in _COUNTS]
         found["F1"] = (*_interval(counts, _f1, seed), len(counts[0]))
@@ -85,5 +88,7 @@ def summarise(examples: Sequence[Mapping[str, Any]], seed: int) -> dict[str, dic
         value, low, high = (
             round(number, 3) if name in (*PLAIN, *pooled) else round(100 * number, 1) for number in numbers
         )
-        summary[name] = {"value": value, "low": low, "high": high, "n": count}
+        summary[name] = {"value": value, "low": low, "high": high, "n": count} | (
+            {"bound": True} if name in bounded else {}
+        )
     return summary

@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,9 @@ from zeroc.evaluation.metrics import summarise
 from zeroc.evaluation.transfer import Transfer
 from zeroc.evaluation.trial import Measures, Setup, Trial
 from zeroc.figures.episode import draw_episode
-from zeroc.files import refuse_overwrite, write_text
+from zeroc.files import write_text
 from zeroc.io.cache import cached_path
+from zeroc.outputs import EXPERIMENT_FILES, UNFINISHED, claim_folder, own_entries, whole_folder
 from zeroc.settings import to_yaml
 from zeroc.training.recipe import Recipe
 from zeroc.workers import Workers, batches
@@ -25,12 +27,10 @@ Track = Callable[[Iterable[Any], str, int], Iterable[Any]]
 
 
 def _finished(folder: Path, experiment: Experiment, force: bool) -> list[dict[str, Any]]:
-    """Return the examples that an earlier run of the same config finished, and claim the folder."""
+    """Return the examples that an earlier run of the same config finished."""
     config, log = folder / "config.yaml", folder / "examples.jsonl"
-    if force or not config.is_file() or not _same(config, experiment):
-        refuse_overwrite(folder, force)
-        if config.is_file():
-            shutil.rmtree(folder / "models", ignore_errors=True)
+    if force or not _same(config, experiment):
+        shutil.rmtree(folder / "models", ignore_errors=True)
         write_text(log, "")
         write_text(config, to_yaml(experiment))
     # A run that was killed may have left half a line.
@@ -41,7 +41,7 @@ def _finished(folder: Path, experiment: Experiment, force: bool) -> list[dict[st
 
 def _same(config: Path, experiment: Experiment) -> bool:
     try:
-        return read_experiment(config) == experiment
+        return config.is_file() and read_experiment(config) == experiment
     except UsageError:
         return False
 
@@ -91,11 +91,34 @@ def run_experiment(
     track: Track = lambda items, *_: items,
 ) -> dict[str, Any]:
     """Write config.yaml, examples.jsonl, results.json, table.md and, for episodes, figure.png; return the results."""
-    experiment, machine, workers = read_experiment(config), hardware(device), workers or Workers()
+    experiment = read_experiment(config)
     if data and not data.is_dir():
         raise UsageError(f"--data {data}: no such folder")
     if quick:
         experiment = experiment.shortened()
+    in_place, beside = (not force and _same(each / "config.yaml", experiment) for each in (folder, folder / UNFINISHED))
+    claim_folder(folder, EXPERIMENT_FILES, force or in_place or beside, () if in_place or beside else [config, data])
+    # An earlier run stays until the one that replaces it is complete.
+    replacing = beside or (not in_place and own_entries(folder, EXPERIMENT_FILES))
+    try:
+        with whole_folder(folder, EXPERIMENT_FILES, Path.exists) if replacing else nullcontext(folder) as place:
+            return _run(experiment, place, data, most, device, force, workers or Workers(), track)
+    except (KeyboardInterrupt, OSError) as error:
+        error.add_note(f"run it again{', without --force,' * force} to resume")
+        raise
+
+
+def _run(
+    experiment: Experiment,
+    folder: Path,
+    data: Path | None,
+    most: int | None,
+    device: str,
+    force: bool,
+    workers: Workers,
+    track: Track,
+) -> dict[str, Any]:
+    machine = hardware(device)
     done: dict[tuple[int, int], Measures] = {
         (line["trial"], line["example"]): line["measures"] for line in _finished(folder, experiment, force)
     }

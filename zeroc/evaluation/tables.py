@@ -9,6 +9,10 @@ Trials = Sequence[dict[str, Any]]
 Table = tuple[tuple[str, ...], list[tuple[object, ...]]]
 
 
+def _value(measure: dict[str, Any]) -> object:
+    return f"at most {measure['value']}" if measure.get("bound") else measure["value"]
+
+
 def rows(trials: Trials) -> list[tuple[object, ...]]:
     """Return a row for each measure; a trial is named on its first."""
     found: list[tuple[object, ...]] = []
@@ -17,7 +21,7 @@ def rows(trials: Trials) -> list[tuple[object, ...]]:
         about = (label, trial["model"] + ("" if trial["method"] == "assign" else f", {trial['method']}"), trial["data"])
         for name in trial["measures"] or trial["published"]:
             each = trial["measures"].get(name)
-            ours = (each["value"], f"{each['low']} to {each['high']}", each["n"]) if each else ("", "", "")
+            ours = (_value(each), f"{each['low']} to {each['high']}", each["n"]) if each else ("", "", "")
             found.append((*about, name, *ours, trial["published"].get(name, "")))
             about = ("", "", "")
     return found
@@ -25,8 +29,17 @@ def rows(trials: Trials) -> list[tuple[object, ...]]:
 
 def _cell(trial: dict[str, Any] | None, name: str) -> str:
     ours, published = (trial["measures"].get(name), trial["published"].get(name)) if trial else (None, None)
-    said = [f"**{ours['value']}** ({ours['low']} to {ours['high']}, n {ours['n']})"] if ours else []
+    said = [f"**{_value(ours)}** ({ours['low']} to {ours['high']}, n {ours['n']})"] if ours else []
     return ", ".join(said + ([] if published is None else [f"published {published}"]))
+
+
+def _mean(measures: list[Any]) -> str:
+    """A mean over only some of a group would not compare with the others, so it is left out."""
+    if not all(measures):
+        return ""
+    return (
+        f"**{'at most ' * any(each.get('bound') for each in measures)}{mean(each['value'] for each in measures):.1f}**"
+    )
 
 
 def _crossed(trials: Trials, name: str) -> Table:
@@ -40,8 +53,9 @@ def _crossed(trials: Trials, name: str) -> Table:
         body.append((label, *(_cell(cells.get((label, column)), name) for column in columns)))
         group = [other for other in labels if ":" in label and other.partition(":")[0] == label.partition(":")[0]]
         if len(group) > 1 and label == group[-1]:
-            values = ([cells[each, column]["measures"][name]["value"] for each in group] for column in columns)
-            body.append((f"{label.partition(':')[0]}: mean", *(f"**{mean(each):.1f}**" for each in values)))
+            measured = {place: trial["measures"][name] for place, trial in cells.items() if name in trial["measures"]}
+            means = (_mean([measured.get((each, column)) for each in group]) for column in columns)
+            body.append((f"{label.partition(':')[0]}: mean", *means))
     return (name, *columns), body
 
 

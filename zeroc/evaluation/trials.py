@@ -18,7 +18,7 @@ from zeroc.errors import InputError, UsageError
 from zeroc.evaluation.ablations import Ablation, search_without
 from zeroc.evaluation.baselines import Rule, commonest_label, guessed_graph, guessed_mask
 from zeroc.evaluation.cases import Case, External
-from zeroc.evaluation.metrics import BY_CLASS, count_instances, iou
+from zeroc.evaluation.metrics import BOUND, BY_CLASS, count_instances, iou
 from zeroc.evaluation.thinning import thinned
 from zeroc.evaluation.trial import Measures, Setup, Trial
 from zeroc.graphs.api import load_concept
@@ -173,8 +173,9 @@ class Acquire(OnCases):
                 found = zeroc.acquire(case.image, relations=self.relations, **options).concept
             except InputError:
                 found = Concept("nothing", {})
-        distance = difference(found, true, seconds=1).distance
-        return {"isomorphic": float(distance == 0), "edit distance": distance}
+        apart = difference(found, true, seconds=1)
+        cut_short = {} if apart.exact else {f"{BOUND}edit distance": 1}
+        return {"isomorphic": float(apart.isomorphic), "edit distance": apart.distance, **cut_short}
 
 
 def distinct_figures(rng: np.random.Generator, count: int, lines: tuple[int, int]) -> list[np.ndarray]:

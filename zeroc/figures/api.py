@@ -1,7 +1,7 @@
 """One figure for a concept, or for the results of a job."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -12,7 +12,11 @@ from zeroc.errors import UsageError
 from zeroc.figures.chain import draw_trace
 from zeroc.figures.graph import draw_graph, outline
 from zeroc.figures.panels import draw_image, draw_parts, save
+from zeroc.files import as_path
+from zeroc.graphs.api import load_concept
 from zeroc.graphs.concept import Concept
+from zeroc.io.image import Failure
+from zeroc.outputs import refuse_inputs
 from zeroc.search.acquisition import Acquisition
 from zeroc.search.results import Classification, Detection, Result
 
@@ -50,6 +54,8 @@ def draw(subject: "Concept | Result | Sequence[Result] | Sample", path: str | Pa
 
     A run of chains, from ``compose`` or under ``langevin``, gets a row of its masks and its energies.
     """
+    if not isinstance(subject, Result | list | tuple | Iterator) and not hasattr(subject, "trace"):
+        subject = load_concept(cast(Concept, subject))
     if isinstance(subject, Concept):
         side = 4.5 if len(subject.parts) <= 5 else 7
         figure = Figure((side, side), layout="constrained")
@@ -62,6 +68,11 @@ def draw(subject: "Concept | Result | Sequence[Result] | Sample", path: str | Pa
         results = [subject] if isinstance(subject, Result) else list(subject)
         if not results:
             raise UsageError("there is nothing to draw")
+        for result in results:
+            if not isinstance(result, Result):
+                raise UsageError(f"cannot draw {result if isinstance(result, Failure) else type(result).__name__}")
+        if path is not None:
+            refuse_inputs([as_path("path", path)], (Path(result.source) for result in results))
         traces = (getattr(getattr(result, "detection", result), "trace", None) for result in results)
         shown = [each for pair in zip(results, traces, strict=True) for each in pair if each is not None]
         heights = [2.0 if isinstance(each, Trace) else 3.7 for each in shown]
@@ -69,7 +80,7 @@ def draw(subject: "Concept | Result | Sequence[Result] | Sample", path: str | Pa
         for row, each in zip(
             figure.subfigures(len(shown), squeeze=False, height_ratios=heights)[:, 0], shown, strict=True
         ):
-            (draw_trace if isinstance(each, Trace) else _row)(row, each)  # type: ignore[operator, arg-type]
+            (draw_trace if isinstance(each, Trace) else _row)(row, each)  # type: ignore[arg-type]
     if path is not None:
-        save(figure, Path(path))
+        save(figure, as_path("path", path))
     return figure

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from zeroc.files import as_path
 from zeroc.graphs.compare import Difference, difference
 from zeroc.graphs.concept import Concept
 from zeroc.graphs.formats import write_concept
@@ -18,7 +19,7 @@ def save_concept(concept: ConceptLike, path: str | Path, *, node_link: bool = Fa
 
     A sub-concept that is an object goes in a file beside it: ``Inner`` of ``Outer.yaml`` in ``Outer.Inner.yaml``.
     """
-    write_concept(load_concept(concept), Path(path), node_link=node_link)
+    write_concept(load_concept(concept), as_path("path", path), node_link=node_link)
 
 
 def diff(first: ConceptLike, second: ConceptLike, *, library: Folders = ()) -> Difference:

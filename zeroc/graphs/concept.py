@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zeroc import registry
 from zeroc.core.predicate import Predicate, Word
-from zeroc.errors import ConceptError, hint
+from zeroc.errors import ConceptError, close_words, hint
 from zeroc.names import key
 from zeroc.notebook import Drawable
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import networkx as nx  # Checking a file needs no graph, and this import is half of its time.
 
 FORMAT = 1
+_NODE_LINK_KEYS = ("nodes", "edges", "links", "graph")
 _KEYS = ("format", "name", "description", "parts", "relations", "$schema")
 
 
@@ -76,9 +77,20 @@ class Concept(Drawable):
     @classmethod
     def from_networkx(cls, graph: "nx.Graph", path: Path | None = None) -> "Concept":
         """Read a graph whose nodes have ``predicates`` and whose edges have a ``relation``."""
+        if not hasattr(graph, "adj"):
+            raise ConceptError(f"expected a NetworkX graph, not {type(graph).__name__}")
         nodes = [{**data, "id": node} for node, data in graph.nodes(data=True)]
         edges = [{**data, "source": first, "target": second} for first, second, data in graph.edges(data=True)]
-        return cls.from_dict({"graph": graph.graph, "nodes": nodes, "edges": edges}, path)
+        concept, known = (
+            cls.from_dict({"graph": graph.graph, "nodes": nodes, "edges": edges}, path),
+            registry.known_words(),
+        )
+        for edge in () if graph.is_directed() else concept.relations:
+            if (word := known.get(key(edge.word.name))) and not word.symmetric:
+                raise concept.error(
+                    None, f'"{word.name}" has a direction, which an undirected graph loses; use a DiGraph'
+                )
+        return concept
 
     def to_networkx(self) -> "nx.MultiDiGraph":
         """Return a graph with ``predicates`` on each node, and ``relation`` and ``negated`` on each edge."""
@@ -194,6 +206,12 @@ class _Reader:
 
     def from_node_link(self, document: Mapping[str, Any]) -> dict[str, Any]:
         """Translate NetworkX's node-link structure, with ``links`` or ``edges``."""
+        if "edges" in document and "links" in document:
+            raise self.fail(document["links"], 'both "links" and "edges" list relations; keep one list')
+        for name, value in document.items():
+            if name not in _NODE_LINK_KEYS and isinstance(value, list | Mapping) and value:
+                advice = hint(str(name), _NODE_LINK_KEYS) or '; relations go under "edges"'
+                raise self.fail(name, f'unknown key "{name}"{advice}')
         nodes, links = document["nodes"], document.get("edges", document.get("links", []))
         about = document.get("graph") or {}
         for listed in (nodes, links):
@@ -211,7 +229,7 @@ class _Reader:
         relations = []
         for link in links:
             word = self.text(self.label(link, "relation"), "a relation")
-            negated = str(link.get("negated")).lower() in ("true", "1")
+            negated = self.is_negated(link)
             relations.append(Listed([link.get("source"), f"not {word}" if negated else word, link.get("target")]))
             relations[-1].line = getattr(link, "line", 0)
         return {name: about[name] for name in ("format", "name", "description") if name in about} | {
@@ -219,11 +237,25 @@ class _Reader:
             "relations": relations,
         }
 
+    def is_negated(self, link: Mapping[str, Any]) -> bool:
+        for name in link:
+            if name != "negated" and close_words(str(name), ["negated"]):
+                raise self.fail(link, f'unknown attribute "{name}"; did you mean "negated"?')
+        said = str(link.get("negated")).lower()
+        if said not in ("true", "1", "1.0", "yes", "false", "0", "0.0", "no", "none", "null", ""):
+            raise self.fail(link, f'"negated" is true or false, not "{said:.20}"')
+        return said in ("true", "1", "1.0", "yes")
+
     def label(self, item: Mapping[str, Any], name: str) -> Any:
-        for attribute in (name, "type", "label"):
-            if attribute in item:
-                return item[attribute]
-        raise self.fail(item, f'every {"node" if name == "predicates" else "edge"} needs the attribute "{name}"')
+        """Editors have names of their own for a label, and fill some others with "Directed"."""
+        own = {key(str(attribute)): value for attribute, value in item.items()}
+        for attribute in (name, "type", "label", "edge label", "interaction"):
+            if own.get(attribute) not in (None, "", "Directed", "Undirected"):
+                return own[attribute]
+        ends = ("id",) if name == "predicates" else ("source", "target")
+        which = f"the {'node' if len(ends) == 1 else 'edge'} " + " -> ".join(f'"{item.get(end)}"' for end in ends)
+        others = ", ".join(f'"{attribute}"' for attribute in item if attribute not in (*ends, "key"))
+        raise self.fail(item, f'{which} needs the attribute "{name}"; it has {others or "none"}')
 
 
 def checked_name(name: Any) -> str:

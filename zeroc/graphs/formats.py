@@ -5,7 +5,7 @@ import os
 import re
 from dataclasses import replace
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
+from xml.etree import ElementTree
 
 from zeroc.core.predicate import Word
 from zeroc.errors import ConceptError, UsageError, first_line
@@ -41,17 +41,34 @@ def read_concept(path: Path) -> Concept:
     )
 
 
+def _as_drawn(text: str, path: Path) -> str:
+    """Make each edge run from its source to its target, and keep edges that share an id."""
+    root = ElementTree.fromstring(text)
+    named = [(element.tag.rpartition("}")[2], element) for element in root.iter()]
+    if sum(tag == "graph" for tag, _ in named) > 1:
+        raise ConceptError(f"{path}: it holds several graphs, or groups; a concept file holds one, ungrouped")
+    for tag, element in named:
+        if tag == "graph":
+            element.set("edgedefault", "directed")
+        elif tag == "edge":
+            element.attrib = {name: value for name, value in element.attrib.items() if name not in ("id", "directed")}
+    return ElementTree.tostring(root, "unicode")
+
+
 def _from_graphml(text: str, path: Path) -> Concept:
     import networkx as nx
 
     if "<!ENTITY" in text:
         raise ConceptError(f"{path}: GraphML that defines entities is not read")
     try:
-        graph = nx.parse_graphml(text, force_multigraph=True)
-        for _, data in graph.nodes(data=True):
-            if str(data.get("predicates")).startswith("["):
-                data["predicates"] = json.loads(data["predicates"])
-    except (ParseError, nx.NetworkXError, ValueError, KeyError) as error:
+        spaced = text.replace("<graphml>", '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">')
+        graph = nx.parse_graphml(_as_drawn(spaced, path), force_multigraph=True)
+        for kind, items in (("node", graph.nodes(data=True)), ("edge", graph.edges(data=True))):
+            for *_, data in items:
+                data.update(graph.graph.get(f"{kind}_default", {}) | data)
+                if str(data.get("predicates")).startswith("["):
+                    data["predicates"] = json.loads(data["predicates"])
+    except (ElementTree.ParseError, nx.NetworkXError, ValueError, KeyError) as error:
         raise ConceptError(f"{path}: not valid GraphML: {first_line(error)}") from error
     return Concept.from_networkx(graph, path)
 

@@ -1,11 +1,13 @@
 """Finding concept files by name."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
 from zeroc.errors import ConceptError, UsageError, hint
-from zeroc.files import LIBRARY
+from zeroc.files import LIBRARY, as_path
 from zeroc.graphs.concept import Concept
 from zeroc.graphs.formats import SUFFIXES, is_file_name, read_concept
 from zeroc.names import key
@@ -21,7 +23,10 @@ class Library:
     """The user's folders of concept files, and then the shipped one."""
 
     def __init__(self, folders: Folders = ()) -> None:
-        given = [Path(folder) for folder in ([folders] if isinstance(folders, str | Path) else folders)]
+        listed = (
+            folders if isinstance(folders, Iterable) and not isinstance(folders, str) else [folders] if folders else []
+        )
+        given = [as_path("library", folder) for folder in listed]
         for folder in given:
             if not folder.is_dir():
                 raise UsageError(f"--library {folder}: no such folder")
@@ -46,10 +51,34 @@ class Library:
             return concept
         if hasattr(concept, "adj"):
             return Concept.from_networkx(concept)
-        if isinstance(concept, Path) or is_file_name(concept):
+        if isinstance(concept, Mapping):
+            return Concept.from_dict(concept)
+        if isinstance(held := getattr(concept, "concept", None), Concept):  # What acquire returned.
+            return held
+        if not isinstance(concept, str | os.PathLike):
+            shown = "None" if concept is None else type(concept).__name__
+            raise ConceptError(f"a concept is a name, a path, a Concept, a dict or a NetworkX graph, not {shown}")
+        if not isinstance(concept, str) or is_file_name(concept):
             return read_concept(Path(concept))
         files = self.files()
         if key(concept) not in files:
             advice = hint(concept, (path.stem for path in files.values())) or '; "zeroc list concepts" names them'
             raise ConceptError(f'unknown concept "{concept}"{advice}')
         return read_concept(files[key(concept)])
+
+    def sources(self, concept: str | Path) -> Iterator[Path]:
+        """Yield the file of a concept, and those of all the concepts that it may use."""
+        waiting, seen = [concept], set()
+        while waiting:
+            with suppress(ConceptError):
+                path = (loaded := self.load(waiting.pop())).path
+                if path and path.resolve() not in seen:
+                    seen.add(path.resolve())
+                    yield path
+                    files, names = (
+                        self.files(path.parent),
+                        (word.name for words in loaded.parts.values() for word in words),
+                    )
+                    waiting += filter(
+                        None, (path.parent / name if is_file_name(name) else files.get(key(name)) for name in names)
+                    )

@@ -207,7 +207,14 @@ class Resolver:
         name = edge.word.name
         predicate = self.vocabulary.predicates.get(key(name))
         if predicate is None or predicate.arity != 2:
-            known = [p.name for p in self.vocabulary.predicates.values() if p.arity == 2]
+            kinds = [
+                slot.kind.name if isinstance(slot.kind, Predicate) else ""
+                for slot in slots
+                if slot.name in (edge.first, edge.second)
+            ]
+            known = [
+                p.name for p in self.vocabulary.predicates.values() if p.arity == 2 and all(map(p.applies_to, kinds))
+            ]
             cause = (
                 f'"{name}" describes one part, not two'
                 if predicate

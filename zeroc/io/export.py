@@ -9,7 +9,8 @@ import numpy as np
 from PIL import Image
 
 from zeroc.core.examples import Example, Generator
-from zeroc.files import whole_file, write_text
+from zeroc.files import write_text
+from zeroc.outputs import DATA_FILES, whole_folder
 from zeroc.settings import to_yaml
 
 
@@ -32,14 +33,13 @@ def _record(example: Example) -> dict[str, Any]:
 def export(generator: Generator, seed: int, numbers: Iterable[int], folder: Path) -> Path:
     """Write grids to examples.jsonl, or pictures as PNG files with labels.jsonl; return that file."""
     pictures = generator.domain.pictures
-    path = folder / ("labels.jsonl" if pictures else "examples.jsonl")
-    with whole_file(path) as scratch, scratch.open("w", encoding="utf-8") as file:
+    name = "labels.jsonl" if pictures else "examples.jsonl"
+    with whole_folder(folder, DATA_FILES) as stage, (stage / name).open("w", encoding="utf-8") as file:
         for number in numbers:
             example = generator.example(seed, number)
             if pictures:
-                with whole_file(folder / f"{number:06}.png") as picture:
-                    Image.fromarray(example.image).save(picture)
+                Image.fromarray(example.image).save(stage / f"{number:06}.png")
             image = {"file": f"{number:06}.png"} if pictures else {"image": example.image.tolist()}
             file.write(json.dumps(image | _record(example), separators=(",", ":")) + "\n")
-    write_text(folder / "recipe.yaml", f"# Made with --seed {seed}.\n{to_yaml(generator)}")
-    return path
+        write_text(stage / "recipe.yaml", f"# Made with --seed {seed}.\n{to_yaml(generator)}")
+    return folder / name

@@ -78,18 +78,21 @@ class StoredModel(Settings):
             found.append((word.head, replace(own, **signature) if own else registry.new_word(**signature)))
         return found
 
+    def domain(self) -> "Domain":
+        """Return its domain, with its settings."""
+        return read_framing(self.framing, registry.domain_named(self.kind))
+
     def manifest(self) -> Manifest:
         """Turn it into objects."""
         words = self.predicates()
         groups: dict[str, Any] = {
             group: tuple(word for head, word in words if head == tag) for group, tag in _HEADS.items()
         }
-        domain = read_framing(self.framing, registry.domain_named(self.kind))
         same = {
             name: getattr(self, name)
             for name in ("architecture", "sampling", "composing", "lexicon", "calibration", "slack")
         }
-        return Manifest(self.name, domain, **groups, **same)
+        return Manifest(self.name, self.domain(), **groups, **same)
 
     def text(self) -> str:
         """Return what the file holds."""

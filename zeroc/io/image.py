@@ -1,12 +1,14 @@
-"""An image as the toolkit holds it, and the checks that make one from an array."""
+"""What readers yield, the limits on images, and the checks on rows of numbers."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from zeroc.core.domain import Image
 from zeroc.errors import InputError
 
 MAX_SIDE = 256
@@ -29,6 +31,15 @@ ARC_PALETTE = (
 
 
 @dataclass(frozen=True)
+class Numbers:
+    """An array as it was stored. What it means depends on the model that reads it."""
+
+    source: str
+    array: np.ndarray
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Failure:
     """An input that could not be used. ``error`` is one line, which does not repeat the source."""
 
@@ -41,6 +52,22 @@ class Failure:
 
     def __str__(self) -> str:
         return f"{self.source}: {self.error}"
+
+
+Read = Image | Numbers | Failure
+
+
+def noted(found: Iterable[Read], warnings: Sequence[str]) -> Iterator[Read]:
+    """Give the first image some warnings about the file or the folder that it is in."""
+    for each in found:
+        if warnings and not isinstance(each, Failure):
+            each, warnings = replace(each, warnings=(*each.warnings, *warnings)), ()
+        yield each
+
+
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    """List the first few names, and count the rest."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def check_side(height: int, width: int) -> None:
@@ -58,10 +85,11 @@ def check_pixels(height: int, width: int) -> None:
 
 
 def grid_from_rows(rows: Any) -> np.ndarray:
-    """Check nested lists as a grid."""
+    """Check nested lists as rows of numbers."""
     if not isinstance(rows, list | tuple) or not all(isinstance(row, list | tuple | np.ndarray) for row in rows):
         raise InputError("expected a grid: a list of rows, each a list of whole numbers")
-    check_side(len(rows), len(rows[0]) if rows else 0)
+    if not rows or not len(rows[0]):
+        raise InputError("the grid is empty")
     for number, row in enumerate(rows):
         if len(row) != len(rows[0]):
             raise InputError(f"row {number} has {len(row)} cells, but row 0 has {len(rows[0])}")
@@ -70,37 +98,9 @@ def grid_from_rows(rows: Any) -> np.ndarray:
                 if not isinstance(value, Real | np.bool_) and not (isinstance(value, str) and _DIGITS.fullmatch(value)):
                     raise InputError(f"row {number}, column {column}: {value!r:.20} is not a whole number")
     try:
-        return from_array(np.array(rows, float))
+        return np.array(rows, float)
     except OverflowError as error:
         raise InputError("a colour is too large a number") from error
-
-
-def from_array(array: np.ndarray) -> np.ndarray:
-    """Check an array as a grid, or as a picture with its channels last or first."""
-    if array.dtype.kind not in "biuf":
-        raise InputError(f"expected numbers, but the array holds {array.dtype}")
-    if array.ndim == 3 and {3, 4} & {array.shape[0], array.shape[2]}:
-        return _picture(array if array.shape[2] in (3, 4) else np.moveaxis(array, 0, 2))
-    if array.ndim != 2:
-        raise InputError(
-            f"expected a grid (height, width) or a picture (height, width, 3), not the shape {array.shape}"
-        )
-    check_side(*array.shape)
-    if array.dtype.kind == "f":
-        wrong = np.argwhere(~(np.abs(array) < 2.0**53) | (array != np.round(array)))
-        if len(wrong):
-            raise InputError(f"row {wrong[0, 0]}, column {wrong[0, 1]}: {array[tuple(wrong[0])]} is not a whole number")
-    return np.array(array, np.int64)
-
-
-def _picture(array: np.ndarray) -> np.ndarray:
-    check_pixels(*array.shape[:2])
-    top = 255 if array.dtype.kind in "iu" or (array.dtype.kind == "f" and array.max() > 1) else 1
-    top = 65535 if array.dtype == np.uint16 else top
-    if not (array.min() >= 0 and array.max() <= top):
-        raise InputError("a picture's values must lie in 0-255, or in 0-1")
-    pixels = array if array.dtype == np.uint8 else (array * (255 / top)).round().astype(np.uint8)
-    return flatten_alpha(pixels) if pixels.shape[2] == 4 else np.ascontiguousarray(pixels)
 
 
 def flatten_alpha(rgba: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -67,10 +68,15 @@ def find_folder(model: str | Path) -> Path:
 def _stored(model: str | Path) -> tuple[Path, StoredModel]:
     path = find_folder(model) / "model.json"
     with _about(path):
-        document = json.loads(decode(path.read_bytes()))
-        if isinstance(document, dict) and document.get("format") not in format1.FORMATS:
-            raise ModelError(f"{path}: format {document.get('format')}, but this release reads formats 1 and 2")
-        return path, validate(StoredModel, document, path)
+        return path, _parsed(path, path.read_bytes())
+
+
+@lru_cache(maxsize=16)
+def _parsed(path: Path, content: bytes) -> StoredModel:
+    document = json.loads(decode(content))
+    if isinstance(document, dict) and document.get("format") not in format1.FORMATS:
+        raise ModelError(f"{path}: format {document.get('format')}, but this release reads formats 1 and 2")
+    return validate(StoredModel, document, path)
 
 
 @contextmanager
@@ -115,7 +121,11 @@ def read_vocabulary(model: str | Path) -> Vocabulary:
 
 def read_domain(model: str | Path) -> "Domain":
     """Return the domain of a model."""
-    return built_model(str(model)).domain if has_no_folder(model) else read_manifest(model).domain
+    if has_no_folder(model):
+        return built_model(str(model)).domain
+    path, stored = _stored(model)
+    with _about(path):
+        return stored.domain()
 
 
 def models_that_read(pictures: bool) -> str:

@@ -3,17 +3,21 @@
 import json
 import os
 from dataclasses import replace
-from typing import Any, cast
+from itertools import islice
+from typing import Any
 
 import numpy as np
+from scipy import ndimage
 
 from zeroc.core.domain import Domain, Image
 from zeroc.core.field import Field
+from zeroc.core.functions import is_tensor
 from zeroc.core.scene import Scene
 from zeroc.errors import InputError, UsageError, first_line
 from zeroc.files import decode
 from zeroc.io.image import Failure
-from zeroc.io.reading import read_images
+from zeroc.io.meaning import LABELS
+from zeroc.io.reading import read_stored
 
 
 def read_mask(mask: Any) -> np.ndarray:
@@ -24,19 +28,35 @@ def read_mask(mask: Any) -> np.ndarray:
                 mask = json.loads(decode(file.read()))
             mask = mask.get("mask", mask.get("pixels")) if isinstance(mask, dict) else mask
         if isinstance(mask, str | os.PathLike):
-            image = next(read_images([mask]))
-            if isinstance(image, Failure):
-                raise UsageError(f"the mask {image}")
-            mask = cast(Image, image).array
-        array = np.atleast_2d(np.asarray(mask).astype(np.int64))
+            image, *more = islice(read_stored(mask), 2)
+            if isinstance(image, Failure) or more:
+                raise UsageError(
+                    f"the mask {image}" if isinstance(image, Failure) else f"the mask {mask} holds several images"
+                )
+            mask = image.array
+        array = np.atleast_2d(
+            mask.detach().cpu() if is_tensor(mask) else getattr(mask, "mask", mask) if hasattr(mask, "pixels") else mask
+        )
+        soft = array.dtype.kind == "f" and array.size and array.min() >= 0 and array.max() <= 1
+        array = (array.round() if soft else array).astype(np.int64)
     except (OSError, ValueError, TypeError) as error:
         raise UsageError(f"the mask is neither an image nor a list of [row, column]: {first_line(error)}") from error
-    if array.ndim != 3:
-        return array
-    # In a picture, the mask is whatever differs from the colour that fills most of the border.
+    return _marked(array) if array.ndim == 3 else array
+
+
+def _marked(array: np.ndarray) -> np.ndarray:
+    """In a picture, a mask is every class of a label image, or else whatever differs from most of the border."""
+    if array.max(initial=0) < LABELS:
+        return np.asarray(array.any(2))
     border = np.concatenate([array[0], array[-1], array[:, 0], array[:, -1]])
     contrast = np.abs(array - np.median(border, 0)).max(2)
-    return contrast > contrast.max() / 2 if contrast.any() else array.max(2) > 127
+    if not contrast.any():
+        return array.max(2) > 127
+    # A dim class is told from a soft edge, or from JPEG's noise, by being one of few or by having flat patches.
+    levels = np.unique(contrast)
+    flat = (ndimage.minimum_filter(contrast, 3) == ndimage.maximum_filter(contrast, 3)) & (contrast >= LABELS / 2)
+    few = len(levels) <= 16 or levels[-1] < min(128, 2 * len(levels))
+    return (contrast > contrast.max() / 2) | np.isin(contrast, levels[1:] if few else contrast[flat])
 
 
 def mask_on(mask: np.ndarray, field: Field) -> np.ndarray:
@@ -44,6 +64,12 @@ def mask_on(mask: np.ndarray, field: Field) -> np.ndarray:
     shape = field.shape
     if mask.shape == shape:
         return mask != 0
+    if field.enlarged and mask.shape == tuple(map(len, field.enlarged)):
+        middles = (
+            [int(np.median(np.flatnonzero(own == n))) for n in range(side)]
+            for own, side in zip(field.enlarged, shape, strict=True)
+        )
+        return mask[np.ix_(*middles)] != 0
     if mask.dtype == bool and field.image.ndim == 2 and mask.shape[0] * shape[1] == mask.shape[1] * shape[0]:
         return mask[np.ix_(*((2 * np.arange(n) + 1) * m // (2 * n) for n, m in zip(shape, mask.shape, strict=True)))]
     if mask.shape[1:] != (2,) or (mask < 0).any() or (mask >= shape).any():
@@ -69,7 +95,7 @@ def select(domain: Domain, field: Field, mask: np.ndarray) -> Field:
     selected = domain.encode(Image(field.source, kept), field.background)
     if not len(selected.cells):
         raise InputError("the mask covers only background")
-    return replace(selected, image=field.image, warnings=field.warnings)
+    return replace(selected, image=field.image, warnings=field.warnings, enlarged=field.enlarged)
 
 
 def select_in(scene: Scene, mask: np.ndarray) -> Scene:

@@ -1,14 +1,17 @@
 """Loading a model by name or from a folder."""
 
 import copy
+import os
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from zeroc import plugins, registry
 from zeroc.core.model import Model
 from zeroc.energy.devices import DeviceLike, choose_device, device_name
+from zeroc.errors import of_type
 from zeroc.io.manifests import built_model, find_folder, has_no_folder, models_that_know, read_manifest
 
 ModelLike = Model | str | Path
@@ -25,9 +28,15 @@ def _load(folder: Path, device: str, _stamp: Hashable) -> Model:
     return model
 
 
+def checked_model(model: Any) -> ModelLike:
+    """Check the type of ``model=``."""
+    of_type("model", model, Model | str | os.PathLike, "a name, a folder or a Model")
+    return model if isinstance(model, Model | str) else Path(model)
+
+
 def own_model(model: ModelLike, device: DeviceLike = "auto") -> Model:
     """Load a model without the predicates of plug-ins."""
-    device = device_name(device)
+    model, device = checked_model(model), device_name(device)
     if isinstance(model, Model):
         return model
     if has_no_folder(model):

@@ -1,21 +1,24 @@
 """From inputs to scenes: reading each image with one model, in batches."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sized
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
+from PIL import ImageColor
+
 from zeroc import plugins
-from zeroc.core.domain import Background, Image
+from zeroc.core.domain import Background, BackgroundLike, Image
 from zeroc.core.field import Field
 from zeroc.core.model import Model
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
 from zeroc.energy.devices import DeviceLike, device_name
-from zeroc.errors import InputError, UsageError
+from zeroc.errors import InputError, UsageError, whole_number
 from zeroc.io.image import Failure
 from zeroc.io.manifests import find_folder, has_no_folder, models_that_read, read_domain, read_vocabulary, shipped_names
-from zeroc.io.models import ModelLike, load_model
+from zeroc.io.models import ModelLike, checked_model, load_model
 from zeroc.io.reading import one_image, only, read_images
 from zeroc.workers import batches
 
@@ -31,25 +34,51 @@ def field_of(model: Model, image: Image, background: Background = None) -> Field
     """Encode an image, or say why this model cannot read it."""
     if model.domain.pictures and image.array.ndim == 2:
         raise InputError(f"a grid, but {model.name} reads pictures; the models for grids are {models_that_read(False)}")
-    return model.domain.encode(image, background)
+    field = model.domain.encode(image, background)
+    return replace(field, warnings=(*image.warnings, *field.warnings)) if image.warnings else field
+
+
+def checked_background(given: Any) -> Background:
+    """Read a background: a colour number, red, green and blue, or a colour's name such as "white" or "#203040"."""
+    if isinstance(given, str):
+        try:
+            return int(given) if given.removeprefix("-").isdecimal() else ImageColor.getrgb(given)[:3]
+        except ValueError as error:
+            raise UsageError(
+                f'--background "{given}" is neither a colour number nor a colour such as #203040'
+            ) from error
+    if given is None or not isinstance(given, Sized) or getattr(given, "ndim", 1) == 0:
+        return None if given is None else whole_number("background", given, least=None)
+    if len(given) != 3:
+        raise UsageError("a background is a colour number, or red, green and blue")
+    return tuple(whole_number("each channel of the background", value) for value in cast(Any, given))
 
 
 class SceneReader:
     """A model, and the options with which it reads images. The model is loaded when an image first needs it."""
 
     def __init__(
-        self, model: ModelLike = "grid", background: Background = None, seed: int = 0, device: DeviceLike = "auto"
+        self, model: ModelLike = "grid", background: BackgroundLike = None, seed: int = 0, device: DeviceLike = "auto"
     ) -> None:
-        if seed < 0:
-            raise UsageError("the seed must not be negative")
+        model = checked_model(model)
         named = isinstance(model, Model) or has_no_folder(model) or model in shipped_names()
         self._model = model if named else find_folder(cast(Path, model)).absolute()
-        self.background, self.seed, self._device = background, seed, device_name(device)
+        self.background, self.seed, self._device = (
+            checked_background(background),
+            whole_number("seed", seed),
+            device_name(device),
+        )
 
     @cached_property
     def model(self) -> Model:
         """The model, which each worker loads for itself."""
         return load_model(self._model, self._device)
+
+    @cached_property
+    def pictures(self) -> bool:
+        """Whether the model reads pictures, which decides what an array means."""
+        known = self._model if isinstance(self._model, Model) else vars(self).get("model")
+        return (known.domain if known else read_domain(cast(Path, self._model))).pictures
 
     def __getstate__(self) -> dict[str, Any]:
         state = {name: value for name, value in vars(self).items() if name != "model"}
@@ -68,7 +97,7 @@ class SceneReader:
 
     def fields(self, inputs: Iterable[Any]) -> Iterator[Field | Scene | Failure]:
         """Read and encode each image of the inputs."""
-        for image in read_images(inputs):
+        for image in read_images(inputs, self.pictures):
             try:
                 yield field_of(self.model, image, self.background) if isinstance(image, Image) else image
             except InputError as error:
@@ -88,4 +117,4 @@ class SceneReader:
 
     def scene(self, image: Any, wanted: Collection[str] | None = None, job: str = "detect") -> Scene:
         """Read an input that holds one image."""
-        return only(self.scenes(self.fields(one_image(image, job)), lambda: wanted))
+        return only(self.scenes(self.fields(one_image(image, job, self.pictures)), lambda: wanted))

@@ -79,8 +79,9 @@ class Asker:
             elif others := self.vocabulary.elsewhere(name):
                 raise ProgramError(f'the model {model} never learned "{name}"; these did: {", ".join(others)}')
             else:
+                fitting = [each for each, known in self.vocabulary.predicates.items() if known.arity == arity]
                 raise ProgramError(
-                    f'unknown predicate "{name}"{hint(name, [*self.vocabulary.predicates, *self.files])}'
+                    f'unknown predicate "{name}"{hint(name, [*fitting, *(self.files if arity == 1 else ())])}'
                 )
         return Query(question, program, concepts, tuple(warnings))
 
@@ -112,7 +113,7 @@ class Asker:
             query.question,
             str(query.program),
             answer,
-            confidence,
+            0.0 if scene.field.foreign else confidence,
             steps,
             objects,
         )

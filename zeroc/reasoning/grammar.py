@@ -5,6 +5,7 @@ before it, unless it is joined by "and" or is the sentence's own verb; those att
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import count
@@ -230,7 +231,16 @@ class _Translator:
 
 def translate(question: str, phrasebook: Phrasebook) -> Node:
     """Return the program of a question, or raise an error that points at the word."""
-    words = list(phrasebook.tokens(question[: 40 * _MAX_TOKENS]))
+
+    def reads(mended: str) -> bool:
+        with suppress(ProgramError):
+            return bool(_translated(mended, list(phrasebook.tokens(mended)), phrasebook))
+        return False
+
+    return _translated(question, list(phrasebook.tokens(question[: 40 * _MAX_TOKENS], reads)), phrasebook)
+
+
+def _translated(question: str, words: list[Said], phrasebook: Phrasebook) -> Node:
     if not 0 < len(words) <= _MAX_TOKENS or len(question) > 40 * _MAX_TOKENS:
         raise ProgramError(f"question: it must have from 1 to {_MAX_TOKENS} words")
     parser = _parser().parse_interactive("")

@@ -1,13 +1,13 @@
 """The words of a question: cutting its text into the tokens that the grammar reads."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from zeroc import registry
 from zeroc.core.predicate import Predicate, Vocabulary
-from zeroc.errors import ProgramError, hint
+from zeroc.errors import ProgramError, close_words, hint
 from zeroc.names import key
 
 _WORD = re.compile(r"[^\W_]+(?:'s)?|;")
@@ -125,8 +125,8 @@ class Phrasebook:
                 self._add(spelling, Meaning("RELATION", name, swapped))
         self._add(name, Meaning("RELATION", name))
 
-    def tokens(self, question: str) -> Iterator[Said]:
-        """Take the longest known phrase at each point."""
+    def tokens(self, question: str, reads: Callable[[str], bool] = lambda _: False) -> Iterator[Said]:
+        """Take the longest known phrase at each point. A spelling is suggested only if it ``reads`` in its place."""
         found = list(_WORD.finditer(question.replace("’", "'")))
         words, at = [match[0].casefold() for match in found], 0
         if stray := re.search(r"[^\w\s;,.?!'’\"-]", question):
@@ -142,12 +142,16 @@ class Phrasebook:
             )
             start, text = found[at].start(), question[found[at].start() : found[at + max(1, size) - 1].end()]
             if not size:
-                raise Said(Meaning("", ""), start, text).error(self._unknown(words[at]))
+                around = question[:start], question[start + len(text) :]
+                raise Said(Meaning("", ""), start, text).error(self._unknown(words[at], around, reads))
             yield from (Said(meaning, start, text) for meaning in self.phrases[tuple(words[at : at + size])])
             at += size
 
-    def _unknown(self, word: str) -> str:
+    def _unknown(self, word: str, around: tuple[str, str], reads: Callable[[str], bool]) -> str:
+        def fits(other: str) -> bool:
+            return reads(other.join(around))
+
         if models := self.vocabulary.elsewhere(word) or self.vocabulary.elsewhere(word.removesuffix("s")):
             return f"is not a word of the model {self.vocabulary.model}; these know it: {', '.join(models)}"
-        near = hint(word, (phrase[0] for phrase in self.phrases if len(phrase) == 1))
+        near = hint(word, filter(fits, close_words(word, {each for phrase in self.phrases for each in phrase})))
         return f"is not a known word{near or '; --program takes any question in the program language'}"

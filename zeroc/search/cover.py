@@ -23,16 +23,18 @@ class Cover:
 
     def __init__(self, scene: Scene, usable: Iterable[int], label: np.ndarray | None = None) -> None:
         label = scene.field.cells.region if label is None else label
-        sizes, rank = np.bincount(label), np.empty(len(label), int)
+        sizes, visible, rank = np.bincount(label), scene.field.visible, np.empty(len(label), int)
         rank[np.argsort(label, kind="stable")] = np.arange(len(label)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-        self.sizes: list[int] = sizes.tolist()
+        self.sizes: list[int] = np.bincount(label, visible).astype(int).clip(1).tolist()
         self.slack, self.bits = scene.model.slack, dict[int, Covered]()
         self._by_region: dict[int, list[int]] = {}
         self._gains: dict[tuple[int, int], list[int]] = {}
         for candidate in usable:
             cells, own = scene.members[candidate], self.bits.setdefault(candidate, {})
-            for region, place in zip(label[cells].tolist(), rank[cells].tolist(), strict=True):
-                own[region] = own.get(region, 0) | 1 << place
+            for region, place, bit in zip(
+                label[cells].tolist(), rank[cells].tolist(), visible[cells].tolist(), strict=True
+            ):
+                own[region] = own.get(region, 0) | bit << place
             for region, bits in own.items():
                 self._by_region.setdefault(region, []).append(bits)
         self._apart = all(len(own) == 1 for own in self.bits.values())

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
-from zeroc.core.scene import Scene
+from zeroc.core.scene import HOLDS, MISSING, Scene
 from zeroc.energy.trace import Trace
 from zeroc.graphs.plan import Plan
 from zeroc.search.matching import Match, Matcher
@@ -62,6 +63,27 @@ class Search:
             default=math.inf,
         )
 
+    def objects(self, match: Match) -> set[int]:
+        """Return the objects that a match lies on."""
+        scene, leaves = self.scene, set(match.leaves) - {MISSING}
+        return (
+            set(scene.field.cells.region[cells_of(scene, match.leaves)].tolist()) if scene.field.segmented else leaves
+        )
+
+    def _unplaced(self) -> str:
+        """Explain a nearest match with no parts. It may have none because any would leave too much uncovered."""
+        if not self.nearest or set(self.nearest.leaves) != {MISSING}:
+            return ""
+        kinds = list(dict.fromkeys(word.name for _, word in self.plan.leaves))
+        if self._matcher is None:
+            return f"no chain ended on a {' or '.join(kinds)}" if len(self.scene.field.cells) else ""
+        holding = np.flatnonzero(self.scene.own_energy <= HOLDS).tolist()
+        if not (count := sum(self.scene.kind(number) in kinds for number in holding)):
+            return ""
+        if self.whole and Matcher(self.scene, self.plan, False, GUESSING).instances(0):
+            return "it occurs only within a larger object; --match part allows that"
+        return f"no match was found among the {count} {' or '.join(kinds)} part(s)"
+
     def detection(self, best: bool) -> Detection:
         """Spell out the result. With ``best``, a nearest match counts among the instances."""
         field, limit = self.scene.field, self.limit
@@ -84,6 +106,8 @@ class Search:
             self.out_of_steps or len(self.instances) > limit,
             self.plan,
             self.trace,
+            field.enlarged,
+            self._unplaced(),
         )
 
 
@@ -92,7 +116,15 @@ def compete(searches: Sequence[Search]) -> np.ndarray:
     for steps in (EXPLAINING // 10, GUESSING):
         for search in sorted(searches, key=lambda search: search.cost):
             search.guess(steps, min(other.cost for other in searches) + _CLOSE)
-    return np.array([search.cost for search in searches])
+    costs = np.array([search.cost for search in searches])
+    # Many terms that each hold can cost more than one that just fails, but what is present beats what is not.
+    for number, absent in enumerate(searches):
+        for rival, cost in zip(searches, costs, strict=True) if absent.nearest else ():
+            if rival.instances and cost >= costs[number] and rival.scene.field is absent.scene.field:
+                covered = set().union(*map(rival.objects, rival.instances))
+                if absent.objects(cast(Match, absent.nearest)) <= covered:
+                    costs[number] = cost + HOLDS
+    return costs
 
 
 def classification(searches: Sequence[Search]) -> Classification:

@@ -5,21 +5,16 @@ import numpy as np
 from zeroc.core.scene import FAILED, MISSING, Scene
 from zeroc.energy.composed import ComposedEnergy, Sample
 from zeroc.energy.model import with_energies
-from zeroc.graphs.plan import Plan
 from zeroc.search.cover import Cover
 from zeroc.search.detection import Search
 from zeroc.search.matching import Match
 from zeroc.search.sampled import judged, scene_of_masks, spare_parts
 
 
-def _lowest(scene: Scene, plan: Plan, steps: int | None = None) -> tuple[Scene, tuple[int, ...], Sample]:
-    """Sample, and make a scene of the masks at which the lowest chain ends."""
-    model = with_energies(scene.model, "--method langevin")
-    energy = ComposedEnergy(plan, model, scene.field)
-    run = energy.sample(seed=scene.seed, steps=steps)
-    masks = [np.flatnonzero(on) for on in (run.states[-1, run.lowest] > 0.5).cpu().numpy()]
-    found, (leaves,) = scene_of_masks(model, scene.field, plan, [masks], {})
-    return found, leaves, run
+def _ends(energy: ComposedEnergy, run: Sample, chains: slice) -> tuple[Scene, list[tuple[int, ...]]]:
+    """Make a scene of the masks at which some chains end."""
+    masks = [[np.flatnonzero(on) for on in chain] for chain in (run.states[-1, chains] > 0.5).cpu().numpy()]
+    return scene_of_masks(energy.model, energy.field, energy.plan, masks, {})
 
 
 class LangevinSearch(Search):
@@ -32,7 +27,9 @@ class LangevinSearch(Search):
             return [], False
         usual = model.manifest.composing
         steps = max(1, min(usual.steps, self.budget // usual.chains))
-        self.scene, leaves, run = _lowest(self.scene, self.plan, steps)
+        energy = ComposedEnergy(self.plan, model, self.scene.field)
+        run = energy.sample(seed=self.scene.seed, steps=steps)
+        self.scene, (leaves,) = _ends(energy, run, slice(run.lowest, run.lowest + 1))
         self.trace, self.warnings = run.trace(), run.energy.warnings
         cover, whole = Cover(self.scene, range(len(self.scene.candidates))), self.whole and self.scene.field.segmented
         match, _, present = judged(self.scene, self.plan, leaves, cover, whole)
@@ -41,6 +38,9 @@ class LangevinSearch(Search):
 
 
 def sampled_parts(scene: Scene) -> Scene:
-    """Sample a fixed number of unrelated masks together, and keep those of the lowest chain."""
-    plan = spare_parts(with_energies(scene.model, "--method langevin"))
-    return _lowest(scene, plan)[0] if len(scene.field.cells) else scene
+    """Sample a fixed number of unrelated masks together. One chain may miss a part, so keep the ends of all."""
+    model = with_energies(scene.model, "--method langevin")
+    if not len(scene.field.cells):
+        return scene
+    energy = ComposedEnergy(spare_parts(model), model, scene.field)
+    return _ends(energy, energy.sample(seed=scene.seed), slice(None))[0]

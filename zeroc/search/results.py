@@ -118,19 +118,27 @@ class Detection(Result):
     plan: Plan = dataclasses.field(repr=False)
     #: Under ``langevin``, what the chains did.
     trace: Trace | None = dataclasses.field(default=None, repr=False)
+    #: As ``Field.enlarged``.
+    enlarged: tuple[np.ndarray, np.ndarray] | None = dataclasses.field(default=None, repr=False)
+    #: Why the nearest match has no parts, where the image has some.
+    unplaced: str = dataclasses.field(default="", repr=False)
 
     @property
     def reason(self) -> str:
         """Say why the concept is not present; empty if it is."""
         if self.present or self.nearest is None:
             return ""
+        if self.truncated:
+            return "the search ran out of steps before it found an instance; raise --budget"
         absent = [name for name, _ in self.plan.leaves if not len(_part_at(self.nearest.parts, name).pixels)]
         if len(absent) == self.plan.size:
-            return f"found no {self.plan.leaves[0][1].name} to start from"
+            return self.unplaced or f"found no {self.plan.leaves[0][1].name} to start from"
         if absent:
             return f"the nearest match lacks {', '.join(absent)}, so {self.nearest.failed[0]} fails"
         if self.nearest.failed:
             return f"the nearest match fails {', '.join(self.nearest.failed[:3])}"
+        if not self.nearest.uncovered:
+            return "the nearest match covers too little of its object; --match part allows that"
         unit = "cell" if self.image.ndim == 2 else "pixel"
         return f"the nearest match leaves {self.nearest.uncovered} {unit}(s) uncovered; --match part allows that"
 

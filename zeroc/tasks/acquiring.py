@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from zeroc.core.domain import Background
+from zeroc.core.domain import BackgroundLike
 from zeroc.core.field import Field
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
@@ -40,7 +40,11 @@ def acquisitions(
 
     ``masks`` holds one mask for all the images, or one for each.
     """
-    way, shelf, listed = method_named(method), Library(library), None if relations is None else names(relations)
+    way, shelf, listed = (
+        method_named(method),
+        Library(library),
+        None if relations is None else [str(each) for each in names(relations, "relations")],
+    )
 
     def prepare(vocabulary: Vocabulary) -> Job[tuple[Acquirer, Demonstration]]:
         acquirer = Acquirer(Resolver(vocabulary, shelf), name, listed, reuse)
@@ -94,7 +98,7 @@ def acquire(
     model: ModelLike = "grid",
     method: str = "assign",
     library: Folders = (),
-    background: Background = None,
+    background: BackgroundLike = None,
     seed: int = 0,
     device: DeviceLike = "auto",
 ) -> Acquisition:

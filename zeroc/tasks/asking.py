@@ -1,24 +1,25 @@
 """Asking questions, and running programs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from torch import Tensor
 
-from zeroc.core.domain import Background
+from zeroc.core.domain import BackgroundLike
 from zeroc.core.predicate import Vocabulary
 from zeroc.energy.devices import DeviceLike
-from zeroc.errors import UsageError
+from zeroc.errors import UsageError, of_type
 from zeroc.graphs.library import Folders, Library
 from zeroc.graphs.plan import Resolver
 from zeroc.io.image import Failure
 from zeroc.io.models import ModelLike
-from zeroc.io.reading import as_inputs, one_image, only
+from zeroc.io.reading import as_inputs, only
 from zeroc.io.scenes import SceneReader
 from zeroc.reasoning.answers import Answer
 from zeroc.reasoning.asking import Asker
 from zeroc.reasoning.llm import LanguageModel
+from zeroc.tasks.detecting import single
 from zeroc.tasks.runner import Job, Runner
 from zeroc.workers import Workers
 
@@ -32,7 +33,7 @@ def ask_all(
     llm: LanguageModel | None = None,
     model: ModelLike = "grid",
     library: Folders = (),
-    background: Background = None,
+    background: BackgroundLike = None,
     seed: int = 0,
     device: DeviceLike = "auto",
     jobs: int = 1,
@@ -42,7 +43,8 @@ def ask_all(
     given = program if question is None else question
     if given is None or (question is not None and program is not None):
         raise UsageError("give either a question or a program")
-    texts, shelf = [given] if isinstance(given, str) else list(given), Library(library)
+    listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    texts, shelf = [of_type("a question or a program", text, str, "text") for text in listed], Library(library)
 
     def prepare(vocabulary: Vocabulary) -> Job[list[Answer | Failure]]:
         asker = Asker(Resolver(vocabulary, shelf), operators, llm)
@@ -61,7 +63,7 @@ def ask(image: Any, question: str | None = None, **options: Any) -> Answer:
     >>> ask([[0, 0, 0, 0], [0, 2, 0, 0], [0, 2, 0, 0], [0, 2, 2, 2]], "How many vertical lines are there?").answer
     '1'
     """
-    return only(ask_all(one_image(image, "ask"), question, **options))
+    return only(ask_all(single(image, "ask", options), question, **options))
 
 
 def evaluate(
@@ -83,4 +85,4 @@ def evaluate(
     """
     read = SceneReader(**options).scene(scene, job="ask")
     asker = Asker(Resolver(read.model.vocabulary, Library(library)), operators, training=training)
-    return asker.run(asker.program(program), read)[0].value[0]
+    return asker.run(asker.program(of_type("a program", program, str, "text")), read)[0].value[0]

@@ -1,14 +1,15 @@
 """Detecting and classifying. docs/python.md describes the arguments and the results."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
-from zeroc.core.domain import Background
+from zeroc.core.domain import BackgroundLike
 from zeroc.core.predicate import Vocabulary
+from zeroc.core.scene import Scene
 from zeroc.energy.devices import DeviceLike
-from zeroc.errors import UsageError, one_of
+from zeroc.errors import UsageError, of_type, one_of, whole_number
 from zeroc.graphs.library import ConceptLike, Folders, Library
 from zeroc.graphs.plan import Resolver
 from zeroc.io.image import Failure
@@ -21,12 +22,21 @@ from zeroc.search.results import Classification, Detection
 from zeroc.tasks.runner import Job, Runner
 from zeroc.workers import Workers
 
-T = TypeVar("T")
 
-
-def names(given: Sequence[T] | str) -> Sequence[T | str]:
+def names(given: Any, what: str) -> list[Any]:
     """Accept "a,b" for a list of names."""
-    return [name.strip() for name in given.split(",") if name.strip()] if isinstance(given, str) else given
+    if isinstance(given, str):
+        return [name.strip() for name in given.split(",") if name.strip()]
+    return list(of_type(what, given, Iterable, 'a list, or names as in "a,b"'))
+
+
+def single(image: Any, job: str, options: Mapping[str, Any]) -> list[Any]:
+    """Read the one image of a job, as the model among its options does."""
+    return (
+        [image]
+        if isinstance(image, Scene)
+        else one_image(image, job, SceneReader(options.get("model", "grid")).pictures)
+    )
 
 
 def detect_all(
@@ -40,7 +50,7 @@ def detect_all(
     max_instances: int = MAX_INSTANCES,
     budget: int = BUDGET,
     library: Folders = (),
-    background: Background = None,
+    background: BackgroundLike = None,
     seed: int = 0,
     device: DeviceLike = "auto",
     jobs: int = 1,
@@ -48,8 +58,7 @@ def detect_all(
 ) -> Iterator[Detection | Failure]:
     """Yield a detection for each image, in order, working in batches. A bad image yields a ``Failure``."""
     way, shelf, whole = method_named(method), Library(library), one_of("match", match, ("whole", "part")) == "whole"
-    if min(max_instances, budget) < 1:
-        raise UsageError("--max-instances and --budget must be 1 or more")
+    max_instances, budget = whole_number("--max-instances", max_instances, 1), whole_number("--budget", budget, 1)
 
     def prepare(vocabulary: Vocabulary) -> Job[Detection]:
         plan = Resolver(vocabulary, shelf).plan(concept)
@@ -70,7 +79,7 @@ def detect(image: Any, concept: ConceptLike, **options: Any) -> Detection:
     >>> detect(corner, "Lshape").present, detect(corner, "Tshape").reason
     (True, 'the nearest match fails ends_on(stem, bar)')
     """
-    return only(detect_all(one_image(image, "detect"), concept, **options))
+    return only(detect_all(single(image, "detect", options), concept, **options))
 
 
 def classify_all(
@@ -80,14 +89,14 @@ def classify_all(
     model: ModelLike = "grid",
     method: str = "assign",
     library: Folders = (),
-    background: Background = None,
+    background: BackgroundLike = None,
     seed: int = 0,
     device: DeviceLike = "auto",
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> Iterator[Classification | Failure]:
     """Yield a classification for each image, in order, working in batches. A bad image yields a ``Failure``."""
-    way, shelf, concepts = method_named(method), Library(library), list(names(among))
+    way, shelf, concepts = method_named(method), Library(library), names(among, "among")
     if not concepts:
         raise UsageError("--among needs at least one concept")
 
@@ -104,4 +113,4 @@ def classify_all(
 
 def classify(image: Any, among: Sequence[ConceptLike] | str, **options: Any) -> Classification:
     """Pick the concept that explains one image best. The options are those of ``classify_all``."""
-    return only(classify_all(one_image(image, "classify"), among, **options))
+    return only(classify_all(single(image, "classify", options), among, **options))

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from zeroc.core.domain import Background
+from zeroc.core.domain import BackgroundLike
 from zeroc.core.model import Model
 from zeroc.energy.devices import DeviceLike
-from zeroc.errors import UsageError
-from zeroc.files import refuse_overwrite
+from zeroc.errors import of_type, whole_number
+from zeroc.files import as_path
 from zeroc.io.models import ModelLike, load_model
+from zeroc.outputs import MODEL_FILES, claim_folder
 from zeroc.training import run
 from zeroc.training.recipe import read_recipe
 from zeroc.training.teaching import learn as teaching
@@ -27,10 +28,12 @@ def train(
     progress: bool = True,
 ) -> Model:
     """Train a recipe into a folder, and return the model. A recipe is a file, a shipped model's name, or a dict."""
-    checked = read_recipe(recipe)
-    refuse_overwrite(Path(folder), force or resume)
-    run.train(checked, Path(folder), resume=resume, device=device, progress=progress, processes=processes)
-    return load_model(Path(folder), device)
+    checked = read_recipe(of_type("recipe", recipe, str | os.PathLike | Mapping, "a name, a path or a dict"))
+    place, processes = as_path("folder", folder), whole_number("processes", processes, 1)
+    read = [None if isinstance(recipe, Mapping) else recipe, checked.base and Path(checked.base, "model.json")]
+    claim_folder(place, MODEL_FILES, force or resume, () if resume else read)
+    run.train(checked, place, resume=resume, device=device, progress=progress, processes=processes)
+    return load_model(place, device)
 
 
 def learn(
@@ -41,7 +44,7 @@ def learn(
     output: str | Path,
     upright: bool = False,
     steps: int | None = None,
-    background: Background = None,
+    background: BackgroundLike = None,
     seed: int = 0,
     device: DeviceLike = "auto",
     force: bool = False,
@@ -50,11 +53,15 @@ def learn(
     """Add a primitive or a relation to a model, and write the new model to ``output``.
 
     ``examples`` is a JSON Lines file, a folder, or dicts with the keys of such a file's lines.
-    The report has a ``summary`` of the word's quality, and says if the examples were ``too_few``.
+    The report has a ``summary`` of the word's quality and ``warnings``, and says if the examples were ``too_few``.
     """
-    refuse_overwrite(Path(output), force)
-    if seed < 0 or (steps is not None and steps < 1):
-        raise UsageError("the seed must not be negative, and steps must be 1 or more")
+    folder, seed = as_path("output", output), whole_number("seed", seed)
+    steps = None if steps is None else whole_number("steps", steps, 1)
+    of_type("examples", examples, str | os.PathLike | Iterable, "a path or a list of examples")
     given = Path(examples) if isinstance(examples, str | os.PathLike) else list(examples)
+    origin = base if isinstance(base, str | os.PathLike) else getattr(base, "folder", None)
+    claim_folder(
+        folder, MODEL_FILES, force, [origin and Path(origin, "model.json"), given if isinstance(given, Path) else None]
+    )
     options: dict[str, Any] = {"upright": upright, "steps": steps, "background": background, "seed": seed}
-    return teaching.learn(name, given, base, Path(output), device=device, progress=progress, **options)
+    return teaching.learn(name, given, base, folder, device=device, progress=progress, **options)

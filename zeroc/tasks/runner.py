@@ -72,7 +72,7 @@ class Runner(Generic[T]):
 
     def run(self, inputs: Iterable[Any]) -> Iterator[T | Failure]:
         """Check the arguments at once, then yield each result. Images are grouped alike here and for workers."""
-        groups = batches(read_images(self.checked(inputs)), _share_of_group)
+        groups = batches(read_images(self.checked(inputs), self.reader.pictures), _share_of_group)
         return self.workers.flat_map(lambda group: self.each(self.reader.fields(group)), groups)
 
     def each(self, fields: Iterable[Field | Scene | Failure]) -> Iterator[T | Failure]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from zeroc import plugins
-from zeroc.core.domain import Background, Image
+from zeroc.core.domain import BackgroundLike, Image
 from zeroc.core.scene import Scene
 from zeroc.domains.supplied.parts import supplied_scene
 from zeroc.energy.devices import DeviceLike
@@ -14,7 +14,12 @@ from zeroc.io.scenes import SceneReader
 
 
 def scene(
-    image: Any, model: ModelLike = "grid", *, background: Background = None, seed: int = 0, device: DeviceLike = "auto"
+    image: Any,
+    model: ModelLike = "grid",
+    *,
+    background: BackgroundLike = None,
+    seed: int = 0,
+    device: DeviceLike = "auto",
 ) -> Scene:
     """Find the parts of one image. Their scores are computed as they are asked for, and every job takes the result.
 
@@ -29,7 +34,7 @@ def from_parts(
     parts: Iterable[Any], shape: Sequence[int] | None, scores: Mapping[str, Any], kinds: Iterable[str], image: Any
 ) -> Scene:
     """Do the work of ``Scene.from_parts``."""
-    shown = None if image is None else only(one_image(image, "detect"))
+    shown = None if image is None else only(one_image(image, "detect", pictures=True))
     if isinstance(shown, Scene):
         shown = Image(shown.source, shown.field.image)
     made = supplied_scene(parts, shape, scores, kinds, shown)

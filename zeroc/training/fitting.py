@@ -3,7 +3,8 @@
 import logging
 import pickle
 import re
-import sys
+import signal
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -11,14 +12,15 @@ from pathlib import Path
 
 import pytorch_lightning as pl
 import torch
-from pytorch_lightning.callbacks import RichProgressBar
 from pytorch_lightning.loggers import CSVLogger
+from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.strategies import DDPStrategy
 from torch.multiprocessing.spawn import ProcessRaisedException
 
 from zeroc.errors import ModelError, first_line
 from zeroc.files import whole_file
 from zeroc.training.module import Training
+from zeroc.training.progress import Progress
 
 
 class _Checkpoint(pl.Callback):
@@ -32,15 +34,6 @@ class _Checkpoint(pl.Callback):
             # Every process takes part in saving, and the first one writes.
             with whole_file(self.path) if trainer.is_global_zero else nullcontext(self.path) as scratch:
                 trainer.save_checkpoint(scratch, weights_only=False)
-
-
-class _ProgressLines(pl.Callback):
-    """Report each epoch in a line, where there is no terminal to draw a bar on."""
-
-    def on_train_epoch_end(self, trainer: pl.Trainer, module: pl.LightningModule) -> None:
-        loss = float(trainer.callback_metrics.get("loss", "nan"))
-        if trainer.is_global_zero:
-            print(f"step {trainer.global_step} of {trainer.max_steps}: loss {loss:.3f}", file=sys.stderr)
 
 
 def _has_bfloat16(device: torch.device) -> bool:
@@ -65,13 +58,26 @@ def _quiet() -> Iterator[None]:
         logger.setLevel(level)
 
 
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Undo what Lightning does on Ctrl-C: it exits, and ignores that signal from then on."""
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    except SystemExit:
+        raise KeyboardInterrupt from None
+    finally:
+        for number, handler in handlers.items() if threading.current_thread() is threading.main_thread() else ():
+            signal.signal(number, handler)
+
+
 def fit(
     module: Training,
     checkpoint: Path | None,
     *,
     device: torch.device,
     resume: bool = False,
-    progress: bool,
+    progress: Progress | None,
     processes: int = 1,
     callbacks: tuple[pl.Callback, ...] = (),
 ) -> None:
@@ -84,22 +90,26 @@ def fit(
             torch.load(checkpoint, "cpu", weights_only=True)
         except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, KeyError) as error:
             raise ModelError(f"{checkpoint}: not a checkpoint: {first_line(error)}") from error
-    drawn = progress and sys.stderr.isatty()
-    bar = [RichProgressBar(console_kwargs={"stderr": True}) if drawn else _ProgressLines()] if progress else []
-    with _quiet():
+    with _quiet(), _interruptible():
         trainer = pl.Trainer(
             accelerator=device.type,
             devices=[device.index] if device.index and device.type == "cuda" and processes == 1 else processes,
             strategy=DDPStrategy(start_method="spawn", find_unused_parameters=True) if processes > 1 else "auto",
+            # The processes are started here. Lightning would take SLURM's variables to mean that srun started them.
+            plugins=[LightningEnvironment()],
             use_distributed_sampler=False,
             max_steps=module.steps,
             max_epochs=-1,
             precision=recipe.precision if _has_bfloat16(device) else "32-true",
-            callbacks=[*([_Checkpoint(checkpoint)] if checkpoint else []), *bar, *callbacks],
+            callbacks=[
+                *([_Checkpoint(checkpoint)] if checkpoint else []),
+                *([progress] if progress else []),
+                *callbacks,
+            ],
             logger=CSVLogger(checkpoint.parent, "logs") if checkpoint else False,
             log_every_n_steps=min(20, recipe.checkpoint_every),
             enable_checkpointing=False,
-            enable_progress_bar=drawn,
+            enable_progress_bar=False,
             enable_model_summary=False,
         )
         resumed = checkpoint if checkpoint and checkpoint.is_file() else None

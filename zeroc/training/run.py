@@ -1,6 +1,8 @@
 """Train a recipe into a model folder, with a log and a checkpoint to resume from."""
 
+import shutil
 import time
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import cast
@@ -12,15 +14,17 @@ import torch
 from zeroc.core.examples import Questioned
 from zeroc.energy.devices import DeviceLike, choose_device
 from zeroc.energy.model import LearnedModel
-from zeroc.errors import UsageError
+from zeroc.errors import UsageError, ZeroCError
 from zeroc.files import write_text
 from zeroc.io.weights import save_model
+from zeroc.outputs import MODEL_FILES, UNFINISHED, own_entries, whole_folder
 from zeroc.settings import to_yaml
 from zeroc.training.answering import AnswerTraining
 from zeroc.training.calibration import calibrate
 from zeroc.training.fitting import fit
 from zeroc.training.module import EnergyTraining
 from zeroc.training.preparing import set_vectors, take_from_base
+from zeroc.training.progress import Progress
 from zeroc.training.recipe import Recipe
 
 CHECKPOINT, _ANSWERS = "checkpoint.ckpt", "answers.ckpt"
@@ -58,23 +62,54 @@ def train(
     processes: int = 1,
     callbacks: tuple[pl.Callback, ...] = (),
 ) -> None:
-    """Train, calibrate and save a model. A resumed run ends with the weights of an unbroken one."""
-    started, target, checkpoint = time.monotonic(), choose_device(device), folder / CHECKPOINT
+    """Train, calibrate and save a model. A resumed run ends with the weights of an unbroken one.
+
+    What an earlier run left in the folder stays until this one is complete.
+    """
+    target = choose_device(device)
     if resume and not can_resume(folder):
-        raise UsageError(f"{checkpoint}: no checkpoint to resume from; train without --resume")
+        raise UsageError(f"{folder / CHECKPOINT}: no checkpoint to resume from; train without --resume")
     if target.type == "cuda" and processes > torch.cuda.device_count():
         raise UsageError(f"--processes {processes}: torch sees {torch.cuda.device_count()} GPU(s)")
-    module = EnergyTraining(recipe)
+    if not resume:
+        shutil.rmtree(folder / UNFINISHED, ignore_errors=True)
+    replacing = can_resume(folder / UNFINISHED) if resume else own_entries(folder, MODEL_FILES)
+    with whole_folder(folder, MODEL_FILES, can_resume) if replacing else nullcontext(folder) as place:
+        try:
+            _train(recipe, place, resume, target, progress, processes, callbacks)
+        except (KeyboardInterrupt, OSError, ZeroCError) as error:
+            if can_resume(place):
+                error.add_note(f"{folder} has a checkpoint: go on with --resume")
+            elif not isinstance(error, ZeroCError):
+                error.add_note(
+                    f"there is no checkpoint for --resume yet: the first is at step {recipe.checkpoint_every}"
+                )
+                (place / "recipe.yaml").unlink(missing_ok=True)
+                shutil.rmtree(place / "logs", ignore_errors=True)
+            raise
+
+
+def _train(
+    recipe: Recipe,
+    folder: Path,
+    resume: bool,
+    target: torch.device,
+    progress: bool,
+    processes: int,
+    callbacks: tuple[pl.Callback, ...],
+) -> None:
+    started, module = time.monotonic(), EnergyTraining(recipe)
     networks, calibrated = module.networks, take_from_base(recipe, module.networks)
     # Vectors are fetched before any training, so that a fault in them costs nothing.
     set_vectors(recipe, networks)
     if not resume:
         write_text(folder / "recipe.yaml", to_yaml(recipe))
-        (folder / _ANSWERS).unlink(missing_ok=True)
-    stage = partial(fit, device=target, resume=resume, progress=progress, processes=processes, callbacks=callbacks)
+    stage = partial(fit, device=target, resume=resume, processes=processes, callbacks=callbacks)
+    first = recipe.steps if calibrated is None else 0
+    total = first + (recipe.questions.steps if networks.reader and recipe.questions else 0)
     errors: dict[str, tuple[int, int]] = {}
     if calibrated is None:
-        stage(module, checkpoint)
+        stage(module, folder / CHECKPOINT, progress=Progress(total) if progress else None)
         calibrated, errors = calibrate(networks.to(target).requires_grad_(False), recipe)
     manifest = recipe.manifest(**calibrated)
     networks.to(target).requires_grad_(False)
@@ -87,7 +122,8 @@ def train(
         )
         rng, dataset = np.random.default_rng(recipe.seed), module.dataset
         renders = [data.asked_picture(dataset.example(index), recipe.framing, rng) for index in range(dataset.size)]
-        stage(AnswerTraining(recipe, networks.reader.requires_grad_(True), renders, asked), folder / _ANSWERS)
+        answering = AnswerTraining(recipe, networks.reader.requires_grad_(True), renders, asked)
+        stage(answering, folder / _ANSWERS, progress=Progress(total, first) if progress else None)
     save_model(folder, manifest, networks)
     where = "a GPU" if target.type == "cuda" else f"{torch.get_num_threads()} CPU thread(s)"
     where = where if processes == 1 else f"{processes} {'GPUs' if target.type == 'cuda' else 'processes'}"
@@ -97,4 +133,4 @@ def train(
 
 def can_resume(folder: Path) -> bool:
     """Tell whether a folder holds a checkpoint of either stage."""
-    return (folder / CHECKPOINT).is_file() or (folder / _ANSWERS).is_file()
+    return any((place / name).is_file() for place in (folder, folder / UNFINISHED) for name in (CHECKPOINT, _ANSWERS))

@@ -44,7 +44,10 @@ class Drawing(Domain):
 
         bare = small[::4, ::4][ink[::4, ::4] <= ink[::4, ::4].min() + 0.3]
         paper = colour or tuple(int(value) for value in np.median(bare, 0))
-        return assemble(image, labels, range(labels.max()), cut, self.planes, paper)
+        field = assemble(image, labels, range(labels.max()), cut, self.planes, paper)
+        # A pen's soft edge is narrow, and does not survive the erosion.
+        shaded = ndimage.binary_erosion((ink > 0.15) & (ink < 0.85), iterations=2).mean()
+        return field.doubted(f"{shaded:.0%} of it is neither ink nor paper") if shaded > 0.04 else field
 
     def prepare(self, example: Example) -> Example:
         """Replace a drawing by its ink, cropped and without dust. That costs more than a look, so it is done once."""

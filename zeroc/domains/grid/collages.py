@@ -34,9 +34,7 @@ class GridCollages(Collages):
             regions = colour_regions(one.field.image, corners=True)
             for mask in one.masks:
                 if len(np.unique(regions[mask])) > 1 or mask.sum() < 2:
-                    raise UsageError(
-                        f"{one.field.source}: a primitive is two or more cells of one colour, all joined up"
-                    )
+                    raise UsageError(f"{one.place}: a primitive is two or more cells of one colour, all joined up")
                 found |= {(each.shape, each.tobytes()): each for each in turns_of(_cropped(mask), self.upright)}
         return list(found.values())
 

@@ -9,10 +9,11 @@ from zeroc.core.cells import Cells
 from zeroc.core.domain import Background, Domain, Image
 from zeroc.core.examples import TeachingPlan
 from zeroc.core.field import Field
-from zeroc.domains.grid.enlarged import recover_grid
+from zeroc.domains.grid.enlarged import ARC_NUMBERS, colour_code, recover
 from zeroc.domains.grid.regions import grid_field
 from zeroc.domains.grid.words import WORDS
 from zeroc.errors import InputError
+from zeroc.io.image import some_of
 from zeroc.io.manifests import models_that_read
 
 #: Below this share of a grid, the commonest colour is a doubtful background.
@@ -28,17 +29,29 @@ class Grid(Domain):
     corners: bool = False
 
     def encode(self, image: Image, background: Background = None) -> Field:
-        grid = image.array if image.array.ndim == 2 else recover_grid(image.array)
-        if grid is None:
+        enlarged = None if image.array.ndim == 2 else recover(image.array)
+        if image.array.ndim != 2 and enlarged is None:
             raise InputError(
                 f"a picture, not an enlarged grid; choose a --model for pictures: {models_that_read(True)}"
             )
-        if isinstance(background, tuple):
+        grid, warnings = (enlarged.grid, [enlarged.doubt] * bool(enlarged.doubt)) if enlarged else (image.array, [])
+        numbers = enlarged.numbers if enlarged else ARC_NUMBERS
+        if isinstance(background, tuple) and int(colour_code(background)) not in numbers and not enlarged:
             raise InputError("a grid's --background is one colour number")
-        field = grid_field(grid, background, self.corners, image.source)
-        share = 1 - len(field.cells) / grid.size
-        doubt = f"the background, colour {field.background}, fills only {share:.0%}; set --background if it is wrong"
-        return replace(field, warnings=(doubt,)) if background is None and share < _SURE_BACKGROUND else field
+        number = numbers.get(int(colour_code(background)), -1) if isinstance(background, tuple) else background
+        field = grid_field(grid, number, self.corners, image.source)
+        share, border = 1 - len(field.cells) / grid.size, {*grid[0], *grid[-1], *grid[:, 0], *grid[:, -1]}
+        if background is None and share < _SURE_BACKGROUND:
+            warnings.append(
+                f"the background, colour {field.background}, fills only {share:.0%}; set --background if it is wrong"
+            )
+        elif not share or (enlarged and background is not None and field.background not in border):
+            codes = {number: f" (#{code:06x})" for code, number in numbers.items() if enlarged}
+            present = [f"{colour}{codes.get(colour, '')}" for colour in np.unique(grid).tolist()]
+            named = f"#{int(colour_code(background)):06x}" if isinstance(background, tuple) else background
+            nowhere = "no cell of the border" if share else "no cell"
+            warnings.append(f"{nowhere} has the background colour {named}; the colours are {some_of(present, 10)}")
+        return replace(field, warnings=tuple(warnings), enlarged=enlarged and (enlarged.rows, enlarged.columns))
 
     def view(self, image: np.ndarray, masks: np.ndarray, rng: np.random.Generator) -> tuple[Cells, list[np.ndarray]]:
         cells = grid_field(image, 0, self.corners).cells

@@ -1,12 +1,15 @@
 """Drawing line concepts. A figure is an (n, 4) array: the box of each of its lines."""
 
+from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import combinations
 
 import networkx as nx
 import numpy as np
 
+from zeroc.core.examples import Example
 from zeroc.core.predicate import Vocabulary, Word, by_key
+from zeroc.domains.boxes.definitions import BOX_RELATIONS
 from zeroc.domains.lines import geometry
 from zeroc.domains.lines.words import WORDS
 from zeroc.errors import UsageError
@@ -49,10 +52,29 @@ def satisfies(plan: Plan, figure: np.ndarray) -> bool:
     """Tell whether every term holds with the figure's lines as the plan's parts, in order."""
     for _, (name, negated), operands in plan.terms:
         boxes = [extent(figure[own.start : own.stop]) for own in operands]
-        definition = geometry.ATTRIBUTES.get(name) or geometry.RELATIONS.get(name)
-        if definition and bool(definition(*boxes)) == negated:
+        # A figure has one colour.
+        if name != "Line" and bool(geometry.DEFINITIONS[name](*(np.append(box, 0) for box in boxes))) == negated:
             return False
     return True
+
+
+def seen_to_hold(plan: Plan, example: Example) -> bool:
+    """Tell whether the words for boxes still hold once a pen or a camera has moved the parts."""
+    masks = [part.mask for part in example.parts[: plan.size]]
+    for _, (name, negated), operands in (term for term in plan.terms if term.word.name in BOX_RELATIONS):
+        points = [np.argwhere(np.any(masks[own.start : own.stop], 0)) for own in operands]
+        if not all(map(len, points)) or bool(BOX_RELATIONS[name](*map(geometry.box_of, points))) == negated:
+            return False
+    return True
+
+
+def first_that_holds(make: Callable[[], tuple[Plan | None, Example]]) -> Example:
+    """Draw examples until one shows its concept, or shows none."""
+    for _ in range(30):
+        plan, example = make()
+        if plan is None or seen_to_hold(plan, example):
+            return example
+    raise UsageError(f"cannot draw {example.concept}: its relations between boxes do not survive the pen or the camera")
 
 
 def _ranks(figure: np.ndarray) -> np.ndarray:
@@ -144,6 +166,8 @@ def _attempt(
 def lay_out(rng: np.random.Generator, plan: Plan, attempts: int = 1500) -> np.ndarray:
     """Find a figure on which the plan holds. Its lines meet only where the plan says so, if that can be done."""
     nested = plan.levels > 1
+    if any(term.word == Word("same_color", True) for term in plan.terms):
+        raise UsageError(f"cannot draw {plan.name}: its parts must differ in colour, and a figure has one")
     for attempt in range(attempts // (15 if nested else 1)):
         if attempt % 10 == 0:
             pieces = [

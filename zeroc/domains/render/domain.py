@@ -63,7 +63,10 @@ class Rendered(Domain):
             return crop(small[place], mask, 1.0 if self.side else float(np.sqrt(mask.sum() / self.area)))
 
         colour = tuple(int(value) for value in np.reshape(backdrop, (-1, 3)).mean(0).round().clip(0, 255))
-        return assemble(image, labels, kept, cut, self.planes, colour)
+        field = assemble(image, labels, kept, cut, self.planes, colour)
+        return (
+            field.doubted(f"only {1 - found.mean():.0%} of it is a plain background") if found.mean() > 0.5 else field
+        )
 
     def view(self, image: np.ndarray, masks: np.ndarray, rng: np.random.Generator) -> tuple[Cells, list[np.ndarray]]:
         """Take all the figures of a picture as one object, at a random scale; carry the masks along.

@@ -12,10 +12,12 @@ from scipy import ndimage
 from zeroc.core.examples import Example
 from zeroc.domains.grid.generators.figures import Figures
 from zeroc.domains.grid.generators.lines import Lines
+from zeroc.domains.lines import layout
 from zeroc.domains.lines.loose import LineGenerator
 from zeroc.domains.placing import between
 from zeroc.domains.render.domain import Rendered
 from zeroc.domains.tracing import load_mitsuba
+from zeroc.graphs.plan import Plan
 from zeroc.settings import IntSpan, Span
 
 
@@ -70,7 +72,16 @@ class Render(LineGenerator):
 
     def draw(self, rng: np.random.Generator) -> Example:
         """Render one grid of the scene generator."""
-        return self.render(self.scene.draw(rng), rng)
+        return layout.first_that_holds(lambda: self._attempt(rng))
+
+    def _attempt(self, rng: np.random.Generator) -> tuple[Plan | None, Example]:
+        flat, scene = self.scene.draw(rng), self.scene
+        plans = (
+            (layout.line_plan(name, scene.library) for name in scene.concepts)
+            if isinstance(scene, Figures) and flat.names
+            else ()
+        )
+        return next((plan for plan in plans if plan.name == flat.concept), None), self.render(flat, rng)
 
     def showing(self, concepts: Sequence[str], library: Sequence[str]) -> "Render":
         return self.model_copy(update={"scene": self.scene.showing(concepts, library)})

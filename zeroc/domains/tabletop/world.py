@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from zeroc.domains.tabletop.words import CATEGORIES
+from zeroc.errors import UsageError
 from zeroc.graphs.plan import Plan
 
 #: The ground-plane directions of the camera, as CLEVR's scene files give them.
@@ -65,6 +66,8 @@ def true_scores(
 
 def contains(things: Sequence[Thing], plan: Plan) -> bool:
     """Tell, by enumeration, whether different objects can play all the parts of a concept."""
+    if any(len(own) > 1 for term in plan.terms for own in term.operands):
+        raise UsageError(f"cannot draw {plan.name}: a word on a sub-concept has no definition in a scene graph")
     scores = true_scores(things) | {"object": np.ones(len(things))}
     ways = np.array(list(permutations(range(len(things)), plan.size)), int).reshape(-1, plan.size)
     holds = [

@@ -1,5 +1,6 @@
 """The domain of ReaSCAN's worlds."""
 
+import numpy as np
 from pydantic import PositiveInt
 
 from zeroc.domains.tiles import Tiled
@@ -12,3 +13,7 @@ class Tileworld(Tiled):
     kind, words = "tileworld", WORDS
 
     side: PositiveInt = 144
+
+    def unlike(self, picture: np.ndarray) -> str:
+        board = (picture.min(2) > 200) & (np.ptp(picture, axis=2) < 12)
+        return f"only {board.mean():.0%} of it is a white board" if board.mean() < 0.35 else ""

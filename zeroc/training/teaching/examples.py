@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -42,7 +43,7 @@ def _example(record: Any, beside: Path, model: Model, background: Any) -> Marked
     if not isinstance(masks, list) or any(mask is None for mask in masks):
         raise InputError('an example needs a "mask", a list of "instances", or a "first" and a "second"')
     given = record.get("image", record.get("file"))
-    image = only(one_image(beside / given if isinstance(given, str) else given, "detect"))
+    image = only(one_image(beside / given if isinstance(given, str) else given, "detect", model.domain.pictures))
     field = field_of(
         model, cast(Image, image), record.get("background") if isinstance(record.get("background"), int) else background
     )
@@ -68,7 +69,7 @@ def read_examples(given: Path | Sequence[Any], model: Model, background: Any = N
     (records, beside), examples = _records(given), []
     for place, record in records:
         try:
-            examples.append(_example(record, beside, model, background))
+            examples.append(replace(_example(record, beside, model, background), place=place))
         except (InputError, UsageError) as error:
             raise UsageError(f"{place}: {error}") from error
         if examples[-1].related != examples[0].related:

@@ -1,7 +1,7 @@
 """``zeroc learn``: a new model folder that knows one more word. The base's own weights are never touched."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,21 +21,13 @@ from zeroc.files import write_text
 from zeroc.io.models import ModelLike, own_model
 from zeroc.io.weights import save_model
 from zeroc.names import check_new_name, key
+from zeroc.outputs import MODEL_FILES, whole_folder
 from zeroc.training.teaching.examples import read_examples
-from zeroc.training.teaching.primitives import PrimitiveTrainer
+from zeroc.training.teaching.primitives import SHARES, PrimitiveTrainer
 from zeroc.training.teaching.relations import teach_relation
+from zeroc.training.teaching.report import Report, of_primitive, of_relation
 
 FEWEST = 5
-#: Below this held-out quality, a word is reported as needing more examples.
-_ENOUGH = 0.8
-
-
-@dataclass(frozen=True)
-class Report:
-    """How well the new word does on examples that it was not trained on."""
-
-    summary: str
-    too_few: bool
 
 
 def _base(name: str, base: ModelLike, device: DeviceLike) -> LearnedModel:
@@ -54,7 +46,9 @@ def _held_out(examples: list[MarkedImage], seed: int) -> tuple[list[MarkedImage]
     """Split off a fifth of the images that have masks."""
     marked = np.random.default_rng(seed).permutation([n for n, one in enumerate(examples) if one.masks])
     if len(marked) < 2:
-        raise UsageError("all the masks are in one image, so none can be held out; spread them over two or more")
+        raise UsageError(
+            f"{examples[marked[0]].place}: all the masks are in one image, so none can be held out; add a second"
+        )
     apart = set(marked[: max(1, len(marked) // 5)].tolist())
     return [one for n, one in enumerate(examples) if n not in apart], [examples[n] for n in sorted(apart)]
 
@@ -82,21 +76,20 @@ def learn(
             f"{source}: too few examples: there are {count}, and a word needs {FEWEST}; 10 to 20 do better"
         )
     if related:
-        weights, groups, passed, fooled = teach_relation(marked_images, upright, seed)
+        weights, groups, passed, fooled, moved = teach_relation(marked_images, upright, seed)
         word = registry.new_word(name, 2, symmetric=SYMMETRIC.issuperset(groups))
         taught = {"weight": -torch.tensor(weights[None, :-1]), "bias": -torch.tensor(weights[-1:])}
-        calibration = Calibration(temperature=0.125)
-        shares = f"{passed:.0%} of held-out examples and {fooled:.0%} of chance pairs"
-        report = Report(f"it reads {' and '.join(groups)}, and holds of {shares}", passed < _ENOUGH or fooled > _ENOUGH)
+        calibration, report = Calibration(temperature=0.125), of_relation(name, groups, passed, fooled, moved)
     else:
         trainer, (seen, apart) = PrimitiveTrainer(model, name, upright, seed, steps), _held_out(marked_images, seed)
-        trainer.train(seen, 0.7, device, progress)
+        trainer.check(marked_images)
+        trainer.train(seen, SHARES[0], device, progress)
         quality = trainer.f1(apart)
-        trainer.train(marked_images, 0.3, device, progress)
+        trainer.train(marked_images, SHARES[1], device, progress)
         word, calibration = registry.new_word(name, 1, proposes=True), trainer.calibration
-        taught = trainer.networks.state_dict()
-        report = Report(
-            f"F1 {quality:.2f} on {len(apart)} held-out image(s), before it was trained on those too", quality < _ENOUGH
+        taught, report = (
+            trainer.networks.state_dict(),
+            of_primitive(name, quality, apart, trainer.fired_on(marked_images)),
         )
     known = model.manifest
     manifest = replace(
@@ -119,7 +112,8 @@ def learn(
         f"# {manifest.name}\n\n{known.name}, taught `{name}` from {count} examples in {source.name}: "
         f"{report.summary}.\n\n#{papers.get('card.md', '')}"
     )
-    save_model(folder, manifest, networks)
-    for file, text in papers.items():
-        write_text(folder / file, text)
+    with whole_folder(folder, MODEL_FILES) as stage:
+        save_model(stage, manifest, networks)
+        for file, text in papers.items():
+            write_text(stage / file, text)
     return report

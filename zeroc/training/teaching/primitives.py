@@ -16,10 +16,14 @@ from zeroc.energy.networks import networks_of
 from zeroc.training.calibration import calibrate
 from zeroc.training.fitting import fit
 from zeroc.training.module import EnergyTraining
+from zeroc.training.progress import Progress
 from zeroc.training.recipe import Recipe, Weights
+from zeroc.training.teaching.near_misses import near_misses
 
 #: What smooth energies need of a recipe. Their graded term must outweigh the contrasts.
 _SMOOTH: dict[str, Any] = {"chains": 2, "weights": Weights(contrast=0.15, kl=0.05, neg=0.15, em=0.02)}
+#: The shares of the steps: first without the held-out images, and then with them.
+SHARES = (0.7, 0.3)
 
 
 class PrimitiveTrainer:
@@ -30,16 +34,23 @@ class PrimitiveTrainer:
         self.shared = _SMOOTH if base.manifest.architecture.smooth else {}
         self.name, self.upright, self.seed = name, upright, seed
         self.collages, usual, self.right = cast(TeachingPlan, base.domain.teaching())
-        self.steps = usual if steps is None else steps
+        self.steps, self.done = usual if steps is None else steps, 0
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
             self.networks = networks_of(self.manifest)
         own, known = self.networks.state_dict(), base.networks.state_dict()
         self.networks.load_state_dict({part: known[part][: len(own[part])] for part in own})
 
+    def check(self, examples: Sequence[MarkedImage]) -> None:
+        """Make one training image of all the examples, so that a faulty one is refused before any training."""
+        self.collages(name=self.name, upright=self.upright, examples=examples).example(self.seed, 0)
+
+    def _steps(self, share: float) -> int:
+        return max(1, round(share * self.steps))
+
     def train(self, examples: Sequence[MarkedImage], share: float, device: DeviceLike, progress: bool) -> None:
         """Train for a share of the steps, and calibrate."""
-        steps = max(1, round(share * self.steps))
+        steps = self._steps(share)
         recipe = Recipe(
             name=self.name,
             seed=self.seed + steps,
@@ -60,7 +71,13 @@ class PrimitiveTrainer:
         )
         module = EnergyTraining(recipe)
         module.networks = self.networks.requires_grad_(True).train()
-        fit(module, None, device=choose_device(device), progress=progress)
+        fit(
+            module,
+            None,
+            device=choose_device(device),
+            progress=Progress(sum(map(self._steps, SHARES)), self.done) if progress else None,
+        )
+        self.done += steps
         calibrated = calibrate(self.networks.to(choose_device(device)).requires_grad_(False).eval(), recipe)[0]
         self.manifest = replace(self.manifest, calibration=calibrated["calibration"])
 
@@ -83,3 +100,11 @@ class PrimitiveTrainer:
                 hits += sum(any((each & mask).sum() >= least * (each | mask).sum() for each in found) for mask in masks)
                 total += len(found) + len(masks)
         return 2 * hits / max(1, total)
+
+    def fired_on(self, examples: Sequence[MarkedImage]) -> list[tuple[str, bool]]:
+        """Give the kind of each near miss, and whether the whole of it is taken for an instance."""
+        model, found = LearnedModel(self.manifest, self.networks), []
+        for kind, one, image, mask in near_misses(examples, model.domain.pictures):
+            (scene,) = model.scenes([model.domain.encode(Image("", image), one.field.background)], self.seed)
+            found.append((kind, any((part.mask & mask).sum() >= 0.8 * mask.sum() for part in scene.parts)))
+        return found

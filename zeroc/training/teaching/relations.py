@@ -51,6 +51,12 @@ def _foil(rng: np.random.Generator, pair: tuple[_Piece, _Piece], pieces: list[_P
     return (kept, foil) if rng.random() < 0.5 else (foil, kept)
 
 
+def _nudged(rng: np.random.Generator, pair: tuple[_Piece, _Piece]) -> tuple[_Piece, _Piece]:
+    first, second = pair
+    cells = max(2, round(np.ptp(np.concatenate([first.position, second.position]), axis=0).max() / second.pitch / 4))
+    return first, replace(second, position=second.position + cells * second.pitch * rng.choice([-1, 1], 2))
+
+
 def _fitted(true: np.ndarray, false: np.ndarray, weight: np.ndarray, groups: Sequence[str]) -> np.ndarray:
     """Return the weights of a logistic regression, with a bias last that lets every true pair through."""
     used = np.isin(_GROUP_OF, groups)
@@ -64,8 +70,11 @@ def _fitted(true: np.ndarray, false: np.ndarray, weight: np.ndarray, groups: Seq
 
 def teach_relation(
     examples: Sequence[MarkedImage], upright: bool, seed: int
-) -> tuple[np.ndarray, list[str], float, float]:
-    """Return the weights, the groups of inputs in use, and the shares of held-out examples and of foils that pass."""
+) -> tuple[np.ndarray, list[str], float, float, np.ndarray]:
+    """Return the weights, the groups of inputs in use, and the shares of held-out examples and of foils that pass.
+
+    Last comes whether each example still passes once its second mask is moved by a quarter of the pair's size.
+    """
     rng, pairs = np.random.default_rng(seed), []
     for one in examples:
         cells, under = one.field.cells, map(one.field.cells_under, one.masks)
@@ -103,4 +112,6 @@ def teach_relation(
         if chosen and tried[group][0] - tried[group][1] < best[0] - best[1] + _WORTH:
             break
         chosen, best = [*chosen, group], tried[group]
-    return _fitted(np.concatenate(true), false, weight, chosen), chosen, *best
+    weights = _fitted(np.concatenate(true), false, weight, chosen)
+    moved = _described([_nudged(rng, pair) for pair, one in zip(pairs, examples, strict=True) if one.holds])
+    return weights, chosen, *best, moved @ weights[:-1] + weights[-1] > 0

@@ -17,6 +17,7 @@ from zeroc.domains.lines.geometry import DEFINITIONS
 from zeroc.domains.lines.layout import line_plan
 from zeroc.domains.lines.loose import LineGenerator
 from zeroc.domains.placing import between
+from zeroc.graphs.plan import Plan
 from zeroc.settings import IntSpan, Span
 
 #: Lengths are in units, of which a figure spans about 28. A unit has this many pixels, each sampled 2 x 2.
@@ -73,7 +74,10 @@ class Strokes(LineGenerator):
     noise: Span = (0, 12)
 
     def draw(self, rng: np.random.Generator) -> Example:
-        """Write the figures, again if two of them have run together."""
+        """Write the figures, and again if the concept has not survived that."""
+        return layout.first_that_holds(lambda: self._attempt(rng))
+
+    def _attempt(self, rng: np.random.Generator) -> tuple[Plan | None, Example]:
         printed = rng.random() < self.printed
         pen = (
             rng.uniform(*self.weight) if printed else rng.triangular(self.pen[0], sum(self.pen) / 2, self.pen[1] + 1e-9)
@@ -83,7 +87,9 @@ class Strokes(LineGenerator):
             pen, side = min(pen, 4.0), 28
             figure = layout.lay_out(rng, plan)
             poses = (_evened(layout.turn(rng, figure), rng) for _ in range(40))
-            figures = [next((pose for pose in poses if layout.satisfies(plan, pose)), _evened(figure, rng))]
+            figures = [
+                next((pose for pose in poses if layout.satisfies(plan, pose)), figure * max(1, side // figure.max()))
+            ]
         else:
             side = max(20, between(rng, self.side))
             figures = self._scatter(rng, side, pen)
@@ -104,8 +110,8 @@ class Strokes(LineGenerator):
             parts += [TruePart("Line", mask > 0.3, box, number) for mask, box in zip(masks, figure, strict=False)]
         image = self._scanned(np.max(inks, 0), rng)
         if plan is None:
-            return Example(image, parts)
-        return Example(image, parts, plan.name, inks[0] > 0.5, tuple(name for name, _ in plan.leaves))
+            return None, Example(image, parts)
+        return plan, Example(image, parts, plan.name, inks[0] > 0.5, tuple(name for name, _ in plan.leaves))
 
     def _scatter(self, rng: np.random.Generator, side: int, pen: float) -> list[np.ndarray]:
         """Place pairs, by preference as close to the others as they may come."""

@@ -1,0 +1,227 @@
+"""Files as real tools save them: each gives the clean result, or says what it passed over."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from drawings import LETTERS, ROOT, grid
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from PIL import Image, ImageColor, ImageDraw
+from pycocotools.coco import COCO
+
+import zeroc
+from zeroc.domains.grid.enlarged import recover
+from zeroc.io.image import ARC_PALETTE
+from zeroc.io.reading import read_images
+
+F, L = LETTERS["Fshape"][:, 1:] * 2, grid("#... #... ####", 1)
+PALETTE = np.array([ImageColor.getrgb(colour) for colour in ARC_PALETTE], np.uint8)
+TASK = {"train": [{"input": [[1]], "output": [[2]]}], "test": [{"input": [[3]]}]}
+GRIDS = arrays(int, st.tuples(st.integers(2, 7), st.integers(5, 8)), elements=st.integers(0, 9))
+
+
+def read(path, text, pictures=False):
+    path.write_text(text if isinstance(text, str) else json.dumps(text))
+    return list(read_images([path], pictures))
+
+
+def rows(array, separator=","):
+    return "".join(separator.join(map(str, row)) + "\n" for row in array)
+
+
+def enlarged(cells, side):
+    return PALETTE[cells].repeat(side, 0).repeat(side, 1)
+
+
+def ink(*strokes, side=96, width=4):
+    picture = Image.new("L", (side, side), 255)
+    for stroke in strokes:
+        ImageDraw.Draw(picture).line([value * side for value in stroke], 0, width)
+    return np.array(picture)
+
+
+ELL, TEE = ((0.3, 0.15, 0.3, 0.8), (0.3, 0.8, 0.75, 0.8)), ((0.15, 0.2, 0.85, 0.2), (0.5, 0.2, 0.5, 0.85))
+
+
+@given(GRIDS, st.sampled_from(["", " ", ",", "\t"]), st.data())
+def test_a_slip_in_any_row_is_named_by_its_line(tmp_path, cells, separator, data):
+    row, column = (data.draw(st.integers(0, side - 1)) for side in cells.shape)
+    typed = cells.astype(str)
+    typed[row, column] = "O"
+    (failure,) = read(tmp_path / "a.txt", "My grid\n" + rows(typed, separator))
+    assert f'line {row + 2}: "O"' in failure.error
+
+
+def test_words_under_a_grid_are_named(tmp_path):
+    (image,) = read(tmp_path / "a.txt", rows(L, " ") + "\nthe end\n")
+    assert np.array_equal(image.array, L) and "line 7" in image.warnings[0]
+
+
+@given(GRIDS, st.booleans())
+def test_a_data_frame_gives_its_grid_without_header_and_index(tmp_path, cells, index):
+    header = [*[""] * index, *range(cells.shape[1])]
+    (image,) = read(tmp_path / "a.csv", rows([header, *([*[n] * index, *row] for n, row in enumerate(cells))]))
+    assert np.array_equal(image.array, cells) and bool(image.warnings) != index
+
+
+def test_a_blank_line_parts_two_grids(tmp_path):
+    images = read(tmp_path / "a.txt", rows(L, "") + "\n" + rows(L[::-1], ""))
+    assert [image.array.tolist() for image in images] == [L.tolist(), L[::-1].tolist()]
+
+
+@pytest.mark.parametrize(
+    ("document", "values", "last"),
+    [
+        ({"train": {"a": TASK}, "eval": {"b": TASK}}, [1, 2, 3] * 2, "eval.b.test[0].input"),
+        ({"train": [TASK], "test": [TASK]}, [1, 2, 3] * 2, "test[0].test[0].input"),
+        ({"a": [{"attempt_1": [[4]], "attempt_2": [[5]]}]}, [4, 5], "a[0].attempt_2"),
+        ({"a": [[[6]], [[7]]]}, [6, 7], "a[1]"),
+    ],
+)
+def test_splits_submissions_and_solutions_give_every_grid_in_order(tmp_path, document, values, last):
+    images = read(tmp_path / "a.json", document)
+    assert [image.array.item() for image in images] == values and images[-1].source.endswith(f"#{last}")
+
+
+def test_a_key_that_is_passed_over_or_repeated_is_named(tmp_path):
+    assert '"tets"' in read(tmp_path / "a.json", {"train": TASK["train"], "tets": TASK["test"]})[0].warnings[0]
+    assert '"image" is repeated' in read(tmp_path / "a.json", '{"image": [[1]], "image": [[2]]}')[0].error
+
+
+def test_a_folder_of_folders_and_a_zip_give_every_grid_and_name_the_rest(tmp_path):
+    files = {"b/2.json": "[[2]]", "a/deep/1.txt": "1 1", "notes.doc": "x", "__MACOSX/._2.json": "x", "c.json": "[[3]]"}
+    with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+        archive.extractall(tmp_path / "all")
+    for name in ("all", "all.zip"):
+        images = list(read_images([tmp_path / name]))
+        assert [image.array.max() for image in images] == [1, 2, 3] and "notes.doc" in images[0].warnings[0]
+
+
+def test_every_page_of_a_tiff_is_read(tmp_path):
+    first, second = (Image.fromarray(ink(*strokes)) for strokes in (ELL, TEE))
+    first.save(tmp_path / "a.tif", save_all=True, append_images=[second, first])
+    assert [each.present for each in zeroc.detect_all(tmp_path / "a.tif", "Tshape", model="sketch")] == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [F[..., None], F[None], np.eye(10)[F], np.moveaxis(np.eye(10)[F], 2, 0), PALETTE[F] / 255, F.astype(np.float32)],
+)
+def test_a_model_of_grids_reads_each_shape_of_array_as_one_grid(form):
+    assert np.array_equal(zeroc.detect(form, "Fshape", model="exact").instances[0].mask, F > 0)
+
+
+def test_a_shape_with_two_readings_names_both():
+    with pytest.raises(zeroc.InputError, match=r"\(3, 10, 9\) could be one picture with channels, or 3 grids"):
+        zeroc.detect((np.stack([F, F[::-1], F * 0]) > 0) * 255, "Fshape", model="exact")
+
+
+def test_a_model_of_pictures_reads_grey_arrays_and_rows_of_784():
+    grey = 255 - np.stack([ink(*strokes, side=28, width=2) for strokes in (TEE, ELL)])
+    for form in (grey, grey[..., None] / 255, grey[:, None], grey.reshape(2, 784)):
+        assert np.array_equal([image.array[..., 0] for image in read_images([form], True)], grey)
+
+
+@pytest.mark.parametrize(("name", "top", "kind"), [("a.tif", 1, "f4"), ("a.png", 1023, "u2"), ("a.tif", 4095, "u2")])
+def test_a_deep_picture_reads_as_its_8_bit_twin(tmp_path, name, top, kind):
+    Image.fromarray((ink(*ELL) / 255 * top).astype(kind)).save(tmp_path / name)
+    assert np.array_equal(next(read_images([tmp_path / name], True)).array[..., 0], ink(*ELL))
+
+
+@pytest.mark.parametrize("kind", [np.uint8, np.uint16])
+def test_a_label_image_is_a_grid_and_each_of_its_classes_is_in_a_mask(tmp_path, kind):
+    Image.fromarray(F.astype(kind)).save(path := tmp_path / "labels.png")
+    assert zeroc.detect(path, "Fshape", model="exact").present
+    classes = F.astype(kind)
+    classes[:, 2] //= 2
+    Image.fromarray(np.hstack([classes, 0 * classes])).save(path)
+    assert zeroc.diff(zeroc.acquire(np.hstack([F, F]), mask=path, model="exact").concept, "Fshape").isomorphic
+
+
+@pytest.mark.parametrize("dpi", [50, 100])
+def test_a_plot_with_ticks_and_a_title_gives_its_cells(dpi):
+    axes = Figure().subplots()
+    axes.imshow(F, cmap=ListedColormap(ARC_PALETTE), vmin=0, vmax=9, interpolation="nearest")
+    axes.set_title("A grid")
+    axes.figure.savefig(buffer := io.BytesIO(), format="png", dpi=dpi)
+    assert np.array_equal(zeroc.detect(Image.open(buffer), "Fshape", model="exact").instances[0].mask, F > 0)
+
+
+@given(st.integers(4, 12), st.tuples(*[st.integers(2, 9)] * 4))
+def test_a_screenshot_gives_its_cells_whatever_its_margins(side, margins):
+    picture = np.pad(enlarged(F, side), (margins[:2], margins[2:], (0, 0)), constant_values=255)
+    assert zeroc.detect(picture, "Fshape", model="exact").present
+
+
+@pytest.mark.parametrize("side", [3, 4, 5, 8])
+@pytest.mark.parametrize("lines", [[5], [0, 5, 10]])
+def test_a_figure_that_spans_its_picture_is_not_taken_for_rules(side, lines):
+    cells = np.zeros((11, 11), int)
+    cells[lines] = cells[:, lines] = 1
+    assert np.array_equal(recover(enlarged(cells, side)).grid, cells)
+
+
+def test_a_background_that_is_not_there_names_the_colours():
+    assert "the colours are 0, 2" in zeroc.detect(F, "Fshape", model="exact", background=7).warnings[0]
+    on_white = np.where(enlarged(F, 6).any(2, keepdims=True), 0, np.full(3, 255, np.uint8))
+    assert "(#ffffff)" in zeroc.detect(on_white, "Fshape", model="exact", background=0).warnings[0]
+    assert zeroc.detect(on_white, "Fshape", model="exact", background="white").present
+
+
+@pytest.mark.parametrize(
+    ("model", "own"), [("clevr", "table"), ("reascan", "world"), ("sketch", "drawing"), ("render3d", "solid")]
+)
+def test_a_picture_outside_a_models_world_gets_a_warning(model, own):
+    patches = Image.fromarray(np.random.default_rng(0).integers(256, size=(9, 12, 3), dtype=np.uint8))
+    domain = zeroc.load_model(model).domain
+    foreign, native = read_images([patches.resize((160, 120)), ROOT / f"tests/fixtures/golden/{own}.png"], True)
+    assert "unlike the model's own" in domain.encode(foreign).warnings[0] and not domain.encode(native).warnings
+
+
+def graphml(keys, body, edges="directed"):
+    keys += '<key id="p" for="node" attr.name="predicates" attr.type="string"><default>Rect</default></key>'
+    nodes = '<node id="box"/><node id="mark"><data key="p">Line</data></node>'
+    return f'<graphml xmlns="http://graphml.graphdrawing.org/xmlns">{keys}<graph edgedefault="{edges}">{nodes}{body}</graph></graphml>'  # noqa: E501
+
+
+@pytest.mark.parametrize("edges", ["directed", "undirected"])
+@pytest.mark.parametrize(("name", "default"), [("relation", True), ("relation", False), ("Edge Label", False)])
+def test_graphml_gives_the_graph_as_drawn(tmp_path, edges, name, default):
+    key = f'<key id="r" for="edge" attr.name="{name}" attr.type="string">{"<default>inside</default>" * default}</key>'
+    edge = '<edge source="mark" target="box">' + '<data key="r">inside</data>' * (not default) + "</edge>"
+    (path := tmp_path / "a.graphml").write_text(graphml(key, edge, edges))
+    found = zeroc.load_concept(path).to_dict()
+    assert (found["parts"], found["relations"]) == ({"box": "Rect", "mark": "Line"}, [["mark", "inside", "box"]])
+
+
+@pytest.mark.parametrize(("keys", "cause"), [(["edgs"], '"edgs"'), (["links", "edges"], 'both "links" and "edges"')])
+def test_a_misspelt_or_second_edge_list_is_refused(tmp_path, keys, cause):
+    edges = {name: [{"source": "a", "target": "b", "relation": "parallel"}] for name in keys}
+    (path := tmp_path / "a.json").write_text(json.dumps({"nodes": [{"id": n, "type": "Line"} for n in "ab"], **edges}))
+    with pytest.raises(zeroc.ConceptError, match=cause):
+        zeroc.load_concept(path)
+
+
+def test_coco_results_are_in_the_annotated_pictures_pixels(cli):
+    Path("images").mkdir()
+    Image.fromarray(enlarged(L, 10)).save("images/a.png")
+    image = {"id": 7, "file_name": "images\\a.png", "height": 50, "width": 60}
+    truth = {"info": {}, "images": [image], "categories": [{"id": 0, "name": "Lshape"}], "annotations": []}
+    Path("truth.json").write_text(json.dumps(truth))
+    command = ["images/a.png", "--model", "exact", "--coco", "found.json"]
+    assert "pycocotools cannot load" in cli("detect", "Tshape", *command).err
+    assert cli("detect", "Lshape", *command, "--annotations", "truth.json").code == 0
+    found = COCO("truth.json").loadRes("found.json")
+    assert found.anns[1]["bbox"] == [10, 10, 40, 30]
+    assert np.array_equal(found.annToMask(found.anns[1]), enlarged(L, 10).any(2))
+    Path("truth.json").write_text(json.dumps(truth | {"images": [image | {"height": 99}]}))
+    assert "says 99 x 60" in cli("detect", "Lshape", *command, "--annotations", "truth.json").err

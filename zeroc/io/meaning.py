@@ -1,0 +1,144 @@
+"""What an array of numbers is: one image or a stack, a grid or a picture. The model that reads it decides, here."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from zeroc.core.domain import Image
+from zeroc.errors import InputError
+from zeroc.io.image import MAX_SIDE, Failure, Numbers, Read, check_pixels, check_side, flatten_alpha
+
+#: A row of this many numbers is a 28 x 28 drawing, as in MNIST and Quick, Draw!
+FLAT, _FLAT_SIDE = 784, 28
+#: Whole numbers that stay below this are labels or colour numbers. As light they would all be black.
+LABELS = 32
+_CHANNELS = (3, 4)
+
+
+def as_bytes(array: np.ndarray) -> np.ndarray:
+    """Scale light to 0-255: from 0-1, or from the 8, 10, 12, 14 or 16 bits that its largest value needs."""
+    low, high = array.min(), array.max()
+    fractions = array.dtype.kind in "bf" and high <= 1
+    if not (low >= 0 and high <= (255 if array.dtype.kind == "f" else 65535)):
+        raise InputError(f"a picture's values must lie in 0-255, or in 0-1, but these run from {low:g} to {high:g}")
+    top = 1 if fractions else next(2**bits - 1 for bits in (8, 10, 12, 14, 16) if high < 2**bits)
+    return array if array.dtype == np.uint8 else (array * (255 / top)).round().astype(np.uint8)
+
+
+def _picture(array: np.ndarray) -> np.ndarray:
+    """Turn (height, width), or that with 1, 3 or 4 channels last, into RGB bytes."""
+    check_pixels(*array.shape[:2])
+    pixels = as_bytes(np.atleast_3d(array))
+    return (
+        flatten_alpha(pixels)
+        if pixels.shape[2] == 4
+        else np.ascontiguousarray(np.broadcast_to(pixels, (*array.shape[:2], 3)))
+    )
+
+
+def _grid(array: np.ndarray) -> np.ndarray:
+    check_side(*array.shape)
+    if array.dtype.kind == "f":
+        wrong = np.argwhere(~(np.abs(array) < 2.0**53) | (array != np.round(array)))
+        if len(wrong):
+            shades = f"; the shape {array.shape} could be a grid or a grey picture, and this model reads grids"
+            place, light = tuple(wrong[0]), array.min() >= 0 and array.max() <= 1
+            raise InputError(
+                f"row {place[0]}, column {place[1]}: {array[place]:g} is not a whole number{shades * int(light)}"
+            )
+    return np.array(array, np.int64)
+
+
+def _whole(array: np.ndarray) -> bool:
+    return array.dtype.kind != "f" or bool((array == array.round()).all())
+
+
+def _one_hot_axis(array: np.ndarray) -> int | None:
+    binary = array.min() >= 0 and array.max() == 1 and _whole(array)
+    return next((axis for axis in (2, 0) if binary and array.shape[axis] > 1 and (array.sum(axis) == 1).all()), None)
+
+
+#: One image; or None for a stack, each of whose entries is read in turn. Then a warning, if that was a guess.
+Meaning = tuple[np.ndarray | None, str]
+
+
+def _for_grids(array: np.ndarray) -> Meaning:
+    if array.ndim == 2:
+        return _grid(array), ""
+    first, _, last = shape = array.shape
+    if last == 1:
+        return _grid(array[..., 0]), ""
+    if (axis := _one_hot_axis(array)) is not None:
+        doubt = f"the shape {shape} was read as one grid with {shape[axis]} one-hot channels, not as {first} grids"
+        return _grid(array.argmax(axis)), "" if shape[axis] == 10 else doubt
+    labels, binary = _whole(array) and array.max() < LABELS, len(np.unique(array)) <= 2
+    both = f"the shape {shape} could be one picture with channels, or {first} grids; "
+    if last in _CHANNELS and first not in _CHANNELS and shape[1] != last and labels and array.max() == 1:
+        if array.dtype.kind != "f":
+            raise InputError(both + "pass floats for a picture, or a list of grids")
+        return _picture(array), ""
+    if labels or not {first, last} & set(_CHANNELS):
+        return None, ""
+    if last not in _CHANNELS and binary and not (array == array[0]).all():
+        raise InputError(both + "put the channels last for a picture, or divide by the largest value for grids")
+    return _picture(array if last in _CHANNELS else np.moveaxis(array, 0, 2)), ""
+
+
+def _for_pictures(array: np.ndarray) -> Meaning:
+    if array.ndim == 2:
+        # Digits are a grid, which the model will refuse by name. A mask of 0 and 1 needs some size to be a picture.
+        digits = _whole(array) and array.max() <= 9 and (array.max() > 1 or min(array.shape) < _FLAT_SIDE)
+        return _grid(array) if digits and max(array.shape) <= MAX_SIDE else _picture(array), ""
+    first, _, last = array.shape
+    if last in (1, *_CHANNELS):
+        return _picture(array), ""
+    if first not in _CHANNELS:
+        return None, ""
+    planes = array[:3].reshape(3, -1)[:, :: max(1, array[0].size // 10_000)].astype(float)
+    centred = planes - planes.mean(1, keepdims=True)
+    products = centred @ centred.T
+    unlike = (products < 0.8 * np.sqrt(np.outer(products.diagonal(), products.diagonal()))).sum() == 6
+    doubt = f"the shape {array.shape} was read as one picture, channels first; for {first} grey ones, add a last axis"
+    return _picture(np.moveaxis(array, 0, 2)), doubt if unlike else ""
+
+
+def _images(stored: Numbers, pictures: bool) -> Iterator[Image | Failure]:
+    array, doubt = stored.array, ""
+    try:
+        if array.dtype.kind not in "biuf":
+            raise InputError(f"expected numbers, but the array holds {array.dtype}")
+        if pictures and array.ndim in (1, 2) and array.shape[-1] == FLAT:
+            if array.ndim == 2 and len(array) >= 4 * _FLAT_SIDE:
+                doubt = (
+                    f"the shape {array.shape} was read as rows of 28 x 28 drawings; for one picture, add a last axis"
+                )
+            array = array.reshape(*array.shape[:-1], _FLAT_SIDE, _FLAT_SIDE, 1)
+        if array.ndim not in (2, 3, 4) or not array.size:
+            raise InputError(
+                f"expected a grid (height, width) or a picture (height, width, 3), not the shape {array.shape}"
+            )
+        one, guess = (None, "") if array.ndim == 4 else (_for_pictures if pictures else _for_grids)(array)
+    except InputError as error:
+        yield Failure(stored.source, str(error))
+        return
+    warnings = (*stored.warnings, *filter(None, (doubt, guess)))
+    if one is not None:
+        yield Image(stored.source, one, warnings)
+    grey = one is None and pictures and array.ndim == 3 and (array.max() > 9 or not _whole(array))
+    for number, entry in enumerate(array if one is None else ()):
+        entry = entry[..., None] if grey else entry
+        yield from _images(Numbers(f"{stored.source}[{number}]", entry, () if number else warnings), pictures)
+
+
+def interpreted(found: Read, pictures: bool) -> Iterator[Image | Failure]:
+    """Yield the images that some numbers hold, for a model that reads ``pictures`` or else grids."""
+    for image in _images(found, pictures) if isinstance(found, Numbers) else [found]:
+        if (
+            pictures
+            and isinstance(image, Image)
+            and image.array.ndim == 3
+            and 0 < (top := int(image.array.max())) < LABELS
+        ):
+            image = replace(image, array=image.array * np.uint8(255 // top))
+        yield image
