@@ -1,4 +1,4 @@
-"""Files of format 1, which every later release must open. Never regenerate them: add those of a new format beside."""
+"""Files of each released format, which every later release must open. Never regenerate them: add new ones beside."""
 
 import json
 import shutil
@@ -58,3 +58,12 @@ def test_a_taught_model_opens_whole_and_can_be_taught_further(tmp_path):
     assert all(after[name].equal(weight) for name, weight in before.items())
     old, new = (zeroc.scene(ROOT / "docs/examples/arrows.txt", each) for each in (STORED / "taught", tmp_path / "more"))
     assert old.scores("Diagonal").sum() > 4 and np.array_equal(old.scores("touches"), new.scores("touches"))
+
+
+def test_a_model_folder_and_a_checkpoint_of_format_2(cli, tmp_path):
+    folder = shutil.copytree(STORED.with_name("format2"), tmp_path / "smooth")
+    masks = torch.linspace(0, 1, 2 * BOXED_F.size).view(1, 2, *BOXED_F.shape)
+    terms = {name: float(term) for name, term in zeroc.compose("Lshape", BOXED_F, folder).terms(masks).items()}
+    assert terms == pytest.approx(json.loads((folder / "terms.json").read_text()), abs=1e-3)
+    assert cli("train", folder / "recipe.yaml", "-o", folder, "--resume").code == 0
+    assert torch.load(folder / "checkpoint.ckpt", weights_only=True)["global_step"] == 4

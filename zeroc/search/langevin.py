@@ -5,16 +5,16 @@ import numpy as np
 from zeroc.core.scene import FAILED, MISSING, Scene
 from zeroc.energy.composed import ComposedEnergy, Sample
 from zeroc.energy.model import with_energies
+from zeroc.graphs.plan import Plan, Slot
 from zeroc.search.cover import Cover
 from zeroc.search.detection import Search
 from zeroc.search.matching import Match
-from zeroc.search.sampled import judged, scene_of_masks, spare_parts
+from zeroc.search.sampled import SLOTS, judged, scene_of_masks
 
 
-def _ends(energy: ComposedEnergy, run: Sample, chains: slice) -> tuple[Scene, list[tuple[int, ...]]]:
-    """Make a scene of the masks at which some chains end."""
-    masks = [[np.flatnonzero(on) for on in chain] for chain in (run.states[-1, chains] > 0.5).cpu().numpy()]
-    return scene_of_masks(energy.model, energy.field, energy.plan, masks, {})
+def _ends(run: Sample) -> list[list[np.ndarray]]:
+    """Return the cells of each part at which each chain ends."""
+    return [[np.flatnonzero(on) for on in chain] for chain in (run.states[-1] > 0.5).cpu().numpy()]
 
 
 class LangevinSearch(Search):
@@ -29,7 +29,7 @@ class LangevinSearch(Search):
         steps = max(1, min(usual.steps, self.budget // usual.chains))
         energy = ComposedEnergy(self.plan, model, self.scene.field)
         run = energy.sample(seed=self.scene.seed, steps=steps)
-        self.scene, (leaves,) = _ends(energy, run, slice(run.lowest, run.lowest + 1))
+        self.scene, (leaves,) = scene_of_masks(model, energy.field, self.plan, [_ends(run)[run.lowest]], {})
         self.trace, self.warnings = run.trace(), run.energy.warnings
         cover, whole = Cover(self.scene, range(len(self.scene.candidates))), self.whole and self.scene.field.segmented
         match, _, present = judged(self.scene, self.plan, leaves, cover, whole)
@@ -38,9 +38,15 @@ class LangevinSearch(Search):
 
 
 def sampled_parts(scene: Scene) -> Scene:
-    """Sample a fixed number of unrelated masks together. One chain may miss a part, so keep the ends of all."""
-    model = with_energies(scene.model, "--method langevin")
-    if not len(scene.field.cells):
+    """Run many chains on each primitive's energy alone, and keep their ends.
+
+    Together, the masks that a figure has no use for would push each other, and the rest, off its parts.
+    """
+    model, field = with_energies(scene.model, "--method langevin"), scene.field
+    if not len(field.cells):
         return scene
-    energy = ComposedEnergy(spare_parts(model), model, scene.field)
-    return _ends(energy, energy.sample(seed=scene.seed), slice(None))[0]
+    slots = tuple(Slot(word.name, word) for word in model.vocabulary.predicates.values() if word.proposes)
+    energies = (ComposedEnergy(Plan("part", (slot,)), model, field) for slot in slots)
+    ends = [_ends(energy.sample(SLOTS * model.manifest.composing.chains, scene.seed)) for energy in energies]
+    chains = [[mask for (mask,) in masks] for masks in zip(*ends, strict=True)]
+    return scene_of_masks(model, field, Plan("parts", slots), chains, {})[0]

@@ -28,6 +28,7 @@ from zeroc.training.progress import Progress
 from zeroc.training.recipe import Recipe
 
 CHECKPOINT, _ANSWERS = "checkpoint.ckpt", "answers.ckpt"
+_ROUNDED = "It has format 1 heads, which round each mask: their gradient is a feed-forward guess, not a slope.\n\n"
 
 
 def _card(recipe: Recipe, module: EnergyTraining, errors: dict[str, tuple[int, int]], minutes: str) -> str:
@@ -40,12 +41,13 @@ def _card(recipe: Recipe, module: EnergyTraining, errors: dict[str, tuple[int, i
         if recipe.questions and recipe.questions.steps
         else ""
     )
+    heads = "" if recipe.architecture.smooth else _ROUNDED
     if recipe.base:
         kept = "object finder" if recipe.questions and recipe.questions.steps else "object finder and the words"
         return f"# {recipe.name}\n\n`recipe.yaml` kept the {kept} of {Path(recipe.base).name}.{words}\n"
     return (
         f"# {recipe.name}\n\n{weights:,} weights, trained by `recipe.yaml` on {data}: "
-        f"{recipe.steps:,} steps with seed {recipe.seed}{minutes}.{words}\n\n"
+        f"{recipe.steps:,} steps with seed {recipe.seed}{minutes}.{words}\n\n{heads}"
         f"## Validation\n\nErrors at a score of 0.5, on the masks and pairs that calibrated it "
         f"({recipe.validation:,} generated examples, with deliberate near misses).\n\n"
         f"| Predicate | Errors | Cases |\n|---|---|---|\n{rows}"

@@ -64,9 +64,8 @@ class Rendered(Domain):
 
         colour = tuple(int(value) for value in np.reshape(backdrop, (-1, 3)).mean(0).round().clip(0, 255))
         field = assemble(image, labels, kept, cut, self.planes, colour)
-        return (
-            field.doubted(f"only {1 - found.mean():.0%} of it is a plain background") if found.mean() > 0.5 else field
-        )
+        plain = (np.abs(small - backdrop)[::4, ::4].max(2) < 24).mean()
+        return field.doubted(f"only {plain:.0%} of it is a plain background") if plain < 0.5 else field
 
     def view(self, image: np.ndarray, masks: np.ndarray, rng: np.random.Generator) -> tuple[Cells, list[np.ndarray]]:
         """Take all the figures of a picture as one object, at a random scale; carry the masks along.

@@ -34,8 +34,9 @@ def _outline(mask: np.ndarray) -> np.ndarray:
 
 
 def _normalised(points: np.ndarray, stretched: bool) -> np.ndarray:
-    low, size = points.min(0), np.ptp(points, axis=0)
-    return (points - low - size / 2) / np.maximum(size if stretched else size.max(), 1)
+    """Centre points in a circle of diameter 1. Stretched, they first get the same spread along both axes."""
+    centred = (points - points.mean(0)) / (np.maximum(points.std(0), 0.5) if stretched else 1)
+    return centred / max(1e-6, 2 * np.hypot(*centred.T).max())
 
 
 def _resembles(shape: np.ndarray, masks: Sequence[np.ndarray], angles: np.ndarray) -> bool:
