@@ -174,3 +174,17 @@ def test_contrastive_finds_each_letter_under_the_other_methods(method):
     for name in ("Eshape", "Zshape", "Plus"):
         found = zeroc.detect(LETTERS[name], name, model="contrastive", method=method)
         assert np.array_equal(found.instances[0].mask, LETTERS[name] > 0)
+
+
+def test_a_primitive_taught_to_a_smooth_model_has_a_slope_too(tmp_path):
+    examples = [{"image": np.pad(np.eye(n, dtype=int), 2), "mask": np.pad(np.eye(n), 2)} for n in range(3, 8)]
+    zeroc.learn("Slant", examples, "contrastive", output=tmp_path / "taught", steps=4, progress=False)
+    pair = zeroc.Concept.from_dict({"parts": {"a": "Slant", "b": "Line"}, "relations": [["a", "left_of", "b"]]})
+    energy = zeroc.compose(pair, beside(examples[2]["image"], LETTERS["Lshape"]), tmp_path / "taught")
+    masks = (
+        0.2 + 0.6 * torch.rand(1, 2, *energy.field.shape, generator=torch.Generator().manual_seed(0))
+    ).requires_grad_()
+    (slope,) = torch.autograd.grad(energy.terms(masks)["Slant(a)"].sum(), masks)
+    step = 0.02 * slope / slope.norm()
+    rise = energy.terms(masks + step)["Slant(a)"] - energy.terms(masks - step)["Slant(a)"]
+    assert rise.item() == pytest.approx(2 * (slope * step).sum().item(), rel=0.1) and not energy.warnings

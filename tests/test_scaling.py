@@ -76,6 +76,13 @@ def test_local_processes_print_what_the_serial_run_prints(cli, grids):
     assert serial.out == spread.out
 
 
+def test_a_cluster_that_lacks_a_package_gives_one_line(cluster, tmp_path, monkeypatch):
+    (tmp_path / "only_here.py").write_text("def double(number): return 2 * number")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(zeroc.UsageError, match="a worker has no module named 'only_here'; install"):
+        list(Workers(scheduler=cluster[0]).map(__import__("only_here").double, [1]))
+
+
 def test_every_job_runs_on_a_cluster_that_loses_a_worker(cli, grids, cluster):
     address, workers = cluster
     Path("grids.jsonl").write_text("".join(json.dumps({"image": grid}) + "\n" for grid in grids[:66]))

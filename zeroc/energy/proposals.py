@@ -116,7 +116,7 @@ class _Search:
 
     def _batches(self, anchor: np.ndarray) -> list[np.ndarray]:
         """Split chains so that memory is bounded, at places that depend on each image alone."""
-        entries = self.cells.sizes[self.cells.region[anchor]].clip(max=150 if self.sampling.local else None)
+        entries = self.cells.sizes[self.cells.region[anchor]].clip(1, 150 if self.sampling.local else None)
         before, image = np.cumsum(entries) - entries, self.image[anchor]
         turn = (before - before[np.searchsorted(image, image)]) // _ENTRIES
         return [np.flatnonzero(turn == number) for number in np.unique(turn)]

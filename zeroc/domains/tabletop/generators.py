@@ -178,6 +178,8 @@ class Clevr(Questioned):
         Each light gets a pass of its own, since choosing among lights is most of a path tracer's noise.
         """
         mi = load_mitsuba()
+        # From 3.7, Mitsuba would merge meshes, and so lose their indices.
+        unmerged = {} if mi.MI_VERSION.startswith("3.6.") else {"optimize": False}
         shapes = {name: mi.load_dict(shape) for name, shape in self._shapes(things, rng).items()}
         view = mi.ScalarTransform4f().look_at(
             (_CAMERA + rng.uniform(-1, 1, 3) * self.camera_jitter).tolist(), [0, 0, 0], [0, 0, 1]
@@ -189,7 +191,7 @@ class Clevr(Questioned):
             scene = mi.load_dict(
                 {"type": "scene", "integrator": integrator, "camera": camera, **shapes, **lights},
                 parallel=False,
-                optimize=False,
+                **unmerged,
             )
             return np.array(mi.render(scene, seed=int(rng.integers(2**31)))), scene
 
