@@ -1,7 +1,7 @@
 """Drawings: ideal lines, written by an unsteady pen or set in type, and then scanned."""
 
 from functools import partial
-from itertools import permutations
+from itertools import chain, permutations
 from typing import Literal
 
 import numpy as np
@@ -86,7 +86,8 @@ class Strokes(LineGenerator):
         if plan:
             pen, side = min(pen, 4.0), 28
             figure = layout.lay_out(rng, plan)
-            poses = (_evened(layout.turn(rng, figure), rng) for _ in range(40))
+            unturned = _evened(figure, rng)
+            poses = chain((_evened(layout.turn(rng, figure), rng) for _ in range(40)), [unturned])
             figures = [
                 next((pose for pose in poses if layout.satisfies(plan, pose)), figure * max(1, side // figure.max()))
             ]
