@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 from drawings import LETTERS
@@ -18,7 +16,7 @@ NINE = ("Lshape", "Tshape", "Cshape", "Hshape", "Pishape", "Rect", "Eshape", "Fs
 
 
 def printed(text, size, face="DejaVuSans", margin=12):
-    font = ImageFont.truetype(Path(get_data_path(), "fonts/ttf", f"{face}.ttf"), size)
+    font = ImageFont.truetype(f"{get_data_path()}/fonts/ttf/{face}.ttf", size)
     canvas = Image.new("L", (2 * size * len(text), 2 * size))
     ImageDraw.Draw(canvas).text((size // 2, 0), text, 255, font)
     return ImageOps.invert(ImageOps.expand(canvas.crop(canvas.getbbox()), margin))

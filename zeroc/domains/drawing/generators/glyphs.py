@@ -42,7 +42,7 @@ class Glyphs(Generator):
         if self.lacks() or not self.families:
             raise UsageError(f"{self.lacks() or 'a font'} is not installed")
         faces, size = _faces(self.families[rng.integers(len(self.families))]), max(8, between(rng, self.size))
-        letter, font = str(rng.choice(list(LETTERS))), ImageFont.truetype(faces[rng.integers(len(faces))], size)
+        letter, font = str(rng.choice(list(LETTERS))), ImageFont.truetype(str(faces[rng.integers(len(faces))]), size)
         canvas = Image.new("L", (3 * size // 2,) * 2)
         ImageDraw.Draw(canvas).text((0.75 * size, 0.75 * size), letter, 255, font, "mm")
         ink = np.asarray(canvas)
