@@ -128,6 +128,8 @@ def load(paths: Iterable[Path]) -> None:
     for path in dict.fromkeys(paths):
         if not (offered := _offered(vars(_imported(path)).values())):
             raise UsageError(f"--plugin {path}: it defines no predicate, model or domain; use @zeroc.predicate")
+        for kind in (each for each in offered if isinstance(each, type) and issubclass(each, Settings)):
+            kind.model_rebuild()  # Until it is built, some releases of pydantic cannot unpickle it in a worker.
         before = active()
         earlier = by_key(each for each in before.named if isinstance(each, Predicate))
         for word in (each for each in offered if isinstance(each, Predicate)):
