@@ -5,12 +5,12 @@ import torch
 
 import zeroc
 
-threshold = torch.tensor(3.0, requires_grad=True)
+threshold, sharpness = (torch.tensor(value, requires_grad=True) for value in (5.0, 0.0))
 
 
 @zeroc.predicate
 def big(line):
-    return torch.sigmoid(2 * (len(line.pixels) - threshold))
+    return torch.sigmoid(sharpness.exp() * (len(line.pixels) - threshold))
 
 
 def example(rng):
@@ -24,8 +24,8 @@ def example(rng):
 rng, model = np.random.default_rng(0), zeroc.load_model("grid").with_predicates(big)
 # The networks read each grid once. Only big is scored again at each step.
 scenes = [(zeroc.scene(grid, model), answer) for grid, answer in (example(rng) for _ in range(20))]
-optimizer = torch.optim.Adam([threshold], 0.1)
-for _ in range(5):
+optimizer = torch.optim.Adam([threshold, sharpness], 0.1)
+for _ in range(10):
     for scene, answer in scenes:
         loss = (zeroc.evaluate("count(Object, lambda x: big(x))", scene) - answer) ** 2
         optimizer.zero_grad()
