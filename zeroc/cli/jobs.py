@@ -120,7 +120,7 @@ def classify(
     scheduler: Scheduler = None,
 ) -> None:
     """Pick the concept that explains each image best."""
-    from zeroc.tasks.detecting import classify_all
+    from zeroc.tasks.detecting import classify_all, names
 
     def row(result: "Classification") -> tuple[object, ...]:
         return (
@@ -131,7 +131,7 @@ def classify(
             result.detection.reason,
         )
 
-    claim_files([figure], sources(inputs, map(str.strip, among.split(",")), library, model))
+    claim_files([figure], sources(inputs, names(among, "among"), library, model))
     results = classify_all(
         inputs,
         among,

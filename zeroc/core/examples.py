@@ -165,6 +165,12 @@ class Questioned(Generator):
         raise UsageError("questions: real: this data has no real counterpart to read")
 
 
+def cropped(mask: np.ndarray) -> np.ndarray:
+    """Cut a mask down to its bounding box."""
+    rows, columns = np.nonzero(mask)
+    return mask[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+
+
 def turns_of(array: np.ndarray, upright: bool) -> list[np.ndarray]:
     """Return the eight rotations and mirror images of an array, or only itself."""
     return [array] if upright else [np.rot90(each, n) for each in (array, array[::-1]) for n in range(4)]

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage, signal
 
-from zeroc.core.examples import Example, turns_of
+from zeroc.core.examples import Example, cropped, turns_of
 from zeroc.domains.collages import Collages
 from zeroc.domains.grid.domain import Grid
 from zeroc.domains.grid.generators.lines import Lines
@@ -15,10 +15,6 @@ from zeroc.errors import UsageError
 
 _EIGHT = np.ones((3, 3), bool)
 _OTHERS = Lines(side=(9, 13), figures=(1, 1), colours=1, blobs=0.25, rough=0.3, clutter=0.05, long=0)
-
-
-def _cropped(mask: np.ndarray) -> np.ndarray:
-    return mask[ndimage.find_objects(mask.astype(np.uint8))[0]]
 
 
 class GridCollages(Collages):
@@ -35,7 +31,7 @@ class GridCollages(Collages):
             for mask in one.masks:
                 if len(np.unique(regions[mask])) > 1 or mask.sum() < 2:
                     raise UsageError(f"{one.place}: a primitive is two or more cells of one colour, all joined up")
-                found |= {(each.shape, each.tobytes()): each for each in turns_of(_cropped(mask), self.upright)}
+                found |= {(each.shape, each.tobytes()): each for each in turns_of(cropped(mask), self.upright)}
         return list(found.values())
 
     def _contains_instance(self, mask: np.ndarray) -> bool:
@@ -49,7 +45,7 @@ class GridCollages(Collages):
         grid = (np.append(field.cells.tint, -1)[field.owner] + 1).astype(np.int64)
         regions, marked = colour_regions(grid, corners=True), np.any([grid == 0, *masks], 0)
         for region in np.setdiff1d(regions, regions[marked]):
-            if any(np.array_equal(_cropped(regions == region), shape) for shape in self.shapes):
+            if any(np.array_equal(cropped(regions == region), shape) for shape in self.shapes):
                 masks.append(regions == region)
         image, *masks = self._turned(rng, grid, masks)
         return self._example(image, masks) if grid.any() else self.draw(rng)
@@ -59,8 +55,8 @@ class GridCollages(Collages):
         wide = np.pad(shape, 1)
         if rng.random() < 0.3:
             heavy = ndimage.binary_fill_holes(wide) if rng.random() < 0.4 else wide | np.roll(wide, 1, rng.integers(2))
-            if heavy.sum() > shape.sum() and not any(np.array_equal(_cropped(heavy), each) for each in self.shapes):
-                return _cropped(heavy)
+            if heavy.sum() > shape.sum() and not any(np.array_equal(cropped(heavy), each) for each in self.shapes):
+                return cropped(heavy)
         for _ in range(6):
             cells, left = np.argwhere(wide), wide.copy()
             piece = np.abs(cells - cells[rng.integers(len(cells))]).max(1) <= rng.choice([0, 0, 1, 2, 3])
@@ -68,7 +64,7 @@ class GridCollages(Collages):
             if rng.random() < 0.4:
                 left[tuple((cells[piece] + rng.integers(-1, 2, 2)).T)] = True
             if left.any() and not self._contains_instance(left):
-                return _cropped(left)
+                return cropped(left)
         return np.ones((2, 2), bool)
 
     def draw(self, rng: np.random.Generator) -> Example:
@@ -84,7 +80,7 @@ class GridCollages(Collages):
                 shape = self._spoiled(rng, shape)
             elif kind > 1:
                 line = np.ones((1, rng.integers(2, 9)), bool)
-                shape = turned(rng, _cropped(_OTHERS.draw(rng).image > 0) if kind == 2 and rng.random() < 0.6 else line)
+                shape = turned(rng, cropped(_OTHERS.draw(rng).image > 0) if kind == 2 and rng.random() < 0.6 else line)
             room = np.subtract(image.shape, shape.shape) + 1
             if room.min() < 1:
                 continue

@@ -8,7 +8,7 @@ import PIL.ImageDraw
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from zeroc.core.examples import MarkedImage, turns_of
+from zeroc.core.examples import MarkedImage, cropped, turns_of
 
 _ROUND = np.linspace(0, 2 * np.pi, 49)
 #: Paths through the unit square.
@@ -53,7 +53,7 @@ def _resembles(shape: np.ndarray, masks: Sequence[np.ndarray], angles: np.ndarra
 
 def _shapes(mask: np.ndarray, pictures: bool) -> Iterator[tuple[str, np.ndarray]]:
     """Draw the stock paths at a mask's size and thickness, and cut the mask in half."""
-    own = mask[ndimage.find_objects(mask.astype(np.uint8))[0]]
+    own = cropped(mask)
     side, depth = max(5, *own.shape), ndimage.distance_transform_edt(np.pad(own, 1))
     solid = depth.max() > 0.25 * side
     width = max(1, round(2 * np.quantile(depth[depth > 0], 0.9) - 1)) if pictures and not solid else 1

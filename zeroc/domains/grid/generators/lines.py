@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field, PositiveInt
 from scipy import ndimage
 
-from zeroc.core.examples import Example, TruePart
+from zeroc.core.examples import Example, TruePart, cropped
 from zeroc.domains.grid.generators import GridGenerator
 from zeroc.domains.lines import geometry
 from zeroc.domains.placing import between, placed, turned
@@ -59,7 +59,7 @@ def _with_stubs(rng: np.random.Generator, mask: np.ndarray, count: int) -> np.nd
         stubbed = mask.copy()
         stubbed[tuple(along + rng.choice([-1, 1]) * (box[:2] == box[2:]))] = True
         mask = stubbed if np.array_equal(geometry.find_lines(stubbed, 0), lines) else mask
-    return mask[ndimage.find_objects(mask.astype(np.uint8))[0]]
+    return cropped(mask)
 
 
 def _cluttered(rng: np.random.Generator, mask: np.ndarray) -> np.ndarray:
@@ -72,7 +72,7 @@ def _cluttered(rng: np.random.Generator, mask: np.ndarray) -> np.ndarray:
         grown, side = mask.copy(), 1 + (rng.random() < 0.2)
         grown[top : top + side, left : left + side] = True
         mask = grown if np.array_equal(geometry.find_lines(grown, 0), lines) else mask
-    return mask[ndimage.find_objects(mask.astype(np.uint8))[0]]
+    return cropped(mask)
 
 
 class Lines(GridGenerator):
