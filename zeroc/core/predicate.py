@@ -57,6 +57,8 @@ class Predicate:
     wordings: tuple[str, ...] = ()
     swapped: tuple[str, ...] = ()
     scorer: Scorer | None = field(default=None, compare=False, repr=False)
+    #: Whether it was added after format 1, and so gives way to a user's file or word of the same name.
+    yields: bool = False
 
     def scored_by(self, scorer: Scorer | None) -> "Predicate":
         """Return the same word with another scorer."""

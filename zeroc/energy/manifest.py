@@ -22,6 +22,10 @@ class Architecture(Settings):
     smooth: bool = False
     #: With smooth energies: whether a feed-forward map of where instances lie spares the chains elsewhere.
     seed_map: bool = False
+    #: With smooth energies: whether a completion network guesses where each chain starts. It has a seed map too.
+    proposer: bool = False
+    #: With smooth energies: whether a mask is also pooled along whole rows and columns, across its gaps.
+    lanes: bool = False
     width: int = Field(default=32, ge=4, le=512)
     #: One residual 3 x 3 block of the encoder for each entry.
     dilations: tuple[Literal[1, 2, 4], ...] = Field(default=(1,), max_length=32)
@@ -43,6 +47,8 @@ class Sampling(Settings):
     #: Otherwise they see their whole object, and stop after ``steps``.
     #: With smooth energies, a local chain sees the runs through its seed, and also stops after ``steps``.
     local: bool = True
+    #: Times that a proposer completes a seed, and then its own guess.
+    passes: PositiveInt = 1
     #: Chains in the first round, for each object and primitive.
     chains: PositiveInt = 6
     #: Rounds of seeding on what is still unexplained. None goes on until every seed was tried.
@@ -121,7 +127,7 @@ class Manifest:
             trained_words=(Predicate(name, proposes=True),),
             taught_words=(),
             architecture=self.architecture.model_copy(update={"contact": 0}),
-            sampling=self.sampling.model_copy(update={"peel": 0, "local": self.sampling.local and not smooth}),
+            sampling=self.sampling.model_copy(update={"peel": 0} | ({"local": False, "passes": 4} if smooth else {})),
         )
 
     def logits(self, names: list[str], energy: "np.ndarray") -> "np.ndarray":

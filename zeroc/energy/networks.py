@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from zeroc.core.cells import Cells, Sets
 from zeroc.core.field import Field
 from zeroc.core.predicate import Predicate
+from zeroc.energy.completion import Completion
 from zeroc.energy.encoder import Encoder
 from zeroc.energy.manifest import Manifest
 from zeroc.energy.reader import Reader
@@ -36,9 +37,13 @@ class Networks(nn.Module):
     relations: list[Predicate]
     encoder: Encoder
     symmetric: Tensor
+    #: What guesses where a chain starts, if it does not start from its seed.
+    proposer: Completion | None
 
     def _finish(self, manifest: Manifest) -> None:
         """Add what does not depend on the kind of energy."""
+        sizes = manifest.architecture
+        self.proposer = Completion(len(self.primitives), sizes.width) if sizes.smooth and sizes.proposer else None
         self.reader = Reader(manifest.read_words, manifest.lexicon) if manifest.lexicon else None
         self.taught = nn.ModuleList(
             networks_of(manifest.of_taught(word.name)) if word.proposes else nn.Linear(sum(GROUPS.values()), 1)

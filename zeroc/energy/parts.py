@@ -9,7 +9,7 @@ from zeroc.core.cells import Sets
 from zeroc.core.field import Field
 from zeroc.core.proposer import Candidate
 from zeroc.energy.layers import tensor
-from zeroc.energy.proposals import NO_PAIRS, LangevinProposer, primitive_logits, windows_for
+from zeroc.energy.proposals import NO_PAIRS, LangevinProposer, guesses, primitive_logits, windows_for
 
 
 class PartEnergy:
@@ -31,6 +31,14 @@ class PartEnergy:
         """Return the (links, 2) cells that a chain may start on, and the guessed chance of an instance on each."""
         chance = self.networks.seeds(self.features)[:, self.number].sigmoid().cpu().numpy()
         return self.origin[self.cells.links], chance[self.cells.links].min(1)
+
+    def starts(self, seeds: list[np.ndarray]) -> list[np.ndarray]:
+        """Return where a chain from each seed starts: at the proposer's guess if there is one, or else at the seed."""
+        if not self.networks.proposer:
+            return seeds
+        own, words = self._own(Sets.of(seeds))[0], np.full(len(seeds), self.number)
+        guessed = guesses(self.networks, self.cells, self.features, own, words, self.manifest.sampling).unpack()
+        return [np.sort(self.origin[cells]) if len(cells) else seed for cells, seed in zip(guessed, seeds, strict=True)]
 
     def windows(self, masks: list[np.ndarray]) -> list[np.ndarray]:
         """Return the cells that a chain from each nonempty mask may turn on."""

@@ -1,85 +1,16 @@
-"""The energy of a mask as an instance of a primitive."""
+"""Format 1's energy of a mask as an instance of a primitive."""
 
-from dataclasses import dataclass
-
-import numpy as np
 import torch
-from torch import Tensor, nn
-from torch.nn import functional as F
+from torch import Tensor
 
-from zeroc.core.cells import Cells, Sets
-from zeroc.energy.layers import (
-    WORD_SIZE,
-    Dense,
-    along_and_across,
-    gather,
-    greatest,
-    groups,
-    mlp,
-    spread,
-    tensor,
-    total,
-    word_vectors,
-)
+from zeroc.energy.completion import Completion, Windows, disagreement
+from zeroc.energy.layers import WORD_SIZE, mlp
 
 #: The weight of the disagreement between a mask and its completion.
 SLOPE = 0.01
-_CONTEXT = 9 + 4 + 8 + 4
 
 
-@dataclass(frozen=True)
-class Windows:
-    """The cells that each chain may turn on, with the image's features bound to them."""
-
-    count: int
-    owner: Tensor  #: (entries,) the chain
-    word: Tensor  #: (chains,) the primitive that each chain looks for
-    features: Tensor  #: (entries, width)
-    lattice: Tensor  #: (entries, 2)
-    around: Tensor  #: (entries, 9) the entries of the 3 x 3 neighbourhood
-    lanes: tuple[tuple[Tensor, int], ...]  #: the row and the column of each entry, within its chain
-
-    @classmethod
-    def bind(cls, cells: Cells, features: Tensor, sets: Sets, words: np.ndarray) -> "Windows":
-        """Prepare ``sets`` for many evaluations of the energy."""
-        lattice = cells.lattice[sets.cell]
-        lanes = [groups(sets.owner, coordinate) for coordinate in lattice.T]
-        return cls(
-            sets.count,
-            tensor(sets.owner, features),
-            tensor(words, features),
-            features.index_select(0, tensor(sets.cell, features)),
-            tensor(lattice, features).float(),
-            tensor(sets.around(cells), features),
-            tuple((tensor(number, features), count) for number, count in lanes),
-        )
-
-    def sum(self, values: Tensor) -> Tensor:
-        """Sum (entries, ...) within each chain."""
-        return total(values, self.owner, self.count)
-
-    def each(self, values: Tensor) -> Tensor:
-        """Repeat (chains, ...) for each entry."""
-        return values.index_select(0, self.owner)
-
-
-def disagreement(masks: Tensor, logits: Tensor) -> Tensor:
-    """Return the cross-entropy of each mask value with its logit. Its gradient is -logits."""
-    return F.softplus(logits) - masks * logits
-
-
-def _context(windows: Windows, on: Tensor, size: Tensor) -> Tensor:
-    """Describe where each cell lies in relation to its chain's mask, by pooling the mask."""
-    lanes = torch.stack([total(on, lane, count)[lane] for lane, count in windows.lanes], 1)
-    offset = windows.lattice - windows.each(windows.sum(on[:, None] * windows.lattice) / size)
-    signed = torch.cat([offset, -offset], 1)
-    margin = windows.each(greatest(signed * on[:, None], windows.owner, windows.count)) - signed
-    axes = along_and_across(offset, windows.each(spread(offset, on, windows.owner, windows.count)))
-    squashed = torch.cat([lanes / 2, lanes / 8, margin, margin / 6, axes / 3, axes / 12], 1).tanh()
-    return torch.cat([gather(on, windows.around), squashed], 1)
-
-
-class PrimitiveEnergy(nn.Module):
+class PrimitiveEnergy(Completion):
     """E(x, m, c) = V + SLOPE * sum over cells of CE(m, sigmoid(l)).
 
     The network reads the image and the mask rounded to 0 and 1. It gives a completion ``l``, a
@@ -89,33 +20,15 @@ class PrimitiveEnergy(nn.Module):
     """
 
     def __init__(self, words: int, width: int) -> None:
-        super().__init__()
-        self.vectors = word_vectors(words)
-        self.seeding = mlp(width, width, WORD_SIZE)
-        self.query = mlp(width + WORD_SIZE + 1, 2 * width, 2 * width)
-        self.context = Dense(_CONTEXT, width)
-        self.first, self.second = Dense(width, width), Dense(width, width)
-        self.feedback = Dense(width, width)
-        self.completion = Dense(width, 1)
+        super().__init__(words, width)
         self.value = mlp(width + WORD_SIZE + 5, 2 * width, 1)
-
-    def seeds(self, features: Tensor) -> Tensor:
-        """Return (cells, words) logits that an instance of each primitive covers each cell."""
-        return (self.seeding(features)[:, None].float() * self.vectors).sum(2)
 
     def forward(self, windows: Windows, masks: Tensor) -> tuple[Tensor, Tensor]:
         """Return the (chains,) energies of (entries,) masks, and the (entries,) completion."""
         on = (masks > 0.5).float()
+        logits, state = self.complete(windows, on)
         size = windows.sum(on).clamp(min=1)[:, None]
-        word, scale = self.vectors[windows.word], (size / 20).tanh()
-        mean = windows.sum(on[:, None] * windows.features) / size
-        gain, shift = self.query(torch.cat([mean, word, scale], 1)).float().chunk(2, 1)
-        state = torch.addcmul(windows.each(shift), windows.features, windows.each(1 + gain))
-        state = self.first((state + self.context(_context(windows, on, size))).relu()).relu()
-        inside = on[:, None].to(state.dtype)
-        state = (self.second(state) + windows.each(self.feedback(windows.sum(inside * state).log1p()))).relu()
-        logits = 3 * self.completion(state)[:, 0].float()
-
+        word, scale, inside = self.vectors[windows.word], (size / 20).tanh(), on[:, None].to(state.dtype)
         cost = disagreement(on, logits.detach())
         extra, missing = windows.sum(torch.stack([on * cost, (1 - on) * cost], 1)).split(1, 1)
         evidence = [extra.log1p(), missing.log1p(), SLOPE * (extra + missing), ((extra + missing) / size).tanh(), scale]

@@ -1,4 +1,4 @@
-"""Proposing parts: Langevin chains on each primitive alone, from seeds of two cells."""
+"""Proposing parts: Langevin chains on each primitive alone, from seeds of two cells or a guess made from them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +11,7 @@ from torch import Tensor
 from zeroc.core.cells import Cells, Sets, overlap
 from zeroc.core.field import Field
 from zeroc.core.proposer import Candidate, Proposer
+from zeroc.energy.completion import Windows
 from zeroc.energy.layers import tensor
 from zeroc.energy.manifest import Manifest, Sampling
 from zeroc.energy.networks import Networks
@@ -46,6 +47,18 @@ class Streams:
 def windows_for(networks: Networks, cells: Cells, masks: Sets, sampling: Sampling) -> Sets:
     """Return the cells that a chain from each nonempty mask may turn on before it is next looked at."""
     return networks.reach(cells, masks, sampling.steps) if sampling.local else masks.whole_objects(cells)
+
+
+def guesses(
+    networks: Networks, cells: Cells, features: Tensor, seeds: Sets, words: np.ndarray, sampling: Sampling
+) -> Sets:
+    """Let the proposer complete each nonempty seed. A guess may be empty."""
+    assert networks.proposer is not None
+    sets = windows_for(networks, cells, seeds, sampling)
+    windows, on = Windows.bind(cells, features, sets, words), tensor(sets.holds(seeds), features)
+    for _ in range(sampling.passes):
+        on = (networks.proposer.complete(windows, on)[0] > 0).float()
+    return sets.where((on > 0).cpu().numpy())
 
 
 def step_sizes(manifest: Manifest, sets: Sets, like: Tensor) -> Tensor | float:
@@ -108,7 +121,11 @@ class _Search:
             waiting[link, word] = False
             for batch in self._batches(links[link, 0]):
                 seeds = Sets(np.repeat(np.arange(len(batch)), 2), np.sort(links[link[batch]], 1).ravel(), len(batch))
-                self._record(*self._settle(seeds, word[batch]), found, waiting)
+                starts, words = seeds, word[batch]
+                if self.networks.proposer:
+                    starts, words = self._guess(seeds, words, found, waiting)
+                if starts.count:
+                    self._record(*self._settle(starts, words), found, waiting)
         if peel:
             for identity, logit in self._peeled(found, peel).items():
                 found[identity] = max(logit, found.get(identity, logit))
@@ -120,6 +137,17 @@ class _Search:
         before, image = np.cumsum(entries) - entries, self.image[anchor]
         turn = (before - before[np.searchsorted(image, image)]) // _ENTRIES
         return [np.flatnonzero(turn == number) for number in np.unique(turn)]
+
+    def _guess(self, seeds: Sets, words: np.ndarray, found: Found, waiting: np.ndarray) -> tuple[Sets, np.ndarray]:
+        """Record the proposer's guesses. Return those that the energy does not accept, for chains to refine."""
+        masks = guesses(self.networks, self.cells, self.features, seeds, words, self.sampling)
+        distinct = _distinct(masks, words, masks.sizes > 0)
+        masks, words = masks.take(distinct), words[distinct]
+        members = masks.unpack()
+        self._record(members, words, found, waiting)
+        logits = [found.get((int(word), cells.tobytes()), -1.0) for word, cells in zip(words, members, strict=True)]
+        refused = np.flatnonzero(np.less(logits, 0))
+        return masks.take(refused), words[refused]
 
     def _settle(self, masks: Sets, words: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
         """Run chains until they stop growing; return the distinct nonempty masks and their words."""

@@ -10,11 +10,12 @@ from torch import Tensor, nn
 from zeroc.core.cells import Cells, Sets
 from zeroc.core.predicate import Predicate
 from zeroc.energy import relations
+from zeroc.energy.completion import Windows
 from zeroc.energy.encoder import Encoder
 from zeroc.energy.layers import Dense, tensor, total
 from zeroc.energy.manifest import Manifest
 from zeroc.energy.networks import Energies, Networks
-from zeroc.energy.primitives import PrimitiveEnergy, Windows
+from zeroc.energy.primitives import PrimitiveEnergy
 from zeroc.energy.relations import Contacts, Operands, firm
 
 

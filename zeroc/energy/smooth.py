@@ -6,6 +6,7 @@ from that reading, and relations from the readings of two masks and from the cel
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +42,8 @@ class Support:
     run: Tensor  #: (entries * 2,) each entry's two runs, numbered within its mask
     runs: int
     length: Tensor  #: (entries, 2) the whole length of those runs
+    cells: Cells
+    sets: Sets
 
     @classmethod
     def bind(cls, cells: Cells, features: Tensor, sets: Sets) -> "Support":
@@ -54,7 +57,21 @@ class Support:
             tensor(run, features),
             runs,
             tensor(np.bincount(cells.runs.ravel())[own], features).float(),
+            cells,
+            sets,
         )
+
+    @cached_property
+    def lanes(self) -> list[tuple[Tensor, int]]:
+        """The row and the column of each entry, numbered within its mask, and a bound on those numbers."""
+        numbered = (groups(self.sets.owner, coordinate) for coordinate in self.cells.lattice[self.sets.cell].T)
+        return [(tensor(number, self.features), count) for number, count in numbered]
+
+    def along_lanes(self, masks: Tensor, on_run: Tensor) -> list[Tensor]:
+        """Describe the mass in each entry's row and column: how much, beside the fullest, and how much past a gap."""
+        mass = torch.stack([total(masks, lane, count).index_select(0, lane) for lane, count in self.lanes], 1)
+        fullest = greatest(mass, self.operands.owner, self.operands.count).index_select(0, self.operands.owner)
+        return [*((mass - few).tanh() for few in (1.5, 2.5, 3.5)), (mass - fullest).exp(), (mass - on_run).tanh()]
 
     def sum(self, values: Tensor) -> Tensor:
         """Sum (entries, ...) within each mask."""
@@ -92,7 +109,12 @@ class SmoothEnergy(nn.Module):
         super().__init__()
         width, relations = sizes.width, [word for word in words if word.arity == 2]
         self.along, self.context = Dense(width, _RUN), Dense(2 * (_RUN + 2), width)
-        self.image, self.mask, self.mix = Dense(width, width), Dense(9 + 12, width), Dense(width, width)
+        self.image, self.mask, self.mix = (
+            Dense(width, width),
+            Dense(9 + 12 + 10 * sizes.lanes, width),
+            Dense(width, width),
+        )
+        self.lanes = sizes.lanes
         self.pooled, self.keys = Dense(width, _HEADS * (1 + _CHANNELS) + _COUNTS), Dense(width, 2 * _KEYS)
         self.one = _perceptron(_DESCRIPTION, 2 * width, len(words) - len(relations))
         inputs = EXTENT_INPUTS + 2 * _DESCRIPTION + _KEYS
@@ -124,6 +146,7 @@ class SmoothEnergy(nn.Module):
             (-unfilled).exp(),
             (-off_run).exp(),
             (1 + off_run).log() / 2,
+            *(support.along_lanes(masks, on_run) if self.lanes else ()),
         ]
         state = F.silu(self.mix(F.silu(support.features + 2 * self.mask(torch.cat(pooled, 1)))))
         attention, values, counts = self.pooled(state).split([_HEADS, _HEADS * _CHANNELS, _COUNTS], 1)
@@ -141,16 +164,20 @@ class SmoothEnergy(nn.Module):
         """Return the (masks, words) energies of the primitives and the attributes."""
         return self.one(reading.description).float()
 
-    def relation(self, reading: Reading, pairing: Pairing) -> tuple[Tensor, Tensor]:
+    def contact(self, reading: Reading, pairing: Pairing) -> Tensor:
+        """Return (pairs, 2 * keys): what is read on the cells that each pair shares, in both orders."""
+        keys = reading.masks[:, None] * self.keys(reading.state)
+        one, other = (keys.index_select(0, entries) for entries in pairing.entries)
+        return total(one * other.roll(_KEYS, 1), pairing.pair, pairing.masks.shape[1]).tanh()
+
+    def relation(self, reading: Reading, pairing: Pairing, contact: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """Return (2 * pairs, words) energies, of each pair and then of each reversed, and its (pairs, 1) crispness.
 
         A mask's extent means little until the mask is crisp, so it counts only so far. Relations between any parts
         read the rest only until then, and so do not depend on what kind of thing a crisp mask marks.
         """
         support, masks, count = reading.support, reading.masks, pairing.masks.shape[1]
-        keys = masks[:, None] * self.keys(reading.state)
-        one, other = (keys.index_select(0, entries) for entries in pairing.entries)
-        contact = total(one * other.roll(_KEYS, 1), pairing.pair, count).tanh()
+        contact = self.contact(reading, pairing) if contact is None else contact
         crisp = ((support.sum(masks**2) + 0.01) / (support.sum(masks) + 0.01))[:, None] ** 4
         each = torch.cat([support.operands.summarise_softly(masks**3), crisp, reading.description], 1)
         first, second = (each.index_select(0, index) for index in pairing.masks)
@@ -178,12 +205,14 @@ class SmoothNetworks(Networks):
         self._finish(manifest)
 
     def apart(self) -> list[nn.Module]:
-        return [self.encoder, self.energy, *([self.seeding] if self.seeding else [])]
+        return [self.encoder, self.energy, *filter(None, (self.seeding, self.proposer))]
 
     def encode(self, cells: Cells) -> Tensor:
         return self.energy.features(cells, self.encoder(cells))
 
     def seeds(self, features: Tensor) -> Tensor:
+        if self.proposer:
+            return self.proposer.seeds(features)
         return (
             self.seeding(features).float() if self.seeding else features.new_zeros(len(features), len(self.primitives))
         )

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 #: Format 2 is format 1 with smooth energies. A model is written in the lowest format that holds it.
 FORMATS = (1, 2)
-_SINCE_2: Any = {"composing": True, "architecture": {"smooth", "seed_map"}}
+_SINCE_2: Any = {"composing": True, "architecture": {"smooth", "seed_map", "proposer", "lanes"}, "sampling": {"passes"}}
 #: The ``framing.kind`` of the domains that are not stored under their own name.
 _TAGS = {"render": "picture", "tabletop": "scene", "tileworld": "scene"}
 #: Format 1 spells all of these out, whichever of them a domain reads.

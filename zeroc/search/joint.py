@@ -74,6 +74,10 @@ class _Sampler:
         sampling, size = self.manifest.sampling, self.plan.size
         masks = [mask for chain in chains for mask in chain]
         moving = np.array([len(mask) > 0 and id(mask) not in self._settled for mask in masks])
+        for kind in dict.fromkeys(self.parts):
+            if seeded := [n for n in np.flatnonzero(moving).tolist() if self.parts[n % size] is kind]:
+                for n, start in zip(seeded, kind.starts([masks[n] for n in seeded]), strict=True):
+                    masks[n] = start
         while moving.any():
             live = np.flatnonzero(np.repeat(moving.reshape(-1, size).any(1), size))
             windows = {n: masks[n] if len(masks[n]) else self.links[0, :1] for n in live.tolist()}

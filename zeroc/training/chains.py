@@ -85,6 +85,14 @@ class Chains:
         ]
         return np.stack(options)[rng.integers(len(options), size=count)[owner], np.arange(len(on))]
 
+    def frames(self, rng: np.random.Generator) -> np.ndarray:
+        """Turn on what the object has of the rim of a box: its own, or one between two of its cells."""
+        lattice, owner = self.batch.cells.lattice[self.sets.cell], self.sets.owner
+        corners = np.sort([self.batch.cells.lattice[self._pick(rng, 0 * owner)] for _ in range(2)], 0)
+        own = self.sets.boxes(self.batch.cells)[:, :4].reshape(-1, 2, 2).swapaxes(0, 1)
+        low, high = np.where(rng.random((self.sets.count, 1)) < 0.5, own, corners)[:, owner]
+        return np.minimum(lattice - low, high - lattice).min(1) == 0
+
     def nearest(self, on: np.ndarray, local: bool) -> tuple[np.ndarray, np.ndarray]:
         """Return what one step should make of each mask, and its best IoU with a true instance.
 
@@ -103,18 +111,23 @@ class Chains:
     def accidental(
         self, on: np.ndarray, outlines: list[Callable[[np.ndarray], bool] | None], among: np.ndarray
     ) -> np.ndarray:
-        """Mark masks that are true outlines although nobody placed them. Each word may have a definition."""
+        """Mark masks that are true outlines although nobody placed them. Each word may have a definition.
+
+        There is no outline in a solid block: where the object fills the mask's whole box.
+        """
         found = np.zeros(self.sets.count, bool)
         if not any(outlines):
             return found
-        members = self.sets.where(on).unpack()
+        members, windows, lattice = self.sets.where(on).unpack(), self.sets.unpack(), self.batch.cells.lattice
         for chain in np.flatnonzero(among):
             if len(members[chain]) >= 8 and (outline := outlines[self.word[chain]]):
-                points = self.batch.cells.lattice[members[chain]]
-                points = points - points.min(0)
-                mask = np.zeros(points.max(0) + 1, bool)
-                mask[tuple(points.T)] = True
-                found[chain] = outline(mask)
+                points = lattice[members[chain]]
+                low, high = points.min(0), points.max(0)
+                mask = np.zeros(high - low + 1, bool)
+                mask[tuple((points - low).T)] = True
+                if outline(mask):
+                    whole = lattice[windows[chain]]
+                    found[chain] = ((whole >= low) & (whole <= high)).all(1).sum() < mask.size
         return found
 
 

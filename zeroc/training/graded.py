@@ -1,7 +1,7 @@
 """The objective of smooth energies: ZeroC's terms for primitives and relations alike, and graded negatives.
 
 A chain here is a pair of masks on a whole example. It descends the sum of their two energies and of one
-relation's, as it will in inference. No term tells any cell whether it should be on.
+relation's, as it will in inference. No term of an energy tells any cell whether it should be on.
 """
 
 import copy
@@ -16,13 +16,13 @@ from torch.nn import functional as F
 from zeroc.core.cells import Sets, spans
 from zeroc.core.predicate import Predicate
 from zeroc.energy.layers import tensor, total
-from zeroc.energy.primitives import disagreement
 from zeroc.energy.sampler import langevin
-from zeroc.energy.smooth import TRUE_LEVEL, Pairing, SmoothNetworks, Support
+from zeroc.energy.smooth import TRUE_LEVEL, Pairing, Reading, SmoothNetworks, Support
 from zeroc.training import pairs
 from zeroc.training.batches import Batch
 from zeroc.training.chains import Chains, anchors
 from zeroc.training.objective import Outcome
+from zeroc.training.proposing import proposer_terms
 from zeroc.training.recipe import Recipe
 
 #: How far above a true instance a mask lies when it shares nothing with one, for a part and for a pair.
@@ -30,6 +30,8 @@ _DEPTH, _PAIR_DEPTH = 3.0, 6.0
 #: What surplus cells and missing cells add to that, so that one wrong cell counts on an instance of any size.
 _SURPLUS, _MISSING = 1.5, 1.0
 _SQUARES, _MOST_STEPS = 0.1, 8
+#: The margin term wants true masks below the first of these heights, and all other crisp masks above the second.
+_MARGINS = (0.05, 0.6)
 
 
 def _mean(values: Tensor, weight: Tensor) -> Tensor:
@@ -114,7 +116,10 @@ class GradedObjective:
 
     def __call__(self, replayed: list[tuple[int, int, np.ndarray]]) -> Outcome:
         """``replayed`` holds (example, word, cells of that example) for chains that restart."""
-        for terms in (self._sampled(replayed), self._corrupted(), self._whole_pairs(), self._seed_map()):
+        share = self.recipe.sampled
+        sampled = self._sampled(replayed) if share == 1 or self.rng.random() < share else {}
+        proposing, guessed = proposer_terms(self.networks, self.recipe, self.batch, self.features, self.rng)
+        for terms in (sampled, self._crisp(guessed), self._whole_pairs(), proposing):
             for name, term in terms.items():
                 self.outcome.terms[name] = self.outcome.terms.get(name, 0) + term
         return self.outcome
@@ -251,26 +256,56 @@ class GradedObjective:
         networks = self.networks
         return self._tensor(np.array([1.0] * len(networks.primitives) + [0.3] * len(networks.attributes)))
 
-    def _corrupted(self) -> dict[str, Tensor]:
-        """The terms on crisp masks: true instances, and instances that were spoiled."""
+    def _crisp(self, guessed: tuple[Chains, np.ndarray] | None) -> dict[str, Tensor]:
+        """The terms on crisp masks: true instances, instances that were spoiled, and the proposer's guesses."""
         networks, batch, rng = self.networks, self.batch, self.rng
         given = Chains.at(batch, *anchors(batch, rng, 3 * self.recipe.chains, len(networks.primitives)))
         spoiled = (rng.random(given.sets.count) < 0.7)[given.sets.owner]
         on = np.where(spoiled, given.corruptions(rng), given.instances(rng))
+        outlines = [self.recipe.data.outlines.get(word.name) for word in networks.primitives]
+        if any(outlines):
+            framed = (rng.random(given.sets.count) < 0.1) | (given.sets.where(on).sizes == 0)
+            on = np.where(framed[given.sets.owner], given.frames(rng), on)
+        if guessed:
+            chains, guess = guessed
+            given = Chains.at(batch, np.append(given.anchor, chains.anchor), np.append(given.word, chains.word))
+            on = np.append(on, guess)
         on |= (given.sets.where(on).sizes == 0)[given.sets.owner] & given.seeds(rng)
-        sets = given.sets.where(on)
+        sets, count = given.sets.where(on), len(networks.primitives)
         masks = self.features.new_ones(len(sets.cell))
         energy = networks.energy.unary(networks.energy.read(Support.bind(batch.cells, self.features, sets), masks))
         height = self.truths.heights(sets, masks, paired=False)[0]
-        true, count = height < 0.01, len(networks.primitives)
+        unplaced = (height[:, :count].amin(1) > 0.01).cpu().numpy()
+        for column, outline in enumerate(outlines):
+            height[:, column] *= self._tensor(~given.accidental(on, [outline] * count, unplaced))
+        true = height < 0.01
         for column, word in enumerate((*networks.primitives, *networks.attributes)):
             label = (2.0 * true[:, column] - 1) * (true[:, :count].any(1) | (column < count))
             self.outcome.scored.setdefault(word.name, []).append((energy[:, column].detach(), label))
-        level = _mean(energy[:, :count], true[:, :count].float())
+        level, above = _mean(energy[:, :count], true[:, :count].float()), energy - TRUE_LEVEL
         return {
             "neg": _contrast(level, energy[:, :count], ~true[:, :count]),
             "graded": _graded(energy, height, (1 + true) * self._unary_weights()),
+            "margin": (above - _MARGINS[0]).where(true, _MARGINS[1] - above).relu().mean(),
         }
+
+    def _read_whole(self, paired: pairs.Pairs, features: Tensor) -> tuple[Reading, Pairing]:
+        support = Support.bind(paired.cells, features, paired.sets)
+        reading = self.networks.energy.read(support, features.new_ones(len(paired.sets.cell)))
+        return reading, Pairing.bind(paired.sets, paired.pairs, features)
+
+    def _loose_energies(self, loose: pairs.Pairs, real: pairs.Pairs, lent: tuple[Tensor, Tensor] | None) -> Tensor:
+        """Loose boxes lie in no image. With ``lent``, each borrows what was read of some true part and pair."""
+        features = self.features.new_zeros(len(loose.cells), self.features.shape[1])
+        if lent is None:
+            return self.networks.relation(*self._read_whole(loose, features))
+        parts = self.rng.choice(np.flatnonzero(real.kind != ""), loose.sets.count)
+        description, contacts = lent[0][self._tensor(parts)], lent[1]
+        odds = 0.1 + contacts.any(1).cpu().numpy()
+        contact = contacts[self._tensor(self.rng.choice(len(odds), len(loose.pairs), p=odds / odds.sum()))]
+        reading = Reading(Support.bind(loose.cells, features, loose.sets), 1 + features[:, 0], features, description)
+        pairing = Pairing.bind(loose.sets, loose.pairs, features)
+        return self.networks.in_order(self.networks.energy.relation(reading, pairing, contact)[0])
 
     def _whole_pairs(self) -> dict[str, Tensor]:
         """The terms on pairs of true parts, and on loose boxes, of which each relation is true or false."""
@@ -278,17 +313,17 @@ class GradedObjective:
         if not networks.relations:
             return {}
         real = pairs.from_batch(self.batch, [word.name for word in networks.primitives], self.rng, recipe.right < 1)
-        loose = pairs.loose(*recipe.data.loose_pairs(self.rng, recipe.loose), as_parts=False)
-        energies, labels = [], []
-        for paired, features in (
-            (real, self.features),
-            (loose, self.features.new_zeros(len(loose.cells), self.features.shape[1])),
-        ):
-            if len(paired.pairs):
-                support = Support.bind(paired.cells, features, paired.sets)
-                reading = networks.energy.read(support, features.new_ones(len(paired.sets.cell)))
-                energies.append(networks.relation(reading, Pairing.bind(paired.sets, paired.pairs, features)))
-                labels.append(self._tensor(paired.labels(networks.relations, 2, recipe.data)))
+        energies, labels, lent = [], [], None
+        if len(real.pairs):
+            reading, pairing = self._read_whole(real, self.features)
+            contact = networks.energy.contact(reading, pairing)
+            energies.append(networks.in_order(networks.energy.relation(reading, pairing, contact)[0]))
+            labels.append(self._tensor(real.labels(networks.relations, 2, recipe.data)))
+            lent = (reading.description.detach(), contact.detach()) if recipe.loose_parts else None
+        loose = pairs.loose(*recipe.data.loose_pairs(self.rng, recipe.loose), as_parts=bool(lent))
+        if len(loose.pairs):
+            energies.append(self._loose_energies(loose, real, lent))
+            labels.append(self._tensor(loose.labels(networks.relations, 2, recipe.data)))
         if not energies:
             return {}
         energy, label = torch.cat(energies), torch.cat(labels)
@@ -297,17 +332,9 @@ class GradedObjective:
         # Each word's true pairs weigh as much as its false ones, however rare they are.
         true, false = ((side / (side.sum(0) + 4)) for side in ((label > 0).float(), (label < 0).float()))
         short = (TRUE_LEVEL + 0.8 * _PAIR_DEPTH - energy).relu()
+        wrong_side = (label * (energy - TRUE_LEVEL - 0.4 * _PAIR_DEPTH) + 0.25 * _PAIR_DEPTH).relu()
         return {
+            "margin": _mean(wrong_side, true + false),
             "relation_neg": _contrast(_mean(energy, true), energy, false),
             "relation_graded": (_mean((energy - TRUE_LEVEL) ** 2, true) + _mean(short**2, false)) / 2,
-        }
-
-    def _seed_map(self) -> dict[str, Tensor]:
-        """The one term that labels cells. It trains the seed map alone, and never reaches the energies."""
-        networks, batch = self.networks, self.batch
-        if networks.seeding is None:
-            return {}
-        covered = [(batch.truth & (batch.word == n)[batch.example]).any(1) for n in range(len(networks.primitives))]
-        return {
-            "seed": disagreement(self._tensor(np.stack(covered, 1)), networks.seeding(self.features.detach())).mean()
         }

@@ -125,7 +125,7 @@ class EnergyTraining(Training):
 
     def _remember(self, outcome: Outcome, batch: Batch, shown: list[tuple[int, int]], skip: int) -> None:
         each = self.recipe.chains
-        for example in range(skip, len(shown)):
+        for example in range(skip, len(shown)) if outcome.ends else ():
             first, own = np.searchsorted(batch.example, example), outcome.ends[example * each : (example + 1) * each]
             self.buffer.append(
                 (*shown[example], [(word, (cells - first).tolist()) for word, cells in own if len(cells)])

@@ -7,8 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from zeroc.energy.completion import Windows, disagreement
 from zeroc.energy.layers import tensor
-from zeroc.energy.primitives import SLOPE, Windows, disagreement
+from zeroc.energy.primitives import SLOPE
 from zeroc.energy.relations import Contacts, Operands, firm
 from zeroc.energy.rounded import RoundedNetworks
 from zeroc.energy.sampler import langevin

@@ -47,6 +47,8 @@ class Weights(Settings):
     relation_graded: NonNegativeFloat = 2.0
     relation_kl: NonNegativeFloat = 0.1
     relation_em: NonNegativeFloat = 0.1
+    margin: NonNegativeFloat = 0.0
+    completion: NonNegativeFloat = 1.0
 
 
 class RealQuestions(Settings):
@@ -92,7 +94,11 @@ class Recipe(Settings):
     steps: NonNegativeInt = 6000
     batch: PositiveInt = 16
     chains: PositiveInt = 4
+    #: With smooth energies: the share of the steps that run chains. The other terms are cheaper, and are in every step.
+    sampled: float = Field(default=1.0, gt=0, le=1)
     loose: NonNegativeInt = 512
+    #: With smooth energies: whether loose boxes also teach the relations between certain primitives.
+    loose_parts: bool = False
     replay: float = Field(default=0.2, ge=0, lt=1)
     learning_rate: PositiveFloat = 3e-3
     precision: Literal["32-true", "bf16-mixed"] = "32-true"

@@ -89,6 +89,11 @@ def _joint(first_ends: bool, second_ends: bool) -> Callable[[np.ndarray, np.ndar
 perp_edge, ends_on, crosses = _joint(True, True), _joint(True, False), _joint(False, False)
 
 
+def spans(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Both ends of the first lie on another line. A grid's lines are maximal, so this never holds of them."""
+    return ((a[..., :2] >= b[..., :2]) & (a[..., 2:] <= b[..., 2:])).all(-1) & (a != b).any(-1)
+
+
 ATTRIBUTES = {"horizontal": horizontal, "vertical": vertical}
 RELATIONS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "parallel": parallel,
@@ -97,6 +102,11 @@ RELATIONS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "ends_on": ends_on,
     "perp_mid": lambda a, b: ends_on(a, b) | ends_on(b, a),
     "crosses": crosses,
+    # On a grid, lines meet at no other angle.
+    "meets": perp_edge,
+    "spans": spans,
+    "perpendicular": lambda a, b: horizontal(a) != horizontal(b),
+    "same_length": lambda a, b: length(a) == length(b),
     **BOX_RELATIONS,
 }
 

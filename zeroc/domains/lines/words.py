@@ -6,6 +6,7 @@ from zeroc.core.predicate import CHANGES, Predicate
 from zeroc.domains.boxes import words as boxes
 
 _of_lines = partial(Predicate, on=("Line",))
+_later = partial(_of_lines, arity=2, symmetric=True, yields=True)
 
 WORDS = (
     Predicate("Line", proposes=True),
@@ -18,4 +19,8 @@ WORDS = (
     _of_lines("perp_mid", 2, symmetric=True, joint=True),
     _of_lines("crosses", 2, symmetric=True, joint=True, wordings=("cross", "crossing"), swapped=("crossed by",)),
     *boxes.WORDS,
+    _later("meets", joint=True, wordings=("meet", "meeting")),
+    _later("spans", symmetric=False, joint=True, one_way=True, wordings=("span", "spanning")),
+    _later("perpendicular", wordings=("perpendicular to",)),
+    _later("same_length", survives=CHANGES - {"stretch"}, wordings=("as long as", "the same length as")),
 )

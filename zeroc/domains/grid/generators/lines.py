@@ -62,6 +62,22 @@ def _with_stubs(rng: np.random.Generator, mask: np.ndarray, count: int) -> np.nd
     return cropped(mask)
 
 
+def _with_teeth(rng: np.random.Generator, mask: np.ndarray) -> np.ndarray:
+    """Give lines many joints and no further line: a tooth is one cell long, or ends in a block."""
+    mask = np.pad(mask, 6)
+    lines = geometry.find_lines(mask, 0)
+    for box in lines:
+        line, grown = geometry.paint(box, mask.shape), mask.copy()
+        across, pitch, reach = (box[:2] == box[2:]).astype(int), rng.choice([2, 2, 3, 4, 6]), rng.choice([1, 3, 4, 5])
+        feet = np.argwhere(line & ~ndimage.maximum_filter(mask & ~line, 5))[rng.integers(pitch) :: pitch]
+        tooth = [step * across for step in range(1, reach + 1)]
+        tooth += [cell + 1 - across for cell in tooth[-2:]] if reach > 1 else []
+        for side in rng.permutation([1, -1])[: 1 + (reach > 1 and rng.random() < 0.4)]:
+            grown[tuple((feet[:, None] + side * np.array(tooth)).reshape(-1, 2).T)] = True
+        mask = grown if np.array_equal(geometry.find_lines(grown, 0), lines) else mask
+    return cropped(mask)
+
+
 def _cluttered(rng: np.random.Generator, mask: np.ndarray) -> np.ndarray:
     """Grow a tangle of cells and blocks on a figure, keeping its lines exactly as they are."""
     mask = np.pad(mask, 2)
@@ -91,6 +107,8 @@ class Lines(GridGenerator):
     clutter: float = Field(default=0.0, ge=0, le=1)
     #: How many stubs to try on each figure of lines.
     stubs: IntSpan = (0, 0)
+    #: The share of figures whose lines get teeth all along them.
+    teeth: float = Field(default=0.0, ge=0, le=1)
     #: The share of grids that are stretched to a width of up to 256.
     long: float = Field(default=0.04, ge=0, le=1)
     #: Whether figures keep a cell apart, corners included, as they must when they are thickened.
@@ -130,6 +148,8 @@ class Lines(GridGenerator):
         if rng.random() < self.blobs:
             return turned(rng, _blob(rng, height, width))
         mask = _two_lines(rng, height, width)
+        if self.teeth and rng.random() < self.teeth:
+            return turned(rng, _with_teeth(rng, mask))
         if self.stubs[1] > 0:
             mask = _with_stubs(rng, mask, max(0, between(rng, self.stubs)))
         if self.clutter and rng.random() < self.clutter:

@@ -57,6 +57,8 @@ class Shapes(GridGenerator):
     #: The chance that a figure goes inside an earlier one, and that it takes an earlier one's colour.
     nested: float = Field(default=0.65, ge=0, le=1)
     fused: float = Field(default=0.6, ge=0, le=1)
+    #: The share of grids that start with a solid block, of up to 12 cells a side, or with two that overlap.
+    solid: float = Field(default=0.0, ge=0, le=1)
 
     def draw(self, rng: np.random.Generator) -> Example:
         """Add figures one at a time, leaving out any that would complete a test arrangement."""
@@ -64,6 +66,9 @@ class Shapes(GridGenerator):
         image, wanted = np.zeros((side, side), np.int64), max(1, between(rng, self.figures))
         figures: list[TruePart] = []
         colour = 1
+        for _ in range(rng.choice([1, 1, 2]) if self.solid and rng.random() < self.solid else 0):
+            size = np.minimum(3 + 10 * rng.random(2) ** 2, side).astype(int)
+            image[placed(np.ones(size, bool), *rng.integers(side - size + 1), image.shape)] = colour
         for _ in range(12 * wanted):
             figure = self._figure(rng, image, figures)
             if figure and not has_test_arrangement([*figures, figure]):
@@ -72,7 +77,9 @@ class Shapes(GridGenerator):
                 figures.append(figure)
             if len(figures) == wanted:
                 break
-        return Example(image, [figure for figure in figures if figure.primitive in OUTLINES])
+        # An outline that is filled in with its own colour is a solid block.
+        hollow = (figure for figure in figures if np.ptp(image[geometry.paint(figure.box, image.shape)]))
+        return Example(image, [figure for figure in hollow if figure.primitive in OUTLINES])
 
     def _figure(self, rng: np.random.Generator, image: np.ndarray, earlier: list[TruePart]) -> TruePart | None:
         kind = str(rng.choice(list(_KINDS), p=[share for share, *_ in _KINDS.values()]))
