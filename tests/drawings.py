@@ -6,7 +6,7 @@ import numpy as np
 
 import zeroc
 from zeroc.graphs.library import Library
-from zeroc.graphs.plan import Resolver
+from zeroc.graphs.resolver import Resolver
 from zeroc.io.manifests import read_vocabulary
 
 ROOT = Path(__file__).parent.parent

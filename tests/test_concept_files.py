@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 
 import zeroc
 from zeroc.graphs.library import Library
-from zeroc.graphs.plan import Resolver
+from zeroc.graphs.resolver import Resolver
 from zeroc.io.manifests import read_vocabulary
 
 SCHEMA = json.loads((ROOT / "zeroc/graphs/concept.schema.json").read_text())

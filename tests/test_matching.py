@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from zeroc.core.model import Model
 from zeroc.core.predicate import Word, by_key
 from zeroc.core.proposer import Candidate
-from zeroc.core.scene import HOLDS, MISSING, Scene
+from zeroc.core.scene import Scene
+from zeroc.core.tables import HOLDS, MISSING
 from zeroc.domains.grid.regions import grid_field
 from zeroc.domains.lines.words import WORDS
 from zeroc.domains.supplied.domain import Supplied, TableScorer
@@ -18,7 +19,8 @@ from zeroc.graphs.plan import Link, Plan, Slot
 from zeroc.graphs.symmetry import precedence
 from zeroc.search import matching
 from zeroc.search.cover import UNCOVERED
-from zeroc.search.matching import TOLERANCE, Matcher, term_energies
+from zeroc.search.fillings import term_energies
+from zeroc.search.matching import TOLERANCE, Matcher
 
 STANDARD = by_key(WORDS)
 LINE = STANDARD["line"]

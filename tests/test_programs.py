@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import zeroc
 from zeroc.core.scene import Scene
 from zeroc.graphs.library import Library
-from zeroc.graphs.plan import Resolver
+from zeroc.graphs.resolver import Resolver
 from zeroc.reasoning.executor import World, count_distribution, execute
 from zeroc.reasoning.operators import LEFT, NeSyCoCo
 from zeroc.reasoning.program import parse_program

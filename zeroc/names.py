@@ -1,6 +1,7 @@
 """How names are compared, and which are taken."""
 
 import re
+from functools import lru_cache
 from unicodedata import normalize
 
 from zeroc.errors import UsageError
@@ -12,6 +13,7 @@ RESERVED = frozenset(
 )
 
 
+@lru_cache(maxsize=4096)
 def key(name: str) -> str:
     """Return the form in which names are compared: case and the spelling of accents are ignored, and - is _."""
     return normalize("NFKC", name).strip().casefold().replace("-", "_")

@@ -4,7 +4,7 @@ A plug-in is just a module. The predicates, models, domains and generators among
 """
 
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, replace
@@ -34,9 +34,10 @@ class Plugins:
     installed: tuple[Any, ...] = ()
     files: tuple[Path, ...] = ()
 
-    def words_for(self, known: Collection[str]) -> list[Predicate]:
-        """Return the predicates to add to a model. Installing a package never changes a word that the model knows."""
-        unknown = (each for each in self.installed if isinstance(each, Predicate) and key(each.name) not in known)
+    def words_for(self, known: Mapping[str, Predicate]) -> list[Predicate]:
+        """Return the predicates to add to a model. An installed package replaces only a word that yields."""
+        kept = {name for name, word in known.items() if not word.yields}
+        unknown = (each for each in self.installed if isinstance(each, Predicate) and key(each.name) not in kept)
         return [each for each in (*unknown, *self.named) if isinstance(each, Predicate)]
 
     def models(self) -> dict[str, Any]:

@@ -35,8 +35,8 @@ def _modules(name: str) -> Iterator[Any]:
 def shipped_words() -> dict[str, Predicate]:
     """Return the signature of every word that a shipped domain declares, by ``key``."""
     found: dict[str, Predicate] = {}
-    for module in _modules("words"):
-        found |= {name: word for name, word in by_key(module.WORDS).items() if name not in found}
+    for listed in (getattr(module, group, ()) for group in ("WORDS", "COMPUTED") for module in _modules("words")):
+        found |= {name: word for name, word in by_key(listed).items() if name not in found}
     return found
 
 
@@ -113,6 +113,13 @@ def words_of_domain(kind: str) -> dict[str, Predicate]:
         return by_key(domain_named(kind).words)
     own = (_FOLDER / kind / "words.py").is_file()
     return by_key(import_module(f"zeroc.domains.{kind}.words").WORDS) if own else shipped_words()
+
+
+def computed_words(kind: str) -> tuple[Predicate, ...]:
+    """Return the signatures of the words that a domain can compute."""
+    if _is_shipped(kind) and (_FOLDER / kind / "words.py").is_file():
+        return getattr(import_module(f"zeroc.domains.{kind}.words"), "COMPUTED", ())
+    return ()
 
 
 @cache

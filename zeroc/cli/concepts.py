@@ -20,7 +20,7 @@ def check(
 ) -> None:
     """Validate concept files, and say which models can use them."""
     from zeroc.graphs.library import Library
-    from zeroc.graphs.plan import Resolver
+    from zeroc.graphs.resolver import Resolver
     from zeroc.io.manifests import model_names, read_vocabulary
 
     shelf = Library(library or ())
@@ -80,13 +80,15 @@ def list_(
 ) -> None:
     """List the concepts of the library, or the shipped models."""
     from zeroc.graphs.library import Library
-    from zeroc.io.manifests import model_names, read_domain, read_vocabulary
+    from zeroc.io.manifests import computed_words, model_names, read_domain, read_vocabulary
 
     rows: list[tuple[object, ...]] = []
     if what == "models":
         for name in model_names():
-            words = ", ".join(word.name for word in read_vocabulary(name).predicates.values())
-            rows.append((name, "pictures" if read_domain(name).pictures else "grids", words))
+            words, computed = read_vocabulary(name).predicates.values(), computed_words(name)
+            learned, rest = (", ".join(w.name for w in words if (w.name in computed) == flag) for flag in (False, True))
+            knows = "; ".join(f"{how}: {own}" for how, own in (("learned", learned), ("computed", rest)) if own)
+            rows.append((name, "pictures" if read_domain(name).pictures else "grids", knows if rest else learned))
         table(("model", "reads", "knows"), rows)
         return
     shelf = Library(library or ())

@@ -23,7 +23,7 @@ ConceptName = Annotated[
 ModelName = Annotated[str, Option("--model", help="A shipped model's name, or a model folder.", autocompletion=_models)]
 Libraries = Annotated[list[Path] | None, Option("--library", help="A folder of concept files. May be repeated.")]
 BackgroundText = Annotated[
-    str | None, Option("--background", help="A grid's colour number, or a picture's colour, such as white or #203040.")
+    str | None, Option("--background", help="A grid's colour number or none; or a colour such as white or #203040.")
 ]
 Seed = Annotated[int, Option("--seed", min=0, help="Seeds all randomness.")]
 Device = Annotated[

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Final, Literal
 
 import numpy as np
 
@@ -11,11 +11,15 @@ from zeroc.core.predicate import Predicate
 from zeroc.settings import Settings
 
 if TYPE_CHECKING:
+    from zeroc.core.computed import Computed
     from zeroc.core.examples import Example, TeachingPlan
     from zeroc.core.field import Field
 
-#: A colour number, or red, green and blue. None leaves it to the domain.
-Background = int | tuple[int, ...] | None
+NO_BACKGROUND: Final = "none"
+#: A colour number; red, green and blue; or, for a grid, that there is none.
+Ground = int | tuple[int, ...] | Literal["none"]
+#: None leaves it to the domain.
+Background = Ground | None
 #: A user may also name a colour.
 BackgroundLike = Background | str
 
@@ -28,6 +32,9 @@ class Image:
     array: np.ndarray
     #: What reading it passed over, or had to guess.
     warnings: tuple[str, ...] = ()
+    #: The background of the task that it belongs to, and a warning to give if that guess is used.
+    background: int | None = None
+    doubt: str = ""
 
 
 class Domain(Settings):
@@ -58,6 +65,10 @@ class Domain(Settings):
         """Return the cells of a training image, and for each of its (n, height, width) masks, the cells under it."""
         field = self.encode(Image("", image), None if self.pictures else 0)
         return field.cells, [np.isin(np.arange(len(field.cells)), field.cells_under(mask)) for mask in masks]
+
+    def computed(self) -> "Computed | None":
+        """Return the parts and words that it can compute, for a model that asks for them."""
+        return None
 
     def describer(self) -> Any:
         """Return the ``Describer`` class that writes acquired concepts, if signatures alone are not enough."""

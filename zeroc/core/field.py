@@ -10,7 +10,7 @@ from zlib import crc32
 import numpy as np
 
 from zeroc.core.cells import Cells, CornerCells, Sets
-from zeroc.core.domain import Image
+from zeroc.core.domain import Ground, Image
 from zeroc.errors import UsageError
 
 T = TypeVar("T")
@@ -26,8 +26,7 @@ class Field:
     cells: Cells
     #: (height, width) the cell that each pixel belongs to, or -1. It may be coarser than the image.
     owner: np.ndarray
-    #: A colour number, or red, green and blue.
-    background: int | tuple[int, ...]
+    background: Ground
     #: Whether the regions of ``cells`` are objects. If not, each part is an object of its own.
     segmented: bool = True
     warnings: tuple[str, ...] = ()
@@ -45,7 +44,7 @@ class Field:
         *,
         planes: np.ndarray | None = None,
         colours: np.ndarray | None = None,
-        background: int | tuple[int, ...] = 0,
+        background: Ground = 0,
         corners: bool = False,
     ) -> "Field":
         """Make a cell of each pixel whose label is above 0. Pixels with one label are one object.
@@ -135,5 +134,5 @@ class _PixelField(Field):
     """Each cell is one pixel."""
 
     def pixels(self, cells: np.ndarray) -> np.ndarray:
-        rows, columns = self.cells.lattice[cells].T
-        return self.cells.lattice[cells[np.lexsort((columns, rows))]]
+        points = self.cells.lattice[cells]
+        return points[np.lexsort(points.T[::-1])]

@@ -19,7 +19,8 @@ from zeroc.names import check_new_name, verb_forms
 
 if TYPE_CHECKING:
     from zeroc.core.parts import Part
-    from zeroc.core.scene import Arguments, Scene
+    from zeroc.core.scene import Scene
+    from zeroc.core.tables import Arguments
 
 #: A tensor's probability is kept this far from 0 and 1, where the gradient of its logit is infinite.
 _MARGIN = 1e-12

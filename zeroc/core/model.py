@@ -4,6 +4,7 @@ import copy
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Self
 
+from zeroc.core.computed import Computed
 from zeroc.core.domain import Domain
 from zeroc.core.field import Field
 from zeroc.core.predicate import Predicate, Scorer, Vocabulary, by_key
@@ -27,7 +28,8 @@ def _scored(predicates: Iterable[Any]) -> tuple[Predicate, ...]:
 class Model:
     """Turns images into scenes. Get one from ``zeroc.load_model``, or put one together from its pieces.
 
-    ``slack`` is the share of an object that a whole instance may leave uncovered.
+    ``slack`` is the share of an object that a whole instance may leave uncovered. The words of ``computed``
+    come after the others, and replace none of them.
     """
 
     def __init__(
@@ -38,9 +40,13 @@ class Model:
         predicates: Iterable[Predicate] = (),
         *,
         slack: float = 0.0,
+        computed: Computed | None = None,
     ) -> None:
         self.name, self.domain, self.proposers, self.slack = name, domain, tuple(proposers), slack
         self.predicates = by_key([*(word for each in self.proposers for word in each.primitives), *_scored(predicates)])
+        self.computed = computed
+        for name, word in by_key(computed.words if computed else ()).items():
+            self.predicates.setdefault(name, word)
         self.vocabulary = Vocabulary(name, by_key(word.scored_by(None) for word in self.predicates.values()))
         #: The predicates that ``with_predicates`` gave it.
         self.added: dict[str, Predicate] = {}

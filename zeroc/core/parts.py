@@ -41,8 +41,11 @@ class Part(Region):
     score: float
     #: The whole image, so that ``image[mask]`` gives its colours.
     image: np.ndarray = field(repr=False)
+    #: For a counted part, the parts that it stands for. Its own pixels are all of theirs.
+    members: list["Part"] | None = field(default=None, repr=False)
 
     def to_json(self) -> dict[str, Any]:
         """Return the part as ``--json`` prints it."""
         nested = {"parts": {name: part.to_json() for name, part in self.parts.items()}} if self.parts else {}
-        return {"kind": self.kind, "pixels": self.pixels.tolist(), **nested}
+        counted = {} if self.members is None else {"members": [each.to_json() for each in self.members]}
+        return {"kind": self.kind, "pixels": self.pixels.tolist(), **nested, **counted}

@@ -1,14 +1,17 @@
 """A predicate: what a word declares about itself, and how it is scored. Importing this needs no NumPy."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zeroc.errors import UsageError
 from zeroc.names import key
 
 if TYPE_CHECKING:
-    from zeroc.core.scene import Arguments, Scene
+    from zeroc.core.scene import Scene
+    from zeroc.core.tables import Arguments
 
 #: Returns a logit, (b - E) / T, for each row of the arguments: an array, or a tensor whose gradient is kept.
 Scorer = Callable[["Scene", "Arguments"], Any]
@@ -17,19 +20,40 @@ CHANGES = frozenset({"turn", "stretch", "recolouring"})
 
 
 class Word(NamedTuple):
-    """A predicate, a concept or a file, as a concept names it; perhaps negated."""
+    """A predicate, a concept or a file, as a concept names it; perhaps negated. It may be several, joined by "or"."""
 
     name: str
     negated: bool = False
 
     @classmethod
     def parse(cls, text: str) -> "Word":
-        """Read "inside" or "not inside"."""
-        first, *rest = text.split(None, 1)
-        return cls(rest[0].strip(), True) if rest and key(first) == "not" else cls(str(text).strip())
+        """Read "inside", "not inside" or "not inside or touches". A "not" binds to one word."""
+        if len(_options(text)) > 1:
+            return cls(str(text).strip())
+        return _options(text)[0]
+
+    @classmethod
+    def any_of(cls, options: Iterable["Word"]) -> "Word":
+        """Join words by "or"."""
+        first, *rest = dict.fromkeys(options)
+        return cls(" or ".join(map(str, (first, *rest)))) if rest else first
+
+    @property
+    def options(self) -> tuple["Word", ...]:
+        """The words that it joins, or itself alone."""
+        return found if len(found := _options(self.name)) > 1 else (self,)
 
     def __str__(self) -> str:
         return f"not {self.name}" if self.negated else self.name
+
+
+@lru_cache(maxsize=4096)
+def _options(text: str) -> tuple[Word, ...]:
+    found = []
+    for option in re.split(r"(?i)(?<=\S)\s+or\s+(?=\S)", text):
+        first, *rest = option.split(None, 1)
+        found.append(Word(rest[0].strip(), True) if rest and key(first) == "not" else Word(option.strip()))
+    return tuple(found)
 
 
 @dataclass(frozen=True)
@@ -59,6 +83,11 @@ class Predicate:
     scorer: Scorer | None = field(default=None, compare=False, repr=False)
     #: Whether it was added after format 1, and so gives way to a user's file or word of the same name.
     yields: bool = False
+
+    @property
+    def on_demand(self) -> bool:
+        """Whether it is a primitive whose parts are computed, and only for a job that names it."""
+        return self.proposes and self.yields
 
     def scored_by(self, scorer: Scorer | None) -> "Predicate":
         """Return the same word with another scorer."""
@@ -98,10 +127,20 @@ class Vocabulary:
     def __hash__(self) -> int:
         return hash((self.model, *self.predicates))
 
+    @property
+    def kept(self) -> set[str]:
+        """The names that do not give way to a user's own."""
+        return {name for name, word in self.predicates.items() if not word.yields}
+
+    @property
+    def proposed(self) -> list[Predicate]:
+        """The primitives that every scene has."""
+        return [word for word in self.predicates.values() if word.proposes and not word.on_demand]
+
     def with_predicates(self, predicates: Iterable[Predicate]) -> "Vocabulary":
         """Add words. One that has the name of an attribute or a relation takes its place."""
         added = by_key(predicate.scored_by(None) for predicate in predicates)
         for name, word in added.items():
-            if word.proposes or (name in self.predicates and self.predicates[name].proposes):
+            if word.proposes or (name in self.kept and self.predicates[name].proposes):
                 raise UsageError(f'"{word.name}" is a primitive, which needs a proposer and cannot be added as a word')
         return replace(self, predicates=self.predicates | added)

@@ -1,20 +1,21 @@
 """A scene: an image's candidate parts, and a table of scores for each word, filled on demand."""
 
 import copy
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import cached_property, reduce
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import expit
 
 from zeroc.core.cells import Sets
+from zeroc.core.computed import Formula, Superlative, certainly
 from zeroc.core.field import Field
 from zeroc.core.functions import is_tensor
 from zeroc.core.parts import Part
 from zeroc.core.predicate import Predicate, Word
-from zeroc.core.proposer import Candidate
+from zeroc.core.proposer import CERTAIN, Candidate
+from zeroc.core.tables import DENSE, FAILED, HOLDS, MISSING, UNKNOWN, T, Tables, energy_of, plain
 from zeroc.errors import UsageError, hint
 from zeroc.names import key
 
@@ -23,47 +24,12 @@ if TYPE_CHECKING:
 
     from zeroc.core.model import Model
 
-T = TypeVar("T")
 
-#: The stand-in for a part that a nearest match could not find.
-MISSING = -1
-#: No term costs more than this, so a nearest match counts failed terms and not their depth.
-FAILED = 7.0
-#: What a term costs on a missing part, apart from the primitive's own, which has failed.
-UNKNOWN = 2.0
-#: A term holds when its score is 0.5 or more.
-HOLDS = float(np.log(2))
-#: Up to this many candidates, all pairs are scored in one pass.
-DENSE = 96
 #: The kind of an operand that is made of several candidates.
 COMPOSITE = "composite"
-
-
-def energy_of(logits: np.ndarray, negated: bool = False) -> np.ndarray:
-    """Return -log(score), or -log(1 - score), capped at ``FAILED``."""
-    return np.minimum(np.logaddexp(0, logits if negated else -logits, dtype=float), FAILED)
-
-
-def _plain(logits: Any) -> np.ndarray:
-    return logits.detach().numpy() if is_tensor(logits) else logits
-
-
-@dataclass(eq=False)
-class Arguments:
-    """Some operands, or pairs of them, that are scored in one pass."""
-
-    #: The operands' ids in the scene, and their cells.
-    operands: np.ndarray
-    sets: Sets
-    #: (n, arity) places in ``operands``.
-    rows: np.ndarray
-    _memo: dict[Hashable, Any]
-
-    def once(self, name: Hashable, compute: Callable[[], T]) -> T:
-        """Compute what several words share, such as a network's outputs for all of them, or recall it."""
-        if name not in self._memo:
-            self._memo[name] = compute()
-        return self._memo[name]
+#: The most scores in one table.
+MAX_TABLE = 50_000_000
+_TRUE = float(energy_of(np.array(CERTAIN)))
 
 
 class Scene:
@@ -83,10 +49,11 @@ class Scene:
         self._unions: dict[frozenset[int], int] = {}
         self._leaves: dict[int, list[int]] = {}
         self._parts: dict[int, Part] = {}
-        self._blocks: dict[tuple[int, bytes], list[Arguments]] = {}
-        self._places: dict[tuple[int, ...], tuple[Arguments, int]] = {}
-        self._logits: dict[tuple[Arguments, str], Any] = {}
-        self._tables: dict[Word, np.ndarray] = {}
+        self._tables, self._measured = Tables(), dict[Hashable, tuple[int, Any]]()
+        #: How many candidates came from proposers. The rest were computed on demand.
+        self.proposed = len(self.candidates)
+        #: The kinds that were computed, and the scenes of the same image with other such kinds.
+        self._kinds, self._siblings = frozenset[str](), dict[frozenset[str], Scene]()
 
     def __repr__(self) -> str:
         return f"<Scene of {self.source}: {len(self.listed)} part(s), by {self.model.name}>"
@@ -132,7 +99,12 @@ class Scene:
         if word.proposes:
             own = [self.candidates[number] for number in self.listed]
             return expit([each.logit if each.primitive == word.name else -np.inf for each in own])
-        table = expit(_plain(self.afresh().table(word.name, self.listed, word.arity)).astype(float))
+        if len(self.listed) ** word.arity > MAX_TABLE:
+            raise UsageError(
+                f"a table of {len(self.listed):,} parts by as many is over the limit of {MAX_TABLE:,} scores; "
+                "crop the image, or detect a concept"
+            )
+        table = expit(plain(self.afresh().table(word.name, self.listed, word.arity)).astype(float))
         return table if word.arity == 1 else table * (1 - np.eye(len(table)))
 
     def to_networkx(self) -> "nx.MultiDiGraph":
@@ -163,11 +135,37 @@ class Scene:
     def afresh(self) -> "Scene":
         """Return a copy that asks its predicates again, as a user's may have been trained. No network reruns."""
         scene = copy.copy(self)
-        scene._logits, scene._tables = {}, {}
+        scene._tables = self._tables.afresh()
+        return scene
+
+    def having(self, kinds: Iterable[str] = ()) -> "Scene":
+        """Return the scene with just these of the primitives that are computed on demand, after the proposed parts."""
+        words = (self.model.predicates.get(key(kind)) for kind in kinds)
+        wanted = frozenset(word.name for word in words if word and word.on_demand)
+        if wanted == self._kinds:
+            return self
+        if not self._siblings:
+            # A copy that does not know its siblings, so that a dropped scene is freed at once.
+            self._siblings[self._kinds] = self._detached()
+        if wanted not in self._siblings:
+            assert self.model.computed is not None
+            base = self._siblings[frozenset()]
+            field, found = self.model.computed.find(base.field, wanted)
+            wider = self._siblings[wanted] = Scene(self.model, field, [*base.candidates, *found], self.seed)
+            wider.proposed, wider._kinds = base.proposed, wanted
+        scene = self._siblings[wanted].afresh()
+        scene.model, scene._siblings = self.model, self._siblings
+        return scene
+
+    def _detached(self) -> "Scene":
+        scene = copy.copy(self)
+        scene._siblings = {}
         return scene
 
     def part(self, operand: int) -> Part:
         """Spell out an operand in the image's coordinates."""
+        if operand == MISSING:
+            return Part(np.zeros((0, 2), np.int64), self.field.shape, COMPOSITE, {}, 0.0, self.field.image)
         if operand not in self._parts:
             inner = {str(n): self.part(leaf) for n, leaf in enumerate(self._leaves.get(operand, ()))}
             score = min(each.score for each in inner.values()) if inner else expit(self.candidates[operand].logit)
@@ -177,7 +175,20 @@ class Scene:
 
     def kind(self, operand: int) -> str:
         """Return an operand's primitive, or ``COMPOSITE``."""
-        return self.candidates[operand].primitive if operand < len(self.candidates) else COMPOSITE
+        return self.candidates[operand].primitive if 0 <= operand < len(self.candidates) else COMPOSITE
+
+    @cached_property
+    def by_kind(self) -> dict[str, np.ndarray]:
+        """The candidates of each primitive."""
+        kinds = np.array([candidate.primitive for candidate in self.candidates], str)
+        return {kind: np.flatnonzero(kinds == kind) for kind in np.unique(kinds).tolist()}
+
+    def measured(self, measure: Callable[["Scene", Sets], T], *operands: np.ndarray | int) -> T:
+        """Return ``measure`` of every operand's cells. It is taken again only if one of ``operands`` is newer."""
+        count, found = self._measured.get(measure, (-1, None))
+        if count < len(self.members) and (count < 0 or any(np.max(each, initial=-1) >= count for each in operands)):
+            count, found = self._measured[measure] = len(self.members), measure(self, Sets.of(self.members))
+        return found
 
     @cached_property
     def _boxes(self) -> np.ndarray:
@@ -201,41 +212,51 @@ class Scene:
             self.members.append(np.unique(np.concatenate([self.members[number] for number in present])))
         return self._unions[present]
 
-    def _passes(self, rows: np.ndarray) -> Iterator[Arguments]:
-        """Split (n, arity) operands into passes of bounded size."""
-        for start in range(0, len(rows), DENSE**2):
-            operands, local = np.unique(rows[start : start + DENSE**2], return_inverse=True)
-            sets = Sets.of([self.members[number] for number in operands])
-            yield Arguments(operands, sets, local.reshape(-1, rows.shape[1]), {})
+    def is_dense(self, *operands: np.ndarray | int) -> bool:
+        """Tell whether a word on these operands is looked up in its table over all the proposed candidates."""
+        count = self.proposed
+        return (len(operands) == 1 or count <= DENSE) and (
+            len(self.members) == count or all(np.asarray(each).max(initial=-1) < count for each in operands)
+        )
 
-    def _scored(self, name: str, arguments: Arguments) -> Any:
-        if (arguments, name) not in self._logits:
-            self._logits[arguments, name] = self.model.scorer(name, arguments.rows.shape[1])(self, arguments)
-        return self._logits[arguments, name]
+    def _formula(self, name: str) -> Formula | None:
+        word = self.model.predicates.get(key(name))
+        return word.scorer if word and isinstance(word.scorer, Formula) else None
 
-    def _block(self, name: str, operands: np.ndarray, arity: int) -> Any:
-        """Score every operand, or every ordered pair of them."""
-        shape, identity = (len(operands),) * arity, (arity, operands.tobytes())
-        if identity not in self._blocks:
-            self._blocks[identity] = list(self._passes(operands[np.indices(shape).reshape(arity, -1).T]))
-        pieces = [self._scored(name, arguments) for arguments in self._blocks[identity]]
-        if any(map(is_tensor, pieces)):
-            import torch
+    def _stand_in(self, name: str) -> Formula | None:
+        """Return what decides a learned word on computed parts, if there are any."""
+        computed = self.model.computed if self._kinds and key(name) not in self.model.added else None
+        return computed.stand_ins.get(key(name)) if computed else None
 
-            return torch.cat([torch.as_tensor(piece) for piece in pieces]).reshape(shape)
-        return np.concatenate([np.zeros(0, np.float32), *pieces]).reshape(shape)
+    def is_computed(self, operands: np.ndarray | int) -> np.ndarray:
+        """Mark the operands that are, or hold, a part that was computed on demand."""
+        return self.measured(_computed, operands)[operands]
+
+    def is_cheap(self, word: Word, *operands: np.ndarray | int) -> bool:
+        """Tell whether formulas alone decide a word on all these operands."""
+        return all(
+            self._formula(name) or (self._stand_in(name) and any(self.is_computed(each).all() for each in operands))
+            for name, _ in word.options
+        )
 
     def logits(self, name: str, operands: np.ndarray, arity: int) -> Any:
         """Return a word's logits on some operands: (n,), or (n, n) for a relation. A tensor keeps its gradient."""
-        count = len(self.candidates)
-        if operands.max(initial=-1) < count and (arity == 1 or count <= DENSE):
-            return self._block(name, np.arange(count), arity)[np.ix_(*[operands] * arity)]
-        return self._block(name, operands, arity)
+        if formula := self._formula(name):
+            return certainly(formula.holds(self, *np.ix_(*[operands] * arity)))
+        if (formula := self._stand_in(name)) and self.is_computed(operands).any():
+            table = certainly(formula.holds(self, *np.ix_(*[operands] * arity)))
+            if len(rest := np.flatnonzero(~self.is_computed(operands))):
+                table[np.ix_(*[rest] * arity)] = self.logits(name, operands[rest], arity)
+            return table
+        if self.is_dense(*[operands] * arity):
+            return self._tables.block(self, name, np.arange(self.proposed), arity)[np.ix_(*[operands] * arity)]
+        return self._tables.block(self, name, operands, arity)
 
     def table(self, name: str, operands: np.ndarray, arity: int) -> Any:
         """Like ``logits``, but false wherever the word does not apply to a part of that kind."""
         word = self.model.predicates.get(key(name))
-        fit = np.flatnonzero([not word or word.applies_to(self.kind(operand)) for operand in operands.tolist()])
+        applies = {kind: not word or word.applies_to(kind) for kind in (*self.by_kind, COMPOSITE)}
+        fit = np.flatnonzero([operand != MISSING and applies[self.kind(operand)] for operand in operands.tolist()])
         shape = (len(operands),) * arity
         if not len(fit):
             return np.full(shape, -np.inf)
@@ -245,33 +266,31 @@ class Scene:
         return table
 
     def _energies(self, word: Word, *operands: np.ndarray | int) -> np.ndarray:
-        count = len(self.candidates)
-        if (len(operands) == 1 or count <= DENSE) and (
-            len(self.members) == count or all(np.max(each, initial=-1) < count for each in operands)
-        ):
-            if word not in self._tables:
-                # The last row and column are those of MISSING.
-                energy = energy_of(_plain(self._block(word.name, np.arange(count), len(operands))), word.negated)
-                self._tables[word] = np.pad(energy, (0, 1), constant_values=UNKNOWN)
-            return self._tables[word][operands]
-        rows = np.stack(np.broadcast_arrays(*operands), -1)
-        energy, known = np.full(rows.shape[:-1], UNKNOWN), (rows != MISSING).all(-1)
-        energy[known] = energy_of(self._looked_up(word.name, rows[known]), word.negated)
+        if len(word.options) > 1:
+            return reduce(np.minimum, (self._energies(option, *operands) for option in word.options))
+        formula = None if self.is_dense(*operands) else self._formula(word.name) or self._stand_in(word.name)
+        if formula is None:
+            return self._tables.energies(self, word, *operands)
+        arrays = [np.asarray(each) for each in operands]
+        energy = np.where(formula.holds(self, *arrays) != word.negated, _TRUE, FAILED)
+        if not self.is_cheap(word, *arrays):
+            computed = reduce(np.logical_or, map(self.is_computed, arrays))
+            learned = self._tables.energies(self, word, *(np.where(computed, MISSING, each) for each in arrays))
+            energy = np.where(computed, energy, learned)
+        for missing in (each == MISSING for each in arrays):
+            energy = np.where(missing, UNKNOWN, energy) if missing.any() else energy
         return energy
 
-    def _looked_up(self, name: str, rows: np.ndarray) -> np.ndarray:
-        """Return the logits of (n, arity) operands, scoring in few passes those that are new."""
-        wanted = list(map(tuple, rows.tolist()))
-        if new := [each for each in dict.fromkeys(wanted) if each not in self._places]:
-            places = ((each, row) for each in self._passes(np.array(new)) for row in range(len(each.rows)))
-            self._places.update(zip(new, places, strict=True))
-        found = [self._places[each] for each in wanted]
-        scored = {arguments: _plain(self._scored(name, arguments)) for arguments in dict(found)}
-        return np.array([scored[arguments][row] for arguments, row in found])
-
-    def attribute(self, word: Word, operands: np.ndarray) -> np.ndarray:
-        """Return the energy of an attribute on each operand."""
-        return self._energies(word, operands)
+    def attribute(self, word: Word, operands: np.ndarray, rivals: np.ndarray | None = None) -> np.ndarray:
+        """Return the energy of an attribute on each operand. A superlative compares them with any ``rivals``."""
+        if rivals is None or not self.members:
+            return self._energies(word, operands)
+        if len(word.options) > 1:
+            return reduce(np.minimum, (self.attribute(option, operands, rivals) for option in word.options))
+        if not isinstance(formula := self._formula(word.name), Superlative):
+            return self._energies(word, operands)
+        best = formula.among(self, operands, rivals[rivals != MISSING])
+        return np.where(operands == MISSING, UNKNOWN, np.where(best != word.negated, _TRUE, FAILED))
 
     def relation(self, word: Word, first: np.ndarray | int, second: np.ndarray | int) -> np.ndarray:
         """Return the energy of a relation on each pair of operands, which broadcast against each other."""
@@ -284,3 +303,9 @@ class Scene:
         if len(operands) == 1:
             return float(self.attribute(word, np.array(operands))[0])
         return float(self.relation(word, *operands))
+
+
+def _computed(scene: Scene, sets: Sets) -> np.ndarray:
+    """Mark each operand that holds a computed part; and last, for ``MISSING``, which no network scores."""
+    last = [*range(len(scene.candidates)), *(leaves[-1] for leaves in scene._leaves.values())]
+    return np.append(np.greater_equal(last, scene.proposed), True)

@@ -7,7 +7,7 @@ from PIL import Image as Pillow
 from scipy import ndimage
 
 from zeroc.core.cells import Cells
-from zeroc.core.domain import Background, Image
+from zeroc.core.domain import NO_BACKGROUND, Background, Image
 from zeroc.core.field import Field
 
 
@@ -55,4 +55,5 @@ def assemble(
 
 def as_colour(background: Background) -> tuple[int, ...] | None:
     """Read a single number as a grey."""
+    assert background != NO_BACKGROUND
     return (background,) * 3 if isinstance(background, int) else background

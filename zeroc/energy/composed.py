@@ -136,7 +136,12 @@ class ComposedEnergy:
     def _graph(self, chains: int) -> GraphEnergy:
         cells, count = len(self.field.cells), chains * self.plan.size
         taught = {word.name for word in self.model.manifest.taught_words if word.arity == 2}
-        compared = chains * cells**2 * len(self.plan.terms) * any(term.word.name in taught for term in self.plan.terms)
+        compared = (
+            chains
+            * cells**2
+            * len(self.plan.terms)
+            * any(name in taught for term in self.plan.terms for name, _ in term.word.options)
+        )
         if max(count * cells, chains * cells * len(self.plan.terms) // 4, compared // 40) > MAX_ENTRIES:
             raise InputError(
                 f"{chains} chains of {self.plan.size} parts on {cells} cells are over the limit for a composed energy; "

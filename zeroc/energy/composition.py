@@ -35,8 +35,8 @@ def _is_own(plan: Plan, term: Term) -> bool:
 
 
 def without_slope(plan: Plan, model: LearnedModel) -> list[str]:
-    """Name the words that score only finished masks: Python functions, and words that are read from vectors."""
-    words = (model.predicates[key(term.word.name)] for term in plan.terms)
+    """Name the words that score only finished masks: functions, formulas, and those read from vectors."""
+    words = (model.predicates[key(name)] for term in plan.terms for name, _ in term.word.options)
     return list(
         dict.fromkeys(w.name for w in words if not w.proposes and not isinstance(w.scorer, HeadScorer | TaughtScorer))
     )
@@ -55,7 +55,13 @@ class GraphEnergy:
     ) -> None:
         networks, flat = model.networks, without_slope(plan, model)
         like, self.chains = networks.features(field), sets.count // plan.size
-        self.terms = [term for term in plan.terms if term.word.name not in flat]
+        self.terms = [term for term in plan.terms if not any(name in flat for name, _ in term.word.options)]
+        # Each word of a term is scored, and the term takes the lowest.
+        atoms = [term._replace(word=word) for term in self.terms for word in term.word.options]
+        owners = [number for number, term in enumerate(self.terms) for _ in term.word.options]
+        self._owner = tensor(np.array(owners), like) if len(atoms) > len(self.terms) else None
+        scorers = (model.predicates[key(name)].scorer for name in dict.fromkeys(term.word.name for term in atoms))
+        self._taught = [scorer for scorer in scorers if isinstance(scorer, TaughtScorer)]
         moving = np.ones(sets.count, bool) if moving is None else moving
         self._groups = list(
             dict.fromkeys(
@@ -76,7 +82,7 @@ class GraphEnergy:
         ends = np.array([[self._groups.index(each) for each in pair] for pair in pairs], int).reshape(-1, 2)
         every_pair = (np.arange(self.chains)[:, None, None] * len(self._groups) + ends).reshape(-1, 2)
         attributes = any(len(term.operands) == 1 and not _is_own(plan, term) for term in self.terms)
-        related = any(term.word.name == word.name for term in self.terms for word in networks.relations)
+        related = any(term.word.name == word.name for term in atoms for word in networks.relations)
         self._shared = networks.energies(
             field.cells, like, operands, words.ravel(), every_pair if related else NO_PAIRS, attributes
         )
@@ -95,18 +101,18 @@ class GraphEnergy:
                 )
                 energy = model.part_energy(field, kind).bind(sets.take(own))
                 self._taught_parts.append((energy, tensor(entries, like), tensor(place, like)))
-        scorers = (model.predicates[key(name)].scorer for name in dict.fromkeys(term.word.name for term in self.terms))
-        self._taught = [scorer for scorer in scorers if isinstance(scorer, TaughtScorer)]
         self._inputs = soft_pair_inputs(field.cells, operands, every_pair, like) if self._taught else None
         columns += [(scorer.name, pair) for scorer in self._taught for pair in pairs]
 
-        picked = [columns.index(("" if _is_own(plan, term) else term.word.name, term.operands)) for term in self.terms]
-        fitted = (model.manifest.calibration.get(term.word.name) or Calibration() for term in self.terms)
+        # A taught word comes last, and so wins over a trained one of the same name.
+        place_of = {column: number for number, column in enumerate(columns)}
+        picked = [place_of["" if _is_own(plan, term) else term.word.name, term.operands] for term in atoms]
+        fitted = (model.manifest.calibration.get(term.word.name) or Calibration() for term in atoms)
         self._picked, self._bias = (
             tensor(np.array(picked), like),
             tensor(np.array([each.bias for each in fitted]), like),
         )
-        self._negated = tensor(np.array([term.word.negated for term in self.terms]), like) > 0
+        self._negated = tensor(np.array([term.word.negated for term in atoms]), like) > 0
         self._composite = len(self._groups) > plan.size
 
     def itemised(self, masks: Tensor) -> Tensor:
@@ -124,7 +130,8 @@ class GraphEnergy:
             inputs = self._inputs(weight)
             row += [scorer.network(inputs) for scorer in self._taught]
         energies = torch.cat([each.reshape(self.chains, -1) for each in row], 1).index_select(1, self._picked)
-        return F.softplus(self._bias - energies).where(self._negated, energies)
+        energies = F.softplus(self._bias - energies).where(self._negated, energies)
+        return energies if self._owner is None else -greatest(-energies.T, self._owner, len(self.terms)).T
 
     def __call__(self, masks: Tensor) -> Tensor:
         """Return the (chains,) sums."""

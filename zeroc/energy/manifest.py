@@ -107,6 +107,8 @@ class Manifest:
     calibration: Mapping[str, Calibration] = field(default_factory=dict)
     #: The share of an object that a whole instance may leave uncovered.
     slack: float = 0.0
+    #: Whether it also has the words that its domain computes.
+    computed: bool = False
 
     @property
     def predicates(self) -> tuple[Predicate, ...]:
@@ -126,6 +128,7 @@ class Manifest:
             domain=self.domain.of_taught(),
             trained_words=(Predicate(name, proposes=True),),
             taught_words=(),
+            computed=False,
             architecture=self.architecture.model_copy(update={"contact": 0}),
             sampling=self.sampling.model_copy(update={"peel": 0} | ({"local": False, "passes": 4} if smooth else {})),
         )

@@ -38,7 +38,8 @@ class LearnedModel(Model):
             else:
                 word = word.scored_by(TaughtScorer(cast(nn.Linear, network), manifest, word.name))
             words.append(word)
-        super().__init__(manifest.name, manifest.domain, proposers, words, slack=manifest.slack)
+        computed = manifest.domain.computed() if manifest.computed else None
+        super().__init__(manifest.name, manifest.domain, proposers, words, slack=manifest.slack, computed=computed)
         self.vocabulary = replace(self.vocabulary, open=bool(manifest.lexicon))
 
     def _from_vector(self, word: Predicate) -> Scorer:

@@ -7,7 +7,8 @@ from torch import Tensor, nn
 
 from zeroc.core.field import Field
 from zeroc.core.predicate import Predicate
-from zeroc.core.scene import Arguments, Scene
+from zeroc.core.scene import Scene
+from zeroc.core.tables import Arguments
 from zeroc.energy.layers import tensor
 from zeroc.energy.lexicon import word_vectors
 from zeroc.energy.manifest import Manifest

@@ -5,7 +5,7 @@ from typing import Literal
 from zeroc.core.scene import Scene
 from zeroc.graphs.plan import Plan
 from zeroc.search.detection import Search
-from zeroc.search.matching import Match, term_energies
+from zeroc.search.fillings import Match, term_energies
 from zeroc.search.methods import Method
 
 Ablation = Literal["relations", "composition"]

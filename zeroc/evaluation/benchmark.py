@@ -24,7 +24,7 @@ from zeroc.errors import UsageError
 from zeroc.evaluation.tables import Table
 from zeroc.evaluation.workloads import BUSY, GROWTH, JOBS, LIBRARY, Workload
 from zeroc.graphs.library import Library
-from zeroc.graphs.plan import Resolver
+from zeroc.graphs.resolver import Resolver
 from zeroc.io.scenes import SceneReader
 
 _RUNS = 3
@@ -86,7 +86,7 @@ def job_row(label: str, device: str, most: int | None) -> tuple[object, ...]:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _RSS_UNIT
     comparable = images[0].ndim == 2 and case.method == "assign"
     exact = f"{median / _each(case, images, 'exact', 'cpu')[1]:.1f}" if comparable else ""
-    paper = f"1 / {1000 * _papers_way(case, images[0], device) / median:,.0f}" if case.concept else ""
+    paper = f"1 / {1000 * _papers_way(case, images[0], device) / median:,.0f}" if case.concept and case.sampled else ""
     return label, case.model, len(images), f"{median:.1f} ({low:.1f} to {high:.1f})", exact, paper, round(peak)
 
 

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, field_
 from zeroc.evaluation.energies import Slope, Steering
 from zeroc.evaluation.generalisation import Extension, Ground
 from zeroc.evaluation.learning import Learn
+from zeroc.evaluation.objects import Ladders, Naming, RandomConcepts, Timed
 from zeroc.evaluation.questions import Ask
 from zeroc.evaluation.synonyms import Synonyms
 from zeroc.evaluation.transfer import Transfer
@@ -32,6 +33,10 @@ AnyTrial = Annotated[
     | Learn
     | Slope
     | Steering
+    | Naming
+    | Timed
+    | RandomConcepts
+    | Ladders
     | Quoted,
     Field(discriminator="task"),
 ]

@@ -10,7 +10,7 @@ from pydantic import PositiveInt
 
 from zeroc.core.examples import Example, Generator
 from zeroc.graphs.library import Library
-from zeroc.graphs.plan import Resolver
+from zeroc.graphs.resolver import Resolver
 from zeroc.io.cache import cached_example
 from zeroc.io.scenes import SceneReader
 from zeroc.settings import Settings

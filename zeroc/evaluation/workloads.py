@@ -29,6 +29,8 @@ class Workload:
     concept: str | Concept | None = None
     job: Callable[..., Any] | None = None
     method: str = "assign"
+    #: Whether chains could look for its concept.
+    sampled: bool = True
 
     def run(self, images: list[np.ndarray], model: str, device: str) -> Any:
         """Do the job once."""
@@ -59,6 +61,8 @@ JOBS = {
         "grid", _LETTERS, 32, job=lambda image, **shared: zeroc.detect(image, "Eshape", **shared)
     ),
     "The same, by joint": Workload("grid", _LETTERS, 3, "Eshape", method="joint"),
+    "The same, by langevin": Workload("grid", _LETTERS, 3, "Eshape", method="langevin"),
+    "Detect two objects of one shape, in a busy grid": Workload("grid", _from("busy"), 32, "Twins", sampled=False),
     "Detect a comb among look-alikes, up to 30 x 30": Workload("grid", _from("look-alikes", "Comb"), 32, "Comb"),
     "Detect a three-level concept, 30 x 30": Workload("grid", _from("nested", "Gallery"), 8, "Gallery"),
     "Acquire a letter with its distractors": Workload("grid", _LETTERS, 32, job=zeroc.acquire),

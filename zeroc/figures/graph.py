@@ -6,11 +6,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.patches import FancyArrowPatch
+from matplotlib.patheffects import Normal, SimplePatchShadow
 
 from zeroc import registry
 from zeroc.core.predicate import Predicate, Word, by_key
 from zeroc.graphs.concept import Concept, Edge
-from zeroc.graphs.plan import Plan
+from zeroc.graphs.plan import MEMBER, Plan
 from zeroc.io.image import ARC_PALETTE
 from zeroc.names import key
 
@@ -20,14 +21,22 @@ _FAILED, _INK = "#D00000", "#333333"
 
 def outline(plan: Plan) -> Concept:
     """Return the top level of a plan, spelled as its terms are."""
-    names = [slot.name for slot in plan.slots]
-    parts = {name: (Word(kind.name), *attributes) for name, kind, attributes in plan.slots}
-    edges = tuple(Edge(names[a], Word(predicate.name, negated), names[b]) for a, predicate, b, negated in plan.links)
-    return Concept(plan.name, parts, edges)
+    parts = {name: (Word(kind.name), *attributes) for name, kind, attributes in plan.every_slot}
+    edges = []
+    for member, links in (("", plan.links), *((each.slot.name, each.links) for each in plan.counted)):
+        names = dict(enumerate(slot.name for slot in plan.slots)) | {MEMBER: member}
+        edges += [Edge(names[link.first], link.word, names[link.second]) for link in links]
+    return Concept(plan.name, parts, tuple(edges), counts={each.slot.name: each.range for each in plan.counted})
 
 
 def _scored(text: str, energy: float | None) -> tuple[str, bool]:
     return (text, False) if energy is None else (f"{text} {np.exp(-energy):.2f}", energy > np.log(2))
+
+
+def _of_part(word: Word, part: str, terms: Mapping[str, float], nested: list[float]) -> float | None:
+    """Find the energy of one of a part's words. A choice of kinds has that of the kind that was found."""
+    labels = (f"{each}({part})" for each in (word, *word.options))
+    return next((terms[label] for label in labels if label in terms), sum(nested) if nested else None)
 
 
 def draw_graph(
@@ -47,7 +56,9 @@ def draw_graph(
     boxes = {}
     for number, (part, own) in enumerate(concept.parts.items()):
         nested = [energy for label, energy in (terms or {}).items() if f"({part}." in label]
-        lines = [_scored(str(word), terms.get(f"{word}({part})", sum(nested)) if terms else None) for word in own]
+        lines = [_scored(str(word), _of_part(word, part, terms or {}, nested)) for word in own]
+        if counted := concept.counts.get(part):
+            lines.append(_scored(f"count {counted}", (terms or {}).get(f"count {counted}({part})")))
         colour = PART_COLOURS[number % len(PART_COLOURS)]
         boxes[part] = axes.text(
             at[part][0],
@@ -60,12 +71,15 @@ def draw_graph(
             parse_math=False,
             color="black" if np.dot(to_rgb(colour), (0.3, 0.6, 0.1)) > 0.5 else "white",
             bbox={
-                "boxstyle": "round,pad=0.4",
+                "boxstyle": "square,pad=0.4" if counted else "round,pad=0.4",
                 "fc": colour,
                 "ec": _FAILED if any(bad for _, bad in lines) else "none",
                 "lw": 2.5,
             },
         )
+        if counted:  # A stack of cards.
+            shadow = SimplePatchShadow((4, -4), shadow_rgbFace=colour, alpha=0.45)
+            boxes[part].get_bbox_patch().set_path_effects([shadow, Normal()])  # type: ignore[union-attr]
     pairs: dict[frozenset[str], list[Edge]] = {}
     for edge in concept.relations:
         pairs.setdefault(frozenset((edge.first, edge.second)), []).append(edge)
@@ -73,7 +87,7 @@ def draw_graph(
         lines = [_scored(str(word), terms.get(f"{word}({a}, {b})") if terms else None) for a, word, b in edges]
         colour = _FAILED if any(bad for _, bad in lines) else _INK
         for first, word, second in edges:
-            both_ways = key(word.name) in known and known[key(word.name)].symmetric
+            both_ways = all(key(name) in known and known[key(name)].symmetric for name, _ in word.options)
             arrow = FancyArrowPatch(
                 at[first],
                 at[second],
@@ -95,7 +109,7 @@ def draw_graph(
         axes.text(
             x,
             y,
-            "\n".join(text for text, _ in lines),
+            "\n".join(text.replace(" or ", "\nor ") for text, _ in lines),
             ha="center",
             va="center",
             fontsize=size - 1,

@@ -11,7 +11,8 @@ from zeroc.core.predicate import Predicate, Word
 from zeroc.graphs.concept import Concept, Edge
 from zeroc.names import key
 
-_Label = tuple[str, bool, int]  # the word, whether it is negated, and 1, -1 or 0 for its direction
+#: For each word of a relation: its name, whether it is negated, and 1, -1 or 0 for its direction.
+_Label = frozenset[tuple[str, bool, int]]
 
 
 @dataclass(frozen=True)
@@ -35,16 +36,23 @@ class Difference:
 def _labelled(concept: Concept) -> nx.DiGraph:
     """Give each related pair an arc both ways, labelled with its relations as seen from the tail."""
     graph, known = nx.DiGraph(), registry.known_words()
-    for part, words in concept.parts.items():
-        graph.add_node(part, words={Word(key(name), negated) for name, negated in words})
-    for edge in concept.relations:
-        name = key(edge.word.name)
+
+    def spelled(word: Word) -> frozenset[Word]:
+        return frozenset(Word(key(name), negated) for name, negated in concept.options(word))
+
+    def seen(option: Word, sign: int) -> tuple[str, bool, int]:
+        name = key(option.name)
         word = known.get(name) or Predicate(name)
         # Of a relation and its converse, the later name in the alphabet stands for both.
         name, direction = (word.converse, -1) if word.converse and word.converse > name else (name, 1 - word.symmetric)
+        return name, option.negated, sign * direction
+
+    for part, words in concept.parts.items():
+        graph.add_node(part, words={*map(spelled, words), concept.counts.get(part)})
+    for edge in concept.relations:
         for tail, head, sign in ((edge.first, edge.second, 1), (edge.second, edge.first, -1)):
             graph.add_edge(tail, head)
-            graph[tail][head].setdefault("words", {})[name, edge.word.negated, sign * direction] = edge
+            graph[tail][head].setdefault("words", {})[frozenset(seen(each, sign) for each in edge.word.options)] = edge
     return graph
 
 
@@ -64,7 +72,8 @@ def _edits(
         return f"~ {old} -> {new}" if old and new else f"- {old}" if old else f"+ {new}"
 
     def part(side: int, name: str | None) -> str | None:
-        return name and f"{name}: {', '.join(map(str, concepts[side].parts[name]))}"
+        counted = f", count {concepts[side].counts[name]}" if name in concepts[side].counts else ""
+        return name and f"{name}: {', '.join(map(str, concepts[side].parts[name]))}{counted}"
 
     def relations(side: int, tail: str | None, head: str | None) -> dict[_Label, Edge]:
         return graphs[side][tail][head]["words"] if graphs[side].has_edge(tail, head) else {}

@@ -81,6 +81,8 @@ def to_yaml(concept: Concept) -> str:
     """Lay a concept out as a person would: a part or a relation on each line."""
 
     def row(items: object) -> str:
+        if isinstance(items, dict):
+            return f"{{is: {row(items['is'])}, count: {items['count']}}}"
         return f"[{', '.join(map(_scalar, items))}]" if isinstance(items, list) else _scalar(str(items))
 
     document = replace(concept, nested={}).to_dict()
@@ -108,9 +110,13 @@ def _to_dot(concept: Concept) -> str:
     def quoted(*lines: object) -> str:
         return '"' + "\\n".join(str(line).replace("\\", "\\\\").replace('"', '\\"') for line in lines) + '"'
 
-    nodes = [
-        f"  {quoted(part)} [label={quoted(part, ', '.join(map(str, words)))}];" for part, words in concept.parts.items()
-    ]
+    def node(part: str) -> str:
+        words, count = ", ".join(map(str, concept.parts[part])), concept.counts.get(part)
+        return (
+            f"label={quoted(part, words, f'count {count}')}, peripheries=2" if count else f"label={quoted(part, words)}"
+        )
+
+    nodes = [f"  {quoted(part)} [{node(part)}];" for part in concept.parts]
     edges = [
         f"  {quoted(first)} -> {quoted(second)} [label={quoted(word)}{', style=dashed' if word.negated else ''}];"
         for first, word, second in concept.relations
@@ -125,6 +131,8 @@ def _moved(concept: Concept, folder: Path) -> Concept:
     origin = concept.path.parent
 
     def rebased(word: Word) -> Word:
+        if len(concept.options(word)) > 1:
+            return Word.any_of(map(rebased, word.options))
         if word.name in concept.nested or not is_file_name(word.name) or origin.resolve() == folder.resolve():
             return word
         return word._replace(name=Path(os.path.relpath(origin / word.name, folder)).as_posix())

@@ -18,6 +18,12 @@ if TYPE_CHECKING:
 ConceptLike = Union[Concept, str, Path, "nx.Graph"]
 Folders = Sequence[str | Path] | str | Path
 
+#: The shipped files of format 1's release. The name of a later one never takes a word from a user or a model.
+FIRST_FILES = frozenset(
+    [f"{letter}shape" for letter in ("a", "c", "e", "f", "h", "l", "pi", "t", "z")]
+    + ["graph1", "graph2", "graph3", "plus", "rect", "recte1a", "recte2a", "recte3a"]
+)
+
 
 class Library:
     """The user's folders of concept files, and then the shipped one."""
@@ -44,6 +50,11 @@ class Library:
                     if path.suffix.lower() == suffix:
                         found.setdefault(key(path.stem), path)
         return found
+
+    def own(self, beside: Path | None = None) -> dict[str, Path]:
+        """Like ``files``, but only the user's."""
+        theirs = self.folders[:-1] or (beside and beside != LIBRARY)
+        return {name: path for name, path in self.files(beside).items() if path.parent != LIBRARY} if theirs else {}
 
     def load(self, concept: ConceptLike) -> Concept:
         """Return a concept given as itself, as a NetworkX graph, as a file or as a name."""
@@ -77,7 +88,12 @@ class Library:
                     yield path
                     files, names = (
                         self.files(path.parent),
-                        (word.name for words in loaded.parts.values() for word in words),
+                        (
+                            each.name
+                            for words in loaded.parts.values()
+                            for word in words
+                            for each in (word, *word.options)
+                        ),
                     )
                     waiting += filter(
                         None, (path.parent / name if is_file_name(name) else files.get(key(name)) for name in names)

@@ -10,7 +10,7 @@ from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from zeroc.errors import ConceptError, first_line
 from zeroc.files import as_typed
-from zeroc.graphs.concept import Listed
+from zeroc.graphs.reader import Listed
 
 
 class _Text(str):

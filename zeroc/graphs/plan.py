@@ -3,30 +3,44 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from itertools import chain
 from typing import NamedTuple
 
-from zeroc.core.predicate import Predicate, Vocabulary, Word
-from zeroc.errors import ConceptError, hint
-from zeroc.graphs.concept import Concept, Edge
-from zeroc.graphs.formats import is_file_name, read_concept
-from zeroc.graphs.library import ConceptLike, Library
-from zeroc.names import key
+from zeroc.core.predicate import Predicate, Word
+from zeroc.errors import UsageError
+from zeroc.graphs.counts import Count
 
 MAX_LEVELS, MAX_PARTS = 16, 64
+MEMBER = -1
+
+
+class Choice(NamedTuple):
+    """Kinds joined by "or"."""
+
+    kinds: tuple["Predicate | Plan", ...]
+
+    @property
+    def name(self) -> str:
+        """As a file spells it."""
+        return " or ".join(kind.name for kind in self.kinds)
 
 
 class Slot(NamedTuple):
-    """A part: a primitive or a sub-concept, with the attributes that it must have or lack."""
+    """A part: a primitive, a sub-concept or a choice of those, with the attributes that it must have or lack."""
 
     name: str
-    kind: "Predicate | Plan"
+    kind: "Predicate | Plan | Choice"
     attributes: tuple[Word, ...] = ()
 
     @property
+    def kinds(self) -> tuple["Predicate | Plan", ...]:
+        """All that it may be."""
+        return self.kind.kinds if isinstance(self.kind, Choice) else (self.kind,)
+
+    @property
     def size(self) -> int:
-        """The number of primitive parts that it stands for."""
-        return self.kind.size if isinstance(self.kind, Plan) else 1
+        """The most primitive parts that it stands for, without the members of any counted part."""
+        return max(kind.size if isinstance(kind, Plan) else 1 for kind in self.kinds)
 
 
 class Link(NamedTuple):
@@ -36,6 +50,21 @@ class Link(NamedTuple):
     predicate: Predicate
     second: int
     negated: bool = False
+
+    @property
+    def word(self) -> Word:
+        """The relation as a term has it."""
+        return Word(self.predicate.name, self.negated)
+
+
+class Counted(NamedTuple):
+    """A counted part. In its links, it has the number ``MEMBER``."""
+
+    slot: Slot
+    range: Count
+    links: tuple[Link, ...]
+    #: Its place among all the parts of its file.
+    place: int
 
 
 class Term(NamedTuple):
@@ -53,6 +82,42 @@ class Plan:
     name: str
     slots: tuple[Slot, ...]
     links: tuple[Link, ...] = ()
+    counted: tuple[Counted, ...] = ()
+
+    @cached_property
+    def every_slot(self) -> tuple[Slot, ...]:
+        """The ordinary and the counted parts, in the file's order."""
+        slots = list(self.slots)
+        for each in self.counted:
+            slots.insert(each.place, each.slot)
+        return tuple(slots)
+
+    @cached_property
+    def _kinds(self) -> list["Predicate | Plan"]:
+        return [kind for slot in self.every_slot for kind in slot.kinds]
+
+    @cached_property
+    def primitives(self) -> tuple[Predicate, ...]:
+        """Each primitive that any part may be, at any level."""
+        return tuple(dict.fromkeys(chain(*(k.primitives if isinstance(k, Plan) else (k,) for k in self._kinds))))
+
+    @cached_property
+    def counts(self) -> bool:
+        """Whether a part is counted, at any level."""
+        return bool(self.counted) or any(isinstance(kind, Plan) and kind.counts for kind in self._kinds)
+
+    @cached_property
+    def fixed(self) -> bool:
+        """Whether every instance has the same primitive parts. Only then does it have ``leaves`` and ``terms``."""
+        kinds = (slot.kind for slot in self.slots)
+        return not self.counted and all(k.fixed if isinstance(k, Plan) else isinstance(k, Predicate) for k in kinds)
+
+    def check_fixed(self, who: str, remedy: str = "") -> None:
+        """Refuse a plan that is not a fixed number of proposed parts."""
+        computed = [word.name for word in self.primitives if word.on_demand]
+        if computed or not self.fixed:
+            what = "a counted part" if self.counts else f'"{computed[0]}", which is computed' if computed else ""
+            raise UsageError(f"{who} cannot follow {self.name}: it has {what or 'a choice of kinds'}{remedy}")
 
     @cached_property
     def size(self) -> int:
@@ -62,7 +127,7 @@ class Plan:
     @cached_property
     def levels(self) -> int:
         """1 for a concept of primitives, and one more for each level of nesting."""
-        return 1 + max((slot.kind.levels for slot in self.slots if isinstance(slot.kind, Plan)), default=0)
+        return 1 + max((kind.levels for kind in self._kinds if isinstance(kind, Plan)), default=0)
 
     def ranges(self, start: int = 0) -> list[range]:
         """Number the primitive parts depth first, and return the numbers under each slot."""
@@ -77,6 +142,7 @@ class Plan:
         """The dotted name and the primitive of each primitive part."""
         found: list[tuple[str, Predicate]] = []
         for name, kind, _ in self.slots:
+            assert not isinstance(kind, Choice)
             found += (
                 [(f"{name}.{leaf}", word) for leaf, word in kind.leaves] if isinstance(kind, Plan) else [(name, kind)]
             )
@@ -97,138 +163,3 @@ class Plan:
         for first, predicate, second, negated in self.links:
             word, names = Word(predicate.name, negated), (prefix + self.slots[n].name for n in (first, second))
             yield Term(f"{word}({', '.join(names)})", word, (ranges[first], ranges[second]))
-
-
-class Resolver:
-    """Resolves names: a nested object first, then the model's own word, then a file beside, then the library."""
-
-    def __init__(self, vocabulary: Vocabulary, library: Library) -> None:
-        self.vocabulary, self.library = vocabulary, library
-        self._plans: dict[Path, Plan] = {}
-        # The concept is kept with its plan, so that its id stays its own.
-        self._nested: dict[int, tuple[Concept, Plan]] = {}
-
-    def plan(self, concept: ConceptLike) -> Plan:
-        """Resolve a concept, or raise the error that says why this model cannot use it."""
-        own = self.vocabulary.predicates.get(key(concept)) if isinstance(concept, str) else None
-        if own and own.proposes:
-            return Plan(own.name, (Slot(own.name.lower(), own),))
-        if (
-            isinstance(concept, str)
-            and key(concept) not in self.library.files()
-            and (refusal := self._never_learned(concept))
-        ):
-            raise ConceptError(refusal)
-        loaded = self.library.load(concept)
-        return self._resolve(loaded, (loaded.path.resolve() if loaded.path else Path(loaded.name),))
-
-    def _never_learned(self, name: str) -> str:
-        models = [] if key(name) in self.vocabulary.predicates else self.vocabulary.elsewhere(name)
-        return (
-            f'the model {self.vocabulary.model} never learned "{name}"; these did: {", ".join(models)}'
-            if models
-            else ""
-        )
-
-    def _resolve(self, concept: Concept, trail: tuple[Path, ...]) -> Plan:
-        if len(concept.parts) > MAX_PARTS:
-            raise concept.error(list(concept.parts)[MAX_PARTS], f"over the limit of {MAX_PARTS} primitive parts")
-        slots: list[Slot] = []
-        for part in concept.parts:
-            slots.append(self._slot(concept, part, trail))
-            if sum(slot.size for slot in slots) > MAX_PARTS:
-                raise concept.error(part, f"over the limit of {MAX_PARTS} primitive parts once expanded")
-        links: dict[tuple[int, str, int], Link] = {}
-        for edge in concept.relations:
-            link = self._link(concept, edge, slots)
-            first, second = sorted((link.first, link.second)) if link.predicate.symmetric else (link.first, link.second)
-            if links.setdefault((first, link.predicate.name, second), link).negated != link.negated:
-                raise concept.error(edge, f'"{link.predicate.name}" is both required and negated on this pair')
-        plan = Plan(concept.name, tuple(slots), tuple(links.values()))
-        if plan.levels > MAX_LEVELS:
-            raise concept.error(None, f"over the limit of {MAX_LEVELS} levels of nesting")
-        return plan
-
-    def _slot(self, concept: Concept, part: str, trail: tuple[Path, ...]) -> Slot:
-        kinds: list[Predicate | Plan] = []
-        attributes = []
-        for word in concept.parts[part]:
-            found = self._object(concept, part, word.name, trail) or self.vocabulary.predicates.get(key(word.name))
-            found = found or self._sub_concept(concept, part, word.name, trail)
-            if isinstance(found, Plan) or found.proposes:
-                if word.negated:
-                    raise concept.error(part, f'"{word}": only attributes and relations can be negated')
-                kinds.append(found)
-            elif found.arity != 1:
-                raise concept.error(part, f'"{found.name}" is a relation; list it under "relations"')
-            else:
-                attributes.append((found, word.negated))
-        if len(kinds) != 1:
-            raise concept.error(
-                part, f'part "{part}" needs exactly one primitive or concept, such as Line; it has {len(kinds)}'
-            )
-        slot = Slot(part, kinds[0], tuple(dict.fromkeys(Word(found.name, negated) for found, negated in attributes)))
-        for found, _ in attributes:
-            self._check_applies(concept, part, found, slot)
-        return slot
-
-    def _object(self, concept: Concept, part: str, name: str, trail: tuple[Path, ...]) -> Plan | None:
-        if (inner := concept.nested.get(name)) is None:
-            return None
-        if len(trail) >= MAX_LEVELS:
-            raise concept.error(part, f"over the limit of {MAX_LEVELS} levels of nesting")
-        if id(inner) not in self._nested:
-            self._nested[id(inner)] = inner, self._resolve(inner, (*trail, Path(inner.name)))
-        return self._nested[id(inner)][1]
-
-    def _sub_concept(self, concept: Concept, part: str, name: str, trail: tuple[Path, ...]) -> Plan:
-        beside = concept.path.parent if concept.path else None
-        files = self.library.files(beside)
-        path = (beside or Path()) / name if is_file_name(name) else files.get(key(name))
-        if path is None:
-            known = [p.name for p in self.vocabulary.predicates.values() if p.arity == 1] + [
-                p.stem for p in files.values()
-            ]
-            raise concept.error(
-                part, self._never_learned(name) or f'unknown concept or predicate "{name}"{hint(name, known)}'
-            )
-        if not path.is_file():
-            raise concept.error(part, f'no such file "{name}"')
-        identity = path.resolve()
-        if identity in trail:
-            raise concept.error(part, f"circular definition: {' -> '.join(step.stem for step in (*trail, identity))}")
-        if len(trail) >= MAX_LEVELS:
-            raise concept.error(part, f"over the limit of {MAX_LEVELS} levels of nesting")
-        if identity not in self._plans:
-            self._plans[identity] = self._resolve(read_concept(path), (*trail, identity))
-        return self._plans[identity]
-
-    def _link(self, concept: Concept, edge: Edge, slots: list[Slot]) -> Link:
-        name = edge.word.name
-        predicate = self.vocabulary.predicates.get(key(name))
-        if predicate is None or predicate.arity != 2:
-            kinds = [
-                slot.kind.name if isinstance(slot.kind, Predicate) else ""
-                for slot in slots
-                if slot.name in (edge.first, edge.second)
-            ]
-            known = [
-                p.name for p in self.vocabulary.predicates.values() if p.arity == 2 and all(map(p.applies_to, kinds))
-            ]
-            cause = (
-                f'"{name}" describes one part, not two'
-                if predicate
-                else f'unknown relation "{name}"{hint(name, known)}'
-            )
-            raise concept.error(edge, self._never_learned(name) or cause)
-        first, second = (list(concept.parts).index(part) for part in (edge.first, edge.second))
-        for number in (first, second):
-            self._check_applies(concept, edge, predicate, slots[number])
-        return Link(first, predicate, second, edge.word.negated)
-
-    def _check_applies(self, concept: Concept, item: str | Edge, predicate: Predicate, slot: Slot) -> None:
-        if predicate.on and (isinstance(slot.kind, Plan) or not predicate.applies_to(slot.kind.name)):
-            kinds = " or ".join(predicate.on)
-            raise concept.error(
-                item, f'"{predicate.name}" applies to a {kinds}, but "{slot.name}" is a {slot.kind.name}'
-            )

@@ -5,7 +5,7 @@ from functools import lru_cache
 import networkx as nx
 from networkx.algorithms.isomorphism import DiGraphMatcher
 
-from zeroc.graphs.plan import Plan
+from zeroc.graphs.plan import MEMBER, Plan
 
 
 @lru_cache(maxsize=256)
@@ -49,13 +49,17 @@ def precedence(plan: Plan) -> frozenset[tuple[int, int]]:
     These are Grochow and Kellis's conditions: fix one slot after another, each before the rest of its orbit.
     """
     labels: dict[tuple[int, int], set[tuple[str, bool, bool]]] = {}
-    for first, predicate, second, negated in plan.links:
+    links, slots = list(plan.links), [*plan.slots, *(each.slot for each in plan.counted)]
+    for number, counted in enumerate(plan.counted, len(plan.slots)):
+        links += [link._replace(**{"first" if link.first == MEMBER else "second": number}) for link in counted.links]  # type: ignore[arg-type]
+    for first, predicate, second, negated in links:
         labels.setdefault((first, second), set()).add((predicate.name, negated, True))
         labels.setdefault((second, first), set()).add((predicate.name, negated, predicate.symmetric))
     graph = nx.DiGraph()
-    graph.add_nodes_from(range(len(plan.slots)))
+    graph.add_nodes_from(range(len(slots)))
     graph.add_edges_from((*pair, {"label": tuple(sorted(words))}) for pair, words in labels.items())
-    colours = {n: hash((slot.kind, frozenset(slot.attributes))) for n, slot in enumerate(plan.slots)}
+    counts = [*[None] * len(plan.slots), *(each.range for each in plan.counted)]
+    colours = {n: hash((frozenset(slot.kinds), frozenset(slot.attributes), counts[n])) for n, slot in enumerate(slots)}
     found = set()
     for slot in search_order(plan):
         colours = _refined(graph, colours)

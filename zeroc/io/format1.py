@@ -15,9 +15,14 @@ from zeroc.settings import Settings
 if TYPE_CHECKING:
     from zeroc.core.domain import Domain
 
-#: Format 2 is format 1 with smooth energies. A model is written in the lowest format that holds it.
+#: Format 2 adds smooth energies and computed words. A model is written in the lowest format that holds it.
 FORMATS = (1, 2)
-_SINCE_2: Any = {"composing": True, "architecture": {"smooth", "seed_map", "proposer", "lanes"}, "sampling": {"passes"}}
+_SINCE_2: Any = {
+    "composing": True,
+    "computed": True,
+    "architecture": {"smooth", "seed_map", "proposer", "lanes"},
+    "sampling": {"passes"},
+}
 #: The ``framing.kind`` of the domains that are not stored under their own name.
 _TAGS = {"render": "picture", "tabletop": "scene", "tileworld": "scene"}
 #: Format 1 spells all of these out, whichever of them a domain reads.
@@ -49,6 +54,7 @@ class StoredModel(Settings):
     lexicon: Lexicon | None = None
     calibration: dict[str, Calibration] = {}
     slack: float = Field(default=0.0, ge=0, lt=1)
+    computed: bool = False
 
     @model_validator(mode="after")
     def _finds_parts(self) -> "StoredModel":
@@ -90,7 +96,7 @@ class StoredModel(Settings):
         }
         same = {
             name: getattr(self, name)
-            for name in ("architecture", "sampling", "composing", "lexicon", "calibration", "slack")
+            for name in ("architecture", "sampling", "composing", "lexicon", "calibration", "slack", "computed")
         }
         return Manifest(self.name, self.domain(), **groups, **same)
 
@@ -110,7 +116,11 @@ class StoredModel(Settings):
         same = {name: getattr(manifest, name) for name in cls.model_fields.keys() & vars(manifest).keys()}
         return cls.model_validate(
             same
-            | {"format": 1 + manifest.architecture.smooth, "vocabulary": words, "framing": framing_of(manifest.domain)}
+            | {
+                "format": 1 + (manifest.architecture.smooth or manifest.computed),
+                "vocabulary": words,
+                "framing": framing_of(manifest.domain),
+            }
         )
 
 

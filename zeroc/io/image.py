@@ -14,6 +14,8 @@ from zeroc.errors import InputError
 MAX_SIDE = 256
 _DIGITS = re.compile(r" *-?[0-9]+(\.0*)? *")
 MAX_PIXELS = 64_000_000
+#: Below this share of a grid, the commonest colour is a doubtful background.
+SURE_BACKGROUND = 0.6
 
 #: The colours of ARC's digits 0 to 9.
 ARC_PALETTE = (
@@ -37,6 +39,9 @@ class Numbers:
     source: str
     array: np.ndarray
     warnings: tuple[str, ...] = ()
+    #: As in ``Image``.
+    background: int | None = None
+    doubt: str = ""
 
 
 @dataclass(frozen=True)

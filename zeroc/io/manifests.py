@@ -108,15 +108,24 @@ def own_vocabulary(model: str | Path) -> Vocabulary:
         return replace(built_model(str(model)).vocabulary, elsewhere=models_that_know)
     path, stored = _stored(model)
     with _about(path):
-        return Vocabulary(
-            stored.name, by_key(word for _, word in stored.predicates()), models_that_know, bool(stored.lexicon)
-        )
+        words = by_key(word for _, word in stored.predicates())
+        for name, word in by_key(registry.computed_words(stored.kind) if stored.computed else ()).items():
+            words.setdefault(name, word)
+        return Vocabulary(stored.name, words, models_that_know, bool(stored.lexicon))
 
 
 def read_vocabulary(model: str | Path) -> Vocabulary:
     """Read the words of a model, with those that plug-ins add."""
     own = own_vocabulary(model)
     return own.with_predicates(plugins.active().words_for(own.predicates))
+
+
+def computed_words(model: str) -> set[str]:
+    """Name the words of a shipped model that a formula decides."""
+    if has_no_folder(model):
+        return {word.name for word in registry.computed_models().get(key(model), ("", ()))[1]}
+    stored = _stored(model)[1]
+    return {word.name for word in registry.computed_words(stored.kind)} if stored.computed else set()
 
 
 def read_domain(model: str | Path) -> "Domain":

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from zeroc.core.domain import Domain, Image
+from zeroc.core.domain import NO_BACKGROUND, Domain, Image
 from zeroc.core.field import Field
 from zeroc.core.functions import is_tensor
 from zeroc.core.scene import Scene
@@ -91,16 +91,19 @@ def _kept(field: Field, mask: np.ndarray) -> np.ndarray:
 def select(domain: Domain, field: Field, mask: np.ndarray) -> Field:
     """Blank all that lies outside the mask, and encode the image again."""
     kept = field.image.copy()
-    kept[~_kept(field, mask)] = field.background
-    selected = domain.encode(Image(field.source, kept), field.background)
+    blank = int(kept.max()) + 1 if field.background == NO_BACKGROUND else field.background
+    kept[~_kept(field, mask)] = blank
+    selected = domain.encode(Image(field.source, kept), blank)
     if not len(selected.cells):
         raise InputError("the mask covers only background")
-    return replace(selected, image=field.image, warnings=field.warnings, enlarged=field.enlarged)
+    return replace(
+        selected, image=field.image, background=field.background, warnings=field.warnings, enlarged=field.enlarged
+    )
 
 
 def select_in(scene: Scene, mask: np.ndarray) -> Scene:
     """Keep, of a scene that a user holds, what lies under the mask."""
-    model, field = scene.model, scene.field
+    model, field = scene.model, scene.having().field
     if field.segmented:
         return model.scenes([select(model.domain, field, mask)], scene.seed)[0]
     keep = _kept(field, mask)

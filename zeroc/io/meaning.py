@@ -124,7 +124,7 @@ def _images(stored: Numbers, pictures: bool) -> Iterator[Image | Failure]:
         return
     warnings = (*stored.warnings, *filter(None, (doubt, guess)))
     if one is not None:
-        yield Image(stored.source, one, warnings)
+        yield Image(stored.source, one, warnings, stored.background, stored.doubt)
     grey = one is None and pictures and array.ndim == 3 and (array.max() > 9 or not _whole(array))
     for number, entry in enumerate(array if one is None else ()):
         entry = entry[..., None] if grey else entry

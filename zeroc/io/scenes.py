@@ -9,7 +9,7 @@ from typing import Any, cast
 from PIL import ImageColor
 
 from zeroc import plugins
-from zeroc.core.domain import Background, BackgroundLike, Image
+from zeroc.core.domain import NO_BACKGROUND, Background, BackgroundLike, Image
 from zeroc.core.field import Field
 from zeroc.core.model import Model
 from zeroc.core.predicate import Vocabulary
@@ -34,13 +34,17 @@ def field_of(model: Model, image: Image, background: Background = None) -> Field
     """Encode an image, or say why this model cannot read it."""
     if model.domain.pictures and image.array.ndim == 2:
         raise InputError(f"a grid, but {model.name} reads pictures; the models for grids are {models_that_read(False)}")
+    if model.domain.pictures and background == NO_BACKGROUND:
+        raise InputError(f"--background none is for grids, but {model.name} reads pictures")
     field = model.domain.encode(image, background)
     return replace(field, warnings=(*image.warnings, *field.warnings)) if image.warnings else field
 
 
 def checked_background(given: Any) -> Background:
-    """Read a background: a colour number, red, green and blue, or a colour's name such as "white" or "#203040"."""
+    """Read a background: a colour number, red, green and blue, a colour such as "white" or "#203040", or "none"."""
     if isinstance(given, str):
+        if given.strip().lower() == NO_BACKGROUND:
+            return NO_BACKGROUND
         try:
             return int(given) if given.removeprefix("-").isdecimal() else ImageColor.getrgb(given)[:3]
         except ValueError as error:

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from zeroc.core.parts import Part
-from zeroc.reasoning.executor import Run, count_distribution
+from zeroc.reasoning.executor import Run
 from zeroc.reasoning.operators import NeSyCoCo
 from zeroc.reasoning.program import Describe, Node, Quantifier
+from zeroc.search.counting import count_chances
 from zeroc.search.results import Result
 
 
@@ -70,7 +71,7 @@ def read_off(program: Node, run: Run, operators: NeSyCoCo) -> tuple[str, float]:
     value = run.value[0]
     if isinstance(program, Quantifier) and program.name == "count":
         number = round(float(value))
-        return str(number), float(count_distribution(run.bodies[program])[0, number])
+        return str(number), float(count_chances(run.bodies[program][0].double().numpy())[number])
     chances = operators.probability(value).numpy()
     if isinstance(program, Describe):
         found = all(body.max() > 0 for body in run.referents.values())

@@ -8,7 +8,9 @@ import torch
 
 from zeroc.core.scene import Scene
 from zeroc.errors import InputError, ProgramError, hint, one_of
-from zeroc.graphs.plan import Plan, Resolver
+from zeroc.graphs.library import FIRST_FILES
+from zeroc.graphs.plan import Plan
+from zeroc.graphs.resolver import Resolver
 from zeroc.io.image import Failure
 from zeroc.reasoning.answers import Answer, read_off, steps_of
 from zeroc.reasoning.executor import BUILT_IN, Run, execute
@@ -30,6 +32,14 @@ class Query:
     program: Node
     concepts: dict[str, Plan]
     warnings: tuple[str, ...]
+    #: The primitives that it names and that are computed on demand.
+    computed: tuple[str, ...] = ()
+
+    def fit(self, scene: Scene) -> Scene:
+        """Give a scene the computed parts that the program and its concepts need."""
+        return scene.having(
+            [*self.computed, *(word.name for plan in self.concepts.values() for word in plan.primitives)]
+        )
 
 
 class Asker:
@@ -42,15 +52,28 @@ class Asker:
         translator: Translator | None = None,
         training: bool = False,
     ) -> None:
-        self.resolver, self.vocabulary, self.translator = resolver, resolver.vocabulary, translator
+        self.resolver, self.translator, own = resolver, translator, resolver.library.own()
+        kept = {
+            name: word
+            for name, word in resolver.vocabulary.predicates.items()
+            if not (word.yields and word.arity == 1 and name in own)
+        }
+        self.vocabulary = replace(resolver.vocabulary, predicates=kept)
         self.operators = OPERATORS[one_of("operators", operators, tuple(OPERATORS))](training)
-        self.files = resolver.library.files()
+        # A model that scores any word keeps those that are also the names of later library files.
+        self.files = {
+            name: path
+            for name, path in resolver.library.files().items()
+            if name in FIRST_FILES or name in own or not self.vocabulary.open
+        }
         self._plans: dict[str, Plan] = {}
 
     @cached_property
     def phrasebook(self) -> Phrasebook:
         """What a question may say."""
-        return Phrasebook(self.vocabulary, self.files)
+        return Phrasebook(
+            self.vocabulary, self.files, self.files.keys() - FIRST_FILES - self.resolver.library.own().keys()
+        )
 
     def question(self, text: str) -> Query:
         """Translate a question, and check its program."""
@@ -66,8 +89,16 @@ class Asker:
         program = for_model(program, self.vocabulary)
         if isinstance(program, Describe) and not program.known and self.vocabulary.open:
             raise ProgramError(f"the model {model} has no words for a {program.category}")
+        known = self.vocabulary.predicates
+        computed = tuple(name for name, _ in predicates(program) if name in known and known[name].on_demand)
         for name, arity in predicates(program):
-            word = self.vocabulary.predicates.get(name)
+            word = known.get(name)
+            # Pixel(x) is the concept, unless the program has computed parts for the attribute to hold of.
+            word = (
+                None
+                if word and word.yields and arity == word.arity == 1 and name in self.files and not computed
+                else word
+            )
             if (name, arity) in BUILT_IN or (word and word.arity == arity):
                 continue
             if word or (name in self.files and arity != 1):
@@ -79,15 +110,15 @@ class Asker:
             elif others := self.vocabulary.elsewhere(name):
                 raise ProgramError(f'the model {model} never learned "{name}"; these did: {", ".join(others)}')
             else:
-                fitting = [each for each, known in self.vocabulary.predicates.items() if known.arity == arity]
+                fitting = [each for each, other in known.items() if other.arity == arity]
                 raise ProgramError(
                     f'unknown predicate "{name}"{hint(name, [*fitting, *(self.files if arity == 1 else ())])}'
                 )
-        return Query(question, program, concepts, tuple(warnings))
+        return Query(question, program, concepts, tuple(warnings), computed)
 
     def run(self, query: Query, scene: Scene) -> tuple[Run, list[Thing]]:
-        """Execute a query on one scene; also return the objects that its variables range over."""
-        things = things_in(scene, query.concepts)
+        """Execute a query on a scene that it has ``fit``; also return the objects that its variables range over."""
+        things = things_in(scene, query.concepts, query.computed)
         try:
             return execute(query.program, world_of(scene, things, query.concepts), self.operators), things
         except ProgramError as error:
@@ -96,6 +127,7 @@ class Asker:
     @torch.no_grad()
     def answer(self, query: Query, scene: Scene) -> Answer:
         """Answer a query, with its working."""
+        scene = query.fit(scene)
         run, things = self.run(query, scene)
         answer, confidence = read_off(query.program, run, self.operators)
         warnings = [*scene.field.warnings, *query.warnings]

@@ -2,18 +2,29 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import combinations
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
+from zeroc.core.scene import MAX_TABLE
 from zeroc.errors import ProgramError
 from zeroc.reasoning.operators import NeSyCoCo
-from zeroc.reasoning.program import COMPARISONS, DISTINCT, Call, Describe, Logic, Node, Quantifier, Variable, width
+from zeroc.reasoning.program import (
+    COMPARISONS,
+    DISTINCT,
+    Call,
+    Describe,
+    Logic,
+    Node,
+    Number,
+    Quantifier,
+    Variable,
+    width,
+)
 
-MAX_TABLE = 50_000_000
 #: Words that hold of every object.
 ANYTHING = ("thing", "object")
 _SAME = "same_object"
@@ -71,9 +82,16 @@ class Run:
 class _Executor:
     def __init__(self, world: World, operators: NeSyCoCo) -> None:
         self.world, self.operators, self.run = world, operators, Run()
-        self.same = torch.eye(world.present.shape[1], dtype=torch.bool, device=world.present.device)[None]
+
+    @cached_property
+    def same(self) -> Tensor:
+        return torch.eye(self.world.present.shape[1], dtype=torch.bool, device=self.world.present.device)[None]
 
     def table(self, node: Node) -> Table:
+        if isinstance(node, Number):
+            return Table(
+                torch.full(self.world.present.shape[:1], float(node.value), device=self.world.present.device), ()
+            )
         if isinstance(node, Quantifier):
             table = self.quantifier(node)
         elif isinstance(node, Logic):

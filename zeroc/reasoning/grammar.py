@@ -13,9 +13,21 @@ from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedToken
 
+from zeroc.core.predicate import Vocabulary
 from zeroc.errors import ProgramError
 from zeroc.reasoning.phrases import BIGGER, SMALLER, Meaning, Phrasebook, Said
-from zeroc.reasoning.program import Call, Describe, Logic, Node, Quantifier, Variable, for_model, parse_program
+from zeroc.reasoning.program import (
+    Call,
+    Describe,
+    Logic,
+    Node,
+    Quantifier,
+    Variable,
+    for_model,
+    parse_program,
+    renamed,
+    walk,
+)
 
 _MAX_TOKENS = 120
 _GRAMMAR = """
@@ -261,4 +273,19 @@ def _translated(question: str, words: list[Said], phrasebook: Phrasebook) -> Nod
     translator = _Translator()
     translator.topic = next(map(translator.phrase, _parts(tree, "phrase")), None)
     # Going through the text applies the program language's own checks and limits.
-    return for_model(parse_program(str(translator.question(tree.children[-1]))), phrasebook.vocabulary)
+    program = parse_program(str(translator.question(tree.children[-1])))
+    return for_model(_loosened(program, phrasebook.vocabulary), phrasebook.vocabulary)
+
+
+def _loosened(program: Node, vocabulary: Vocabulary) -> Node:
+    """A "vertical thing" is no computed object, since the word is for lines. It is any part, as on other models."""
+    if not getattr(vocabulary.predicates.get("object"), "on_demand", False):
+        return program
+    calls = (node for node in walk(program) if isinstance(node, Call) and node.name in vocabulary.predicates)
+    typed = (call for call in calls if not vocabulary.predicates[call.name].applies_to("object"))
+    others = {
+        Variable(each.variable) if isinstance(each, Quantifier) else each for call in typed for each in call.arguments
+    }
+    return renamed(
+        program, lambda call: "thing" if call.name == "object" and call.arguments[0] in others else call.name
+    )

@@ -1,7 +1,7 @@
 """The words of a question: cutting its text into the tokens that the grammar reads."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -74,7 +74,8 @@ def _words(text: str) -> tuple[str, ...]:
 class Phrasebook:
     """Every phrase that a question may use with one model and one library."""
 
-    def __init__(self, vocabulary: Vocabulary, concepts: Iterable[str] = ()) -> None:
+    def __init__(self, vocabulary: Vocabulary, concepts: Iterable[str] = (), later: Collection[str] = ()) -> None:
+        """A spelling keeps its first meaning, so the ``later`` concepts and the words that yield are added last."""
         self.vocabulary = vocabulary
         self.phrases: dict[tuple[str, ...], tuple[Meaning, ...]] = {}
         compares = "smaller" in vocabulary.predicates and "small" not in vocabulary.predicates
@@ -83,17 +84,11 @@ class Phrasebook:
         for kinds, listed in [*_FIXED.items(), *(_COMMANDS.items() if compares else ())]:
             for spelling in listed.split("|"):
                 self._add(spelling, *(Meaning(kind, spelling) for kind in kinds.split()))
-        self._add_noun("thing", ["thing", "object", "anything", "something"])
-        for name, predicate in vocabulary.predicates.items():
-            spellings = [name, *predicate.wordings]
-            if predicate.arity == 2:
-                self._add_relation(name, predicate)
-            elif predicate.proposes or predicate.category == "shape":
-                self._add_noun(name, spellings)
-            else:
-                for spelling in spellings:
-                    self._add(spelling, Meaning("ADJECTIVE", name))
-        for name in map(key, concepts):
+        thing = "object" if getattr(vocabulary.predicates.get("object"), "on_demand", False) else "thing"
+        self._add_noun(thing, ["thing", "object", "anything", "something"])
+        for word in (word for word in vocabulary.predicates.values() if not word.yields):
+            self._add_word(word)
+        for name in (name for name in map(key, concepts) if name not in later):
             self._add_noun(name, [name, *registry.new_word(name, 1).wordings])
         for category in registry.categories():
             for spelling in {category, category.replace("color", "colour")}:
@@ -101,10 +96,34 @@ class Phrasebook:
                 self._add(f"the {spelling} of", Meaning("CATEGORYOF", category))
         if compares:  # Otherwise it compares two numbers.
             self.phrases["smaller", "than"] = (Meaning("RELATION", "smaller"),)
+        for word in (word for word in vocabulary.predicates.values() if word.yields):
+            self._add_later(word, key(word.name) in later)
+        for name in later:
+            self._add_noun(name, [name])
         self.longest = max(map(len, self.phrases))
 
     def _add(self, spelling: str, *meanings: Meaning) -> None:
         self.phrases.setdefault(_words(spelling), meanings)
+
+    def _add_word(self, word: Predicate) -> None:
+        name = key(word.name)
+        if word.arity == 2:
+            self._add_relation(name, word)
+        elif word.proposes or word.category == "shape":
+            self._add_noun(name, [name, *word.wordings])
+        else:
+            for spelling in (name, *word.wordings):
+                self._add(spelling, Meaning("ADJECTIVE", name))
+
+    def _add_later(self, word: Predicate, is_file: bool) -> None:
+        """An attribute that is also a file's name is a noun. "Larger than" compares numbers only before a number."""
+        for ending in ("", "s", " object", " objects") if is_file and word.arity == 1 else ():
+            self._add(word.name + ending, Meaning("ADJECTIVE", key(word.name)), Meaning("NOUN", "object"))
+        for spelling in (*word.wordings, *word.swapped):
+            if spelling in _FIXED["COMPARED"].split("|"):
+                number = self.phrases["the", "number", "of"]
+                self._add(f"{spelling} the number of", *self.phrases.pop(_words(spelling)), *number)
+        self._add_word(word)
 
     def _add_noun(self, name: str, spellings: list[str]) -> None:
         letter = name.removesuffix("shape")

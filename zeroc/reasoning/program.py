@@ -25,10 +25,11 @@ _GRAMMAR = r"""
 ?start: any
 ?any: all ("or" all)*
 ?all: negation ("and" negation)*
-?negation: "not" negation -> negation | NAME "(" _arguments ")" -> call | NAME | "(" any ")"
+?negation: "not" negation -> negation | NAME "(" _arguments ")" -> call | NAME | NUMBER | "(" any ")"
 _arguments: (any | function) ("," (any | function))*
 function: "lambda" NAME ":" any
 NAME: /[^\W\d][\w-]*/
+NUMBER: /[0-9]{1,7}/
 %ignore /\s+/
 """
 
@@ -41,6 +42,16 @@ class Variable:
 
     def __str__(self) -> str:
         return self.name
+
+
+@dataclass(frozen=True)
+class Number:
+    """A whole number, to compare a count with."""
+
+    value: int
+
+    def __str__(self) -> str:
+        return str(self.value)
 
 
 @dataclass(frozen=True)
@@ -98,7 +109,7 @@ class Describe:
         return f"describe({self.category.capitalize()}, {self.subject})"
 
 
-Node = Variable | Call | Logic | Quantifier | Describe
+Node = Variable | Number | Call | Logic | Quantifier | Describe
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -138,7 +149,7 @@ def renamed(node: Node, rename: Callable[[Call], str]) -> Node:
         return replace(node, body=renamed(node.body, rename))
     if isinstance(node, Describe):
         return replace(node, subject=renamed(node.subject, rename))
-    if isinstance(node, Variable):
+    if isinstance(node, Variable | Number):
         return node
     name = rename(node) if isinstance(node, Call) else node.name
     return replace(node, name=name, arguments=tuple(renamed(each, rename) for each in node.arguments))
@@ -156,7 +167,7 @@ def width(program: Node) -> int:
             inner = free(node.body) | {node.variable}
             widest = max(widest, len(inner))
             return inner - {node.variable}
-        arguments = (node.subject,) if isinstance(node, Describe) else node.arguments
+        arguments = (node.subject,) if isinstance(node, Describe) else getattr(node, "arguments", ())
         names = set[str]().union(*map(free, arguments))
         widest = max(
             widest, len(names) + sum(isinstance(each, Quantifier) and each.name == "iota" for each in arguments)
@@ -208,6 +219,8 @@ def _check(tree: Any, scope: tuple[str, ...], level: int) -> tuple[Node, str]:
     if level > MAX_LEVELS:
         raise ProgramError(f"program: over the limit of {MAX_LEVELS} levels")
     if isinstance(tree, Token):
+        if tree.type == "NUMBER":
+            return Number(int(tree)), INTEGER
         if tree not in scope:
             raise _fail(tree, f'"{tree}" is not bound by a lambda{hint(tree, scope)}')
         return Variable(str(tree)), OBJECT
@@ -231,7 +244,7 @@ def _check(tree: Any, scope: tuple[str, ...], level: int) -> tuple[Node, str]:
         return _describe(token, arguments, level), WORD
     if name in COMPARISONS:
         if len(arguments) != 2:
-            raise _fail(token, f"{name} compares two counts")
+            raise _fail(token, f"{name} compares two counts or numbers")
         return Call(name, each(INTEGER)), BOOL
     if name == DISTINCT and len(arguments) < 2:
         raise _fail(token, "distinct takes two objects or more")
@@ -273,4 +286,6 @@ def parse_program(text: str) -> Node:
     node, kind = _check(tree, (), 1)
     if kind == OBJECT:
         raise _fail(tree, "iota is only an argument; use point to answer with an object")
+    if isinstance(node, Number):
+        raise _fail(tree, "a number is only an argument of equal, greater_than or less_than")
     return node

@@ -9,16 +9,20 @@ import numpy as np
 
 from zeroc.core.parts import Region
 from zeroc.core.predicate import Predicate
-from zeroc.core.scene import MISSING, Scene
+from zeroc.core.scene import Scene
+from zeroc.core.tables import MISSING
 from zeroc.errors import ConceptError, InputError, UsageError, hint
-from zeroc.graphs.concept import Concept, checked_name
-from zeroc.graphs.plan import MAX_PARTS, Plan, Resolver
+from zeroc.graphs.concept import Concept
+from zeroc.graphs.plan import MAX_PARTS, Plan
+from zeroc.graphs.reader import checked_name
+from zeroc.graphs.resolver import Resolver
 from zeroc.names import key
 from zeroc.search.describing import Describer, Fact, describer_of
 from zeroc.search.detection import BUDGET
 from zeroc.search.explaining import Explanation, Unit, explain, with_reuse
-from zeroc.search.matching import Match, Matcher
-from zeroc.search.results import Instance, Result, cells_of, make_instance
+from zeroc.search.fillings import Match
+from zeroc.search.matching import Matcher
+from zeroc.search.results import Instance, Result, cells_of, make_instances
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +69,10 @@ class Acquirer:
         self.skipped: list[str] = []
         for spelled, path in resolver.library.files().items() if reuse else ():
             try:
-                if spelled != key(name) and spelled not in self.vocabulary.predicates:
-                    self.library[path.stem] = resolver.plan(path)
+                if spelled != key(name) and spelled not in self.vocabulary.kept:
+                    plan = resolver.plan(path)
+                    if plan.fixed and not any(word.on_demand for word in plan.primitives):
+                        self.library[path.stem] = plan
             except ConceptError as error:
                 if path.parent in resolver.library.folders[:-1]:
                     self.skipped.append(f"not reused: {error}")
@@ -84,7 +90,7 @@ class Acquirer:
         explanations = explain(scene)
         units = explanations[0].units
         if not units:
-            kinds = " or ".join(word.name for word in self.vocabulary.predicates.values() if word.proposes)
+            kinds = " or ".join(word.name for word in self.vocabulary.proposed)
             raise InputError(f"found no {kinds}, so there is nothing to acquire")
         if len(units) > MAX_PARTS:
             raise InputError(
@@ -161,7 +167,7 @@ class Acquirer:
             concept,
             base.explanations[0].cost,
             runners_up,
-            make_instance(scene, plan, Match(0.0, leaves)),
+            make_instances(scene, plan, [Match(0.0, leaves)])[0],
             Region(scene.field.pixels(rest), scene.field.shape),
             plan,
         )

@@ -6,7 +6,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from zeroc.core.scene import MISSING, Scene
+from zeroc.core.scene import Scene
+from zeroc.core.tables import MISSING
 
 #: The energy of leaving a whole object uncovered, when ranking matches that are not present.
 UNCOVERED = 40.0
@@ -46,6 +47,15 @@ class Cover:
             for region, bits in () if candidate == MISSING else self.bits[candidate].items():
                 covered[region] = covered.get(region, 0) | bits
         return covered
+
+    def helped(self, leaves: Iterable[int], members: Iterable[int]) -> Covered:
+        """Return the coverage of the objects that ``leaves`` lie on. ``members`` add to it, and bring no object."""
+        own = self.add({}, leaves)
+        return {region: bits for region, bits in self.add(own, members).items() if region in own}
+
+    def short(self, covered: Covered) -> set[int]:
+        """Return the objects that are touched, and not covered."""
+        return {region for region, bits in covered.items() if not self.feasible({region: bits}, 0)}
 
     def _reach(self, region: int, bits: int) -> list[int]:
         """Bound the cells of an object that can be covered with 0, 1, 2, ... more candidates."""

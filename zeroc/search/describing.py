@@ -9,7 +9,8 @@ import networkx as nx
 import numpy as np
 
 from zeroc.core.predicate import CHANGES, Predicate, Word
-from zeroc.core.scene import HOLDS, Scene
+from zeroc.core.scene import Scene
+from zeroc.core.tables import HOLDS
 from zeroc.graphs.concept import Concept, Edge
 from zeroc.names import key
 from zeroc.search.explaining import Unit

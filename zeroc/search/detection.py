@@ -6,11 +6,13 @@ from typing import cast
 
 import numpy as np
 
-from zeroc.core.scene import HOLDS, MISSING, Scene
+from zeroc.core.scene import Scene
+from zeroc.core.tables import HOLDS, MISSING
 from zeroc.energy.trace import Trace
 from zeroc.graphs.plan import Plan
-from zeroc.search.matching import Match, Matcher
-from zeroc.search.results import Classification, Detection, cells_of, make_instance
+from zeroc.search.fillings import Match
+from zeroc.search.matching import Matcher
+from zeroc.search.results import Classification, Detection, cells_of, make_instances
 
 BUDGET, MAX_INSTANCES = 200_000, 1000
 #: The steps spent on a nearest match that only explains an absence, and on one that is an answer.
@@ -30,6 +32,8 @@ class Search:
     def __init__(
         self, scene: Scene, plan: Plan, whole: bool = True, limit: int = MAX_INSTANCES, budget: int = BUDGET
     ) -> None:
+        #: The scene without computed parts, whose cells are what there is to explain.
+        self._field, scene = scene.having().field, scene.having(word.name for word in plan.primitives)
         self.scene, self.plan, self.limit, self.budget, self.whole = scene, plan, limit, budget, whole
         self._matcher: Matcher | None = None
         self.nearest: Match | None = None
@@ -56,10 +60,10 @@ class Search:
     @property
     def cost(self) -> float:
         """The least, over the matches, of a match's cost plus a price on the rest of the image."""
-        total = max(1, len(self.scene.field.cells)) if self.scene.field.segmented else math.inf
+        total = max(1, len(self._field.cells)) if self.scene.field.segmented else math.inf
         matches = [self.nearest] if self.nearest else self.instances
         return min(
-            (m.cost + _UNEXPLAINED * (1 - len(cells_of(self.scene, m.leaves)) / total) for m in matches),
+            (m.cost + _UNEXPLAINED * (1 - (cells_of(self.scene, m.candidates) < total).sum() / total) for m in matches),
             default=math.inf,
         )
 
@@ -67,14 +71,16 @@ class Search:
         """Return the objects that a match lies on."""
         scene, leaves = self.scene, set(match.leaves) - {MISSING}
         return (
-            set(scene.field.cells.region[cells_of(scene, match.leaves)].tolist()) if scene.field.segmented else leaves
+            set(scene.field.cells.region[cells_of(scene, match.candidates)].tolist())
+            if scene.field.segmented
+            else leaves
         )
 
     def _unplaced(self) -> str:
         """Explain a nearest match with no parts. It may have none because any would leave too much uncovered."""
         if not self.nearest or set(self.nearest.leaves) != {MISSING}:
             return ""
-        kinds = list(dict.fromkeys(word.name for _, word in self.plan.leaves))
+        kinds = [word.name for word in self.plan.primitives]
         if self._matcher is None:
             return f"no chain ended on a {' or '.join(kinds)}" if len(self.scene.field.cells) else ""
         holding = np.flatnonzero(self.scene.own_energy <= HOLDS).tolist()
@@ -87,8 +93,8 @@ class Search:
     def detection(self, best: bool) -> Detection:
         """Spell out the result. With ``best``, a nearest match counts among the instances."""
         field, limit = self.scene.field, self.limit
-        instances = [make_instance(self.scene, self.plan, match, self.whole) for match in self.instances[:limit]]
-        nearest = make_instance(self.scene, self.plan, self.nearest, self.whole) if self.nearest else None
+        instances = make_instances(self.scene, self.plan, self.instances[:limit], self.whole)
+        nearest = make_instances(self.scene, self.plan, [self.nearest], self.whole)[0] if self.nearest else None
         warnings = [*field.warnings, *self.warnings]
         if len(self.instances) > limit:
             warnings.append(f"stopped at {limit} instances; raise --max-instances for the rest")
@@ -120,7 +126,7 @@ def compete(searches: Sequence[Search]) -> np.ndarray:
     # Many terms that each hold can cost more than one that just fails, but what is present beats what is not.
     for number, absent in enumerate(searches):
         for rival, cost in zip(searches, costs, strict=True) if absent.nearest else ():
-            if rival.instances and cost >= costs[number] and rival.scene.field is absent.scene.field:
+            if rival.instances and cost >= costs[number] and rival._field is absent._field:
                 covered = set().union(*map(rival.objects, rival.instances))
                 if absent.objects(cast(Match, absent.nearest)) <= covered:
                     costs[number] = cost + HOLDS

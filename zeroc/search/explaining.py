@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zeroc.core.scene import HOLDS, Scene
+from zeroc.core.scene import Scene
+from zeroc.core.tables import HOLDS
 from zeroc.graphs.plan import Plan
 from zeroc.search.cover import UNCOVERED, Cover
 from zeroc.search.matching import Matcher

@@ -11,7 +11,8 @@ import numpy as np
 
 from zeroc.core.cells import Sets, overlap
 from zeroc.core.proposer import Candidate
-from zeroc.core.scene import FAILED, HOLDS, MISSING, Scene
+from zeroc.core.scene import Scene
+from zeroc.core.tables import FAILED, HOLDS, MISSING
 from zeroc.energy.composition import GraphEnergy
 from zeroc.energy.layers import tensor
 from zeroc.energy.model import with_energies
@@ -20,7 +21,7 @@ from zeroc.energy.sampler import langevin
 from zeroc.graphs.plan import Plan
 from zeroc.search.cover import Cover
 from zeroc.search.detection import Search
-from zeroc.search.matching import Match, term_energies
+from zeroc.search.fillings import Match, term_energies
 from zeroc.search.sampled import SLOTS, Masks, judged, scene_of_masks, spare_parts
 
 _EMPTY = np.zeros(0, np.int64)
@@ -76,8 +77,8 @@ class _Sampler:
         moving = np.array([len(mask) > 0 and id(mask) not in self._settled for mask in masks])
         for kind in dict.fromkeys(self.parts):
             if seeded := [n for n in np.flatnonzero(moving).tolist() if self.parts[n % size] is kind]:
-                for n, start in zip(seeded, kind.starts([masks[n] for n in seeded]), strict=True):
-                    masks[n] = start
+                for number, start in zip(seeded, kind.starts([masks[n] for n in seeded]), strict=True):
+                    masks[number] = start
         while moving.any():
             live = np.flatnonzero(np.repeat(moving.reshape(-1, size).any(1), size))
             windows = {n: masks[n] if len(masks[n]) else self.links[0, :1] for n in live.tolist()}

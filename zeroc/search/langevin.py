@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from zeroc.core.scene import FAILED, MISSING, Scene
+from zeroc.core.scene import Scene
+from zeroc.core.tables import FAILED, MISSING
 from zeroc.energy.composed import ComposedEnergy, Sample
 from zeroc.energy.model import with_energies
 from zeroc.graphs.plan import Plan, Slot
 from zeroc.search.cover import Cover
 from zeroc.search.detection import Search
-from zeroc.search.matching import Match
+from zeroc.search.fillings import Match
 from zeroc.search.sampled import SLOTS, judged, scene_of_masks
 
 
@@ -45,7 +46,7 @@ def sampled_parts(scene: Scene) -> Scene:
     model, field = with_energies(scene.model, "--method langevin"), scene.field
     if not len(field.cells):
         return scene
-    slots = tuple(Slot(word.name, word) for word in model.vocabulary.predicates.values() if word.proposes)
+    slots = tuple(Slot(word.name, word) for word in model.vocabulary.proposed)
     energies = (ComposedEnergy(Plan("part", (slot,)), model, field) for slot in slots)
     ends = [_ends(energy.sample(SLOTS * model.manifest.composing.chains, scene.seed)) for energy in energies]
     chains = [[mask for (mask,) in masks] for masks in zip(*ends, strict=True)]

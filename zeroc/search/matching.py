@@ -6,30 +6,27 @@ One search serves two questions. ``instances`` lists the placements whose every 
 
 import math
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 
-from zeroc.core.predicate import Word
-from zeroc.core.scene import DENSE, FAILED, HOLDS, MISSING, Scene
-from zeroc.graphs.plan import Plan, Slot
+from zeroc.core.predicate import Predicate
+from zeroc.core.scene import Scene
+from zeroc.core.tables import DENSE, FAILED, HOLDS, MISSING
+from zeroc.graphs.plan import Counted, Plan, Slot
 from zeroc.graphs.symmetry import precedence, search_order
+from zeroc.search.counting import Counter
 from zeroc.search.cover import UNCOVERED, Cover, Covered
+from zeroc.search.fillings import Filling, Match, itemised
+from zeroc.search.options import Options, joined
 
 #: ``nearest`` does not chase improvements smaller than this.
 TOLERANCE = 0.01
 #: How many of a sub-concept's near misses are tried as its part, beside all its instances.
 _NEAR_MISSES = 6
-
-
-class Match(NamedTuple):
-    """A candidate for each primitive part of a plan, in the order of ``Plan.leaves``."""
-
-    #: The summed energy, plus the cost of uncovered cells where the match is to be whole.
-    cost: float
-    leaves: tuple[int, ...]
+#: The most pairs of options that a formula is asked about at once.
+_PAIRS = 4_000_000
 
 
 class _Stop(Exception):
@@ -37,52 +34,41 @@ class _Stop(Exception):
 
 
 @dataclass
-class _Options:
-    """What may fill one slot."""
-
-    leaves: list[tuple[int, ...]]
-    operand: np.ndarray
-    energy: np.ndarray
-
-
-@dataclass
 class _Run:
     """The state of one search of one plan."""
 
     plan: Plan
-    options: list[_Options]
+    options: list[Options]
     #: Whether every term must hold, and how many parts of the outermost concept lie outside this plan.
     strict: bool
     outside: int
     cover: Cover | None
     #: Takes a full placement, and returns the cost from which others are no longer wanted.
-    accept: Callable[[Match, Covered], float]
+    accept: Callable[[Match], float]
     ceiling: float = math.inf
     #: For each two slots, the energy between each two of their options; absent in a large scene.
     between: dict[tuple[int, int], np.ndarray] = field(default_factory=dict)
     chosen: dict[int, int] = field(default_factory=dict)
 
-
-def term_energies(scene: Scene, plan: Plan, leaves: tuple[int, ...]) -> dict[str, float]:
-    """Itemise the energy of a placement."""
-    energies = {}
-    for label, word, operands in plan.terms:
-        primitive = len(operands) == len(operands[0]) == 1 and word.name == plan.leaves[operands[0].start][1].name
-        energies[label] = scene.term(word, [scene.union(leaves[own.start : own.stop]) for own in operands], primitive)
-    return energies
+    @property
+    def operands(self) -> dict[int, int]:
+        return {slot: int(self.options[slot].operand[choice]) for slot, choice in self.chosen.items()}
 
 
 class Matcher:
     """Matches one outermost plan on one scene, within a budget of steps.
 
-    A step is one candidate tried in one slot, or sixteen pairs looked up.
+    The scene must have the plan's computed primitives. A step is one candidate tried in one slot, or sixteen pairs
+    looked up; in the search for instances, 256 pairs that a formula decides.
     """
 
     def __init__(self, scene: Scene, plan: Plan, whole: bool, budget: int) -> None:
-        self.scene, self.plan, self.whole, self.steps = scene, plan, whole and scene.field.segmented, budget
+        # A computed part is made of whole objects.
+        whole = whole and scene.field.segmented and not all(word.on_demand for word in plan.primitives)
+        self.scene, self.plan, self.whole, self.steps = scene, plan, whole, budget
         self.out_of_steps = False
-        self._accepted = np.flatnonzero(scene.own_energy <= HOLDS).tolist()
-        self._cover = Cover(scene, self._accepted) if self.whole else None
+        self._cover = Cover(scene, np.flatnonzero(scene.own_energy <= HOLDS).tolist()) if self.whole else None
+        self._counters: dict[Plan, list[Counter]] = {}
         self._matched: dict[tuple[Plan, bool], list[Match]] = {}
 
     def instances(self, limit: float = math.inf) -> list[Match]:
@@ -93,17 +79,33 @@ class Matcher:
         found: dict[Hashable, Match] = {}
         by_objects = self.whole and plan is self.plan
 
-        def accept(match: Match, covered: Covered) -> float:
-            identity = frozenset(covered if by_objects else match.leaves)
+        def accept(match: Match) -> float:
+            identity = self._objects(match.leaves) if by_objects else frozenset(match.leaves)
             found[identity] = min(match, found.get(identity, match))
             if len(found) > limit:
                 raise _Stop
             return math.inf
 
         options = [self._options(slot, strict=True) for slot in plan.slots]
-        if all(option.leaves for option in options):
+        self._narrow(plan, options)
+        if all(option.fillings for option in options):
             self._search(_Run(plan, options, True, self.plan.size - plan.size, self._cover, accept))
         return sorted(found.values())
+
+    def _objects(self, leaves: tuple[int, ...]) -> Hashable:
+        """Return the objects that the proposed parts lie on, and the computed parts themselves."""
+        assert self._cover is not None
+        computed = frozenset(leaf for leaf in leaves if leaf >= self.scene.proposed)
+        return frozenset(self._cover.add({}, set(leaves) - computed)), computed
+
+    def _narrow(self, plan: Plan, options: list[Options]) -> None:
+        """In a large scene, drop the options that a formula relates to no option of a linked slot."""
+        for link in plan.links:
+            first, second = options[link.first].operand[:, None], options[link.second].operand
+            if DENSE < first.size * second.size <= _PAIRS and self.scene.is_cheap(link.word, first, second):
+                holds = (self.scene.relation(link.word, first, second) <= HOLDS) & (first != second)
+                options[link.first] = options[link.first].where(holds.any(1))
+                options[link.second] = options[link.second].where(holds.any(0))
 
     def nearest(self, steps: int, wanted_below: float = math.inf) -> Match:
         """Return the cheapest placement found in ``steps`` more steps; parts may be ``MISSING``.
@@ -122,7 +124,7 @@ class Matcher:
         cover = Cover(self.scene, range(len(self.scene.candidates))) if self.whole else None
         ceiling, between = math.inf, self._between(plan, options)
 
-        def accept(match: Match, _: Covered) -> float:
+        def accept(match: Match) -> float:
             identity = frozenset(match.leaves)
             found[identity] = min(match, found.get(identity, match))
             return min(ceiling, bar())
@@ -147,25 +149,24 @@ class Matcher:
         self.steps = max(0, self.steps) + reserved
         return sorted(found.values())[:count]
 
-    def _between(self, plan: Plan, options: list[_Options]) -> dict[tuple[int, int], np.ndarray]:
+    def _between(self, plan: Plan, options: list[Options]) -> dict[tuple[int, int], np.ndarray]:
         """Tabulate the energy between options, infinite where they share a candidate or are out of order."""
-        if max(len(each.leaves) for each in options) > DENSE + 1:
+        if max((len(each.fillings) for each in options), default=0) > DENSE + 1:
             return {}
-        used, order, tables = (
-            sorted({leaf for each in options for leaves in each.leaves for leaf in leaves} - {MISSING}),
-            search_order(plan),
-            {},
-        )
-        holds = [(np.array(each.leaves)[:, :, None] == used).any(1).astype(np.float32) for each in options]
+        used = sorted({leaf for each in options for filling in each.fillings for leaf in filling.leaves} - {MISSING})
+        order, tables = search_order(plan), {}
+        holds = [
+            np.array([[leaf in filling.leaves for leaf in used] for filling in each.fillings], np.float32)
+            for each in options
+        ]
         for early, late in combinations(order, 2):
             table = np.where(holds[early] @ holds[late].T > 0, math.inf, 0.0)
             if (early, late) in precedence(plan):
                 table[np.tril_indices(len(table), -1)] = math.inf
             tables[early, late], tables[late, early] = table, table.T
-        for first, predicate, second, negated in plan.links:
-            tables[first, second] += self.scene.relation(
-                Word(predicate.name, negated), options[first].operand[:, None], options[second].operand
-            )
+        for link in plan.links:
+            pair = options[link.first].operand[:, None], options[link.second].operand
+            tables[link.first, link.second] += self.scene.relation(link.word, *pair)
         return tables
 
     def _ahead(self, run: _Run, slot: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -181,49 +182,65 @@ class Matcher:
         order = np.argsort(energy + rest, kind="stable")
         return order, energy[order], rest[order]
 
-    def _options(self, slot: Slot, strict: bool) -> _Options:
-        scene = self.scene
-        if isinstance(slot.kind, Plan):
-            matches = self._sub_matches(slot.kind, strict)
+    def _options(self, slot: Slot, strict: bool) -> Options:
+        kinds = [self._of_kind(kind, slot, strict) for kind in slot.kinds]
+        options = kinds[0] if len(kinds) == 1 else joined(kinds)
+        if not strict:
+            return options
+        keep = options.worst <= HOLDS
+        if self._cover and not self.plan.counts:
+            cover, spare = self._cover, self.plan.size - 1
+            for number in np.flatnonzero(keep).tolist():
+                filling = options.fillings[number]
+                keep[number] = bool(filling.parts) or cover.feasible(cover.add({}, filling.leaves), spare)
+        return options.where(keep)
+
+    def _of_kind(self, kind: Predicate | Plan, slot: Slot, strict: bool) -> Options:
+        """Score a slot's attributes on each candidate, or on each match of a sub-concept among its instances."""
+        scene, rivals = self.scene, None
+        if isinstance(kind, Plan):
+            matches = self._sub_matches(kind, strict)
+            fillings = [replace(match.tree(kind)) for match in matches]
+            operand = np.array([filling.operand(scene) for filling in fillings], int)
+            energy, worst = np.array([match.cost for match in matches]), np.zeros(len(matches))
+            rivals = operand[: len(self._sub_matches(kind, True))]
         else:
-            usable = self._accepted if strict else range(len(scene.candidates))
-            matches = [
-                Match(scene.own_energy[n], (n,)) for n in usable if scene.candidates[n].primitive == slot.kind.name
-            ]
-            if strict and self._cover:
-                cover = self._cover
-                matches = [
-                    match for match in matches if cover.feasible(cover.add({}, match.leaves), self.plan.size - 1)
-                ]
-            matches += [] if strict else [Match(FAILED, (MISSING,))]
-        operand = np.array([scene.union(match.leaves) for match in matches], int)
-        energy, keep = np.array([match.cost for match in matches]), np.ones(len(matches), bool)
-        for word in slot.attributes:
-            extra = scene.attribute(word, operand)
-            energy, keep = energy + extra, keep & ((extra <= HOLDS) | (not strict))
-        return _Options(
-            [match.leaves for match, kept in zip(matches, keep, strict=True) if kept], operand[keep], energy[keep]
-        )
+            operand = np.append(scene.by_kind.get(kind.name, np.zeros(0, int)), [] if strict else [MISSING]).astype(int)
+            fillings = [Filling(kind, (number,)) for number in operand.tolist()]
+            energy = worst = np.append(scene.own_energy, FAILED)[operand]
+        if slot.attributes and len(operand):
+            extra = np.stack([scene.attribute(word, operand, rivals) for word in slot.attributes], 1)
+            energy, worst = energy + extra.sum(1), np.maximum(worst, extra.max(1))
+            for filling, own in zip(fillings, extra.tolist(), strict=True):
+                filling.attributes = tuple(own)
+        return Options(fillings, operand, energy, worst)
+
+    def _counter(self, counted: Counted) -> Counter:
+        options = joined([self._of_kind(kind, counted.slot, strict=True) for kind in counted.slot.kinds])
+        return Counter(self.scene, counted, options, self._cover)
 
     def _sub_matches(self, plan: Plan, strict: bool) -> list[Match]:
-        """Match a sub-concept once, however often it is used."""
+        """Match a sub-concept once, however often it is used. Its instances come before any near miss."""
         if (plan, strict) not in self._matched:
             matches = self._instances(plan) if strict else self._sub_matches(plan, True)
             if not strict:
                 known = {frozenset(match.leaves) for match in matches}
-                misses = {
-                    match.leaves for match in self._nearest(plan, _NEAR_MISSES) if frozenset(match.leaves) not in known
-                }
-                matches = matches + [
-                    Match(sum(term_energies(self.scene, plan, leaves).values()), leaves)
-                    for leaves in sorted(misses | {(MISSING,) * plan.size})
-                ]
+                nothing = Match(0.0, (MISSING,) * plan.size)
+                near = {match.leaves: match.tree(plan) for match in (nothing, *self._nearest(plan, _NEAR_MISSES))}
+                misses = [filling for leaves, filling in sorted(near.items()) if frozenset(leaves) not in known]
+                costs = (sum(terms.values()) for terms in itemised(self.scene, plan, misses))
+                matches = matches + [Match(cost, each.leaves, each) for cost, each in zip(costs, misses, strict=True)]
             self._matched[plan, strict] = matches
         return self._matched[plan, strict]
 
     def _search(self, run: _Run) -> None:
         try:
-            self._extend(run, 0.0, frozenset(), {}, run.plan.size + run.outside)
+            if run.plan.counted and run.plan not in self._counters:
+                self._counters[run.plan] = [self._counter(counted) for counted in run.plan.counted]
+            if run.options:
+                self._extend(run, 0.0, frozenset(), {}, run.plan.size + run.outside)
+            else:
+                self._end(run, 0.0, 0.0)
         except _Stop:
             return
 
@@ -231,24 +248,24 @@ class Matcher:
         """Return the options that suit the slots already filled, cheapest first, their energies, and no bound."""
         scene, options, ordered = self.scene, run.options[slot], precedence(run.plan)
         low = max((choice for other, choice in run.chosen.items() if (other, slot) in ordered), default=0)
-        index = np.arange(low, len(options.leaves))
+        index = np.arange(low, len(options.fillings))
         energy = options.energy[index]
         links = [
             link
             for link in run.plan.links
             if slot in (link.first, link.second) and link.first + link.second - slot in run.chosen
         ]
-        for first, predicate, second, negated in sorted(
-            links, key=lambda link: link.negated or not link.predicate.joint
-        ):
+        for link in sorted(links, key=lambda link: link.negated or not link.predicate.joint):
+            first, predicate, second, negated = link
             other = first + second - slot
             placed = int(run.options[other].operand[run.chosen[other]])
-            if run.strict and predicate.joint and not negated and len(scene.candidates) > DENSE:
+            if run.strict and predicate.joint and not negated and scene.proposed > DENSE:
                 keep = scene.near(placed, options.operand[index])
                 index, energy = index[keep], energy[keep]
-            self.steps -= len(index) // 16
             pair = (options.operand[index], placed) if first == slot else (placed, options.operand[index])
-            extra = scene.relation(Word(predicate.name, negated), *pair)
+            if len(index) >= 16:
+                self.steps -= len(index) // (256 if run.strict and scene.is_cheap(link.word, *pair) else 16)
+            extra = scene.relation(link.word, *pair)
             keep = extra <= HOLDS if run.strict else energy + extra < run.ceiling
             index, energy = index[keep], (energy + extra)[keep]
         order = np.argsort(energy, kind="stable")
@@ -257,17 +274,19 @@ class Matcher:
     def _extend(self, run: _Run, energy: float, used: frozenset[int], covered: Covered, spare: int) -> None:
         slot = search_order(run.plan)[len(run.chosen)]
         spare -= run.plan.slots[slot].size
-        branches = []
+        # Members may cover any number of cells, so with them coverage bounds nothing.
+        cover, fillings, branches = None if self.plan.counts else run.cover, run.options[slot].fillings, []
         columns = (self._ahead if run.between else self._choices)(run, slot)
         for choice, extra, rest in zip(*(column.tolist() for column in columns), strict=True):
-            leaves = run.options[slot].leaves[choice]
+            leaves = fillings[choice].leaves
             if energy + extra + rest >= run.ceiling:
                 break
             if used.isdisjoint(leaves):
-                now = run.cover.add(covered, leaves) if run.cover else covered
-                if not run.strict or not run.cover or run.cover.feasible(now, spare):
-                    bound = UNCOVERED * run.cover.uncovered(now, spare) if run.cover else 0.0
+                now = cover.add(covered, leaves) if cover else covered
+                if not run.strict or not cover or cover.feasible(now, spare):
+                    bound = UNCOVERED * cover.uncovered(now, spare) if cover else 0.0
                     branches.append((energy + extra + rest + bound, choice, energy + extra, now))
+        counters = self._counters.get(run.plan, ()) if run.strict else ()
         for bound, choice, total, now in sorted(branches, key=lambda branch: branch[:2]):
             if bound >= run.ceiling:
                 break
@@ -276,9 +295,29 @@ class Matcher:
                 self.out_of_steps = True
                 raise _Stop
             run.chosen[slot] = choice
-            if len(run.chosen) < len(run.plan.slots):
-                self._extend(run, total, used.union(run.options[slot].leaves[choice]) - {MISSING}, now, spare)
-            else:
-                leaves = tuple(leaf for n, options in enumerate(run.options) for leaf in options.leaves[run.chosen[n]])
-                run.ceiling = run.accept(Match(total if run.outside else bound, leaves), now)
+            if len(run.chosen) == len(run.plan.slots):
+                self._end(run, total, bound)
+            elif all(counter.is_possible(run.operands) for counter in counters):
+                self._extend(run, total, used.union(fillings[choice].leaves) - {MISSING}, now, spare)
             del run.chosen[slot]
+
+    def _end(self, run: _Run, energy: float, bound: float) -> None:
+        """Offer a placement of all the ordinary parts, with the members that it has."""
+        parts = tuple(options.fillings[run.chosen[number]] for number, options in enumerate(run.options))
+        leaves = tuple(leaf for part in parts for leaf in part.leaves)
+        filling, cost = Filling(run.plan, leaves, parts=parts), energy if run.outside else bound
+        if self.plan.counts:
+            counters = self._counters.get(run.plan, ())
+            self.steps -= sum(len(counter.options) for counter in counters) // 256
+            filling.tallies = tallies = tuple(counter.tally(run.operands, leaves) for counter in counters)
+            if run.strict and any(tally.energy > HOLDS for tally in tallies):
+                return
+            members = [leaf for tally in tallies for each in tally.members for leaf in each.leaves + each.extra]
+            filling.extra = tuple(dict.fromkeys([*(leaf for part in parts for leaf in part.extra), *members]))
+            cost = energy + sum(tally.energy for tally in tallies)
+            if run.cover and run.plan is self.plan:
+                covered = run.cover.helped(leaves, filling.extra)
+                if run.strict and not run.cover.feasible(covered, 0):
+                    return
+                cost += UNCOVERED * run.cover.uncovered(covered)
+        run.ceiling = run.accept(Match(cost, leaves, filling))

@@ -14,7 +14,7 @@ class Method:
 
     def wanted(self, plans: Iterable[Plan] | None = None) -> set[str] | None:
         """Name the primitives to propose before the search starts; None is all of them."""
-        return None if plans is None else {word.name for plan in plans for _, word in plan.leaves}
+        return None if plans is None else {word.name for plan in plans for word in plan.primitives}
 
     def search(self, scene: Scene, plan: Plan, **options: Any) -> Search:
         """Look for one concept."""
@@ -22,13 +22,17 @@ class Method:
 
     def parts(self, scene: Scene) -> Scene:
         """Return the scene in which to look for a graph."""
-        return scene
+        return scene.having()
 
 
 class Joint(Method):
     """``joint``: sample all the masks together. Its module is imported late, since other methods need no torch."""
 
+    name = "joint"
+
     def wanted(self, plans: Iterable[Plan] | None = None) -> set[str]:
+        for plan in plans or ():
+            plan.check_fixed(f"--method {self.name}", "; use --method assign")
         return set()
 
     def search(self, scene: Scene, plan: Plan, **options: Any) -> Search:
@@ -39,11 +43,13 @@ class Joint(Method):
     def parts(self, scene: Scene) -> Scene:
         from zeroc.search.joint import sample_parts
 
-        return sample_parts(scene)
+        return sample_parts(scene.having())
 
 
 class Langevin(Joint):
     """``langevin``: the same from noise, and with nothing but Langevin steps."""
+
+    name = "langevin"
 
     def search(self, scene: Scene, plan: Plan, **options: Any) -> Search:
         from zeroc.search.langevin import LangevinSearch
@@ -53,7 +59,7 @@ class Langevin(Joint):
     def parts(self, scene: Scene) -> Scene:
         from zeroc.search.langevin import sampled_parts
 
-        return sampled_parts(scene)
+        return sampled_parts(scene.having())
 
 
 METHODS = {"assign": Method(), "joint": Joint(), "langevin": Langevin()}

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +10,14 @@ import numpy as np
 import scipy
 from scipy.special import expit
 
+from zeroc.core.domain import Ground
 from zeroc.core.parts import Part, Region
-from zeroc.core.scene import HOLDS, MISSING, Scene
+from zeroc.core.scene import Scene
+from zeroc.core.tables import HOLDS, MISSING
 from zeroc.energy.trace import Trace
 from zeroc.graphs.plan import Plan
 from zeroc.notebook import Drawable
-from zeroc.search.matching import Match, term_energies
+from zeroc.search.fillings import Filling, Match, itemised
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,11 @@ class Instance(Region):
     terms: dict[str, float] = dataclasses.field(repr=False)
     #: How many pixels of the objects that it lies on are not its own.
     uncovered: int
+
+    @property
+    def members(self) -> dict[str, list[Part]]:
+        """What each counted part stands for; a nested one has a dotted name."""
+        return {name: part.members for name, part in _walk(self.parts) if part.members is not None}
 
     @property
     def energy(self) -> float:
@@ -46,11 +54,13 @@ class Instance(Region):
 
     def to_json(self) -> dict[str, Any]:
         """Return the instance as ``--json`` prints it."""
+        members = {name: [each.to_json() for each in parts] for name, parts in self.members.items()}
         return {
             "score": self.score,
             "energy": self.energy,
             "pixels": self.pixels.tolist(),
             "parts": {name: part.to_json() for name, part in self.parts.items()},
+            **({"members": members} if members else {}),
             "terms": self.terms,
             "failed": self.failed,
             "uncovered": self.uncovered,
@@ -59,38 +69,52 @@ class Instance(Region):
 
 def cells_of(scene: Scene, leaves: tuple[int, ...]) -> np.ndarray:
     """Return the cells of some candidates together."""
-    union = scene.union(leaves)
-    return np.zeros(0, np.int64) if union == MISSING else scene.members[union]
+    own = [scene.members[leaf] for leaf in leaves if leaf != MISSING]
+    return own[0] if len(own) == 1 else np.array(sorted({cell for cells in own for cell in cells.tolist()}), np.int64)
 
 
-def make_instance(scene: Scene, plan: Plan, match: Match, whole: bool = True) -> Instance:
-    """Spell out a match in the input's coordinates.
+def make_instances(scene: Scene, plan: Plan, matches: Sequence[Match], whole: bool = True) -> list[Instance]:
+    """Spell out matches in the input's coordinates.
 
     A whole match that is within the model's slack of its objects is judged to be those objects,
     so each cell that it missed goes with the nearest one that it has.
     """
-    field, covered = scene.field, cells_of(scene, match.leaves)
-    rest = np.setdiff1d(field.objects_of(covered), covered, assume_unique=True)
+    trees = [match.tree(plan) for match in matches]
+    return [_instance(scene, *each, whole) for each in zip(trees, itemised(scene, plan, trees), strict=True)]
+
+
+def _instance(scene: Scene, tree: Filling, terms: dict[str, float], whole: bool) -> Instance:
+    field, covered = scene.field, cells_of(scene, tree.leaves + tree.extra)
+    proposed = tuple(leaf for leaf in tree.leaves if leaf < scene.proposed)  # The others are whole objects.
+    rest = np.setdiff1d(field.objects_of(cells_of(scene, proposed)), covered, True) if proposed else covered[:0]
     adopted = rest if whole and len(rest) <= scene.model.slack * (len(rest) + len(covered)) else rest[:0]
-    scores = [0.0 if leaf == MISSING else float(expit(scene.candidates[leaf].logit)) for leaf in match.leaves]
     position = field.cells.position
     nearest = covered[scipy.spatial.KDTree(position[covered]).query(position[adopted])[1]] if len(adopted) else adopted
 
-    def pixels(own: range) -> np.ndarray:
-        cells = cells_of(scene, match.leaves[own.start : own.stop])
+    def pixels(cells: np.ndarray) -> np.ndarray:
         return field.pixels(np.concatenate([cells, adopted[np.isin(nearest, cells)]]) if len(adopted) else cells)
 
-    def parts(plan: Plan, start: int) -> dict[str, Part]:
-        found = {}
-        for (name, kind, _), own in zip(plan.slots, plan.ranges(start), strict=True):
-            inner = parts(kind, own.start) if isinstance(kind, Plan) else {}
-            found[name] = Part(
-                pixels(own), field.shape, kind.name, inner, min(scores[own.start : own.stop]), field.image
-            )
-        return found
+    def part(filling: Filling) -> Part:
+        if not isinstance(filling.kind, Plan) and filling.leaves[0] != MISSING and not len(adopted):
+            return scene.part(filling.leaves[0])
+        scores = [0.0 if leaf == MISSING else float(expit(scene.candidates[leaf].logit)) for leaf in filling.leaves]
+        own = pixels(cells_of(scene, filling.leaves + filling.extra))
+        return Part(own, field.shape, filling.kind.name, parts(filling), min(scores, default=1.0), field.image)
 
-    terms, uncovered = term_energies(scene, plan, match.leaves), len(field.pixels(rest[len(adopted) :]))
-    return Instance(pixels(range(plan.size)), field.shape, parts(plan, 0), terms, uncovered)
+    def parts(filling: Filling) -> dict[str, Part]:
+        if not isinstance(own := filling.kind, Plan):
+            return {}
+        found = {slot.name: part(each) for slot, each in zip(own.slots, filling.parts, strict=True)}
+        for (slot, *_), (members, energy) in zip(own.counted, filling.tallies, strict=False):
+            cells = cells_of(scene, tuple(leaf for each in members for leaf in each.leaves + each.extra))
+            listed = list(map(part, members))
+            found[slot.name] = Part(
+                pixels(cells), field.shape, slot.kind.name, {}, math.exp(-energy), field.image, listed
+            )
+        return {slot.name: found[slot.name] for slot in own.every_slot if slot.name in found}
+
+    uncovered = len(field.pixels(rest[len(adopted) :])) if len(rest) else 0
+    return Instance(pixels(covered), field.shape, parts(tree), terms, uncovered)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +124,7 @@ class Result(Drawable):
     source: str
     #: The array that the pixels refer to.
     image: np.ndarray = dataclasses.field(repr=False)
-    background: int | tuple[int, ...]
+    background: Ground
     warnings: tuple[str, ...]
 
 
@@ -130,13 +154,20 @@ class Detection(Result):
             return ""
         if self.truncated:
             return "the search ran out of steps before it found an instance; raise --budget"
-        absent = [name for name, _ in self.plan.leaves if not len(_part_at(self.nearest.parts, name).pixels)]
-        if len(absent) == self.plan.size:
-            return self.unplaced or f"found no {self.plan.leaves[0][1].name} to start from"
+        leaves = {name: part for name, part in _walk(self.nearest.parts) if not part.parts and part.members is None}
+        absent = [name for name, part in leaves.items() if not len(part.pixels)]
+        if absent and len(absent) == len(leaves):
+            return self.unplaced or f"found no {leaves[absent[0]].kind} to start from"
         if absent:
             return f"the nearest match lacks {', '.join(absent)}, so {self.nearest.failed[0]} fails"
         if self.nearest.failed:
-            return f"the nearest match fails {', '.join(self.nearest.failed[:3])}"
+            found = {f"({name})": len(members) for name, members in self.nearest.members.items()}
+            numbers = (found.get(label[label.find("(") :]) for label in self.nearest.failed[:3])
+            failed = (
+                label if number is None else f"{label}: there {'is' if number == 1 else 'are'} {number}"
+                for label, number in zip(self.nearest.failed, numbers, strict=False)
+            )
+            return f"the {'nearest match' if leaves else 'image'} fails {', '.join(failed)}"
         if not self.nearest.uncovered:
             return "the nearest match covers too little of its object; --match part allows that"
         unit = "cell" if self.image.ndim == 2 else "pixel"
@@ -156,11 +187,11 @@ class Detection(Result):
         }
 
 
-def _part_at(parts: dict[str, Part], dotted: str) -> Part:
-    name = next(
-        name for name, part in parts.items() if dotted == name or (part.parts and dotted.startswith(f"{name}."))
-    )
-    return parts[name] if dotted == name else _part_at(parts[name].parts, dotted[len(name) + 1 :])
+def _walk(parts: dict[str, Part], prefix: str = "") -> Iterator[tuple[str, Part]]:
+    """Yield the parts at every level, by their dotted names."""
+    for name, part in parts.items():
+        yield prefix + name, part
+        yield from _walk(part.parts, f"{prefix}{name}.")
 
 
 @dataclass(frozen=True, eq=False)

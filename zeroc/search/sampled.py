@@ -5,11 +5,12 @@ import numpy as np
 from zeroc.core.cells import overlap
 from zeroc.core.field import Field
 from zeroc.core.proposer import Candidate
-from zeroc.core.scene import HOLDS, MISSING, Scene
+from zeroc.core.scene import Scene
+from zeroc.core.tables import HOLDS, MISSING
 from zeroc.energy.model import LearnedModel
 from zeroc.graphs.plan import Plan, Slot
 from zeroc.search.cover import UNCOVERED, Cover
-from zeroc.search.matching import Match, term_energies
+from zeroc.search.fillings import Match, term_energies
 
 #: How many masks acquisition samples together, for each primitive.
 SLOTS = 12
@@ -19,7 +20,7 @@ Masks = list[np.ndarray]
 
 def spare_parts(model: LearnedModel) -> Plan:
     """Return a plan of more unrelated parts than a figure is likely to have."""
-    primitives = [word for word in model.vocabulary.predicates.values() if word.proposes]
+    primitives = model.vocabulary.proposed
     return Plan("parts", tuple(Slot(f"{word.name}{n}", word) for word in primitives for n in range(SLOTS)))
 
 

@@ -12,7 +12,7 @@ from zeroc.core.scene import Scene
 from zeroc.energy.devices import DeviceLike
 from zeroc.errors import InputError
 from zeroc.graphs.library import Folders, Library
-from zeroc.graphs.plan import Resolver
+from zeroc.graphs.resolver import Resolver
 from zeroc.io.image import Failure
 from zeroc.io.masks import read_mask, select, select_in
 from zeroc.io.models import ModelLike

@@ -11,7 +11,7 @@ from zeroc.core.predicate import Vocabulary
 from zeroc.energy.devices import DeviceLike
 from zeroc.errors import UsageError, of_type
 from zeroc.graphs.library import Folders, Library
-from zeroc.graphs.plan import Resolver
+from zeroc.graphs.resolver import Resolver
 from zeroc.io.image import Failure
 from zeroc.io.models import ModelLike
 from zeroc.io.reading import as_inputs, only
@@ -85,4 +85,5 @@ def evaluate(
     """
     read = SceneReader(**options).scene(scene, job="ask")
     asker = Asker(Resolver(read.model.vocabulary, Library(library)), operators, training=training)
-    return asker.run(asker.program(of_type("a program", program, str, "text")), read)[0].value[0]
+    query = asker.program(of_type("a program", program, str, "text"))
+    return asker.run(query, query.fit(read))[0].value[0]

@@ -6,7 +6,7 @@ from typing import Any
 from zeroc.energy.composed import ComposedEnergy
 from zeroc.energy.model import with_energies
 from zeroc.graphs.library import ConceptLike, Folders, Library
-from zeroc.graphs.plan import Resolver
+from zeroc.graphs.resolver import Resolver
 from zeroc.io.models import ModelLike
 from zeroc.io.scenes import SceneReader
 
@@ -18,8 +18,9 @@ def compose(
 
     The other options are those of ``zeroc.scene``. It warns of any term that has no slope.
     """
-    scene = SceneReader(model, **options).scene(image, wanted=())
+    scene = SceneReader(model, **options).scene(image, wanted=()).having()
     plan = Resolver(scene.model.vocabulary, Library(library)).plan(concept)
+    plan.check_fixed("compose")
     energy = ComposedEnergy(plan, with_energies(scene.model, "compose"), scene.field)
     for warning in energy.warnings:
         warnings.warn(warning, stacklevel=2)

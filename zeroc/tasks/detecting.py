@@ -11,7 +11,7 @@ from zeroc.core.scene import Scene
 from zeroc.energy.devices import DeviceLike
 from zeroc.errors import UsageError, of_type, one_of, whole_number
 from zeroc.graphs.library import ConceptLike, Folders, Library
-from zeroc.graphs.plan import Resolver
+from zeroc.graphs.resolver import Resolver
 from zeroc.io.image import Failure
 from zeroc.io.models import ModelLike
 from zeroc.io.reading import as_inputs, one_image, only

@@ -11,7 +11,7 @@ from zeroc.domains.tileworld import files as reascan_files
 from zeroc.errors import UsageError
 from zeroc.files import read_json
 from zeroc.graphs.library import Folders, Library
-from zeroc.graphs.plan import Resolver
+from zeroc.graphs.resolver import Resolver
 from zeroc.io.image import Failure
 from zeroc.io.scenes import SceneReader
 from zeroc.reasoning.answers import Answer

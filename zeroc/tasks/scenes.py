@@ -24,10 +24,13 @@ def scene(
     """Find the parts of one image. Their scores are computed as they are asked for, and every job takes the result.
 
     >>> corner = scene([[0, 0, 0, 0], [0, 2, 0, 0], [0, 2, 0, 0], [0, 2, 2, 2]], "exact")
-    >>> [part.box for part in corner.parts], corner.scores("perp_edge").round().tolist()
-    ([(3, 1, 3, 3), (1, 1, 3, 1)], [[0.0, 1.0], [1.0, 0.0]])
+    >>> [(part.kind, part.box) for part in corner.parts]
+    [('Line', (3, 1, 3, 3)), ('Line', (1, 1, 3, 1)), ('object', (1, 1, 3, 3)), ('cluster', (1, 1, 3, 3))]
+    >>> corner.scores("perp_edge")[0].round().tolist()
+    [0.0, 1.0, 0.0, 0.0]
     """
-    return SceneReader(model, background, seed, device).scene(image)
+    found = SceneReader(model, background, seed, device).scene(image)
+    return found.having(found.model.predicates)
 
 
 def from_parts(

@@ -83,6 +83,8 @@ class Recipe(Settings):
     base: str | None = None
     data: DataRecipe
     vocabulary: tuple[str, ...]
+    #: Whether the model also has the words that its domain computes. They are not trained.
+    computed: bool = False
     #: The domain that the data belongs to, with these settings.
     framing: Domain = Field(default={}, validate_default=True)
     architecture: Architecture = Architecture()
@@ -166,6 +168,7 @@ class Recipe(Settings):
             architecture=self.architecture,
             sampling=self.sampling,
             composing=self.composing,
+            computed=self.computed,
             lexicon=self.questions.lexicon if self.questions else None,
             **calibrated,
         )

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from zeroc.core.proposer import CERTAIN
-from zeroc.core.scene import Arguments, Scene
+from zeroc.core.cells import Sets
+from zeroc.core.computed import Formula
+from zeroc.core.scene import Scene
 
 
 def shared_extent(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -19,12 +20,12 @@ def shared_extent(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 def non_overlap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The boxes are disjoint."""
-    return shared_extent(a, b).min(-1) <= 0
+    return (a[..., 2] < b[..., 0]) | (b[..., 2] < a[..., 0]) | (a[..., 3] < b[..., 1]) | (b[..., 3] < a[..., 1])
 
 
 def inside(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The first box lies strictly within the second."""
-    return np.minimum(a[..., :2] - b[..., :2], b[..., 2:] - a[..., 2:]).min(-1) > 0
+    return (a[..., 0] > b[..., 0]) & (a[..., 1] > b[..., 1]) & (a[..., 2] < b[..., 2]) & (a[..., 3] < b[..., 3])
 
 
 def length(box: np.ndarray) -> np.ndarray:
@@ -52,12 +53,17 @@ def without_colour(definition: Callable[..., np.ndarray]) -> Callable[..., np.nd
     return lambda *boxes: definition(*(box[..., :4] for box in boxes))
 
 
+def boxes_of(scene: Scene, sets: Sets) -> np.ndarray:
+    """Measure each operand's box and colour."""
+    return scene.field.boxes(sets).astype(np.int32)
+
+
 @dataclass(frozen=True)
-class BoxScorer:
+class BoxScorer(Formula):
     """Computes a word from the boxes and colours of its arguments."""
 
     definition: Callable[..., np.ndarray]
 
-    def __call__(self, scene: Scene, arguments: Arguments) -> np.ndarray:
-        boxes = arguments.once(BoxScorer, lambda: scene.field.boxes(arguments.sets))
-        return np.where(self.definition(*boxes[arguments.rows.T]), CERTAIN, -CERTAIN)
+    def holds(self, scene: Scene, *operands: np.ndarray) -> np.ndarray:
+        boxes = scene.measured(boxes_of, *operands)
+        return self.definition(*(boxes[each] for each in operands))

@@ -6,18 +6,17 @@ from typing import Any
 import numpy as np
 
 from zeroc.core.cells import Cells
-from zeroc.core.domain import Background, Domain, Image
+from zeroc.core.computed import Computed
+from zeroc.core.domain import NO_BACKGROUND, Background, Domain, Image
 from zeroc.core.examples import TeachingPlan
 from zeroc.core.field import Field
 from zeroc.domains.grid.enlarged import ARC_NUMBERS, colour_code, recover
+from zeroc.domains.grid.objects import Objects
 from zeroc.domains.grid.regions import grid_field
 from zeroc.domains.grid.words import WORDS
 from zeroc.errors import InputError
-from zeroc.io.image import some_of
+from zeroc.io.image import SURE_BACKGROUND, some_of
 from zeroc.io.manifests import models_that_read
-
-#: Below this share of a grid, the commonest colour is a doubtful background.
-_SURE_BACKGROUND = 0.6
 
 
 class Grid(Domain):
@@ -39,13 +38,16 @@ class Grid(Domain):
         if isinstance(background, tuple) and int(colour_code(background)) not in numbers and not enlarged:
             raise InputError("a grid's --background is one colour number")
         number = numbers.get(int(colour_code(background)), -1) if isinstance(background, tuple) else background
-        field = grid_field(grid, number, self.corners, image.source)
+        field = grid_field(grid, image.background if number is None else number, self.corners, image.source)
         share, border = 1 - len(field.cells) / grid.size, {*grid[0], *grid[-1], *grid[:, 0], *grid[:, -1]}
-        if background is None and share < _SURE_BACKGROUND:
+        stated = background not in (None, NO_BACKGROUND)
+        if background is None and image.background is not None:
+            warnings += [image.doubt] * bool(image.doubt)
+        elif background is None and share < SURE_BACKGROUND:
             warnings.append(
                 f"the background, colour {field.background}, fills only {share:.0%}; set --background if it is wrong"
             )
-        elif not share or (enlarged and background is not None and field.background not in border):
+        elif stated and (not share or (enlarged and field.background not in border)):
             codes = {number: f" (#{code:06x})" for code, number in numbers.items() if enlarged}
             present = [f"{colour}{codes.get(colour, '')}" for colour in np.unique(grid).tolist()]
             named = f"#{int(colour_code(background)):06x}" if isinstance(background, tuple) else background
@@ -56,6 +58,9 @@ class Grid(Domain):
     def view(self, image: np.ndarray, masks: np.ndarray, rng: np.random.Generator) -> tuple[Cells, list[np.ndarray]]:
         cells = grid_field(image, 0, self.corners).cells
         return cells, list(masks[:, *cells.lattice.T])
+
+    def computed(self) -> Computed:
+        return Objects()
 
     def describer(self) -> Any:
         from zeroc.domains.lines.describing import LineDescriber

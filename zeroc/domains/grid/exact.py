@@ -31,4 +31,5 @@ MODEL = Model(
     Grid(),
     [Runs("Line")],
     [word.scored_by(BoxScorer(DEFINITIONS[word.name])) for word in WORDS if not word.proposes],
+    computed=Grid().computed(),
 )

@@ -1,9 +1,11 @@
 """A grid's background and objects."""
 
+from typing import Literal
+
 import numpy as np
 from scipy import ndimage
 
-from zeroc.core.domain import Image
+from zeroc.core.domain import NO_BACKGROUND, Image
 from zeroc.core.field import Field
 
 
@@ -26,8 +28,10 @@ def colour_regions(grid: np.ndarray, corners: bool = False) -> np.ndarray:
     return ndimage.label(joined)[0][::2, ::2] - 1
 
 
-def grid_field(grid: np.ndarray, background: int | None = None, corners: bool = False, source: str = "") -> Field:
+def grid_field(
+    grid: np.ndarray, background: int | Literal["none"] | None = None, corners: bool = False, source: str = ""
+) -> Field:
     """Take the cells that differ from the background; an object is a region of one colour."""
     background = commonest(grid) if background is None else background
-    labels = (1 + colour_regions(grid, corners)) * (grid != background)
+    labels = (1 + colour_regions(grid, corners)) * (background == NO_BACKGROUND or grid != background)
     return Field.from_labels(Image(source, grid), labels, colours=grid, background=background, corners=corners)

@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 
 from zeroc.core.predicate import Word
-from zeroc.core.scene import HOLDS
+from zeroc.core.tables import HOLDS
 from zeroc.domains.boxes.describing import BoxDescriber
 from zeroc.search.describing import Fact
 

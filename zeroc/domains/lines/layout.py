@@ -15,7 +15,8 @@ from zeroc.domains.lines.words import WORDS
 from zeroc.errors import UsageError
 from zeroc.graphs.concept import Concept, Edge
 from zeroc.graphs.library import Library
-from zeroc.graphs.plan import Plan, Resolver
+from zeroc.graphs.plan import Plan
+from zeroc.graphs.resolver import Resolver
 from zeroc.graphs.symmetry import search_order
 
 _LATTICE = 20
@@ -24,7 +25,11 @@ _LATTICE = 20
 @lru_cache(maxsize=256)
 def line_plan(concept: str, library: tuple[str, ...] = ()) -> Plan:
     """Resolve a concept down to lines."""
-    return Resolver(Vocabulary("exact", by_key(WORDS)), Library(library)).plan(concept)
+    plan = Resolver(Vocabulary("exact", by_key(WORDS)), Library(library)).plan(concept)
+    plan.check_fixed("the generator")
+    if any(len(term.word.options) > 1 for term in plan.terms):
+        raise UsageError(f'the generator cannot follow {plan.name}: it has an "or"')
+    return plan
 
 
 def extent(figure: np.ndarray) -> np.ndarray:

@@ -21,7 +21,7 @@ from zeroc.domains.tabletop.world import true_scores
 from zeroc.errors import ConceptError, InputError, ProgramError, UsageError, first_line
 from zeroc.files import read_json
 from zeroc.graphs.library import Folders, Library
-from zeroc.graphs.plan import Resolver
+from zeroc.graphs.resolver import Resolver
 from zeroc.io.image import Failure
 from zeroc.io.reading import PICTURES
 from zeroc.io.scenes import SceneReader

@@ -25,7 +25,7 @@ from zeroc.domains.tiles import Tiled, regraded, tiled_picture
 from zeroc.domains.tracing import load_mitsuba
 from zeroc.errors import UsageError
 from zeroc.graphs.library import Library
-from zeroc.graphs.plan import Resolver
+from zeroc.graphs.resolver import Resolver
 from zeroc.settings import IntSpan, Span
 
 # CLEVR's palette, camera and lamps. A lamp is (position, power, samples, its shadow's blur); the first is the sun.

@@ -68,7 +68,8 @@ class Shapes(GridGenerator):
         colour = 1
         for _ in range(rng.choice([1, 1, 2]) if self.solid and rng.random() < self.solid else 0):
             size = np.minimum(3 + 10 * rng.random(2) ** 2, side).astype(int)
-            image[placed(np.ones(size, bool), *rng.integers(side - size + 1), image.shape)] = colour
+            top, left = rng.integers(side - size + 1)
+            image[top : top + size[0], left : left + size[1]] = colour
         for _ in range(12 * wanted):
             figure = self._figure(rng, image, figures)
             if figure and not has_test_arrangement([*figures, figure]):

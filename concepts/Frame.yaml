@@ -1,0 +1,5 @@
+format: 1
+name: Frame
+description: An object that closes round some cells.
+parts:
+  rim: [object, hollow]

@@ -1,0 +1,5 @@
+format: 1
+name: Pixel
+description: An object of one cell.
+parts:
+  cell: [object, pixel]

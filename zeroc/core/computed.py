@@ -1,0 +1,60 @@
+"""Words that a formula decides, and the parts that one finds."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from zeroc.core.field import Field
+from zeroc.core.predicate import Predicate
+from zeroc.core.proposer import CERTAIN, Candidate
+
+if TYPE_CHECKING:
+    from zeroc.core.scene import Scene
+    from zeroc.core.tables import Arguments
+
+
+def certainly(holds: np.ndarray) -> np.ndarray:
+    """Turn truth into logits."""
+    return np.where(holds, np.float32(CERTAIN), np.float32(-CERTAIN))
+
+
+class Formula(ABC):
+    """A scorer that is so cheap that a scene keeps none of its results, and asks it for any pairs at once."""
+
+    @abstractmethod
+    def holds(self, scene: "Scene", *operands: np.ndarray) -> np.ndarray:
+        """Decide the word on arrays of operands that broadcast against each other."""
+
+    def __call__(self, scene: "Scene", arguments: "Arguments") -> np.ndarray:
+        return certainly(self.holds(scene, *arguments.operands[arguments.rows.T]))
+
+
+class Superlative(Formula):
+    """An attribute that compares a part with the others of its kind."""
+
+    @abstractmethod
+    def among(self, scene: "Scene", operands: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+        """Tell which operands no rival beats."""
+
+    def holds(self, scene: "Scene", *operands: np.ndarray) -> np.ndarray:
+        own, found = np.asarray(operands[0]), np.ones(np.shape(operands[0]), bool)
+        for numbers in scene.by_kind.values():
+            found = np.where(
+                np.isin(own, numbers), self.among(scene, own, np.intersect1d(numbers, scene.listed)), found
+            )
+        return found
+
+
+class Computed(ABC):
+    """What a domain can compute beside a model's own words."""
+
+    #: Its primitives, and its attributes and relations with their formulas.
+    words: tuple[Predicate, ...]
+    #: What decides a model's learned word wherever an argument is a computed part.
+    stand_ins: Mapping[str, Formula]
+
+    @abstractmethod
+    def find(self, field: Field, kinds: Collection[str]) -> tuple[Field, list[Candidate]]:
+        """Return the parts of some primitives, and the field with any further cells of theirs added at its end."""

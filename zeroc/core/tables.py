@@ -1,0 +1,120 @@
+"""The scores of a scene's words: asking their scorers in few passes, and keeping what they said."""
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from zeroc.core.cells import Sets
+from zeroc.core.functions import is_tensor
+from zeroc.core.predicate import Word
+
+if TYPE_CHECKING:
+    from zeroc.core.scene import Scene
+
+T = TypeVar("T")
+
+#: The stand-in for a part that a nearest match could not find.
+MISSING = -1
+
+#: No term costs more than this, so a nearest match counts failed terms and not their depth.
+FAILED = 7.0
+
+#: What a term costs on a missing part, apart from the primitive's own, which has failed.
+UNKNOWN = 2.0
+
+#: A term holds when its score is 0.5 or more.
+HOLDS = float(np.log(2))
+
+#: Up to this many candidates, all pairs are scored in one pass.
+DENSE = 96
+
+
+def energy_of(logits: np.ndarray, negated: bool = False) -> np.ndarray:
+    """Return -log(score), or -log(1 - score), capped at ``FAILED``."""
+    return np.minimum(np.logaddexp(0, logits if negated else -logits, dtype=float), FAILED)
+
+
+def plain(logits: Any) -> np.ndarray:
+    """Leave any gradient behind."""
+    return logits.detach().numpy() if is_tensor(logits) else logits
+
+
+@dataclass(eq=False)
+class Arguments:
+    """Some operands, or pairs of them, that are scored in one pass."""
+
+    #: The operands' ids in the scene, and their cells.
+    operands: np.ndarray
+    sets: Sets
+    #: (n, arity) places in ``operands``.
+    rows: np.ndarray
+    _memo: dict[Hashable, Any]
+
+    def once(self, name: Hashable, compute: Callable[[], T]) -> T:
+        """Compute what several words share, such as a network's outputs for all of them, or recall it."""
+        if name not in self._memo:
+            self._memo[name] = compute()
+        return self._memo[name]
+
+
+@dataclass
+class Tables:
+    """The passes that a scene has made, and each word's logits in them."""
+
+    _blocks: dict[tuple[int, bytes], list[Arguments]] = field(default_factory=dict)
+    _places: dict[tuple[int, ...], tuple[Arguments, int]] = field(default_factory=dict)
+    _logits: dict[tuple[Arguments, str], Any] = field(default_factory=dict)
+    _energies: dict[Word, np.ndarray] = field(default_factory=dict)
+
+    def afresh(self) -> "Tables":
+        """Forget each word's logits, but not what the passes share."""
+        return replace(self, _logits={}, _energies={})
+
+    def _passes(self, scene: "Scene", rows: np.ndarray) -> Iterator[Arguments]:
+        """Split (n, arity) operands into passes of bounded size."""
+        for start in range(0, len(rows), DENSE**2):
+            operands, local = np.unique(rows[start : start + DENSE**2], return_inverse=True)
+            sets = Sets.of([scene.members[number] for number in operands])
+            yield Arguments(operands, sets, local.reshape(-1, rows.shape[1]), {})
+
+    def _scored(self, scene: "Scene", name: str, arguments: Arguments) -> Any:
+        if (arguments, name) not in self._logits:
+            self._logits[arguments, name] = scene.model.scorer(name, arguments.rows.shape[1])(scene, arguments)
+        return self._logits[arguments, name]
+
+    def block(self, scene: "Scene", name: str, operands: np.ndarray, arity: int) -> Any:
+        """Score every operand, or every ordered pair of them."""
+        shape, identity = (len(operands),) * arity, (arity, operands.tobytes())
+        if identity not in self._blocks:
+            self._blocks[identity] = list(self._passes(scene, operands[np.indices(shape).reshape(arity, -1).T]))
+        pieces = [self._scored(scene, name, arguments) for arguments in self._blocks[identity]]
+        if any(map(is_tensor, pieces)):
+            import torch
+
+            return torch.cat([torch.as_tensor(piece) for piece in pieces]).reshape(shape)
+        return np.concatenate([np.zeros(0, np.float32), *pieces]).reshape(shape)
+
+    def _looked_up(self, scene: "Scene", name: str, rows: np.ndarray) -> np.ndarray:
+        """Return the logits of (n, arity) operands, scoring in few passes those that are new."""
+        wanted = list(map(tuple, rows.tolist()))
+        if new := [each for each in dict.fromkeys(wanted) if each not in self._places]:
+            places = ((each, row) for each in self._passes(scene, np.array(new)) for row in range(len(each.rows)))
+            self._places.update(zip(new, places, strict=True))
+        found = [self._places[each] for each in wanted]
+        scored = {arguments: plain(self._scored(scene, name, arguments)) for arguments in dict(found)}
+        return np.array([scored[arguments][row] for arguments, row in found])
+
+    def energies(self, scene: "Scene", word: Word, *operands: np.ndarray | int) -> np.ndarray:
+        """Return the energy of one word on operands that broadcast against each other."""
+        if scene.is_dense(*operands):
+            if word not in self._energies:
+                # The last row and column are those of MISSING.
+                logits = plain(self.block(scene, word.name, np.arange(scene.proposed), len(operands)))
+                self._energies[word] = np.pad(energy_of(logits, word.negated), (0, 1), constant_values=UNKNOWN)
+            return self._energies[word][operands]
+        rows = np.stack(np.broadcast_arrays(*operands), -1)
+        energy, known = np.full(rows.shape[:-1], UNKNOWN), (rows != MISSING).all(-1)
+        energy[known] = energy_of(self._looked_up(scene, word.name, rows[known]), word.negated)
+        return energy
