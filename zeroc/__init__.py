@@ -26,12 +26,14 @@ if TYPE_CHECKING:
     from zeroc.reasoning.answers import Answer
     from zeroc.reasoning.llm import LanguageModel
     from zeroc.search.acquisition import Acquisition
+    from zeroc.search.mining import Mined
     from zeroc.search.results import Classification, Detection, Instance
     from zeroc.tasks.acquiring import acquire
     from zeroc.tasks.asking import ask, ask_all, evaluate
     from zeroc.tasks.composing import compose
     from zeroc.tasks.detecting import classify, classify_all, detect, detect_all
     from zeroc.tasks.learning import learn, train
+    from zeroc.tasks.mining import mine
     from zeroc.tasks.scenes import scene
 
 __version__ = "0.1.0"
@@ -52,6 +54,7 @@ __all__ = [
     "InputError",
     "Instance",
     "LanguageModel",
+    "Mined",
     "Model",
     "ModelError",
     "Predicate",
@@ -75,6 +78,7 @@ __all__ = [
     "learn",
     "load_concept",
     "load_model",
+    "mine",
     "predicate",
     "save_concept",
     "scene",
@@ -98,12 +102,14 @@ _HOMES = {
     "reasoning.answers": ("Answer",),
     "reasoning.llm": ("LanguageModel",),
     "search.acquisition": ("Acquisition",),
+    "search.mining": ("Mined",),
     "search.results": ("Classification", "Detection", "Instance"),
     "tasks.acquiring": ("acquire",),
     "tasks.asking": ("ask", "ask_all", "evaluate"),
     "tasks.composing": ("compose",),
     "tasks.detecting": ("classify", "classify_all", "detect", "detect_all"),
     "tasks.learning": ("learn", "train"),
+    "tasks.mining": ("mine",),
     "tasks.scenes": ("scene",),
 }
 

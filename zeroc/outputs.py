@@ -15,6 +15,8 @@ UNFINISHED = ".unfinished"
 #: The names that each kind of output folder holds. Anything else in the folder is the user's, and stays.
 MODEL_FILES = r"model\.json|weights\.safetensors|card\.md|recipe\.yaml|(checkpoint|answers)\.ckpt|logs"
 DATA_FILES = r"(examples|labels)\.jsonl|recipe\.yaml|\d{6,}\.png"
+SHEET = "sheet.png"
+MINED_FILES = r"(Figure|Thing|Group)\d+\.yaml|sheet\.png"
 EXPERIMENT_FILES = r"config\.yaml|examples\.jsonl|results\.json|table\.md|figure\.png|models"
 
 

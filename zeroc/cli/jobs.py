@@ -1,20 +1,15 @@
-"""Commands that read images."""
+"""Commands that find concepts in images."""
 
-import re
-from collections.abc import Generator
-from contextlib import closing, nullcontext
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Exit, Option
+from typer import Option
 
 from zeroc.cli.options import (
     BackgroundText,
     ConceptName,
     Device,
     FigurePath,
-    Force,
     Inputs,
     Jobs,
     Json,
@@ -27,10 +22,10 @@ from zeroc.cli.options import (
 from zeroc.cli.output import complain, report
 from zeroc.cli.sources import sources
 from zeroc.errors import UsageError
-from zeroc.outputs import claim_files, claim_folder, refuse_overwrite, whole_folder
+from zeroc.outputs import claim_files
 
 if TYPE_CHECKING:
-    from zeroc import Acquisition, Classification, Detection, Failure
+    from zeroc import Classification, Detection
 
 DETECTION_COLUMNS = ("image", "concept", "background", "found", "detail")
 
@@ -145,89 +140,3 @@ def classify(
         scheduler=scheduler,
     )
     report(results, as_json, figure, ("image", "background", "label", "score", "doubt"), row)
-
-
-def _print_acquisition(result: "Acquisition") -> None:
-    """Print a valid concept file, with the report as its comments."""
-    from zeroc.graphs.formats import to_yaml
-
-    lines = [
-        f"From {result.source!r}, on background {result.background}.",
-        f"Cost {result.cost:.2f}, with {len(result.unexplained.pixels)} unexplained.",
-    ]
-    lines += [f"Runner-up: {len(concept.parts)} part(s), cost {cost:.2f}." for concept, cost in result.runners_up]
-    print("".join(f"# {line}\n" for line in lines) + to_yaml(result.concept))
-
-
-def acquire(
-    inputs: Inputs,
-    name: Annotated[str | None, Option(help="The concept's name. By default that of the -o file, or Acquired.")] = None,
-    output: Annotated[
-        Path | None, Option("-o", "--output", help="The concept file to write; with --each, a folder.")
-    ] = None,
-    relations: Annotated[str | None, Option(metavar="A,B,C", help="Give each pair each of these that holds.")] = None,
-    each: Annotated[bool, Option("--each", help="Acquire one concept from each image, not one from them all.")] = False,
-    reuse: Annotated[bool, Option("--reuse", help="Use library concepts as parts where that is shorter.")] = False,
-    mask: Annotated[
-        list[str] | None, Option(help="Pick one object: ROW,COLUMN on it, or a mask file. One, or one for each image.")
-    ] = None,
-    method: Method = "assign",
-    model: ModelName = "grid",
-    library: Libraries = None,
-    background: BackgroundText = None,
-    seed: Seed = 0,
-    device: Device = "auto",
-    figure: FigurePath = None,
-    as_json: Json = False,
-    force: Force = False,
-) -> None:
-    """Read a concept off one or more demonstrations."""
-    from zeroc.graphs.formats import SUFFIXES, write_concept
-    from zeroc.io.image import Failure
-    from zeroc.io.scenes import SceneReader
-    from zeroc.tasks.acquiring import acquisitions
-
-    if output:
-        if each == (output.suffix.lower() in SUFFIXES):
-            raise UsageError(
-                f"{output}: "
-                + ("with --each, -o is a folder" if each else "a concept file ends in .yaml, .json or .graphml")
-            )
-        refuse_overwrite(output, force)
-    title = name or (output.stem if output and not each else "Acquired")
-    stem, folder = re.sub(r"[/:]", "_", title), output if each else None
-    own = rf"{re.escape(stem)}\d+\.yaml"
-    claim_files([figure, None if each else output], sources([*inputs, *(mask or ())], model=model))
-    if folder:
-        claim_folder(folder, own, force, sources([*inputs, *(mask or ())]))
-    masks = [[list(map(int, text.split(",")))] if re.fullmatch(r"\d+ *, *\d+", text) else text for text in mask or ()]
-    reader = SceneReader(model, background, seed, device)
-    results = acquisitions(
-        reader,
-        inputs,
-        name=title,
-        relations=relations,
-        each=each,
-        reuse=reuse,
-        masks=masks,
-        method=method,
-        library=library or (),
-    )
-
-    def saved() -> "Generator[Acquisition | Failure]":
-        written = []
-        with whole_folder(folder, own) if folder else nullcontext() as stage:
-            for number, result in enumerate(results, 1):
-                if output and not isinstance(result, Failure):
-                    if stage:
-                        result = replace(result, concept=replace(result.concept, name=f"{title}{number}"))
-                    write_concept(result.concept, stage / f"{stem}{number}.yaml" if stage else output)
-                    written.append(output / f"{stem}{number}.yaml" if stage else output)
-                yield result
-            if stage and not written:
-                raise Exit(1)  # Every input failed, so the folder stays as it was.
-        for path in written:
-            complain("wrote", path)
-
-    with closing(saved()) as each_saved:
-        report(each_saved, as_json, figure, (), _print_acquisition)

@@ -16,7 +16,7 @@ from typing import Annotated, Any
 import typer
 
 import zeroc
-from zeroc.cli import asking, concepts, jobs, workshop
+from zeroc.cli import acquiring, asking, concepts, jobs, workshop
 from zeroc.cli.options import Plugins
 from zeroc.cli.output import complain
 from zeroc.errors import first_line
@@ -67,7 +67,8 @@ for command in (
     concepts.diff,
     jobs.detect,
     jobs.classify,
-    jobs.acquire,
+    acquiring.acquire,
+    acquiring.mine,
     asking.ask,
     workshop.data,
     workshop.train,

@@ -83,6 +83,10 @@ class Predicate:
     scorer: Scorer | None = field(default=None, compare=False, repr=False)
     #: Whether it was added after format 1, and so gives way to a user's file or word of the same name.
     yields: bool = False
+    #: The words that hold wherever it does, which a description can then leave out.
+    implies: tuple[str, ...] = ()
+    #: Whether it says more of a part's company than of the part. A rule may use it, but no description states it.
+    incidental: bool = False
 
     @property
     def on_demand(self) -> bool:

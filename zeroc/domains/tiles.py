@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from PIL import Image as Pillow
@@ -119,11 +118,6 @@ class Tiled(Domain):
         if rng.random() < 0.5:
             patch, masks = patch[:, ::-1], masks[:, :, ::-1]
         return tile_cells(regraded(patch, rng)), list(tile_masks(masks, patch.shape).reshape(len(masks), -1))
-
-    def describer(self) -> Any:
-        from zeroc.domains.boxes.describing import BoxDescriber
-
-        return BoxDescriber
 
 
 def tiled_picture(example: Example, side: int, copies: Sequence[np.ndarray] = ()) -> AskedPicture:

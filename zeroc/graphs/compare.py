@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass
 from typing import Any
+from zlib import crc32
 
 import networkx as nx
 
@@ -95,6 +96,25 @@ def _edits(
                 for _ in range(max(len(gone), len(come)))
             ]
     return edits
+
+
+def isomorphic(first: Concept, second: Concept) -> bool:
+    """Tell whether two concepts are one graph."""
+    return nx.is_isomorphic(_labelled(first), _labelled(second), _same_words, _same_words)
+
+
+def fingerprint(concept: Concept) -> str:
+    """Return a hash that isomorphic concepts share, and others seldom do."""
+    graph = _labelled(concept)
+    for *_, data in (*graph.nodes(data=True), *graph.edges(data=True)):
+        data["label"] = str(
+            sorted(str(sorted(each) if isinstance(each, frozenset) else each) for each in data["words"])
+        )
+    colours = dict(graph.nodes(data="label"))
+    for _ in range(3):
+        around = {n: sorted(data["label"] + colours[m] for m, data in graph[n].items()) for n in graph}
+        colours = {n: str(crc32(f"{colours[n]}{around[n]}".encode())) for n in graph}
+    return " ".join(sorted(colours.values()))
 
 
 def difference(first: Concept, second: Concept, seconds: float = 20.0) -> Difference:

@@ -96,6 +96,13 @@ def to_yaml(concept: Concept) -> str:
     return "\n".join(lines) + "\n"
 
 
+def in_a_line(concept: Concept) -> str:
+    """Sum a small concept up."""
+    counts = {part: f"{count} of " for part, count in concept.counts.items()}
+    parts = (f"{part}: {counts.get(part, '')}{', '.join(map(str, words))}" for part, words in concept.parts.items())
+    return "; ".join([*parts, *(" ".join(map(str, edge)) for edge in concept.relations)])
+
+
 def _to_graphml(concept: Concept) -> str:
     import networkx as nx
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from zeroc.core.predicate import Predicate, Word
 from zeroc.errors import UsageError
 from zeroc.graphs.counts import Count
+from zeroc.names import key
 
 MAX_LEVELS, MAX_PARTS = 16, 64
 MEMBER = -1
@@ -100,6 +101,14 @@ class Plan:
     def primitives(self) -> tuple[Predicate, ...]:
         """Each primitive that any part may be, at any level."""
         return tuple(dict.fromkeys(chain(*(k.primitives if isinstance(k, Plan) else (k,) for k in self._kinds))))
+
+    @cached_property
+    def scored(self) -> frozenset[str]:
+        """The keys of its attributes and relations, at any level."""
+        links = chain(self.links, *(each.links for each in self.counted))
+        words = chain((link.word for link in links), *(slot.attributes for slot in self.every_slot))
+        inner = (kind.scored for kind in self._kinds if isinstance(kind, Plan))
+        return frozenset(key(name) for word in words for name, _ in word.options).union(*inner)
 
     @cached_property
     def counts(self) -> bool:

@@ -106,8 +106,12 @@ def select_in(scene: Scene, mask: np.ndarray) -> Scene:
     model, field = scene.model, scene.having().field
     if field.segmented:
         return model.scenes([select(model.domain, field, mask)], scene.seed)[0]
-    keep = _kept(field, mask)
-    under = [keep[tuple(scene.part(number).pixels.T)].mean() >= 0.5 for number in range(len(scene.candidates))]
+    keep = mask_on(mask, field)
+    shares = [keep[tuple(scene.part(number).pixels.T)].mean() for number in range(len(scene.candidates))]
+    if not any(shares):
+        raise InputError("the mask covers only background")
+    # A point, or a mask too small to hold half of any part, picks the part that it covers most of.
+    under = np.greater_equal(shares, min(0.5, max(shares)))
     # Supplied tables go by a part's number, so the other parts stay, with a score of 0.
     candidates = [
         each if kept else replace(each, logit=-np.inf) for each, kept in zip(scene.candidates, under, strict=True)

@@ -18,7 +18,8 @@ from zeroc.reasoning.grammar import translate
 from zeroc.reasoning.operators import OPERATORS
 from zeroc.reasoning.phrases import Phrasebook
 from zeroc.reasoning.program import Describe, Node, for_model, parse_program, predicates
-from zeroc.reasoning.world import Thing, things_in, world_of
+from zeroc.reasoning.world import world_of
+from zeroc.search.things import Thing, things_in
 
 #: Turns a question into a program that passes a check, in place of the grammar.
 Translator = Callable[[str, "Asker"], Node]

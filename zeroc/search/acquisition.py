@@ -1,28 +1,40 @@
-"""Acquisition: from demonstrations to a concept."""
+"""Acquisition: the shortest graph that fits the evidence, checked by detection itself.
+
+Graphs come from two directions: from all that the examples show, and from rules that grow until they fit.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
-import networkx as nx
 import numpy as np
 
 from zeroc.core.parts import Region
-from zeroc.core.predicate import Predicate
+from zeroc.core.predicate import Predicate, Vocabulary
 from zeroc.core.scene import Scene
-from zeroc.core.tables import MISSING
 from zeroc.errors import ConceptError, InputError, UsageError, hint
 from zeroc.graphs.concept import Concept
-from zeroc.graphs.plan import MAX_PARTS, Plan
+from zeroc.graphs.plan import Plan
 from zeroc.graphs.reader import checked_name
 from zeroc.graphs.resolver import Resolver
 from zeroc.names import key
-from zeroc.search.describing import Describer, Fact, describer_of
-from zeroc.search.detection import BUDGET
-from zeroc.search.explaining import Explanation, Unit, explain, with_reuse
+from zeroc.search.checking import faults, left_out, refuse_contradictions, ties
+from zeroc.search.describing import Fact, scoring_words
+from zeroc.search.detection import Search
 from zeroc.search.fillings import Match
-from zeroc.search.matching import Matcher
+from zeroc.search.generalising import Generaliser
+from zeroc.search.judging import STEPS, Evidence, Verdict
+from zeroc.search.marks import marked_parts
+from zeroc.search.portraying import Demonstration, Portrait, Portrayer
 from zeroc.search.results import Instance, Result, cells_of, make_instances
+from zeroc.search.rules import best_rules
+from zeroc.search.things import Survey
+
+#: The most facts that are tried against counter-examples, and that are added to a figure.
+_TRIED, _ADDED = 600, 4
+_RUNNERS_UP = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +42,10 @@ class Acquisition(Result):
     """A concept, and how it explains the demonstration that it was read from."""
 
     concept: Concept
-    #: Energy, plus the prices of its parts and of what it leaves unexplained.
+    #: For a description: energy, plus the prices of its parts and of what it leaves unexplained.
+    #: For a rule: its length in words, plus the price of its expected errors.
     cost: float
-    #: The next best explanations, with their costs.
+    #: The next best explanations, or the other rules that fit as well, with their costs.
     runners_up: list[tuple[Concept, float]] = field(repr=False)
     instance: Instance = field(repr=False)
     unexplained: Region = field(repr=False)
@@ -50,29 +63,25 @@ class Acquisition(Result):
         }
 
 
-@dataclass(frozen=True)
-class Demonstration:
-    """A scene, the best ways to explain it, and the parts of the best."""
-
-    scene: Scene
-    explanations: list[Explanation]
-    units: tuple[Unit, ...]
-
-
 class Acquirer:
-    """Acquires concepts in the words of one vocabulary."""
+    """Acquires concepts in the words of one vocabulary, which it knows by their signatures."""
 
-    def __init__(self, resolver: Resolver, name: str, relations: Sequence[str] | None, reuse: bool) -> None:
-        self.resolver, self.vocabulary, self.name = resolver, resolver.vocabulary, checked_name(name)
+    def __init__(
+        self, resolver: Resolver, name: str, relations: Sequence[str] | None, reuse: bool, upright: bool
+    ) -> None:
+        self.resolver, self.vocabulary, self.name, self.upright = (
+            resolver,
+            resolver.vocabulary,
+            checked_name(name),
+            upright,
+        )
         self.relations = None if relations is None else list(dict.fromkeys(map(self._relation, relations)))
         self.library: dict[str, Plan] = {}
         self.skipped: list[str] = []
         for spelled, path in resolver.library.files().items() if reuse else ():
             try:
                 if spelled != key(name) and spelled not in self.vocabulary.kept:
-                    plan = resolver.plan(path)
-                    if plan.fixed and not any(word.on_demand for word in plan.primitives):
-                        self.library[path.stem] = plan
+                    self.library[path.stem] = resolver.plan(path)
             except ConceptError as error:
                 if path.parent in resolver.library.folders[:-1]:
                     self.skipped.append(f"not reused: {error}")
@@ -83,96 +92,129 @@ class Acquirer:
             raise UsageError(f'--relations: {self.vocabulary.model} has no relation "{name}"{hint(name, known)}')
         return known[key(name)]
 
-    def study(self, scene: Scene) -> Demonstration:
-        """Choose the parts that explain a scene."""
-        if not len(scene.field.cells):
-            raise InputError("the image is blank, so there is nothing to acquire")
-        explanations = explain(scene)
-        units = explanations[0].units
-        if not units:
-            kinds = " or ".join(word.name for word in self.vocabulary.proposed)
-            raise InputError(f"found no {kinds}, so there is nothing to acquire")
-        if len(units) > MAX_PARTS:
-            raise InputError(
-                f"{len(units)} parts, over the limit of {MAX_PARTS} for a concept; pick one object with --mask"
-            )
-        return Demonstration(scene, explanations, with_reuse(scene, units, self.library) if self.library else units)
+    def acquire(
+        self,
+        examples: Sequence[Scene],
+        negatives: Sequence[Scene] = (),
+        marks: Sequence[list[np.ndarray]] | None = None,
+    ) -> Acquisition:
+        """Find the graph. ``marks`` holds, for each example, a Boolean mask of each part to pick out."""
+        vocabulary, own = joint_vocabulary([*examples, *negatives]), self.resolver.library.own()
+        usable = [w for name, w in vocabulary.predicates.items() if not (w.yields and w.arity == 1 and name in own)]
+        kinds = [word.name for word in sorted(usable, key=lambda word: not word.on_demand) if word.proposes]
+        words = scoring_words(word for word in usable if self.upright or "turn" in word.survives)
+        words = words if self.relations is None else [*(word for word in words if word.arity == 1), *self.relations]
+        evidence = Evidence(Resolver(vocabulary, self.resolver.library), examples, negatives)
+        if marks is not None:
+            target, marked = marked_parts(examples, marks, kinds)
+            kinds, evidence = sorted(kinds, key=lambda kind: kind != target), replace(evidence, marks=marked)
+        elif not negatives:
+            return self._described(evidence, *self._portrait(evidence, words, kinds))
+        refuse_contradictions(evidence, self.upright)
+        figure = None
+        with suppress(InputError):
+            if marks is None and any(word.joint for word in words):
+                portrait, verdict = self._portrait(evidence, words, kinds)
+                figure = (portrait, verdict) if portrait.figure and portrait.figure.joints else None
+        if figure and not figure[1].errors:
+            return self._described(evidence, *figure)
+        surveys = [Survey(scene, kinds, self.library) for scene in (*examples, *negatives)]
+        if not any(surveys):
+            raise InputError("the images are blank, so there is nothing to acquire")
+        (best, cost), *rivals = best_rules(self.name, evidence, surveys, words, [*kinds, *self.library])
+        if figure and figure[1].errors <= best.errors:
+            return self._described(evidence, *figure)
+        scene = next(
+            (each for n, each in enumerate(examples) if n not in best.missed and (not marks or marks[n])), examples[0]
+        )
+        runners_up = [(each.concept, price) for each, price in rivals[:_RUNNERS_UP]]
+        warnings = faults(evidence, best, self.upright) + ties(cost, runners_up)
+        return self._result(evidence, scene, best, cost, runners_up, warnings)
 
-    def _facts(self, scene: Scene, units: Sequence[Unit]) -> list[Fact]:
-        describer = describer_of(scene, units)
-        return describer.lasting() if self.relations is None else describer.listed(self.relations)
-
-    def _concept(self, scene: Scene, units: Sequence[Unit], facts: Sequence[Fact]) -> tuple[Concept, list[Unit]]:
-        describer = describer_of(scene, units)
-        return describer.write_up(self.name, describer.shortened(facts) if self.relations is None else facts)
-
-    def _locate(self, scene: Scene, known: Describer, facts: Sequence[Fact]) -> tuple[list[Unit], bool]:
-        """Find each unit's counterpart in another scene, and say whether they make a whole instance there."""
-        concept, ordered = known.write_up(self.name, facts)
-        plan = self.resolver.plan(concept)
-        matcher = Matcher(scene, plan, True, BUDGET)
-        instances = matcher.instances(0)
-        leaves = (instances[0] if instances else matcher.nearest(BUDGET // 10)).leaves
-        found = {
-            unit: Unit(unit.kind, leaves[own.start : own.stop])
-            for unit, own in zip(ordered, plan.ranges(), strict=True)
+    def _portrait(self, evidence: Evidence, words: list[Predicate], kinds: list[str]) -> tuple[Portrait, Verdict]:
+        """Describe the examples, and add to their figure the fewest facts that rule the counter-examples out."""
+        first, predicates = evidence.examples[0], evidence.resolver.vocabulary.predicates
+        fixed = {
+            name: plan
+            for name, plan in self.library.items()
+            if plan.fixed and not any(w.on_demand for w in plan.primitives)
         }
-        return [found[unit] for unit in known.units], bool(instances)
+        shown = [Demonstration.of(scene, fixed) for scene in evidence.examples if len(scene.field.cells)]
+        if not shown or (len(shown) < len(evidence.examples) < 3):
+            raise InputError("the image is blank, so there is nothing to acquire")
+        # Parts that never meet have no figures to be compared by, only their own words.
+        apart = len(shown) > 1 and not (first.field.segmented and first.model.domain.describer())
+        alone = kinds if apart else [kind for kind in kinds if predicates[key(kind)].on_demand][:1]
+        generaliser = Generaliser(self.name, evidence, self.relations, self.upright)
+        plain = self.relations is not None
+        portrayer = Portrayer(generaliser, [] if plain else alone, words, figures=plain or not apart)
+        portrait = portrayer.portrait(shown)
+        verdict, added = evidence.judge(portrait.concept), list[Fact]()
+        while verdict.admitted and portrait.figure and len(added) < _ADDED:
+            admitted = Evidence(evidence.resolver, (), [evidence.negatives[n] for n in verdict.admitted])
+            tried = [
+                (fact, portrayer.rewritten(portrait, [*added, fact]))
+                for fact in islice(generaliser.further_facts(portrait.figure, words), _TRIED)
+            ]
+            left = [admitted.judge(each.concept).errors for _, each in tried]
+            better = (
+                (tried[n][0], tried[n][1], evidence.judge(tried[n][1].concept))
+                for n in np.argsort(left, kind="stable")
+                if left[n] < len(verdict.admitted)
+            )
+            if not (found := next((each for each in better if each[2].errors < verdict.errors), None)):
+                break
+            added, portrait, verdict = [*added, found[0]], found[1], found[2]
+        return portrait, verdict
 
-    def _common_figures(self, base: Demonstration, others: Sequence[Demonstration]) -> list[Unit]:
-        """Leave out the figures that are not in every demonstration, unless that is all of them."""
-        graph, whole = nx.empty_graph(len(base.units)), describer_of(base.scene, base.units)
-        graph.add_edges_from((fact.first, fact.second) for fact in whole.lasting() if whole.is_joint(fact))
-        kept: list[Unit] = []
-        for figure in ([base.units[n] for n in sorted(numbers)] for numbers in nx.connected_components(graph)):
-            own = describer_of(base.scene, figure)
-            joints = list(filter(own.is_joint, own.lasting()))
-            kept += figure if all(self._locate(other.scene, own, joints)[1] for other in others) else []
-        return kept or list(base.units)
-
-    def acquire(self, source: str, base: Demonstration, others: Sequence[Demonstration]) -> Acquisition:
-        """Keep what one demonstration shares with the others."""
-        scene = base.scene
-        units = self._common_figures(base, others) if others else list(base.units)
-        facts, warnings = self._facts(scene, units), [*scene.field.warnings, *self.skipped]
-        for other in others:
-            # Supplied scenes need not have the same tables.
-            facts = [fact for fact in facts if key(fact.word.name) in other.scene.model.predicates]
-            counterparts = self._locate(other.scene, describer_of(scene, units), facts)[0]
-            if any(MISSING in unit.leaves for unit in counterparts):
-                raise InputError(f"{other.scene.source} does not show the same concept as {scene.source}")
-            there = describer_of(other.scene, counterparts)
-            if any(there.is_joint(fact) and not there.holds(fact) for fact in facts):
-                warnings.append(f"{other.scene.source} is joined differently, so the concept leaves those joints out")
-            facts = [fact for fact in facts if there.holds(fact)]
-            leaves = tuple(leaf for unit in counterparts for leaf in unit.leaves)
-            if _falls_short(other.scene, leaves):
-                warnings.append(f"the concept covers only part of {other.scene.source}; use --match part there")
-
-        concept, ordered = self._concept(scene, units, facts)
-        plan, leaves = self.resolver.plan(concept), tuple(leaf for unit in ordered for leaf in unit.leaves)
-        if _falls_short(scene, leaves):
-            warnings.append("part of the figure is unexplained, so the concept matches it only with --match part")
-        rest = np.setdiff1d(np.arange(len(scene.field.cells)), cells_of(scene, leaves))
+    def _described(self, evidence: Evidence, portrait: Portrait, verdict: Verdict) -> Acquisition:
+        base, figure = portrait.base, portrait.figure
+        generaliser, known = Generaliser(self.name, evidence, self.relations, self.upright), None
         runners_up = [
-            (self._concept(scene, each, self._facts(scene, each))[0], cost)
-            for cost, each in base.explanations[1:]
-            if each
+            (generaliser.written(generaliser.figure(base.scene, units))[0], cost)
+            for cost, units in base.explanations[1:]
+            if units and figure and not portrait.objects
         ]
+        if figure and verdict.plan.fixed and not portrait.objects:
+            known = Match(0.0, tuple(leaf for unit in generaliser.written(figure)[1] for leaf in unit.leaves))
+        warnings = [*(figure.warnings if figure else ()), *faults(evidence, verdict, self.upright)]
+        warnings += [] if evidence.negatives else left_out(evidence, verdict, base.scene, known)
+        return self._result(evidence, base.scene, verdict, base.explanations[0].cost, runners_up, warnings, known)
+
+    def _result(
+        self,
+        evidence: Evidence,
+        scene: Scene,
+        verdict: Verdict,
+        cost: float,
+        runners_up: list[tuple[Concept, float]],
+        warnings: list[str],
+        match: Match | None = None,
+    ) -> Acquisition:
+        field, plan, shown = scene.field, verdict.plan, scene
+        if match is None:
+            search = Search(scene, plan, evidence.marks is None, 0, STEPS).guess()
+            shown, match = search.scene, search.nearest or search.instances[0]
+        rest = np.setdiff1d(np.arange(len(field.cells)), cells_of(shown, match.candidates))
+        read = (each for one in (*evidence.examples, *evidence.negatives) for each in one.field.warnings)
         return Acquisition(
-            source,
-            scene.field.image,
-            scene.field.background,
-            tuple(warnings),
-            concept,
-            base.explanations[0].cost,
+            ", ".join(each.source for each in evidence.examples),
+            field.image,
+            field.background,
+            (*dict.fromkeys(read), *self.skipped, *warnings),
+            verdict.concept,
+            cost,
             runners_up,
-            make_instances(scene, plan, [Match(0.0, leaves)])[0],
-            Region(scene.field.pixels(rest), scene.field.shape),
+            make_instances(shown, plan, [match])[0],
+            Region(field.pixels(rest), field.shape),
             plan,
         )
 
 
-def _falls_short(scene: Scene, leaves: tuple[int, ...]) -> bool:
-    cells = cells_of(scene, leaves)
-    return len(cells) < (1 - scene.model.slack) * len(scene.field.objects_of(cells))
+def joint_vocabulary(scenes: Sequence[Scene]) -> Vocabulary:
+    """Return every word of any scene. Supplied scenes each know only their own kinds, which their tables apply to."""
+    words = dict(scenes[0].model.vocabulary.predicates)
+    for name, word in (entry for scene in scenes[1:] for entry in scene.model.vocabulary.predicates.items()):
+        known = words.setdefault(name, word)
+        words[name] = known if known.on == word.on else replace(known, on=tuple(dict.fromkeys(known.on + word.on)))
+    return replace(scenes[0].model.vocabulary, predicates=words)

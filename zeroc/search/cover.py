@@ -1,5 +1,6 @@
 """How much of the objects that an instance lies on it leaves uncovered, and bounds on that."""
 
+import copy
 from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import accumulate
@@ -52,6 +53,12 @@ class Cover:
         """Return the coverage of the objects that ``leaves`` lie on. ``members`` add to it, and bring no object."""
         own = self.add({}, leaves)
         return {region: bits for region, bits in self.add(own, members).items() if region in own}
+
+    def without(self, candidates: Iterable[int]) -> "Cover":
+        """Return a cover that asks nothing of the objects which some candidates lie on."""
+        spared, other = self.add({}, candidates).keys(), copy.copy(self)
+        other.bits = {n: {r: bits for r, bits in own.items() if r not in spared} for n, own in self.bits.items()}
+        return other
 
     def short(self, covered: Covered) -> set[int]:
         """Return the objects that are touched, and not covered."""

@@ -1,7 +1,7 @@
 """Writing chosen parts up as a concept: which words to state, and what to call each part."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, combinations, permutations
 from typing import NamedTuple
 
@@ -28,6 +28,30 @@ class Fact(NamedTuple):
         return self._replace(word=Word(self.word.name, True))
 
 
+def scoring_words(words: Iterable[Predicate]) -> list[Predicate]:
+    """Keep the attributes and the relations, and of a relation and its converse the first."""
+    kept: dict[str, Predicate] = {}
+    for word in words:
+        if not word.proposes and key(word.converse or "") not in kept:
+            kept[key(word.name)] = word
+    return list(kept.values())
+
+
+def without_implied(facts: Sequence[Fact], known: Mapping[str, Predicate]) -> list[Fact]:
+    """Drop the facts that others imply, and "the same colour" between parts whose colours are stated."""
+    implied, answered = set(), set()
+    for first, word, second in (fact for fact in facts if not fact.word.negated):
+        implied |= {(frozenset((first, second)), other) for other in known[key(word.name)].implies}
+        answered |= {(first, known[key(word.name)].category)} if first == second else set()
+
+    def follows(first: int, name: str, second: int) -> bool:
+        category = known[name].category
+        compared = first != second and category is not None and {(first, category), (second, category)} <= answered
+        return compared or (frozenset((first, second)), name) in implied
+
+    return [fact for fact in facts if fact.word.negated or not follows(fact.first, key(fact.word.name), fact.second)]
+
+
 class Describer:
     """Reads facts about some units off a scene's scores, knowing words by their signatures alone.
 
@@ -37,13 +61,18 @@ class Describer:
     def __init__(self, scene: Scene, units: Sequence[Unit]) -> None:
         self.scene, self.units, self.known = scene, units, scene.model.vocabulary.predicates
         self.operands = [scene.union(unit.leaves) for unit in units]
+        self._tables: dict[Word, np.ndarray] = {}
 
     def energy(self, fact: Fact) -> float:
         """Return a fact's energy; one in a word that the model lacks never holds."""
         if key(fact.word.name) not in self.known:
             return np.inf
-        numbers = dict.fromkeys((fact.first, fact.second))
-        return self.scene.term(fact.word, [self.operands[number] for number in numbers])
+        if fact.first == fact.second:
+            return self.scene.term(fact.word, [self.operands[fact.first]])
+        if fact.word not in self._tables:
+            operands = np.array(self.operands)
+            self._tables[fact.word] = self.scene.relation(fact.word, operands[:, None], operands)
+        return float(self._tables[fact.word][fact.first, fact.second])
 
     def holds(self, fact: Fact) -> bool:
         """Tell whether a fact scores 0.5 or more."""
@@ -64,16 +93,16 @@ class Describer:
 
     def lasting(self, among: Collection[str] | None = None) -> list[Fact]:
         """Return all that holds and survives turning, mirroring, stretching and recolouring."""
-        words: dict[str, Predicate] = {}
-        for name, word in self.known.items():
-            wanted = (among is None or name in among) and not word.proposes and word.survives == CHANGES
-            if wanted and key(word.converse or "") not in words:
-                words[name] = word
-        return self.listed(words.values())
+        words = (word for name, word in self.known.items() if among is None or name in among)
+        return self.listed(scoring_words(word for word in words if word.survives == CHANGES))
+
+    def upright(self) -> list[Fact]:
+        """Return all that holds and does not survive a turn."""
+        return self.listed(scoring_words(word for word in self.known.values() if "turn" not in word.survives))
 
     def shortened(self, facts: Sequence[Fact]) -> list[Fact]:
         """Drop what follows from the rest."""
-        return list(facts)
+        return without_implied(facts, self.known)
 
     def role(self, number: int, facts: Sequence[Fact]) -> str:
         """Name a unit."""

@@ -49,6 +49,8 @@ class _Run:
     #: For each two slots, the energy between each two of their options; absent in a large scene.
     between: dict[tuple[int, int], np.ndarray] = field(default_factory=dict)
     chosen: dict[int, int] = field(default_factory=dict)
+    #: The coverage by which placements are pruned before they are complete.
+    bound: Cover | None = None
 
     @property
     def operands(self) -> dict[int, int]:
@@ -237,12 +239,23 @@ class Matcher:
         try:
             if run.plan.counted and run.plan not in self._counters:
                 self._counters[run.plan] = [self._counter(counted) for counted in run.plan.counted]
+            run.bound = self._bounding(run)
             if run.options:
                 self._extend(run, 0.0, frozenset(), {}, run.plan.size + run.outside)
             else:
                 self._end(run, 0.0, 0.0)
         except _Stop:
             return
+
+    def _bounding(self, run: _Run) -> Cover | None:
+        """Members may cover any number of cells, so coverage bounds nothing on the objects that they can lie on."""
+        if not run.cover or not self.plan.counts:
+            return run.cover
+        if run.plan is not self.plan:
+            return None
+        inner = (leaf for options in run.options for each in options.fillings for leaf in each.extra)
+        members = (each for counter in self._counters.get(run.plan, ()) for each in counter.options)
+        return run.cover.without({*inner, *(leaf for each in members for leaf in each.leaves + each.extra)})
 
     def _choices(self, run: _Run, slot: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return the options that suit the slots already filled, cheapest first, their energies, and no bound."""
@@ -274,8 +287,7 @@ class Matcher:
     def _extend(self, run: _Run, energy: float, used: frozenset[int], covered: Covered, spare: int) -> None:
         slot = search_order(run.plan)[len(run.chosen)]
         spare -= run.plan.slots[slot].size
-        # Members may cover any number of cells, so with them coverage bounds nothing.
-        cover, fillings, branches = None if self.plan.counts else run.cover, run.options[slot].fillings, []
+        cover, fillings, branches = run.bound, run.options[slot].fillings, []
         columns = (self._ahead if run.between else self._choices)(run, slot)
         for choice, extra, rest in zip(*(column.tolist() for column in columns), strict=True):
             leaves = fillings[choice].leaves

@@ -10,15 +10,16 @@ from zeroc.core.field import Field
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
 from zeroc.energy.devices import DeviceLike
-from zeroc.errors import InputError
+from zeroc.errors import InputError, UsageError
 from zeroc.graphs.library import Folders, Library
 from zeroc.graphs.resolver import Resolver
 from zeroc.io.image import Failure
-from zeroc.io.masks import read_mask, select, select_in
+from zeroc.io.marks import changed_parts, read_marks, training_pairs
+from zeroc.io.masks import mask_on, read_mask, select, select_in
 from zeroc.io.models import ModelLike
-from zeroc.io.reading import as_inputs, only
+from zeroc.io.reading import as_inputs, only, read_images
 from zeroc.io.scenes import SceneReader
-from zeroc.search.acquisition import Acquirer, Acquisition, Demonstration
+from zeroc.search.acquisition import Acquirer, Acquisition
 from zeroc.search.methods import method_named
 from zeroc.tasks.detecting import names
 from zeroc.tasks.runner import Job, Runner
@@ -33,36 +34,59 @@ def acquisitions(
     each: bool = False,
     reuse: bool = False,
     masks: Sequence[Any] = (),
+    negatives: Iterable[Any] = (),
+    marks: Any = None,
+    changed: bool = False,
+    upright: bool = False,
     method: str = "assign",
     library: Folders = (),
 ) -> Iterator[Acquisition | Failure]:
-    """Yield one concept for all the images, or with ``each`` one for every image, and every failure.
+    """Yield every failure, and one concept for all the images, or with ``each`` one for every image.
 
     ``masks`` holds one mask for all the images, or one for each.
     """
-    way, shelf, listed = (
-        method_named(method),
-        Library(library),
-        None if relations is None else [str(each) for each in names(relations, "relations")],
-    )
+    way, shelf = method_named(method), Library(library)
+    listed = None if relations is None else [str(each) for each in names(relations, "relations")]
+    if bool(masks) + (marks is not None) + changed > 1 or (each and (marks is not None or changed)):
+        raise UsageError("--mask, --marks and --changed exclude each other, and the last two exclude --each")
+    marked, changes = None if marks is None else read_marks(marks), None
+    if changed:
+        inputs, changes = training_pairs(read_images(inputs, reader.pictures))
 
-    def prepare(vocabulary: Vocabulary) -> Job[tuple[Acquirer, Demonstration]]:
-        acquirer = Acquirer(Resolver(vocabulary, shelf), name, listed, reuse)
-        return Job(lambda scene: (acquirer, acquirer.study(way.parts(scene))), way.wanted())
+    def prepare(vocabulary: Vocabulary) -> Job[tuple[Acquirer, Scene]]:
+        acquirer = Acquirer(Resolver(vocabulary, shelf), name, listed, reuse, upright)
+        return Job(lambda scene: (acquirer, way.parts(scene)), way.wanted())
 
     runner = Runner(reader, prepare)
-    studied = runner.each(_selected(reader, runner.checked(inputs), [read_mask(mask) for mask in masks]))
+    examples = runner.each(_selected(reader, runner.checked(inputs), [read_mask(mask) for mask in masks]))
 
-    def together() -> Iterator[Acquisition | Failure]:
-        usable = []
-        for one in studied:
-            if isinstance(one, Failure):
-                yield one
+    def acquired(shown: list[tuple[Acquirer, Scene]], against: list[Scene], kept: list[int]) -> Acquisition | Failure:
+        scenes = [scene for _, scene in shown]
+        try:
+            own = changed_parts(scenes, changes) if changes else None
+            if marked is not None:
+                own = [
+                    [mask_on(mask, scene.field) for mask in marked[n]] for n, scene in zip(kept, scenes, strict=True)
+                ]
+            return shown[0][0].acquire(scenes, against, own)
+        except InputError as error:
+            return Failure(", ".join(scene.source for scene in scenes), str(error))
+
+    def results() -> Iterator[Acquisition | Failure]:
+        read = list(runner.each(reader.fields(negatives)))
+        yield from (one for one in read if isinstance(one, Failure))
+        against = [one[1] for one in read if not isinstance(one, Failure)]
+        usable, count = {}, 0
+        for count, one in enumerate(examples, 1):
+            if isinstance(one, Failure) or each:
+                yield one if isinstance(one, Failure) else acquired([one], against, [])
             else:
-                usable.append(one)
-        yield from [_acquired(usable)] if usable else []
+                usable[count - 1] = one
+        if marked is not None and len(marked) != count:
+            raise UsageError(f"there are marks for {len(marked)} image(s), but {count} image(s)")
+        yield from [acquired(list(usable.values()), against, list(usable))] if usable else []
 
-    return (one if isinstance(one, Failure) else _acquired([one]) for one in studied) if each else together()
+    return results()
 
 
 def _selected(reader: SceneReader, inputs: Iterable[Any], masks: list[np.ndarray]) -> Iterator[Field | Scene | Failure]:
@@ -72,20 +96,12 @@ def _selected(reader: SceneReader, inputs: Iterable[Any], masks: list[np.ndarray
                 if number >= len(masks) > 1:
                     raise InputError("it has no mask; give one --mask for all the images, or one for each")
                 mask = masks[number % len(masks)]
+                if isinstance(item, Field) and not item.segmented:  # Blanking would spoil what the model reads.
+                    (item,) = reader.model.scenes([item], reader.seed)
                 item = select_in(item, mask) if isinstance(item, Scene) else select(reader.model.domain, item, mask)
             yield item
         except InputError as error:
             yield Failure(item.source, str(error))
-
-
-def _acquired(studied: list[tuple[Acquirer, Demonstration]]) -> Acquisition | Failure:
-    """The demonstration with the fewest parts is the one that the concept is read from, in its own words."""
-    acquirer, base = min(studied, key=lambda one: len(one[1].units))
-    source = ", ".join(each.scene.source for _, each in studied)
-    try:
-        return acquirer.acquire(source, base, [other for _, other in studied if other is not base])
-    except InputError as error:
-        return Failure(source, str(error))
 
 
 def acquire(
@@ -95,6 +111,9 @@ def acquire(
     relations: Sequence[str] | str | None = None,
     reuse: bool = False,
     mask: Any = None,
+    negatives: Any = None,
+    marks: Any = None,
+    upright: bool = False,
     model: ModelLike = "grid",
     method: str = "assign",
     library: Folders = (),
@@ -102,13 +121,16 @@ def acquire(
     seed: int = 0,
     device: DeviceLike = "auto",
 ) -> Acquisition:
-    """Read one concept off an image, or off a list of images that all show it."""
+    """Find the graph that an image shows, or that a list of images share.
+
+    With ``negatives``, it is absent from those. With ``marks``, a list of masks for each image, its part ``target``
+    picks out the marked parts. With ``upright``, it may use words that do not survive a turn.
+
+    >>> acquire([[0, 2, 0, 1, 0]], marks=[[[[0, 1]]]], model="exact").concept.to_dict()["parts"]
+    {'target': ['object', 'red']}
+    """
     reader, masks = SceneReader(model, background, seed, device), () if mask is None else [mask]
-    options: dict[str, Any] = {
-        "name": name,
-        "relations": relations,
-        "reuse": reuse,
-        "method": method,
-        "library": library,
-    }
-    return only(acquisitions(reader, as_inputs(demonstrations), masks=masks, **options))
+    options: dict[str, Any] = {"name": name, "relations": relations, "reuse": reuse, "method": method}
+    options |= {"library": library, "marks": marks, "upright": upright}
+    against = () if negatives is None else as_inputs(negatives)
+    return only(acquisitions(reader, as_inputs(demonstrations), masks=masks, negatives=against, **options))
