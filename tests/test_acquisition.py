@@ -70,16 +70,23 @@ def test_a_mask_picks_one_object():
 
 
 def test_runners_up_and_unexplained_cells_are_reported():
-    found = zeroc.acquire(beside(LETTERS["Fshape"], grid("2")))
+    found = zeroc.acquire(beside(LETTERS["Fshape"], grid("2")), model="contrastive")
+    assert "1 of 2 objects are left out" in found.warnings[0]
     assert found.unexplained.pixels.tolist() == [[3, 13]]
     assert [len(concept.parts) for concept, _ in found.runners_up] == [2, 2] and found.cost < found.runners_up[0][1]
-    assert "--match part" in zeroc.acquire(grid("#.. ##. #.. #.. ###")).warnings[0]
+    assert "--match part" in zeroc.acquire(grid("#.. ##. #.. #.. ###"), model="contrastive").warnings[0]
+
+
+def test_what_lines_cannot_explain_is_described_with_objects():
+    found = zeroc.acquire(beside(LETTERS["Fshape"], grid("2")))
+    assert found.concept.to_dict()["parts"]["object"] == ["object", "pixel"] and len(found.concept.parts) == 4
+    assert not found.warnings and not len(found.unexplained.pixels)
 
 
 @pytest.mark.parametrize(("image", "cause"), [([[0, 0], [0, 0]], "blank"), (grid("## ##"), "no Line")])
 def test_an_image_with_nothing_to_acquire_is_an_error(image, cause):
     with pytest.raises(zeroc.InputError, match=cause):
-        zeroc.acquire(image)
+        zeroc.acquire(image, model="contrastive")
 
 
 def test_reuse_is_shorter_and_both_forms_keep_the_arrangement():

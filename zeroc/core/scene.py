@@ -216,7 +216,7 @@ class Scene:
         """Tell whether a word on these operands is looked up in its table over all the proposed candidates."""
         count = self.proposed
         return (len(operands) == 1 or count <= DENSE) and (
-            len(self.members) == count or all(np.asarray(each).max(initial=-1) < count for each in operands)
+            len(self.members) == count or all(_highest(each) < count for each in operands)
         )
 
     def _formula(self, name: str) -> Formula | None:
@@ -303,6 +303,10 @@ class Scene:
         if len(operands) == 1:
             return float(self.attribute(word, np.array(operands))[0])
         return float(self.relation(word, *operands))
+
+
+def _highest(operands: np.ndarray | int) -> int:
+    return operands if isinstance(operands, int) else operands.max(initial=-1)
 
 
 def _computed(scene: Scene, sets: Sets) -> np.ndarray:

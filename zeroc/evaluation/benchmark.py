@@ -21,6 +21,7 @@ from zeroc.energy.composition import GraphEnergy
 from zeroc.energy.model import LearnedModel
 from zeroc.energy.sampler import langevin
 from zeroc.errors import UsageError
+from zeroc.evaluation.hardware import RSS_UNIT
 from zeroc.evaluation.tables import Table
 from zeroc.evaluation.workloads import BUSY, GROWTH, JOBS, LIBRARY, Workload
 from zeroc.graphs.library import Library
@@ -29,7 +30,6 @@ from zeroc.io.scenes import SceneReader
 
 _RUNS = 3
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-_RSS_UNIT = 2**20 if sys.platform == "darwin" else 2**10
 #: A child inherits its parent's peak memory, so commands are started from this small program.
 _STOPWATCH = """
 import resource, subprocess, sys, time
@@ -83,7 +83,7 @@ def job_row(label: str, device: str, most: int | None) -> tuple[object, ...]:
     case = JOBS[label]
     images = _images(case, most)
     low, median, high = _each(case, images, case.model, device)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _RSS_UNIT
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / RSS_UNIT
     comparable = images[0].ndim == 2 and case.method == "assign"
     exact = f"{median / _each(case, images, 'exact', 'cpu')[1]:.1f}" if comparable else ""
     paper = f"1 / {1000 * _papers_way(case, images[0], device) / median:,.0f}" if case.concept and case.sampled else ""
@@ -101,7 +101,7 @@ def _command(*arguments: object, runs: int = _RUNS) -> tuple[float, int]:
     command = [sys.executable, "-S", "-c", _STOPWATCH, sys.executable, *map(str, arguments)]
     printed = [subprocess.check_output(command, env=os.environ | _ONE_THREAD) for _ in range(runs)]
     seconds, peak = sorted(map(json.loads, printed))[runs // 2]
-    return seconds, round(peak / _RSS_UNIT)
+    return seconds, round(peak / RSS_UNIT)
 
 
 def _commands(device: str, most: int | None, folder: Path) -> Iterator[tuple[object, ...]]:
@@ -127,6 +127,9 @@ def _commands(device: str, most: int | None, folder: Path) -> Iterator[tuple[obj
     one, two = (_command(*zeroc, *detect, "--jobs", jobs, runs=1) for jobs in (1, 2))
     yield f"An E in {len(grids):,} busy grids, one run", f"{one[0]:.1f}", "", one[1]
     yield "The same, with --jobs 2", f"{two[0]:.1f}", f"{one[0] / two[0]:.2f} times as fast", two[1]
+    mine = ("mine", path, "-o", folder / "mined", "--background", 0, "--device", device)
+    seconds, peak = _command(*zeroc, *mine, runs=1)
+    yield "Mine the same grids", f"{seconds:.1f}", "", peak
 
 
 def _alone(function: Callable[..., Any], *arguments: Any) -> Any:

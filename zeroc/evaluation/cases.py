@@ -35,7 +35,8 @@ class Case:
 
 
 @lru_cache(maxsize=4)
-def _records(path: Path) -> list[dict[str, Any]]:
+def records(path: Path) -> list[dict[str, Any]]:
+    """Read a file of JSON Lines once."""
     return [record for _, record in read_json_lines(path)]
 
 
@@ -48,12 +49,12 @@ class External(Settings):
 
     def count(self, root: Path) -> int:
         """Count the cases."""
-        return len(_records(root / self.file))
+        return len(records(root / self.file))
 
     def case(self, root: Path, index: int) -> Case:
         """Read one case."""
         path = root / self.file
-        record = _records(path)[index]
+        record = records(path)[index]
         if not (record.keys() & {"image", "file"} and record.keys() & {"concept", "label"}):
             raise UsageError(f'{path}: case {index + 1} needs "image" or "file", and "concept" or "label"')
         (image,) = one_image(record["image"] if "image" in record else path.parent / record["file"], "detect")

@@ -6,11 +6,13 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, field_validator
 
+from zeroc.evaluation.corpora import Described, MinedTasks, Planted
 from zeroc.evaluation.energies import Slope, Steering
 from zeroc.evaluation.generalisation import Extension, Ground
 from zeroc.evaluation.learning import Learn
 from zeroc.evaluation.objects import Ladders, Naming, RandomConcepts, Timed
 from zeroc.evaluation.questions import Ask
+from zeroc.evaluation.rules import ClassRules, SceneRules, Selection
 from zeroc.evaluation.synonyms import Synonyms
 from zeroc.evaluation.transfer import Transfer
 from zeroc.evaluation.trial import Quoted
@@ -37,6 +39,12 @@ AnyTrial = Annotated[
     | Timed
     | RandomConcepts
     | Ladders
+    | Selection
+    | SceneRules
+    | ClassRules
+    | Described
+    | Planted
+    | MinedTasks
     | Quoted,
     Field(discriminator="task"),
 ]

@@ -64,9 +64,9 @@ class Enumerator:
 
     def __init__(self, grid: np.ndarray, background: int) -> None:
         self.grid, self.bounds = grid, (0, 0, grid.shape[0] - 1, grid.shape[1] - 1)
-        coloured = {
-            colour: set(map(tuple, np.argwhere(grid == colour).tolist())) for colour in np.unique(grid).tolist()
-        }
+        coloured: dict[int, set[Cell]] = {}
+        for row, column in np.ndindex(grid.shape):
+            coloured.setdefault(int(grid[row, column]), set()).add((row, column))
         blank = coloured.pop(background, set())
         shapes = {
             "Line": [_filled(*box) for box in find_lines(grid, background).tolist()],

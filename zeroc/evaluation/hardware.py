@@ -2,11 +2,15 @@
 
 import platform
 import re
+import sys
 from pathlib import Path
 
 import torch
 
 from zeroc.energy.devices import choose_device
+
+#: The units of ``ru_maxrss`` in a megabyte.
+RSS_UNIT = 2**20 if sys.platform == "darwin" else 2**10
 
 
 def hardware(device: str, threads: int | None = None) -> str:

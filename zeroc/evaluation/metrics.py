@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 #: Reported as they are; the rest are percentages.
-PLAIN = ("edit distance", "F1", "minutes", "milliseconds")
+PLAIN = ("edit distance", "F1", "minutes", "seconds", "milliseconds", "files", "peak MB")
 #: Measures that start with this are each one class's accuracy, and are reported as their mean.
 BY_CLASS = "accuracy on "
 #: An example has a measure that starts with this when the measure of the rest of that name is only an upper bound.

@@ -149,7 +149,7 @@ class Ladders(Trial):
         rng = setup.rng(index)
         present = rng.random() < 0.8
         figures = [ladder(rng, between(rng, self.rungs), 1 + (present and n == 0)) for n in range(4)]
-        scene = Figures(side=(72, 72), colours=9).compose(rng, "", (), [lambda own=own: own for own in figures])  # type: ignore[misc]
+        scene = Figures(side=(72, 72), colours=9).compose(rng, "", (), [own.copy for own in figures])
         true = [part.mask for part in scene.parts if part.figure == 0]
         result = zeroc.detect(scene.image, LIBRARY / "Ladder.yaml", **setup.options(self.model))
         return count_instances((each.pixels for each in result.instances), [np.argwhere(np.any(true, 0))] * present)

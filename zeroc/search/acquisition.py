@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from zeroc.graphs.plan import Plan
 from zeroc.graphs.reader import checked_name
 from zeroc.graphs.resolver import Resolver
 from zeroc.names import key
-from zeroc.search.checking import faults, left_out, refuse_contradictions, ties
+from zeroc.search.checking import COMPARED, faults, left_out, refuse_contradictions, ties, widest
 from zeroc.search.describing import Fact, scoring_words
 from zeroc.search.detection import Search
 from zeroc.search.fillings import Match
@@ -193,8 +193,8 @@ class Acquirer:
     ) -> Acquisition:
         field, plan, shown = scene.field, verdict.plan, scene
         if match is None:
-            search = Search(scene, plan, evidence.marks is None, 0, STEPS).guess()
-            shown, match = search.scene, search.nearest or search.instances[0]
+            search = Search(scene, plan, evidence.marks is None, COMPARED, STEPS).guess()
+            shown, match = search.scene, search.nearest or cast(Match, widest(search))
         rest = np.setdiff1d(np.arange(len(field.cells)), cells_of(shown, match.candidates))
         read = (each for one in (*evidence.examples, *evidence.negatives) for each in one.field.warnings)
         return Acquisition(

@@ -11,9 +11,13 @@ from zeroc.core.tables import HOLDS
 from zeroc.errors import InputError
 from zeroc.graphs.concept import Concept
 from zeroc.io.image import some_of
+from zeroc.search.detection import Search
 from zeroc.search.fillings import Match
 from zeroc.search.judging import Evidence, Verdict
 from zeroc.search.results import cells_of
+
+#: How many instances are compared for the one that explains most.
+COMPARED = 24
 
 
 def _same(one: Scene, other: Scene) -> bool:
@@ -85,12 +89,17 @@ def faults(evidence: Evidence, verdict: Verdict, upright: bool) -> list[str]:
     return found
 
 
+def widest(search: Search) -> Match | None:
+    """Return the first of the instances that have the most cells."""
+    return max(search.instances, key=lambda match: len(cells_of(search.scene, match.candidates)), default=None)
+
+
 def left_out(evidence: Evidence, verdict: Verdict, base: Scene, placed: Match | None) -> list[str]:
     """Count the objects that a description says nothing of, unless some example has none such."""
     counts = []
     for scene in evidence.examples:
-        search = None if scene is base and placed else evidence.search(scene, verdict.plan)
-        match = placed if scene is base and placed else next(iter(search.instances), None) if search else None
+        search = None if scene is base and placed else evidence.search(scene, verdict.plan, limit=COMPARED)
+        match = placed if scene is base and placed else widest(search) if search else None
         if match is None:
             continue
         shown, cells = search.scene if search else scene, scene.field.cells

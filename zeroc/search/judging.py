@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from zeroc.core.scene import Scene
 from zeroc.graphs.concept import Concept
@@ -86,7 +88,16 @@ class Evidence:
         missed, admitted = ([n for n, count in enumerate(counts) if count] for counts in (unpicked, extra))
         return Verdict(concept, plan, missed, admitted, sum(unpicked), sum(extra))
 
-    @property
-    def price(self) -> float:
-        """An error's price, in words. The more examples there are, the likelier it is that one was misread."""
-        return 6.0 if self.marks is not None else 1.5 + 12 / (len(self.examples) + len(self.negatives))
+    def price(self, misses: Any, alarms: Any) -> Any:
+        """Return the price in words of some expected errors, which may be arrays.
+
+        Listing m of n images takes about m log(e n / m), so many errors on one side cost less than as many on both.
+        That is what misreading gives: it loses an instance far more often than it makes one.
+        """
+        if self.marks is not None:
+            return 6.0 * (misses + alarms)
+        sizes = len(self.examples), len(self.negatives)
+        sides = zip((misses, alarms), sizes, strict=True)
+        listed = (m * (1 - np.log(np.maximum(m, 1)) / (1 + np.log(n))) for m, n in sides)
+        # Among few images, an error is hardly a misreading.
+        return 1.5 * sum(listed) + 12 * (misses + alarms) / sum(sizes)

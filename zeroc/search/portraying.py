@@ -14,6 +14,7 @@ from zeroc.errors import InputError
 from zeroc.graphs.concept import Concept, Edge
 from zeroc.graphs.plan import MAX_PARTS, Plan
 from zeroc.search.describing import Fact
+from zeroc.search.detection import Search
 from zeroc.search.explaining import Explanation, Unit, explain, with_reuse
 from zeroc.search.generalising import Figure, Generaliser
 from zeroc.search.judging import length
@@ -23,6 +24,10 @@ from zeroc.search.things import Survey
 
 #: Proposed parts describe an object only if they cover this much of it. Short of all, the object is a part too.
 _ENOUGH = 2 / 3
+#: The most objects of one proposed part that are described by it, beside objects that such parts do not explain.
+_LONE = 3
+#: The steps in which detection must list every instance of such a mixed graph, and the most instances.
+_QUICK, _FEW = 1500, 24
 
 
 @dataclass(frozen=True)
@@ -47,10 +52,15 @@ class Demonstration:
         return np.bincount(cells.region[own], minlength=len(cells.sizes)) / cells.sizes
 
     def within(self, most: int) -> "Demonstration":
-        """Keep the units of the objects that they explain; and of those with the most units, only while they fit."""
+        """Keep the units of the objects that they explain; and of those with the most units, only while they fit.
+
+        Many objects of one part each are briefer as objects, which are counted.
+        """
         covered, region = self.covered(self.units), self.scene.region
         numbers = Counter(int(region[leaf]) for unit in self.units for leaf in unit.leaves)
         good = sorted((each for each in numbers if covered[each] >= _ENOUGH), key=numbers.__getitem__)
+        joined = [each for each in good if numbers[each] > 1]
+        good = good if len(good) - len(joined) <= _LONE else joined
         kept = set(good[: np.searchsorted(np.cumsum([numbers[each] for each in good]), most, "right")])
         return replace(self, units=tuple(unit for unit in self.units if kept.issuperset(region[list(unit.leaves)])))
 
@@ -142,7 +152,10 @@ class Portrayer:
             return self._made(shown, with_objects=False)
         for most in (32, 12):
             portrait = self._made([each.within(most) for each in shown], with_objects=True)
-            if len(shown) > 1 or self.evidence.present(portrait.concept, [shown[0].scene]):
+            if len(shown) > 1:
+                return portrait
+            search = Search(shown[0].scene, self.evidence.resolver.plan(portrait.concept), True, _FEW, _QUICK)
+            if 0 < len(search.instances) <= _FEW and not search.out_of_steps:
                 return portrait
         return self._made([each.within(0) for each in shown], with_objects=True)
 

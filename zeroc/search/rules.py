@@ -4,7 +4,7 @@ A rule is one part, or the whole image, with some conditions. A beam search rank
 expected errors on the soft scores; detection itself then judges the best.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -40,7 +40,12 @@ class _Beam:
     """The rules about one kind. Scores are bytes, and a conjunction takes the least."""
 
     def __init__(
-        self, conditions: Conditions, kind: str | None, wanted: np.ndarray, by_part: bool, price: float
+        self,
+        conditions: Conditions,
+        kind: str | None,
+        wanted: np.ndarray,
+        by_part: bool,
+        price: Callable[[Any, Any], Any],
     ) -> None:
         """``wanted`` marks the things that a rule should hold of; or without ``by_part``, the scenes."""
         rows = None if kind is None else np.flatnonzero(conditions.kinds[kind])
@@ -50,7 +55,7 @@ class _Beam:
         self.base = 0.0 if kind is None else 1 + OTHER_KIND * (kind != next(iter(conditions.kinds)))
         self.start = _bytes(np.ones(len(scene)) if kind is None else conditions.kinds[kind][rows])
         #: The most positives that a rule may miss.
-        self.spare = (0.1 if by_part else 0.3) * self.wanted.sum() + 0.5
+        self.spare = (0.1 if by_part else 0.4) * self.wanted.sum() + 0.5
         own = [([said], scores[rows, None]) for said, scores in (conditions.attributes(kind) if kind else ())]
         found: dict[object, tuple[Condition, np.ndarray]] = {}
         for listed, scores in chain(own, conditions.of_others(kind, rows)):
@@ -79,7 +84,7 @@ class _Beam:
     def rules(self) -> Iterator[Rule]:
         """Yield the rules that come near the best so far."""
         missed, alarms = (float(each[0]) for each in self._errors(self.start, self.start[:, None]))
-        best = self.base + self.price * (missed + alarms) if self.kind else np.inf
+        best = self.base + self.price(missed, alarms) if self.kind else np.inf
         yield from [Rule(best, self.base, self.kind, frozenset())] if self.kind else []
         beam = [(frozenset[int](), self.start, alarms)]
         for _ in range(_DEPTH if self.conditions else 0):
@@ -87,11 +92,11 @@ class _Beam:
             for chosen, state, before in beam:
                 misses, false = self._errors(state, self.scores)
                 lengths = self.base + self.lengths[list(chosen)].sum() + self.lengths
-                floor, plain = lengths + self.price * misses, self.plain & self.plain[list(chosen)].all()
+                floor, plain = lengths + self.price(misses, 0), self.plain & self.plain[list(chosen)].all()
                 # An attribute may pay only later, once a relation speaks of the parts that it leaves.
                 narrows = (false < before - 0.1) | (plain & (self.scores[state > 127] < 128).any(0))
                 open_ = narrows & (misses <= self.spare) & (floor <= best + _SLACK)
-                costs, promise = floor + self.price * false, floor + self.price * false / 2
+                costs, promise = floor + self.price(0, false), floor + self.price(0, false) / 2
                 for number in _lowest(costs, open_ & (false < before - 0.1), 8):
                     best, said = min(best, costs[number]), frozenset(self.conditions[n] for n in (*chosen, number))
                     yield Rule(costs[number], lengths[number], self.kind, said)
@@ -158,6 +163,7 @@ def best_rules(
         concept = _written(rule, name, marks is not None, whole)
         if not any(isomorphic(concept, verdict.concept) for _, verdict, _ in judged):
             verdict = evidence.judge(concept)
-            judged.append((rule, verdict, max(rule.cost, rule.length + evidence.price * verdict.errors)))
+            errors = (verdict.unpicked, verdict.extra) if marks else (len(verdict.missed), len(verdict.admitted))
+            judged.append((rule, verdict, max(rule.cost, rule.length + evidence.price(*errors))))
     ranked = sorted(((verdict, float(cost)) for _, verdict, cost in judged), key=lambda entry: round(entry[1], 1))
     return [entry for entry in ranked if entry[0].errors <= ranked[0][0].errors and entry[1] <= ranked[0][1] + _SLACK]

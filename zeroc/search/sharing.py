@@ -1,7 +1,7 @@
 """Describing parts that do not meet, such as objects: those of one example, or those that several examples share."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, permutations
 from typing import NamedTuple
@@ -97,7 +97,17 @@ class Sharing:
             and (survey.scores(fact.word.name, 2)[np.ix_(groups[fact.first], groups[fact.second])] >= 0.5).all()
         ]
         concept = self._graph(rows, facts, counts)
-        return Shared(concept, dict(zip(concept.parts, groups, strict=True)))
+        named = zip(concept.parts.items(), rows, strict=True)
+        parts = {part: (*words, *self._denials(row, table)) for (part, words), row in named}
+        return Shared(replace(concept, parts=parts), dict(zip(parts, groups, strict=True)))
+
+    def _denials(self, row: np.ndarray, table: np.ndarray) -> Iterator[Word]:
+        """Yield few negated attributes that keep a description from also fitting things of which more is true."""
+        more = (table[_fitting(row, table)] & ~row)[:, len(self.kinds) :]
+        while more.any():
+            column = int(more.sum(0).argmax())
+            yield Word(self._attributes[column].name, True)
+            more = more[~more[:, column]]
 
     def common(self, surveys: Sequence[Survey]) -> tuple[list[np.ndarray], float]:
         """Choose descriptions, one by one, that different things fit in each survey; also return their surprise.
@@ -120,9 +130,10 @@ class Sharing:
         for row in beam[np.argsort(-(beam @ (1 + nouns + rarity / 4)), kind="stable")[:_BEAM]]:
             while len(chosen) < _MOST and all(_fit_apart([*chosen, row], table) for table in tables):
                 rest, again = np.mean(sizes) - len(chosen), any(row is each for each in chosen)
-                worth = -math.log(-math.expm1(-rest * math.exp(-row @ rarity)))
+                worth = -math.log(-math.expm1(-rest * math.exp(-rarity @ row)))
                 distinct = len({each.tobytes() for each in chosen})
-                if not again and len(set(sizes)) > 1 and len(tables) * worth < 0.1 + 0.5 * distinct**2 * (rest > 2):
+                slight = len(tables) * worth < 0.1 + 0.5 * distinct**2 * (rest > 2) or (chosen and not row @ rarity)
+                if slight and not again and len(set(sizes)) > 1:
                     break
                 chosen, surprise = [*chosen, row], surprise + worth
         return chosen, surprise
