@@ -19,6 +19,8 @@ EXAMPLES = {
     "ends_on": ("Line Line", "11111 ..1.. ..1.. ..1.."),
     "perp_mid": ("Line Line", "1... 1... 1111 1... 1..."),
     "crosses": ("Line Line", "..1.. ..1.. 11111 ..1.. ..1.."),
+    "perpendicular": ("Line Line", "111.. ..... ....1 ....1 ....1"),
+    "same_length": ("Line Line", "1111. ..... ....1 ....1 ....1 ....1"),
     "inside": ("Line Rect", "1111111 1.....1 1.222.1 1.....1 1111111"),
     "encloses": ("Rect Line", "1111111 1.....1 1.222.1 1.....1 1111111"),
     "non_overlap": ("Lshape Lshape", "111.... 1...... 1.....1 ......1 ....111"),
@@ -28,8 +30,8 @@ EXAMPLES = {
     "longer": ("Line Line", "111111 ...... 111..."),
 }
 
-figure = Figure((11, 3.3), layout="constrained")
-for axes, (word, (kinds, rows)) in zip(figure.subplots(2, 8).flat, EXAMPLES.items(), strict=True):
+figure = Figure((12.4, 3.3), layout="constrained")
+for axes, (word, (kinds, rows)) in zip(figure.subplots(2, 9).flat, EXAMPLES.items(), strict=True):
     grid = np.array([[int(cell) for cell in row] for row in rows.replace(".", "0").split()])
     grid = np.pad(grid, [((9 - side) // 2, (10 - side) // 2) for side in grid.shape])
     parts = dict(zip("ab", kinds.split(), strict=False))

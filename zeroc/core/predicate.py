@@ -73,7 +73,7 @@ class Predicate:
     converse: str | None = None
     #: Whether it cannot hold in both directions at once.
     one_way: bool = False
-    #: The ``CHANGES`` that leave it true. Acquisition states only a word that survives them all.
+    #: The ``CHANGES`` that leave it true. Acquisition chooses its words by them.
     survives: frozenset[str] = CHANGES
     #: What it is an answer to, or compares: "color", for instance.
     category: str | None = None

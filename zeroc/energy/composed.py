@@ -133,16 +133,17 @@ class ComposedEnergy:
             raise UsageError(f"these masks would hold over {MAX_VALUES:,} values; use fewer chains or a smaller image")
         return F.pad(state, (0, 1)).index_select(-1, self._owners).unflatten(-1, self.field.shape)
 
+    @cached_property
+    def most_chains(self) -> int:
+        """How many chains fit within the limit on memory."""
+        cells, terms = len(self.field.cells), len(self.plan.terms)
+        taught = {word.name for word in self.model.manifest.taught_words if word.arity == 2}
+        compared = any(name in taught for term in self.plan.terms for name, _ in term.word.options)
+        return int(MAX_ENTRIES / (cells * max(self.plan.size, terms / 4, compared * cells * terms / 40)))
+
     def _graph(self, chains: int) -> GraphEnergy:
         cells, count = len(self.field.cells), chains * self.plan.size
-        taught = {word.name for word in self.model.manifest.taught_words if word.arity == 2}
-        compared = (
-            chains
-            * cells**2
-            * len(self.plan.terms)
-            * any(name in taught for term in self.plan.terms for name, _ in term.word.options)
-        )
-        if max(count * cells, chains * cells * len(self.plan.terms) // 4, compared // 40) > MAX_ENTRIES:
+        if chains > self.most_chains:
             raise InputError(
                 f"{chains} chains of {self.plan.size} parts on {cells} cells are over the limit for a composed energy; "
                 "crop the image, or use --method assign"
@@ -181,7 +182,8 @@ class ComposedEnergy:
     ) -> Sample:
         """Take plain Langevin steps, from noise or from ``start``. The parts named in ``hold`` keep their start.
 
-        One start is shared by all the chains. What is not given is as the model's ``composing`` says.
+        One start is shared by all the chains. What is not given is as the model's ``composing`` says,
+        with fewer chains if so many do not fit.
         """
         given = {"chains": chains, "steps": steps, "step_size": step_size, "noise": noise}
         chosen = self.model.manifest.composing.model_dump() | {
@@ -192,6 +194,7 @@ class ComposedEnergy:
         if seed < 0 or (start is None and held.any()):
             raise UsageError("the seed must not be negative" if seed < 0 else "hold needs start=, the masks to hold")
         generator, count = Streams.seeded(self.field.entropy(seed)).noise, options.chains
+        count = count if chains else max(1, min(count, self.most_chains))
         if start is not None:
             state = self.on_cells(start[None] if getattr(start, "ndim", 4) == 3 else start).detach().clamp(0, 1)
             count = chains or len(state)

@@ -12,6 +12,9 @@ from zeroc.search.detection import Search
 from zeroc.search.fillings import Match
 from zeroc.search.sampled import SLOTS, judged, scene_of_masks
 
+#: The chains for each part that a figure may have, in acquisition.
+_SPARE = 32
+
 
 def _ends(run: Sample) -> list[list[np.ndarray]]:
     """Return the cells of each part at which each chain ends."""
@@ -48,6 +51,6 @@ def sampled_parts(scene: Scene) -> Scene:
         return scene
     slots = tuple(Slot(word.name, word) for word in model.vocabulary.proposed)
     energies = (ComposedEnergy(Plan("part", (slot,)), model, field) for slot in slots)
-    ends = [_ends(energy.sample(SLOTS * model.manifest.composing.chains, scene.seed)) for energy in energies]
+    ends = [_ends(energy.sample(max(1, min(_SPARE * SLOTS, energy.most_chains)), scene.seed)) for energy in energies]
     chains = [[mask for (mask,) in masks] for masks in zip(*ends, strict=True)]
     return scene_of_masks(model, field, Plan("parts", slots), chains, {})[0]

@@ -1,5 +1,6 @@
 name: shapes
 seed: 0
+base: null
 data:
   generator: shapes
   side: [20, 20]
@@ -7,27 +8,37 @@ data:
   colours: 2
   nested: 0.65
   fused: 0.6
+  solid: 0.25
 vocabulary: [Rect, Eshape, inside, encloses, non_overlap, left_of, above, same_color, longer]
-framing: {kind: grid, area: 320, side: null}
+computed: false
+framing: {kind: grid, corners: false}
 architecture:
-  width: 64
+  smooth: true
+  seed_map: false
+  proposer: true
+  lanes: true
+  width: 48
   dilations: [1, 2, 1, 4, 1]
   pooling: true
   contact: 0
   relation_width: 96
-sampling: {step_size: 50.0, noise: 0.1, steps: 4, local: false, chains: 16, rounds: 2, peel: 3, merge: 1.0, 
-    doubtful: false}
-weights: {contrast: 1.0, kl: 0.1, pos_std: 0.1, em: 0.1, neg: 0.5, step: 1.0, seed: 1.0, relation_contrast: 
-    1.0, relation_pos_std: 0.1, relation_neg: 1.0}
-examples: 60000
-validation: 2000
+sampling: {step_size: 3.0, noise: 0.0, steps: 3, local: false, passes: 3, chains: 16, rounds: 2, peel: 3, 
+    merge: 1.0, doubtful: false}
+composing: {chains: 32, steps: 40, step_size: 2.0, noise: 0.1}
+weights: {contrast: 0.15, kl: 0.05, pos_std: 0.1, em: 0.02, neg: 0.15, step: 0.0, seed: 1.0, relation_contrast: 
+    0.15, relation_pos_std: 0.1, relation_neg: 0.05, graded: 2.0, relation_graded: 2.0, relation_kl: 0.05, 
+    relation_em: 0.02, margin: 2.0, completion: 1.0}
+examples: 50000
+validation: 1500
 steps: 8000
-batch: 16
-chains: 4
-loose: 256
+batch: 14
+chains: 3
+sampled: 0.15
+loose: 128
+loose_parts: false
 replay: 0.2
 learning_rate: 0.005
-precision: bf16-mixed
+precision: 32-true
 right: 1.0
 wrong: 1.0
 checkpoint_every: 500
