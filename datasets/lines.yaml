@@ -5,5 +5,7 @@ figures: [2, 5]
 colours: 3
 blobs: 0.2
 rough: 0.35
-long: 0.04
-clutter: 0.4
+long: 0.05
+clutter: 0.3
+stubs: [0, 5]
+teeth: 0.15

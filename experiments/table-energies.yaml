@@ -1,21 +1,6 @@
 name: table-energies
 description: ZeroC's ablations on a short recipe of contrastive, under the paper's own inference.
-train:
-  - like: contrastive
-    seeds: 3
-    steps: 200
-    batch: 8
-    examples: 400
-    validation: 48
-    loose: 32
-    vocabulary: [Line, parallel, faces, perp_edge, ends_on]
-    each:
-      - - {name: short}
-        - {name: short-pos-std, weights: &pos_std {pos_std: 0, relation_pos_std: 0}}
-        - {name: short-neg, weights: &neg {neg: 0, relation_neg: 0}}
-        - {name: short-em, weights: &em {em: 0, relation_em: 0}}
-        - {name: short-improved, weights: {<<: [*pos_std, *neg, *em]}}
-        - {name: short-graded, weights: {graded: 0, relation_graded: 0}}
+train: models/ablated.yaml
 trials:
   - task: detect
     method: langevin

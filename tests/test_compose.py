@@ -28,8 +28,8 @@ BOXED = concept(
 HEAD = concept({"a": "Line", "b": "Diagonal"}, ["b", "touches", "a"])
 
 
-def composed(what, image=BUSY):
-    return zeroc.compose(what, image, model="contrastive", device="cpu")
+def composed(what, image=BUSY, model="contrastive"):
+    return zeroc.compose(what, image, model=model, device="cpu")
 
 
 def noise(energy, chains, seed):
@@ -38,8 +38,10 @@ def noise(energy, chains, seed):
 
 @settings(max_examples=6)
 @given(st.integers(0, 10**6), st.sampled_from(["Fshape", BOXED]))
-def test_the_gradient_is_the_slope_of_the_value_along_a_whole_path(seed, what):
-    energy = composed(what, BUSY if what == "Fshape" else BOXED_F)
+@pytest.mark.parametrize("model", ["contrastive", "grid", "shapes"])
+def test_the_gradient_is_the_slope_of_the_value_along_a_whole_path(model, seed, what):
+    what = "RectE2a" if model == "shapes" else what
+    energy = composed(what, BUSY if what == "Fshape" else BOXED_F, model)
     start, end = noise(energy, 2, seed) ** torch.tensor([1.0, 4])[:, None, None, None]
     path = start.lerp(end, torch.linspace(0, 1, 129)[:, None, None, None]).requires_grad_()
     values = energy(path)
@@ -50,8 +52,8 @@ def test_the_gradient_is_the_slope_of_the_value_along_a_whole_path(seed, what):
 
 def test_a_lines_energy_falls_from_a_stub_to_the_whole_where_format_1s_does_not():
     image = grid("########## ...#...... ...#...... ...#......")
-    lines = [part.pixels for part in zeroc.scene(image, "exact").parts]
-    assert all(has_slope(composed("Line", image), pixels) for pixels in lines)
+    lines = [part.pixels for part in zeroc.scene(image, "exact").parts if part.kind == "Line"]
+    assert all(has_slope(composed("Line", image, model), own) for own in lines for model in ("contrastive", "grid"))
     with pytest.warns(UserWarning, match="format 1 heads"):
         assert not has_slope(zeroc.compose("Line", image, model=TAUGHT), lines[0])
 
@@ -85,13 +87,14 @@ def test_a_scenes_score_is_the_composed_term_calibrated():
 
 
 @pytest.mark.parametrize(("word", "wanted"), [("perp_edge", 0), ("ends_on", 1)])
-def test_a_relation_steers_a_chain_that_would_otherwise_go_elsewhere(word, wanted):
+@pytest.mark.parametrize("model", ["contrastive", "grid"])
+def test_a_relation_steers_a_chain_that_would_otherwise_go_elsewhere(model, word, wanted):
     image = grid("####.#######2 #............ ####......... #............ #............")
-    lines = [part.mask for part in zeroc.scene(image, "exact").parts]
+    lines = [part.mask for part in zeroc.scene(image, "exact").parts if part.kind == "Line"]
     spine, arms = lines[-1], [lines[0], lines[2]]
     shares = []
     for relations in ([["arm", word, "spine"]], []):
-        energy = composed(concept({"spine": "Line", "arm": "Line"}, *relations), image)
+        energy = composed(concept({"spine": "Line", "arm": "Line"}, *relations), image, model)
         start = noise(energy, 32, 0)
         start[:, 0] = torch.tensor(spine)
         run = energy.sample(start=start, hold=["spine"])
@@ -122,7 +125,7 @@ def test_langevin_uses_no_candidate_and_takes_negation(monkeypatch, cli):
     assert not zeroc.detect(np.zeros((3, 3), int), "Lshape", **options).present
     assert zeroc.detect(image, "Hshape", budget=64, **options).truncated
     np.save("l.npy", LETTERS["Lshape"])
-    run = cli("detect", "Lshape", "l.npy", "--method", "langevin", "--figure", "l.png")
+    run = cli("detect", "Lshape", "l.npy", "--method", "langevin", "--figure", "l.png", "--model", TAUGHT)
     assert run.code == 0 and "format 1 heads" in run.err
 
 

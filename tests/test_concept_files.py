@@ -36,7 +36,7 @@ def plan(concept, model="exact", library=()):
         ("parts:\n  a: Line\n  A: Line", 3, 'repeated part "A"'),
         ("parts: {a: Line}\nrelation: []", 2, 'did you mean "relations"?'),
         ("name: Empty\nparts: {}", 1, "no parts"),
-        ("format: 2\nparts: {a: Line}\nnew: 1", 1, "format 2"),
+        ("format: 3\nparts: {a: Line}\nnew: 1", 1, "format 3"),
         ("parts:\n  a: Lien", 2, 'did you mean "Line"?'),
         ("parts:\n  a: vertical", 2, "exactly one primitive"),
         ("parts:\n  a: [Line, Rect]", 2, "exactly one primitive"),

@@ -13,7 +13,7 @@ from zeroc.core.domain import Image
 from zeroc.io.manifests import own_vocabulary, read_domain, shipped_names
 
 GOLDEN = ROOT / "tests/fixtures/golden"
-BUSY = beside(BOXED_F, LETTERS["Plus"], 3 * LETTERS["Eshape"], np.rot90(LETTERS["Hshape"]))
+BUSY = beside(BOXED_F, LETTERS["Rect"], LETTERS["Plus"], 3 * LETTERS["Eshape"], np.rot90(LETTERS["Hshape"]))
 #: An image for each domain. A new domain fails here until it has one.
 IMAGES = {
     "grid": BUSY,
@@ -72,7 +72,7 @@ def test_a_scene_depends_on_neither_its_batch_nor_a_copy_of_its_model(model):
     own = scene(model)
     copy, image = pickle.loads(pickle.dumps(own.model)) if model != "exact" else own.model, own.field.image
     fields = [copy.domain.encode(Image("", np.ascontiguousarray(each))) for each in (image[::-1], image)]
-    again = copy.scenes(fields)[1]
+    again, own = copy.scenes(fields)[1], own.having()
     assert [part.pixels.tolist() for part in again.parts] == [part.pixels.tolist() for part in own.parts]
     assert all(np.allclose(again.scores(word), own.scores(word), atol=1e-3) for word in copy.predicates)
 
@@ -92,7 +92,10 @@ def test_a_predicate_keeps_its_signature(model, name):
         assert np.mean(holds == (own.scores(word.converse) > 0.5).T) > 0.95
     # A program and the table say the same, so every job reads one set of scores.
     inner = "".join(f"exists(Object, lambda {x}: " for x in "ab"[: word.arity])
-    value = zeroc.evaluate(f"{inner}{name}({', '.join('ab'[: word.arity])}){')' * word.arity}", own)
+    named = "".join(
+        f"({kind}(a) or not {kind}(a)) and " for kind in {"object", "cluster", "hole"} & {*kinds} if own.model.computed
+    )
+    value = zeroc.evaluate(f"{inner}{named}{name}({', '.join('ab'[: word.arity])}){')' * word.arity}", own)
     assert value.item() == pytest.approx(scores.max(), abs=1e-5)
 
 

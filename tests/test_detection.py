@@ -10,6 +10,8 @@ from zeroc.domains.grid.generators.figures import Figures
 from zeroc.domains.grid.generators.shapes import outline
 from zeroc.domains.grid.outlines import OUTLINES
 from zeroc.domains.lines import geometry
+from zeroc.energy import proposals
+from zeroc.energy.completion import Completion
 from zeroc.energy.proposals import LangevinProposer
 from zeroc.io.recipes import read_data_recipe
 from zeroc.search.matching import Matcher
@@ -93,7 +95,7 @@ def test_learned_lines_and_relations_agree_with_geometry_on_noise():
     rng = np.random.default_rng(0)
     for _ in range(25):
         image = rng.choice(3, rng.integers(5, 31, 2), p=rng.dirichlet([6, 6, 1]))
-        learned, exact = scene_of(image, "grid", 0), scene_of(image, "exact", 0)
+        learned, exact = scene_of(image, "grid", 0).having(), scene_of(image, "exact", 0).having()
         assert {c.cells.tobytes() for c in learned.candidates if c.logit >= 0} == {
             c.cells.tobytes() for c in exact.candidates
         }
@@ -195,6 +197,34 @@ def test_shapes_tells_apart_parts_that_fuse(name):
         found = zeroc.classify(image, list(FUSED), model="shapes")
         assert found.label == name and found.detection.present
         assert np.array_equal(found.detection.instances[0].mask, image > 0)
+
+
+@pytest.mark.parametrize(("side", "pitch"), [(19, 2), (64, 3), (256, 4)])
+def test_a_line_is_followed_through_any_number_of_joints(side, pitch):
+    comb, lattice = np.zeros((6, side), int), np.zeros((side, side), int)
+    comb[1] = comb[1:5, 1:-1:pitch] = lattice[1::pitch] = lattice[:, 1::pitch] = 1
+    found = zeroc.detect(comb, "Tshape", match="part", background=0)
+    assert len(found.instances) == len(range(1, side - 1, pitch))
+    assert zeroc.ask(lattice, "How many lines are there?", background=0).answer == str(2 * len(range(1, side, pitch)))
+
+
+@pytest.mark.parametrize(("guess", "chains"), [(None, False), (lambda on: on - 0.5, True), (lambda on: on + 1, True)])
+def test_the_proposer_spares_the_chains_and_they_mend_its_bad_guesses(monkeypatch, guess, chains):
+    """One bad proposer leaves each seed as it is, and the other turns on all that it may."""
+    runs, real = [], proposals.langevin
+    monkeypatch.setattr(proposals, "langevin", lambda *given, **options: runs.append(1) or real(*given, **options))
+    if guess:
+        monkeypatch.setattr(Completion, "complete", lambda self, windows, on: (guess(on), None))
+    assert zeroc.detect(LETTERS["Eshape"], "Eshape").present and bool(runs) == chains
+
+
+@pytest.mark.parametrize("shape", [(3, 3), (3, 4), (5, 5), (4, 11), (9, 16)])
+def test_a_solid_block_has_no_outline(shape):
+    assert not scene_of(np.pad(np.ones(shape, int), 4), "shapes", 0).parts
+
+
+def test_shapes_reads_an_e_with_bars_of_any_length():
+    assert zeroc.detect(grid("####### #...... ###.... #...... #####.."), "Eshape", model="shapes").present
 
 
 def test_joint_takes_nested_and_negated_concepts_without_proposals(monkeypatch):

@@ -17,6 +17,7 @@ from zeroc.energy.sampler import langevin
 from zeroc.io.manifests import read_manifest
 from zeroc.search.matching import Matcher
 
+FORMAT_1 = ROOT / "tests/fixtures/format1/taught"
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 
 
@@ -50,7 +51,7 @@ def test_each_stream_of_noise_ignores_the_others():
 
 
 def test_the_completion_is_the_true_gradient_of_the_energy():
-    scene = scene_of(LETTERS["Fshape"])
+    scene = scene_of(LETTERS["Fshape"], FORMAT_1)
     networks, cells = scene.model.networks, scene.field.cells
     sets = Sets.objects(cells, np.zeros(3, int))
     windows = Windows.bind(cells, networks.features(scene.field), sets, np.zeros(3, int))
@@ -66,7 +67,7 @@ def test_the_composed_energy_is_the_sum_over_the_graph():
         "parts": {"box": "Rect", "letter": "Fshape"},
         "relations": [["letter", "inside", "box"], ["box", "not above", "letter"]],
     }
-    plan, scene = plan_of(zeroc.Concept.from_dict(document)), scene_of(BOXED_F)
+    plan, scene = plan_of(zeroc.Concept.from_dict(document)), scene_of(BOXED_F, FORMAT_1)
     networks, cells = scene.model.networks, scene.field.cells
     leaves = Matcher(scene, plan, True, 1000).instances()[0].leaves
     masks = Sets.of([scene.members[leaf] for leaf in leaves])

@@ -77,7 +77,7 @@ def test_a_symmetric_predicate_is_asked_once_and_drawn_without_an_arrow():
         asked.append((a.box, b.box))
         return abs(a.box[0] - b.box[0]) == 2
 
-    scene = zeroc.scene(BARS, "exact").with_predicates(beside)
+    scene = zeroc.scene(BARS, "contrastive").with_predicates(beside)
     assert np.array_equal(scene.scores("beside"), [[0, 1, 0], [1, 0, 1], [0, 1, 0]]) and len(asked) == 3
     found = zeroc.detect(scene, zeroc.Concept.from_dict(DOUBLE | {"relations": [["a", "beside", "b"]]}))
     (arrow,) = zeroc.draw(found).findobj(FancyArrowPatch)
@@ -215,4 +215,6 @@ def test_training_and_teaching_from_python(tmp_path):
     records = map(json.loads, (ROOT / "docs/examples/touches.jsonl").read_text().splitlines())
     examples = [{name: np.array(value) for name, value in record.items()} for record in records]
     report = zeroc.learn("touches", examples, base=model, output=tmp_path / "more")
-    assert not report.too_few and list(zeroc.load_model(tmp_path / "more").predicates)[-2:] == ["longer", "touches"]
+    assert not report.too_few and [w.name for w in zeroc.load_model(tmp_path / "more").manifest.taught_words] == [
+        "touches"
+    ]

@@ -180,7 +180,7 @@ def test_the_command(cli):
     ).records
     assert {"source", "question", "program", "answer", "confidence"} <= set(record) and record["answer"] == "yes"
     for arguments, cause in (
-        (["How many red lines are there?", "g.json"], "these know it: clevr"),
+        (["How many metal lines are there?", "g.json"], "these know it: clevr"),
         (["--program", "exists(Object, lambda x: inside(x))", "g.json"], "two objects"),
         (["--program", "exists(Object, lambda x: lien(x))", "g.json"], 'did you mean "line"?'),
         (["Is there a line?"], "INPUT"),

@@ -37,11 +37,14 @@ def test_a_scene_has_parts_scores_and_a_graph(model):
     scene = zeroc.scene(LETTERS["Tshape"], model)
     bar, stem = sorted(range(2), key=lambda number: -len(scene.parts[number].pixels))
     assert [scene.parts[n].box for n in (bar, stem)] == [(3, 3, 3, 7), (3, 4, 5, 4)]
-    assert all(part.kind == "Line" and part.score > 0.9 and part.mask.sum() == len(part.pixels) for part in scene.parts)
+    assert [part.kind for part in scene.parts] == ["Line", "Line", "object", "cluster"]
+    assert all(part.score > 0.9 and part.mask.sum() == len(part.pixels) for part in scene.parts)
     assert np.argwhere(scene.scores("ends_on") > 0.5).tolist() == [[stem, bar]]
     graph = scene.to_networkx()
-    assert graph.nodes[stem]["predicates"] == ["Line", "vertical"]
-    assert {edge["relation"] for edge in graph[stem][bar].values()} == {"ends_on", "perp_mid", "same_color"}
+    assert graph.nodes[stem]["predicates"][:4] == ["Line", "vertical", "blue", "solid"]
+    assert {edge["relation"] for edge in graph[stem][bar].values()} == {
+        *("ends_on", "perp_mid", "perpendicular", "same_color", "touches", "same_row", "same_col")
+    }
     assert zeroc.detect(LETTERS["Tshape"], graph, model=model).present
     with pytest.raises(zeroc.UsageError, match='did you mean "ends_on"'):
         scene.scores("endson")

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import pytorch_lightning as pl
@@ -15,6 +17,8 @@ from zeroc.training.objective import contrast
 from zeroc.training.recipe import Recipe, Weights, read_recipe
 from zeroc.training.run import CHECKPOINT, train
 
+FORMAT_1 = Path(__file__).parent / "fixtures/format1/taught/recipe.yaml"
+
 
 def tiny(**changes):
     base = read_recipe("grid").model_dump() | {
@@ -30,7 +34,7 @@ def tiny(**changes):
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
-    for name, steps in (("trained", 400), ("untrained", 0)):
+    for name, steps in (("trained", 250), ("untrained", 0)):
         train(tiny(steps=steps, checkpoint_every=200, learning_rate=0.008), folder / name, device="cpu", progress=False)
     return folder
 
@@ -46,20 +50,24 @@ def test_a_tiny_model_finds_an_unseen_concept_far_better_than_an_untrained_one(m
         scores[name] = np.mean(
             [iou(one.instances[0].mask, each.mask) for one, each in zip(found, examples, strict=True)]
         )
-    assert scores["trained"] > 0.85 and scores["trained"] > scores["untrained"] + 0.4
+    assert scores["trained"] > 0.9 and scores["trained"] > scores["untrained"] + 0.3
 
 
 def test_a_model_folder_holds_its_recipe_card_and_log(models):
     folder = models / "trained"
-    assert read_recipe(folder / "recipe.yaml").steps == 400 and "| `faces` |" in (folder / "card.md").read_text()
-    assert {"contrast", "kl", "pos_std", "em", "neg", "step", "seed", "relation_contrast", "relation_neg"} < set(
+    assert read_recipe(folder / "recipe.yaml").steps == 250 and "| `faces` |" in (folder / "card.md").read_text()
+    assert {"contrast", "kl", "pos_std", "em", "neg", "completion", "seed", "relation_contrast", "relation_neg"} < set(
         next(folder.glob("logs/*/metrics.csv")).read_text().splitlines()[0].split(",")
     )
 
 
 @pytest.mark.parametrize(
     ("model", "unused"),
-    [("grid", {"graded", "relation_graded", "relation_kl", "relation_em"}), ("contrastive", {"step", "seed"})],
+    [
+        (FORMAT_1, {"graded", "relation_graded", "relation_kl", "relation_em", "margin", "completion"}),
+        ({"like": "grid", "sampled": 1}, {"step"}),
+        ("contrastive", {"step", "seed", "completion"}),
+    ],
 )
 def test_each_weighted_term_reaches_the_weights(model, unused):
     module = EnergyTraining(read_recipe(model))

@@ -1,6 +1,6 @@
 """The one family of errors. Each message is a single line that names the cause."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher, get_close_matches
 from typing import Any
 
@@ -77,3 +77,8 @@ def of_type(name: str, value: Any, kinds: Any, wanted: str) -> Any:
     if not isinstance(value, kinds):
         raise UsageError(f"{name} must be {wanted}, not {'None' if value is None else type(value).__name__}")
     return value
+
+
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    """List the first few names, and count the rest."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

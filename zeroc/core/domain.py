@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from zeroc.core.field import Field
 
 NO_BACKGROUND: Final = "none"
-#: A colour number; red, green and blue; or, for a grid, that there is none.
+#: A colour number; red, green and blue; or, for colour numbers, that there is none.
 Ground = int | tuple[int, ...] | Literal["none"]
 #: None leaves it to the domain.
 Background = Ground | None

@@ -45,8 +45,8 @@ class Model:
         self.name, self.domain, self.proposers, self.slack = name, domain, tuple(proposers), slack
         self.predicates = by_key([*(word for each in self.proposers for word in each.primitives), *_scored(predicates)])
         self.computed = computed
-        for name, word in by_key(computed.words if computed else ()).items():
-            self.predicates.setdefault(name, word)
+        for spelled, word in by_key(computed.words if computed else ()).items():
+            self.predicates.setdefault(spelled, word)
         self.vocabulary = Vocabulary(name, by_key(word.scored_by(None) for word in self.predicates.values()))
         #: The predicates that ``with_predicates`` gave it.
         self.added: dict[str, Predicate] = {}

@@ -155,17 +155,21 @@ class Instances(OnCases):
 
 
 class Acquire(OnCases):
-    """Graphs over given relations, against the file named ``truth`` plus the case's concept."""
+    """Graphs over given relations, against the file named ``truth`` plus the case's concept, or else ``exact``'s."""
 
     task: Literal["acquire"]
     relations: tuple[str, ...] = ("parallel", "perp_mid", "perp_edge")
-    truth: str = "Paper"
+    truth: str | None = "Paper"
 
     def measure(self, setup: Setup, index: int) -> Measures:
         case = self.case(setup, index)
-        true = load_concept(self.truth + case.concept, library=setup.library)
         options: dict[str, Any] = setup.options(self.model, self.method) | {"background": case.background}
-        if self.rule:
+        true = (
+            load_concept(self.truth + case.concept, library=setup.library)
+            if self.truth
+            else zeroc.acquire(case.image, relations=self.relations, **options | setup.options("exact")).concept
+        )
+        if self.rule and self.truth:
             truths = {name: load_concept(self.truth + name, library=setup.library) for name in set(self.labels(setup))}
             found = guessed_graph([truths[name] for name in self.labels(setup)], setup.rng(index))
         else:

@@ -70,11 +70,6 @@ def noted(found: Iterable[Read], warnings: Sequence[str]) -> Iterator[Read]:
         yield each
 
 
-def some_of(names: Sequence[str], most: int = 5) -> str:
-    """List the first few names, and count the rest."""
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
-
-
 def check_side(height: int, width: int) -> None:
     """Refuse a grid that is empty or too large."""
     if not height or not width:

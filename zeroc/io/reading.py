@@ -17,10 +17,10 @@ import PIL.Image
 
 from zeroc.core.domain import Image
 from zeroc.core.scene import Scene
-from zeroc.errors import InputError, first_line
+from zeroc.errors import InputError, first_line, some_of
 from zeroc.files import decode
 from zeroc.io.arrays import DAMAGE, MOST_BYTES, from_npy
-from zeroc.io.image import Failure, Numbers, Read, grid_from_rows, noted, some_of
+from zeroc.io.image import Failure, Numbers, Read, grid_from_rows, noted
 from zeroc.io.meaning import interpreted
 from zeroc.io.pictures import pages
 from zeroc.io.rows import from_rows

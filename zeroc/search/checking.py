@@ -8,9 +8,8 @@ import numpy as np
 from zeroc.core.examples import turns_of
 from zeroc.core.scene import Scene
 from zeroc.core.tables import HOLDS
-from zeroc.errors import InputError
+from zeroc.errors import InputError, some_of
 from zeroc.graphs.concept import Concept
-from zeroc.io.image import some_of
 from zeroc.search.detection import Search
 from zeroc.search.fillings import Match
 from zeroc.search.judging import Evidence, Verdict

@@ -79,6 +79,7 @@ class _Sampler:
             if seeded := [n for n in np.flatnonzero(moving).tolist() if self.parts[n % size] is kind]:
                 for number, start in zip(seeded, kind.starts([masks[n] for n in seeded]), strict=True):
                     masks[number] = start
+        begun = {n: masks[n] for n in np.flatnonzero(moving).tolist() if self.parts[n % size].networks.proposer}
         while moving.any():
             live = np.flatnonzero(np.repeat(moving.reshape(-1, size).any(1), size))
             windows = {n: masks[n] if len(masks[n]) else self.links[0, :1] for n in live.tolist()}
@@ -99,8 +100,19 @@ class _Sampler:
             for n, end in zip(live, sets.where((state > 0.5).cpu().numpy()).unpack(), strict=True):
                 if moving[n]:
                     masks[n], moving[n] = end, self.parts[n % size].manifest.creeps and len(end) > len(masks[n])
+        self._restore(masks, begun)
         self._settled |= {id(mask): mask for mask in masks}
         return [masks[start : start + size] for start in range(0, len(masks), size)]
+
+    def _restore(self, masks: Masks, begun: dict[int, np.ndarray]) -> None:
+        """Put back each guess that was an instance until its relations, perhaps the wrong ones, pulled it apart."""
+        moved = [n for n, guess in begun.items() if not np.array_equal(masks[n], guess)]
+        for kind in dict.fromkeys(self.parts[n % self.plan.size] for n in moved):
+            own = [n for n in moved if self.parts[n % self.plan.size] is kind]
+            ends = [masks[n] if len(masks[n]) else begun[n][:1] for n in own]
+            scored = kind.candidates([*(begun[n] for n in own), *ends])
+            for n, before, after in zip(own, scored, scored[len(own) :], strict=False):
+                masks[n] = begun[n] if after.logit < 0 <= before.logit else masks[n]
 
     def scene(self, chains: list[Masks]) -> tuple[Scene, list[tuple[int, ...]]]:
         """Score the chains' masks. A mask that is empty, or repeats another of its chain, is ``MISSING``."""
@@ -154,7 +166,7 @@ def _sample_instances(blank: Scene, plan: Plan, whole: bool, budget: int) -> tup
         return blank, [], Match(FAILED, (MISSING,) * plan.size), False
     likely = np.bincount(sampler.link_region, sampler.chance.max(1) > 0.1, len(sampler.cells.sizes)) > 0
     count = int(np.clip(6 * likely.sum(), _LEAST_CHAINS, _MOST_CHAINS))
-    rounds = 5 * plan.size * -(-6 * max(1, int(likely.sum())) // _MOST_CHAINS)
+    rounds = 5 * plan.size * -(-6 * max(1, int(likely.sum())) // _MOST_CHAINS) if likely.any() else 1
     found: dict[Hashable, _Verdict] = {}
     kept: list[_Verdict | None] = [None] * count
     stale, best, cut_short = np.zeros(count, int), None, budget // count < rounds

@@ -7,7 +7,7 @@ import numpy as np
 from zeroc.core.scene import Scene
 from zeroc.errors import InputError
 
-#: In a picture, a mask is a part from this IoU. On a grid it must be exactly that part.
+#: In a picture, a mask is a part from this IoU. Among colour numbers it must be exactly that part.
 _ROUGHLY = 0.5
 
 

@@ -14,8 +14,8 @@ from zeroc.domains.grid.enlarged import ARC_NUMBERS, colour_code, recover
 from zeroc.domains.grid.objects import Objects
 from zeroc.domains.grid.regions import grid_field
 from zeroc.domains.grid.words import WORDS
-from zeroc.errors import InputError
-from zeroc.io.image import SURE_BACKGROUND, some_of
+from zeroc.errors import InputError, some_of
+from zeroc.io.image import SURE_BACKGROUND
 from zeroc.io.manifests import models_that_read
 
 

@@ -22,6 +22,8 @@ from zeroc.training.teaching.near_misses import near_misses
 
 #: What smooth energies need of a recipe. Their graded term must outweigh the contrasts.
 _SMOOTH: dict[str, Any] = {"chains": 2, "weights": Weights(contrast=0.15, kl=0.05, neg=0.15, em=0.02)}
+#: With a proposer, the energy mostly judges its guesses, so few steps run chains.
+_PROPOSING: dict[str, Any] = {"sampled": 0.1, "weights": _SMOOTH["weights"].model_copy(update={"margin": 2.0})}
 #: The shares of the steps: first without the held-out images, and then with them.
 SHARES = (0.7, 0.3)
 
@@ -31,7 +33,8 @@ class PrimitiveTrainer:
 
     def __init__(self, base: LearnedModel, name: str, upright: bool, seed: int, steps: int | None) -> None:
         self.manifest: Manifest = base.manifest.of_taught(name)
-        self.shared = _SMOOTH if base.manifest.architecture.smooth else {}
+        sizes = base.manifest.architecture
+        self.shared = _SMOOTH | (_PROPOSING if sizes.proposer else {}) if sizes.smooth else {}
         self.name, self.upright, self.seed = name, upright, seed
         self.collages, usual, self.right = cast(TeachingPlan, base.domain.teaching())
         self.steps, self.done = usual if steps is None else steps, 0

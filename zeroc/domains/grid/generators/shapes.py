@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from zeroc.core.examples import Example, TruePart
+from zeroc.core.examples import Example, TruePart, cropped
 from zeroc.domains.boxes.definitions import inside
 from zeroc.domains.grid.generators import GridGenerator
 from zeroc.domains.grid.outlines import OUTLINES
@@ -59,6 +59,8 @@ class Shapes(GridGenerator):
     fused: float = Field(default=0.6, ge=0, le=1)
     #: The share of grids that start with a solid block, of up to 12 cells a side, or with two that overlap.
     solid: float = Field(default=0.0, ge=0, le=1)
+    #: The share of Es whose bars differ in length. Each has a colour of its own: fused, its ends could lie anywhere.
+    uneven: float = Field(default=0.0, ge=0, le=1)
 
     def draw(self, rng: np.random.Generator) -> Example:
         """Add figures one at a time, leaving out any that would complete a test arrangement."""
@@ -74,7 +76,8 @@ class Shapes(GridGenerator):
             figure = self._figure(rng, image, figures)
             if figure and not has_test_arrangement([*figures, figure]):
                 colour = colour if rng.random() < self.fused else between(rng, (1, self.colours))
-                image[figure.mask] = colour
+                alone = figure.primitive == "Eshape" and not OUTLINES["Eshape"](cropped(figure.mask))
+                image[figure.mask] = self.colours + 1 + len(figures) if alone else colour
                 figures.append(figure)
             if len(figures) == wanted:
                 break
@@ -97,6 +100,9 @@ class Shapes(GridGenerator):
         draws = rng.integers(least, most + 1, (2, 2))
         height, width = draws.max(0) if not earlier or (nested and rng.random() < 0.4) else draws[0]
         mask = outline(kind, height, width, rng)
+        if kind == "Eshape" and self.uneven and rng.random() < self.uneven:
+            for row in rng.permutation(np.flatnonzero(mask[:, 1]))[1:]:
+                mask[row, rng.integers(3, width + 1) :] = False
         mask = (mask.T if flip else mask)[:: rng.choice([-1, 1]), :: rng.choice([-1, 1])]
         if not nested:
             mask = turned(rng, mask)
