@@ -1,7 +1,6 @@
 """Released answers stay as they are. Scores may move in their last digits from one processor to another."""
 
 import json
-import re
 
 import pytest
 from golden import CASES, answer, file_of
@@ -33,12 +32,7 @@ def assert_same(ours, released, rough, place):
         assert ours == released, place
 
 
-def among_released_models(record):
-    """Leave models that were added since out of the lists of models."""
-    return json.loads(re.sub(r'"contrastive +grids[^"]*", |contrastive, ', "", json.dumps(record)))
-
-
 @pytest.mark.parametrize(("model", "case"), [(model, case) for model in CASES for case in CASES[model]])
 def test_a_released_answer_is_unchanged(model, case):
     released = dict(map(json.loads, file_of(model).read_text().splitlines()))
-    assert_same(among_released_models(answer(model, case)), released[case], model in ROUGH, case)
+    assert_same(answer(model, case), released[case], model in ROUGH, case)
