@@ -124,9 +124,11 @@ def difference(first: Concept, second: Concept, seconds: float = 20.0) -> Differ
     returns the best edits so far.
     """
     graphs = _labelled(first), _labelled(second)
-    matcher = nx.isomorphism.DiGraphMatcher(*graphs, node_match=_same_words, edge_match=_same_words)
+    # The matcher walks sets, whose order for names would change from one run to the next.
+    numbered, (ours, theirs) = map(nx.convert_node_labels_to_integers, graphs), map(list, graphs)
+    matcher = nx.isomorphism.DiGraphMatcher(*numbered, node_match=_same_words, edge_match=_same_words)
     if matcher.is_isomorphic():
-        return Difference(0, dict(matcher.mapping), ())
+        return Difference(0, {ours[one]: theirs[other] for one, other in sorted(matcher.mapping.items())}, ())
     started = time.monotonic()
     path: list[tuple[Any, Any]] = [(part, None) for part in first.parts] + [(None, part) for part in second.parts]
     costs = {"edge_subst_cost": _arc_cost, "edge_del_cost": _arc_cost, "edge_ins_cost": _arc_cost}

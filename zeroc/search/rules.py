@@ -160,6 +160,9 @@ def best_rules(
             for each, _, cost in judged
         ):
             continue
+        idle = rule.kind and rule.conditions and all(said.number and not said.relation for said in rule.conditions)
+        if idle and marks is None:
+            continue  # It says nothing of its own part, so the rule about the whole image says the same.
         concept = _written(rule, name, marks is not None, whole)
         if not any(isomorphic(concept, verdict.concept) for _, verdict, _ in judged):
             verdict = evidence.judge(concept)
