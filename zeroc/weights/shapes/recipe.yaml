@@ -9,6 +9,7 @@ data:
   nested: 0.65
   fused: 0.6
   solid: 0.25
+  uneven: 0.35
 vocabulary: [Rect, Eshape, inside, encloses, non_overlap, left_of, above, same_color, longer]
 computed: false
 framing: {kind: grid, corners: false}
