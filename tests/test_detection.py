@@ -208,6 +208,12 @@ def test_a_line_is_followed_through_any_number_of_joints(side, pitch):
     assert zeroc.ask(lattice, "How many lines are there?", background=0).answer == str(2 * len(range(1, side, pitch)))
 
 
+def test_the_shortest_rungs_of_a_dense_ladder_are_lines():
+    image = np.zeros((7, 20), int)
+    image[[2, 4], 1:19] = image[2:5, [2, 4, 6, 9, 12, 14, 17]] = 1
+    assert zeroc.ask(image, "How many lines are there?").answer == "9"
+
+
 @pytest.mark.parametrize(("guess", "chains"), [(None, False), (lambda on: on - 0.5, True), (lambda on: on + 1, True)])
 def test_the_proposer_spares_the_chains_and_they_mend_its_bad_guesses(monkeypatch, guess, chains):
     """One bad proposer leaves each seed as it is, and the other turns on all that it may."""

@@ -118,14 +118,16 @@ class _Search:
             rank = np.arange(len(order)) - np.searchsorted(group[order], group[order])
             chosen = order[rank < sampling.chains * (1 if sampling.rounds else 2 ** min(number, 20))]
             link, word = link[chosen], word[chosen]
-            waiting[link, word] = False
             for batch in self._batches(links[link, 0]):
                 seeds = Sets(np.repeat(np.arange(len(batch)), 2), np.sort(links[link[batch]], 1).ravel(), len(batch))
-                starts, words = seeds, word[batch]
+                words = word[batch]
                 if self.networks.proposer:
-                    starts, words = self._guess(seeds, words, found, waiting)
-                if starts.count:
-                    self._record(*self._settle(starts, words), found, waiting)
+                    self._refine(*self._guess(seeds, words, found, waiting), found, waiting)
+                    # A bad guess can lead a chain to another part, so a likely seed that is still open gets its own.
+                    again = np.flatnonzero((waiting & (chance > 0))[link[batch], words] & sampling.local)
+                    seeds, words = seeds.take(again), words[again]
+                self._refine(seeds, words, found, waiting)
+            waiting[link, word] = False
         if peel:
             for identity, logit in self._peeled(found, peel).items():
                 found[identity] = max(logit, found.get(identity, logit))
@@ -148,6 +150,10 @@ class _Search:
         logits = [found.get((int(word), cells.tobytes()), -1.0) for word, cells in zip(words, members, strict=True)]
         refused = np.flatnonzero(np.less(logits, 0))
         return masks.take(refused), words[refused]
+
+    def _refine(self, starts: Sets, words: np.ndarray, found: Found, waiting: np.ndarray) -> None:
+        if starts.count:
+            self._record(*self._settle(starts, words), found, waiting)
 
     def _settle(self, masks: Sets, words: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
         """Run chains until they stop growing; return the distinct nonempty masks and their words."""
