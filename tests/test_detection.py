@@ -3,6 +3,8 @@ import math
 import numpy as np
 import pytest
 from drawings import BOXED_F, EXTRA, LETTERS, beside, grid, pixel_sets, poses, scene_of
+from hypothesis import given
+from hypothesis import strategies as st
 
 import zeroc
 from zeroc.domains.boxes.definitions import BOX_RELATIONS
@@ -206,6 +208,14 @@ def test_a_line_is_followed_through_any_number_of_joints(side, pitch):
     found = zeroc.detect(comb, "Tshape", match="part", background=0)
     assert len(found.instances) == len(range(1, side - 1, pitch))
     assert zeroc.ask(lattice, "How many lines are there?", background=0).answer == str(2 * len(range(1, side, pitch)))
+
+
+@given(st.integers(0, 10**6), st.sampled_from(["Ashape", "Rect", "Eshape", "Hshape", "Pishape"]))
+def test_a_symmetric_concept_is_found_among_many_lines(seed, name):
+    rng = np.random.default_rng(seed)
+    others = (LETTERS[each] for each in rng.choice([each for each in LETTERS if each != name], 5))
+    image = beside(*(poses(each)[rng.integers(8)] for each in (*others, LETTERS[name])))
+    assert len(zeroc.detect(poses(image)[rng.integers(8)], name, model="exact").instances) == 1
 
 
 def test_the_shortest_rungs_of_a_dense_ladder_are_lines():

@@ -102,6 +102,10 @@ def test_a_superlative_on_a_sub_concept_compares_its_instances():
         ("Is the yellow object larger than the block?", "yes"),
         ("Is the number of holes larger than the number of blocks?", "yes"),
         ("Is there an object that has the same shape as the green object?", "yes"),
+        ("How many things are either Rects or Blocks?", "3"),
+        ("How many objects are not Rects?", "6"),
+        ("Is the largest object a Rect?", "yes"),
+        ("Is the green object a Rect?", "no"),
         ("Is there a maroon object?", "no"),
     ],
 )

@@ -27,8 +27,8 @@ from zeroc.reasoning.program import (
 
 #: Words that hold of every object.
 ANYTHING = ("thing", "object")
-_SAME = "same_object"
-BUILT_IN = {(ANYTHING[0], 1), (ANYTHING[1], 1), (_SAME, 2)}
+SAME = "same_object"
+BUILT_IN = {(ANYTHING[0], 1), (ANYTHING[1], 1), (SAME, 2)}
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class World:
     present: Tensor
     #: Maps a name and an arity to logits: (scenes, N) or (scenes, N, N).
     logits: Callable[[str, int], Tensor]
+    #: (scenes, N) a number that objects with the same cells share, where there may be such.
+    identity: Tensor | None = None
 
 
 class Table(NamedTuple):
@@ -134,7 +136,9 @@ class _Executor:
         return torch.where(holds, self.operators.true, self.operators.false)
 
     def predicate(self, name: str, arity: int) -> Tensor:
-        if (name, arity) == (_SAME, 2) or name == DISTINCT:
+        if (name, arity) == (SAME, 2) and (identity := self.world.identity) is not None:
+            return self.truth(identity[:, :, None] == identity[:, None])
+        if (name, arity) == (SAME, 2) or name == DISTINCT:
             return self.truth(self.same ^ (name == DISTINCT))
         if (name, arity) == (ANYTHING[0], 1):
             return self.truth(self.world.present > 0)

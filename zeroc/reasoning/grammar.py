@@ -15,6 +15,7 @@ from lark import Lark, Token, Tree, UnexpectedToken
 
 from zeroc.core.predicate import Vocabulary
 from zeroc.errors import ProgramError
+from zeroc.reasoning.executor import ANYTHING, SAME
 from zeroc.reasoning.phrases import BIGGER, SMALLER, Meaning, Phrasebook, Said
 from zeroc.reasoning.program import (
     Call,
@@ -26,6 +27,7 @@ from zeroc.reasoning.program import (
     for_model,
     parse_program,
     renamed,
+    rewritten,
     walk,
 )
 
@@ -286,6 +288,23 @@ def _loosened(program: Node, vocabulary: Vocabulary) -> Node:
     others = {
         Variable(each.variable) if isinstance(each, Quantifier) else each for call in typed for each in call.arguments
     }
-    return renamed(
-        program, lambda call: "thing" if call.name == "object" and call.arguments[0] in others else call.name
+    return _identified(
+        renamed(program, lambda call: "thing" if call.name == "object" and call.arguments[0] in others else call.name),
+        vocabulary,
     )
+
+
+def _identified(program: Node, vocabulary: Vocabulary) -> Node:
+    """A computed object is of another kind, such as a concept, if something of that kind has just its cells."""
+    objects = {node.arguments[0] for node in walk(program) if isinstance(node, Call) and node.name == "object"}
+
+    def change(call: Call) -> Node:
+        word, subject = vocabulary.predicates.get(call.name), call.arguments[0]
+        variable = Variable(subject.variable) if isinstance(subject, Quantifier) else subject
+        kind = len(call.arguments) == 1 and call.name not in ANYTHING and (not word or word.proposes)
+        if not kind or variable not in objects:
+            return call
+        twin = Variable(f"{variable}_")
+        return Quantifier("exists", twin.name, Logic("and", (Call(call.name, (twin,)), Call(SAME, (twin, subject)))))
+
+    return rewritten(program, change)

@@ -143,16 +143,21 @@ def for_model(program: Node, vocabulary: Vocabulary) -> Node:
     return program
 
 
-def renamed(node: Node, rename: Callable[[Call], str]) -> Node:
-    """Rebuild a program with the name that ``rename`` gives each call."""
+def rewritten(node: Node, change: Callable[[Call], Node]) -> Node:
+    """Rebuild a program with what ``change`` makes of each call, innermost first."""
     if isinstance(node, Quantifier):
-        return replace(node, body=renamed(node.body, rename))
+        return replace(node, body=rewritten(node.body, change))
     if isinstance(node, Describe):
-        return replace(node, subject=renamed(node.subject, rename))
+        return replace(node, subject=rewritten(node.subject, change))
     if isinstance(node, Variable | Number):
         return node
-    name = rename(node) if isinstance(node, Call) else node.name
-    return replace(node, name=name, arguments=tuple(renamed(each, rename) for each in node.arguments))
+    node = replace(node, arguments=tuple(rewritten(each, change) for each in node.arguments))
+    return change(node) if isinstance(node, Call) else node
+
+
+def renamed(node: Node, rename: Callable[[Call], str]) -> Node:
+    """Rebuild a program with the name that ``rename`` gives each call."""
+    return rewritten(node, lambda call: replace(call, name=rename(call)))
 
 
 def width(program: Node) -> int:

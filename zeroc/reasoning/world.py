@@ -32,4 +32,7 @@ def world_of(scene: Scene, things: list[Thing], concepts: Mapping[str, Plan]) ->
         return F.pad(torch.as_tensor(table).float(), (0, padding) * arity, value=-np.inf)[None]
 
     # A supplied part that scores under 0.5 keeps its number, but no variable stands for it.
-    return World(torch.tensor([[max(thing.kinds.values()) >= 0 for thing in things] or [False]]), logits)
+    present = [max(thing.kinds.values()) >= 0 for thing in things] or [False]
+    first: dict[bytes, int] = {}
+    identity = [first.setdefault(scene.members[thing.operand].tobytes(), n) for n, thing in enumerate(things)] or [0]
+    return World(torch.tensor([present]), logits, torch.tensor([identity]))

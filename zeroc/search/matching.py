@@ -101,13 +101,18 @@ class Matcher:
         return frozenset(self._cover.add({}, set(leaves) - computed)), computed
 
     def _narrow(self, plan: Plan, options: list[Options]) -> None:
-        """In a large scene, drop the options that a formula relates to no option of a linked slot."""
+        """In a large scene, drop the options that a formula relates to no option of a linked slot.
+
+        All slots are narrowed at once, because ``precedence`` needs symmetric slots to keep the same options.
+        """
+        kept = [np.ones(len(own.fillings), bool) for own in options]
         for link in plan.links:
             first, second = options[link.first].operand[:, None], options[link.second].operand
             if DENSE < first.size * second.size <= _PAIRS and self.scene.is_cheap(link.word, first, second):
                 holds = (self.scene.relation(link.word, first, second) <= HOLDS) & (first != second)
-                options[link.first] = options[link.first].where(holds.any(1))
-                options[link.second] = options[link.second].where(holds.any(0))
+                kept[link.first] &= holds.any(1)
+                kept[link.second] &= holds.any(0)
+        options[:] = [own if keep.all() else own.where(keep) for own, keep in zip(options, kept, strict=True)]
 
     def nearest(self, steps: int, wanted_below: float = math.inf) -> Match:
         """Return the cheapest placement found in ``steps`` more steps; parts may be ``MISSING``.
