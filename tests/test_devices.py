@@ -23,6 +23,8 @@ JOBS = {
     "detect": lambda **on: zeroc.detect(BOXED_F, "Fshape", **on),
     "classify": lambda **on: zeroc.classify(LETTERS["Eshape"], "Eshape,Fshape", model="contrastive", **on),
     "acquire": lambda **on: zeroc.acquire(LETTERS["Fshape"], **on),
+    "rule": lambda **on: zeroc.acquire(LETTERS["Lshape"], marks=[[LETTERS["Lshape"] > 0]], negatives=[[1, 0, 0]], **on),
+    "mine": lambda **on: zeroc.mine([LETTERS["Fshape"]] * 3, **on)[0],
     "ask": lambda **on: zeroc.ask(BOXED_F, "How many vertical lines are inside a Rect?", **on),
     "joint": lambda **on: zeroc.detect(LETTERS["Lshape"], "Lshape", method="joint", **on),
     "shapes": lambda **on: zeroc.detect(LETTERS["Rect"], "Rect", model="shapes", **on),

@@ -67,3 +67,15 @@ def test_a_model_folder_and_a_checkpoint_of_format_2(cli, tmp_path):
     assert terms == pytest.approx(json.loads((folder / "terms.json").read_text()), abs=1e-3)
     assert cli("train", folder / "recipe.yaml", "-o", folder, "--resume").code == 0
     assert torch.load(folder / "checkpoint.ckpt", weights_only=True)["global_step"] == 4
+
+
+def test_a_concept_file_and_a_model_with_a_proposer_of_format_2():
+    folder = STORED.with_name("format2")
+    ladder = zeroc.load_concept(folder / "Ladder.yaml")
+    assert str(ladder.counts["rungs"]) == "2+" and str(ladder.relations[1].word) == "ends_on or crosses"
+    model, masks = zeroc.load_model(folder / "proposing", "cpu"), torch.linspace(0, 1, BOXED_F.size)
+    energy = zeroc.compose("Rect", BOXED_F, model)
+    seeds = model.networks.seeds(model.networks.features(energy.field))
+    values = [float(energy(masks.view(1, 1, *BOXED_F.shape))), float(seeds.mean())]
+    assert values == pytest.approx(json.loads((folder / "proposing/values.json").read_text()), abs=1e-3)
+    assert zeroc.detect(BOXED_F, "Frame", model=model).present
