@@ -218,6 +218,15 @@ def test_a_symmetric_concept_is_found_among_many_lines(seed, name):
     assert len(zeroc.detect(poses(image)[rng.integers(8)], name, model="exact").instances) == 1
 
 
+@pytest.mark.parametrize("model", ["grid", "exact"])
+def test_a_comb_of_twenty_parts_is_found_within_the_budget(model):
+    image, teeth = np.zeros((6, 41), int), [f"tooth{n}" for n in range(19)]
+    image[1] = image[1:5, 2:-1:2] = 1
+    comb = concept(dict.fromkeys(["spine", *teeth], "Line"), *(f"{tooth},ends_on,spine" for tooth in teeth))
+    found = zeroc.detect(image, comb, model=model, background=0, budget=5000)
+    assert len(found.instances) == 1 and not found.truncated
+
+
 def test_the_shortest_rungs_of_a_dense_ladder_are_lines():
     image = np.zeros((7, 20), int)
     image[[2, 4], 1:19] = image[2:5, [2, 4, 6, 9, 12, 14, 17]] = 1

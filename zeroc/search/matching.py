@@ -266,7 +266,9 @@ class Matcher:
         """Return the options that suit the slots already filled, cheapest first, their energies, and no bound."""
         scene, options, ordered = self.scene, run.options[slot], precedence(run.plan)
         low = max((choice for other, choice in run.chosen.items() if (other, slot) in ordered), default=0)
-        index = np.arange(low, len(options.fillings))
+        # In an instance, each symmetric slot that comes after this one needs a later option of its own.
+        later = sum(first == slot and second < len(run.options) for first, second in ordered) if run.strict else 0
+        index = np.arange(low, len(options.fillings) - later)
         energy = options.energy[index]
         links = [
             link
