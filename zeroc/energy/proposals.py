@@ -124,7 +124,8 @@ class _Search:
                 if self.networks.proposer:
                     self._refine(*self._guess(seeds, words, found, waiting), found, waiting)
                     # A bad guess can lead a chain to another part, so a likely seed that is still open gets its own.
-                    again = np.flatnonzero((waiting & (chance > 0))[link[batch], words] & sampling.local)
+                    own = link[batch], words
+                    again = np.flatnonzero(waiting[own] & (chance[own] > 0) & sampling.local)
                     seeds, words = seeds.take(again), words[again]
                 self._refine(seeds, words, found, waiting)
             waiting[link, word] = False

@@ -21,7 +21,7 @@ from zeroc.energy.composition import GraphEnergy
 from zeroc.energy.model import LearnedModel
 from zeroc.energy.sampler import langevin
 from zeroc.errors import UsageError
-from zeroc.evaluation.hardware import RSS_UNIT
+from zeroc.evaluation.hardware import RSS_UNIT, peak_megabytes
 from zeroc.evaluation.tables import Table
 from zeroc.evaluation.workloads import BUSY, GROWTH, JOBS, LIBRARY, Workload
 from zeroc.graphs.library import Library
@@ -78,16 +78,14 @@ def _papers_way(case: Workload, image: np.ndarray, device: str) -> float:
 
 def job_row(label: str, device: str, most: int | None) -> tuple[object, ...]:
     """Time one job in this process."""
-    import resource  # Only Unix has it.
-
     case = JOBS[label]
     images = _images(case, most)
     low, median, high = _each(case, images, case.model, device)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / RSS_UNIT
+    peak = peak_megabytes()
     comparable = images[0].ndim == 2 and case.method == "assign"
     exact = f"{median / _each(case, images, 'exact', 'cpu')[1]:.1f}" if comparable else ""
     paper = f"1 / {1000 * _papers_way(case, images[0], device) / median:,.0f}" if case.concept and case.sampled else ""
-    return label, case.model, len(images), f"{median:.1f} ({low:.1f} to {high:.1f})", exact, paper, round(peak)
+    return label, case.model, len(images), f"{median:.1f} ({low:.1f} to {high:.1f})", exact, paper, peak
 
 
 def growth_row(label: str, device: str, most: int | None) -> tuple[object, ...]:

@@ -13,7 +13,7 @@ from zeroc.core.examples import Example
 from zeroc.domains.grid.generators.figures import Figures
 from zeroc.domains.lines import layout
 from zeroc.domains.placing import between
-from zeroc.evaluation.hardware import RSS_UNIT
+from zeroc.evaluation.hardware import peak_megabytes
 from zeroc.evaluation.objects import OnTasks
 from zeroc.evaluation.trial import Measures, Setup, Trial
 from zeroc.evaluation.trials import distinct_figures
@@ -82,10 +82,7 @@ class MinedTasks(OnTasks):
     n: Literal[1] = 1
 
     def measure(self, setup: Setup, index: int) -> Measures:
-        import resource  # Only Unix has it.
-
         assert setup.data is not None
         model, started = setup.options(self.model)["model"], time.process_time()
         mined = zeroc.mine(setup.data / self.tasks, model=model, seed=setup.seed, device=setup.device)
-        minutes, peak = (time.process_time() - started) / 60, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        return {"files": len(mined), "minutes": minutes, "peak MB": peak // RSS_UNIT}
+        return {"files": len(mined), "minutes": (time.process_time() - started) / 60, "peak MB": peak_megabytes()}

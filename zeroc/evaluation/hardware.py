@@ -23,3 +23,10 @@ def hardware(device: str, threads: int | None = None) -> str:
     named = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None
     processor = named[1] if named else platform.machine()
     return f"{processor}, {threads or torch.get_num_threads()} thread(s), torch {torch.__version__}"
+
+
+def peak_megabytes() -> int:
+    """Return the most memory that this process has held so far."""
+    import resource  # Only Unix has it.
+
+    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / RSS_UNIT)

@@ -3,7 +3,7 @@
 import time
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -57,7 +57,7 @@ class Selection(OnFile):
         return {"solved": float(not counts["false"] and not counts["missed"]), "seconds": seconds}
 
 
-def random_rule(rng: np.random.Generator, tables: list[dict[str, np.ndarray]]) -> tuple[Concept, np.ndarray]:
+def random_rule(rng: np.random.Generator, tables: list[dict[str, np.ndarray]]) -> np.ndarray:
     """Draw a rule of two parts, of which the second may be forbidden, and tell which scenes' tables obey it."""
     one, other = (
         [str(rng.choice(CATEGORIES[str(name)])) for name in rng.choice(list(CATEGORIES), size, replace=False)]
@@ -70,10 +70,7 @@ def random_rule(rng: np.random.Generator, tables: list[dict[str, np.ndarray]]) -
         related = scores[relation] > 0 if relation else ~np.eye(len(first), dtype=bool)
         return bool((first & ((related & second).any(1) != absent)).any())
 
-    parts: dict[str, Any] = {"a": ["object", *one], "b": ["object", *other]}
-    parts |= {"b": {"is": parts["b"], "count": 0}} if absent else {}
-    concept = Concept.from_dict({"parts": parts, "relations": [["a", relation, "b"]] if relation else []})
-    return concept, np.array(list(map(holds, tables)))
+    return np.array(list(map(holds, tables)))
 
 
 class SceneRules(Trial):
@@ -102,7 +99,7 @@ class SceneRules(Trial):
             else [(scatter(rng, int(rng.integers(3, 11))), None) for _ in range(200)]
         )
         tables = [true_scores(*each) for each in graphs]
-        drawn = (random_rule(rng, tables)[1] for _ in range(1000))
+        drawn = (random_rule(rng, tables) for _ in range(1000))
         true = next((each for each in drawn if min(each.sum(), (~each).sum()) >= 1.5 * self.examples), None)
         if true is None:
             raise UsageError(f"{self.label}: too few scenes for {self.examples} examples on each side and a test")
