@@ -1,4 +1,4 @@
-# Lone strokes and pairs of strokes, written or set in type, which train sketch. See README.md.
+# Lone strokes and right-angled pairs, written or set in type, for the domain drawing. See README.md.
 generator: strokes
 side: [26, 38]
 figures: [1, 5]

@@ -14,6 +14,8 @@ trials:
         - {label: Graphs acquired from one grid, acquired: true}
         - {label: "exact, on a thinned copy", model: exact, thinned: 7}
   - {<<: *korean, column: Our own strokes, data: handwritten, n: 90, each: [*ways]}
+  - &nearest {<<: *korean, label: Hausdorff, model: none, stored: handwritten, each: []}
+  - {<<: *nearest, column: Our own strokes, data: handwritten, n: 90}
   - &print
     task: classify
     model: sketch
@@ -24,5 +26,9 @@ trials:
     column: DejaVu
     each: [*ways]
   - <<: *print
+    column: Four other sans-serif families
+    data: {generator: glyphs, families: [Liberation Sans, Open Sans, FreeSans, Roboto]}
+  - &type {<<: *print, label: Hausdorff, model: none, stored: {generator: glyphs}, each: []}
+  - <<: *type
     column: Four other sans-serif families
     data: {generator: glyphs, families: [Liberation Sans, Open Sans, FreeSans, Roboto]}

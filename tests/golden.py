@@ -91,6 +91,10 @@ CASES = {
         "acquire": call("acquire", "drawing.png"),
         "ask": command("ask", "How many lines are there?", "drawing.png", "--json"),
     },
+    "diagram": {
+        "present": call("detect", "construction.png", concept({"a": "Line", "b": "Circle"}, "a spans b")),
+        "acquire": call("acquire", "construction.png"),
+    },
     "render3d": {
         "present": call("detect", "solid.png", "Eshape"),
         "acquire": call("acquire", "solid.png"),
@@ -116,6 +120,8 @@ CASES = {
         "ask": command("ask", "How many diagonals touch a line?", "arrows.txt", "--json"),
     },
 }
+#: The first release's sketch, of the domain ``drawing``, as users' taught copies of it still are.
+CASES["../format1/first_sketch"] = CASES["sketch"]
 
 
 def file_of(model):

@@ -94,7 +94,7 @@ def test_check_reports_every_file(cli):
     Path("bad.yaml").write_text("parts: {a: Line, b: Line}\nrelations:\n  - [a, paralel, b]\n")
     run = cli("check", "bad.yaml", "RectE1a")
     assert run.code == 2 and run.err == 'error: bad.yaml:3: unknown relation "paralel"; did you mean "parallel"?\n'
-    assert "RectE1a is valid for contrastive, exact, grid" in run.out and "shapes" in run.out
+    assert "RectE1a is valid for contrastive, diagram, exact, grid" in run.out and "shapes" in run.out
 
 
 def test_show_list_and_diff(cli):

@@ -158,7 +158,9 @@ def test_a_file_reference_survives_saving_elsewhere(tmp_path):
 
 
 def test_a_word_that_the_model_lacks_names_those_that_know_it():
-    with pytest.raises(zeroc.ConceptError, match=r'shapes never learned "Line"; these did: contrastive, exact'):
+    with pytest.raises(
+        zeroc.ConceptError, match=r'shapes never learned "Line"; these did: contrastive, diagram, exact'
+    ):
         plan("Fshape", "shapes")
 
 

@@ -18,11 +18,12 @@ BUSY = beside(BOXED_F, LETTERS["Rect"], LETTERS["Plus"], 3 * LETTERS["Eshape"], 
 IMAGES = {
     "grid": BUSY,
     "drawing": GOLDEN / "drawing.png",
+    "linework": GOLDEN / "construction.png",
     "render": GOLDEN / "solid.png",
     "tabletop": GOLDEN / "table.png",
     "tileworld": GOLDEN / "world.png",
 }
-MODELS = [*shipped_names(), str(ROOT / "tests/fixtures/format1/taught")]
+MODELS = [*shipped_names(), *(str(ROOT / "tests/fixtures/format1" / name) for name in ("taught", "first_sketch"))]
 WORDS = [(model, word) for model in MODELS for word in own_vocabulary(model).predicates]
 OTHERS = {"outside": ("patch", "plump"), "supplied": ("cup", "full", "beside", "inside", "encloses", "left_of")}
 WORDS += [(model, word) for model, words in OTHERS.items() for word in words]
@@ -93,7 +94,7 @@ def test_a_predicate_keeps_its_signature(model, name):
     # A program and the table say the same, so every job reads one set of scores.
     inner = "".join(f"exists(Object, lambda {x}: " for x in "ab"[: word.arity])
     named = "".join(
-        f"({kind}(a) or not {kind}(a)) and " for kind in {"object", "cluster", "hole"} & {*kinds} if own.model.computed
+        f"({kind}(a) or not {kind}(a)) and " for kind in {*kinds} if own.model.predicates[kind.lower()].yields
     )
     value = zeroc.evaluate(f"{inner}{named}{name}({', '.join('ab'[: word.arity])}){')' * word.arity}", own)
     assert value.item() == pytest.approx(scores.max(), abs=1e-5)

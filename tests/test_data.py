@@ -99,7 +99,15 @@ def test_shapes_never_sees_two_nested_rectangles_with_an_e():
 
 
 @pytest.mark.parametrize(
-    ("model", "recipe"), [("grid", "lines"), ("shapes", "shapes"), ("render3d", "bars3d"), ("clevr", "clevr")]
+    ("model", "recipe"),
+    [
+        ("grid", "lines"),
+        ("shapes", "shapes"),
+        ("render3d", "bars3d"),
+        ("clevr", "clevr"),
+        ("sketch", "freehand"),
+        ("diagram", "ruled"),
+    ],
 )
 def test_the_data_recipes_are_those_that_trained_the_models(model, recipe):
     assert read_recipe(model).data == read_data_recipe(recipe)

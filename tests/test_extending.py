@@ -141,7 +141,7 @@ def test_a_word_that_cannot_be_made_says_why(make, cause):
 
 def test_a_plugin_serves_each_command_and_its_workers_and_then_is_gone(cli, files):
     plugin = ("--plugin", "words.py")
-    assert "valid for contrastive, exact, grid" in cli("check", "Double.json", *plugin).out
+    assert "valid for contrastive, diagram, exact, grid" in cli("check", "Double.json", *plugin).out
     assert "twice" in cli(*plugin, "list", "models").out
     assert "twice" in cli("acquire", "bars.json", "--model", "exact", *plugin).out
     assert cli("ask", "Is a line twice a line?", "bars.json", "--json", *plugin).records[0]["answer"] == "yes"

@@ -10,7 +10,7 @@ from zeroc.domains.drawing.generators.glyphs import LETTERS as GLYPHS
 from zeroc.domains.drawing.generators.strokes import Strokes
 from zeroc.domains.drawing.ink import figures_of
 from zeroc.evaluation.thinning import thinned
-from zeroc.training.recipe import read_recipe
+from zeroc.io.recipes import read_data_recipe
 
 NINE = ("Lshape", "Tshape", "Cshape", "Hshape", "Pishape", "Rect", "Eshape", "Fshape", "Ashape")
 
@@ -29,8 +29,8 @@ def penned(*strokes, width=4):
     return canvas
 
 
-def test_training_sees_no_figure_of_three_strokes():
-    data = read_recipe("sketch").data
+def test_the_strokes_generator_shows_no_figure_of_three_strokes():
+    data = read_data_recipe("strokes")
     assert not data.concepts
     for parts in (data.example(0, index, 1).parts for index in range(60)):
         labels = ndimage.label(np.any([part.mask for part in parts], 0), np.ones((3, 3)))[0]

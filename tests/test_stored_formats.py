@@ -8,6 +8,7 @@ import pytest
 import torch
 from drawings import BOXED_F, ROOT
 from safetensors.torch import load_file
+from test_sketch import penned
 
 import zeroc
 from zeroc.domains.grid.regions import grid_field
@@ -79,3 +80,26 @@ def test_a_concept_file_and_a_model_with_a_proposer_of_format_2():
     values = [float(energy(masks.view(1, 1, *BOXED_F.shape))), float(seeds.mean())]
     assert values == pytest.approx(json.loads((folder / "proposing/values.json").read_text()), abs=1e-3)
     assert zeroc.detect(BOXED_F, "Frame", model=model).present
+
+
+def test_a_model_and_a_checkpoint_of_curves(cli, tmp_path):
+    folder = shutil.copytree(STORED.with_name("format2") / "curves", tmp_path / "curves")
+    concept = {
+        "parts": {"a": ["Line", "loose"], "b": "Line"},
+        "relations": [["a", "meets", "b"], ["a", "touches", "b"]],
+    }
+    energy = zeroc.compose(concept, ROOT / "tests/fixtures/golden/construction.png", folder)
+    masks = torch.linspace(0, 1, 2 * energy.field.image[..., 0].size).view(1, 2, *energy.field.shape)
+    terms = {name: float(term) for name, term in energy.terms(masks).items()}
+    assert terms == pytest.approx(json.loads((folder / "terms.json").read_text()), abs=1e-2)
+    unbroken = load_file(folder / "weights.safetensors")
+    assert cli("train", folder / "recipe.yaml", "-o", folder, "--resume").code == 0
+    resumed = load_file(folder / "weights.safetensors")
+    assert all(torch.allclose(resumed[name], weight, atol=0.02) for name, weight in unbroken.items())
+
+
+def test_the_first_model_of_drawings_can_still_be_taught(tmp_path):
+    images = [np.asarray(penned((20, 20 + 4 * n, 100, 90)).convert("RGB")) for n in range(5)]
+    examples = [{"image": image, "mask": image[..., 0] < 128} for image in images]
+    zeroc.learn("Slant", examples, STORED / "first_sketch", output=tmp_path / "more", steps=2, progress=False)
+    assert zeroc.detect(penned((20, 20, 20, 100, 90, 100)), "Lshape", model=tmp_path / "more").present

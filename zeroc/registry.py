@@ -33,10 +33,11 @@ def _modules(name: str) -> Iterator[Any]:
 
 @cache
 def shipped_words() -> dict[str, Predicate]:
-    """Return the signature of every word that a shipped domain declares, by ``key``."""
+    """Return the signature of every word that a shipped domain declares, by ``key``. An older word keeps its name."""
     found: dict[str, Predicate] = {}
-    for listed in (getattr(module, group, ()) for group in ("WORDS", "COMPUTED") for module in _modules("words")):
-        found |= {name: word for name, word in by_key(listed).items() if name not in found}
+    groups = [getattr(module, group, ()) for module in _modules("words") for group in ("WORDS", "COMPUTED")]
+    for word in sorted((word for listed in groups for word in listed), key=lambda word: word.yields):
+        found.setdefault(key(word.name), word)
     return found
 
 

@@ -52,6 +52,11 @@ class Domain(Settings):
     segmented: ClassVar[bool] = True
     #: Whether ``view`` shows an example differently each time.
     augments: ClassVar[bool] = False
+    #: Whether its cells lie along curves, and on no lattice. Its energies then judge its ``guesses``.
+    curves: ClassVar[bool] = False
+    #: Whether its images seldom show a concept exactly. Classification then weighs all the evidence for each, and
+    #: acquisition keeps what most examples show.
+    inexact: ClassVar[bool] = False
 
     @abstractmethod
     def encode(self, image: Image, background: Background = None) -> "Field":
@@ -65,6 +70,19 @@ class Domain(Settings):
         """Return the cells of a training image, and for each of its (n, height, width) masks, the cells under it."""
         field = self.encode(Image("", image), None if self.pictures else 0)
         return field.cells, [np.isin(np.arange(len(field.cells)), field.cells_under(mask)) for mask in masks]
+
+    @property
+    def oriented(self) -> bool:
+        """For a domain of curves: whether a primitive may hold at some turns and not at others."""
+        return False
+
+    def training_field(self, example: "Example") -> "Field":
+        """For a domain of curves: turn a training example into cells."""
+        return self.encode(Image("", example.image))
+
+    def guesses(self, field: "Field") -> list[np.ndarray]:
+        """For a domain of curves: return the sorted cells of each mask that is worth scoring, object by object."""
+        return []
 
     def computed(self) -> "Computed | None":
         """Return the parts and words that it can compute, for a model that asks for them."""

@@ -24,6 +24,8 @@ class TruePart:
     box: np.ndarray
     #: Parts of one connected figure share this number.
     figure: int
+    #: The pixels that a mask of it must have, if some may be left out: a stroke without its hooks.
+    core: np.ndarray | None = None
 
     @classmethod
     def of(cls, primitive: str, mask: np.ndarray, figure: int) -> "TruePart":
@@ -43,7 +45,7 @@ class Example:
     mask: np.ndarray | None = None
     #: The names of the instance's parts, in the order of the first entries of ``parts``.
     names: tuple[str, ...] = ()
-    #: Settings that were drawn at random, such as the camera's.
+    #: Settings that were drawn at random, such as the camera's. ``unlabelled`` says that parts may be missing.
     notes: dict[str, Any] = field(default_factory=dict)
 
 
@@ -74,6 +76,10 @@ class Generator(Settings):
     def labelled(self) -> dict[str, Predicate]:
         """Return the words that a model can learn from these examples, by ``key``."""
         return by_key(self.domain.words)
+
+    def tables(self, example: Example) -> Mapping[str, np.ndarray]:
+        """For a domain of curves: return each word's (n,) or (n, n) logits on the parts, or NaN for no label."""
+        return {}
 
     def loose_pairs(self, rng: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Return up to (count, 2, 5) boxes that are in no image, and the primitive that each pair may pass for."""

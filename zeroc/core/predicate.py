@@ -87,11 +87,13 @@ class Predicate:
     implies: tuple[str, ...] = ()
     #: Whether it says more of a part's company than of the part. A rule may use it, but no description states it.
     incidental: bool = False
+    #: For a primitive that yields: whether a proposer finds it all the same.
+    proposed: bool = False
 
     @property
     def on_demand(self) -> bool:
         """Whether it is a primitive whose parts are computed, and only for a job that names it."""
-        return self.proposes and self.yields
+        return self.proposes and self.yields and not self.proposed
 
     def scored_by(self, scorer: Scorer | None) -> "Predicate":
         """Return the same word with another scorer."""

@@ -21,6 +21,8 @@ class Candidate:
     primitive: str
     cells: np.ndarray
     logit: float = CERTAIN
+    #: If it is only another reading of a part, such as one with a longer end: the cells of that part.
+    variant_of: np.ndarray | None = None
 
 
 class Proposer(ABC):

@@ -46,6 +46,9 @@ class Scene:
         self.own_energy = energy_of(np.array([candidate.logit for candidate in candidates]))
         #: The candidates that are in ``parts``: those that score 0.5 or more, or all that were supplied.
         self.listed = np.flatnonzero(self.own_energy <= HOLDS)
+        #: For each other reading of a part, that part. A search may take either, but never both.
+        self.original = _originals(self.candidates)
+        self.listed = np.setdiff1d(self.listed, list(self.original)) if self.original else self.listed
         self._unions: dict[frozenset[int], int] = {}
         self._leaves: dict[int, list[int]] = {}
         self._parts: dict[int, Part] = {}
@@ -202,6 +205,10 @@ class Scene:
             gap <= 4 * self.field.cells.pitch[self.members[candidate][0]]
         )
 
+    def distinct(self, candidates: tuple[int, ...]) -> tuple[int, ...]:
+        """Put for each other reading of a part that part itself."""
+        return tuple(self.original.get(each, each) for each in candidates) if self.original else candidates
+
     def union(self, candidates: Sequence[int]) -> int:
         """Return the operand that stands for several candidates together."""
         present = frozenset(candidates) - {MISSING}
@@ -303,6 +310,14 @@ class Scene:
         if len(operands) == 1:
             return float(self.attribute(word, np.array(operands))[0])
         return float(self.relation(word, *operands))
+
+
+def _originals(candidates: Sequence[Candidate]) -> dict[int, int]:
+    variants = {
+        n: (each.primitive, own.tobytes()) for n, each in enumerate(candidates) if (own := each.variant_of) is not None
+    }
+    numbers = {(each.primitive, each.cells.tobytes()): n for n, each in enumerate(candidates)} if variants else {}
+    return {number: numbers[own] for number, own in variants.items() if own in numbers}
 
 
 def _highest(operands: np.ndarray | int) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import permutations
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -59,6 +60,13 @@ class Arguments:
         return self._memo[name]
 
 
+def _within_objects(scene: "Scene") -> Iterator[tuple[int, ...]]:
+    """Yield each ordered pair of the parts of one object, unless it has very many."""
+    listed = scene.listed[np.argsort(scene.region[scene.listed], kind="stable")]
+    for own in np.split(listed, np.flatnonzero(np.diff(scene.region[listed])) + 1):
+        yield from permutations(own.tolist(), 2) if len(own) <= DENSE else ()
+
+
 @dataclass
 class Tables:
     """The passes that a scene has made, and each word's logits in them."""
@@ -100,6 +108,9 @@ class Tables:
         """Return the logits of (n, arity) operands, scoring in few passes those that are new."""
         wanted = list(map(tuple, rows.tolist()))
         if new := [each for each in dict.fromkeys(wanted) if each not in self._places]:
+            if rows.shape[1] == 2 and scene.model.domain.curves and all(len(each) == 1 for each in self._places):
+                # A pass costs as much as a hundred pairs, and a search will ask about most of these one by one.
+                new = list(dict.fromkeys([*new, *_within_objects(scene)]))
             places = ((each, row) for each in self._passes(scene, np.array(new)) for row in range(len(each.rows)))
             self._places.update(zip(new, places, strict=True))
         found = [self._places[each] for each in wanted]

@@ -70,7 +70,8 @@ class GraphEnergy:
         )
         operands, source, target = _operands(sets, self._groups, plan.size)
         self._feed, self._into, self._entries = tensor(source, like), tensor(target, like), len(operands.cell)
-        shared = [word.name for word in networks.primitives]
+        own_nets = {word.name for word in model.manifest.taught_words}
+        shared = ["" if word.name in own_nets else word.name for word in networks.primitives]
         kinds = np.array([word.name for _, word in plan.leaves])
         words = np.full((self.chains, len(self._groups)), -1)
         words[:, : plan.size] = np.where(

@@ -56,6 +56,11 @@ def mlp(inputs: int, width: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(Dense(inputs, width), nn.ReLU(), Dense(width, width), nn.ReLU(), Dense(width, outputs))
 
 
+def smooth_mlp(inputs: int, width: int, outputs: int) -> nn.Sequential:
+    """Like ``mlp``, but with a slope that is continuous."""
+    return nn.Sequential(Dense(inputs, width), nn.SiLU(), Dense(width, width), nn.SiLU(), Dense(width, outputs))
+
+
 def word_vectors(count: int) -> nn.Parameter:
     """Make a learned vector for each of ``count`` predicates."""
     return nn.Parameter(torch.randn(count, WORD_SIZE) / WORD_SIZE**0.5)

@@ -92,7 +92,10 @@ class Networks(nn.Module):
 
 def networks_of(manifest: Manifest) -> Networks:
     """Make the networks that a manifest describes, with random weights."""
-    from zeroc.energy.rounded import RoundedNetworks  # Both build on this module.
+    from zeroc.energy.curves.networks import CurveNetworks  # All three build on this module.
+    from zeroc.energy.rounded import RoundedNetworks
     from zeroc.energy.smooth import SmoothNetworks
 
+    if manifest.domain.curves:
+        return CurveNetworks(manifest)
     return (SmoothNetworks if manifest.architecture.smooth else RoundedNetworks)(manifest)

@@ -27,6 +27,11 @@ class PartEnergy:
         order = np.lexsort((cell, sets.owner))
         return Sets(sets.owner, cell[order], sets.count), order
 
+    @property
+    def has_guesses(self) -> bool:
+        """Whether a chain starts at a guess of a whole part."""
+        return bool(self.networks.proposer) or self.manifest.domain.curves
+
     def links(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the (links, 2) cells that a chain may start on, and the guessed chance of an instance on each."""
         chance = self.networks.seeds(self.features)[:, self.number].sigmoid().cpu().numpy()

@@ -17,7 +17,7 @@ from torch.nn import functional as F
 from zeroc.core.cells import Cells, Sets
 from zeroc.core.predicate import Predicate
 from zeroc.energy.encoder import Encoder
-from zeroc.energy.layers import Dense, gather, greatest, groups, mlp, tensor, total
+from zeroc.energy.layers import Dense, gather, greatest, groups, mlp, smooth_mlp, tensor, total
 from zeroc.energy.manifest import Architecture, Manifest
 from zeroc.energy.networks import Energies, Networks
 from zeroc.energy.relations import EXTENT_INPUTS, SUMMARY, Operands, extent_inputs
@@ -26,10 +26,6 @@ from zeroc.energy.relations import EXTENT_INPUTS, SUMMARY, Operands, extent_inpu
 TRUE_LEVEL = -1.5
 _HEADS, _CHANNELS, _COUNTS, _KEYS, _RUN = 4, 6, 6, 12, 6
 _DESCRIPTION = _HEADS * _CHANNELS + _COUNTS + 2
-
-
-def _perceptron(inputs: int, width: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(Dense(inputs, width), nn.SiLU(), Dense(width, width), nn.SiLU(), Dense(width, outputs))
 
 
 @dataclass(frozen=True)
@@ -116,11 +112,11 @@ class SmoothEnergy(nn.Module):
         )
         self.lanes = sizes.lanes
         self.pooled, self.keys = Dense(width, _HEADS * (1 + _CHANNELS) + _COUNTS), Dense(width, 2 * _KEYS)
-        self.one = _perceptron(_DESCRIPTION, 2 * width, len(words) - len(relations))
+        self.one = smooth_mlp(_DESCRIPTION, 2 * width, len(words) - len(relations))
         inputs = EXTENT_INPUTS + 2 * _DESCRIPTION + _KEYS
         #: The relations between certain primitives, and those between any parts.
         self.typed, self.general = (
-            _perceptron(inputs, sizes.relation_width, count) if count else None
+            smooth_mlp(inputs, sizes.relation_width, count) if count else None
             for count in (sum(bool(word.on) for word in relations), sum(not word.on for word in relations))
         )
 

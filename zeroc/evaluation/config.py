@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, field_validator
 
 from zeroc.evaluation.corpora import Described, MinedTasks, Planted
+from zeroc.evaluation.drawings import FewShot, Members, Turned, Written
 from zeroc.evaluation.energies import Slope, Steering
 from zeroc.evaluation.generalisation import Extension, Ground
 from zeroc.evaluation.learning import Learn
@@ -27,6 +28,10 @@ AnyTrial = Annotated[
     | Instances
     | Acquire
     | OneShot
+    | FewShot
+    | Written
+    | Members
+    | Turned
     | Transfer
     | Ask
     | Synonyms

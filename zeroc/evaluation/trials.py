@@ -18,6 +18,7 @@ from zeroc.errors import InputError, UsageError
 from zeroc.evaluation.ablations import Ablation, search_without
 from zeroc.evaluation.baselines import Rule, commonest_label, guessed_graph, guessed_mask
 from zeroc.evaluation.cases import Case, External
+from zeroc.evaluation.hausdorff import nearest, stored_pictures
 from zeroc.evaluation.metrics import BOUND, BY_CLASS, count_instances, iou
 from zeroc.evaluation.thinning import thinned
 from zeroc.evaluation.trial import Measures, Setup, Trial
@@ -85,6 +86,9 @@ class Classify(OnCases):
     balanced: bool = False
     #: Thin a drawing and scale it to this many cells, for a model that reads grids.
     thinned: PositiveInt | None = None
+    #: In the model's place, answer with the nearest of this many pictures, by modified Hausdorff distance.
+    stored: DataRecipe | None = None
+    pictures: PositiveInt = 200
 
     def measure(self, setup: Setup, index: int) -> Measures:
         case, rng = self.case(setup, index), setup.rng(index)
@@ -95,7 +99,9 @@ class Classify(OnCases):
                 zeroc.acquire(each.image, name=str(each.concept), background=0, **setup.options("grid")).concept
                 for each in shown
             ]
-        if self.rule:
+        if self.stored:
+            label = nearest(case.image, stored_pictures(self.stored, setup.seed, self.pictures))
+        elif self.rule:
             label = commonest_label(self.labels(setup))
         else:
             seen = replace(case, image=thinned(case.image, self.thinned), background=0) if self.thinned else case

@@ -2,12 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from itertools import cycle, islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib import get_data_path
+from PIL import Image, ImageDraw, ImageFont
 
 import zeroc
+from zeroc.domains.drawing.generators.glyphs import CAPITALS
 from zeroc.domains.grid.generators.figures import Figures
+from zeroc.domains.linework.generators.constructions import Constructions
+from zeroc.domains.linework.generators.doodles import lines, ring
 from zeroc.domains.tileworld.generators import Reascan
 from zeroc.evaluation.trial import TEST
 from zeroc.files import EXPERIMENTS
@@ -47,6 +55,29 @@ def _from(recipe: str, *shown: str) -> Images:
     )
 
 
+def _page(marks: int) -> Images:
+    """Set the alphabet over and over, in rows of 25."""
+
+    def image(index: int) -> np.ndarray:
+        font = ImageFont.truetype(Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf"), 64)
+        page = Image.new("RGB", (1880, 40 + 90 * (marks // 25)), "white")
+        for number, letter in enumerate(islice(cycle(CAPITALS), index, index + marks)):
+            ImageDraw.Draw(page).text((30 + 73 * (number % 25), 20 + 90 * (number // 25)), letter, "black", font)
+        return np.asarray(page)
+
+    return image
+
+
+def _construction(index: int) -> np.ndarray:
+    """A triangle, among three circles."""
+    circles = [stroke for centre in (0, 1, 0.3 + 0.9j) for stroke in ring(centre + 3, 0.8)]
+    return (
+        Constructions(side=(340, 340))
+        .written("", lines(0, 1.5, 0.4 + 1.2j, 0) + circles, np.random.default_rng(index))
+        .image
+    )
+
+
 def _ask(question: str, times: int = 1) -> Callable[..., Any]:
     return lambda image, **shared: list(ask_all([image], [question] * times, **shared))
 
@@ -69,6 +100,11 @@ JOBS = {
     "Detect RectE2a as three shapes, 30 x 30": Workload("shapes", _from("nested", "RectE2a"), 8, "RectE2a"),
     "Detect an E in a picture, 160 x 160": Workload("render3d", _from("cluttered3d", "Eshape"), 4, "Eshape"),
     "Detect an E in a drawing": Workload("sketch", _from("handwritten", "Eshape"), 8, "Eshape"),
+    "Classify a drawing among the 26 capitals": Workload(
+        "sketch", _from("capitals"), 8, job=partial(zeroc.classify, among=list(CAPITALS.values()))
+    ),
+    "Detect an E on a page of 500 capitals": Workload("sketch", _page(500), 1, "Eshape", sampled=False),
+    "Detect a triangle beside three circles": Workload("diagram", _construction, 8, "Triangle"),
     "Read a scene and answer one question": Workload("clevr", _from("clevr"), 4, job=_ask(_QUESTION)),
     "The same, and 100 more questions": Workload("clevr", _from("clevr"), 4, job=_ask(_QUESTION, 101)),
     "Find a world's objects and follow a command": Workload(
@@ -110,5 +146,6 @@ def _stairs(parts: int) -> Workload:
 GROWTH = {
     "Area, with the same objects": [Workload("grid", _tiled(n, False), 64, "Eshape") for n in (1, 3, 10)],
     "Objects and area together": [Workload("grid", _tiled(n, True), 120 // n, "Eshape") for n in (1, 3, 10)],
+    "Marks on a page, from 25": [Workload("sketch", _page(25 * n), 1, "Eshape") for n in (1, 3, 10)],
     "Parts of the concept, from 4": [_stairs(4 * n) for n in (1, 3, 10)],
 }

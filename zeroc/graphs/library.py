@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from string import ascii_lowercase
 from typing import TYPE_CHECKING, Union
 
 from zeroc.errors import ConceptError, UsageError, hint
@@ -23,6 +24,9 @@ FIRST_FILES = frozenset(
     [f"{letter}shape" for letter in ("a", "c", "e", "f", "h", "l", "pi", "t", "z")]
     + ["graph1", "graph2", "graph3", "plus", "rect", "recte1a", "recte2a", "recte3a"]
 )
+#: The shipped figures with slants or curves. Some also fit right-angled ones, which keep their older names.
+STROKE_FILES = frozenset(["triangle", "quadrilateral", "house", "arrow", "envelope", "snowman", "stickfigure"])
+LETTER_FILES = frozenset(f"letter{letter}" for letter in ascii_lowercase)
 
 
 class Library:
@@ -55,6 +59,11 @@ class Library:
         """Like ``files``, but only the user's."""
         theirs = self.folders[:-1] or (beside and beside != LIBRARY)
         return {name: path for name, path in self.files(beside).items() if path.parent != LIBRARY} if theirs else {}
+
+    def reusable(self, curves: bool) -> dict[str, Path]:
+        """Like ``files``, but without the shipped capitals; and without the figures of strokes, unless ``curves``."""
+        left_out = LETTER_FILES if curves else LETTER_FILES | STROKE_FILES
+        return {name: path for name, path in self.files().items() if path.parent != LIBRARY or name not in left_out}
 
     def load(self, concept: ConceptLike) -> Concept:
         """Return a concept given as itself, as a NetworkX graph, as a file or as a name."""

@@ -67,3 +67,13 @@ def precedence(plan: Plan) -> frozenset[tuple[int, int]]:
         found |= {(slot, other) for other in alike if _exchangeable(graph, colours, slot, other)}
         colours[slot] = hash((colours[slot], "fixed"))
     return frozenset(found)
+
+
+@lru_cache(maxsize=256)
+def figures(plan: Plan) -> tuple[int, ...]:
+    """Number each slot's figure. Joints tie slots into one, and so do those of a counted part that has a member."""
+    ties = nx.empty_graph(len(plan.slots))
+    for number, links in enumerate([plan.links, *(each.links for each in plan.counted if each.range.least)]):
+        joints = (link for link in links if link.predicate.joint and not link.negated)
+        ties.add_edges_from([-number if end == MEMBER else end for end in (link.first, link.second)] for link in joints)
+    return tuple(min(nx.node_connected_component(ties, slot)) for slot in range(len(plan.slots)))

@@ -91,7 +91,9 @@ class Asker:
         if isinstance(program, Describe) and not program.known and self.vocabulary.open:
             raise ProgramError(f"the model {model} has no words for a {program.category}")
         known = self.vocabulary.predicates
-        computed = tuple(name for name, _ in predicates(program) if name in known and known[name].on_demand)
+        computed = tuple(
+            name for name, _ in predicates(program) if name in known and known[name].proposes and known[name].yields
+        )
         for name, arity in predicates(program):
             word = known.get(name)
             # Pixel(x) is the concept, unless the program has computed parts for the attribute to hold of.

@@ -31,6 +31,8 @@ from zeroc.search.portraying import Demonstration, Portrait, Portrayer
 from zeroc.search.results import Instance, Result, cells_of, make_instances
 from zeroc.search.rules import best_rules
 from zeroc.search.things import Survey
+from zeroc.search.voting import Vote
+from zeroc.search.weighing import can_weigh
 
 #: The most facts that are tried against counter-examples, and that are added to a figure.
 _TRIED, _ADDED = 600, 4
@@ -78,7 +80,8 @@ class Acquirer:
         self.relations = None if relations is None else list(dict.fromkeys(map(self._relation, relations)))
         self.library: dict[str, Plan] = {}
         self.skipped: list[str] = []
-        for spelled, path in resolver.library.files().items() if reuse else ():
+        curves = any(word.proposed for word in self.vocabulary.predicates.values())
+        for spelled, path in resolver.library.reusable(curves).items() if reuse else ():
             try:
                 if spelled != key(name) and spelled not in self.vocabulary.kept:
                     self.library[path.stem] = resolver.plan(path)
@@ -148,7 +151,8 @@ class Acquirer:
         generaliser = Generaliser(self.name, evidence, self.relations, self.upright)
         plain = self.relations is not None
         portrayer = Portrayer(generaliser, [] if plain else alone, words, figures=plain or not apart)
-        portrait = portrayer.portrait(shown)
+        voted = len(shown) > 1 and all(can_weigh(each.scene) for each in shown) and Vote(generaliser, shown).portrait()
+        portrait = voted or portrayer.portrait(shown)
         verdict, added = evidence.judge(portrait.concept), list[Fact]()
         while verdict.admitted and portrait.figure and len(added) < _ADDED:
             admitted = Evidence(evidence.resolver, (), [evidence.negatives[n] for n in verdict.admitted])

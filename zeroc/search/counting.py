@@ -42,14 +42,14 @@ class Counter:
     """
 
     def __init__(self, scene: Scene, counted: Counted, options: Options, cover: Cover | None) -> None:
-        live = options.where(options.worst < FAILED)
+        live = options.where((options.worst < FAILED) & ~np.isin(options.operand, list(scene.original)))
         self.scene, self.counted, self.cover = scene, counted, cover
         self.options, self.operand, self.energy, self.worst = live.fillings, live.operand, live.energy, live.worst
         self._related: dict[tuple[Link, int], tuple[np.ndarray, np.ndarray]] = {}
         self._using: dict[int, list[int]] = {}
         self._short: dict[int, set[int]] = {}
         for number, option in enumerate(self.options):
-            for leaf in option.leaves:
+            for leaf in scene.distinct(option.leaves):
                 self._using.setdefault(leaf, []).append(number)
             if cover and option.parts and (short := cover.short(cover.helped(option.leaves, option.extra))):
                 self._short[number] = short
@@ -89,7 +89,7 @@ class Counter:
         if any(operands[link.first + link.second - MEMBER] == MISSING for link in self.counted.links):
             return Tally((), UNKNOWN)
         index, energy, worst = self._fitting(operands)
-        barred = [number for leaf in leaves for number in self._using.get(leaf, ())]
+        barred = [number for leaf in self.scene.distinct(leaves) for number in self._using.get(leaf, ())]
         if self.cover and self._short:
             objects = self.cover.add({}, leaves).keys()
             barred += [number for number, short in self._short.items() if not short <= objects]

@@ -56,7 +56,7 @@ class Cover:
 
     def without(self, candidates: Iterable[int]) -> "Cover":
         """Return a cover that asks nothing of the objects which some candidates lie on."""
-        spared, other = self.add({}, candidates).keys(), copy.copy(self)
+        spared, other = self.add({}, self.bits.keys() & candidates).keys(), copy.copy(self)
         other.bits = {n: {r: bits for r, bits in own.items() if r not in spared} for n, own in self.bits.items()}
         return other
 

@@ -82,6 +82,18 @@ class Describer:
         """Tell whether a fact ties two parts into one figure."""
         return not fact.word.negated and self.known[key(fact.word.name)].joint
 
+    def is_coincidence(self, fact: Fact) -> bool:
+        """Tell whether a fact is so seldom true by chance that one example without it was more likely misread."""
+        return False
+
+    def is_accident(self, fact: Fact) -> bool:
+        """Tell whether a fact is so often true by chance that a few examples cannot show it to be meant."""
+        return False
+
+    def widened(self, concept: Concept) -> Concept:
+        """Allow what several examples leave open, though none of them shows it."""
+        return concept
+
     def listed(self, words: Iterable[Predicate]) -> list[Fact]:
         """Give each unit, or each pair, each of ``words`` that holds."""
         facts = []

@@ -13,6 +13,7 @@ from zeroc.graphs.plan import Plan
 from zeroc.search.fillings import Match
 from zeroc.search.matching import Matcher
 from zeroc.search.results import Classification, Detection, cells_of, make_instances
+from zeroc.search.weighing import Weighing, can_weigh
 
 BUDGET, MAX_INSTANCES = 200_000, 1000
 #: The steps spent on a nearest match that only explains an absence, and on one that is an answer.
@@ -48,10 +49,23 @@ class Search:
 
     def guess(self, steps: int = GUESSING, wanted_below: float = math.inf) -> "Search":
         """If nothing is present, look for a nearest match, or for a nearer one."""
-        if self._matcher and not self.instances:
+        if self.can_weigh and not self.instances and len(self.scene.field.cells.sizes) == 1:
+            self.weigh()
+        elif self._matcher and not self.instances:
             found = self._matcher.nearest(min(self.budget, steps), wanted_below)
             self.nearest = min(found, self.nearest or found)
         return self
+
+    @property
+    def can_weigh(self) -> bool:
+        """Whether its image is one in which all the evidence should be weighed."""
+        return self._matcher is not None and self.whole and can_weigh(self.scene)
+
+    def weigh(self) -> float:
+        """Return the cost of the placement with the most evidence. If nothing is present, that is the nearest match."""
+        best = Weighing(self.scene, self.plan).best()
+        self.nearest = None if self.instances else best
+        return best.cost
 
     def settle_on(self, plan: Plan, match: Match) -> None:
         """End the search with a given placement as its nearest match."""
@@ -119,10 +133,13 @@ class Search:
 
 def compete(searches: Sequence[Search]) -> np.ndarray:
     """Return each search's cost. One that cannot come close to the lowest gets only a rough one."""
-    for steps in (EXPLAINING // 10, GUESSING):
-        for search in sorted(searches, key=lambda search: search.cost):
-            search.guess(steps, min(other.cost for other in searches) + _CLOSE)
-    costs = np.array([search.cost for search in searches])
+    if all(search.can_weigh for search in searches):
+        costs = np.array([search.weigh() for search in searches])
+    else:
+        for steps in (EXPLAINING // 10, GUESSING):
+            for search in sorted(searches, key=lambda search: search.cost):
+                search.guess(steps, min(other.cost for other in searches) + _CLOSE)
+        costs = np.array([search.cost for search in searches])
     # Many terms that each hold can cost more than one that just fails, but what is present beats what is not.
     for number, absent in enumerate(searches):
         for rival, cost in zip(searches, costs, strict=True) if absent.nearest else ():

@@ -8,12 +8,16 @@ import numpy as np
 
 from zeroc.core.scene import Scene
 from zeroc.core.tables import HOLDS
+from zeroc.graphs.library import STROKE_FILES
 from zeroc.graphs.plan import Plan
+from zeroc.names import key
 from zeroc.search.cover import UNCOVERED, Cover
 from zeroc.search.matching import Matcher
 
 #: The price of a part. A model with slack adds the price of half that share of an object.
 _PART = 0.02
+#: The logit of a part that is sure, and the price of each one less for a part that covers its whole object.
+_SURE, _DOUBT = 5.0, 2.5
 _KEPT, _STEPS = 3, 20_000
 
 
@@ -31,11 +35,19 @@ class Explanation(NamedTuple):
     units: tuple[Unit, ...]
 
 
+def _price(scene: Scene, candidate: int, share: float) -> float:
+    """In an inexact image many readings hold, so one that is less than sure pays for all that it covers."""
+    own, slack = float(scene.own_energy[candidate]), scene.model.slack
+    if not scene.model.domain.inexact:
+        return own + _PART + UNCOVERED * slack / 2
+    return own + _PART + UNCOVERED * slack / 5 + _DOUBT * share * max(0, _SURE - scene.candidates[candidate].logit)
+
+
 def _explain_object(scene: Scene, cover: Cover, region: int) -> list[tuple[float, tuple[int, ...]]]:
     """Find the cheapest sets of one object's candidates, by branch and bound on "in or out"."""
     candidates = sorted((n for n, own in cover.bits.items() if region in own), key=lambda n: scene.own_energy[n])
     bits, per_cell = [cover.bits[n][region] for n in candidates], UNCOVERED / cover.sizes[region]
-    price = [scene.own_energy[n] + _PART + UNCOVERED * scene.model.slack / 2 for n in candidates]
+    price = [_price(scene, n, own.bit_count() / cover.sizes[region]) for n, own in zip(candidates, bits, strict=True)]
     later, shared, seen = [0] * (len(bits) + 1), 0, 0
     for own in bits:
         shared, seen = shared | (seen & own), seen | own
@@ -103,12 +115,12 @@ def with_reuse(scene: Scene, units: tuple[Unit, ...], library: dict[str, Plan]) 
     own: dict[int, tuple[Unit, ...]] = {}
     for unit in units:
         own[objects(unit)] = (*own.get(objects(unit), ()), unit)
-    # Between concepts that fit equally, the one with more terms says more.
+    # Between concepts that fit equally, the one with more terms says more. An older name comes first.
     options = [(mark, float(len(parts)), parts) for mark, parts in own.items()]
     for name, plan in library.items():
         for match in Matcher(scene, plan, True, _STEPS).instances(_KEPT * len(own)):
             unit = Unit(name, match.leaves)
-            options.append((objects(unit), 1.1 - len(plan.terms) / 1e5, (unit,)))
+            options.append((objects(unit), 1.1 - len(plan.terms) / 1e5 + (key(name) in STROKE_FILES) / 1e3, (unit,)))
 
     @cache
     def shortest(left: int) -> tuple[float, tuple[Unit, ...]]:

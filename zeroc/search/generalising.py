@@ -86,7 +86,7 @@ class Generaliser:
         """Find a figure's joints in every other scene, as they are or with a group of like parts counted."""
         own = describer_of(figure.scene, figure.units)
         joined = replace(figure, facts=tuple(filter(own.is_joint, figure.facts)))
-        groups = sorted(_like_parts(joined), key=len, reverse=True) if self.relations is None else []
+        groups = sorted(like_parts(joined), key=len, reverse=True) if self.relations is None else []
         apart = (pair for pair in combinations(groups, 2) if not _joined(joined, *pair))
         for counted in [(), *((group,) for group in groups), *apart][:24]:
             if self.evidence.present(self.written(replace(joined, counted=counted))[0], others):
@@ -135,7 +135,7 @@ class Generaliser:
                     yield fact
 
 
-def _like_parts(figure: Figure) -> list[frozenset[Unit]]:
+def like_parts(figure: Figure) -> list[frozenset[Unit]]:
     """Group the units that are of one kind and have the same joints with the same others."""
     known, groups = figure.scene.model.predicates, dict[object, set[Unit]]()
     for number, unit in enumerate(figure.units):

@@ -79,7 +79,7 @@ class _Sampler:
             if seeded := [n for n in np.flatnonzero(moving).tolist() if self.parts[n % size] is kind]:
                 for number, start in zip(seeded, kind.starts([masks[n] for n in seeded]), strict=True):
                     masks[number] = start
-        begun = {n: masks[n] for n in np.flatnonzero(moving).tolist() if self.parts[n % size].networks.proposer}
+        begun = {n: masks[n] for n in np.flatnonzero(moving).tolist() if self.parts[n % size].has_guesses}
         while moving.any():
             live = np.flatnonzero(np.repeat(moving.reshape(-1, size).any(1), size))
             windows = {n: masks[n] if len(masks[n]) else self.links[0, :1] for n in live.tolist()}

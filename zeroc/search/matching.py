@@ -15,7 +15,7 @@ from zeroc.core.predicate import Predicate
 from zeroc.core.scene import Scene
 from zeroc.core.tables import DENSE, FAILED, HOLDS, MISSING
 from zeroc.graphs.plan import Counted, Plan, Slot
-from zeroc.graphs.symmetry import precedence, search_order
+from zeroc.graphs.symmetry import figures, precedence, search_order
 from zeroc.search.counting import Counter
 from zeroc.search.cover import UNCOVERED, Cover, Covered
 from zeroc.search.fillings import Filling, Match, itemised
@@ -82,7 +82,7 @@ class Matcher:
         by_objects = self.whole and plan is self.plan
 
         def accept(match: Match) -> float:
-            identity = self._objects(match.leaves) if by_objects else frozenset(match.leaves)
+            identity = self._objects(match.leaves) if by_objects else frozenset(self.scene.distinct(match.leaves))
             found[identity] = min(match, found.get(identity, match))
             if len(found) > limit:
                 raise _Stop
@@ -269,6 +269,17 @@ class Matcher:
         # In an instance, each symmetric slot that comes after this one needs a later option of its own.
         later = sum(first == slot and second < len(run.options) for first, second in ordered) if run.strict else 0
         index = np.arange(low, len(options.fillings) - later)
+        if (
+            run.strict
+            and run.plan.counted
+            and scene.proposed > DENSE
+            and options.operand.max(initial=0) < scene.proposed
+        ):
+            tied = figures(run.plan)
+            for placed in (
+                own for other, own in run.operands.items() if tied[other] == tied[slot] and own < scene.proposed
+            ):
+                index = index[scene.region[options.operand[index]] == scene.region[placed]]
         energy = options.energy[index]
         links = [
             link
@@ -300,7 +311,7 @@ class Matcher:
             leaves = fillings[choice].leaves
             if energy + extra + rest >= run.ceiling:
                 break
-            if used.isdisjoint(leaves):
+            if used.isdisjoint(self.scene.distinct(leaves)):
                 now = cover.add(covered, leaves) if cover else covered
                 if not run.strict or not cover or cover.feasible(now, spare):
                     bound = UNCOVERED * cover.uncovered(now, spare) if cover else 0.0
@@ -317,7 +328,9 @@ class Matcher:
             if len(run.chosen) == len(run.plan.slots):
                 self._end(run, total, bound)
             elif all(counter.is_possible(run.operands) for counter in counters):
-                self._extend(run, total, used.union(fillings[choice].leaves) - {MISSING}, now, spare)
+                self._extend(
+                    run, total, used.union(self.scene.distinct(fillings[choice].leaves)) - {MISSING}, now, spare
+                )
             del run.chosen[slot]
 
     def _end(self, run: _Run, energy: float, bound: float) -> None:

@@ -28,14 +28,15 @@ class Thing:
 
 
 def things_in(scene: Scene, concepts: Mapping[str, Plan], named: Collection[str] = ()) -> list[Thing]:
-    """List the objects: of the computed parts, only the kinds that are ``named``.
+    """List the objects: of the primitives that came after format 1, only the kinds that are ``named``.
 
     A concept is matched whole, as ``detect`` does by default.
     """
     kinds: dict[int, dict[str, float]] = {}
     spelled = {kind: key(kind) for kind in scene.by_kind}
     for number in scene.listed.tolist():
-        if (kind := spelled[scene.candidates[number].primitive]) in named or number < scene.proposed:
+        kind = spelled[scene.candidates[number].primitive]
+        if kind in named or not scene.model.predicates[kind].yields:
             kinds[number] = {kind: scene.candidates[number].logit}
     for name, plan in concepts.items():
         # A concept of one part has no more instances than the scene has parts.

@@ -1,16 +1,21 @@
 """Calibration on generated validation examples: from raw energies to scores."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import torch
 
+from zeroc.energy.curves.primitives import TEMPERATURE
 from zeroc.energy.manifest import Calibration
 from zeroc.energy.networks import Networks
 from zeroc.training.batches import VALIDATION, Batch, Dataset
+from zeroc.training.curves import CurveObjective
 from zeroc.training.module import objective_of
+from zeroc.training.objective import Outcome
 from zeroc.training.recipe import Recipe
 from zeroc.training.regression import logistic
+from zeroc.training.traced import TracedDataset
 
 # Classes that never overlap would drive the temperature to zero and leave the bias anywhere in the gap.
 # With this penalty, energies of -1/2 and 1/2 get about the least temperature.
@@ -28,28 +33,37 @@ def fit(energy: np.ndarray, positive: np.ndarray) -> Calibration:
     return Calibration(bias=round(-offset / slope, 5), temperature=round(max(-1 / slope, _TEMPERATURES[0]), 5))
 
 
+@torch.no_grad()
+def _outcomes(networks: Networks, recipe: Recipe) -> Iterator[Outcome]:
+    dataset, traced = Dataset(recipe, VALIDATION), TracedDataset(recipe, VALIDATION)
+    for first in range(0, dataset.size, recipe.batch):
+        numbers, rng = (
+            range(first, min(dataset.size, first + recipe.batch)),
+            np.random.default_rng([recipe.seed, VALIDATION, first]),
+        )
+        if recipe.framing.curves:
+            yield CurveObjective(networks, recipe, [traced[index] for index in numbers], rng)()
+        else:
+            yield objective_of(recipe)(networks, recipe, Batch.join([dataset.batch(n, n) for n in numbers]), rng)([])
+
+
 def calibrate(networks: Networks, recipe: Recipe) -> tuple[dict[str, Any], dict[str, tuple[int, int]]]:
     """Return the manifest's calibrated fields, and each word's (errors, cases) on validation."""
-    dataset = Dataset(recipe, VALIDATION)
     scored: dict[str, list[tuple[torch.Tensor, torch.Tensor]]] = {}
     uncovered = []
-    for first in range(0, dataset.size, recipe.batch):
-        batch = Batch.join(
-            [dataset.batch(index, index) for index in range(first, min(dataset.size, first + recipe.batch))]
-        )
-        with torch.no_grad():
-            outcome = objective_of(recipe)(
-                networks, recipe, batch, np.random.default_rng([recipe.seed, VALIDATION, first])
-            )([])
+    for outcome in _outcomes(networks, recipe):
         for name, found in outcome.scored.items():
             scored.setdefault(name, []).extend(found)
         uncovered.append(outcome.missed)
     calibration, errors = {}, {}
-    for name in (word.name for word in recipe.predicates if word.name in scored):
+    for name, proposes in ((word.name, word.proposes) for word in recipe.predicates if word.name in scored):
         energy, label = (torch.cat(column).cpu().numpy().astype(float) for column in zip(*scored[name], strict=True))
         energy, positive = energy[label != 0], label[label != 0] > 0
-        calibration[name] = fit(energy, positive)
+        # Energies on curves are trained as logits, and need no fit.
+        trained = Calibration(bias=TEMPERATURE * recipe.leaning * proposes, temperature=TEMPERATURE)
+        calibration[name] = trained if recipe.framing.curves else fit(energy, positive)
         errors[name] = (int(((energy <= calibration[name].bias) != positive).sum()), len(energy))
     # An instance may miss as much of an object as nine in ten right masks miss of their part.
     slack = round(float(np.quantile(np.concatenate([[0.0], *uncovered]), 0.9)), 3)
+    slack = slack if recipe.slack is None else recipe.slack
     return {"calibration": calibration, "slack": slack if recipe.framing.segmented else 0.0}, errors

@@ -12,10 +12,12 @@ from torch import Tensor
 from zeroc.energy.networks import networks_of
 from zeroc.errors import ModelError, UsageError
 from zeroc.training.batches import TRAINING, Batch, Dataset
+from zeroc.training.curves import CurveObjective
 from zeroc.training.graded import GradedObjective
 from zeroc.training.objective import Objective, Outcome
 from zeroc.training.optimizer import MuonAdamW
 from zeroc.training.recipe import Recipe
+from zeroc.training.traced import TracedDataset
 
 CHECKPOINT_FORMAT = 1
 _BUFFER = 256
@@ -130,3 +132,23 @@ class EnergyTraining(Training):
             self.buffer.append(
                 (*shown[example], [(word, (cells - first).tolist()) for word, cells in own if len(cells)])
             )
+
+
+class CurveTraining(EnergyTraining):
+    """Trains the networks of a domain of curves. Its chains are short, so it keeps no replay buffer."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        super().__init__(recipe)
+        self.traced = TracedDataset(recipe, TRAINING)
+
+    def training_step(self, _batch: Any, _index: int) -> Tensor:
+        """Draw a batch, and weigh the objective's terms."""
+        recipe, rng = self.recipe, self.step_rng()
+        batch = [self.traced[index] for index in rng.integers(recipe.examples, size=self.share(recipe.batch)).tolist()]
+        terms = CurveObjective(self.networks, recipe, batch, rng)().terms
+        return self.finished(torch.stack([getattr(recipe.weights, name) * terms[name] for name in terms]).sum(), terms)
+
+
+def training_of(recipe: Recipe) -> EnergyTraining:
+    """Return the module that trains a recipe's energies."""
+    return (CurveTraining if recipe.framing.curves else EnergyTraining)(recipe)

@@ -107,6 +107,10 @@ class Recipe(Settings):
     #: A mask is an instance from this IoU with a true one, and a negative below ``wrong``.
     right: float = Field(default=1.0, gt=0, le=1)
     wrong: float = Field(default=1.0, gt=0, le=1)
+    #: The share of an object that a whole instance may leave uncovered. By default it is measured.
+    slack: float | None = Field(default=None, ge=0, lt=1)
+    #: On curves: what is added to each primitive's logit. The guesses at one part share its probability among them.
+    leaning: float = 0.0
     checkpoint_every: PositiveInt = 500
     questions: Questions | None = None
 
@@ -145,8 +149,14 @@ class Recipe(Settings):
             raise ValueError(
                 "learning from answers needs data that has questions, all its words, and a questions section"
             )
-        if not from_answers and (undefined := [name for name in scored if name not in self.data.definitions]):
+        if (
+            not from_answers
+            and (undefined := [name for name in scored if name not in self.data.definitions])
+            and not self.framing.curves
+        ):
             raise ValueError(f'vocabulary: the generator has no definition of "{undefined[0]}" to label it with')
+        if self.framing.curves and not self.architecture.smooth:
+            raise ValueError("architecture: energies on curves are always smooth; set smooth: true")
         if self.base and not self.questions:
             raise ValueError("base: it goes with a questions section; zeroc learn adds a word to other models")
         return self

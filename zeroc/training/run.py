@@ -22,7 +22,7 @@ from zeroc.settings import to_yaml
 from zeroc.training.answering import AnswerTraining
 from zeroc.training.calibration import calibrate
 from zeroc.training.fitting import fit
-from zeroc.training.module import EnergyTraining
+from zeroc.training.module import EnergyTraining, training_of
 from zeroc.training.preparing import set_vectors, take_from_base
 from zeroc.training.progress import Progress
 from zeroc.training.recipe import Recipe
@@ -100,7 +100,7 @@ def _train(
     processes: int,
     callbacks: tuple[pl.Callback, ...],
 ) -> None:
-    started, module = time.monotonic(), EnergyTraining(recipe)
+    started, module = time.monotonic(), training_of(recipe)
     networks, calibrated = module.networks, take_from_base(recipe, module.networks)
     # Vectors are fetched before any training, so that a fault in them costs nothing.
     set_vectors(recipe, networks)

@@ -1,11 +1,13 @@
 """Training scenes for a new primitive in drawings."""
 
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from PIL import Image
 from scipy import ndimage
 
+from zeroc.core.domain import Domain
 from zeroc.core.examples import Example
 from zeroc.domains.collages import Collages
 from zeroc.domains.drawing.domain import Drawing
@@ -17,7 +19,7 @@ from zeroc.domains.placing import placed
 class DrawnCollages(Collages):
     """The examples' ink at many sizes and slants, alone or over other strokes."""
 
-    domain = Drawing
+    domain: ClassVar[type[Domain]] = Drawing
 
     @cached_property
     def _inks(self) -> list[list[np.ndarray]]:

@@ -12,7 +12,7 @@ from zeroc.core.cells import Cells
 from zeroc.core.domain import Background, Domain, Image
 from zeroc.core.examples import Example, TeachingPlan
 from zeroc.core.field import Field
-from zeroc.domains.drawing.ink import figures_of, ink_of, inked_cells, spread_on_cells
+from zeroc.domains.drawing.ink import checked, figures_of, ink_of, inked_cells, paper_of, spread_on_cells
 from zeroc.domains.lines.words import WORDS
 from zeroc.domains.pictures import as_colour, assemble, shrink
 
@@ -42,12 +42,8 @@ class Drawing(Domain):
             own[mask] = scipy.spatial.KDTree(cells.position).query(np.argwhere(mask))[1]
             return cells, own
 
-        bare = small[::4, ::4][ink[::4, ::4] <= ink[::4, ::4].min() + 0.3]
-        paper = colour or tuple(int(value) for value in np.median(bare, 0))
-        field = assemble(image, labels, range(labels.max()), cut, self.planes, paper)
-        # A pen's soft edge is narrow, and does not survive the erosion.
-        shaded = ndimage.binary_erosion((ink > 0.15) & (ink < 0.85), iterations=2).mean()
-        return field.doubted(f"{shaded:.0%} of it is neither ink nor paper") if shaded > 0.04 else field
+        paper = colour or paper_of(small, ink)
+        return checked(assemble(image, labels, range(labels.max()), cut, self.planes, paper), ink)
 
     def prepare(self, example: Example) -> Example:
         """Replace a drawing by its ink, cropped and without dust. That costs more than a look, so it is done once."""

@@ -6,6 +6,7 @@ from scipy import ndimage, sparse
 from skimage.filters import threshold_otsu
 
 from zeroc.core.cells import Cells
+from zeroc.core.field import Field
 from zeroc.domains.pictures import resample
 from zeroc.errors import InputError
 
@@ -81,6 +82,18 @@ def ink_of(picture: np.ndarray, paper: tuple[int, ...] | None = None) -> np.ndar
     marked = tone[tone > _LEAST_CONTRAST + 4 * noise]
     level = float(np.quantile(marked, 0.7)) if len(marked) else np.inf
     return (tone / max(0.85 * level, _LEAST_CONTRAST + 4 * noise)).clip(0, 1).astype(np.float32)
+
+
+def paper_of(picture: np.ndarray, ink: np.ndarray) -> tuple[int, ...]:
+    """Return the colour of the bare paper."""
+    bare = picture[::4, ::4][ink[::4, ::4] <= ink[::4, ::4].min() + 0.3]
+    return tuple(int(value) for value in np.median(bare, 0))
+
+
+def checked(field: Field, ink: np.ndarray) -> Field:
+    """Doubt a picture that is shaded. A pen's soft edge is narrow, and does not survive the erosion."""
+    shaded = ndimage.binary_erosion((ink > 0.15) & (ink < 0.85), iterations=2).mean()
+    return field.doubted(f"{shaded:.0%} of it is neither ink nor paper") if shaded > 0.04 else field
 
 
 def _is_stroke(points: np.ndarray) -> bool:

@@ -15,7 +15,7 @@ from zeroc.energy.model import LearnedModel
 from zeroc.energy.networks import networks_of
 from zeroc.training.calibration import calibrate
 from zeroc.training.fitting import fit
-from zeroc.training.module import EnergyTraining
+from zeroc.training.module import training_of
 from zeroc.training.progress import Progress
 from zeroc.training.recipe import Recipe, Weights
 from zeroc.training.teaching.near_misses import near_misses
@@ -24,6 +24,8 @@ from zeroc.training.teaching.near_misses import near_misses
 _SMOOTH: dict[str, Any] = {"chains": 2, "weights": Weights(contrast=0.15, kl=0.05, neg=0.15, em=0.02)}
 #: With a proposer, the energy mostly judges its guesses, so few steps run chains.
 _PROPOSING: dict[str, Any] = {"sampled": 0.1, "weights": _SMOOTH["weights"].model_copy(update={"margin": 2.0})}
+#: On curves, the contrast of guesses comes first.
+_CURVES: dict[str, Any] = {"chains": 1, "sampled": 0.05, "weights": Weights(graded=0.1)}
 #: The shares of the steps: first without the held-out images, and then with them.
 SHARES = (0.7, 0.3)
 
@@ -35,6 +37,7 @@ class PrimitiveTrainer:
         self.manifest: Manifest = base.manifest.of_taught(name)
         sizes = base.manifest.architecture
         self.shared = _SMOOTH | (_PROPOSING if sizes.proposer else {}) if sizes.smooth else {}
+        self.shared = _CURVES if base.domain.curves else self.shared
         self.name, self.upright, self.seed = name, upright, seed
         self.collages, usual, self.right = cast(TeachingPlan, base.domain.teaching())
         self.steps, self.done = usual if steps is None else steps, 0
@@ -42,7 +45,7 @@ class PrimitiveTrainer:
             torch.manual_seed(seed)
             self.networks = networks_of(self.manifest)
         own, known = self.networks.state_dict(), base.networks.state_dict()
-        self.networks.load_state_dict({part: known[part][: len(own[part])] for part in own})
+        self.networks.load_state_dict(own | {part: known[part][: len(own[part])] for part in own.keys() & known})
 
     def check(self, examples: Sequence[MarkedImage]) -> None:
         """Make one training image of all the examples, so that a faulty one is refused before any training."""
@@ -72,7 +75,7 @@ class PrimitiveTrainer:
             right=self.right,
             wrong=1.0 if self.right == 1 else 0.55,
         )
-        module = EnergyTraining(recipe)
+        module = training_of(recipe)
         module.networks = self.networks.requires_grad_(True).train()
         fit(
             module,
@@ -87,6 +90,8 @@ class PrimitiveTrainer:
     @property
     def calibration(self) -> Calibration:
         """The word's calibration. Some made-up negatives are true instances, which would make every score unsure."""
+        if self.manifest.domain.curves:
+            return self.manifest.calibration[self.name]
         return self.manifest.calibration[self.name].model_copy(update={"temperature": 0.06})
 
     def f1(self, examples: Sequence[MarkedImage]) -> float:

@@ -2,41 +2,60 @@ name: sketch
 seed: 0
 base: null
 data:
-  generator: strokes
-  concepts: []
-  library: []
-  side: [26, 38]
-  figures: [1, 5]
-  printed: 0.25
-  pen: [0.6, 3.0]
-  weight: [0.8, 6.0]
-  untidy: [0.2, 1.3]
-  hooks: 0.3
-  ticks: 0.35
-  noise: [0.0, 12.0]
-vocabulary: [Line, horizontal, vertical, parallel, faces, perp_edge, ends_on, perp_mid, crosses, inside, 
-    encloses, non_overlap, left_of, above]
-framing: {kind: drawing, area: 230, extent: 28, corners: false, side: null}
+  generator: stroke-pairs
+  figures: [1, 3]
+  kinds: [0.58, 0.26, 0.16]
+  size: [3.2, 50.0]
+  pen: [0.5, 3.2]
+  weight: [1.5, 7.5]
+  printed: 0.2
+  untidy: [0.15, 1.4]
+  zoom: [0.9, 3.5]
+  scribbles: 0.35
+  blots: 0.6
+  noise: [0.0, 10.0]
+  tolerances:
+    share: 0.21
+    reach: [1.7, 5.5]
+    angle: 22.0
+    tilt: 18.0
+    length: 0.22
+vocabulary: [Line, Arc, Circle, horizontal, vertical, slanted, rising, falling, opens_up, opens_down, 
+    opens_left, opens_right, loose, parallel, faces, perpendicular, meets, perp_edge, acute, obtuse, ends_on, 
+    perp_mid, spans, crosses, touches, same_length, longer, centred_on, from_centre, inside, encloses, 
+    non_overlap, left_of, above, higher, further_left]
+computed: false
+framing: {kind: linework, extent: 32, constructed: false, branching: false}
 architecture:
-  width: 48
-  dilations: [1, 2, 4, 1]
+  smooth: true
+  seed_map: false
+  proposer: false
+  lanes: false
+  width: 64
+  dilations: [1]
   pooling: false
-  contact: 24
+  contact: 0
   relation_width: 128
-sampling: {step_size: 50.0, noise: 0.1, steps: 3, local: false, chains: 32, rounds: 2, peel: 0, merge: 0.6, 
-    doubtful: true}
+sampling: {step_size: 0.1, noise: 0.02, steps: 3, local: false, passes: 1, chains: 6, rounds: null, peel: 0, 
+    merge: 0.6, doubtful: true}
+composing: {chains: 16, steps: 40, step_size: 0.6, noise: 0.05}
 weights: {contrast: 1.0, kl: 0.1, pos_std: 0.1, em: 0.1, neg: 0.5, step: 1.0, seed: 1.0, relation_contrast: 
-    1.0, relation_pos_std: 0.1, relation_neg: 1.0}
-examples: 12000
+    1.0, relation_pos_std: 0.1, relation_neg: 1.0, graded: 0.3, relation_graded: 2.0, relation_kl: 0.1, 
+    relation_em: 0.1, margin: 0.0, completion: 1.0}
+examples: 14000
 validation: 600
-steps: 2600
+steps: 10000
 batch: 16
-chains: 3
-loose: 128
+chains: 1
+sampled: 0.2
+loose: 512
+loose_parts: false
 replay: 0.2
-learning_rate: 0.005
+learning_rate: 0.004
 precision: 32-true
-right: 0.75
-wrong: 0.6
+right: 0.93
+wrong: 0.85
+slack: 0.12
+leaning: 1.2
 checkpoint_every: 500
 questions: null

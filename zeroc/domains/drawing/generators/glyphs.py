@@ -1,6 +1,8 @@
 """Printed capitals from real fonts. They are test data: no model trains on a font."""
 
+import re
 from functools import cache
+from string import ascii_uppercase
 from typing import Literal
 
 import numpy as np
@@ -13,6 +15,8 @@ from zeroc.errors import UsageError
 from zeroc.settings import IntSpan
 
 LETTERS = {"E": "Eshape", "F": "Fshape", "H": "Hshape", "L": "Lshape", "T": "Tshape", "+": "Plus"}
+
+CAPITALS = {letter: f"Letter{letter}" for letter in ascii_uppercase}
 
 
 @cache
@@ -33,6 +37,8 @@ class Glyphs(Generator):
     families: tuple[str, ...] = ("DejaVu Sans", "DejaVu Sans Mono")
     #: The font's size, in pixels.
     size: IntSpan = (24, 160)
+    #: Whether it sets the capitals A to Z instead, in the faces that are not slanted.
+    alphabet: bool = False
 
     def lacks(self) -> str:
         return next((f"the font {family}" for family in self.families if not _faces(family)), "")
@@ -42,8 +48,11 @@ class Glyphs(Generator):
         if self.lacks() or not self.families:
             raise UsageError(f"{self.lacks() or 'a font'} is not installed")
         faces, size = _faces(self.families[rng.integers(len(self.families))]), max(8, between(rng, self.size))
-        letter, font = str(rng.choice(list(LETTERS))), ImageFont.truetype(str(faces[rng.integers(len(faces))]), size)
+        if self.alphabet:
+            faces = [face for face in faces if not re.search("(?i)italic|oblique", face.rpartition("/")[2])]
+        names = CAPITALS if self.alphabet else LETTERS
+        letter, font = str(rng.choice(list(names))), ImageFont.truetype(str(faces[rng.integers(len(faces))]), size)
         canvas = Image.new("L", (3 * size // 2,) * 2)
         ImageDraw.Draw(canvas).text((0.75 * size, 0.75 * size), letter, 255, font, "mm")
         ink = np.asarray(canvas)
-        return Example(np.dstack([ink if rng.random() < 0.25 else 255 - ink] * 3), [], LETTERS[letter], ink > 127)
+        return Example(np.dstack([ink if rng.random() < 0.25 else 255 - ink] * 3), [], names[letter], ink > 127)

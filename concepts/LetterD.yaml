@@ -1,0 +1,9 @@
+format: 1
+name: LetterD
+description: An upright capital D, of a stem and one bowl from end to end of it.
+parts:
+  stem: [Line, vertical]
+  bowl: [Arc, opens_left]
+relations:
+  - [bowl, spans, stem]
+  - [stem, spans, bowl]

@@ -1,0 +1,13 @@
+format: 1
+name: LetterK
+description: An upright capital K, of a stem, a rising arm and a falling leg.
+parts:
+  stem: [Line, vertical]
+  arm: [Line, rising]
+  leg: [Line, falling]
+relations:
+  - [arm, touches, stem]
+  - [leg, touches, arm]
+  - [arm, higher, leg]
+  - [stem, further_left, arm]
+  - [stem, further_left, leg]

@@ -1,0 +1,10 @@
+format: 2
+name: LetterQ
+description: An upright capital Q, of a ring with a tail below.
+parts:
+  ring: Circle
+  tail: Line or Arc
+relations:
+  - [tail, touches, ring]
+  - [ring, higher, tail]
+  - [ring, longer, tail]

@@ -1,0 +1,9 @@
+format: 1
+name: LetterT
+description: An upright capital T, of a stem under a bar.
+parts:
+  bar: [Line, horizontal]
+  stem: [Line, vertical]
+relations:
+  - [stem, ends_on, bar]
+  - [bar, higher, stem]

@@ -1,0 +1,15 @@
+format: 1
+name: Quadrilateral
+description: Four lines that meet in turn.
+parts:
+  a: Line
+  b: Line
+  c: Line
+  d: Line
+relations:
+  - [a, meets, b]
+  - [b, meets, c]
+  - [c, meets, d]
+  - [d, meets, a]
+  - [a, not crosses, c]
+  - [b, not crosses, d]

@@ -1,0 +1,2 @@
+# Letters of a made-up alphabet. See README.md.
+generator: characters

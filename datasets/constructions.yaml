@@ -1,0 +1,2 @@
+# Figures by ruler and compass. See README.md.
+generator: constructions

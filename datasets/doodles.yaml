@@ -1,0 +1,2 @@
+# The library's figures, by an unsteady hand. See README.md.
+generator: doodles

@@ -1,0 +1,1 @@
+"""Strokes at any angle, freehand or by ruler and compass."""

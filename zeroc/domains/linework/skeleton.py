@@ -1,0 +1,127 @@
+"""Thinning one figure's ink to a graph of branches. Points are complex: x + iy, with y downwards."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+from skimage.morphology import skeletonize
+
+
+class Branch(NamedTuple):
+    """A stretch of centre line from one node to another: an end or a junction. A loop has the same node twice."""
+
+    start: int
+    stop: int
+    points: np.ndarray
+
+    def reversed(self) -> "Branch":
+        """Return it walked from the other end."""
+        return Branch(self.stop, self.start, self.points[::-1])
+
+
+def length_of(points: np.ndarray) -> float:
+    """Measure a path."""
+    return float(np.abs(np.diff(points)).sum())
+
+
+def _neighbours(thin: np.ndarray) -> tuple[np.ndarray, list[list[int]]]:
+    """List each pixel's neighbours. A diagonal step counts only where no two straight steps do the same."""
+    y, x = np.nonzero(thin)
+    number = np.full(thin.shape, -1)
+    number[y, x] = np.arange(len(y))
+    columns = [number[y + dy, x + dx] for dy, dx in ((0, 1), (1, 0), (0, -1), (-1, 0))]
+    for dy, dx in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
+        columns.append(np.where(thin[y + dy, x] | thin[y, x + dx], -1, number[y + dy, x + dx]))
+    return x + 1j * y, [[other for other in row if other >= 0] for row in np.stack(columns, 1).tolist()]
+
+
+def _walked(thin: np.ndarray) -> list[Branch]:
+    points, beside = _neighbours(thin)
+    nodes = [pixel for pixel, others in enumerate(beside) if len(others) != 2]
+    seen, arrived, branches = set(nodes), set(), []
+    for start in [*nodes, *range(len(beside))]:
+        if len(beside[start]) == 2 and start in seen:
+            continue
+        if not beside[start] and start not in arrived:
+            arrived.add(start)
+            branches.append(Branch(start, start, points[[start]]))
+        for step in beside[start]:
+            if (start, step) in arrived:
+                continue
+            path = [start, step]
+            while len(beside[path[-1]]) == 2 and path[-1] != start:
+                path.append(sum(beside[path[-1]]) - path[-2])
+            seen.update(path)
+            arrived |= {(start, step), (path[-1], path[-2])}
+            branches.append(Branch(start, path[-1], points[path]))
+    return branches
+
+
+def _degrees(branches: list[Branch]) -> Counter[int]:
+    return Counter(node for branch in branches for node in branch[:2])
+
+
+def _spliced(branches: list[Branch]) -> list[Branch]:
+    """Join the two branches of each node that has only two."""
+    kept, at = dict(enumerate(branches)), dict[int, list[int]]()
+    for number, branch in kept.items():
+        at.setdefault(branch.start, []).append(number)
+        at.setdefault(branch.stop, []).append(number)
+    for node, numbers in at.items():
+        if len(numbers) == 2 and numbers[0] != numbers[1]:
+            one, other = kept[numbers[0]], kept.pop(numbers[1])
+            one, other = one if one.stop == node else one.reversed(), other if other.start == node else other.reversed()
+            kept[numbers[0]] = Branch(one.start, other.stop, np.concatenate([one.points, other.points[1:]]))
+            at[other.stop][at[other.stop].index(numbers[1])] = numbers[0]
+    return list(kept.values())
+
+
+def _without_spurs(branches: list[Branch], radius: np.ndarray) -> list[Branch]:
+    """Drop the twigs that thinning grows into the corners of a broad stroke, and its tiny loops."""
+    degree = _degrees(branches)
+
+    def is_spur(branch: Branch) -> bool:
+        branch = branch if degree[branch.start] >= degree[branch.stop] else branch.reversed()
+        root, tip = (radius[int(point.imag), int(point.real)] for point in branch.points[[0, -1]])
+        if branch.start == branch.stop:
+            return degree[branch.start] > 2 and len(branch.points) < 8
+        return degree[branch.stop] == 1 < degree[branch.start] and length_of(branch.points) + tip < 1.9 * root + 1
+
+    return _spliced([branch for branch in branches if not is_spur(branch)]) or branches[:1]
+
+
+def _contracted(branches: list[Branch], radius: np.ndarray) -> list[Branch]:
+    """Make one junction of those that lie in the same blot of ink, as the two of a crossing do."""
+    degree, place = (
+        _degrees(branches),
+        {node: b.points[-end] for b in branches for end, node in enumerate((b.start, b.stop))},
+    )
+    wide = {node: radius[int(point.imag), int(point.real)] for node, point in place.items()}
+    group, kept = {node: [node] for node in place}, []
+    for branch in sorted(branches, key=lambda branch: len(branch.points)):
+        one, other = group[branch.start], group[branch.stop]
+        span = max(length_of(branch.points), *(abs(place[a] - place[b]) for a in one for b in other))
+        if min(degree[branch.start], degree[branch.stop]) < 3 or span > 0.75 * (wide[branch.start] + wide[branch.stop]):
+            kept.append(branch)
+        elif one is not other:
+            group.update(dict.fromkeys(one + other, one + other))
+    found = []
+    for start, stop, points in kept:
+        ends = [np.mean([place[node] for node in group[end]]) for end in (start, stop)]
+        inner = points[1:-1]
+        for node, end in zip((start, stop), ends, strict=True):  # Thinning bends a branch as it nears a junction.
+            inner = inner[np.abs(inner - end) > wide[node]] if degree[node] > 2 else inner
+        found.append(Branch(group[start][0], group[stop][0], np.concatenate([ends[:1], inner, ends[1:]])))
+    return _spliced(found) or branches[:1]
+
+
+def branches_of(mask: np.ndarray) -> tuple[list[Branch], np.ndarray]:
+    """Return the branches of a nonempty mask with a blank border, and each pixel's distance from the paper."""
+    holes = ndimage.label(~mask)[0]
+    pen = 2 * mask.sum() / max(1, np.count_nonzero(np.diff(mask)) + np.count_nonzero(np.diff(mask, axis=0)))
+    mask = mask | (np.bincount(holes.ravel()) < min(0.4 * pen**2 + 2, 0.002 * mask.size))[holes]
+    radius = ndimage.distance_transform_edt(mask)
+    thin = skeletonize(mask, method="lee") > 0
+    branches = _walked(thin if thin.any() else radius == radius.max())
+    return _contracted(_without_spurs(_without_spurs(branches, radius), radius), radius), radius

@@ -1,0 +1,1 @@
+"""Energies for masks on cells that lie along curves, at any angle."""

@@ -1,0 +1,225 @@
+"""What the energies of attributes and relations read of masks on curves: measurements, with no threshold."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from zeroc.core.cells import Sets, spans
+from zeroc.energy.curves.shapes import Shapes, norm, over, root
+from zeroc.energy.layers import greatest, tensor, total
+
+ATTRIBUTE_INPUTS, LONE_END_INPUTS, END_INPUTS, JOINT_INPUTS, BOX_INPUTS = 9, 15, 17, 29, 25
+#: A cell that is off counts as this many cells further away.
+_FAR = 60
+
+
+class Poses(NamedTuple):
+    """Where each mask lies in the image, in pixels. Points are (x, y)."""
+
+    centre: Tensor
+    ends: Tensor
+    #: At each end: the way in, and the other ink around it.
+    inward: Tensor
+    beside: Tensor
+    hub: Tensor
+    low: Tensor
+    high: Tensor
+    #: The long axis as a unit vector of either sign; and as ``Shapes.axis``.
+    along: Tensor
+    axis: Tensor
+    spread: Tensor
+    length: Tensor
+    pitch: Tensor
+    #: How much it has ends, how far it is from straight, its pen's width, and how crisp it is.
+    traits: Tensor
+
+    @classmethod
+    def of(cls, shapes: Shapes) -> "Poses":
+        """Place pooled masks in the image."""
+        support, spread, (ends, weights, tips) = shapes.support, shapes.spread, shapes.ends()
+        own, rest, ended = shapes.around[:, 1, 1:3] + shapes.around[:, 2, 1:3], shapes.rest, tips.tanh()
+        ahead = (rest[:, :, 1:3] * own[:, None]).sum(2)
+        beside = torch.cat([own, rest[:, :, 0], ahead, norm(rest[:, :, 1:3])[..., 0], norm(rest[:, :, 3:5])[..., 0]], 1)
+        inward, beside = (support.sum(weights * beside[:, None]) / (support.sum(weights) + 0.01)).tensor_split([2], 2)
+        centre, reach = (
+            support.origin + shapes.centre,
+            spread * shapes.most(torch.cat([-shapes.place, shapes.place], 1).relu()),
+        )
+        bent = (1.002 - norm(shapes.axis, 1e-6)).log() / 3
+        return cls(
+            centre,
+            centre[:, None] + spread[:, None] * ends,
+            inward / norm(inward, 1e-2),
+            beside,
+            centre + spread * shapes.hub / (1 + (norm(shapes.hub) / 4) ** 4) ** 0.25,
+            centre - reach[:, :2],
+            centre + reach[:, 2:],
+            root(shapes.axis / norm(shapes.axis)),
+            shapes.axis,
+            spread,
+            (shapes.mass - ended).clamp(min=0.5) * shapes.pitch,
+            shapes.pitch,
+            torch.cat([ended, bent, shapes.mean(support.features[:, :1]), shapes.crisp], 1),
+        )
+
+    def take(self, index: Tensor) -> "Poses":
+        """Keep the masks that are numbered."""
+        return Poses(*(column.index_select(0, index) for column in self))
+
+    def end_inputs(self) -> Tensor:
+        """Describe each end of single masks."""
+        whole = torch.cat([(self.length / (12 * self.pitch)).log(), self.traits[:, 1:3]], 1)
+        return torch.cat([2 * self.beside, whole[:, None].expand(-1, 2, -1)], 2)
+
+    def attribute_inputs(self) -> Tensor:
+        """Describe single masks as they stand in the image."""
+        opening, axis = (self.ends.mean(1) - self.centre) / self.spread, self.axis / norm(self.axis, 1e-2)
+        nearly = [_sharpened(norm(axis - way * axis.new_tensor([1, 0])), 0.03) for way in (1, -1)]
+        return torch.cat([2 * axis, *nearly, 2 * opening / norm(opening, 1e-2), self.traits[:, [0, 1, 3]]], 1)
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """Ordered pairs of masks and then their reverses; the entries of each one's second; and those that both have."""
+
+    first: Tensor
+    second: Tensor
+    pair: Tensor
+    entry: Tensor
+    shared: tuple[Tensor, ...]
+
+    @classmethod
+    def bind(cls, sets: Sets, pairs: np.ndarray, like: Tensor) -> "Pairing":
+        """Prepare (pairs, 2) sets."""
+        first, second = np.concatenate([pairs, pairs[:, ::-1]]).T
+        entry, pair = spans(sets.starts[second], sets.sizes[second])
+        shared = tuple(tensor(each, like) for each in sets.shared(pairs))
+        return cls(tensor(first, like), tensor(second, like), tensor(pair, like), tensor(entry, like), shared)
+
+    def reversed(self, values: Tensor) -> Tensor:
+        """Give each pair the values of its reverse."""
+        return values.roll(len(values) // 2, 0)
+
+
+def _sharpened(size: Tensor, floor: float) -> Tensor:
+    """Spread small sizes out, so that a tight tolerance is as easy to learn as a loose one."""
+    return (size + floor).log() / 1.5
+
+
+def _size(value: Tensor) -> Tensor:
+    return (value**2 + 1e-6).sqrt()
+
+
+def _distances(shapes: Shapes, pairing: Pairing, a: Poses, unit: Tensor) -> Tensor:
+    """Return (pairs, 4) cells to the second mask: from the first's two ends, its hub, and its nearest cell."""
+    support, pair, count = shapes.support, pairing.pair, len(unit)
+    points = (support.point + support.each(support.origin)).index_select(0, pairing.entry)
+    off, scale = _FAR * (1 - shapes.masks.index_select(0, pairing.entry)), unit.index_select(0, pair)
+
+    def nearest(keys: Tensor) -> tuple[Tensor, Tensor]:
+        apart = norm(keys.index_select(0, pair) - points[:, None])[..., 0] / scale + off
+        return -greatest(-apart, pair, count), apart
+
+    least, apart = nearest(torch.cat([a.ends, a.hub[:, None], a.centre[:, None]], 1))
+    weight = (least[:, 3:].index_select(0, pair) - apart[:, 3:]).mul(3).exp()
+    facing = total(weight * points, pair, count) / total(weight, pair, count)
+    return torch.cat([least[:, :3], nearest(pairing.reversed(facing)[:, None])[0]], 1)
+
+
+def _overlap(shapes: Shapes, poses: Poses, pairing: Pairing) -> Tensor:
+    """Return (pairs, 3): the cells that two masks share; and the deepest's way to the first's ends, and to any."""
+    (pair, one, other), support, count = pairing.shared, shapes.support, len(pairing.first) // 2
+    points = support.point + support.each(support.origin)
+    depth = norm(points[:, None] - support.each(poses.ends)).amin(1) / support.pitch
+    depth = depth + 10 * (1 - support.each(poses.traits[:, :1]))
+    both = shapes.masks.index_select(0, one) * shapes.masks.index_select(0, other)
+    first, second = depth.index_select(0, one), depth.index_select(0, other)
+    deepest = greatest(both * torch.cat([first, second, first.minimum(second)], 1), pair, count)
+    shared = total(both, pair, count)
+    return torch.cat([torch.cat([shared, deepest[:, own, None], deepest[:, 2:]], 1) for own in (0, 1)])
+
+
+def pair_inputs(shapes: Shapes, poses: Poses, pairing: Pairing) -> tuple[Tensor, Tensor, Tensor]:
+    """Describe each pair from its first mask's side: at each of its two ends, as a whole, and by boxes.
+
+    The first two do not change when the image is turned, mirrored or scaled.
+    """
+    a, b = poses.take(pairing.first), poses.take(pairing.second)
+    unit = a.pitch.maximum(b.pitch)
+    distances, overlap = _distances(shapes, pairing, a, unit), _overlap(shapes, poses, pairing)
+    sizes = torch.cat([a.length, b.length], 1).div(12 * unit).log()
+    chords = [norm(each.ends[:, 0] - each.ends[:, 1]) + 0.1 * unit for each in (a, b)]
+
+    to_ends = norm(a.ends[:, :, None] - b.ends[:, None])[..., 0] / unit[:, None]
+    corner = ((-to_ends).softmax(2) * (a.inward[:, :, None] * b.inward[:, None]).sum(3)).sum(2, keepdim=True)
+    seen = over(a.ends - b.centre[:, None], b.along[:, None])
+    outward = [each.ends - each.centre[:, None] for each in (a, b)]
+    outward = [each / norm(each) for each in outward]
+    spread = ((-to_ends).softmax(2) * (outward[0][:, :, None] * outward[1][:, None]).sum(3)).sum(2, keepdim=True)
+    gaps = torch.cat([distances[:, :2, None], to_ends.amin(2, True), norm(a.ends - b.hub[:, None]) / unit[:, None]], 2)
+    past = (_size(seen[..., :1]) - chords[1][:, None] / 2) / unit[:, None]
+    context = torch.cat([sizes, a.traits[:, :2], b.traits[:, :3]], 1)[:, None].expand(-1, 2, -1)
+    sideways = _sharpened(_size(seen[..., 1:]) / unit[:, None], 0.4)
+    through = (seen[..., 1:] * over(a.centre - b.centre, b.along)[:, None, 1:] / (a.spread * unit)[:, None]).tanh()
+    at_ends = torch.cat(
+        [
+            _sharpened(gaps, 0.4),
+            corner,
+            spread,
+            _sharpened(_size(spread), 0.03),
+            (past / 3).tanh(),
+            past.div(12).tanh(),
+            sideways,
+            through,
+            context,
+        ],
+        2,
+    )
+
+    turn, middle = over(a.along, b.along), over(a.centre - b.centre, b.along)
+    reach = _size(turn[:, :1]) * chords[0] / 2, chords[1] / 2
+    beside = (reach[0] + reach[1] - _size(middle[:, :1])).minimum(2 * reach[0].minimum(reach[1]))
+    hubs, radii = norm(a.hub - b.hub) / unit, (a.spread / unit, b.spread / unit)
+    ratios = torch.cat([a.length / b.length, chords[0] / chords[1], a.spread / b.spread], 1).log()
+    lengths = torch.cat([ratios.mul(2).tanh(), _sharpened(_size(ratios), 0.01) / 2], 1)
+    contact = torch.cat(
+        [
+            _sharpened(distances[:, 3:].minimum(distances[:, :2].amin(1, True)), 0.4),
+            overlap[:, :1].tanh(),
+            3 * overlap[:, :1] * a.pitch / (a.length + a.pitch),
+        ],
+        1,
+    )
+    whole = [
+        _sharpened(_size(turn), 0.01),
+        _sharpened(_size(middle) / unit, 0.4),
+        (beside / chords[0].minimum(chords[1])).clamp(-1, 2) * 2,
+        _sharpened(distances[:, 2:3], 0.4),
+        _sharpened(overlap[:, 1:], 0.5),
+        ((hubs - radii[0] - radii[1]) / 3).tanh(),
+        ((hubs - _size(radii[0] - radii[1])) / 3).tanh(),
+        (seen[:, 0, 1:] * seen[:, 1, 1:] / (a.length * unit)).tanh(),
+        (chords[0] / a.length).clamp(max=2),
+        a.traits,
+        sizes[:, :1],
+        _sharpened(distances[:, :2].amin(1, True), 0.4),
+        _sharpened(distances[:, :2].amax(1, True), 0.4),
+        (overlap[:, :1] / 8).tanh(),
+        lengths,
+        contact,
+    ]
+    edges = torch.cat([a.low - b.low, b.high - a.high, b.low - a.high], 1) / unit
+    size = norm(a.high - a.low).maximum(norm(b.high - b.low)) + 0.1 * unit
+    boxes = [
+        (edges / 1.5).tanh(),
+        (edges / 6).tanh(),
+        (3 * (b.centre - a.centre) / size).tanh(),
+        lengths,
+        contact,
+        sizes[:, :1],
+        a.traits[:, :1],
+    ]
+    return at_ends, torch.cat(whole, 1), torch.cat(boxes, 1)

@@ -1,0 +1,61 @@
+name: diagram
+seed: 0
+base: null
+data:
+  generator: stroke-pairs
+  figures: [1, 2]
+  kinds: [0.58, 0.08, 0.34]
+  size: [3.0, 60.0]
+  pen: [0.3, 1.8]
+  weight: [1.5, 7.5]
+  printed: 0.0
+  untidy: [0.0, 0.0]
+  zoom: [2.0, 4.5]
+  scribbles: 0.55
+  blots: 0.7
+  noise: [0.0, 4.0]
+  tolerances:
+    share: 0.21
+    reach: [1.45, 1.45]
+    angle: 2.8
+    tilt: 2.8
+    length: 0.04
+vocabulary: [Line, Arc, Circle, horizontal, vertical, slanted, rising, falling, opens_up, opens_down, 
+    opens_left, opens_right, loose, parallel, faces, perpendicular, meets, perp_edge, acute, obtuse, ends_on, 
+    perp_mid, spans, crosses, touches, same_length, longer, centred_on, from_centre, inside, encloses, 
+    non_overlap, left_of, above, higher, further_left]
+computed: false
+framing: {kind: linework, extent: 48, constructed: true, branching: false}
+architecture:
+  smooth: true
+  seed_map: false
+  proposer: false
+  lanes: false
+  width: 64
+  dilations: [1]
+  pooling: false
+  contact: 0
+  relation_width: 128
+sampling: {step_size: 0.1, noise: 0.02, steps: 3, local: false, passes: 1, chains: 6, rounds: null, peel: 0, 
+    merge: 0.85, doubtful: true}
+composing: {chains: 16, steps: 40, step_size: 0.6, noise: 0.05}
+weights: {contrast: 1.0, kl: 0.1, pos_std: 0.1, em: 0.1, neg: 0.5, step: 1.0, seed: 1.0, relation_contrast: 
+    1.0, relation_pos_std: 0.1, relation_neg: 1.0, graded: 0.3, relation_graded: 2.0, relation_kl: 0.1, 
+    relation_em: 0.1, margin: 0.0, completion: 1.0}
+examples: 8000
+validation: 500
+steps: 7000
+batch: 12
+chains: 1
+sampled: 0.2
+loose: 512
+loose_parts: false
+replay: 0.2
+learning_rate: 0.004
+precision: 32-true
+right: 0.99
+wrong: 0.97
+slack: 0.04
+leaning: 1.8
+checkpoint_every: 500
+questions: null
