@@ -11,5 +11,3 @@ relations:
   - [b, meets, c]
   - [c, meets, d]
   - [d, meets, a]
-  - [a, not crosses, c]
-  - [b, not crosses, d]

@@ -10,12 +10,11 @@ trials:
     column: Omniglot, nine concepts
     each:
       - &ways
-        - {label: The library's files}
-        - {label: Graphs acquired from one grid, acquired: true}
-        - {label: "exact, on a thinned copy", model: exact, thinned: 7}
+        - &files {label: The library's files}
+        - &graphs {label: Graphs acquired from one grid, acquired: true}
+        - &thinned {label: "exact, on a thinned copy", model: exact, thinned: 7}
+        - {label: The nearest of 200 of our pictures, model: Hausdorff, stored: handwritten}
   - {<<: *korean, column: Our own strokes, data: handwritten, n: 90, each: [*ways]}
-  - &nearest {<<: *korean, label: Hausdorff, model: none, stored: handwritten, each: []}
-  - {<<: *nearest, column: Our own strokes, data: handwritten, n: 90}
   - &print
     task: classify
     model: sketch
@@ -24,11 +23,11 @@ trials:
     data: {generator: glyphs}
     n: 120
     column: DejaVu
-    each: [*ways]
+    each:
+      - - *files
+        - *graphs
+        - *thinned
+        - {label: The nearest of 200 of our pictures, model: Hausdorff, stored: {generator: glyphs}}
   - <<: *print
-    column: Four other sans-serif families
-    data: {generator: glyphs, families: [Liberation Sans, Open Sans, FreeSans, Roboto]}
-  - &type {<<: *print, label: Hausdorff, model: none, stored: {generator: glyphs}, each: []}
-  - <<: *type
     column: Four other sans-serif families
     data: {generator: glyphs, families: [Liberation Sans, Open Sans, FreeSans, Roboto]}

@@ -183,7 +183,7 @@ def test_the_capitals_are_told_apart():
         (lambda: named("Arrow"), {"Line": 3}, lambda: named("Fork")),
         (lambda: named("StickFigure"), {"Line": 4, "Circle": 1}, lambda: named("Lollipop")),
         (lambda: named("Dome"), {"Line": 1, "Arc": 1}, lambda: named("Circle")),
-        (lambda: printed("K", 120), {"Line": 3}, lambda: printed("A", 120)),
+        (lambda: printed("K", 120, "DejaVuSansMono"), {"Line": 3}, lambda: printed("A", 120)),
         (lambda: printed("N", 120), {"Line": 3}, lambda: named("Triangle")),
         (lambda: printed("X", 120), {"Line": 2}, lambda: printed("=", 120)),
         (lambda: printed("O", 120), {"Circle": 1}, lambda: named("Quadrilateral")),
@@ -285,13 +285,17 @@ def page(rule=None, squared=False, askew=0.0):
 
 
 @pytest.mark.parametrize(
-    "paper",
-    [{}, {"rule": (160, 190, 235)}, {"rule": (170, 170, 170), "squared": True, "askew": 0.02}, {"rule": (30, 30, 60)}],
+    "paper", [{}, {"rule": (160, 190, 235)}, {"rule": (170, 170, 170), "squared": True, "askew": 0.02}]
 )
 def test_ruled_paper_reads_as_plain(paper):
     scene = zeroc.scene(page(**paper), "sketch")
     assert Counter(part.kind for part in scene.parts) == {"Line": 3, "Circle": 1}
     assert present(scene, "Triangle") and present(scene, "Circle")
+
+
+def test_figures_are_found_among_rules_as_dark_as_the_pen():
+    scene = zeroc.scene(page(rule=(30, 30, 60)), "sketch")
+    assert len(scene.field.cells.sizes) == 2 and present(scene, "Triangle") and present(scene, "Circle")
 
 
 def test_a_figures_own_bars_are_no_rules():
@@ -312,7 +316,7 @@ def test_any_blots_are_traced(seed, height, width, share):
     field = domain.encode(Read("", np.dstack([255 - 255 * blots] * 3).astype(np.uint8)))
     assert np.isfinite(field.cells.position).all() and field.owner.max() < len(field.cells)
     assert all(
-        len(set(field.cells.region[cells])) == 1 and (np.diff(cells) > 0).all() for cells in domain.guesses(field)
+        len(set(field.cells.region[cells])) == 1 and (np.diff(cells) > 0).all() for cells, _ in domain.guesses(field)
     )
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from zeroc.core.computed import Computed
     from zeroc.core.examples import Example, TeachingPlan
     from zeroc.core.field import Field
+    from zeroc.core.proposer import Guess
 
 NO_BACKGROUND: Final = "none"
 #: A colour number; red, green and blue; or, for colour numbers, that there is none.
@@ -80,8 +81,8 @@ class Domain(Settings):
         """For a domain of curves: turn a training example into cells."""
         return self.encode(Image("", example.image))
 
-    def guesses(self, field: "Field") -> list[np.ndarray]:
-        """For a domain of curves: return the sorted cells of each mask that is worth scoring, object by object."""
+    def guesses(self, field: "Field") -> "list[Guess]":
+        """For a domain of curves: return the masks that are worth scoring, object by object."""
         return []
 
     def computed(self) -> "Computed | None":

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,14 @@ class Candidate:
     logit: float = CERTAIN
     #: If it is only another reading of a part, such as one with a longer end: the cells of that part.
     variant_of: np.ndarray | None = None
+
+
+class Guess(NamedTuple):
+    """Some cells, in rising order, that may be a part of any kind."""
+
+    cells: np.ndarray
+    #: Whether they look more like two parts, so that the guess gives way to any other reading of them.
+    doubtful: bool = False
 
 
 class Proposer(ABC):

@@ -23,6 +23,7 @@ from zeroc.names import key
 from zeroc.search.checking import COMPARED, faults, left_out, refuse_contradictions, ties, widest
 from zeroc.search.describing import Fact, scoring_words
 from zeroc.search.detection import Search
+from zeroc.search.explaining import Unit
 from zeroc.search.fillings import Match
 from zeroc.search.generalising import Generaliser
 from zeroc.search.judging import STEPS, Evidence, Verdict
@@ -174,10 +175,15 @@ class Acquirer:
     def _described(self, evidence: Evidence, portrait: Portrait, verdict: Verdict) -> Acquisition:
         base, figure = portrait.base, portrait.figure
         generaliser, known = Generaliser(self.name, evidence, self.relations, self.upright), None
+
+        def same(*readings: Sequence[Unit]) -> bool:
+            """Explanations that differ only by variants of their parts are one."""
+            return len({frozenset(base.scene.distinct(unit.leaves) for unit in each) for each in readings}) == 1
+
         runners_up = [
             (generaliser.written(generaliser.figure(base.scene, units))[0], cost)
             for cost, units in base.explanations[1:]
-            if units and figure and not portrait.objects
+            if units and figure and not portrait.objects and not (base.scene.original and same(units, base.units))
         ]
         if figure and verdict.plan.fixed and not portrait.objects:
             known = Match(0.0, tuple(leaf for unit in generaliser.written(figure)[1] for leaf in unit.leaves))

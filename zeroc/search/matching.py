@@ -269,17 +269,7 @@ class Matcher:
         # In an instance, each symmetric slot that comes after this one needs a later option of its own.
         later = sum(first == slot and second < len(run.options) for first, second in ordered) if run.strict else 0
         index = np.arange(low, len(options.fillings) - later)
-        if (
-            run.strict
-            and run.plan.counted
-            and scene.proposed > DENSE
-            and options.operand.max(initial=0) < scene.proposed
-        ):
-            tied = figures(run.plan)
-            for placed in (
-                own for other, own in run.operands.items() if tied[other] == tied[slot] and own < scene.proposed
-            ):
-                index = index[scene.region[options.operand[index]] == scene.region[placed]]
+        index = self._in_its_figure(run, slot, index) if run.strict and run.plan.counted else index
         energy = options.energy[index]
         links = [
             link
@@ -301,6 +291,15 @@ class Matcher:
             index, energy = index[keep], (energy + extra)[keep]
         order = np.argsort(energy, kind="stable")
         return index[order], energy[order], np.zeros(len(order))
+
+    def _in_its_figure(self, run: _Run, slot: int, index: np.ndarray) -> np.ndarray:
+        """In a large scene, keep the options on the object of the slots that counted joints tie this one to."""
+        scene, operand, tied = self.scene, run.options[slot].operand, figures(run.plan)
+        if scene.proposed > DENSE and operand.max(initial=0) < scene.proposed:
+            for other, placed in run.operands.items():
+                if tied[other] == tied[slot] and placed < scene.proposed:
+                    index = index[scene.region[operand[index]] == scene.region[placed]]
+        return index
 
     def _extend(self, run: _Run, energy: float, used: frozenset[int], covered: Covered, spare: int) -> None:
         slot = search_order(run.plan)[len(run.chosen)]

@@ -22,16 +22,16 @@ class Prices(NamedTuple):
 
     #: How often a term that is true of a concept fails in an image of it, for a part's kind and for any other.
     misread: float = 0.03
-    failing: float = 0.03
+    failing: float = 0.01
     #: What a term that holds is worth.
-    credit: float = 0.4
+    credit: float = 0.5
     #: The terms' sum is divided by their number to this power, since they are far from independent.
     power: float = 0.5
     #: A part that is not found, and each term on it.
     missing: float = 2.3
     unknown: float = 0.9
     #: Each part that is placed; the whole image left unexplained; and a part that lies wholly on others.
-    part: float = 0.15
+    part: float = 0.25
     unexplained: float = 8.0
     twice: float = 1.3
 
@@ -125,7 +125,8 @@ class Weighing(Matcher):
             members = [leaf for tally in tallies for each in tally.members for leaf in each.leaves + each.extra]
             extra = tuple(dict.fromkeys([*(leaf for part in parts for leaf in part.extra), *members]))
             for counted, tally in zip(plan.counted, tallies, strict=True):
-                price += scale * (2 + len(counted.links)) * float(_bounded(np.array(tally.energy), PRICES.failing))
+                own_price = float(_bounded(np.array(tally.energy), PRICES.failing))  # What is optional earns no credit.
+                price += scale * (2 + len(counted.links)) * (own_price + PRICES.credit * (not counted.range.least))
             price += PRICES.part * len(members) - PRICES.unexplained * ((1 - inked) * share) @ self._cells(extra)
             found.append(Match(float(price), placed, Filling(plan, placed, extra, parts, tallies)))
         return min(found)

@@ -56,11 +56,11 @@ def calibrate(networks: Networks, recipe: Recipe) -> tuple[dict[str, Any], dict[
             scored.setdefault(name, []).extend(found)
         uncovered.append(outcome.missed)
     calibration, errors = {}, {}
-    for name, proposes in ((word.name, word.proposes) for word in recipe.predicates if word.name in scored):
+    for name in (word.name for word in recipe.predicates if word.name in scored):
         energy, label = (torch.cat(column).cpu().numpy().astype(float) for column in zip(*scored[name], strict=True))
         energy, positive = energy[label != 0], label[label != 0] > 0
         # Energies on curves are trained as logits, and need no fit.
-        trained = Calibration(bias=TEMPERATURE * recipe.leaning * proposes, temperature=TEMPERATURE)
+        trained = Calibration(bias=TEMPERATURE * recipe.leaning.get(name, 0), temperature=TEMPERATURE)
         calibration[name] = trained if recipe.framing.curves else fit(energy, positive)
         errors[name] = (int(((energy <= calibration[name].bias) != positive).sum()), len(energy))
     # An instance may miss as much of an object as nine in ten right masks miss of their part.

@@ -109,8 +109,9 @@ class Recipe(Settings):
     wrong: float = Field(default=1.0, gt=0, le=1)
     #: The share of an object that a whole instance may leave uncovered. By default it is measured.
     slack: float | None = Field(default=None, ge=0, lt=1)
-    #: On curves: what is added to each primitive's logit. The guesses at one part share its probability among them.
-    leaning: float = 0.0
+    #: On curves: what is added to some words' logits. The guesses at one part share its probability among them, and
+    #: a concept needs all its joints to hold.
+    leaning: dict[str, float] = {}
     checkpoint_every: PositiveInt = 500
     questions: Questions | None = None
 
@@ -155,6 +156,8 @@ class Recipe(Settings):
             and not self.framing.curves
         ):
             raise ValueError(f'vocabulary: the generator has no definition of "{undefined[0]}" to label it with')
+        if unknown := self.leaning.keys() - {word.name for word in words}:
+            raise ValueError(f'leaning: the vocabulary has no "{min(unknown)}"')
         if self.framing.curves and not self.architecture.smooth:
             raise ValueError("architecture: energies on curves are always smooth; set smooth: true")
         if self.base and not self.questions:

@@ -48,7 +48,10 @@ def _covering(field: Field, masks: list[np.ndarray]) -> np.ndarray:
 def traced(recipe: Recipe, example: Example, rng: np.random.Generator) -> Traced:
     """Grade each guess by the cells that it has wrong. Cells that two parts share may go either way."""
     field, words = recipe.framing.training_field(example), recipe.predicates
-    names, sets = [word.name for word in words if word.proposes], Sets.of(recipe.framing.guesses(field))
+    names, sets = (
+        [word.name for word in words if word.proposes],
+        Sets.of([each.cells for each in recipe.framing.guesses(field)]),
+    )
     guesses = np.zeros((sets.count, len(field.cells)), np.float32)
     guesses[sets.owner, sets.cell] = 1
     under = _covering(field, [part.mask for part in example.parts])

@@ -13,6 +13,7 @@ from zeroc.core.cells import Cells
 from zeroc.core.domain import Background, Domain, Image
 from zeroc.core.examples import Example, TeachingPlan
 from zeroc.core.field import Field
+from zeroc.core.proposer import Guess
 from zeroc.domains.drawing.ink import checked, figures_of, ink_of, paper_of
 from zeroc.domains.linework.paths import circles_of, paths_of, pieces_of
 from zeroc.domains.linework.ruling import without_rules
@@ -102,12 +103,12 @@ class Linework(Domain):
         )
         return Trace(x + 1j * y, trace.segments, trace.pitch / zoom), widths(trace, radius)
 
-    def guesses(self, field: Field) -> list[np.ndarray]:
+    def guesses(self, field: Field) -> list[Guess]:
         found = []
         for start, trace in zip(field.cells.starts, cast(TracedField, field).traces, strict=True):
-            own = [*paths_of(trace), *(circles_of(trace) if self.constructed else ())]
-            own += pieces_of(trace) if self.branching else []
-            found += [start + cells for cells in {cells.tobytes(): cells for cells in own}.values()]
+            more = [*(circles_of(trace) if self.constructed else ()), *(pieces_of(trace) if self.branching else ())]
+            own = {each.cells.tobytes(): each for each in (*paths_of(trace), *map(Guess, more))}
+            found += [Guess(start + cells, doubtful and not self.branching) for cells, doubtful in own.values()]
         return found
 
     def describer(self) -> Any:

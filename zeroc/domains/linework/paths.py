@@ -3,18 +3,22 @@
 import heapq
 import math
 from cmath import phase
+from collections import Counter
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
+from zeroc.core.proposer import Guess
 from zeroc.domains.linework.tracing import Trace
 
 #: A path may bend against its main turn by this much, turn this far in all, and swerve this much at a junction.
 _AGAINST, _ROUND, _SWERVE = 1.05, 8.5, 1.15
 #: The widest gap that a path jumps, in cells.
 _JUMP = 4.5
+#: A piece is straight if its ends are this share of its length apart; and the least bends of a fork and of a corner.
+_STRAIGHT, _FORK, _CORNER = 0.93, 0.42, 1.05
 #: How near a fitted circle its cells lie.
 _ON_CIRCLE = 0.5
 #: The most paths of one figure, for each of its segments.
@@ -88,7 +92,27 @@ def _onward(path: _Path, step: _Step, junction: bool) -> _Path | None:
     return _Path(effort + 0.01, path.used | step.bit, cells, heading, (turn, low, high, rise, fall), corners)
 
 
-def paths_of(trace: Trace) -> list[np.ndarray]:
+def _is_two(cells: list[int], points: list[complex], degree: Counter[int], pitch: float) -> bool:
+    """Tell whether an open path has a fork between two straight pieces, or a hook whose end is not free."""
+
+    def chord(piece: list[int]) -> complex:
+        way = points[piece[-1]] - points[piece[0]]
+        return way if abs(way) > _STRAIGHT * pitch * (len(piece) - 1.5) else 0
+
+    if abs(points[cells[0]] - points[cells[-1]]) < 0.3 * pitch * len(cells):
+        return False
+    for way in (cells, cells[::-1]):
+        for place in (place for place in range(3, len(way) // 2 + 1) if way[place] in degree):
+            if short := chord(way[: place + 1]):
+                rest, onward = chord(way[place:]), chord(way[place : place + 18])
+                if rest and degree[way[place]] > 2 and place > 6 and abs(phase(rest / short)) > _FORK:
+                    return True
+                if onward and degree[way[0]] > 1 and abs(phase(onward / short)) > _CORNER:
+                    return True
+    return False
+
+
+def paths_of(trace: Trace) -> list[Guess]:
     """Return the cells of each path that runs from one node to another and bends mostly one way."""
     (leaving, junctions), found = _steps(trace), dict[int, list[int]]()
     drawn, most = (1 << len(trace.segments)) - 1, _LEAST + _EACH * len(trace.segments)
@@ -109,7 +133,8 @@ def paths_of(trace: Trace) -> list[np.ndarray]:
             if not step.bit & path.used and not jumps_first and (longer := _onward(path, step, forked)):
                 count += 1
                 heapq.heappush(waiting, (longer.effort, count, forked and not step.headings, longer))
-    return [np.unique(cells) for cells in found.values()]
+    degree, points = Counter(node for cells in trace.segments for node in (cells[0], cells[-1])), trace.points.tolist()
+    return [Guess(np.unique(cells), _is_two(cells, points, degree, trace.pitch)) for cells in found.values()]
 
 
 def circles_of(trace: Trace) -> list[np.ndarray]:

@@ -102,7 +102,7 @@ def _contracted(branches: list[Branch], radius: np.ndarray) -> list[Branch]:
     for branch in sorted(branches, key=lambda branch: len(branch.points)):
         one, other = group[branch.start], group[branch.stop]
         span = max(length_of(branch.points), *(abs(place[a] - place[b]) for a in one for b in other))
-        if min(degree[branch.start], degree[branch.stop]) < 3 or span > 0.75 * (wide[branch.start] + wide[branch.stop]):
+        if min(degree[branch.start], degree[branch.stop]) < 3 or span > 0.55 * (wide[branch.start] + wide[branch.stop]):
             kept.append(branch)
         elif one is not other:
             group.update(dict.fromkeys(one + other, one + other))

@@ -83,7 +83,7 @@ def pitch_for(branches: list[Branch], radius: np.ndarray, extent: int) -> float:
     points = np.concatenate([branch.points for branch in branches])
     spans = np.ptp((points * np.exp(1j * np.pi * np.arange(16) / 16)[:, None]).real, axis=1)
     # A narrow figure has short strokes across it. A lone stroke, however narrow, has none.
-    narrow = max(4 * spans.min(), 0.7 * spans.max()) if lengths.sum() > 1.8 * spans.max() else np.inf
+    narrow = max(3.2 * spans.min(), 0.5 * spans.max()) if lengths.sum() > 1.8 * spans.max() else np.inf
     return float(max(min(spans.max() / 1.15, narrow, 3.5 * usual) / extent, radius.max() / 3.5, 1.2))
 
 

@@ -56,6 +56,7 @@ precision: 32-true
 right: 0.99
 wrong: 0.97
 slack: 0.04
-leaning: 1.8
+leaning: {Line: 1.8, Arc: 1.0, Circle: 1.8, ends_on: 0.8, spans: 1.8, meets: 0.8, touches: 0.8, from_centre: 
+    0.5, centred_on: 0.5}
 checkpoint_every: 500
 questions: null

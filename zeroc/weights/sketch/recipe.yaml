@@ -56,6 +56,7 @@ precision: 32-true
 right: 0.93
 wrong: 0.85
 slack: 0.12
-leaning: 1.2
+leaning: {Line: 1.2, Arc: 1.2, Circle: 0.6, ends_on: 1.2, spans: 1.8, perp_edge: 0.8, perp_mid: 1.2, touches: 
+    0.5}
 checkpoint_every: 500
 questions: null

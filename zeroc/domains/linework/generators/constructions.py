@@ -14,7 +14,6 @@ import numpy as np
 from zeroc.core.examples import Example
 from zeroc.domains.linework.definitions import Stroke
 from zeroc.domains.linework.generators.doodles import Figure, Handwritten, lines, ring
-from zeroc.domains.linework.generators.shapes import spin
 from zeroc.domains.linework.skeleton import length_of
 from zeroc.settings import Span
 
@@ -23,6 +22,11 @@ _SIXTY = np.exp(1j * np.pi / 3)
 
 def _turn(degrees: float) -> complex:
     return complex(np.exp(1j * np.radians(degrees)))
+
+
+def _slip(rng: np.random.Generator) -> complex:
+    """Draw a factor that plainly changes both a length and a direction."""
+    return complex(np.exp(rng.uniform(0.12, 0.3, 2) * rng.choice([-1, 1], 2) @ [1, 1j]))
 
 
 #: Each takes a free number from 0 to 1, and two slips: factors that are 1 in a member of the concept.
@@ -114,7 +118,7 @@ class Constructions(Handwritten):
     def figure(self, label: str, rng: np.random.Generator, dropped: int = 0) -> Figure:
         """Construct a member of a concept; or a near miss, that lacks ``dropped`` of its constraints."""
         if label in EUCLID:
-            slips = [1 + rng.uniform(0.15, 0.35) * spin(rng) * (dropped > least) for least in (0, 2)]
+            slips = [_slip(rng) if dropped > least else 1 for least in (0, 2)]
             return EUCLID[label](rng.random(), *slips)
         steps = _feasible(label)
         points = [point for step in steps for point in step[1:]]

@@ -45,9 +45,9 @@ def _snowman(rng: np.random.Generator) -> Figure:
 
 #: Each figure, upright, with y downwards. ``r`` varies its proportions, from 0 to 1.
 FIGURES: dict[str, Callable[[np.random.Generator, float], Figure]] = {
-    "Circle": lambda rng, r: ring(0, 1, 1 - 0.75 * r**2),
-    "Triangle": lambda rng, r: lines(0, 1, rng.uniform(0.25, 0.75) - 1j * (0.45 + r), 0),
-    "Quadrilateral": lambda rng, r: _box(1, 0.25 + 0.75 * r),
+    "Circle": lambda rng, r: ring(0, 1, 1 - 0.82 * r**2),
+    "Triangle": lambda rng, r: lines(0, 1, rng.uniform(0.25, 0.75) - 1j * (0.2 + 1.3 * r), 0),
+    "Quadrilateral": lambda rng, r: _box(1, 0.12 + 0.88 * r**1.5),
     "House": lambda rng, r: [*_box(1, 0.7 + 0.3 * r), *lines(0, 0.5 - 1j * rng.uniform(0.35, 0.6), 1)],
     "Arrow": lambda rng, r: [*lines(0, 1), *lines(0.72 - 1j * (0.17 + 0.1 * r), 1, 0.72 + 1j * (0.17 + 0.1 * r))],
     "Envelope": lambda rng, r: [*_box(1, 0.62 + 0.1 * r), *lines(0, 0.5 + 0.35j, 1)],
