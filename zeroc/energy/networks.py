@@ -1,7 +1,7 @@
 """All of a model's networks, addressed by the words of its vocabulary."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +39,12 @@ class Networks(nn.Module):
     symmetric: Tensor
     #: What guesses where a chain starts, if it does not start from its seed.
     proposer: Completion | None
+
+    def _list(self, words: Sequence[Predicate]) -> None:
+        """Sort the words by arity, with the relations between certain primitives before the others."""
+        self.primitives = [word for word in words if word.proposes]
+        self.attributes = [word for word in words if word.arity == 1 and not word.proposes]
+        self.relations = sorted((word for word in words if word.arity == 2), key=lambda word: not word.on)
 
     def _finish(self, manifest: Manifest) -> None:
         """Add what does not depend on the kind of energy."""

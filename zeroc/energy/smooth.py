@@ -193,9 +193,7 @@ class SmoothNetworks(Networks):
     def __init__(self, manifest: Manifest) -> None:
         super().__init__()
         sizes, words = manifest.architecture, manifest.trained_words
-        self.primitives = [word for word in words if word.proposes]
-        self.attributes = [word for word in words if word.arity == 1 and not word.proposes]
-        self.relations = sorted((word for word in words if word.arity == 2), key=lambda word: not word.on)
+        self._list(words)
         self.encoder, self.energy = Encoder(manifest.domain.planes, sizes), SmoothEnergy(words, sizes)
         self.seeding = mlp(sizes.width, sizes.width, len(self.primitives)) if sizes.seed_map else None
         self._finish(manifest)

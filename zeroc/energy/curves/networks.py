@@ -57,9 +57,7 @@ class CurveNetworks(Networks):
     def __init__(self, manifest: Manifest) -> None:
         super().__init__()
         sizes, words = manifest.architecture, manifest.trained_words
-        self.primitives = [word for word in words if word.proposes]
-        self.attributes = [word for word in words if word.arity == 1 and not word.proposes]
-        self.relations = sorted((word for word in words if word.arity == 2), key=lambda word: not word.on)
+        self._list(words)
         typed = sum(bool(word.on) for word in self.relations)
         self.primitive = PrimitiveEnergy(
             len(self.primitives), manifest.domain.planes, sizes.width, manifest.domain.oriented
