@@ -161,9 +161,12 @@ def test_a_cached_render_is_the_render(tmp_path, monkeypatch):
 def test_every_benchmark_case_runs():
     pytest.importorskip("mitsuba")
     for case in workloads.JOBS.values():
-        images = [case.images(0)]
-        (result,) = case.run(images, case.model, "cpu")
-        assert result.present if case.concept and case.method != "langevin" else result
+        # Handwriting is seldom exact, so one of eight untidy drawings may be only a nearest match.
+        results = case.run(
+            [case.images(n) for n in range(case.count if case.model == "sketch" else 1)], case.model, "cpu"
+        )
+        found = [each.present if case.concept and case.method != "langevin" else bool(each) for each in results]
+        assert np.mean(found) >= 7 / 8
     assert benchmark.job_row(next(iter(workloads.JOBS)), "cpu", 1)[5].startswith("1 / ")
     for case in (case for cases in workloads.GROWTH.values() for case in cases):
         assert case.run([case.images(0)], case.model, "cpu")[0].present
