@@ -27,16 +27,17 @@ class Vote:
     def __init__(self, generaliser: Generaliser, shown: Sequence[Demonstration]) -> None:
         self.generaliser, self.evidence, self.shown = generaliser, generaliser.evidence, shown
 
-    def _located(self, figure: Figure, scene: Scene) -> Describer:
-        """Find each unit's counterpart in a scene, or ``MISSING``."""
+    def _located(self, figure: Figure, scenes: Sequence[Scene]) -> list[Describer]:
+        """Find each unit's counterpart in each scene, or ``MISSING``."""
         concept, ordered = self.generaliser.written(figure)
-        plan = self.evidence.resolver.plan(concept)
-        leaves, energy = Weighing(scene, plan).best().leaves, np.append(scene.own_energy, FAILED)
-        found = {unit: leaves[own.start : own.stop] for unit, own in zip(ordered, plan.ranges(), strict=True)}
-        there = {
-            unit: own if energy[list(own)].max() < _THERE else (MISSING,) * len(own) for unit, own in found.items()
-        }
-        return describer_of(scene, [Unit(unit.kind, there[unit]) for unit in figure.units])
+        plan, located = self.evidence.resolver.plan(concept), []
+        for scene in scenes:
+            leaves, energy, there = Weighing(scene, plan).best().leaves, np.append(scene.own_energy, FAILED), {}
+            for unit, places in zip(ordered, plan.ranges(), strict=True):
+                own = leaves[places.start : places.stop]
+                there[unit] = own if energy[list(own)].max() < _THERE else (MISSING,) * len(own)
+            located.append(describer_of(scene, [Unit(unit.kind, there[unit]) for unit in figure.units]))
+        return located
 
     def _kept(self, whole: Figure, others: Sequence[Describer], parts: float, facts: float) -> Figure:
         """Keep the parts that a share of the examples have, and the facts that hold in a share of those."""
@@ -46,9 +47,9 @@ class Vote:
         numbers = {old: new for new, old in enumerate(np.flatnonzero(has.mean(0) >= parts).tolist())}
 
         def holds(fact: Fact) -> bool:
-            voters = [each for each, own in zip(others, has[1:], strict=True) if own[fact.first] and own[fact.second]]
             if others[0].is_accident(fact):
                 return False
+            voters = [each for each, own in zip(others, has[1:], strict=True) if own[fact.first] and own[fact.second]]
             share = min(facts, _FACT) if others[0].is_coincidence(fact) else facts
             return 1 + sum(each.holds(fact) for each in voters) >= share * (1 + len(voters))
 
@@ -69,8 +70,8 @@ class Vote:
         whole = self.generaliser.figure(base.scene, base.units)
         scenes = [each.scene for each in self.shown if each is not base]
         # The lender's accidents mislead the first matching, so it is made again without them.
-        usual = self._kept(whole, [self._located(whole, scene) for scene in scenes], 0, _PART)
-        others = [self._located(usual, scene) for scene in scenes]
+        usual = self._kept(whole, self._located(whole, scenes), 0, _PART)
+        others = self._located(usual, scenes)
         for share in (1, _FACT):
             if (figure := self._kept(whole, others, _PART, share)).units:
                 joints = tuple(filter(describer_of(base.scene, figure.units).is_joint, figure.facts))
