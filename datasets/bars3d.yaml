@@ -1,4 +1,4 @@
-# Rendered bars and pairs of bars, which train render3d. See README.md.
+# Rendered bars and pairs of bars on black, which train a model of the domain render. See README.md.
 generator: render
 scene: {generator: lines, side: [6, 13], figures: [2, 5], stubs: [0, 5], colours: 1, blobs: 0.03, rough: 0, long: 0, apart: true}
 size: [60, 60]

@@ -122,6 +122,8 @@ CASES = {
 }
 #: The first release's sketch, of the domain ``drawing``, as users' taught copies of it still are.
 CASES["../format1/first_sketch"] = CASES["sketch"]
+#: And its render3d, of the domain ``render``.
+CASES["../format1/first_render3d"] = CASES["render3d"]
 
 
 def file_of(model):

@@ -23,7 +23,10 @@ IMAGES = {
     "tabletop": GOLDEN / "table.png",
     "tileworld": GOLDEN / "world.png",
 }
-MODELS = [*shipped_names(), *(str(ROOT / "tests/fixtures/format1" / name) for name in ("taught", "first_sketch"))]
+MODELS = [
+    *shipped_names(),
+    *(str(ROOT / "tests/fixtures/format1" / name) for name in ("taught", "first_sketch", "first_render3d")),
+]
 WORDS = [(model, word) for model in MODELS for word in own_vocabulary(model).predicates]
 OTHERS = {"outside": ("patch", "plump"), "supplied": ("cup", "full", "beside", "inside", "encloses", "left_of")}
 WORDS += [(model, word) for model, words in OTHERS.items() for word in words]

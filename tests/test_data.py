@@ -75,9 +75,9 @@ def test_outlines():
     assert is_eshape(grid("#.#.# #.#.# #####", 0) > 0) and not is_eshape(grid("#.#.. #.#.. #####", 0) > 0)
 
 
-@pytest.mark.parametrize("model", ["grid", "render3d"])
-def test_a_line_model_never_sees_a_connected_figure_of_three_lines(model):
-    data = read_recipe(model).data
+@pytest.mark.parametrize("recipe", ["lines", "bars3d"])
+def test_a_line_model_never_sees_a_connected_figure_of_three_lines(recipe):
+    data = read_data_recipe(recipe)
     for index in range(300):
         example = getattr(data, "scene", data).example(0, index, 1)
         lines = geometry.find_lines(example.image, 0)
@@ -103,7 +103,7 @@ def test_shapes_never_sees_two_nested_rectangles_with_an_e():
     [
         ("grid", "lines"),
         ("shapes", "shapes"),
-        ("render3d", "bars3d"),
+        ("render3d", "stages"),
         ("clevr", "clevr"),
         ("sketch", "freehand"),
         ("diagram", "ruled"),

@@ -14,6 +14,7 @@ from zeroc.evaluation.metrics import count_instances, moments, summarise
 from zeroc.evaluation.runner import run_experiment
 from zeroc.evaluation.trial import Setup
 from zeroc.evaluation.trials import Detect
+from zeroc.figures.episode import Pick, episode_figure
 from zeroc.io.cache import cached_example
 from zeroc.training.recipe import read_recipe
 
@@ -65,13 +66,48 @@ def test_a_trial_reads_others_data(cli):
     assert "| X | grid | Y | accuracy | 50.0 |" in Path("run/table.md").read_text()
 
 
-def test_episodes_report_each_measure_with_both_graphs_and_draw_a_figure(tmp_path):
+def test_episodes_report_each_measure_with_both_graphs_and_draw_a_figure_of_each_trial(tmp_path):
     pytest.importorskip("mitsuba")
     results = run_experiment("transfer", tmp_path, most=1)
-    first = results["trials"][0]["measures"]
-    assert list(first) == ["acquisition", "accuracy", "IoU", "accuracy, true graph", "IoU, true graph"]
+    first, nested = (results["trials"][n]["measures"] for n in (0, -1))
+    measures = ["acquisition", "accuracy", "IoU", "IoU, as published", "accuracy, true graph", "IoU, true graph"]
+    assert list(first) == measures and nested["nested"]["value"] == 100
     assert first["acquisition"]["value"] == first["accuracy"]["value"] == 100 and first["IoU"]["value"] > 90
     assert Image.open(tmp_path / "figure.png").height > 900
+    assert len(list(tmp_path.glob("figure*.png"))) == len(results["trials"])
+
+
+CROSSING = """
+name: mine
+library: [.]
+trials:
+  - {label: Twins, task: transfer, model: exact, source: exact, concepts: [Lshape, Corner, Tshape], n: 3}
+  - {label: Curves, task: transfer, model: exact, source: sketch, concepts: [Lshape, Plus], n: 1}
+  - {label: Random, task: transfer, model: sketch, source: exact, concepts: 2, lines: [3, 4], n: 1}
+"""
+
+
+def test_episodes_record_each_concepts_outcome_and_mark_a_wrong_pick(tmp_path):
+    (tmp_path / "Corner.yaml").write_text("parts: {a: Line, b: Line}\nrelations: [[a, perp_edge, b]]")
+    (config := tmp_path / "mine.config").write_text(CROSSING)
+    twins, *others = run_experiment(config, tmp_path / "run")["trials"]
+    # Two concepts are one, so both graphs pick the same picture, and just one of them is right.
+    assert (
+        twins["confusion"]["Tshape"] == {"Tshape": 3} and twins["confusion"]["Lshape"] == twins["confusion"]["Corner"]
+    )
+    assert twins["concepts"]["Lshape"]["value"] + twins["concepts"]["Corner"]["value"] == pytest.approx(100, abs=0.2)
+    assert twins["measures"]["accuracy"]["value"] == 66.7 and twins["measures"]["IoU, as published"]["value"] == 100
+    assert [each["measures"]["accuracy"]["value"] for each in others] == [100, 100]
+    assert "| Tshape | 0 | 0 | 3 | 100.0 (" in (tmp_path / "run/table.md").read_text()
+
+    setup = Setup(0, "cpu", [str(tmp_path)], None, {})
+    picks = read_experiment(config).trials[0].episode(setup, 0).picks
+    rows = np.reshape(
+        episode_figure([*picks, Pick("Lost", picks[0].demonstration, None, "nothing", None)], "").axes, (-1, 4)
+    )
+    assert [row[2].get_title().startswith("wrong") for row in rows[:3]] == [each.picked != each.name for each in picks]
+    assert sum(bool(row[2].patches) for row in rows) == 2
+    assert all(row[2].axis() == row[3].axis() and np.ptp(row[2].get_xlim()) <= 16 for row in rows)
 
 
 @pytest.mark.parametrize("config", sorted(path.stem for path in (ROOT / "experiments").glob("*.yaml")))
@@ -97,7 +133,18 @@ def test_the_results_page_and_the_cards_are_current():
 
 @pytest.mark.parametrize(
     "config",
-    ["reascan", "cogent", "extensions", "synonyms", "drawings", "learning", "table-hard", "table-pictures"],
+    [
+        "reascan",
+        "cogent",
+        "extensions",
+        "synonyms",
+        "drawings",
+        "learning",
+        "table-hard",
+        "table-pictures",
+        "solids",
+        "transfer32",
+    ],
 )
 def test_each_benchmark_has_a_quick_setting(tmp_path, config, cache, request):
     pytest.importorskip("mitsuba")

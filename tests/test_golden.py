@@ -6,7 +6,7 @@ import pytest
 from golden import CASES, answer, file_of
 
 #: These read pictures, where such a difference may turn a cell on the rim of a mask on or off.
-ROUGH = ("sketch", "../format1/first_sketch", "diagram", "render3d", "clevr", "reascan")
+ROUGH = ("sketch", "../format1/first_sketch", "diagram", "render3d", "../format1/first_render3d", "clevr", "reascan")
 
 
 def assert_same(ours, released, rough, place):

@@ -98,10 +98,10 @@ def test_the_wrong_model_or_word_is_refused(pictures):
         zeroc.detect(pictures["Eshape"].image, "Eshape")
     with pytest.raises(zeroc.InputError, match="models for grids"):
         zeroc.detect(LETTERS["Eshape"], "Eshape", model="render3d")
-    with pytest.raises(zeroc.ConceptError, match='render3d never learned "longer"'):
+    with pytest.raises(zeroc.ConceptError, match='render3d never learned "same_color"'):
         zeroc.detect_all(
             [],
-            zeroc.Concept.from_dict({"parts": {"a": "Line", "b": "Line"}, "relations": [["a", "longer", "b"]]}),
+            zeroc.Concept.from_dict({"parts": {"a": "Line", "b": "Line"}, "relations": [["a", "same_color", "b"]]}),
             model="render3d",
         )
     assert not zeroc.detect(np.zeros((50, 70, 3), np.uint8), "Eshape", model="render3d").present

@@ -13,11 +13,11 @@ from zeroc.errors import UsageError, first_line
 #: Where a folder's next contents are made, inside it, so that moving them into place cannot run out of room.
 UNFINISHED = ".unfinished"
 #: The names that each kind of output folder holds. Anything else in the folder is the user's, and stays.
-MODEL_FILES = r"model\.json|weights\.safetensors|card\.md|recipe\.yaml|(checkpoint|answers)\.ckpt|logs"
+MODEL_FILES = r"model\.json|weights\.safetensors|card\.md|recipe\.yaml|(checkpoint|answers|finder)\.ckpt|logs"
 DATA_FILES = r"(examples|labels)\.jsonl|recipe\.yaml|\d{6,}\.png"
 SHEET = "sheet.png"
 MINED_FILES = r"(Figure|Thing|Group)\d+\.yaml|sheet\.png"
-EXPERIMENT_FILES = r"config\.yaml|examples\.jsonl|results\.json|table\.md|figure\.png|models"
+EXPERIMENT_FILES = r"config\.yaml|examples\.jsonl|results\.json|table\.md|figure(-\d+)?\.png|models"
 
 
 def _identity(path: str | Path) -> object:

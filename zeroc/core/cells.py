@@ -44,7 +44,7 @@ class Cells:
     @staticmethod
     def join(tables: Sequence["Cells"]) -> "Cells":
         """Stack tables, keeping their objects apart."""
-        columns = {f.name: np.concatenate([getattr(table, f.name) for table in tables]) for f in fields(Cells)}
+        columns = {f.name: np.concatenate([getattr(table, f.name) for table in tables]) for f in fields(tables[0])}
         firsts = np.cumsum([0] + [len(table.sizes) for table in tables[:-1]])
         columns["region"] = columns["region"] + np.repeat(firsts, [len(table) for table in tables])
         return type(tables[0])(**columns)

@@ -58,6 +58,8 @@ class Domain(Settings):
     #: Whether its images seldom show a concept exactly. Classification then weighs all the evidence for each, and
     #: acquisition keeps what most examples show.
     inexact: ClassVar[bool] = False
+    #: Whether two objects that touch in an image are seldom joined in fact.
+    separate: ClassVar[bool] = False
 
     @abstractmethod
     def encode(self, image: Image, background: Background = None) -> "Field":
@@ -80,6 +82,21 @@ class Domain(Settings):
     def training_field(self, example: "Example") -> "Field":
         """For a domain of curves: turn a training example into cells."""
         return self.encode(Image("", example.image))
+
+    def true_cells(self, field: "Field", example: "Example") -> tuple[np.ndarray, np.ndarray] | None:
+        """For a domain of curves: mark the (parts, cells) that each true part may have, and those that it must.
+
+        None leaves that to the parts' masks.
+        """
+        return None
+
+    def finder(self) -> Any:
+        """Make the ``Finder`` that ``encode`` needs, with random weights, if it needs one."""
+        return None
+
+    def seeing(self, finder: Any) -> "Domain":
+        """Return the domain that encodes with a model's finder."""
+        return self
 
     def guesses(self, field: "Field") -> "list[Guess]":
         """For a domain of curves: return the masks that are worth scoring, object by object."""

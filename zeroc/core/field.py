@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 from zlib import crc32
 
 import numpy as np
@@ -36,6 +36,9 @@ class Field:
     foreign: bool = False
     #: What has been computed of the whole field, such as an encoder's features, by whatever computed it.
     memo: dict[Hashable, Any] = dataclasses.field(default_factory=dict, init=False, repr=False)
+
+    #: How many cells away a pixel may lie from the cell that owns it.
+    reach: ClassVar[int] = 4
 
     @staticmethod
     def from_labels(
@@ -100,7 +103,7 @@ class Field:
         """Return the (n, 2) rows and columns of ``cells`` in the image, in reading order."""
         if not len(cells):
             return np.zeros((0, 2), np.int64)
-        position, reach = self.cells.position[cells], 4 * self.cells.pitch[cells].max() + 2
+        position, reach = self.cells.position[cells], self.reach * self.cells.pitch[cells].max() + 2
         low = np.maximum(position.min(0) - reach, 0).astype(int)
         high = np.minimum(position.max(0) + reach + 1, self.shape).astype(int)
         rows, columns = (

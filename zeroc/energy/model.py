@@ -41,7 +41,8 @@ class LearnedModel(Model):
                 word = word.scored_by(TaughtScorer(cast(nn.Linear, network), manifest, word.name))
             words.append(word)
         computed = manifest.domain.computed() if manifest.computed else None
-        super().__init__(manifest.name, manifest.domain, proposers, words, slack=manifest.slack, computed=computed)
+        domain = manifest.domain.seeing(networks.finder)
+        super().__init__(manifest.name, domain, proposers, words, slack=manifest.slack, computed=computed)
         self.vocabulary = replace(self.vocabulary, open=bool(manifest.lexicon))
 
     def _from_vector(self, word: Predicate) -> Scorer:

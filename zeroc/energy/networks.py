@@ -50,6 +50,7 @@ class Networks(nn.Module):
         """Add what does not depend on the kind of energy."""
         sizes = manifest.architecture
         self.proposer = Completion(len(self.primitives), sizes.width) if sizes.smooth and sizes.proposer else None
+        self.finder = manifest.domain.finder()
         self.reader = Reader(manifest.read_words, manifest.lexicon) if manifest.lexicon else None
         self.taught = nn.ModuleList(
             networks_of(manifest.of_taught(word.name)) if word.proposes else nn.Linear(sum(GROUPS.values()), 1)

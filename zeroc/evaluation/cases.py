@@ -46,15 +46,21 @@ class External(Settings):
     file: str
     #: Who made the data.
     by: str
+    #: Keep only the cases that have these values.
+    where: dict[str, str | int] = {}
+
+    def records(self, root: Path) -> list[dict[str, Any]]:
+        """Return the cases as the file has them."""
+        return [each for each in records(root / self.file) if self.where.items() <= each.items()]
 
     def count(self, root: Path) -> int:
         """Count the cases."""
-        return len(records(root / self.file))
+        return len(self.records(root))
 
     def case(self, root: Path, index: int) -> Case:
         """Read one case."""
         path = root / self.file
-        record = records(path)[index]
+        record = self.records(root)[index]
         if not (record.keys() & {"image", "file"} and record.keys() & {"concept", "label"}):
             raise UsageError(f'{path}: case {index + 1} needs "image" or "file", and "concept" or "label"')
         (image,) = one_image(record["image"] if "image" in record else path.parent / record["file"], "detect")

@@ -10,7 +10,7 @@ import zeroc
 from zeroc.core.examples import Generator
 from zeroc.domains.linework.generators.constructions import Constructions
 from zeroc.domains.linework.generators.doodles import FIGURES, Doodles, Handwritten
-from zeroc.evaluation.cases import External, records
+from zeroc.evaluation.cases import External
 from zeroc.evaluation.hausdorff import Cloud, nearest, reach, stored_pictures
 from zeroc.evaluation.trial import TEST, Measures, Setup, Trial
 from zeroc.evaluation.trials import OnCases
@@ -91,7 +91,7 @@ class FewShot(OnCases):
     def _split(self, setup: Setup) -> tuple[list[dict[str, Any]], list[int], list[int]]:
         """Return a file's records, and the numbers of those that are shown and of those that are asked."""
         assert isinstance(self.data, External) and setup.data
-        listed = records(setup.data / self.data.file)
+        listed = self.data.records(setup.data)
         labels = [each.get("concept") or each.get("label") for each in listed]
         shown = [
             each["role"] == "support" if "role" in each else labels[:n].count(labels[n]) < self.shots

@@ -1,5 +1,6 @@
 """Scoring masks, and summarising a trial's examples with bootstrap intervals."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -12,6 +13,8 @@ PLAIN = ("edit distance", "F1", "minutes", "seconds", "milliseconds", "files", "
 BY_CLASS = "accuracy on "
 #: An example has a measure that starts with this when the measure of the rest of that name is only an upper bound.
 BOUND = "bound on "
+#: This entry is no measure. It maps each concept of an episode to the one whose image it picked.
+PICKS = "picks"
 _COUNTS = ("hits", "false", "missed")
 
 
@@ -65,7 +68,7 @@ def _interval(
 
 def summarise(examples: Sequence[Mapping[str, Any]], seed: int) -> dict[str, dict[str, float]]:
     """Average each measure over the examples that have it; instance counts become F1, and moments a correlation."""
-    names = dict.fromkeys(name for example in examples for name in example)
+    names = dict.fromkeys(name for example in examples for name in example if name != PICKS)
     columns = {name: np.array([each[name] for each in examples if name in each], float) for name in names}
     found: dict[str, tuple[float, ...]] = {}
     bounded = {name.removeprefix(BOUND) for name in list(columns) if name.startswith(BOUND) and columns.pop(name).any()}
@@ -92,3 +95,12 @@ def summarise(examples: Sequence[Mapping[str, Any]], seed: int) -> dict[str, dic
             {"bound": True} if name in bounded else {}
         )
     return summary
+
+
+def outcomes(examples: Sequence[Mapping[str, Any]], seed: int) -> dict[str, Any]:
+    """For episodes: return each concept's accuracy, and how often it picked the image of each."""
+    if not (episodes := [each[PICKS] for each in examples if PICKS in each]):
+        return {}
+    right = [{name: float(name == picked) for name, picked in each.items()} for each in episodes]
+    confusion = {name: dict(sorted(Counter(each[name] for each in episodes).items())) for name in episodes[0]}
+    return {"concepts": summarise(right, seed), "confusion": confusion}

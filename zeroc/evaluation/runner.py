@@ -12,7 +12,7 @@ from zeroc.errors import UsageError
 from zeroc.evaluation import tables
 from zeroc.evaluation.config import Experiment, read_experiment
 from zeroc.evaluation.hardware import hardware
-from zeroc.evaluation.metrics import summarise
+from zeroc.evaluation.metrics import outcomes, summarise
 from zeroc.evaluation.transfer import Transfer
 from zeroc.evaluation.trial import Measures, Setup, Trial
 from zeroc.figures.episode import draw_episode
@@ -90,7 +90,7 @@ def run_experiment(
     workers: Workers | None = None,
     track: Track = lambda items, *_: items,
 ) -> dict[str, Any]:
-    """Write config.yaml, examples.jsonl, results.json, table.md and, for episodes, figure.png; return the results."""
+    """Write config.yaml, examples.jsonl, results.json, table.md and, for episodes, figures; return the results."""
     experiment = read_experiment(config)
     if data and not data.is_dir():
         raise UsageError(f"--data {data}: no such folder")
@@ -140,14 +140,20 @@ def _run(
     results |= {"hardware": machine, "trials": [], "skipped": []}
     for number, (trial, count) in enumerate(zip(experiment.trials, counts, strict=True)):
         if count or trial.task == "quoted":
-            measures = summarise([done[number, index] for index in range(count)], experiment.seed)
+            own, seed = [done[number, index] for index in range(count)], experiment.seed
             about = trial.model_dump(include={"label", "column", "model", "method", "published"})
-            results["trials"].append(about | {"data": trial.credit, "measures": measures})
+            results["trials"].append(
+                about | {"data": trial.credit, "measures": summarise(own, seed)} | outcomes(own, seed)
+            )
         else:
             results["skipped"].append(f"{trial.label}: it needs {trial.needs}")
-    if first := next((trial for trial in experiment.trials if isinstance(trial, Transfer)), None):
-        episode = first.episode(setup, 0)
-        draw_episode(episode.acquired, episode.picked, folder / "figure.png")
+    episodes = [(number, trial) for number, trial in enumerate(experiment.trials) if isinstance(trial, Transfer)]
+    for place, (number, trial) in enumerate(episodes, 1):
+        index = next((index for index in range(counts[number]) if done[number, index]["accuracy"] < 1), None)
+        which = "its first episode" if index is None else "its first episode with a wrong pick"
+        title = f"{', '.join(filter(None, (trial.label, trial.column)))}: {which}"
+        picks = trial.episode(setup.for_example(index or 0), index or 0).picks
+        draw_episode(picks, title, folder / ("figure.png" if place == 1 else f"figure-{place}.png"))
     write_text(folder / "results.json", json.dumps(results, indent=1) + "\n")
-    write_text(folder / "table.md", tables.page(results))
+    write_text(folder / "table.md", tables.page(results) + tables.confusions(results))
     return results

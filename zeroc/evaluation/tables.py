@@ -77,3 +77,21 @@ def markdown(columns: Sequence[str], body: Sequence[Sequence[object]]) -> str:
 def page(results: dict[str, Any]) -> str:
     """Lay out all of an experiment's tables."""
     return "\n".join(markdown(*table) for table in tables(results))
+
+
+def confusions(results: dict[str, Any]) -> str:
+    """Lay out, for each trial of episodes, how often each graph picked the image of each concept."""
+    found = []
+    for trial in (trial for trial in results["trials"] if "confusion" in trial):
+        picks, label = trial["confusion"], ", ".join(filter(None, (trial["label"], trial.get("column"))))
+        columns = list(dict.fromkeys([*picks, *(name for own in picks.values() for name in own)]))
+        body = [
+            (
+                name,
+                *(own.get(each, 0) for each in columns),
+                "{value} ({low} to {high})".format(**trial["concepts"][name]),
+            )
+            for name, own in picks.items()
+        ]
+        found.append(f"\n{label}\n\n{markdown(('the graph of', *columns, 'accuracy'), body)}")
+    return "".join(found)

@@ -1,40 +1,80 @@
-"""The paper's episodes: acquire graphs from flat examples, and recognise them in 3D pictures."""
+"""The paper's episodes: acquire graphs with one model, and recognise them with another."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import BeforeValidator, PositiveInt
 
-import zeroc
-from zeroc.core.examples import Example
+from zeroc.core.examples import Example, Generator
+from zeroc.core.scene import Scene
 from zeroc.domains.grid.generators.figures import Figures
 from zeroc.domains.lines import layout
+from zeroc.domains.linework.generators.doodles import Handwritten, Subject, lines
 from zeroc.domains.render.generators import Render
-from zeroc.errors import UsageError
-from zeroc.evaluation.metrics import iou
+from zeroc.domains.solids.generators.figures import SolidFigures
+from zeroc.errors import ConceptError, InputError, UsageError
+from zeroc.evaluation.demonstrations import acquired_from, generator_for
+from zeroc.evaluation.metrics import PICKS, iou
 from zeroc.evaluation.trial import Measures, Setup, Trial
 from zeroc.evaluation.trials import distinct_figures
+from zeroc.figures.episode import Pick
 from zeroc.graphs.compare import difference
 from zeroc.graphs.concept import Concept
 from zeroc.graphs.library import ConceptLike
-from zeroc.io.reading import only
-from zeroc.io.recipes import spelled_out
-from zeroc.search.acquisition import Acquisition
+from zeroc.graphs.plan import Plan
+from zeroc.io.recipes import DataRecipe
 from zeroc.search.detection import compete
 from zeroc.search.methods import method_named
 from zeroc.search.results import Detection
 from zeroc.settings import IntSpan
 
+#: In a confusion matrix: the column of a graph that could not be acquired, or that the target cannot read.
+NOTHING = "nothing"
+
+
+def _by_default(generator: str) -> BeforeValidator:
+    return BeforeValidator(lambda given: {"generator": generator} | given if isinstance(given, dict) else given)
+
+
+def _of_boxes(rng: np.random.Generator, figure: np.ndarray, true: Concept, generator: Generator) -> Example:
+    """Draw a right-angled figure that has no file."""
+    grid = generator.scene if isinstance(generator, Render) else generator
+    if isinstance(grid, Figures):
+        flat = grid.compose(rng, true.name, tuple(true.parts), [lambda: grid.posed(rng, figure)])
+        return generator.render(flat, rng) if isinstance(generator, Render) else flat
+    strokes = [lines(*box.reshape(2, 2) @ [1j, 1])[0] for box in Figures(size=(8, 12)).posed(rng, figure)]
+    if isinstance(generator, Handwritten):
+        return generator.written(true.name, strokes, rng)
+    if isinstance(generator, SolidFigures):
+        return generator.staged(Subject(true.name, strokes), rng)
+    raise UsageError("random concepts are drawn by figures, doodles, solids, or a render of figures")
+
+
+class _Subject(NamedTuple):
+    name: str
+    true: ConceptLike
+    show: Callable[[Generator], Example]
+
+
+class _Answer(NamedTuple):
+    """The picture that a graph picked, what it found there, and its IoU in the right picture and in that one."""
+
+    choice: int | None
+    found: Detection | None = None
+    overlap: float = 0.0
+    as_published: float = 0.0
+
 
 @dataclass(frozen=True)
 class Episode:
-    """For each concept: what was acquired, and what that graph found in the picture that it picked."""
+    """What each concept's graph picked, and the measures."""
 
-    acquired: list[Acquisition]
-    picked: list[Detection]
+    picks: list[Pick]
     measures: Measures
 
 
@@ -48,66 +88,89 @@ class Transfer(Trial):
     #: Names or files; or a number of random figures, drawn anew in each episode with ``lines`` lines.
     concepts: tuple[str, ...] | PositiveInt = ("Eshape", "Fshape", "Ashape")
     lines: IntSpan = (3, 7)
-    demonstrations: Figures = Figures()
-    pictures: Annotated[Render, BeforeValidator(spelled_out)]
+    #: Whether a graph may name library concepts as its parts, other than the one that it is of.
+    reuse: bool = False
+    #: Data recipes. By default, each suits its model.
+    demonstrations: Annotated[DataRecipe | None, _by_default("figures")] = None
+    pictures: Annotated[DataRecipe | None, _by_default("render")] = None
 
-    def _subjects(
-        self, setup: Setup, rng: np.random.Generator
-    ) -> list[tuple[ConceptLike, Callable[[Figures], Example]]]:
-        """Return each concept's true graph, and a way to draw it."""
+    def _subjects(self, setup: Setup, rng: np.random.Generator) -> list[_Subject]:
+        def named(concept: str, generator: Generator) -> Example:
+            return generator.showing([concept], setup.library).draw(rng)
+
         if isinstance(self.concepts, tuple):
-
-            def named(name: str, scene: Figures) -> Example:
-                return scene.model_copy(update={"library": (*setup.library, *scene.library)}).show(name, rng)
-
-            return [(name, partial(named, name)) for name in self.concepts]
-
-        def drawn(figure: np.ndarray, true: Concept, scene: Figures) -> Example:
-            return scene.compose(rng, true.name, tuple(true.parts), [lambda: scene.posed(rng, figure)])
-
+            return [_Subject(Path(each).stem, each, partial(named, each)) for each in self.concepts]
         figures = distinct_figures(rng, self.concepts, self.lines)
         truths = [layout.signature(figure, f"Figure{number}") for number, figure in enumerate(figures, 1)]
-        return [(true, partial(drawn, figure, true)) for figure, true in zip(figures, truths, strict=True)]
+        return [
+            _Subject(true.name, true, partial(_of_boxes, rng, own, true))
+            for own, true in zip(figures, truths, strict=True)
+        ]
+
+    def _acquired(self, setup: Setup, shown: Example, name: str) -> Concept | None:
+        with suppress(InputError):
+            return acquired_from(setup, self.source, shown.image, name, self.method, self.reuse)
+        return None
+
+    def _answer(self, plan: Plan | None, right: int, scenes: Sequence[Scene], pictures: Sequence[Example]) -> _Answer:
+        if plan is None:
+            return _Answer(None)
+        searches = [method_named(self.method).search(each, plan) for each in scenes]
+        choice = int(compete(searches).argmin())
+        found = {n: (searches[n] if n == choice else searches[n].guess()).detection(best=True) for n in {right, choice}}
+        overlaps = (
+            iou(found[n].instances[0].mask, mask) if found[n].instances and mask is not None else 0.0
+            for n in (right, choice)
+            for mask in [pictures[n].mask]
+        )
+        return _Answer(choice, found[choice], *overlaps)
 
     def episode(self, setup: Setup, index: int) -> Episode:
-        """Run one episode, with the acquired graphs and again with the true ones."""
-        rng, scene = setup.rng(index), self.pictures.scene
-        if not isinstance(scene, Figures):
-            raise UsageError(f'{self.label}: the scene of its pictures must be "generator: figures"')
-        subjects = self._subjects(setup, rng)
-        acquired, parsed = [], []
-        for _, show in subjects:
-            flat = show(self.demonstrations)
-            ours, exact = (
-                zeroc.acquire(flat.image, name=str(flat.concept), background=0, **options)
-                for options in (setup.options(self.source, self.method), setup.options("exact"))
-            )
-            acquired.append(ours)
-            parsed.append(difference(ours.concept, exact.concept, seconds=0.1).isomorphic)
+        """Run one episode, with the acquired graphs and again with the true ones, where files give them."""
+        rng, reader = setup.rng(index), setup.reader(self.model, None if setup.reader(self.model).pictures else 0)
+        subjects, resolver = self._subjects(setup, rng), setup.resolver(reader)
+        shown = [each.show(self.demonstrations or generator_for(setup, self.source)) for each in subjects]
+        graphs = [self._acquired(setup, own, each.name) for own, each in zip(shown, subjects, strict=True)]
         order = rng.permutation(len(subjects))
-        pictures = [self.pictures.render(subjects[number][1](scene), rng) for number in order]
-        reader, method, own = setup.reader(self.model), method_named(self.method), np.argsort(order)
-        fields, resolver = reader.fields(picture.image for picture in pictures), setup.resolver(reader)
-        scenes = [only([each]) for each in reader.scenes(fields, method.wanted)]
+        pictures = [subjects[number].show(self.pictures or generator_for(setup, self.model)) for number in order]
+        scenes = [reader.scene(each.image, method_named(self.method).wanted()) for each in pictures]
 
-        def recognise(graphs: Sequence[ConceptLike]) -> tuple[float, float, list[Detection]]:
-            right, overlaps, picked = [], [], []
-            for graph, answer in zip(graphs, own, strict=True):
-                plan, mask = resolver.plan(graph), pictures[answer].mask
-                searches = [method.search(each, plan) for each in scenes]
-                choice = int(compete(searches).argmin())
-                right.append(choice == answer)
-                picked.append(searches[choice].detection(best=True))
-                found = picked[-1] if choice == answer else searches[answer].guess().detection(best=True)
-                overlaps.append(0.0 if mask is None else iou(found.instances[0].mask, mask))
-            return float(np.mean(right)), float(np.mean(overlaps)), picked
+        def plan_of(graph: ConceptLike | None) -> Plan | None:
+            with suppress(ConceptError):
+                return None if graph is None else resolver.plan(graph)
+            return None
 
-        accuracy, overlap, picked = recognise([Concept.from_dict(each.concept.to_dict()) for each in acquired])
-        true_accuracy, true_overlap, _ = recognise([true for true, _ in subjects])
-        measures = {"acquisition": float(np.mean(parsed)), "accuracy": accuracy, "IoU": overlap}
-        return Episode(
-            acquired, picked, measures | {"accuracy, true graph": true_accuracy, "IoU, true graph": true_overlap}
-        )
+        def answers(plans: Sequence[Plan | None]) -> tuple[list[_Answer], Measures]:
+            right = np.argsort(order).tolist()
+            found = [self._answer(plan, own, scenes, pictures) for plan, own in zip(plans, right, strict=True)]
+            hits = [(each.choice == own, each.overlap) for each, own in zip(found, right, strict=True)]
+            return found, dict(zip(("accuracy", "IoU"), np.mean(hits, 0).tolist(), strict=True))
+
+        plans, truths = list(map(plan_of, graphs)), [plan_of(each.true) for each in subjects]
+        found, measures = answers(plans)
+        measures = self._acquisition(setup, shown, graphs, plans) | measures
+        measures["IoU, as published"] = float(np.mean([each.as_published for each in found]))
+        if all(truths):
+            measures |= {f"{name}, true graph": value for name, value in answers(truths)[1].items()}
+        picked = [NOTHING if each.choice is None else subjects[order[each.choice]].name for each in found]
+        picks = [
+            Pick(subject.name, own.image, graph, name, answer.found)
+            for subject, own, graph, name, answer in zip(subjects, shown, graphs, picked, found, strict=True)
+        ]
+        return Episode(picks, measures | {PICKS: {each.name: each.picked for each in picks}})
+
+    def _acquisition(
+        self, setup: Setup, shown: Sequence[Example], graphs: Sequence[Concept | None], plans: Sequence[Plan | None]
+    ) -> Measures:
+        """On grids, how many graphs are those that ``exact`` acquires; and with ``reuse``, how many are nested."""
+        measures = {}
+        if shown[0].image.ndim == 2:
+            exact = (acquired_from(setup, "exact", each.image, str(each.concept), reuse=self.reuse) for each in shown)
+            same = (
+                bool(own and difference(own, true, 0.1).isomorphic) for own, true in zip(graphs, exact, strict=True)
+            )
+            measures["acquisition"] = float(np.mean(list(same)))
+        return measures | ({"nested": float(np.mean([bool(p and p.levels > 1) for p in plans]))} if self.reuse else {})
 
     def measure(self, setup: Setup, index: int) -> Measures:
         return self.episode(setup, index).measures

@@ -18,6 +18,7 @@ from zeroc.errors import InputError, UsageError
 from zeroc.evaluation.ablations import Ablation, search_without
 from zeroc.evaluation.baselines import Rule, commonest_label, guessed_graph, guessed_mask
 from zeroc.evaluation.cases import Case, External
+from zeroc.evaluation.demonstrations import acquired_from, generator_for
 from zeroc.evaluation.hausdorff import nearest, stored_pictures
 from zeroc.evaluation.metrics import BOUND, BY_CLASS, count_instances, iou
 from zeroc.evaluation.thinning import thinned
@@ -77,28 +78,35 @@ def _labels(trial: str, seed: int, data: Path | None, library: tuple[str, ...]) 
 
 
 class Classify(OnCases):
-    """Accuracy among named concepts, or among the graphs acquired from one flat demonstration of each."""
+    """Accuracy among named concepts, or among the graphs acquired from one demonstration of each."""
 
     task: Literal["classify"]
     among: tuple[str, ...]
     acquired: bool = False
+    #: The model that acquires them; and files under ``--data`` to show it, by concept, in place of generated images.
+    source: str = "grid"
+    shown: dict[str, str] = {}
     #: Whether each class counts alike, however many cases it has.
     balanced: bool = False
+    #: Whether to add how often the right concept is also present.
+    presence: bool = False
     #: Thin a drawing and scale it to this many cells, for a model that reads grids.
     thinned: PositiveInt | None = None
     #: In the model's place, answer with the nearest of this many pictures, by modified Hausdorff distance.
     stored: DataRecipe | None = None
     pictures: PositiveInt = 200
 
+    def _acquired(self, setup: Setup, name: str, rng: np.random.Generator) -> Concept:
+        if name in self.shown:
+            return acquired_from(setup, self.source, (setup.data or Path()) / self.shown[name], name)
+        shown = generator_for(setup, self.source).showing([name], setup.library).draw(rng)
+        return acquired_from(setup, self.source, shown.image, str(shown.concept))
+
     def measure(self, setup: Setup, index: int) -> Measures:
         case, rng = self.case(setup, index), setup.rng(index)
         among: list[Any] = list(self.among)
         if self.acquired:
-            shown = [Figures(library=tuple(setup.library)).show(name, rng) for name in self.among]
-            among = [
-                zeroc.acquire(each.image, name=str(each.concept), background=0, **setup.options("grid")).concept
-                for each in shown
-            ]
+            among = [self._acquired(setup, name, rng) for name in self.among]
         if self.stored:
             label = nearest(case.image, stored_pictures(self.stored, setup.seed, self.pictures))
         elif self.rule:
@@ -106,7 +114,13 @@ class Classify(OnCases):
         else:
             seen = replace(case, image=thinned(case.image, self.thinned), background=0) if self.thinned else case
             searches = self.searches(setup, seen, among)
-            label = searches[compete(searches).argmin()].plan.name
+            best = searches[compete(searches).argmin()]
+            label = best.plan.name
+            if self.presence:
+                return {
+                    "accuracy": float(label == case.concept),
+                    "present": float(label == case.concept and bool(best.instances)),
+                }
         return {f"{BY_CLASS}{case.concept}" if self.balanced else "accuracy": float(label == case.concept)}
 
 

@@ -16,6 +16,7 @@ from zeroc.domains.drawing.generators.glyphs import CAPITALS
 from zeroc.domains.grid.generators.figures import Figures
 from zeroc.domains.linework.generators.constructions import Constructions
 from zeroc.domains.linework.generators.doodles import lines, ring
+from zeroc.domains.solids.generators.figures import SolidFigures
 from zeroc.domains.tileworld.generators import Reascan
 from zeroc.evaluation.trial import TEST
 from zeroc.files import EXPERIMENTS
@@ -82,6 +83,14 @@ def _ask(question: str, times: int = 1) -> Callable[..., Any]:
     return lambda image, **shared: list(ask_all([image], [question] * times, **shared))
 
 
+def _staged(size: tuple[int, int]) -> Images:
+    """An E on a patterned floor, enlarged to a width and a height."""
+    stage = SolidFigures(
+        concepts=("Eshape",), poses=(1, 0, 0), textured=1, dull=0, tilt=(10, 45), thickness=(0.06, 0.12)
+    )
+    return lambda index: np.asarray(Image.fromarray(stage.example(0, index, TEST).image).resize(size))
+
+
 _LETTERS, _QUESTION = (
     _from("letters", "Eshape"),
     "How many metal things are behind the cube that is left of the sphere?",
@@ -99,6 +108,8 @@ JOBS = {
     "Acquire a letter with its distractors": Workload("grid", _LETTERS, 32, job=zeroc.acquire),
     "Detect RectE2a as three shapes, 30 x 30": Workload("shapes", _from("nested", "RectE2a"), 8, "RectE2a"),
     "Detect an E in a picture, 160 x 160": Workload("render3d", _from("cluttered3d", "Eshape"), 4, "Eshape"),
+    "Detect an E on a textured floor, 192 x 192": Workload("render3d", _staged((192, 192)), 8, "Eshape"),
+    "The same, in 12 megapixels": Workload("render3d", _staged((4000, 3000)), 2, "Eshape", sampled=False),
     "Detect an E in a drawing": Workload("sketch", _from("handwritten", "Eshape"), 8, "Eshape"),
     "Classify a drawing among the 26 capitals": Workload(
         "sketch", _from("capitals"), 8, job=partial(zeroc.classify, among=list(CAPITALS.values()))

@@ -34,6 +34,10 @@ class Prices(NamedTuple):
     part: float = 0.25
     unexplained: float = 8.0
     twice: float = 1.3
+    #: Where objects are separate: a joint between two of them, such as a figure and a pole that passes in front;
+    #: and the whole image, beside the objects that a placement lies on.
+    bridging: float = 8.0
+    elsewhere: float = 2.5
 
 
 PRICES = Prices()
@@ -50,6 +54,28 @@ def can_weigh(scene: Scene) -> bool:
 
 def _bounded(energy: np.ndarray, failing: float) -> np.ndarray:
     return -np.log(failing + (1 - failing) * np.exp(-energy)) - PRICES.credit
+
+
+class _Ink:
+    """The price of what a placement leaves unexplained. With nothing placed it is ``PRICES.unexplained``, or more."""
+
+    def __init__(self, scene: Scene) -> None:
+        cells, self.separate = scene.field.cells, scene.model.domain.separate
+        self.worth = PRICES.unexplained * cells.pitch / cells.pitch.sum()
+        if self.separate:  # It need explain only the objects that it lies on, and had better lie on the larger ones.
+            self.objects = np.eye(len(cells.sizes), dtype=np.float32)[cells.region]
+            self.worth = (
+                PRICES.elsewhere / PRICES.unexplained * self.worth + PRICES.unexplained / cells.sizes[cells.region]
+            )
+
+    def change(self, covered: np.ndarray, cells: np.ndarray) -> np.ndarray:
+        """Return (placements, parts): how the price changes as each part's cells are added to each placement's."""
+        change = -((1 - covered) * self.worth) @ cells.T
+        if self.separate:
+            had, has = (np.sign(each @ self.objects) for each in (covered, cells))
+            before = had.sum(1, keepdims=True)
+            change += PRICES.unexplained * ((before + (1 - had) @ has.T).clip(1) - before.clip(1))
+        return change
 
 
 class Weighing(Matcher):
@@ -88,15 +114,14 @@ class Weighing(Matcher):
         for link in plan.links:
             first, second = options[link.first].operand[:, None], options[link.second].operand
             price = _bounded(scene.relation(link.word, first, second), PRICES.failing)
+            if link.predicate.joint and not link.negated and scene.model.domain.separate:
+                region = np.append(scene.region, -1)
+                price = price + PRICES.bridging * (region[first] != region[second])
             price = np.where((first == MISSING) | (second == MISSING), PRICES.unknown, price)
             for pair, table in (((link.first, link.second), price), ((link.second, link.first), price.T)):
                 between[pair] = between.get(pair, 0) + table
-        share = scene.field.cells.pitch / scene.field.cells.pitch.sum()
-        chosen, cost, covered = (
-            np.zeros((1, 0), int),
-            np.array([PRICES.unexplained]),
-            np.zeros((1, len(share)), np.float32),
-        )
+        ink = _Ink(scene)
+        chosen, cost, covered = np.zeros((1, 0), int), np.zeros(1), np.zeros((1, len(scene.field.cells)), np.float32)
         order, used = search_order(plan), np.zeros((1, len(scene.candidates) + 1), np.float32)
         for step, slot in enumerate(order):
             fillings = options[slot].fillings
@@ -108,7 +133,7 @@ class Weighing(Matcher):
                 between[other, slot][chosen[:, n]] for n, other in enumerate(order[:step]) if (other, slot) in between
             )
             total = cost[:, None] + scale * sum(linked, own[slot][0]) + PRICES.part * leaves.sum(1)
-            total = total - PRICES.unexplained * ((1 - covered) * share) @ cells.T
+            total = total + ink.change(covered, cells)
             total += PRICES.twice * (covered @ cells.T - _JOINT).clip(0) / (sizes - _JOINT).clip(1)
             total[used @ leaves.T > 0] = np.inf
             kept = np.argsort(total, axis=None, kind="stable")[:_BEAM]
@@ -116,7 +141,7 @@ class Weighing(Matcher):
             chosen, cost = np.column_stack([chosen[state], choice]), total[state, choice]
             covered, used = np.maximum(covered[state], cells[choice]), used[state] + leaves[choice]
         counters, found = [self._counter(each) for each in plan.counted], []
-        for row, price, inked in zip(chosen[: _TALLIED if counters else 1], cost, covered, strict=False):
+        for row, price, inked in zip(chosen[: _TALLIED if counters else 1], cost.tolist(), covered, strict=False):
             choices = dict(zip(order, row.tolist(), strict=True))
             parts = tuple(options[slot].fillings[choices[slot]] for slot in range(len(options)))
             placed = tuple(leaf for part in parts for leaf in part.leaves)
@@ -127,6 +152,10 @@ class Weighing(Matcher):
             for counted, tally in zip(plan.counted, tallies, strict=True):
                 own_price = float(_bounded(np.array(tally.energy), PRICES.failing))  # What is optional earns no credit.
                 price += scale * (2 + len(counted.links)) * (own_price + PRICES.credit * (not counted.range.least))
-            price += PRICES.part * len(members) - PRICES.unexplained * ((1 - inked) * share) @ self._cells(extra)
+            price += (
+                PRICES.unexplained
+                + PRICES.part * len(members)
+                + ink.change(inked[None], self._cells(extra)[None]).item()
+            )
             found.append(Match(float(price), placed, Filling(plan, placed, extra, parts, tallies)))
         return min(found)

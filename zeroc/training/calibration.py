@@ -35,7 +35,7 @@ def fit(energy: np.ndarray, positive: np.ndarray) -> Calibration:
 
 @torch.no_grad()
 def _outcomes(networks: Networks, recipe: Recipe) -> Iterator[Outcome]:
-    dataset, traced = Dataset(recipe, VALIDATION), TracedDataset(recipe, VALIDATION)
+    dataset, traced = Dataset(recipe, VALIDATION), TracedDataset(recipe, VALIDATION, networks.finder)
     for first in range(0, dataset.size, recipe.batch):
         numbers, rng = (
             range(first, min(dataset.size, first + recipe.batch)),

@@ -139,7 +139,7 @@ class CurveTraining(EnergyTraining):
 
     def __init__(self, recipe: Recipe) -> None:
         super().__init__(recipe)
-        self.traced = TracedDataset(recipe, TRAINING)
+        self.traced = TracedDataset(recipe, TRAINING, self.networks.finder)
 
     def training_step(self, _batch: Any, _index: int) -> Tensor:
         """Draw a batch, and weigh the objective's terms."""

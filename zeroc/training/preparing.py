@@ -1,4 +1,4 @@
-"""What a model with word vectors starts from: a base model's weights, and the vectors of its words."""
+"""What a model starts from: a base model's weights, and the vectors of its words."""
 
 from collections import Counter
 from typing import Any, cast
@@ -71,3 +71,14 @@ def set_vectors(recipe: Recipe, networks: Networks) -> None:
         reader.vectors.copy_(vectors)
     if reader.likeness is not None and not reader.likeness.any():
         fit_glossary(reader, manifest, cast(Questioned, recipe.data).glossary())
+
+
+def start_from_base(recipe: Recipe, networks: Networks) -> None:
+    """On curves: copy the base's energies into ``networks``, and its finder if both have one."""
+    if recipe.base is None or recipe.questions is not None:
+        return
+    base, own = read_manifest(recipe.base), recipe.manifest()
+    if not base.domain.curves or (base.architecture, base.trained_words) != (own.architecture, own.trained_words):
+        raise UsageError(f"base: {recipe.base} has another architecture or vocabulary than this recipe")
+    weights = load_networks(find_folder(recipe.base), base, torch.device("cpu")).state_dict()
+    networks.load_state_dict(weights, strict=False)

@@ -1,6 +1,7 @@
 """The training recipe: one file that settles the data, the networks and the objective."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,6 +11,7 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    ValidationError,
     ValidationInfo,
     field_serializer,
     field_validator,
@@ -74,12 +76,23 @@ class Questions(Settings):
     real: RealQuestions | None = None
 
 
+class Finding(Settings):
+    """The first stage of a model whose domain has a finder."""
+
+    examples: PositiveInt = 16_000
+    #: Its steps, as a multiple of the recipe's. So a recipe that is cut short is short in both stages.
+    length: NonNegativeFloat = 2.5
+    batch: PositiveInt = 16
+    learning_rate: PositiveFloat = 3e-3
+
+
 class Recipe(Settings):
     """Everything that training needs. docs/training.md explains each key."""
 
     name: str
     seed: NonNegativeInt = 0
     #: A model whose object finder is kept, so that only the words are learned. With no steps, they are kept too.
+    #: On curves: a model whose weights training starts from.
     base: str | None = None
     data: DataRecipe
     vocabulary: tuple[str, ...]
@@ -114,11 +127,17 @@ class Recipe(Settings):
     leaning: dict[str, float] = {}
     checkpoint_every: PositiveInt = 500
     questions: Questions | None = None
+    finding: Finding | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _like(cls, document: Any) -> Any:
         return _inherited(document)
+
+    @property
+    def finder_steps(self) -> int:
+        """The steps of the first stage, if the domain has a finder."""
+        return round((self.finding or Finding()).length * self.steps)
 
     @field_validator("framing", mode="plain")
     @classmethod
@@ -160,7 +179,7 @@ class Recipe(Settings):
             raise ValueError(f'leaning: the vocabulary has no "{min(unknown)}"')
         if self.framing.curves and not self.architecture.smooth:
             raise ValueError("architecture: energies on curves are always smooth; set smooth: true")
-        if self.base and not self.questions:
+        if self.base and not self.questions and not self.framing.curves:
             raise ValueError("base: it goes with a questions section; zeroc learn adds a word to other models")
         return self
 
@@ -191,7 +210,18 @@ def _inherited(document: Any) -> Any:
     """Fill in what a recipe leaves out from the recipe that it is ``like``."""
     if not isinstance(document, dict) or "like" not in document:
         return document
-    return overlaid(read_yaml(_find(str(document["like"]))), {k: v for k, v in document.items() if k != "like"})
+    path, own = _find(str(document["like"])), {name: value for name, value in document.items() if name != "like"}
+    whole, first = overlaid(read_yaml(path), own), path.with_name("first.yaml")
+    # A shipped model that has changed its domain keeps its first recipe, for those that were written against that.
+    if path.parent.parent == WEIGHTS and first.is_file() and not _is_recipe(whole):
+        return former if _is_recipe(former := overlaid(read_yaml(first), own)) else whole
+    return whole
+
+
+def _is_recipe(document: dict[str, Any]) -> bool:
+    with suppress(ValidationError):
+        return bool(Recipe.model_validate({name: document[name] for name in document.keys() & Recipe.model_fields}))
+    return False
 
 
 def _find(name: str | Path) -> Path:

@@ -21,13 +21,14 @@ from zeroc.outputs import MODEL_FILES, UNFINISHED, own_entries, whole_folder
 from zeroc.settings import to_yaml
 from zeroc.training.answering import AnswerTraining
 from zeroc.training.calibration import calibrate
+from zeroc.training.finding import FinderTraining
 from zeroc.training.fitting import fit
 from zeroc.training.module import EnergyTraining, training_of
-from zeroc.training.preparing import set_vectors, take_from_base
+from zeroc.training.preparing import set_vectors, start_from_base, take_from_base
 from zeroc.training.progress import Progress
 from zeroc.training.recipe import Recipe
 
-CHECKPOINT, _ANSWERS = "checkpoint.ckpt", "answers.ckpt"
+CHECKPOINT, _ANSWERS, _FINDER = "checkpoint.ckpt", "answers.ckpt", "finder.ckpt"
 _ROUNDED = "It has format 1 heads, which round each mask: their gradient is a feed-forward guess, not a slope.\n\n"
 
 
@@ -42,9 +43,11 @@ def _card(recipe: Recipe, module: EnergyTraining, errors: dict[str, tuple[int, i
         else ""
     )
     heads = "" if recipe.architecture.smooth else _ROUNDED
-    if recipe.base:
+    if recipe.base and recipe.questions:
         kept = "object finder" if recipe.questions and recipe.questions.steps else "object finder and the words"
         return f"# {recipe.name}\n\n`recipe.yaml` kept the {kept} of {Path(recipe.base).name}.{words}\n"
+    words += f" It started from the weights of `{Path(recipe.base).name}`." if recipe.base else ""
+    words += f" Its finder was trained first, in {recipe.finder_steps:,} steps." if module.networks.finder else ""
     return (
         f"# {recipe.name}\n\n{weights:,} weights, trained by `recipe.yaml` on {data}: "
         f"{recipe.steps:,} steps with seed {recipe.seed}{minutes}.{words}\n\n{heads}"
@@ -104,14 +107,19 @@ def _train(
     networks, calibrated = module.networks, take_from_base(recipe, module.networks)
     # Vectors are fetched before any training, so that a fault in them costs nothing.
     set_vectors(recipe, networks)
+    start_from_base(recipe, networks)
     if not resume:
         write_text(folder / "recipe.yaml", to_yaml(recipe))
     stage = partial(fit, device=target, resume=resume, processes=processes, callbacks=callbacks)
-    first = recipe.steps if calibrated is None else 0
+    finder = FinderTraining(recipe, networks.finder) if networks.finder else None
+    before = finder.steps if finder else 0
+    first = before + recipe.steps if calibrated is None else 0
     total = first + (recipe.questions.steps if networks.reader and recipe.questions else 0)
     errors: dict[str, tuple[int, int]] = {}
+    if finder:
+        stage(finder, folder / _FINDER, progress=Progress(total) if progress else None)
     if calibrated is None:
-        stage(module, folder / CHECKPOINT, progress=Progress(total) if progress else None)
+        stage(module, folder / CHECKPOINT, progress=Progress(total, before) if progress else None)
         calibrated, errors = calibrate(networks.to(target).requires_grad_(False), recipe)
     manifest = recipe.manifest(**calibrated)
     networks.to(target).requires_grad_(False)
@@ -134,5 +142,7 @@ def _train(
 
 
 def can_resume(folder: Path) -> bool:
-    """Tell whether a folder holds a checkpoint of either stage."""
-    return any((place / name).is_file() for place in (folder, folder / UNFINISHED) for name in (CHECKPOINT, _ANSWERS))
+    """Tell whether a folder holds a checkpoint of any stage."""
+    return any(
+        (place / name).is_file() for place in (folder, folder / UNFINISHED) for name in (CHECKPOINT, _ANSWERS, _FINDER)
+    )

@@ -1,10 +1,12 @@
 """Examples of a domain of curves: each with the proposer's guesses, graded against its true parts."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from zeroc.core.cells import Cells, Sets
+from zeroc.core.domain import Domain
 from zeroc.core.examples import Example
 from zeroc.core.field import Field
 from zeroc.io.cache import cached_example
@@ -45,17 +47,19 @@ def _covering(field: Field, masks: list[np.ndarray]) -> np.ndarray:
     return under
 
 
-def traced(recipe: Recipe, example: Example, rng: np.random.Generator) -> Traced:
+def traced(recipe: Recipe, domain: Domain, example: Example, rng: np.random.Generator) -> Traced:
     """Grade each guess by the cells that it has wrong. Cells that two parts share may go either way."""
-    field, words = recipe.framing.training_field(example), recipe.predicates
+    field, words = domain.training_field(example), recipe.predicates
     names, sets = (
         [word.name for word in words if word.proposes],
-        Sets.of([each.cells for each in recipe.framing.guesses(field)]),
+        Sets.of([each.cells for each in domain.guesses(field)]),
     )
     guesses = np.zeros((sets.count, len(field.cells)), np.float32)
     guesses[sets.owner, sets.cell] = 1
-    under = _covering(field, [part.mask for part in example.parts])
-    core = _covering(field, [part.mask if part.core is None else part.core for part in example.parts])
+    under, core = domain.true_cells(field, example) or (
+        _covering(field, [part.mask for part in example.parts]),
+        _covering(field, [part.mask if part.core is None else part.core for part in example.parts]),
+    )
     owners = under.sum(0)
     needed, extra = core * np.where(owners > 1, 0.3, 1), ~under * np.where(owners > 0, 1, _STRAY)
     errors, size = (1 - guesses) @ needed.T + guesses @ extra.T, core.sum(1)
@@ -83,11 +87,14 @@ def traced(recipe: Recipe, example: Example, rng: np.random.Generator) -> Traced
 class TracedDataset:
     """The examples of one split. Each is generated when it is first needed, and then kept."""
 
-    def __init__(self, recipe: Recipe, split: int) -> None:
+    def __init__(self, recipe: Recipe, split: int, finder: Any = None) -> None:
+        self.domain = recipe.framing.seeing(finder)
         self.recipe, self.split, self._kept = recipe, split, dict[int, Traced]()
 
     def __getitem__(self, index: int) -> Traced:
         if index not in self._kept:
             recipe, rng = self.recipe, np.random.default_rng([self.recipe.seed, self.split, index])
-            self._kept[index] = traced(recipe, cached_example(recipe.data, recipe.seed, index, self.split), rng)
+            self._kept[index] = traced(
+                recipe, self.domain, cached_example(recipe.data, recipe.seed, index, self.split), rng
+            )
         return self._kept[index]

@@ -1,35 +1,51 @@
 """Drawing line concepts. A figure is an (n, 4) array: the box of each of its lines."""
 
-from collections.abc import Callable
-from functools import cache, lru_cache
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
 from itertools import combinations
 
 import networkx as nx
 import numpy as np
 
 from zeroc.core.examples import Example
-from zeroc.core.predicate import Vocabulary, Word, by_key
+from zeroc.core.predicate import Predicate, Word
 from zeroc.domains.boxes.definitions import BOX_RELATIONS
 from zeroc.domains.lines import geometry
 from zeroc.domains.lines.words import WORDS
 from zeroc.errors import UsageError
 from zeroc.graphs.concept import Concept, Edge
-from zeroc.graphs.library import Library
 from zeroc.graphs.plan import Plan
-from zeroc.graphs.resolver import Resolver
+from zeroc.graphs.settling import drawable, holds, settled
 from zeroc.graphs.symmetry import search_order
 
-_LATTICE = 20
+_LATTICE, _CHOICES = 20, 12
+_DRAWN = (*WORDS, Predicate("touches", 2, symmetric=True, joint=True, on=("Line",), yields=True))
+#: Two lines of a figure that touch at all share a cell.
+_RELATIONS = geometry.RELATIONS | {"touches": lambda a, b: gap(a, b) <= 0}
 
 
-@lru_cache(maxsize=256)
 def line_plan(concept: str, library: tuple[str, ...] = ()) -> Plan:
     """Resolve a concept down to lines."""
-    plan = Resolver(Vocabulary("exact", by_key(WORDS)), Library(library)).plan(concept)
-    plan.check_fixed("the generator")
-    if any(len(term.word.options) > 1 for term in plan.terms):
-        raise UsageError(f'the generator cannot follow {plan.name}: it has an "or"')
-    return plan
+    return drawable(concept, library, _DRAWN, "a generator of grids")
+
+
+def instance_of(concept: str, library: tuple[str, ...], rng: np.random.Generator) -> tuple[Plan, np.ndarray]:
+    """Make a concept's choices, and lay it out. Where one choice cannot be drawn, another is tried."""
+    whole = line_plan(concept, library)
+    for _ in range(_CHOICES):
+        if (plan := settled(whole, rng, _DRAWN)) is whole:
+            break
+        with suppress(UsageError):
+            return plan, lay_out(rng, plan, 150)
+    return plan, lay_out(rng, plan)
+
+
+def is_square(concept: str, library: tuple[str, ...]) -> bool:
+    """Tell whether a concept can be drawn with lines along rows and columns."""
+    with suppress(UsageError):
+        return bool(instance_of(concept, library, np.random.default_rng(0)))
+    return False
 
 
 def extent(figure: np.ndarray) -> np.ndarray:
@@ -55,12 +71,12 @@ def is_clean(figure: np.ndarray) -> bool:
 
 def satisfies(plan: Plan, figure: np.ndarray) -> bool:
     """Tell whether every term holds with the figure's lines as the plan's parts, in order."""
-    for _, (name, negated), operands in plan.terms:
+
+    def test(name: str, operands: Sequence[range]) -> bool:
         boxes = [extent(figure[own.start : own.stop]) for own in operands]
-        # A figure has one colour.
-        if name != "Line" and bool(geometry.DEFINITIONS[name](*(np.append(box, 0) for box in boxes))) == negated:
-            return False
-    return True
+        return name == "same_color" or bool((geometry.ATTRIBUTES | _RELATIONS)[name](*boxes))  # It has one colour.
+
+    return holds(plan, test)
 
 
 def seen_to_hold(plan: Plan, example: Example) -> bool:
@@ -142,9 +158,9 @@ def _attempt(
         joined = set()
         for first, predicate, second, negated in plan.links:
             other = first + second - slot
-            if slot in (first, second) and other in placed and predicate.name in geometry.RELATIONS:
+            if slot in (first, second) and other in placed and predicate.name in _RELATIONS:
                 pair = (boxes, extent(placed[other]))
-                boxes = boxes[geometry.RELATIONS[predicate.name](*(pair if first == slot else pair[::-1])) != negated]
+                boxes = boxes[_RELATIONS[predicate.name](*(pair if first == slot else pair[::-1])) != negated]
                 joined |= {other} if predicate.joint and not negated else set()
         sprawl = (boxes[:, 2:] - boxes[:, :2] + 2).prod(1) / 8 + np.abs(boxes - side).sum(1) / 6
         for box in boxes[np.argsort((plan.levels > 1) * sprawl - rng.gumbel(size=len(boxes)))[:60]]:

@@ -49,6 +49,9 @@ class Stroke(NamedTuple):
     path: np.ndarray
 
 
+Figure = list[Stroke]
+
+
 def _within(measure: float | np.ndarray, tolerance: float) -> np.ndarray:
     """At half the tolerance a word is nearly sure, and at twice it nearly impossible."""
     return 6.0 * np.tanh(np.log(tolerance / (np.asarray(measure) + 0.05 * tolerance) * 1.05)) * 1.4

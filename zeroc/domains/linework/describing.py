@@ -11,7 +11,7 @@ import networkx as nx
 from zeroc.core.predicate import Word
 from zeroc.core.tables import HOLDS
 from zeroc.domains.lines.describing import LineDescriber
-from zeroc.domains.linework.domain import Linework
+from zeroc.domains.linework.domain import Centred
 from zeroc.graphs.concept import Concept, Edge
 from zeroc.search.describing import Fact, without_implied
 
@@ -67,7 +67,7 @@ class StrokeDescriber(LineDescriber):
 
     @cached_property
     def _constructed(self) -> bool:
-        return cast(Linework, self.scene.model.domain).constructed
+        return cast(Centred, self.scene.model.domain).constructed
 
     @cached_property
     def _joints(self) -> dict[tuple[int, int], list[Fact]]:

@@ -2,7 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import numpy as np
 import scipy
@@ -37,10 +37,10 @@ class TracedField(Field):
     traces: tuple[Trace, ...] = ()
 
 
-class Linework(Domain):
-    """Finds the ink, gathers it into figures, and traces the centre lines of each."""
+class Centred(Domain):
+    """What the domains share whose cells lie along centre lines: their fields are traced, and paths are guessed."""
 
-    kind, words, pictures, planes, curves, inexact = "linework", WORDS, True, 1, True, True
+    pictures, planes, curves, inexact = True, 1, True, True
 
     #: The cells across a simple figure. Tolerances are in cells, so this sets them too.
     extent: int = Option(default=32, ge=8, le=256)
@@ -52,6 +52,28 @@ class Linework(Domain):
     @property
     def oriented(self) -> bool:
         return self.branching
+
+    def guesses(self, field: Field) -> list[Guess]:
+        found = []
+        for start, trace in zip(field.cells.starts, cast(TracedField, field).traces, strict=True):
+            more = [*(circles_of(trace) if self.constructed else ()), *(pieces_of(trace) if self.branching else ())]
+            own = {each.cells.tobytes(): each for each in (*paths_of(trace), *map(Guess, more))}
+            found += [Guess(start + cells, doubtful and not self.branching) for cells, doubtful in own.values()]
+        return found
+
+    def describer(self) -> Any:
+        from zeroc.domains.linework.describing import StrokeDescriber
+
+        return StrokeDescriber
+
+    def of_taught(self) -> Self:
+        return self.model_copy(update={"branching": True})
+
+
+class Linework(Centred):
+    """Finds the ink, gathers it into figures, and traces the centre lines of each."""
+
+    kind, words = "linework", WORDS
 
     def encode(self, image: Image, background: Background = None) -> Field:
         small, colour = without_rules(shrink(image.array, _WORKING_SIDE)), as_colour(background)
@@ -103,23 +125,7 @@ class Linework(Domain):
         )
         return Trace(x + 1j * y, trace.segments, trace.pitch / zoom), widths(trace, radius)
 
-    def guesses(self, field: Field) -> list[Guess]:
-        found = []
-        for start, trace in zip(field.cells.starts, cast(TracedField, field).traces, strict=True):
-            more = [*(circles_of(trace) if self.constructed else ()), *(pieces_of(trace) if self.branching else ())]
-            own = {each.cells.tobytes(): each for each in (*paths_of(trace), *map(Guess, more))}
-            found += [Guess(start + cells, doubtful and not self.branching) for cells, doubtful in own.values()]
-        return found
-
-    def describer(self) -> Any:
-        from zeroc.domains.linework.describing import StrokeDescriber
-
-        return StrokeDescriber
-
     def teaching(self) -> TeachingPlan:
         from zeroc.domains.linework.collages import TracedCollages
 
         return TeachingPlan(TracedCollages, 300, 0.85)
-
-    def of_taught(self) -> "Linework":
-        return self.model_copy(update={"branching": True})

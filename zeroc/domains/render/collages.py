@@ -1,7 +1,10 @@
 """Training scenes for a new primitive in pictures of solids."""
 
+from typing import ClassVar
+
 import numpy as np
 
+from zeroc.core.domain import Domain
 from zeroc.core.examples import Example
 from zeroc.domains.collages import Collages
 from zeroc.domains.pictures import shrink
@@ -11,7 +14,7 @@ from zeroc.domains.render.domain import Rendered
 class RenderCollages(Collages):
     """The examples as they were given, in each turn."""
 
-    domain = Rendered
+    domain: ClassVar[type[Domain]] = Rendered
 
     def draw(self, rng: np.random.Generator) -> Example:
         one = self.examples[rng.integers(len(self.examples))]

@@ -16,7 +16,9 @@ from zeroc.domains.lines import layout
 from zeroc.domains.lines.loose import LineGenerator
 from zeroc.domains.placing import between
 from zeroc.domains.render.domain import Rendered
+from zeroc.domains.solids.generators.figures import SolidFigures
 from zeroc.domains.tracing import load_mitsuba
+from zeroc.errors import UsageError
 from zeroc.graphs.plan import Plan
 from zeroc.settings import IntSpan, Span
 
@@ -75,13 +77,21 @@ class Render(LineGenerator):
         return layout.first_that_holds(lambda: self._attempt(rng))
 
     def _attempt(self, rng: np.random.Generator) -> tuple[Plan | None, Example]:
-        flat, scene = self.scene.draw(rng), self.scene
-        plans = (
-            (layout.line_plan(name, scene.library) for name in scene.concepts)
-            if isinstance(scene, Figures) and flat.names
-            else ()
-        )
-        return next((plan for plan in plans if plan.name == flat.concept), None), self.render(flat, rng)
+        if not isinstance(scene := self.scene, Figures):
+            return None, self.render(scene.draw(rng), rng)
+        concept = scene.concepts[rng.integers(len(scene.concepts))]
+        try:
+            plan, flat = scene.shown(concept, rng)
+        except UsageError:
+            if layout.is_square(concept, scene.library):
+                raise
+            return None, self._swept(scene.library).show(concept, rng)
+        return plan if flat.names else None, self.render(flat, rng)
+
+    def _swept(self, library: tuple[str, ...]) -> SolidFigures:
+        """Return what renders a concept with slants or curves, from this camera and on black."""
+        same = self.model_dump(include={"size", "tilt", "azimuth", "roll", "ambient", "noise"})
+        return SolidFigures(**same, library=library, poses=(0, 0, 1), black=1, round=0, dull=0)
 
     def showing(self, concepts: Sequence[str], library: Sequence[str]) -> "Render":
         return self.model_copy(update={"scene": self.scene.showing(concepts, library)})

@@ -27,10 +27,15 @@ class Rings(NamedTuple):
 class CurveCells(Cells):
     """Cells that lie a pitch apart along curves, and on no lattice."""
 
+    @property
+    def points(self) -> np.ndarray:
+        """(N, 2) the rows and columns at which the energies take the cells to lie."""
+        return self.position
+
     @cached_property
     def rings(self) -> Rings:
         """A turn of the image by t multiplies harmonic k by exp(i k t), so products of two of them do not change."""
-        points = self.position / self.pitch[:, None]
+        points = self.points / self.pitch[:, None]
         tree = scipy.spatial.KDTree(np.column_stack([points, 2 * _REACH * self.region]))
         pairs = tree.query_pairs(_REACH, output_type="ndarray")
         own, other = np.divmod(np.sort(np.append(pairs @ [len(self), 1], pairs @ [1, len(self)])), max(1, len(self)))
@@ -52,5 +57,5 @@ class CurveCells(Cells):
         """(links, 2) every two cells that follow each other."""
         own = np.repeat(np.arange(len(self)), np.diff(self.rings.starts))
         pairs = np.stack([own, self.rings.other], 1)[own < self.rings.other]
-        apart = np.linalg.norm(self.position[pairs[:, 0]] - self.position[pairs[:, 1]], axis=1)
+        apart = np.linalg.norm(self.points[pairs[:, 0]] - self.points[pairs[:, 1]], axis=1)
         return pairs[apart < 1.55 * self.pitch[pairs[:, 0]]]

@@ -67,7 +67,7 @@ class Support:
         other = entry_at[
             np.where((beside >= first) & (beside < first + room[sets.owner][entry]), base[entry] + beside, -1)
         ]
-        kept, xy = np.flatnonzero(other >= 0), cells.position[:, ::-1]
+        kept, xy = np.flatnonzero(other >= 0), cast(CurveCells, cells).points[:, ::-1]
         arrays = (xy[sets.cell] - xy[low][sets.owner], xy[low], cells.pitch[sets.cell, None], rings.basis)
         point, origin, pitch, basis = (tensor(each, features).to(features.dtype) for each in arrays)
         index = (sets.owner, sets.cell, row[kept], np.searchsorted(entry[kept], np.arange(len(sets.cell))), other[kept])

@@ -34,7 +34,7 @@ class PrimitiveTrainer:
     """The networks of one new primitive."""
 
     def __init__(self, base: LearnedModel, name: str, upright: bool, seed: int, steps: int | None) -> None:
-        self.manifest: Manifest = base.manifest.of_taught(name)
+        self.manifest: Manifest = replace(base.manifest, domain=base.domain).of_taught(name)
         sizes = base.manifest.architecture
         self.shared = _SMOOTH | (_PROPOSING if sizes.proposer else {}) if sizes.smooth else {}
         self.shared = _CURVES if base.domain.curves else self.shared

@@ -14,9 +14,10 @@ from zeroc.domains.boxes.definitions import without_colour
 from zeroc.domains.drawing.domain import Drawing
 from zeroc.domains.lines import geometry, layout
 from zeroc.domains.lines.geometry import DEFINITIONS
-from zeroc.domains.lines.layout import line_plan
 from zeroc.domains.lines.loose import LineGenerator
+from zeroc.domains.linework.generators.doodles import Doodles
 from zeroc.domains.placing import between
+from zeroc.errors import UsageError
 from zeroc.graphs.plan import Plan
 from zeroc.settings import IntSpan, Span
 
@@ -77,15 +78,24 @@ class Strokes(LineGenerator):
         """Write the figures, and again if the concept has not survived that."""
         return layout.first_that_holds(lambda: self._attempt(rng))
 
+    def _freehand(self, concept: str, pen: float, untidy: float, rng: np.random.Generator) -> Example:
+        """Write a concept that has slants or curves."""
+        width = _PIXELS * min(pen, 2.0)
+        hand = Doodles(library=self.library, side=(84, 84), pen=(width, width), untidy=(untidy, untidy))
+        return hand.show(concept, rng)
+
     def _attempt(self, rng: np.random.Generator) -> tuple[Plan | None, Example]:
         printed = rng.random() < self.printed
         pen = (
             rng.uniform(*self.weight) if printed else rng.triangular(self.pen[0], sum(self.pen) / 2, self.pen[1] + 1e-9)
         )
-        plan = line_plan(self.concepts[rng.integers(len(self.concepts))], self.library) if self.concepts else None
-        if plan:
-            pen, side = min(pen, 4.0), 28
-            figure = layout.lay_out(rng, plan)
+        plan = None
+        if self.concepts:
+            concept, pen, side = self.concepts[rng.integers(len(self.concepts))], min(pen, 4.0), 28
+            try:
+                plan, figure = layout.instance_of(concept, self.library, rng)
+            except UsageError:
+                return None, self._freehand(concept, pen, 0.0 if printed else rng.uniform(*self.untidy), rng)
             unturned = _evened(figure, rng)
             poses = chain((_evened(layout.turn(rng, figure), rng) for _ in range(40)), [unturned])
             figures = [

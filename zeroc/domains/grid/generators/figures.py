@@ -14,6 +14,7 @@ from zeroc.domains.lines.layout import line_plan
 from zeroc.domains.placing import between
 from zeroc.errors import UsageError
 from zeroc.graphs.plan import Plan
+from zeroc.graphs.settling import is_settled
 from zeroc.settings import IntSpan
 
 BLOCK, LOOK_ALIKE = "block", "look-alike"
@@ -45,24 +46,31 @@ class Figures(GridGenerator):
 
     def show(self, concept: str, rng: np.random.Generator) -> Example:
         """Show a given concept."""
+        return self.shown(concept, rng)[1]
+
+    def shown(self, concept: str, rng: np.random.Generator) -> tuple[Plan, Example]:
+        """Also return the concept's plan, with the choices that were made for it."""
         plan = line_plan(concept, self.library)
+        plan = plan if is_settled(plan) else layout.instance_of(concept, self.library, rng)[0]
 
         def drawing(name: str) -> Sketcher:
             if name == LOOK_ALIKE:
                 return lambda: self.posed(rng, layout.look_alike(rng, plan, layout.lay_out(rng, plan)))
-            return (lambda: None) if name == BLOCK else lambda: self._instance(rng, line_plan(name, self.library))
+            return lambda: None if name == BLOCK else self._instance(rng, *layout.instance_of(name, self.library, rng))
 
+        if (self.absent or LOOK_ALIKE in self.among) and not is_settled(line_plan(concept, self.library)):
+            raise UsageError(f"cannot draw a look-alike of {plan.name}: it has a count or a choice, which one may fit")
         present = rng.random() >= self.absent
         others = [drawing(self.among[n]) for n in rng.integers(len(self.among), size=between(rng, self.distractors))]
         names = tuple(name for name, _ in plan.leaves) if present else ()
-        return self.compose(rng, plan.name, names, [drawing(concept if present else LOOK_ALIKE), *others])
+        first = (lambda: self._instance(rng, plan, layout.lay_out(rng, plan))) if present else drawing(LOOK_ALIKE)
+        return plan, self.compose(rng, plan.name, names, [first, *others])
 
     def posed(self, rng: np.random.Generator, figure: np.ndarray) -> np.ndarray:
         """Stretch and turn a figure."""
         return layout.turn(rng, layout.stretch(rng, figure, self.size))
 
-    def _instance(self, rng: np.random.Generator, plan: Plan) -> np.ndarray:
-        figure = layout.lay_out(rng, plan)
+    def _instance(self, rng: np.random.Generator, plan: Plan, figure: np.ndarray) -> np.ndarray:
         # Words such as "vertical" and "longer" do not survive every pose.
         poses = (self.posed(rng, figure) for _ in range(40))
         return next((posed for posed in poses if layout.satisfies(plan, posed)), figure)

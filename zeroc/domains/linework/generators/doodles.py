@@ -2,21 +2,24 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Literal
+from dataclasses import replace
+from typing import Literal, NamedTuple
 from zlib import crc32
 
 import numpy as np
 from pydantic import Field
 
 from zeroc.core.examples import Example, Generator, TruePart
-from zeroc.domains.linework.definitions import Stroke
+from zeroc.domains.linework.definitions import Figure, Stroke
 from zeroc.domains.linework.domain import Linework
-from zeroc.domains.linework.generators import pen, shapes
+from zeroc.domains.linework.generators import layout, pen, shapes
 from zeroc.errors import UsageError, hint
+from zeroc.graphs.formats import is_file_name
+from zeroc.graphs.library import Library
+from zeroc.names import key
 from zeroc.settings import Span
 
 _ALONG = np.linspace(0, 1, shapes.POINTS)
-Figure = list[Stroke]
 
 
 def lines(*points: complex) -> Figure:
@@ -73,6 +76,27 @@ FIGURES: dict[str, Callable[[np.random.Generator, float], Figure]] = {
 }
 
 
+class Subject(NamedTuple):
+    """One instance of a figure, with the names of its strokes if a concept gave it."""
+
+    name: str
+    figure: Figure
+    names: tuple[str, ...] = ()
+    #: Whether it must not be turned.
+    upright: bool = False
+
+    @classmethod
+    def of(cls, label: str, library: tuple[str, ...], rng: np.random.Generator) -> "Subject":
+        """Draw one of the ``FIGURES``, unless a user's file has its name; or else lay a concept out."""
+        if label in FIGURES and key(label) not in Library(library).own():
+            return cls(label, FIGURES[label](rng, rng.random()))
+        if not is_file_name(label) and key(label) not in (files := Library(library).files()):
+            known = [*FIGURES, *(path.stem for path in files.values())]
+            raise UsageError(f'cannot draw "{label}": it is no figure and no concept{hint(label, known)}')
+        plan, figure = layout.lay_out(label, library, rng)
+        return cls(plan.name, figure, tuple(name for name, _ in plan.leaves), layout.is_upright(plan))
+
+
 class Handwritten(Generator):
     """What the generators of whole drawings share: the hand, the pen and the page."""
 
@@ -124,7 +148,7 @@ class Handwritten(Generator):
 
 
 class Doodles(Handwritten):
-    """Named figures in varied proportions, some with a stray detail."""
+    """Named figures in varied proportions, or any concepts over the words for strokes; some with a stray detail."""
 
     generator: Literal["doodles"] = "doodles"
     concepts: tuple[str, ...] = Field(default=tuple(FIGURES)[:9], min_length=1)
@@ -136,9 +160,10 @@ class Doodles(Handwritten):
         return self.concepts
 
     def figure(self, label: str, rng: np.random.Generator) -> Figure:
-        if label not in FIGURES:
-            raise UsageError(f'doodles cannot draw "{label}"{hint(label, FIGURES) or "; it has " + ", ".join(FIGURES)}')
-        figure = FIGURES[label](rng, rng.random())
+        return Subject.of(label, self.library, rng).figure
+
+    def show(self, label: str, rng: np.random.Generator) -> Example:
+        name, figure, names, upright = Subject.of(label, self.library, rng)
         every = np.concatenate([each.path for each in figure])
         for _ in range(rng.binomial(2, self.details)):
             kind, path = shapes.stroke(rng, str(rng.choice(["Line", "Arc", "Circle"])), rng.uniform(6, 12), 1)
@@ -148,7 +173,8 @@ class Doodles(Handwritten):
                     rng.choice(every, 2).mean() + path * shapes.spin(rng) * np.abs(every - every.mean()).max() / 20,
                 )
             )
-        return figure
+        hand = self.model_copy(update={"turn": min(self.turn, 4)}) if upright else self
+        return replace(hand.written(name, figure, rng), names=names)
 
 
 class Characters(Handwritten):

@@ -57,7 +57,8 @@ class StrokePairs(Generator):
         strokes = [Stroke(part.primitive, path) for part, path in zip(example.parts, paths, strict=False)]
         return logits_of(strokes, self.tolerances.for_hand(example.notes["untidy"]), paths[len(strokes) :])
 
-    def _figure(self, rng: np.random.Generator, free: float, width: float) -> list[Stroke]:
+    def figure(self, rng: np.random.Generator, free: float, width: float) -> list[Stroke]:
+        """Draw one stroke or two, about the origin."""
         least = max(self.size[0], 2.2 * width)
 
         def drawn() -> Stroke:
@@ -96,9 +97,9 @@ class StrokePairs(Generator):
         return crossed <= 1
 
     def _figures(self, rng: np.random.Generator, free: float, width: float) -> list[list[Stroke]]:
-        figures = [self._figure(rng, free, width)]
+        figures = [self.figure(rng, free, width)]
         for _ in range(between(rng, self.figures) - 1):
-            figure, others = self._figure(rng, free, width), [each for own in figures for each in own]
+            figure, others = self.figure(rng, free, width), [each for own in figures for each in own]
             for distance in np.linspace(0, 1.1 * self.size[1], 14):
                 moved = [Stroke(kind, path + distance * way) for way in [shapes.spin(rng)] for kind, path in figure]
                 if self._is_accident(moved, others, width):

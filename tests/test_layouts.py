@@ -1,0 +1,135 @@
+"""The generators draw any concept over their words. An independent reader must find it in what they drew."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import zeroc
+from zeroc.domains.grid.generators.figures import Figures
+from zeroc.domains.linework.generators import layout, misses
+from zeroc.domains.linework.generators.doodles import Doodles, lines
+from zeroc.domains.linework.words import WORDS
+from zeroc.io.recipes import read_data_recipe
+
+SQUARE = {
+    "comb": "parts: {spine: Line, teeth: {is: Line, count: 3-4}}\nrelations: [[teeth, ends_on, spine]]",
+    "either": "parts: {box: Rect, letter: Lshape or Tshape}\nrelations: [[letter, inside or left_of, box]]",
+    "boxed": "parts: {box: Rect, marks: {is: Lshape, count: 2}}\nrelations: [[marks, inside, box]]",
+    "bare": "parts: {a: Line, b: Line, c: Line, none: {is: Line, count: 0}}\n"
+    "relations: [[a, touches, b], [b, meets, c], [none, crosses, a]]",
+    "nested": "parts: {ladder: Ladder, mark: Plus}\nrelations: [[ladder, non_overlap, mark]]",
+}
+SPOKES = "parts: {rim: Circle, spokes: {is: Line, count: 3}}\nrelations: [[spokes, from_centre, rim], [spokes, ends_on, rim]]"
+
+
+def written(folder, name, text):
+    (path := folder / f"{name}.yaml").write_text(text)
+    return str(path)
+
+
+@pytest.mark.parametrize("name", ["Ladder", *SQUARE])
+def test_a_grid_of_a_counted_or_nested_concept_or_a_choice_holds_it(tmp_path, name):
+    concept = written(tmp_path, name, SQUARE[name]) if name in SQUARE else name
+    shown = [Figures(concepts=(concept,), side=(30, 30)).example(0, index) for index in range(5)]
+    for each in shown:
+        instances = zeroc.detect(each.image, concept, model="exact", background=0).instances
+        assert any(np.array_equal(instance.mask, each.mask) for instance in instances)
+        assert len(each.names) == len(each.parts)
+    assert name not in ("Ladder", "comb") or len({len(each.parts) for each in shown}) > 1
+
+
+def test_every_word_for_strokes_has_a_miss():
+    assert {word.name for word in WORDS if not word.proposes} == {*misses.MISSES, "loose"}
+
+
+@pytest.mark.parametrize("negated", ["", "not "])
+@pytest.mark.parametrize("word", [word for word in WORDS if not word.proposes], ids=lambda word: word.name)
+def test_each_word_and_its_negation_can_be_laid_out(tmp_path, word, negated):
+    """``lay_out`` returns only what the definitions pass, so this checks each miss against its definition."""
+    kinds = {
+        "spans": "Line Circle",
+        "centred_on": "Circle Line",
+        "from_centre": "Line Circle",
+        "inside": "Line Circle",
+        "encloses": "Circle Line",
+    }
+    first, second = kinds.get(word.name, "Arc Line" if word.name.startswith("opens") else "Line Line").split()
+    said = f"[{first}, {negated}{word.name}]" if word.arity == 1 else first
+    relations = [["a", f"{negated}{word.name}", "b"]] * (word.arity == 2)
+    second = "Circle" if word.name == "loose" else second
+    path = written(tmp_path, "word", f"parts: {{a: {said}, b: {second}}}\nrelations: {json.dumps(relations)}")
+    plan, figure = layout.lay_out(path, (), np.random.default_rng(0))
+    assert [each.kind for each in figure] == [first, second] and layout.shows(plan, figure)
+
+
+def test_the_check_refuses_a_figure_with_a_wrong_joint_or_a_wrong_count(tmp_path):
+    rng = np.random.default_rng(0)
+    plan = layout.lay_out("Triangle", (), rng).plan
+    assert layout.shows(plan, lines(0, 1, 1j, 0)) and not layout.shows(plan, lines(0, 1, 1j, 0.5j))
+    tee = "parts: {a: Line, b: Line, one: {is: Line, count: 1}}\nrelations: [[one, ends_on, a]]"
+    plan = layout.lay_out(written(tmp_path, "tee", tee), (), rng).plan
+    assert layout.shows(plan, [*lines(0, 2), *lines(1j, 2 + 2j), *lines(1, 1 - 1j)])
+    group = "parts: {tee: tee.yaml, other: Line}"
+    plan = layout.lay_out(written(tmp_path, "group", group), (), rng).plan
+    assert not layout.shows(plan, [*lines(0, 3), *lines(2j, 2 + 3j), *lines(1, 1 - 1j), *lines(2, 2 - 1j)])
+
+
+@pytest.mark.parametrize("name", ["Quadrilateral.yaml", "LetterD", "LetterK", "spokes", "comb", "either"])
+def test_a_drawing_of_any_concept_is_found_by_sketch(tmp_path, name):
+    texts = SQUARE | {"spokes": SPOKES}
+    concept = written(tmp_path, name, texts[name]) if name in texts else name
+    concept = str(Path(__file__).parent.parent / "concepts" / name) if name.endswith(".yaml") else concept
+    hand = Doodles(concepts=(concept,), untidy=(0, 0), side=(200, 200))
+    shown = [hand.example(0, index) for index in range(3)]
+    assert sum(zeroc.detect(each.image, concept, model="sketch").present for each in shown) >= 2
+    assert all(len(each.names) == len(each.parts) for each in shown)
+
+
+@pytest.mark.parametrize("recipe", ["handwritten", "letters3d", "wires"])
+@pytest.mark.parametrize("concept", ["spokes.yaml", "Ladder"])
+def test_data_takes_curves_and_counts_whatever_the_recipe(cli, recipe, concept):
+    if recipe != "handwritten":
+        pytest.importorskip("mitsuba")
+    Path("spokes.yaml").write_text(SPOKES)
+    assert cli("data", recipe, "--concept", concept, "-n", 1, "-o", "set").code == 0
+    record = json.loads(Path("set/labels.jsonl").read_text())
+    kinds = [part["kind"] for part in record["parts"]]
+    assert record["mask"] and (kinds == ["Circle", *["Line"] * 3] if concept != "Ladder" else len(kinds) >= 4)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "concept", "word"),
+    [
+        ("letters", "Snowman", "Circle"),
+        ("letters", "Arrow", "loose"),
+        ("letters", "Frame", "object"),
+        ("doodles", "Twins", "object"),
+        ("wires", "Graph1", "object"),
+        ("letters3d", "Frame", "object"),
+    ],
+)
+def test_a_word_that_cannot_be_drawn_is_refused_by_name(recipe, concept, word):
+    with pytest.raises(zeroc.UsageError, match=f'cannot draw {concept}: a generator of .* cannot draw "{word}"'):
+        read_data_recipe(recipe).showing([concept], []).example(0, 0)
+
+
+def test_what_is_impossible_or_empty_or_misspelt_is_refused(tmp_path):
+    impossible = written(tmp_path, "no", "parts: {a: Line, b: Line}\nrelations: [[a, faces, b], [a, perpendicular, b]]")
+    empty = written(tmp_path, "empty", "parts: {a: {is: Line, count: 0}}")
+    for concept, why in (
+        (impossible, "no arrangement"),
+        (empty, "no part that must be there"),
+        ("Triangel", 'mean "Triangle"'),
+    ):
+        with pytest.raises(zeroc.UsageError, match=why):
+            Doodles(concepts=(concept,)).example(0, 0)
+    with pytest.raises(zeroc.UsageError, match="look-alike of Ladder"):
+        Figures(concepts=("Ladder",), absent=0.5).example(0, 0)
+
+
+def test_a_users_file_wins_over_a_named_figure(tmp_path):
+    written(tmp_path, "Flag", "parts: {ring: Circle}")
+    shown = Doodles(concepts=("Flag",), library=(str(tmp_path),)).example(0, 0)
+    assert [part.primitive for part in shown.parts] == ["Circle"]

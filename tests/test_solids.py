@@ -1,0 +1,245 @@
+"""Figures in space: the stage, the finder, and render3d on scenes that it has never seen."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+import pytorch_lightning as pl
+import torch
+from drawings import LETTERS
+from PIL import Image
+from safetensors.torch import load_file
+
+import zeroc
+from zeroc.core.domain import Image as Picture
+from zeroc.domains.linework.generators.doodles import Doodles, Subject, lines
+from zeroc.domains.solids import domain
+from zeroc.domains.solids.finder import SolidFinder
+from zeroc.domains.solids.generators.bodies import KNOB, Body
+from zeroc.domains.solids.generators.figures import SolidFigures
+from zeroc.domains.solids.windows import Render, window_of
+from zeroc.evaluation.metrics import iou
+from zeroc.search import weighing
+from zeroc.training.recipe import read_recipe
+from zeroc.training.run import train
+
+pytest.importorskip("mitsuba")
+SIX = ("Eshape", "Fshape", "Ashape", "Hshape", "Cshape", "Rect")
+FIGURES = {
+    "Eshape": [*lines(0.7, 0, 1j, 0.7 + 1j), *lines(0.5j, 0.6 + 0.5j)],
+    "Fshape": [*lines(0.7, 0, 1j), *lines(0.5j, 0.6 + 0.5j)],
+    "Hshape": [*lines(0, 1j), *lines(0.8, 0.8 + 1j), *lines(0.5j, 0.8 + 0.5j)],
+    "Cshape": lines(0.7, 0, 1j, 0.7 + 1j),
+    "Rect": lines(0, 0.8, 0.8 + 1j, 1j, 0),
+}
+PLAIN = {"poses": (1, 0, 0), "textured": 0, "dull": 0, "round": 0, "tilt": (25, 40), "thickness": (0.1, 0.1)}
+
+
+def staged(name, seed=0, **options):
+    return SolidFigures(**PLAIN | options).staged(Subject(name, FIGURES[name]), np.random.default_rng(seed))
+
+
+def found_share(**options):
+    """Return the share of the five figures that are present in their own pictures, with good masks."""
+    shown = [staged(name, seed, **options) for seed, name in enumerate(FIGURES)]
+    found = [zeroc.detect(each.image, each.concept, model="render3d").instances for each in shown]
+    return np.mean(
+        [len(own) == 1 and iou(own[0].mask, each.mask) > 0.85 for own, each in zip(found, shown, strict=True)]
+    )
+
+
+def test_a_body_seen_face_on_has_the_mask_of_its_bars_and_both_own_their_joint():
+    stage = SolidFigures(**PLAIN | {"tilt": (0, 0), "azimuth": (0, 0), "roll": (0, 0), "distance": (900, 900)})
+    stage = stage.model_copy(update={"margin": (1, 1), "size": (48, 48)})
+    shot = stage.shoot(np.random.default_rng(0), [Body(lines(10 - 10j, -10 - 10j, -10 + 10j), 4, 4, False, 0)])
+    top, side = np.zeros((2, 48, 48), bool)
+    top[:8], side[:, :8] = True, True
+    assert np.array_equal(shot.parts[0].mask, top) and np.array_equal(shot.parts[1].mask, side)
+    assert np.allclose(shot.notes["lines"][0], [[43.5, 3.5], [3.5, 3.5]], atol=0.05)
+
+
+@pytest.mark.parametrize("tilt", [0, 30, 60])
+def test_the_slant_is_that_of_the_camera_and_undoes_it(tilt):
+    shot = staged("Cshape", tilt=(tilt, tilt), distance=(500, 500))
+    slant, corners = complex(*shot.notes["slants"][0]), np.array(shot.notes["lines"]) @ [1, 1j]
+    assert abs(slant) == pytest.approx(np.tan(np.radians(tilt / 2)) ** 2, abs=0.005)
+    arm, spine, _ = np.diff(domain._face_on(corners, slant))[:, 0]
+    assert abs(np.angle(arm / spine)) == pytest.approx(np.pi / 2, abs=0.01) and abs(arm / spine) == pytest.approx(
+        0.7, 0.01
+    )
+    assert np.allclose(domain._aslant(domain._face_on(corners, slant), slant), corners)
+
+
+def test_training_shows_no_figure_of_three_strokes_and_no_end_on_another_figure():
+    data, pairs = read_recipe("render3d").data.model_copy(update={"size": (8, 8), "parted": 0.0}), 0
+    for index in range(60):
+        example = data.example(0, index, 1)
+        numbers = [
+            n for n, part in enumerate(example.parts) if part.primitive != KNOB and part.figure < example.notes["flat"]
+        ]
+        sizes = np.bincount([example.parts[n].figure for n in numbers])
+        assert sizes.max() <= 2
+        pairs, tables = pairs + (sizes == 2).sum(), data.tables(example)
+        for a, b in combinations(numbers, 2):
+            if example.parts[a].figure != example.parts[b].figure:
+                assert not any(tables[word][pair] > 0 for word in ("meets", "ends_on") for pair in ((a, b), (b, a)))
+    assert pairs > 100
+
+
+def test_a_window_labels_the_line_behind_a_pole_and_mirrors_its_slant():
+    render = Render.of(staged("Eshape", 3, occluded=1, size=(96, 96)))
+    assert len(render.hidden) and set(render.hidden[:, 0]) == {1}
+    windows = [window_of(render, np.random.default_rng(seed)) for seed in range(40)]
+    assert any(
+        ((each.maps[..., 2] > 200) & (each.maps[..., 1] < 50) & (each.maps[..., 0] > 200)).any() for each in windows
+    )
+    assert {
+        round(each.slant.imag / render.slants[1].imag) for each in windows if abs(each.slant) == abs(render.slants[1])
+    } == {1, -1}
+    assert all(not each.maps[..., 1:3].any() for each in windows if each.colour is None)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"textured": 1}, {"poses": (0, 1, 0)}, {"round": 1}, {"dull": 1}, {"clutter": 0.6}, {"poses": (0, 0, 1)}],
+    ids=str,
+)
+def test_figures_are_found_on_any_stage_without_their_shadows(options):
+    assert found_share(**options) >= 0.8
+
+
+def test_an_untrained_finder_finds_no_such_figure():
+    """Nothing but the network tells a figure from its floor."""
+    torch.manual_seed(0)
+    shown, model = staged("Eshape"), zeroc.load_model("render3d")
+    field = model.domain.seeing(SolidFinder()).encode(Picture("", shown.image))
+    assert not zeroc.detect(model.scenes([field])[0], "Eshape").present
+    assert zeroc.detect(shown.image, "Eshape", model=model).present
+
+
+def test_an_e_before_gravel_is_present_and_the_gravel_is_no_part():
+    shown, rng = staged("Eshape", poses=(0, 0, 1), size=(240, 240)), np.random.default_rng(0)
+    gravel = np.asarray(Image.fromarray(rng.integers(20, 235, (90, 90), np.uint8)).resize((240, 240)))
+    scene = zeroc.scene(np.where(shown.mask[..., None], shown.image, gravel[..., None]), model="render3d")
+    assert len(scene.parts) == 4 and zeroc.detect(scene, "Eshape").present
+
+
+def behind_a_pole(name):
+    """Hold a pole of another colour across the whole of a figure."""
+    stage, rng = (
+        SolidFigures(**PLAIN | {"azimuth": (0, 0), "tilt": (15, 15), "margin": (1.1, 1.1)}),
+        np.random.default_rng(1),
+    )
+    pole = Body(lines(-3 - 34j, 3 + 34j), 3, 3, True, 1)
+    pole.frame[0, 2] = 9
+    figure = [each._replace(path=40 * (each.path - 0.35 - 0.5j)) for each in FIGURES[name]]
+    return stage.shoot(rng, [Body(figure, 4, 4, False, 0), pole])
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_a_line_that_passes_behind_a_pole_is_one_line_and_crosses_nothing(name):
+    shown = behind_a_pole(name)
+    scene = zeroc.scene(shown.image, model="render3d")
+    assert len(scene.parts) == len(FIGURES[name]) + 1 and scene.scores("crosses").max() < 0.5
+    (instance,) = zeroc.detect(scene, name).instances
+    assert (instance.mask & shown.parts[-1].mask).sum() < 0.05 * shown.parts[-1].mask.sum()
+    assert zeroc.classify(scene, SIX).label == name
+
+
+def test_a_figure_need_not_explain_the_pole_and_pays_for_a_joint_with_it(monkeypatch):
+    scene = zeroc.scene(behind_a_pole("Fshape").image, model="render3d")
+    before = zeroc.classify(scene, ["Fshape", "Eshape"]).scores["Eshape"]
+    monkeypatch.setattr(weighing, "PRICES", weighing.PRICES._replace(bridging=0.0, elsewhere=8.0))
+    assert before < 0.3 * zeroc.classify(scene, ["Fshape", "Eshape"]).scores["Eshape"]
+
+
+def test_a_corner_is_square_in_space_though_not_in_the_picture_and_unfolding_is_why(monkeypatch):
+    low = {"tilt": (56, 56), "azimuth": (45, 45), "distance": (6, 6), "thickness": (0.13, 0.13), "depth": (1, 1)}
+    shown = [staged("Rect", seed, **low) for seed in range(4)]
+    sides = np.diff(np.array(shown[0].notes["lines"]) @ [1, 1j])[:, 0]
+    assert abs(abs(np.degrees(np.angle(sides[0] / sides[1]))) - 90) > 28
+
+    def present():
+        return sum(zeroc.detect(each.image, "Rect", model="render3d").present for each in shown)
+
+    assert present() >= 3
+    seen = SolidFinder.look
+    monkeypatch.setattr(SolidFinder, "look", lambda *a, **k: (s := seen(*a, **k))._replace(slant=0 * s.slant))
+    assert present() <= 1
+
+
+@pytest.mark.parametrize("name", ["Triangle", "Lollipop", "Arrow", "Dome"])
+def test_a_concept_crosses_from_one_drawing_to_wire_and_back(name):
+    names, rng = ["Triangle", "Lollipop", "Arrow", "Dome", "Wheel"], np.random.default_rng(2)
+    hand, wire = (
+        Doodles(untidy=(0.2, 0.2), side=(140, 140)),
+        SolidFigures(**PLAIN | {"round": 1, "thickness": (0.04, 0.04), "tilt": (10, 25)}),
+    )
+    drawings, renders = ({each: source.show(each, rng).image for each in names} for source in (hand, wire))
+    for images, model, others, other in (
+        (drawings, "sketch", renders, "render3d"),
+        (renders, "render3d", drawings, "sketch"),
+    ):
+        graphs = [zeroc.acquire(image, name=each, model=model).concept for each, image in images.items()]
+        assert zeroc.classify(others[name], graphs, model=other).label == name
+
+
+def test_a_nested_concept_arrives_nested():
+    rng, boxed = np.random.default_rng(0), np.pad(np.pad(LETTERS["Fshape"], 1), 1, constant_values=2)
+    concept = zeroc.acquire(np.pad(boxed, 1), reuse=True, background=0).concept
+    inner = [each._replace(path=0.4 * each.path + 0.25 + 0.3j) for each in FIGURES["Fshape"]]
+    stage = SolidFigures(**PLAIN | {"thickness": (0.04, 0.04), "margin": (1.2, 1.2)})
+    shown = stage.staged(Subject("", FIGURES["Rect"] + inner, upright=True), rng)
+    (instance,) = zeroc.detect(shown.image, concept, model="render3d").instances
+    assert sorted((part.kind, len(part.parts)) for part in instance.parts.values()) == [("Fshape", 3), ("Rect", 4)]
+
+
+def test_a_large_picture_gives_masks_in_its_own_pixels_and_one_object_can_be_picked():
+    shown = staged("Eshape")
+    large = np.asarray(Image.fromarray(shown.image).resize((2400, 1800)))
+    (instance,) = zeroc.detect(large, "Eshape", model="render3d").instances
+    assert iou(instance.mask, np.asarray(Image.fromarray(shown.mask).resize((2400, 1800)))) > 0.85
+    behind = behind_a_pole("Hshape")
+    point = np.argwhere(behind.parts[0].mask).mean(0, keepdims=True).round().astype(int)
+    assert len(zeroc.acquire(behind.image, mask=point, model="render3d").concept.parts) == 3
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 900), (900, 3), (50, 70)])
+def test_a_picture_of_nothing_has_no_parts(shape):
+    assert not zeroc.scene(np.full((*shape, 3), 120, np.uint8), model="render3d").parts
+
+
+def test_both_stages_resume_to_the_same_weights_and_a_taught_word_shares_the_finder(tmp_path):
+    class Stop(pl.Callback):
+        def on_train_batch_start(self, trainer, *_):
+            if trainer.global_step == 3:
+                raise InterruptedError
+
+    tiny = {"like": "render3d", "base": "render3d", "steps": 2, "batch": 2, "examples": 2, "validation": 2}
+    recipe = read_recipe(tiny | {"checkpoint_every": 2, "finding": {"examples": 2, "batch": 2, "length": 2}})
+    train(recipe, tmp_path / "whole", device="cpu", progress=False)
+    with pytest.raises(InterruptedError):
+        train(recipe, tmp_path / "broken", device="cpu", progress=False, callbacks=(Stop(),))
+    train(recipe, tmp_path / "broken", resume=True, device="cpu", progress=False)
+    whole, broken = (load_file(tmp_path / name / "weights.safetensors") for name in ("whole", "broken"))
+    base = zeroc.load_model("render3d").networks.state_dict()
+    assert all(torch.equal(whole[name], broken[name]) for name in whole)
+    assert not any(torch.equal(whole[name], base[name]) for name in ("finder.maps.weight", "primitive.flaw.weight"))
+
+    shown = [staged("Cshape", seed, size=(96, 96)) for seed in range(5)]
+    examples = [{"image": each.image, "mask": each.mask} for each in shown]
+    zeroc.learn("Staple", examples, "render3d", output=tmp_path / "more", steps=2, progress=False)
+    assert not [
+        name for name in load_file(tmp_path / "more/weights.safetensors") if "taught" in name and "finder" in name
+    ]
+    assert zeroc.detect(shown[0].image, "Cshape", model=tmp_path / "more").present
+
+
+def test_a_recipe_written_against_the_first_render3d_still_reads(tmp_path):
+    old = read_recipe({"like": "render3d", "data": {"scene": {"figures": [1, 2]}}, "framing": {"area": 200}})
+    assert (old.framing.kind, old.framing.area, old.architecture.smooth) == ("render", 200, False)
+    assert read_recipe({"like": "render3d", "steps": 10}).finder_steps < 50
+    with pytest.raises(zeroc.UsageError, match="stepz"):
+        read_recipe({"like": "render3d", "stepz": 10})
+    with pytest.raises(zeroc.UsageError, match="base: grid has another architecture"):
+        train(read_recipe({"like": "render3d", "base": "grid"}), tmp_path)

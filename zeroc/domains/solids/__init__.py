@@ -1,0 +1,1 @@
+"""Figures of bars and wires in space, among floors, walls, shadows and other things."""

@@ -1,0 +1,167 @@
+"""The domain of solids: a figure's cells lie along the centre lines that a learned finder sees."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import scipy
+from pydantic import PrivateAttr
+from scipy import ndimage
+
+from zeroc.core.domain import Background, Image
+from zeroc.core.examples import Example, TeachingPlan
+from zeroc.core.field import Field
+from zeroc.domains.linework.domain import Centred, TracedField
+from zeroc.domains.linework.skeleton import branches_of
+from zeroc.domains.linework.tracing import Trace, pitch_for, resampled, traced
+from zeroc.domains.pictures import as_colour, resample, shrink
+from zeroc.domains.solids.figures import BAR, SURE, Figure, Survey, figures_of_paint
+from zeroc.domains.solids.windows import Render
+from zeroc.domains.solids.words import WORDS
+from zeroc.energy.curves.rings import CurveCells
+
+if TYPE_CHECKING:
+    from zeroc.domains.solids.finder import SolidFinder
+
+_WORKING_SIDE = 1024
+#: Centre lines are thinned at this many times the size of a look.
+_FINE = 2
+#: The energies are told ten times the finder's doubt about a figure's slant.
+_DOUBT = 10
+#: The pixels to a cell in a closer look, where the bars are of a usual width.
+_TO_A_CELL = 2.0
+
+
+@dataclass(frozen=True)
+class SolidCells(CurveCells):
+    """Cells of figures that may be seen aslant."""
+
+    #: (N, 2) row and column, with each figure turned face on.
+    unfolded: np.ndarray
+
+    @property
+    def points(self) -> np.ndarray:
+        return self.unfolded
+
+
+class SolidField(TracedField):
+    """A bar's side may lie far from the centre line of its face."""
+
+    reach = 16
+
+
+def _face_on(points: Any, slant: complex) -> Any:
+    """Stretch points along the way in which they are foreshortened."""
+    return (points - slant * np.conj(points)) / (1 - abs(slant))
+
+
+def _aslant(points: np.ndarray, slant: complex) -> np.ndarray:
+    return (points + slant * points.conj()) / (1 + abs(slant))
+
+
+def _rows_and_columns(points: np.ndarray) -> np.ndarray:
+    return np.stack([points.imag, points.real], 1).astype(np.float32)
+
+
+class Solids(Centred):
+    """Finds each figure, its centre lines and the slant of its plane, and traces it as it would be face on."""
+
+    kind, words, separate = "solids", WORDS, True
+
+    _finder: Any = PrivateAttr(None)
+
+    def finder(self) -> "SolidFinder | None":
+        from zeroc.domains.solids.finder import SolidFinder
+
+        return None if self.branching else SolidFinder()  # A taught primitive looks through its base's.
+
+    def seeing(self, finder: Any) -> "Solids":
+        own = self.model_copy()
+        own._finder = self._finder if finder is None else finder
+        return own
+
+    def encode(self, image: Image, background: Background = None) -> Field:
+        """``background`` only colours the figures of results: nothing is subtracted."""
+        picture = shrink(image.array, _WORKING_SIDE)
+        survey = Survey(self._finder, picture)
+        figures, rest = list(survey.figures()), survey.seen[survey.solid <= max(0.5, survey.solid.min())]
+        colour = as_colour(background) or tuple(int(value) for value in np.median(rest[::7], 0))
+        return self._field(image, picture.shape[:2], figures, colour)
+
+    def training_field(self, example: Example) -> Field:
+        """A staged example says what its paints and its scale are, which spares the search for its figures."""
+        if "paints" not in example.notes:
+            return super().training_field(example)
+        render = Render.of(example)
+        zoom = float(np.clip(_TO_A_CELL, BAR[0] / render.width, BAR[1] / render.width)) / render.scale
+        paints = (render.paints == paint for paint in np.unique(render.paints)[1:])
+        figures = [each for own in paints for each in figures_of_paint(self._finder, render.picture, own, zoom)]
+        return self._field(Image("", example.image), render.paints.shape, figures, (0, 0, 0))
+
+    def _field(self, image: Image, shape: tuple[int, ...], figures: list[Figure], colour: tuple[int, ...]) -> Field:
+        """Give each pixel of a figure to the nearest of its cells. ``shape`` is that of the working picture."""
+        figures, owner = sorted(figures, key=lambda each: each.box[1::-1]), np.full(shape, -1, np.int32)
+        traces, places = [self._traced(each) for each in figures], list[np.ndarray]()
+        for figure, trace in zip(figures, traces, strict=True):
+            points, mask = _aslant(trace.points, figure.slant), figure.mask & (owner[figure.place] < 0)
+            tree = scipy.spatial.KDTree(_rows_and_columns(points))
+            owner[figure.place][mask] = sum(map(len, places)) + tree.query(np.argwhere(mask) + figure.box[1::-1])[1]
+            places.append(points)
+        cells = _cells(figures, traces, places, max(image.array.shape[:2]) / max(shape))
+        return SolidField(image.source, image.array, cells, owner, colour, traces=tuple(traces))
+
+    def _traced(self, figure: Figure) -> Trace:
+        """Trace a figure face on, in the pixels of the working picture."""
+        ((rows, columns),) = ndimage.find_objects((figure.line > 0).astype(np.uint8))
+        box = columns.start, rows.start, columns.stop, rows.stop
+        fine = resample(figure.line, box, (_FINE * (box[3] - box[1]), _FINE * (box[2] - box[0])))
+        branches, radius = branches_of(np.pad(fine >= min(SURE, fine.max()), 1))
+        unit = (figure.box[2] - figure.box[0]) / (_FINE * figure.line.shape[1])
+
+        def moved(points: np.ndarray) -> np.ndarray:
+            in_look = complex(*box[:2]) + (points - 0.5 - 0.5j) / _FINE - 0.5 - 0.5j
+            return _face_on(figure.in_picture(in_look), figure.slant) / unit
+
+        branches = [each._replace(points=moved(each.points)) for each in branches]
+        trace = traced(branches, pitch_for(branches, radius, self.extent), 1.4 * _FINE)
+        return Trace(trace.points * unit, trace.segments, trace.pitch * unit)
+
+    def true_cells(self, field: Field, example: Example) -> tuple[np.ndarray, np.ndarray] | None:
+        """A staged part has the cells near its centre line, hidden or not, in the one figure that has most of them."""
+        if "lines" not in example.notes or not len(cells := field.cells):
+            return None
+        points, gaps = cells.position @ [1j, 1], []
+        for line in example.notes["lines"]:
+            line = np.array(line) @ [1, 1j]
+            gaps.append(np.abs(points[:, None] - resampled(line, 120)).min(1))
+        reach = 1.2 * cells.pitch + 0.15 * example.notes["width"] * abs(complex(*example.notes["scale"]))
+        under = np.array(gaps) < reach
+        for own in under:
+            own &= cells.region == np.bincount(cells.region, own).argmax()
+        least = np.where(under, gaps, np.inf).min(0)
+        under &= np.array([part.primitive in (word.name for word in WORDS) for part in example.parts])[:, None]
+        return under, under & (np.array(gaps) < least + 0.3 * cells.pitch)
+
+    def teaching(self) -> TeachingPlan:
+        from zeroc.domains.solids.collages import SolidCollages
+
+        return TeachingPlan(SolidCollages, 300, 0.85)
+
+
+def _cells(figures: Sequence[Figure], traces: Sequence[Trace], places: list[np.ndarray], scale: float) -> SolidCells:
+    """Each figure is unfolded by its own slant, and its centre by the mean slant, as if all lay in one plane."""
+    sizes, nothing = [len(each) for each in places], np.zeros(0, complex)
+    weights = np.array([size / figure.doubt**2 for size, figure in zip(sizes, figures, strict=True)])
+    shared = complex(weights @ [each.slant for each in figures] / (weights.sum() + 1e-9))
+    unfolded = [
+        trace.points - trace.points.mean() + _face_on(own.mean(), shared)
+        for trace, own in zip(traces, places, strict=True)
+    ]
+    position, unfolded_at = (
+        (_rows_and_columns(np.concatenate([nothing, *each])) + 0.5) * scale - 0.5 for each in (places, unfolded)
+    )
+    pitch = np.repeat([scale * each.pitch for each in traces], sizes).astype(np.float32)
+    planes = np.repeat([_DOUBT * each.doubt for each in figures], sizes).astype(np.float32)[:, None]
+    lattice, region = (position / pitch[:, None]).round().astype(np.int64), np.repeat(np.arange(len(sizes)), sizes)
+    return SolidCells(planes, lattice, region, position, pitch, 0 * pitch, unfolded_at)

@@ -1,0 +1,154 @@
+"""Looking for a picture's figures: one look at the whole, and then closer ones, a colour at a time."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+if TYPE_CHECKING:
+    from zeroc.domains.solids.finder import Sight, SolidFinder
+
+#: The side of the first look, if the picture is square.
+_WHOLE = 160
+#: In a closer look: the pixels across a figure, at least, usually and at most; and the same across one of its bars.
+_ACROSS, BAR = (52, 72, 220), (3.0, 11.0)
+#: A centre line is where the finder is this sure. Its pieces are one figure if they are joined where it is less so.
+SURE, _FAINT = 0.4, 0.12
+#: The most looks at one figure, and at one picture.
+_LOOKS, MAX_FIGURES = 3, 200
+_EIGHT = np.ones((3, 3), bool)
+#: Left, top, right and bottom, in the picture's pixels.
+Box = tuple[int, int, int, int]
+
+
+class Figure(NamedTuple):
+    """One connected figure, in a closer look at a box of the picture."""
+
+    box: Box
+    #: The chances of its centre line and of its visible surface, in the look's pixels.
+    line: np.ndarray
+    own: np.ndarray
+    slant: complex
+    doubt: float
+
+    @property
+    def place(self) -> tuple[slice, slice]:
+        """Its box, as an index."""
+        return slice(self.box[1], self.box[3]), slice(self.box[0], self.box[2])
+
+    @property
+    def mask(self) -> np.ndarray:
+        """The pixels of its box that show it."""
+        return _resized(self.own, (self.box[3] - self.box[1], self.box[2] - self.box[0]), sample=True) >= 0.5
+
+    def in_picture(self, points: np.ndarray) -> np.ndarray:
+        """Carry points, x + iy, from the look to the picture."""
+        (left, top, right, bottom), (height, width) = self.box, self.line.shape
+        x, y = (points.real + 0.5) * (right - left) / width, (points.imag + 0.5) * (bottom - top) / height
+        return x + left - 0.5 + 1j * (y + top - 0.5)
+
+
+def _resized(layer: np.ndarray, shape: tuple[int, ...], sample: bool = False) -> np.ndarray:
+    """Scale a layer. With ``sample``, what shrinks is read at the centres of the pixels, and not averaged."""
+    image, size = Image.fromarray(layer.astype(np.float32)), (shape[1], shape[0])
+    if sample:
+        whole = (0, 0, *image.size)
+        return np.asarray(image.transform(size, Image.Transform.EXTENT, whole, Image.Resampling.BILINEAR))
+    return np.asarray(image.resize(size, Image.Resampling.BILINEAR))
+
+
+def _scaled(picture: Image.Image, box: Box, zoom: float) -> np.ndarray:
+    size = max(1, round(zoom * (box[2] - box[0]))), max(1, round(zoom * (box[3] - box[1])))
+    return np.asarray(picture.resize(size, Image.Resampling.BICUBIC, box))
+
+
+def _usual_colour(colours: np.ndarray) -> np.ndarray:
+    """Return a well lit colour of the commonest hue."""
+    colours = colours[:: 1 + len(colours) // 150].astype(np.float32) + 6
+    brightness = np.linalg.norm(colours, axis=1)
+    hues = colours / brightness[:, None]
+    alike = np.abs(hues[:, None] - hues).max(2) < 0.08
+    own = np.flatnonzero(alike[(alike @ np.sqrt(brightness)).argmax()])
+    return colours[own[brightness[own].argsort()[2 * len(own) // 3]]] - 6
+
+
+def _framed(mask: np.ndarray, within: Box, size: tuple[int, int]) -> tuple[Box, float]:
+    """Choose the box and the zoom of a closer look at a mask that spans some box of a picture."""
+    points, padded = np.argwhere(mask)[:, ::-1], np.pad(mask, 1)
+    unit = np.subtract(within[2:], within[:2]) / mask.shape[::-1]
+    low, high = within[:2] + points.min(0) * unit, within[:2] + (points.max(0) + 1) * unit
+    edges = np.count_nonzero(np.diff(padded)) + np.count_nonzero(np.diff(padded, axis=0))
+    extent, bar = (high - low).max(), 2.5 * len(points) / edges * unit.mean()
+    zoom = np.clip(np.clip(_ACROSS[1] / extent, BAR[0] / bar, BAR[1] / bar), _ACROSS[0] / extent, _ACROSS[2] / extent)
+    box = np.concatenate([np.floor(low - 11 / zoom).clip(0), np.minimum(np.ceil(high + 11 / zoom), size)])
+    return cast(Box, tuple(box.astype(int).tolist())), float(zoom)
+
+
+def _seen(sight: "Sight", box: Box, wanted: np.ndarray) -> Iterator[Figure]:
+    """Yield the figures of one look that have some of the wanted pixels, those with most first."""
+    sure = sight.line > SURE
+    pieces = ndimage.label((sight.line > _FAINT) | ndimage.binary_dilation(sure), _EIGHT)[0]
+    apart, nearest = ndimage.distance_transform_edt(~sure, return_indices=True)
+    piece = np.where(apart < 16, pieces[tuple(nearest)], 0) * sure.any()
+    votes = np.bincount(piece.ravel(), (wanted * (sight.own > 0.5)).ravel())
+    for number in (each for each in np.argsort(-votes, kind="stable") if each and votes[each] > 3):
+        own = sight.own * (piece == number)
+        slant, doubt = (np.average(each, weights=own / sight.doubt**2) for each in (sight.slant, sight.doubt))
+        yield Figure(box, sight.line * (pieces == number), own, complex(slant / max(1, 2 * abs(slant))), float(doubt))
+
+
+def _closer(finder: "SolidFinder", picture: Image.Image, wanted: np.ndarray, colour: np.ndarray) -> Figure | None:
+    """Look at the wanted pixels of the first look, and again until the figure that is there is well framed."""
+    marked, unit = Image.fromarray(wanted.astype(np.float32)), np.tile(np.divide(picture.size, wanted.shape[::-1]), 2)
+    box, zoom = _framed(wanted, (0, 0, *picture.size), picture.size)
+    for _ in range(_LOOKS):
+        sight = finder.look(_scaled(picture, box, zoom), colour, twice=True)
+        within = np.asarray(marked.transform(sight.own.shape[::-1], Image.Transform.EXTENT, (box / unit).tolist()))
+        if (figure := next(_seen(sight, box, within), None)) is None:
+            return None
+        better, closer = _framed((figure.line > SURE) | (figure.own > 0.5), box, picture.size)
+        if abs(np.log(closer / zoom)) < 0.2 and (np.subtract(box, better) * [1, 1, -1, -1] * zoom).max() < 6:
+            break
+        box, zoom = better, closer
+    return figure
+
+
+def figures_of_paint(finder: "SolidFinder", picture: np.ndarray, painted: np.ndarray, zoom: float) -> list[Figure]:
+    """Take the figures of one paint from a single look, given the pixels that show it. Training knows those."""
+    image = Image.fromarray(picture)
+    box = _framed(painted, (0, 0, *image.size), image.size)[0]
+    sight = finder.look(_scaled(image, box, zoom), _usual_colour(picture[painted]))
+    return list(_seen(sight, box, np.ones(sight.own.shape)))
+
+
+class Survey:
+    """The first look at a picture, from which its figures are taken one by one."""
+
+    def __init__(self, finder: "SolidFinder", picture: np.ndarray) -> None:
+        self.finder, self.picture = finder, Image.fromarray(picture)
+        zoom = min(4.0, _WHOLE / np.sqrt(picture.shape[0] * picture.shape[1]), 4 * _WHOLE / max(picture.shape))
+        self.seen = _scaled(self.picture, (0, 0, *self.picture.size), zoom)
+        self.solid = finder.look(self.seen).solid
+
+    def figures(self) -> Iterator[Figure]:
+        """Yield the figures. What one of them shows is not looked at again, nor are the crumbs beside it."""
+        left, taken = self.solid > 0.5, np.zeros(self.picture.size[::-1], bool)
+        for _ in range(MAX_FIGURES):
+            patches = ndimage.label(ndimage.binary_dilation(left, _EIGHT), _EIGHT)[0] * left
+            areas = np.bincount(patches.ravel(), left.ravel())
+            if areas.max() < max(12, 0.02 * (self.solid > 0.5).sum() ** 0.8):
+                return
+            patch = patches == areas.argmax()
+            inner = ndimage.binary_erosion(patch)
+            colour = _usual_colour(self.seen[inner if inner.sum() > 0.2 * patch.sum() else patch])
+            figure = _closer(self.finder, self.picture, patch, colour)
+            mask, before = figure.mask if figure else np.zeros(0, bool), left.sum()
+            if figure and (mask & ~taken[figure.place]).sum() > 0.6 * mask.sum():
+                taken[figure.place] |= mask
+                left &= ~ndimage.binary_dilation(_resized(taken, left.shape) > 0.3, _EIGHT)
+                yield figure
+            if left.sum() > before - 4:
+                alike = np.abs(self.seen - colour).max(2) < 40
+                left &= ~(patch & alike if (patch & alike).sum() > 0.25 * patch.sum() else patch)
