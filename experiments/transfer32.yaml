@@ -1,10 +1,43 @@
 name: transfer32
-description: The paper's own setting, with a model trained for it. The whole view is 32 x 32, and nothing is cropped.
+description: The paper's own setting, with a model trained for it. The whole view is 32 x 32.
 train:
   - name: render32
-    data: &camera
+    like: render3d
+    base: render3d
+    data:
+      size: [32, 32]
+      rays: 2
+      poses: [0, 0, 1]
+      black: 1
+      textured: 0
+      dull: 0.15
+      round: 0
+      occluded: 0
+      clutter: 0
+      tilt: [37, 43]
+      azimuth: [-2, 2]
+      roll: [0, 0]
+      distance: [1.3, 2.0]
+      margin: [1.15, 1.7]
+      ambient: [0.01, 0.15]
+      noise: [0, 0]
+      square: 1
+      painted: 0.1
+      step: [3.2, 4.2]
+      thickness: [1.0, 1.5]
+      depth: [1.0, 1.5]
+    finding: {examples: 4000, length: 3.0, learning_rate: 0.001}
+    examples: 1500
+    validation: 80
+    steps: 500
+trials:
+  - label: E, F and A at 32 x 32
+    task: transfer
+    model: render32
+    n: 100
+    pictures: &letters
       generator: render
-      scene: {generator: lines, side: [14, 16], figures: [3, 7], stubs: [0, 5], colours: 1, blobs: 0, rough: 0, long: 0, apart: true}
+      scene: {generator: figures, side: [16, 16], size: [4, 10]}
       size: [32, 32]
       aim: grid
       margin: [1.25, 1.5]
@@ -16,29 +49,12 @@ train:
       thicken: [0.0, 0.5]
       ambient: [0.01, 0.15]
       noise: [0, 0]
-    vocabulary: [Line, parallel, faces, perp_edge, ends_on, perp_mid, crosses, inside, non_overlap]
-    framing: {kind: picture, side: 32}
-    architecture: {width: 48, dilations: [1, 2, 1], contact: 24, relation_width: 128}
-    sampling: {local: false, steps: 3, chains: 40, rounds: 3, merge: 0.6, doubtful: true}
-    right: 0.7
-    wrong: 0.55
-    chains: 3
-    loose: 64
-    examples: 6000
-    validation: 300
-    steps: 2500
-    learning_rate: 0.005
-    precision: bf16-mixed
-trials:
-  - label: E, F and A at 32 x 32, no cropping
-    task: transfer
-    model: render32
-    pictures: &letters {<<: *camera, scene: {generator: figures, side: [16, 16], size: [4, 10]}}
-    published: &paper {accuracy: 60.7, IoU: 94.4}
-  - {label: "The same pictures, cropped and enlarged", task: transfer, pictures: *letters, n: 100, published: *paper}
+    published: &paper {accuracy: 60.7, "IoU, as published": 94.4}
+  - {label: "The same pictures, with the shipped model", task: transfer, pictures: *letters, n: 50, published: *paper}
   - label: Another renderer, scaled to 32 x 32
     task: classify
     model: render32
     among: [Eshape, Fshape, Ashape]
     acquired: true
+    scaled: 32
     data: {file: letters3d/labels.jsonl, by: POV-Ray}

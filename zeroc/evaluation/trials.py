@@ -14,6 +14,7 @@ from pydantic import PositiveInt
 import zeroc
 from zeroc.domains.grid.generators.figures import Figures
 from zeroc.domains.lines import layout
+from zeroc.domains.pictures import shrink
 from zeroc.errors import InputError, UsageError
 from zeroc.evaluation.ablations import Ablation, search_without
 from zeroc.evaluation.baselines import Rule, commonest_label, guessed_graph, guessed_mask
@@ -92,6 +93,8 @@ class Classify(OnCases):
     presence: bool = False
     #: Thin a drawing and scale it to this many cells, for a model that reads grids.
     thinned: PositiveInt | None = None
+    #: Scale each picture down to this longer side first.
+    scaled: PositiveInt | None = None
     #: In the model's place, answer with the nearest of this many pictures, by modified Hausdorff distance.
     stored: DataRecipe | None = None
     pictures: PositiveInt = 200
@@ -113,6 +116,7 @@ class Classify(OnCases):
             label = commonest_label(self.labels(setup))
         else:
             seen = replace(case, image=thinned(case.image, self.thinned), background=0) if self.thinned else case
+            seen = replace(seen, image=shrink(seen.image, self.scaled)) if self.scaled else seen
             searches = self.searches(setup, seen, among)
             best = searches[compete(searches).argmin()]
             label = best.plan.name
