@@ -4,8 +4,10 @@ import os
 import pytest
 import torch
 from hypothesis import HealthCheck, settings
+from mock_detector import MockDetector
 
 from zeroc.cli.main import main
+from zeroc.domains.photo import detector
 from zeroc.energy.lexicon import word_vectors
 from zeroc.energy.manifest import Lexicon
 from zeroc.errors import ModelError
@@ -53,3 +55,11 @@ def sentence_encoder():
         word_vectors(Lexicon().source, ["teal"])
     except ModelError as error:
         pytest.skip(str(error))
+
+
+@pytest.fixture
+def owl(monkeypatch):
+    """Put a mock in the place of photo's detector."""
+    mock = MockDetector()
+    monkeypatch.setattr(detector, "load", lambda device: mock)
+    return mock

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from zeroc.tasks.detecting import classify, classify_all, detect, detect_all
     from zeroc.tasks.learning import learn, train
     from zeroc.tasks.mining import mine
-    from zeroc.tasks.scenes import scene
+    from zeroc.tasks.scenes import load_parts, scene
 
 __version__ = "0.1.0"
 __all__ = [
@@ -78,6 +78,7 @@ __all__ = [
     "learn",
     "load_concept",
     "load_model",
+    "load_parts",
     "mine",
     "predicate",
     "save_concept",
@@ -110,7 +111,7 @@ _HOMES = {
     "tasks.detecting": ("classify", "classify_all", "detect", "detect_all"),
     "tasks.learning": ("learn", "train"),
     "tasks.mining": ("mine",),
-    "tasks.scenes": ("scene",),
+    "tasks.scenes": ("load_parts", "scene"),
 }
 
 

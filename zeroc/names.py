@@ -11,6 +11,8 @@ RESERVED = frozenset(
     {"exists", "forall", "count", "iota", "point", "describe", "equal", "greater_than", "less_than", "distinct"}
     | {"and", "or", "not", "lambda", "thing", "object", "same_object"}
 )
+_PLURALS = {"person": "people", "man": "men", "woman": "women", "child": "children", "mouse": "mice", "goose": "geese"}
+_PLURALS |= {"foot": "feet", "tooth": "teeth", "knife": "knives", "leaf": "leaves", "shelf": "shelves"}
 
 
 @lru_cache(maxsize=4096)
@@ -34,3 +36,26 @@ def verb_forms(name: str) -> tuple[str, ...]:
     verb, _, rest = key(name).partition("_")
     stems = (verb, verb.removesuffix("s"), verb.removesuffix("es"))
     return tuple(dict.fromkeys(f"{stem}{end} {rest}".strip() for stem in stems for end in ("", "s", "es", "ing")))
+
+
+def plurals(noun: str) -> tuple[str, ...]:
+    """Guess the plurals of a noun that do not just add an s.
+
+    >>> plurals("puppy"), plurals("steak_knife"), plurals("dog")
+    (('puppies',), ('steak_knives',), ())
+    """
+    lead, _, last = noun.rpartition("_")
+    plural = _PLURALS.get(last) or re.sub(r"(?<=[^aeiou])y$", "ies", last)
+    return (f"{lead}_{plural}".lstrip("_"),) * (plural != last)
+
+
+def singular(noun: str) -> str:
+    """Guess the singular of a noun that may be plural.
+
+    >>> [singular(each) for each in ("zebras", "glasses", "puppies", "cactus", "dress", "mice")]
+    ['zebra', 'glass', 'puppy', 'cactus', 'dress', 'mouse']
+    """
+    lead, _, last = noun.rpartition("_")
+    if own := [one for one, several in _PLURALS.items() if several == last]:
+        return f"{lead}_{own[0]}".lstrip("_")
+    return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|(?<![siu'])s$", "", re.sub(r"(?<=\w{2})ies$", "y", noun))

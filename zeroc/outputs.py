@@ -14,7 +14,7 @@ from zeroc.errors import UsageError, first_line
 UNFINISHED = ".unfinished"
 #: The names that each kind of output folder holds. Anything else in the folder is the user's, and stays.
 MODEL_FILES = r"model\.json|weights\.safetensors|card\.md|recipe\.yaml|(checkpoint|answers|finder)\.ckpt|logs"
-DATA_FILES = r"(examples|labels)\.jsonl|recipe\.yaml|\d{6,}\.png"
+DATA_FILES = r"annotations\.json|(examples|labels)\.jsonl|recipe\.yaml|\d{6,}\.png"
 SHEET = "sheet.png"
 MINED_FILES = r"(Figure|Thing|Group)\d+\.yaml|sheet\.png"
 EXPERIMENT_FILES = r"config\.yaml|examples\.jsonl|results\.json|table\.md|figure(-\d+)?\.png|models"

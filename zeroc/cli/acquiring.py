@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from zeroc.cli.options import (
+    Annotations,
     BackgroundText,
     Device,
     FigurePath,
@@ -21,10 +22,11 @@ from zeroc.cli.options import (
     Libraries,
     Method,
     ModelName,
+    Parts,
     Seed,
 )
 from zeroc.cli.output import complain, progress, report, table
-from zeroc.cli.sources import sources
+from zeroc.cli.sources import model_or_parts, sources
 from zeroc.errors import UsageError
 from zeroc.outputs import MINED_FILES, SHEET, claim_files, claim_folder, refuse_overwrite, whole_folder
 
@@ -70,6 +72,8 @@ def acquire(
     upright: Annotated[bool, Option("--upright", help="Also use the words that do not survive a turn.")] = False,
     method: Method = "assign",
     model: ModelName = "grid",
+    parts: Parts = None,
+    annotations: Annotations = None,
     library: Libraries = None,
     background: BackgroundText = None,
     seed: Seed = 0,
@@ -95,11 +99,11 @@ def acquire(
     stem, folder = re.sub(r"[/:]", "_", title), output if each else None
     own = rf"{re.escape(stem)}\d+\.yaml"
     read = [*inputs, *(mask or ()), *(negatives or ())]
-    claim_files([figure, None if each else output], sources(read, model=model, others=[marks]))
+    claim_files([figure, None if each else output], sources(read, model=model, others=[marks, parts, annotations]))
     if folder:
         claim_folder(folder, own, force, sources(read))
     masks = [[list(map(int, text.split(",")))] if re.fullmatch(r"\d+ *, *\d+", text) else text for text in mask or ()]
-    reader = SceneReader(model, background, seed, device)
+    reader = SceneReader(model_or_parts(model, parts, annotations), background, seed, device)
     results = acquisitions(
         reader,
         inputs,

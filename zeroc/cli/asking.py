@@ -6,17 +6,19 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from zeroc.cli.options import (
+    Annotations,
     BackgroundText,
     Device,
     FigurePath,
     Jobs,
     Json,
     Libraries,
+    Parts,
     Scheduler,
     Seed,
 )
 from zeroc.cli.output import report, table
-from zeroc.cli.sources import sources
+from zeroc.cli.sources import model_or_parts, sources
 from zeroc.errors import UsageError
 from zeroc.outputs import claim_files
 
@@ -66,6 +68,8 @@ def ask(
     model: Annotated[
         str | None, Option(help="A shipped model's name, or a folder. By default grid, or what --questions needs.")
     ] = None,
+    parts: Parts = None,
+    annotations: Annotations = None,
     library: Libraries = None,
     background: BackgroundText = None,
     seed: Seed = 0,
@@ -80,7 +84,10 @@ def ask(
     question = inputs.pop(0) if inputs and program is None and questions is None else None
     if not (inputs or questions) or (program is not None and questions is not None):
         raise UsageError("give QUESTION INPUT..., or --program TEXT INPUT..., or --questions FILE [INPUT]")
-    claim_files([figure], sources(inputs, model=model, others=[questions]))
+    claim_files([figure], sources(inputs, model=model, others=[questions, parts, annotations]))
+    if parts and questions:
+        raise UsageError("--parts and --questions exclude each other")
+    reader = model_or_parts(model, parts, annotations)
     from zeroc.reasoning.llm import LanguageModel
     from zeroc.tasks.asking import ask_all
     from zeroc.tasks.question_files import answer_file
@@ -90,7 +97,7 @@ def ask(
     options |= {"device": device, "jobs": jobs, "scheduler": scheduler}
     if questions is None:
         results = ask_all(
-            inputs, question, program=program, operators=operators, llm=translator, model=model or "grid", **options
+            inputs, question, program=program, operators=operators, llm=translator, model=reader, **options
         )
         report(results, as_json, figure, (), _print_working)
     else:

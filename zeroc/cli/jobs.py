@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from zeroc.cli.options import (
+    Annotations,
     BackgroundText,
     ConceptName,
     Device,
@@ -16,12 +17,12 @@ from zeroc.cli.options import (
     Libraries,
     Method,
     ModelName,
+    Parts,
     Scheduler,
     Seed,
 )
 from zeroc.cli.output import complain, report
-from zeroc.cli.sources import sources
-from zeroc.errors import UsageError
+from zeroc.cli.sources import model_or_parts, sources
 from zeroc.outputs import claim_files
 
 if TYPE_CHECKING:
@@ -58,10 +59,9 @@ def detect(
         int, Option(min=1, metavar="STEPS", help="Stop searching an image after this many steps.")
     ] = 200_000,
     coco: Annotated[Path | None, Option(metavar="FILE", help="Also write the instances as COCO results.")] = None,
-    annotations: Annotated[
-        Path | None, Option(metavar="FILE", help="The COCO annotations from which --coco takes its ids.")
-    ] = None,
     model: ModelName = "grid",
+    parts: Parts = None,
+    annotations: Annotations = None,
     library: Libraries = None,
     background: BackgroundText = None,
     seed: Seed = 0,
@@ -74,13 +74,11 @@ def detect(
     """Find every instance of a concept."""
     from zeroc.tasks.detecting import detect_all
 
-    if annotations and not coco:
-        raise UsageError("--annotations goes with --coco")
-    claim_files([figure, coco], sources(inputs, [concept], library, model, [annotations]))
+    claim_files([figure, coco], sources(inputs, [concept], library, model, [parts, annotations]))
     results = detect_all(
         inputs,
         concept,
-        model=model,
+        model=model_or_parts(model, parts, annotations, bool(coco)),
         match=match,
         best=best,
         method=method,
@@ -105,6 +103,8 @@ def classify(
     among: Annotated[str, Option(metavar="A,B,C", help="The concepts to choose from: names or files.")],
     method: Method = "assign",
     model: ModelName = "grid",
+    parts: Parts = None,
+    annotations: Annotations = None,
     library: Libraries = None,
     background: BackgroundText = None,
     seed: Seed = 0,
@@ -126,11 +126,11 @@ def classify(
             result.detection.reason,
         )
 
-    claim_files([figure], sources(inputs, names(among, "among"), library, model))
+    claim_files([figure], sources(inputs, names(among, "among"), library, model, [parts, annotations]))
     results = classify_all(
         inputs,
         among,
-        model=model,
+        model=model_or_parts(model, parts, annotations),
         method=method,
         library=library or (),
         background=background,

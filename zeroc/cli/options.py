@@ -13,7 +13,9 @@ def _concepts(incomplete: str) -> list[str]:
 
 
 def _models(incomplete: str) -> list[str]:
-    return sorted(name for name in ("exact", *(path.name for path in WEIGHTS.iterdir())) if name.startswith(incomplete))
+    return sorted(
+        name for name in ("exact", "photo", *(path.name for path in WEIGHTS.iterdir())) if name.startswith(incomplete)
+    )
 
 
 Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files, folders, globs, or - for standard input.")]
@@ -21,6 +23,12 @@ ConceptName = Annotated[
     str, Argument(metavar="CONCEPT", help="A name in the library, or a concept file.", autocompletion=_concepts)
 ]
 ModelName = Annotated[str, Option("--model", help="A shipped model's name, or a model folder.", autocompletion=_models)]
+Parts = Annotated[
+    Path | None, Option("--parts", metavar="FILE", help="Take the parts from this COCO file, and load no model.")
+]
+Annotations = Annotated[
+    Path | None, Option("--annotations", metavar="FILE", help="The COCO annotations that name the ids of results.")
+]
 Libraries = Annotated[list[Path] | None, Option("--library", help="A folder of concept files. May be repeated.")]
 BackgroundText = Annotated[
     str | None, Option("--background", help="A grid's colour number or none; or a colour such as white or #203040.")

@@ -64,6 +64,8 @@ def report(
             complain("error", result)
         else:
             count += 1
+            if count == 1 and result.nouns and not as_json:
+                complain("asked the detector for", ", ".join(result.nouns))
             for warning in result.warnings:
                 complain("warning", f"{result.source}: {warning}")
             if not as_json and (cells := row(result)):

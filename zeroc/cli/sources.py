@@ -1,10 +1,11 @@
-"""The files that a command reads, so that none of its outputs can take their place."""
+"""What a command reads: its model, and the files that none of its outputs may take the place of."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from zeroc.errors import ZeroCError
+from zeroc.errors import UsageError, ZeroCError
 
 
 def sources(
@@ -28,3 +29,16 @@ def sources(
             yield from Library(library or ()).sources(concept)
     if model:
         yield from (Path(model, name) for name in ("model.json", "weights.safetensors"))
+
+
+def model_or_parts(model: str | None, parts: Path | None, annotations: Path | None, writes_coco: bool = False) -> Any:
+    """Return what reads the images: the model that was named, or that of ``--parts``."""
+    if annotations and not (parts or writes_coco):
+        raise UsageError("--annotations goes with --coco or --parts")
+    if parts is None:
+        return model or "grid"
+    if model not in (None, "grid"):
+        raise UsageError("--parts takes the place of a model; leave out --model")
+    from zeroc.tasks.scenes import load_parts
+
+    return load_parts(parts, annotations)

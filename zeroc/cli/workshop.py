@@ -85,13 +85,18 @@ def train(
     claim_folder(output, MODEL_FILES, force or resume, () if resume else sources(model=checked.base, others=[recipe]))
     from zeroc.training import run
 
-    run.train(checked, output, resume=resume, device=device, processes=processes)
+    for warning in checked.data.warnings():
+        complain("warning", warning)
+    for quality in run.train(checked, output, resume=resume, device=device, processes=processes):
+        print(quality)
     _wrote_model(output)
 
 
 def learn(
     name: Annotated[str, Argument(metavar="NAME", help="The new primitive or relation.")],
-    examples: Annotated[Path, Argument(metavar="EXAMPLES", help="JSON Lines, or a folder of a.png with a.mask.png.")],
+    examples: Annotated[
+        Path, Argument(metavar="EXAMPLES", help="A COCO file, JSON Lines, or a folder of a.png with a.mask.png.")
+    ],
     output: Folder,
     base: Annotated[str, Option(metavar="MODEL", help="The model to add it to: a shipped name, or a folder.")] = "grid",
     upright: Annotated[bool, Option("--upright", help="The word does not survive turning or mirroring.")] = False,

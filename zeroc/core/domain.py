@@ -53,7 +53,9 @@ class Domain(Settings):
     segmented: ClassVar[bool] = True
     #: Whether ``view`` shows an example differently each time.
     augments: ClassVar[bool] = False
-    #: Whether its cells lie along curves, and on no lattice. Its energies then judge its ``guesses``.
+    #: Whether its energies judge its ``guesses``. If not, chains look for parts.
+    guessing: ClassVar[bool] = False
+    #: Whether its cells lie along curves, and on no lattice.
     curves: ClassVar[bool] = False
     #: Whether its images seldom show a concept exactly. Classification then weighs all the evidence for each, and
     #: acquisition keeps what most examples show.
@@ -76,15 +78,15 @@ class Domain(Settings):
 
     @property
     def oriented(self) -> bool:
-        """For a domain of curves: whether a primitive may hold at some turns and not at others."""
+        """For a guessing domain: whether a primitive may hold at some turns and not at others."""
         return False
 
     def training_field(self, example: "Example") -> "Field":
-        """For a domain of curves: turn a training example into cells."""
+        """For a guessing domain: turn a training example into cells."""
         return self.encode(Image("", example.image))
 
     def true_cells(self, field: "Field", example: "Example") -> tuple[np.ndarray, np.ndarray] | None:
-        """For a domain of curves: mark the (parts, cells) that each true part may have, and those that it must.
+        """For a guessing domain: mark the (parts, cells) that each true part may have, and those that it must.
 
         None leaves that to the parts' masks.
         """
@@ -95,11 +97,19 @@ class Domain(Settings):
         return None
 
     def seeing(self, finder: Any) -> "Domain":
-        """Return the domain that encodes with a model's finder."""
+        """Return the domain that encodes with a model's finder. One that has a finder keeps it as ``_finder``."""
+        if finder is None:
+            return self
+        own = self.model_copy()
+        own._finder = finder  # type: ignore[attr-defined]
+        return own
+
+    def on(self, device: str) -> "Domain":
+        """Return the domain that encodes on a device, if it runs a network of its own."""
         return self
 
     def guesses(self, field: "Field") -> "list[Guess]":
-        """For a domain of curves: return the masks that are worth scoring, object by object."""
+        """For a guessing domain: return the masks that are worth scoring, object by object."""
         return []
 
     def computed(self) -> "Computed | None":

@@ -55,6 +55,8 @@ class Generator(Settings):
     domain: ClassVar[type[Domain]]
     #: Whether examples cost enough to be worth keeping on disk.
     slow: ClassVar[bool] = False
+    #: If it reads a user's files: its fields that are paths. Its validation examples are then a held-out part.
+    files: ClassVar[tuple[str, ...]] = ()
     #: What labels each attribute and relation: a function of one or two arrays of (n, 5) top, left, bottom, right
     #: and colour. A word that names its primitives is given their ``TruePart.box``, and any other the masks' boxes.
     definitions: ClassVar[Mapping[str, Callable[..., np.ndarray]]] = {}
@@ -69,6 +71,14 @@ class Generator(Settings):
         """Name what it needs and this machine does not have, if anything."""
         return ""
 
+    def usual_recipe(self) -> dict[str, Any]:
+        """If it reads files: return the keys of a training recipe that suit them, for one that leaves them out."""
+        return {}
+
+    def warnings(self) -> list[str]:
+        """Name what it passes over in its files."""
+        return []
+
     def example(self, seed: int, index: int, split: int = 0) -> Example:
         """Make example ``index`` of a data set, which depends on no other example."""
         return self.draw(np.random.default_rng([seed, split, index]))
@@ -78,7 +88,7 @@ class Generator(Settings):
         return by_key(self.domain.words)
 
     def tables(self, example: Example) -> Mapping[str, np.ndarray]:
-        """For a domain of curves: return each word's (n,) or (n, n) logits on the parts, or NaN for no label."""
+        """For a guessing domain: return each word's (n,) or (n, n) logits on the parts, or NaN for no label."""
         return {}
 
     def loose_pairs(self, rng: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -68,6 +68,18 @@ class Model:
             raise UsageError(f'{self.name} has no {("attribute", "relation")[arity - 1]} "{name}"')
         return word.scorer
 
+    def on_demand(self, kinds: Iterable[str]) -> frozenset[str]:
+        """Name those of some kinds that a scene has only when it is asked for them."""
+        words = {kind: self.predicates.get(key(kind)) for kind in kinds}
+        nouns = [key(kind) for kind, word in words.items() if not (word and word.proposes) and self.vocabulary.nouns]
+        return frozenset([*nouns, *(word.name for word in words.values() if word and word.on_demand)])
+
+    def find(self, field: Field, kinds: Collection[str]) -> tuple[Field, list[Candidate]]:
+        """Return the parts of such kinds, and the field with any further cells of theirs."""
+        if self.computed:
+            return self.computed.find(field, kinds)
+        return field, [each for proposer in self.proposers for each in proposer.named(field, sorted(kinds))]
+
     def scenes(self, fields: Sequence[Field], seed: int = 0, wanted: Collection[str] | None = None) -> list[Scene]:
         """Find the candidate parts of a batch of fields. Primitives that are not ``wanted`` may be left out."""
         found: list[list[Candidate]] = [[] for _ in fields]

@@ -89,6 +89,8 @@ class Predicate:
     incidental: bool = False
     #: For a primitive that yields: whether a proposer finds it all the same.
     proposed: bool = False
+    #: For a primitive: whether its proposer also finds any other noun that a concept or a question names.
+    open: bool = False
 
     @property
     def on_demand(self) -> bool:
@@ -132,6 +134,16 @@ class Vocabulary:
 
     def __hash__(self) -> int:
         return hash((self.model, *self.predicates))
+
+    @property
+    def nouns(self) -> bool:
+        """Whether any name that is no word and no file of the user's is a kind of part."""
+        return any(word.open for word in self.predicates.values())
+
+    @staticmethod
+    def noun(name: str) -> Predicate:
+        """Declare such a kind."""
+        return Predicate("_".join(key(name).split()), proposes=True, yields=True)
 
     @property
     def kept(self) -> set[str]:

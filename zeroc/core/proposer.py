@@ -46,6 +46,10 @@ class Proposer(ABC):
     def propose(self, fields: Sequence[Field], seed: int) -> list[list[Candidate]]:
         """Return the candidates of each field. They must not depend on the other fields."""
 
+    def named(self, field: Field, nouns: Sequence[str]) -> list[Candidate]:
+        """If its primitives are ``open``: return the candidates of some other nouns."""
+        return []
+
 
 class Components(Proposer):
     """Makes each of a field's objects a certain instance of one primitive."""

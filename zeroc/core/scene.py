@@ -143,17 +143,15 @@ class Scene:
 
     def having(self, kinds: Iterable[str] = ()) -> "Scene":
         """Return the scene with just these of the primitives that are computed on demand, after the proposed parts."""
-        words = (self.model.predicates.get(key(kind)) for kind in kinds)
-        wanted = frozenset(word.name for word in words if word and word.on_demand)
+        wanted = self.model.on_demand(kinds)
         if wanted == self._kinds:
             return self
         if not self._siblings:
             # A copy that does not know its siblings, so that a dropped scene is freed at once.
             self._siblings[self._kinds] = self._detached()
         if wanted not in self._siblings:
-            assert self.model.computed is not None
             base = self._siblings[frozenset()]
-            field, found = self.model.computed.find(base.field, wanted)
+            field, found = self.model.find(base.field, wanted)
             wider = self._siblings[wanted] = Scene(self.model, field, [*base.candidates, *found], self.seed)
             wider.proposed, wider._kinds = base.proposed, wanted
         scene = self._siblings[wanted].afresh()

@@ -57,3 +57,9 @@ def as_colour(background: Background) -> tuple[int, ...] | None:
     """Read a single number as a grey."""
     assert background != NO_BACKGROUND
     return (background,) * 3 if isinstance(background, int) else background
+
+
+def scaled_mask(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Scale a mask. One that is not empty keeps a pixel at least."""
+    cover = resample(mask, (0, 0, *mask.shape[::-1]), (shape[0], shape[1]))
+    return (cover >= min(0.5, cover.max())) & (cover > 0)

@@ -9,8 +9,9 @@ from pydantic import PositiveInt
 
 from zeroc.core.cells import Cells, Sets
 from zeroc.core.domain import Background, Domain, Image
-from zeroc.core.examples import AskedPicture, Example
+from zeroc.core.examples import AskedPicture, Example, TeachingPlan
 from zeroc.core.field import Field
+from zeroc.domains.collages import Collages
 from zeroc.domains.pictures import resample
 
 #: The pixels along the side of a tile.
@@ -98,6 +99,9 @@ class Tiled(Domain):
         field = _TiledField(image.source, image.array, cells, owner, typical, self.segmented)
         return field.doubted(why) if (why := self.unlike(small)) else field
 
+    def teaching(self) -> TeachingPlan:
+        return TeachingPlan(TiledCollages, 400, 0.7)
+
     @abstractmethod
     def unlike(self, picture: np.ndarray) -> str:
         """Say how a scaled picture differs from all of this domain's, if it does."""
@@ -118,6 +122,16 @@ class Tiled(Domain):
         if rng.random() < 0.5:
             patch, masks = patch[:, ::-1], masks[:, :, ::-1]
         return tile_cells(regraded(patch, rng)), list(tile_masks(masks, patch.shape).reshape(len(masks), -1))
+
+
+class TiledCollages(Collages):
+    """The examples of a new primitive, as they were given."""
+
+    domain = Tiled
+
+    def draw(self, rng: np.random.Generator) -> Example:
+        image, *masks = self._scaled(rng, 384, marked=True)
+        return self._example(image, masks)
 
 
 def tiled_picture(example: Example, side: int, copies: Sequence[np.ndarray] = ()) -> AskedPicture:

@@ -12,7 +12,7 @@ from zeroc.core.field import Field
 from zeroc.core.model import Model
 from zeroc.core.predicate import Predicate, Scorer
 from zeroc.core.proposer import Candidate, Proposer
-from zeroc.energy.curves.proposals import CurvePartEnergy, CurveProposer
+from zeroc.energy.guessing import GuessPartEnergy, GuessProposer
 from zeroc.energy.manifest import Manifest
 from zeroc.energy.networks import Networks
 from zeroc.energy.parts import PartEnergy
@@ -27,8 +27,8 @@ class LearnedModel(Model):
 
     def __init__(self, manifest: Manifest, networks: Networks, folder: Path | None = None) -> None:
         self.manifest, self.networks, self.folder = manifest, networks, folder
-        curves = manifest.domain.curves
-        proposers: list[Proposer] = [(CurveProposer if curves else LangevinProposer)(networks, manifest)]
+        guessing = manifest.domain.guessing
+        proposers: list[Proposer] = [(GuessProposer if guessing else LangevinProposer)(networks, manifest)]
         words = [
             word if word.proposes else word.scored_by(HeadScorer(networks, manifest, word.name))
             for word in manifest.trained_words
@@ -36,7 +36,9 @@ class LearnedModel(Model):
         words += [word.scored_by(self._from_vector(word)) for word in manifest.read_words]
         for word, network in zip(manifest.taught_words, networks.taught, strict=True):
             if isinstance(network, Networks):
-                proposers.append((CurveProposer if curves else TaughtProposer)(network, manifest.of_taught(word.name)))
+                proposers.append(
+                    (GuessProposer if guessing else TaughtProposer)(network, manifest.of_taught(word.name))
+                )
             else:
                 word = word.scored_by(TaughtScorer(cast(nn.Linear, network), manifest, word.name))
             words.append(word)
@@ -58,7 +60,7 @@ class LearnedModel(Model):
     def part_energy(self, field: Field, name: str) -> PartEnergy:
         """Bind one primitive's energy to a field."""
         proposer = next(each for each in self.proposers[::-1] if any(word.name == name for word in each.primitives))
-        kind = CurvePartEnergy if self.domain.curves else PartEnergy
+        kind = GuessPartEnergy if self.domain.guessing else PartEnergy
         return field.once((proposer, name), lambda: kind(cast(LangevinProposer, proposer), field, name))
 
     def candidates(self, field: Field, masks: Sequence[np.ndarray], names: Sequence[str]) -> list[Candidate]:

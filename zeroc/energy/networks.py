@@ -71,6 +71,10 @@ class Networks(nn.Module):
         forward, backward = both_ways.tensor_split(2)
         return ((forward + backward) / 2).where(self.symmetric, forward)
 
+    def as_primitives(self, cells: Cells, features: Tensor, sets: Sets) -> Callable[[Tensor], Tensor]:
+        """For a guessing domain: like ``energies``, but each mask as every primitive, (masks, primitives)."""
+        raise NotImplementedError
+
     @abstractmethod
     def apart(self) -> list[nn.Module]:
         """List the networks whose gradients are clipped, each apart."""

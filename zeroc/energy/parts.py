@@ -30,7 +30,7 @@ class PartEnergy:
     @property
     def has_guesses(self) -> bool:
         """Whether a chain starts at a guess of a whole part."""
-        return bool(self.networks.proposer) or self.manifest.domain.curves
+        return bool(self.networks.proposer) or self.manifest.domain.guessing
 
     def links(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the (links, 2) cells that a chain may start on, and the guessed chance of an instance on each."""

@@ -221,6 +221,10 @@ class SmoothNetworks(Networks):
         """Return (pairs, relations) energies."""
         return self.in_order(self.energy.relation(reading, pairing)[0])
 
+    def as_primitives(self, cells: Cells, features: Tensor, sets: Sets) -> Callable[[Tensor], Tensor]:
+        support = Support.bind(cells, features, sets)
+        return lambda masks: self.energy.unary(self.energy.read(support, masks))[:, : len(self.primitives)]
+
     def energies(
         self, cells: Cells, features: Tensor, sets: Sets, words: np.ndarray, pairs: np.ndarray, attributes: bool = False
     ) -> Callable[[Tensor], Energies]:

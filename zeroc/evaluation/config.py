@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, field_validator
 
+from zeroc.evaluation.claims import Claims, Pairs, Patterns
 from zeroc.evaluation.corpora import Described, MinedTasks, Planted
 from zeroc.evaluation.drawings import FewShot, Members, Turned, Written
 from zeroc.evaluation.energies import Slope, Steering
@@ -19,6 +20,8 @@ from zeroc.evaluation.transfer import Transfer
 from zeroc.evaluation.trial import Quoted
 from zeroc.evaluation.trials import Acquire, Classify, Detect, Instances, OneShot
 from zeroc.files import EXPERIMENTS
+from zeroc.io.export import export
+from zeroc.io.recipes import DataRecipe
 from zeroc.settings import Settings, locate, overlaid, read_yaml, validate
 from zeroc.training.recipe import Recipe
 
@@ -50,6 +53,9 @@ AnyTrial = Annotated[
     | Described
     | Planted
     | MinedTasks
+    | Pairs
+    | Claims
+    | Patterns
     | Quoted,
     Field(discriminator="task"),
 ]
@@ -91,6 +97,28 @@ class Trained(Recipe):
         return self.model_copy(update=few)
 
 
+class Labelled(Settings):
+    """A model that is trained as a user's would be: pictures are written as a COCO folder, and a recipe names that."""
+
+    name: str
+    data: DataRecipe
+    n: PositiveInt = 300
+    #: Any further keys of the recipe.
+    recipe: dict[str, Any] = {}
+
+    def trained(self, folder: Path, seed: int) -> Trained:
+        """Write the pictures, unless they are there, and return the recipe."""
+        if not (coco := folder / str(seed) / "annotations.json").is_file():
+            export(self.data, seed, range(self.n), coco.parent)
+        return validate(
+            Trained, self.recipe | {"name": self.name, "seed": seed, "data": {"coco": str(coco)}}, self.name
+        )
+
+    def shortened(self) -> "Labelled":
+        """Cut the training to seconds."""
+        return self.model_copy(update={"n": min(self.n, 8), "recipe": self.recipe | {"steps": 2, "batch": 2}})
+
+
 class Experiment(Settings):
     """A config. docs/experiments.md explains each key."""
 
@@ -101,18 +129,20 @@ class Experiment(Settings):
     library: tuple[str, ...] = ()
     #: Models to train first, or a file that lists them under ``train``. Trials use them by name.
     train: Annotated[tuple[Trained, ...], BeforeValidator(_expanded)] = ()
+    labelled: tuple[Labelled, ...] = ()
     trials: Annotated[tuple[AnyTrial, ...], BeforeValidator(_expanded), Field(min_length=1)]
 
-    @field_validator("train")
+    @field_validator("train", "labelled")
     @classmethod
-    def _plain_names(cls, recipes: tuple[Trained, ...]) -> tuple[Trained, ...]:
+    def _plain_names(cls, recipes: tuple[Any, ...]) -> tuple[Any, ...]:
         if not all(recipe.name.replace("-", "_").isidentifier() for recipe in recipes):
             raise ValueError("a trained model's name becomes a folder: use letters, digits, - and _")
         return recipes
 
     def shortened(self) -> "Experiment":
         """Cut every training and every trial to a moment."""
-        cut = {name: tuple(each.shortened() for each in getattr(self, name)) for name in ("train", "trials")}
+        lists = ("train", "labelled", "trials")
+        cut = {name: tuple(each.shortened() for each in getattr(self, name)) for name in lists}
         return self.model_copy(update=cut)
 
 

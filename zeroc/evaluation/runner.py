@@ -57,7 +57,11 @@ def _models(experiment: Experiment, folder: Path, device: str, workers: Workers,
     """Train what is not yet trained. A model whose base is trained here waits for the others."""
     folders: dict[str, list[Path]] = {}
     rounds: tuple[list[tuple[Recipe, Path]], ...] = ([], [])
-    for entry in experiment.train:
+    written = [
+        each.trained(cached_path(each) or folder.absolute() / "models" / f"{each.name}.pictures", experiment.seed)
+        for each in experiment.labelled
+    ]
+    for entry in (*experiment.train, *written):
         own = folders.get(entry.base or "")
         for number, recipe in enumerate(entry.recipes()):
             recipe = recipe.model_copy(update={"base": str(own[0])}) if own else recipe

@@ -1,6 +1,7 @@
 """Drawing images and the parts found in them."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 
+from zeroc.core.parts import Part
 from zeroc.errors import UsageError
 from zeroc.figures.graph import PART_COLOURS
 from zeroc.files import whole_file
@@ -39,10 +42,35 @@ def draw_image(axes: Axes, image: np.ndarray, title: str = "") -> None:
     _show(axes, _colours(image), image.ndim == 2, title)
 
 
+def _leaves(part: Part) -> list[Part]:
+    return [leaf for inner in (*part.parts.values(), *(part.members or ())) for leaf in _leaves(inner)] or [part]
+
+
+def _are_boxes(image: np.ndarray, parts: Sequence[Part]) -> bool:
+    """Tell whether the parts of a picture are a detector's boxes, which paint would hide it behind."""
+    sides = np.array([np.ptp(part.pixels, axis=0) + 1 for part in parts if len(part.pixels)]).reshape(-1, 2)
+    filled = sides.prod(1).sum() == sum(len(part.pixels) for part in parts)
+    return image.ndim == 3 and bool(filled) and sides.min(1).max(initial=0) > min(image.shape[:2]) / 20
+
+
+def _draw_boxes(axes: Axes, instances: Sequence[Instance]) -> None:
+    for instance in instances:
+        for colour, part in zip(cycle(PART_COLOURS), instance.parts.values(), strict=False):
+            for leaf in (leaf for leaf in _leaves(part) if len(leaf.pixels)):
+                top, left, bottom, right = leaf.box
+                corner, size = (left - 0.5, top - 0.5), (right - left + 1, bottom - top + 1)
+                axes.add_patch(Rectangle(corner, *size, fill=False, edgecolor=colour, linewidth=2))
+                label = {"boxstyle": "square,pad=0.1", "fc": "white", "ec": colour}
+                axes.text(*corner, leaf.kind, va="top", fontsize=7, parse_math=False, bbox=label)
+
+
 def draw_parts(
     axes: Axes, image: np.ndarray, background: object, instances: Sequence[Instance], title: str = ""
 ) -> None:
-    """Draw each part in its node's colour, over a grey copy of the image. A joint is a blend."""
+    """Draw each part in its node's colour, over a grey copy of the image. A joint is a blend. Boxes are outlined."""
+    if _are_boxes(image, [leaf for each in instances for part in each.parts.values() for leaf in _leaves(part)]):
+        draw_image(axes, image, title)
+        return _draw_boxes(axes, instances)
     grey = 0.3 * (image != background) if image.ndim == 2 else 0.45 * image.max(2) / np.float32(255)
     paint, layers = np.zeros((*grey.shape, 3), np.float32), np.zeros(grey.shape, np.float32)
     for instance in instances:

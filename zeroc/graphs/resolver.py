@@ -33,14 +33,14 @@ class Resolver:
     def plan(self, concept: ConceptLike) -> Plan:
         """Resolve a concept, or raise the error that says why this model cannot use it."""
         own = self._word(concept) if isinstance(concept, str) else None
+        own = (self._noun(concept) or own) if isinstance(concept, str) and not (own and own.proposes) else own
         if own and own.proposes:
             return Plan(own.name, (Slot(own.name.lower(), own),))
-        if (
-            isinstance(concept, str)
-            and key(concept) not in self.library.files()
-            and (refusal := self._never_learned(concept))
-        ):
-            raise ConceptError(refusal)
+        if isinstance(concept, str) and not is_file_name(concept) and key(concept) not in self.library.files():
+            if refusal := self._never_learned(concept):
+                raise ConceptError(refusal)
+            if close := hint(concept, (word.name for word in self.vocabulary.predicates.values() if word.proposes)):
+                raise ConceptError(f'unknown concept "{concept}"{close}')
         loaded = self.library.load(concept)
         return self._resolve(loaded, (loaded.path.resolve() if loaded.path else Path(loaded.name),))
 
@@ -51,6 +51,14 @@ class Resolver:
         if word and word.yields and beside != LIBRARY and (path := self.library.own(beside).get(key(name))):
             return word if path.resolve() in trail else None
         return word
+
+    def _noun(self, name: str, within: Path | None = None) -> Predicate | None:
+        """For a model that finds any noun, a name is one unless it is a file of the user's own."""
+        if not self.vocabulary.nouns or is_file_name(name) or key(name) in self.library.own(within and within.parent):
+            return None
+        noun = self.vocabulary.noun(name)
+        known = self.vocabulary.predicates.get(noun.name)
+        return known if known and known.proposes else noun
 
     def _never_learned(self, name: str) -> str:
         models = [] if key(name) in self.vocabulary.predicates else self.vocabulary.elsewhere(name)
@@ -92,7 +100,7 @@ class Resolver:
     def _slot(self, concept: Concept, part: str, trail: Trail) -> Slot:
         def meaning(name: str) -> Predicate | Plan:
             found = self._object(concept, part, name, trail) or self._word(name, concept.path, trail)
-            return found or self._sub_concept(concept, part, name, trail)
+            return found or self._noun(name, concept.path) or self._sub_concept(concept, part, name, trail)
 
         groups = [[(each, meaning(each.name)) for each in self._options(concept, word)] for word in concept.parts[part]]
         kinds = [group for group in groups if any(_is_kind(found) for _, found in group)]
@@ -103,6 +111,11 @@ class Resolver:
             if isinstance(found, Predicate) and found.arity != 1:
                 raise concept.error(part, f'"{found.name}" is a relation; list it under "relations"')
         chosen = [[self._kind(concept, part, word, found, trail) for word, found in group] for group in kinds]
+        if len(chosen) > 1 and self.vocabulary.nouns:
+            said = " and ".join(f'"{each[0].name}"' for each in chosen)
+            raise concept.error(
+                part, f'part "{part}" has several nouns, {said}; its attributes may be {self._attributes}'
+            )
         if len(chosen) != 1:
             raise concept.error(
                 part, f'part "{part}" needs exactly one primitive or concept, such as Line; it has {len(chosen)}'
@@ -115,20 +128,27 @@ class Resolver:
             self._check_applies(concept, part, found, slot)
         return slot
 
+    @property
+    def _attributes(self) -> str:
+        return ", ".join(p.name for p in self.vocabulary.predicates.values() if p.arity == 1 and not p.proposes)
+
     def _options(self, concept: Concept, word: Word) -> tuple[Word, ...]:
         options = concept.options(word)
         whole = len(options) > 1 and key(word.name) in self.library.files(concept.path and concept.path.parent)
         return (word,) if whole else options
 
     def _is_also_file(self, word: Word, found: Predicate | Plan) -> bool:
-        return isinstance(found, Predicate) and found.yields and key(word.name) in self.library.files()
+        named = self.vocabulary.nouns or key(word.name) in self.library.files()
+        return isinstance(found, Predicate) and found.yields and named
 
     def _kind(self, concept: Concept, part: str, word: Word, found: Predicate | Plan, trail: Trail) -> Predicate | Plan:
         if not _is_kind(found) and not self._is_also_file(word, found):
             raise concept.error(part, f'"or" joins kinds or attributes, but "{word.name}" is no kind and the rest is')
         if word.negated:
             raise concept.error(part, f'"{word}": only attributes and relations can be negated')
-        return found if _is_kind(found) else self._sub_concept(concept, part, word.name, trail)
+        if _is_kind(found):
+            return found
+        return self._noun(word.name, concept.path) or self._sub_concept(concept, part, word.name, trail)
 
     def _object(self, concept: Concept, part: str, name: str, trail: Trail) -> Plan | None:
         if (inner := concept.nested.get(name)) is None:

@@ -1,18 +1,19 @@
-"""Detections in COCO's format for results."""
+"""Writing COCO's formats: detections as results, and generated examples as annotations."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pycocotools.mask import encode
 from scipy import ndimage
 
-from zeroc.errors import InputError, UsageError
+from zeroc.core.examples import Example
+from zeroc.errors import InputError
 from zeroc.files import read_json, write_text
+from zeroc.io.annotations import Coco
 from zeroc.io.image import Failure
-from zeroc.names import key
 from zeroc.search.results import Detection, Instance
 
 
@@ -37,43 +38,26 @@ def _record(mask: np.ndarray, score: float, image: int, category: int) -> dict[s
     }
 
 
-def _steps(name: str) -> tuple[str, ...]:
-    return PurePosixPath(name.replace("\\", "/")).parts
+class CocoWriter:
+    """Gathers generated examples as an annotation file."""
 
+    def __init__(self) -> None:
+        self.images, self.parts, self.kinds = list[dict[str, Any]](), list[dict[str, Any]](), dict[str, int]()
 
-class _Annotations:
-    """The ids of a COCO file's images and categories."""
+    def add(self, name: str, example: Example) -> None:
+        """List a picture, and its parts with their attributes."""
+        (height, width), number = example.image.shape[:2], len(self.images) + 1
+        self.images.append({"id": number, "file_name": name, "height": height, "width": width})
+        for part, attributes in zip(example.parts, example.notes["attributes"], strict=True):
+            record = _record(part.mask, 1, number, self.kinds.setdefault(part.primitive, len(self.kinds) + 1))
+            del record["score"]
+            more = {"area": int(part.mask.sum()), "iscrowd": 0, "attributes": attributes}
+            self.parts.append({"id": len(self.parts) + 1} | record | more)
 
-    def __init__(self, path: Path) -> None:
-        self.path, document = path, read_json(path)
-        self._images: dict[str, list[dict[str, Any]]] = {}
-        try:
-            for image in document["images"]:
-                self._images.setdefault(_steps(image["file_name"])[-1], []).append(image | {"id": image["id"]})
-            self._categories = {key(category["name"]): category["id"] for category in document["categories"]}
-        except (KeyError, TypeError, AttributeError, IndexError) as error:
-            raise UsageError(f'{path}: not a COCO file of annotations: it needs "images" and "categories"') from error
-
-    def category(self, name: str) -> int:
-        """Return a concept's id."""
-        if key(name) not in self._categories:
-            raise UsageError(f'{self.path} has no category "{name}"')
-        return self._categories[key(name)]
-
-    def image(self, result: Detection) -> int:
-        """Return the id of the image whose path ends most like the result's."""
-        own = _steps(result.source)[::-1]
-        named = self._images.get(own[0], [])
-        paths = [_steps(image["file_name"])[::-1] for image in named]
-        # One path must be the end of the other: val/1.png is not train/1.png.
-        shared = [len(path) * (own[: len(path)] == path) or 0.5 * (path[: len(own)] == own) for path in paths]
-        if not any(shared) or shared.count(max(shared)) > 1:
-            raise InputError(f"{self.path} has {'several images' if any(shared) else 'no image'} of this name")
-        image = named[shared.index(max(shared))]
-        size = tuple(map(len, result.enlarged)) if result.enlarged else result.image.shape[:2]
-        if (stated := (image.get("height") or size[0], image.get("width") or size[1])) != size:
-            raise InputError(f"it is {size[0]} x {size[1]}, but {self.path} says {stated[0]} x {stated[1]}")
-        return image["id"]
+    def text(self) -> str:
+        """Return what the file holds."""
+        categories = [{"id": number, "name": name} for name, number in self.kinds.items()]
+        return json.dumps({"images": self.images, "categories": categories, "annotations": self.parts}) + "\n"
 
 
 def with_coco(
@@ -83,11 +67,14 @@ def with_coco(
 
     Ids come from ``annotations``, by file name and by the concept's name. Otherwise images count from 1.
     """
-    ids, records = _Annotations(annotations) if annotations else None, []
+    ids, records = Coco(annotations, read_json(annotations)) if annotations else None, []
     for number, result in enumerate(results, 1):
         if isinstance(result, Detection):
             try:
-                category, image = (ids.category(result.concept), ids.image(result)) if ids else (1, number)
+                size = tuple(map(len, result.enlarged)) if result.enlarged else result.image.shape[:2]
+                category, image = (
+                    (ids.category(result.concept), ids.picture(result.source, size).id) if ids else (1, number)
+                )
             except InputError as error:
                 yield Failure(result.source, str(error))
                 continue

@@ -10,6 +10,7 @@ from PIL import Image
 
 from zeroc.core.examples import Example, Generator
 from zeroc.files import write_text
+from zeroc.io.coco import CocoWriter
 from zeroc.outputs import DATA_FILES, whole_folder
 from zeroc.settings import to_yaml
 
@@ -31,15 +32,23 @@ def _record(example: Example) -> dict[str, Any]:
 
 
 def export(generator: Generator, seed: int, numbers: Iterable[int], folder: Path) -> Path:
-    """Write grids to examples.jsonl, or pictures as PNG files with labels.jsonl; return that file."""
+    """Write grids to examples.jsonl, or pictures as PNG files with labels.jsonl; return that file.
+
+    Pictures whose parts have attributes also get annotations.json, in COCO's format.
+    """
     pictures = generator.domain.pictures
     name = "labels.jsonl" if pictures else "examples.jsonl"
+    coco = CocoWriter()
     with whole_folder(folder, DATA_FILES) as stage, (stage / name).open("w", encoding="utf-8") as file:
         for number in numbers:
             example = generator.example(seed, number)
             if pictures:
                 Image.fromarray(example.image).save(stage / f"{number:06}.png")
+            if "attributes" in example.notes:
+                coco.add(f"{number:06}.png", example)
             image = {"file": f"{number:06}.png"} if pictures else {"image": example.image.tolist()}
             file.write(json.dumps(image | _record(example), separators=(",", ":")) + "\n")
+        if coco.images:
+            write_text(stage / "annotations.json", coco.text())
         write_text(stage / "recipe.yaml", f"# Made with --seed {seed}.\n{to_yaml(generator)}")
     return folder / name

@@ -60,7 +60,8 @@ def find_folder(model: str | Path) -> Path:
         if (folder / "model.json").is_file():
             return folder
     if Path(model).is_dir():
-        raise ModelError(f"{model}: not a model folder: it has no model.json")
+        other = "; for a detector's folder, set ZEROC_PHOTO to it and use photo" * Path(model, "config.json").is_file()
+        raise ModelError(f"{model}: not a model folder: it has no model.json{other}")
     advice = hint(str(model), model_names()) or f"; give a folder or one of {', '.join(shipped_names())}"
     raise ModelError(f'unknown model "{model}"{advice}')
 
@@ -123,7 +124,7 @@ def read_vocabulary(model: str | Path) -> Vocabulary:
 def computed_words(model: str) -> set[str]:
     """Name the words of a shipped model that a formula decides."""
     if has_no_folder(model):
-        return {word.name for word in registry.computed_models().get(key(model), ("", ()))[1]}
+        return {word.name for word in registry.computed_models().get(key(model), ("", ()))[1] if not word.open}
     stored = _stored(model)[1]
     return {word.name for word in registry.computed_words(stored.kind)} if stored.computed else set()
 

@@ -43,6 +43,7 @@ def own_model(model: ModelLike, device: DeviceLike = "auto") -> Model:
         if device not in ("auto", "cpu"):
             choose_device(device)
         built = copy.copy(built_model(str(model)))
+        built.domain = built.domain.on(device)
         built.vocabulary = replace(built.vocabulary, elsewhere=models_that_know)
         return built
     folder = find_folder(model).absolute()

@@ -31,6 +31,8 @@ _LINES = (".jsonl", ".ndjson")
 _SUFFIXES = (*PICTURES, *_LINES, ".json", ".npy", ".npz", ".zip", ".txt", ".csv", ".tsv")
 _PICTURE_MARKS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF")
 
+#: The usual names of a COCO file, which describes the pictures around it.
+_COCO = re.compile(r"(?i)(annotations|instances|coco).*\.json$")
 #: What operating systems leave in folders and archives.
 _CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
@@ -48,6 +50,7 @@ def _sorted_out(names: list[str]) -> tuple[list[str], list[str]]:
     # What ``zeroc data`` writes beside its images describes them, and holds none.
     pictured = {PurePath(name).parent for name in shown if name.lower().endswith(PICTURES)}
     labels = {name for name in shown if PurePath(name).name == "labels.jsonl" and PurePath(name).parent in pictured}
+    labels |= {name for name in shown if pictured and _COCO.search(PurePath(name).name)}
     shown = [name for name in shown if name not in labels and PurePath(name).name != "recipe.yaml"]
     rest = [name for name in shown if not name.lower().endswith(_SUFFIXES)]
     warnings = [f"passed over, as no kind of image that is read: {some_of(rest)}"] if rest else []

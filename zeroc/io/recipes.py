@@ -24,7 +24,25 @@ def spelled_out(recipe: Any) -> Any:
 
 def generator(document: Any) -> Any:
     """Return the key that says which generator some options are for."""
-    return document.get("generator") if isinstance(document, dict) else getattr(document, "generator", None)
+    if not isinstance(document, dict):
+        return getattr(document, "generator", None)
+    return document.get("generator", "coco" if "coco" in document else None)
+
+
+def names_files(recipe: Any) -> tuple[str, ...]:
+    """Return the keys that are paths, if some options are those of a generator that reads a user's files."""
+    name = generator(recipe) if isinstance(recipe, dict) else None
+    return getattr(registry.generators().get(name), "files", ()) if isinstance(name, str) else ()
+
+
+def beside(recipe: Any, path: Path) -> Any:
+    """Take the paths among some options to be relative to the file that holds them."""
+    paths = {name: recipe[name] for name in names_files(recipe) if isinstance(recipe.get(name), str)}
+    return (
+        recipe | {name: str((path.parent / Path(own).expanduser()).resolve()) for name, own in paths.items()}
+        if paths
+        else recipe
+    )
 
 
 @lru_cache(maxsize=4)
@@ -50,4 +68,4 @@ DataRecipe = Annotated[Generator, PlainValidator(_read), PlainSerializer(_writte
 def read_data_recipe(name: str | Path) -> Generator:
     """Read a recipe file, or a shipped recipe by its name."""
     path = _find(name)
-    return validate(DataRecipe, read_yaml(path), path)
+    return validate(DataRecipe, beside(read_yaml(path), path), path)

@@ -58,6 +58,7 @@ class Answer(Result):
             "answer": self.answer,
             "confidence": self.confidence,
             **pointed,
+            **self._nouns(),
             "steps": [vars(step) for step in self.steps],
             "objects": [
                 {"id": self.keys[n] if self.keys else str(n), "kind": each.kind, "box": boxes[n]}

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import torch
 
+from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
 from zeroc.errors import InputError, ProgramError, hint, one_of
 from zeroc.graphs.library import FIRST_FILES
@@ -36,6 +37,17 @@ class Query:
     #: The primitives that it names and that are computed on demand.
     computed: tuple[str, ...] = ()
 
+    def nouns(self, vocabulary: Vocabulary) -> tuple[str, ...]:
+        """Name what it asks of a model that finds any noun."""
+        known = vocabulary.predicates
+        said = [
+            name
+            for name, _ in predicates(self.program)
+            if name in self.computed or name in known and known[name].proposes
+        ]
+        inner = [word.name for plan in self.concepts.values() for word in plan.primitives]
+        return tuple(dict.fromkeys(said + inner)) if vocabulary.nouns else ()
+
     def fit(self, scene: Scene) -> Scene:
         """Give a scene the computed parts that the program and its concepts need."""
         return scene.having(
@@ -65,7 +77,7 @@ class Asker:
         self.files = {
             name: path
             for name, path in resolver.library.files().items()
-            if name in FIRST_FILES or name in own or not self.vocabulary.open
+            if name in own or not self.vocabulary.nouns and (name in FIRST_FILES or not self.vocabulary.open)
         }
         self._plans: dict[str, Plan] = {}
 
@@ -108,6 +120,8 @@ class Asker:
                 raise ProgramError(f'"{name}" takes {"two objects" if arity == 1 else "one object"}')
             if name in self.files:
                 concepts[name] = self._plans[name] = self._plans.get(name) or self.resolver.plan(self.files[name])
+            elif self.vocabulary.nouns and arity == 1:
+                computed += (name,)
             elif self.vocabulary.open:
                 warnings.append(f'{model} never trained on "{name}", and scores it from its word vector alone')
             elif others := self.vocabulary.elsewhere(name):
@@ -151,6 +165,7 @@ class Asker:
             0.0 if scene.field.foreign else confidence,
             steps,
             objects,
+            nouns=query.nouns(self.vocabulary),
         )
 
     def attempt(self, query: Query, scene: Scene) -> Answer | Failure:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zeroc import registry
 from zeroc.core.predicate import Predicate, Vocabulary
 from zeroc.errors import ProgramError, close_words, hint
-from zeroc.names import key
+from zeroc.names import key, plurals, singular
 
 _WORD = re.compile(r"[^\W_]+(?:'s)?|;")
 
@@ -110,7 +110,7 @@ class Phrasebook:
         if word.arity == 2:
             self._add_relation(name, word)
         elif word.proposes or word.category == "shape":
-            self._add_noun(name, [name, *word.wordings])
+            self._add_noun(name, [name, *word.wordings, *plurals(name)])
         else:
             for spelling in (name, *word.wordings):
                 self._add(spelling, Meaning("ADJECTIVE", name))
@@ -144,6 +144,19 @@ class Phrasebook:
                 self._add(spelling, Meaning("RELATION", name, swapped))
         self._add(name, Meaning("RELATION", name))
 
+    def _phrase(self, words: list[str], at: int) -> tuple[int, tuple[Meaning, ...]]:
+        """Return the length of the longest known phrase at a point, or 0; and its meanings."""
+        phrases = (tuple(words[at : at + n]) for n in range(min(self.longest, len(words) - at), 0, -1))
+        return next(((len(each), self.phrases[each]) for each in phrases if each in self.phrases), (0, ()))
+
+    def _any_noun(self, words: list[str], at: int) -> tuple[int, tuple[Meaning, ...]]:
+        """Read unknown words as one noun, with a known noun that follows them: "fire trucks"."""
+        end = next((n for n in range(at, len(words)) if self._phrase(words, n)[0]), len(words))
+        size, meanings = self._phrase(words, end)
+        if [each.kind for each in meanings] == ["NOUN"] and meanings[0].name != "thing":
+            return end + size - at, (Meaning("NOUN", "_".join([*words[at:end], meanings[0].name])),)
+        return end - at, (Meaning("NOUN", singular("_".join(words[at:end]))),)
+
     def tokens(self, question: str, reads: Callable[[str], bool] = lambda _: False) -> Iterator[Said]:
         """Take the longest known phrase at each point. A spelling is suggested only if it ``reads`` in its place."""
         found = list(_WORD.finditer(question.replace("’", "'")))
@@ -151,19 +164,14 @@ class Phrasebook:
         if stray := re.search(r"[^\w\s;,.?!'’\"-]", question):
             raise Said(Meaning("", ""), stray.start(), stray[0]).error("cannot be part of a question")
         while at < len(words):
-            size = next(
-                (
-                    n
-                    for n in range(min(self.longest, len(words) - at), 0, -1)
-                    if tuple(words[at : at + n]) in self.phrases
-                ),
-                0,
-            )
+            size, meanings = self._phrase(words, at)
+            if not size and self.vocabulary.nouns:
+                size, meanings = self._any_noun(words, at)
             start, text = found[at].start(), question[found[at].start() : found[at + max(1, size) - 1].end()]
             if not size:
                 around = question[:start], question[start + len(text) :]
                 raise Said(Meaning("", ""), start, text).error(self._unknown(words[at], around, reads))
-            yield from (Said(meaning, start, text) for meaning in self.phrases[tuple(words[at : at + size])])
+            yield from (Said(meaning, start, text) for meaning in meanings)
             at += size
 
     def _unknown(self, word: str, around: tuple[str, str], reads: Callable[[str], bool]) -> str:

@@ -27,6 +27,8 @@ def world_of(scene: Scene, things: list[Thing], concepts: Mapping[str, Plan]) ->
             table = [thing.kinds.get(name, -np.inf) for thing in things]
         elif arity == 1 and name in ANYTHING:
             table = [np.inf] * len(things)
+        elif arity == 1 and not word and scene.model.vocabulary.nouns:
+            table = [thing.kinds.get(name, -np.inf) for thing in things]
         else:
             table = word_logits(scene, things, name, arity)
         return F.pad(torch.as_tensor(table).float(), (0, padding) * arity, value=-np.inf)[None]

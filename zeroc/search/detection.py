@@ -90,6 +90,11 @@ class Search:
             else leaves
         )
 
+    @property
+    def nouns(self) -> tuple[str, ...]:
+        """What it asks of a model that finds any noun."""
+        return tuple(word.name for word in self.plan.primitives) if self.scene.model.vocabulary.nouns else ()
+
     def _unplaced(self) -> str:
         """Explain a nearest match with no parts. It may have none because any would leave too much uncovered."""
         if not self.nearest or set(self.nearest.leaves) != {MISSING}:
@@ -128,6 +133,7 @@ class Search:
             self.trace,
             field.enlarged,
             self._unplaced(),
+            nouns=self.nouns,
         )
 
 
@@ -156,4 +162,7 @@ def classification(searches: Sequence[Search]) -> Classification:
     shares, winner = np.exp(costs.min() - costs), int(costs.argmin())
     found = searches[winner].detection(best=True)
     scores = dict(zip(names, (shares / shares.sum()).tolist(), strict=True))
-    return Classification(found.source, found.image, found.background, found.warnings, names[winner], scores, found)
+    nouns = tuple(dict.fromkeys(noun for search in searches for noun in search.nouns))
+    return Classification(
+        found.source, found.image, found.background, found.warnings, names[winner], scores, found, nouns=nouns
+    )

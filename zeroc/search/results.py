@@ -126,6 +126,11 @@ class Result(Drawable):
     image: np.ndarray = dataclasses.field(repr=False)
     background: Ground
     warnings: tuple[str, ...]
+    #: Under a model that finds any noun: those that the job sent to its detector.
+    nouns: tuple[str, ...] = dataclasses.field(default=(), kw_only=True, repr=False)
+
+    def _nouns(self) -> dict[str, list[str]]:
+        return {"nouns": list(self.nouns)} if self.nouns else {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,6 +189,7 @@ class Detection(Result):
             "truncated": self.truncated,
             "background": self.background,
             **why,
+            **self._nouns(),
         }
 
 
@@ -213,4 +219,5 @@ class Classification(Result):
             "present": self.detection.present,
             "truncated": self.detection.truncated,
             "background": self.background,
+            **self._nouns(),
         }

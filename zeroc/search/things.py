@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from zeroc.core.computed import Superlative, certainly
+from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
 from zeroc.core.tables import MISSING, plain
 from zeroc.errors import InputError
@@ -16,6 +17,8 @@ from zeroc.names import key
 from zeroc.search.detection import BUDGET, MAX_INSTANCES
 from zeroc.search.fillings import itemised
 from zeroc.search.matching import Matcher
+
+_NOUN = Vocabulary.noun("")
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ def things_in(scene: Scene, concepts: Mapping[str, Plan], named: Collection[str]
     spelled = {kind: key(kind) for kind in scene.by_kind}
     for number in scene.listed.tolist():
         kind = spelled[scene.candidates[number].primitive]
-        if kind in named or not scene.model.predicates[kind].yields:
+        if kind in named or not scene.model.predicates.get(kind, _NOUN).yields:
             kinds[number] = {kind: scene.candidates[number].logit}
     for name, plan in concepts.items():
         # A concept of one part has no more instances than the scene has parts.

@@ -52,7 +52,7 @@ def learn(
 ) -> teaching.Report:
     """Add a primitive or a relation to a model, and write the new model to ``output``.
 
-    ``examples`` is a JSON Lines file, a folder, or dicts with the keys of such a file's lines.
+    ``examples`` is a COCO file, a JSON Lines file, a folder, or dicts with the keys of such a file's lines.
     The report has a ``summary`` of the word's quality and ``warnings``, and says if the examples were ``too_few``.
     """
     folder, seed = as_path("output", output), whole_number("seed", seed)

@@ -1,13 +1,16 @@
 """Making scenes for users to hold."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from zeroc import plugins
 from zeroc.core.domain import BackgroundLike, Image
+from zeroc.core.model import Model
 from zeroc.core.scene import Scene
 from zeroc.domains.supplied.parts import supplied_scene
 from zeroc.energy.devices import DeviceLike
+from zeroc.files import as_path
 from zeroc.io.models import ModelLike
 from zeroc.io.reading import one_image, only
 from zeroc.io.scenes import SceneReader
@@ -30,7 +33,7 @@ def scene(
     [0.0, 1.0, 0.0, 0.0]
     """
     found = SceneReader(model, background, seed, device).scene(image)
-    return found.having(found.model.predicates)
+    return found.having(word.name for word in found.model.predicates.values() if word.proposes)
 
 
 def from_parts(
@@ -42,3 +45,14 @@ def from_parts(
         shown = Image(shown.source, shown.field.image)
     made = supplied_scene(parts, shape, scores, kinds, shown)
     return made.with_predicates(*plugins.active().words_for(made.model.predicates))
+
+
+def load_parts(file: str | Path, annotations: str | Path | None = None) -> Model:
+    """Return a model whose parts are those that a COCO file lists for each picture, by the picture's file name.
+
+    A file of results needs the ``annotations`` that name its images and categories.
+    """
+    from zeroc.domains.supplied.annotated import annotated_model
+
+    model = annotated_model(as_path("file", file), None if annotations is None else as_path("annotations", annotations))
+    return model.with_predicates(*plugins.active().words_for(model.predicates))

@@ -10,7 +10,7 @@ from zeroc.energy.curves.primitives import TEMPERATURE
 from zeroc.energy.manifest import Calibration
 from zeroc.energy.networks import Networks
 from zeroc.training.batches import VALIDATION, Batch, Dataset
-from zeroc.training.curves import CurveObjective
+from zeroc.training.guessed import GuessObjective
 from zeroc.training.module import objective_of
 from zeroc.training.objective import Outcome
 from zeroc.training.recipe import Recipe
@@ -22,11 +22,13 @@ from zeroc.training.traced import TracedDataset
 _TEMPERATURES, _PENALTY = (0.05, 10.0), 1e-6
 
 
-def fit(energy: np.ndarray, positive: np.ndarray) -> Calibration:
-    """Fit sigmoid((b - E) / T) by logistic regression, with both classes weighted equally."""
+def fit(energy: np.ndarray, positive: np.ndarray, balanced: bool = True) -> Calibration:
+    """Fit sigmoid((b - E) / T) by logistic regression; if ``balanced``, with both classes weighted equally."""
     if positive.all() or not positive.any():
         return Calibration()
-    share = 1 / np.where(positive, positive.sum(), (~positive).sum())
+    share = (
+        1 / np.where(positive, positive.sum(), (~positive).sum()) if balanced else np.full(len(energy), 2 / len(energy))
+    )
     ((slope,),), (offset,) = logistic(energy[:, None], positive, share, _PENALTY)
     if slope > -1 / _TEMPERATURES[1]:  # The energy tells the classes apart hardly at all, or the wrong way round.
         return Calibration(bias=round(float(share @ energy) / 2, 5), temperature=_TEMPERATURES[1])
@@ -41,8 +43,8 @@ def _outcomes(networks: Networks, recipe: Recipe) -> Iterator[Outcome]:
             range(first, min(dataset.size, first + recipe.batch)),
             np.random.default_rng([recipe.seed, VALIDATION, first]),
         )
-        if recipe.framing.curves:
-            yield CurveObjective(networks, recipe, [traced[index] for index in numbers], rng)()
+        if recipe.framing.guessing:
+            yield GuessObjective(networks, recipe, [traced[index] for index in numbers], rng)()
         else:
             yield objective_of(recipe)(networks, recipe, Batch.join([dataset.batch(n, n) for n in numbers]), rng)([])
 
@@ -59,9 +61,13 @@ def calibrate(networks: Networks, recipe: Recipe) -> tuple[dict[str, Any], dict[
     for name in (word.name for word in recipe.predicates if word.name in scored):
         energy, label = (torch.cat(column).cpu().numpy().astype(float) for column in zip(*scored[name], strict=True))
         energy, positive = energy[label != 0], label[label != 0] > 0
-        # Energies on curves are trained as logits, and need no fit.
+        # A guessing domain's energies are trained as logits. They need a fit only if they saw few examples often.
         trained = Calibration(bias=TEMPERATURE * recipe.leaning.get(name, 0), temperature=TEMPERATURE)
-        calibration[name] = trained if recipe.framing.curves else fit(energy, positive)
+        if recipe.framing.guessing:
+            enough = recipe.data.files and min(positive.sum(), (~positive).sum()) >= 10
+            calibration[name] = fit(energy, positive, balanced=False) if enough else trained
+        else:
+            calibration[name] = fit(energy, positive)
         errors[name] = (int(((energy <= calibration[name].bias) != positive).sum()), len(energy))
     # An instance may miss as much of an object as nine in ten right masks miss of their part.
     slack = round(float(np.quantile(np.concatenate([[0.0], *uncovered]), 0.9)), 3)

@@ -12,8 +12,8 @@ from torch import Tensor
 from zeroc.energy.networks import networks_of
 from zeroc.errors import ModelError, UsageError
 from zeroc.training.batches import TRAINING, Batch, Dataset
-from zeroc.training.curves import CurveObjective
 from zeroc.training.graded import GradedObjective
+from zeroc.training.guessed import GuessObjective
 from zeroc.training.objective import Objective, Outcome
 from zeroc.training.optimizer import MuonAdamW
 from zeroc.training.recipe import Recipe
@@ -134,8 +134,8 @@ class EnergyTraining(Training):
             )
 
 
-class CurveTraining(EnergyTraining):
-    """Trains the networks of a domain of curves. Its chains are short, so it keeps no replay buffer."""
+class GuessTraining(EnergyTraining):
+    """Trains the networks of a guessing domain. Its chains are short, so it keeps no replay buffer."""
 
     def __init__(self, recipe: Recipe) -> None:
         super().__init__(recipe)
@@ -145,10 +145,10 @@ class CurveTraining(EnergyTraining):
         """Draw a batch, and weigh the objective's terms."""
         recipe, rng = self.recipe, self.step_rng()
         batch = [self.traced[index] for index in rng.integers(recipe.examples, size=self.share(recipe.batch)).tolist()]
-        terms = CurveObjective(self.networks, recipe, batch, rng)().terms
+        terms = GuessObjective(self.networks, recipe, batch, rng)().terms
         return self.finished(torch.stack([getattr(recipe.weights, name) * terms[name] for name in terms]).sum(), terms)
 
 
 def training_of(recipe: Recipe) -> EnergyTraining:
     """Return the module that trains a recipe's energies."""
-    return (CurveTraining if recipe.framing.curves else EnergyTraining)(recipe)
+    return (GuessTraining if recipe.framing.guessing else EnergyTraining)(recipe)

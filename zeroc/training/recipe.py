@@ -25,7 +25,7 @@ from zeroc.energy.manifest import Architecture, Composing, Lexicon, Manifest, Sa
 from zeroc.errors import hint
 from zeroc.files import WEIGHTS
 from zeroc.io.format1 import framing_of, read_framing
-from zeroc.io.recipes import DataRecipe
+from zeroc.io.recipes import DataRecipe, beside, names_files
 from zeroc.names import key
 from zeroc.reasoning.program import OperatorsName
 from zeroc.settings import Settings, locate, overlaid, read_yaml, validate
@@ -92,7 +92,7 @@ class Recipe(Settings):
     name: str
     seed: NonNegativeInt = 0
     #: A model whose object finder is kept, so that only the words are learned. With no steps, they are kept too.
-    #: On curves: a model whose weights training starts from.
+    #: In a guessing domain: a model whose weights training starts from.
     base: str | None = None
     data: DataRecipe
     vocabulary: tuple[str, ...]
@@ -132,7 +132,7 @@ class Recipe(Settings):
     @model_validator(mode="before")
     @classmethod
     def _like(cls, document: Any) -> Any:
-        return _inherited(document)
+        return _completed(_inherited(document))
 
     @property
     def finder_steps(self) -> int:
@@ -172,14 +172,14 @@ class Recipe(Settings):
         if (
             not from_answers
             and (undefined := [name for name in scored if name not in self.data.definitions])
-            and not self.framing.curves
+            and not self.framing.guessing
         ):
             raise ValueError(f'vocabulary: the generator has no definition of "{undefined[0]}" to label it with')
         if unknown := self.leaning.keys() - {word.name for word in words}:
             raise ValueError(f'leaning: the vocabulary has no "{min(unknown)}"')
-        if self.framing.curves and not self.architecture.smooth:
-            raise ValueError("architecture: energies on curves are always smooth; set smooth: true")
-        if self.base and not self.questions and not self.framing.curves:
+        if self.framing.guessing and not self.architecture.smooth:
+            raise ValueError("architecture: this domain's energies are always smooth; set smooth: true")
+        if self.base and not self.questions and not self.framing.guessing:
             raise ValueError("base: it goes with a questions section; zeroc learn adds a word to other models")
         return self
 
@@ -218,6 +218,17 @@ def _inherited(document: Any) -> Any:
     return whole
 
 
+def _completed(document: Any) -> Any:
+    """Fill in what a recipe leaves to its data, if that is a user's files."""
+    if (
+        not isinstance(document, dict)
+        or not names_files(document.get("data"))
+        or set(Recipe.model_fields) <= set(document)
+    ):
+        return document
+    return overlaid(validate(DataRecipe, document["data"], "data").usual_recipe(), document)
+
+
 def _is_recipe(document: dict[str, Any]) -> bool:
     with suppress(ValidationError):
         return bool(Recipe.model_validate({name: document[name] for name in document.keys() & Recipe.model_fields}))
@@ -233,4 +244,5 @@ def read_recipe(recipe: str | Path | Mapping[str, Any]) -> Recipe:
     if isinstance(recipe, Mapping):
         return validate(Recipe, dict(recipe), "the recipe")
     path = _find(recipe)
-    return validate(Recipe, read_yaml(path), path)
+    document = read_yaml(path)
+    return validate(Recipe, document | ({"data": beside(document["data"], path)} if "data" in document else {}), path)

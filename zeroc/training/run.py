@@ -26,6 +26,7 @@ from zeroc.training.fitting import fit
 from zeroc.training.module import EnergyTraining, training_of
 from zeroc.training.preparing import set_vectors, start_from_base, take_from_base
 from zeroc.training.progress import Progress
+from zeroc.training.quality import Quality, qualities
 from zeroc.training.recipe import Recipe
 
 CHECKPOINT, _ANSWERS, _FINDER = "checkpoint.ckpt", "answers.ckpt", "finder.ckpt"
@@ -37,11 +38,13 @@ def _card(recipe: Recipe, module: EnergyTraining, errors: dict[str, tuple[int, i
     rows = "".join(f"| `{name}` | {wrong} | {cases} |\n" for name, (wrong, cases) in errors.items())
     real = recipe.questions and recipe.questions.real
     data = f"generated data and the questions of {Path(real.questions).name}" if real else "generated data alone"
+    data = Path(getattr(recipe.data, recipe.data.files[0])).name if recipe.data.files else data
     words = (
         f" Its words were then learned from answers alone, in {recipe.questions.steps:,} steps."
         if recipe.questions and recipe.questions.steps
         else ""
     )
+    which = "held-out" if recipe.data.files else "generated"
     heads = "" if recipe.architecture.smooth else _ROUNDED
     if recipe.base and recipe.questions:
         kept = "object finder" if recipe.questions and recipe.questions.steps else "object finder and the words"
@@ -52,7 +55,7 @@ def _card(recipe: Recipe, module: EnergyTraining, errors: dict[str, tuple[int, i
         f"# {recipe.name}\n\n{weights:,} weights, trained by `recipe.yaml` on {data}: "
         f"{recipe.steps:,} steps with seed {recipe.seed}{minutes}.{words}\n\n{heads}"
         f"## Validation\n\nErrors at a score of 0.5, on the masks and pairs that calibrated it "
-        f"({recipe.validation:,} generated examples, with deliberate near misses).\n\n"
+        f"({recipe.validation:,} {which} examples, with deliberate near misses).\n\n"
         f"| Predicate | Errors | Cases |\n|---|---|---|\n{rows}"
     )
 
@@ -66,10 +69,11 @@ def train(
     progress: bool = True,
     processes: int = 1,
     callbacks: tuple[pl.Callback, ...] = (),
-) -> None:
+) -> list[Quality]:
     """Train, calibrate and save a model. A resumed run ends with the weights of an unbroken one.
 
-    What an earlier run left in the folder stays until this one is complete.
+    What an earlier run left in the folder stays until this one is complete. Return each word's quality, if the data
+    is a user's files.
     """
     target = choose_device(device)
     if resume and not can_resume(folder):
@@ -81,7 +85,7 @@ def train(
     replacing = can_resume(folder / UNFINISHED) if resume else own_entries(folder, MODEL_FILES)
     with whole_folder(folder, MODEL_FILES, can_resume) if replacing else nullcontext(folder) as place:
         try:
-            _train(recipe, place, resume, target, progress, processes, callbacks)
+            return _train(recipe, place, resume, target, progress, processes, callbacks)
         except (KeyboardInterrupt, OSError, ZeroCError) as error:
             if can_resume(place):
                 error.add_note(f"{folder} has a checkpoint: go on with --resume")
@@ -102,7 +106,7 @@ def _train(
     progress: bool,
     processes: int,
     callbacks: tuple[pl.Callback, ...],
-) -> None:
+) -> list[Quality]:
     started, module = time.monotonic(), training_of(recipe)
     networks, calibrated = module.networks, take_from_base(recipe, module.networks)
     # Vectors are fetched before any training, so that a fault in them costs nothing.
@@ -138,7 +142,13 @@ def _train(
     where = "a GPU" if target.type == "cuda" else f"{torch.get_num_threads()} CPU thread(s)"
     where = where if processes == 1 else f"{processes} {'GPUs' if target.type == 'cuda' else 'processes'}"
     minutes = "" if resume else f", in {(time.monotonic() - started) / 60:.1f} minutes on {where}"
-    write_text(folder / "card.md", _card(recipe, module, errors, minutes))
+    card, found = _card(recipe, module, errors, minutes), list[Quality]()
+    if recipe.data.files:
+        found = qualities(LearnedModel(manifest, networks), recipe)
+        card += f"\n## Quality\n\nFrom the pixels of the same {recipe.validation} held-out pictures.\n\n"
+        card += "".join(f"- {each}\n" for each in found)
+    write_text(folder / "card.md", card)
+    return found
 
 
 def can_resume(folder: Path) -> bool:

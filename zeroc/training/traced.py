@@ -1,4 +1,4 @@
-"""Examples of a domain of curves: each with the proposer's guesses, graded against its true parts."""
+"""Examples of a guessing domain: each with the proposer's guesses, graded against its true parts."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -40,7 +40,7 @@ class TracedField(Field):
 class Centred(Domain):
     """What the domains share whose cells lie along centre lines: their fields are traced, and paths are guessed."""
 
-    pictures, planes, curves, inexact = True, 1, True, True
+    pictures, planes, guessing, curves, inexact = True, 1, True, True, True
 
     #: The cells across a simple figure. Tolerances are in cells, so this sets them too.
     extent: int = Option(default=32, ge=8, le=256)

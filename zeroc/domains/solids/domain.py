@@ -76,11 +76,6 @@ class Solids(Centred):
 
         return None if self.branching else SolidFinder()  # A taught primitive looks through its base's.
 
-    def seeing(self, finder: Any) -> "Solids":
-        own = self.model_copy()
-        own._finder = self._finder if finder is None else finder
-        return own
-
     def encode(self, image: Image, background: Background = None) -> Field:
         """``background`` only colours the figures of results: nothing is subtracted."""
         picture = shrink(image.array, _WORKING_SIDE)

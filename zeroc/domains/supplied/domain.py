@@ -30,6 +30,8 @@ class SuppliedField(Field):
 
     extents: np.ndarray = dataclasses.field(kw_only=True)
     patches: list[np.ndarray | None] = dataclasses.field(kw_only=True)
+    #: Whatever its domain knows of the parts, for the proposer and the predicates.
+    labels: Any = None
 
     def pixels(self, cells: np.ndarray) -> np.ndarray:
         if not len(cells):

@@ -1,6 +1,7 @@
 """Checking a user's parts and tables, and making a scene of them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -24,7 +25,7 @@ from zeroc.names import check_new_name, key
 
 _KEYS = ("kind", "box", "mask", "score")
 #: The relations of every supplied scene. Nothing says what colour a part has.
-_BOX_WORDS = [
+BOX_WORDS = [
     word.scored_by(BoxScorer(without_colour(BOX_RELATIONS[word.name]))) for word in WORDS if word.name in BOX_RELATIONS
 ]
 
@@ -102,6 +103,25 @@ def _shape(shape: Sequence[int] | None, parts: Sequence[Mapping[str, Any]], imag
     return height, width
 
 
+def supplied_field(
+    found: Sequence[tuple[np.ndarray, np.ndarray | None]],
+    size: tuple[int, ...],
+    image: Image | None,
+    painted: bool = True,
+) -> SuppliedField:
+    """Make a cell of each box, with its mask within it or None. Unless ``painted``, no pixel has an owner."""
+    extents = np.array([extent for extent, _ in found], np.int64).reshape(-1, 4)
+    # Smaller parts are painted last, so that each can be seen, and picked by a pixel.
+    owner = np.full(size if painted else (1, 1), -1, np.int32)
+    for number in np.argsort(-(extents[:, 2:] - extents[:, :2] + 1).prod(1), kind="stable") if painted else ():
+        (top, left, bottom, right), patch = found[number]
+        owner[top : bottom + 1, left : right + 1][... if patch is None else patch] = number
+    ones, centre = np.ones(len(found), np.float32), (extents[:, :2] + extents[:, 2:]).astype(np.float32) / 2
+    cells = Cells(ones[:, None], extents[:, :2], np.arange(len(found)), centre, ones, 0 * ones)
+    source, shown = (image.source, image.array) if image else ("<supplied parts>", owner)
+    return SuppliedField(source, shown, cells, owner, 0, False, extents=extents, patches=[patch for _, patch in found])
+
+
 def supplied_scene(
     parts: Iterable[Any],
     shape: Sequence[int] | None,
@@ -128,20 +148,12 @@ def supplied_scene(
         spelled.setdefault(key(name), name)
     names = tuple(spelled.values())
     found = [_extent(part, size, place) for part, place in zip(listed, places, strict=True)]
-    extents = np.array([extent for extent, _ in found], np.int64).reshape(-1, 4)
+    field = supplied_field(found, size, image)
+    if image is None:
+        colours = np.array([*(1 + list(spelled).index(key(name)) % 9 for name in own), 0], np.int8)
+        field = replace(field, image=colours[field.owner])
 
-    # Smaller parts are painted last, so that each can be seen, and picked by a pixel.
-    owner = np.full(size, -1, np.int32)
-    for number in np.argsort(-(extents[:, 2:] - extents[:, :2] + 1).prod(1), kind="stable"):
-        (top, left, bottom, right), patch = found[number]
-        owner[top : bottom + 1, left : right + 1][... if patch is None else patch] = number
-    colours = np.array([*(1 + list(spelled).index(key(name)) % 9 for name in own), 0], np.int8)
-    ones, centre = np.ones(len(found), np.float32), (extents[:, :2] + extents[:, 2:]).astype(np.float32) / 2
-    cells = Cells(ones[:, None], extents[:, :2], np.arange(len(found)), centre, ones, 0 * ones)
-    source, shown = (image.source, image.array) if image else ("<supplied parts>", colours[owner])
-    field = SuppliedField(source, shown, cells, owner, 0, False, extents=extents, patches=[patch for _, patch in found])
-
-    words = [*_BOX_WORDS, *(registry.new_word(name, 1, proposes=True) for name in names)]
+    words = [*BOX_WORDS, *(registry.new_word(name, 1, proposes=True) for name in names)]
     words += [_word(name, table, len(found), names) for name, table in scores.items()]
     candidates = [
         Candidate(spelled[key(own[number])], np.array([number]), _logit(part, places[number]))

@@ -86,6 +86,10 @@ class CurveNetworks(Networks):
     def scored_on(self, cells: Cells, masks: Sets, local: bool) -> Sets:
         return masks
 
+    def as_primitives(self, cells: Cells, features: Tensor, sets: Sets) -> Callable[[Tensor], Tensor]:
+        support = Support.bind(cells, features, sets)
+        return lambda masks: self.primitive(Shapes.of(support, masks))
+
     def energies(
         self, cells: Cells, features: Tensor, sets: Sets, words: np.ndarray, pairs: np.ndarray, attributes: bool = False
     ) -> Callable[[Tensor], Energies]:

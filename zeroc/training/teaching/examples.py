@@ -1,7 +1,8 @@
-"""Reading a user's examples: JSON Lines, or a folder of images with their mask images."""
+"""Reading a user's examples: COCO, JSON Lines, or a folder of images with their mask images."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
@@ -11,11 +12,13 @@ import numpy as np
 from zeroc.core.domain import Image
 from zeroc.core.examples import MarkedImage
 from zeroc.core.model import Model
-from zeroc.errors import InputError, UsageError
-from zeroc.files import read_json_lines
+from zeroc.errors import InputError, UsageError, hint, some_of
+from zeroc.files import read_json, read_json_lines
+from zeroc.io.annotations import Coco
 from zeroc.io.masks import mask_on, read_mask
 from zeroc.io.reading import one_image, only
 from zeroc.io.scenes import field_of
+from zeroc.names import key
 
 _ROLE = re.compile(r"(.+)[._-](mask|first|second)[._-]?\d*", re.IGNORECASE)
 
@@ -54,19 +57,58 @@ def _example(record: Any, beside: Path, model: Model, background: Any) -> Marked
     return MarkedImage(field, found, related, record.get("holds", True) is not False)
 
 
-def _records(given: Path | Sequence[Any]) -> tuple[Iterable[tuple[str, Any]], Path]:
+def _in_coco(path: Path, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield each picture that has the category of that name, or each pair that has the relation."""
+    coco, word = Coco.read(path), key(name)
+    if word not in coco.categories and word not in coco.relations:
+        known = [*coco.kinds, *coco.relations]
+        advice = "; zeroc train learns attributes" if word in (*coco.attributes, *coco.paired) else ""
+        raise UsageError(
+            f'{path} has no category or relation "{name}"{advice or hint(name, known) or "; it has " + some_of(known)}'
+        )
+    for picture in coco.pictures.values():
+        own = [each for each in picture.parts if key(each.kind) == word]
+        pairs = [(picture.parts[a], picture.parts[b]) for a, said, b in picture.relations if said == word]
+        if own or pairs:
+            file = coco.file(picture)
+            try:
+                shape = cast(Image, only(one_image(file, "detect", pictures=True))).array.shape[:2]
+                coco.check_size(picture, shape)
+                records: list[dict[str, Any]] = [{"instances": [each.mask(shape) for each in own]}] * bool(own)
+                records += [{"first": a.mask(shape), "second": b.mask(shape)} for a, b in pairs]
+            except InputError as error:
+                raise UsageError(f"{file}: {error}") from error
+            yield from ((str(file), record | {"file": file}) for record in records)
+
+
+def _coco_file(given: Path) -> Path | None:
+    """Return the file itself if it is COCO, or the one such file of a folder."""
+    found = []
+    for path in sorted(given.glob("*.json")) if given.is_dir() else [given]:
+        with suppress(UsageError):
+            found += [path] * (isinstance(document := read_json(path), dict) and "annotations" in document)
+    if len(found) > 1:
+        raise UsageError(f"{given} has several COCO files; name one of {some_of([path.name for path in found])}")
+    return found[0] if found else None
+
+
+def _records(given: Path | Sequence[Any], name: str) -> tuple[Iterable[tuple[str, Any]], Path]:
     """Return each record with its place, and the folder that its files are relative to."""
     if not isinstance(given, Path):
         return ((f"example {number}", record) for number, record in enumerate(given)), Path()
+    if coco := _coco_file(given):
+        return _in_coco(coco, name), Path()
     if not given.is_dir():
         return read_json_lines(given), given.parent
-    listed = [given / name for name in ("examples.jsonl", "labels.jsonl") if (given / name).is_file()]
+    listed = [given / each for each in ("examples.jsonl", "labels.jsonl") if (given / each).is_file()]
     return read_json_lines(listed[0]) if listed else _in_folder(given), given
 
 
-def read_examples(given: Path | Sequence[Any], model: Model, background: Any = None) -> list[MarkedImage]:
+def read_examples(
+    given: Path | Sequence[Any], model: Model, background: Any = None, name: str = ""
+) -> list[MarkedImage]:
     """Read every example, or say which one is at fault."""
-    (records, beside), examples = _records(given), []
+    (records, beside), examples = _records(given, name), []
     for place, record in records:
         try:
             examples.append(replace(_example(record, beside, model, background), place=place))

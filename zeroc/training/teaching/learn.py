@@ -68,7 +68,7 @@ def learn(
 ) -> Report:
     """Teach a primitive or a relation, whichever the examples show, and write the model to ``folder``."""
     model = _base(name, base, device)
-    marked_images = read_examples(examples, model, background)
+    marked_images = read_examples(examples, model, background, name)
     related, source = marked_images[0].related, examples if isinstance(examples, Path) else Path("memory")
     count = sum(one.holds if related else len(one.masks) for one in marked_images)
     if count < FEWEST:

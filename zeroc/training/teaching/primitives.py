@@ -24,7 +24,7 @@ from zeroc.training.teaching.near_misses import near_misses
 _SMOOTH: dict[str, Any] = {"chains": 2, "weights": Weights(contrast=0.15, kl=0.05, neg=0.15, em=0.02)}
 #: With a proposer, the energy mostly judges its guesses, so few steps run chains.
 _PROPOSING: dict[str, Any] = {"sampled": 0.1, "weights": _SMOOTH["weights"].model_copy(update={"margin": 2.0})}
-#: On curves, the contrast of guesses comes first.
+#: In a guessing domain, the contrast of guesses comes first.
 _CURVES: dict[str, Any] = {"chains": 1, "sampled": 0.05, "weights": Weights(graded=0.1)}
 #: The shares of the steps: first without the held-out images, and then with them.
 SHARES = (0.7, 0.3)
@@ -37,7 +37,7 @@ class PrimitiveTrainer:
         self.manifest: Manifest = replace(base.manifest, domain=base.domain).of_taught(name)
         sizes = base.manifest.architecture
         self.shared = _SMOOTH | (_PROPOSING if sizes.proposer else {}) if sizes.smooth else {}
-        self.shared = _CURVES if base.domain.curves else self.shared
+        self.shared = _CURVES if base.domain.guessing else self.shared
         self.name, self.upright, self.seed = name, upright, seed
         self.collages, usual, self.right = cast(TeachingPlan, base.domain.teaching())
         self.steps, self.done = usual if steps is None else steps, 0
@@ -90,7 +90,7 @@ class PrimitiveTrainer:
     @property
     def calibration(self) -> Calibration:
         """The word's calibration. Some made-up negatives are true instances, which would make every score unsure."""
-        if self.manifest.domain.curves:
+        if self.manifest.domain.guessing:
             return self.manifest.calibration[self.name]
         return self.manifest.calibration[self.name].model_copy(update={"temperature": 0.06})
 

@@ -28,6 +28,11 @@ def _interval(share: float, count: int) -> tuple[float, float]:
     return max(0, (share + spread / 2 - half) / (1 + spread)), (share + spread / 2 + half) / (1 + spread)
 
 
+def f1_interval(f1: float, cases: int) -> list[float]:
+    """F1 is no share of cases, but F1 / (2 - F1) is: the hits among hits, misses and false alarms."""
+    return [2 * each / (1 + each) for each in _interval(f1 / (2 - f1), cases)]
+
+
 def _of(passed: Sequence[bool] | np.ndarray) -> str:
     low, high = _interval(sum(passed) / len(passed), len(passed))
     return f"{sum(passed)} of {len(passed)} near misses ({low:.0%} to {high:.0%})"
@@ -49,8 +54,7 @@ def of_relation(name: str, groups: Sequence[str], passed: float, fooled: float, 
 
 def of_primitive(name: str, f1: float, apart: Sequence[MarkedImage], fired: Sequence[tuple[str, bool]]) -> Report:
     """Word a primitive's report."""
-    # F1 is no share of cases, but F1 / (2 - F1) is: the hits among hits, misses and false alarms.
-    low, high = (2 * each / (1 + each) for each in _interval(f1 / (2 - f1), sum(len(one.masks) for one in apart)))
+    low, high = f1_interval(f1, sum(len(one.masks) for one in apart))
     summary = f"F1 {f1:.2f} (95% interval {low:.2f} to {high:.2f}) on {len(apart)} held-out image(s)"
     summary += ", before it was trained on those too"
     kinds = ", ".join(dict.fromkeys(kind for kind, taken in fired if taken))

@@ -1,4 +1,4 @@
-"""Proposing parts on curves: the domain guesses masks, and the energies say what each is, if anything."""
+"""Proposing parts: the domain guesses masks, and the energies say what each is, if anything."""
 
 from collections.abc import Sequence
 from typing import cast
@@ -8,9 +8,7 @@ import numpy as np
 from zeroc.core.cells import Sets
 from zeroc.core.field import Field
 from zeroc.core.proposer import Candidate
-from zeroc.energy.curves.networks import CurveNetworks
 from zeroc.energy.curves.readings import SECOND_READING, readings
-from zeroc.energy.curves.shapes import Shapes, Support
 from zeroc.energy.parts import PartEnergy
 from zeroc.energy.proposals import LangevinProposer
 from zeroc.names import key
@@ -23,7 +21,7 @@ _DOUBTFUL = -6.5
 _UNRIVALLED = 2.5
 
 
-class CurveProposer(LangevinProposer):
+class GuessProposer(LangevinProposer):
     """Scores every guess as every primitive. It draws nothing at random."""
 
     def scored(self, field: Field) -> tuple[Sets, np.ndarray]:
@@ -31,7 +29,7 @@ class CurveProposer(LangevinProposer):
         return field.once(self, lambda: self._scored(field))
 
     def _scored(self, field: Field) -> tuple[Sets, np.ndarray]:
-        networks, guesses = cast(CurveNetworks, self.networks), self.manifest.domain.guesses(field)
+        networks, guesses = self.networks, self.manifest.domain.guesses(field)
         sets = Sets.of([each.cells for each in guesses])
         features, energies, turn = (
             networks.features(field),
@@ -39,8 +37,8 @@ class CurveProposer(LangevinProposer):
             sets.starts // _ENTRIES,
         )
         for own in (sets.take(np.flatnonzero(turn == number)) for number in np.unique(turn)):
-            shapes = Shapes.of(Support.bind(field.cells, features, own), features.new_ones(len(own.cell)))
-            energies.append(networks.primitive(shapes).cpu().numpy())
+            bound = networks.as_primitives(field.cells, features, own)
+            energies.append(bound(features.new_ones(len(own.cell))).cpu().numpy())
         logits = self.manifest.logits([word.name for word in self.primitives], np.concatenate(energies))
         return sets, np.minimum(logits, np.where([each.doubtful for each in guesses], SECOND_READING, np.inf)[:, None])
 
@@ -67,12 +65,12 @@ class CurveProposer(LangevinProposer):
         return sorted(found, key=lambda candidate: (candidate.cells.tolist(), candidate.primitive))
 
 
-class CurvePartEnergy(PartEnergy):
+class GuessPartEnergy(PartEnergy):
     """Starts each chain at the best guess that holds its seed."""
 
     def __init__(self, proposer: LangevinProposer, field: Field, name: str) -> None:
         super().__init__(proposer, field, name)
-        self._proposer, self._field = cast(CurveProposer, proposer), field
+        self._proposer, self._field = cast(GuessProposer, proposer), field
 
     def links(self) -> tuple[np.ndarray, np.ndarray]:
         (sets, logits), best = self._proposer.scored(self._field), np.full(len(self.cells), _DOUBTFUL)

@@ -1,11 +1,10 @@
-"""The objective for energies on curves.
+"""The objective for the energies of a guessing domain.
 
 Crisp masks are contrasted as logits: the proposer's guesses, and pairs of the right ones. Soft masks, and the ends
 of Langevin chains, are graded negatives: they lie above an instance in proportion to one less their IoU with it.
 """
 
 from collections.abc import Sequence
-from typing import cast
 
 import numpy as np
 import torch
@@ -13,9 +12,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from zeroc.core.cells import Cells, Sets
-from zeroc.energy.curves.networks import CurveNetworks
 from zeroc.energy.curves.primitives import TEMPERATURE
-from zeroc.energy.curves.shapes import Shapes, Support
 from zeroc.energy.layers import tensor
 from zeroc.energy.networks import Networks
 from zeroc.energy.proposals import NO_PAIRS
@@ -41,18 +38,18 @@ def _contrast(energy: Tensor, logits: Tensor) -> Tensor:
     return (both[0] - both[1]) * ~logits.isnan()
 
 
-class CurveObjective:
+class GuessObjective:
     """Computes every term for a batch. ``recipe.weights`` has a weight for each."""
 
     def __init__(self, networks: Networks, recipe: Recipe, batch: Sequence[Traced], rng: np.random.Generator) -> None:
-        self.networks, self.recipe, self.rng = cast(CurveNetworks, networks), recipe, rng
+        self.networks, self.recipe, self.rng = networks, recipe, rng
         self.batch = [each for each in batch if len(each.cells)]
         self.cells = Cells.join([each.cells for each in self.batch] or [batch[0].cells])
         self.firsts = np.cumsum([0, *(len(each.cells) for each in self.batch)])
         self.features, self.outcome = networks.encode(self.cells), Outcome()
 
     def __call__(self) -> Outcome:
-        self.outcome.terms["contrast"] = 0 * self.networks.primitive.flaw.weight.sum()
+        self.outcome.terms["contrast"] = 0 * next(self.networks.apart()[0].parameters()).sum()
         if any(len(each.guesses) for each in self.batch):
             self._guesses()
             self._graded()
@@ -71,9 +68,9 @@ class CurveObjective:
     def _crisp(self, chosen: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
         """Return the (guesses, primitives) energies and logits of some guesses of each example."""
         sets = self._sets([each.guesses[own] for each, own in zip(self.batch, chosen, strict=True)])
-        shapes = Shapes.of(Support.bind(self.cells, self.features, sets), self.features.new_ones(len(sets.cell)))
+        energy = self.networks.as_primitives(self.cells, self.features, sets)(self.features.new_ones(len(sets.cell)))
         logits = np.concatenate([each.logits[own] for each, own in zip(self.batch, chosen, strict=True)])
-        return self.networks.primitive(shapes), tensor(logits, self.features)
+        return energy, tensor(logits, self.features)
 
     def _note(self, names: Sequence[str], energy: Tensor, logits: Tensor) -> None:
         """Record what calibration counts: the masks whose label is plain."""
@@ -118,16 +115,15 @@ class CurveObjective:
     def _graded(self) -> None:
         rng, options, count = self.rng, self.recipe.composing, len(self.networks.primitives)
         whole = self._sets([np.full((self.recipe.chains, len(each.cells)), True) for each in self.batch])
-        support = Support.bind(self.cells, self.features, whole)
+        bound = self.networks.as_primitives(self.cells, self.features, whole)
         soft = [self._soft_mask(each) for each in self.batch for _ in range(self.recipe.chains)]
         masks = tensor(np.concatenate(soft), self.features)
         if rng.random() < self.recipe.sampled:
-            energies = self.networks.energies(
-                self.cells, self.features, whole, rng.integers(count, size=whole.count), NO_PAIRS
-            )
+            word = tensor(rng.integers(count, size=whole.count), masks)[:, None]
+            fixed = self.networks.as_primitives(self.cells, self.features.detach(), whole)
             generator = torch.Generator().manual_seed(int(rng.integers(2**63)))
             masks = langevin(
-                lambda state: energies(state).own,
+                lambda state: fixed(state).gather(1, word)[:, 0],
                 masks,
                 steps=int(rng.integers(2, 9)),
                 step_size=options.step_size,
@@ -146,7 +142,7 @@ class CurveObjective:
             overlaps = shared / (instances.sum(1) + mask.sum() - shared + 1e-6)
             overlap[number] = [overlaps[words == word].max(initial=0) for word in range(count)]
             usable.append(each.unknown @ mask < 0.5 * mask.sum() + 0.1)
-        energy = self.networks.primitive(Shapes.of(support, masks))
+        energy = bound(masks)
         wanted = tensor(_TRUE + _RISE * (1 - overlap) ** 0.8, energy)
         loss = F.smooth_l1_loss(energy, wanted, reduction="none", beta=0.5) * tensor(np.array(usable), energy)[:, None]
         self.outcome.terms["graded"] = (loss * tensor(0.15 + overlap, energy)).sum(1).mean()

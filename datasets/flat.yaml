@@ -1,0 +1,2 @@
+# Flat shapes in four colours, with a COCO file. See README.md.
+generator: flat

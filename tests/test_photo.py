@@ -1,0 +1,147 @@
+"""The photo model: on a mock of its detector, and once on the real one."""
+
+import ast
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from drawings import ROOT
+from mock_detector import photograph
+from PIL import Image
+from skimage import data
+
+import zeroc
+from zeroc.domains.photo import colours, detector
+from zeroc.domains.photo.words import COLOURS
+
+RIDER = {"parts": {"rider": "person", "mount": "horse"}, "relations": [["rider", "above", "mount"]]}
+FIELD = photograph(
+    ("person", 2, 10, 19, 17), ("horse", 20, 4, 40, 30), ("person", 30, 50, 50, 56), ("dining_table", 45, 60, 55, 75)
+)
+
+
+def two(first, relation, second):
+    return {"parts": {"a": first, "b": second}, "relations": [["a", relation, "b"]]}
+
+
+def test_nouns_and_a_relation_are_a_concept(owl):
+    found = zeroc.detect(FIELD, RIDER, model="photo")
+    (instance,) = found.instances
+    assert [part.box for part in instance.parts.values()] == [(2, 10, 19, 17), (20, 4, 40, 30)]
+    assert found.to_json()["nouns"] == ["person", "horse"]
+    assert not zeroc.detect(FIELD, two("horse", "above", "person"), model="photo").present
+
+
+@pytest.mark.parametrize(
+    ("concept", "count"),
+    [
+        ("dining_table", 1),
+        ("Dining Table", 1),
+        ("person", 2),
+        (two("person", "left_of", "dining_table"), 2),
+        (two("horse", "larger", "person or dining_table"), 3),
+        (two("person", "same_color", "person"), 1),
+        ({"parts": {"a": ["blue", "dining_table"]}}, 1),
+        ({"parts": {"a": ["red", "dining_table"]}}, 0),
+        ({"parts": {"people": {"is": "person", "count": 2}, "trucks": {"is": "fire_truck", "count": 0}}}, 1),
+        ({"parts": {"a": "orange"}}, 0),
+        ("House", 0),
+    ],
+    ids=str,
+)
+def test_any_name_is_a_noun_and_the_computed_words_apply(owl, concept, count):
+    assert len(zeroc.detect(FIELD, concept, model="photo").instances) == count
+
+
+def test_a_users_file_is_a_sub_concept_and_no_noun(owl, tmp_path):
+    zeroc.save_concept(zeroc.Concept.from_dict(RIDER | {"name": "Rider"}), tmp_path / "Rider.yaml")
+    found = zeroc.detect(FIELD, two("Rider", "left_of", "dining_table"), model="photo", library=[tmp_path])
+    assert list(found.instances[0].parts["a"].parts) == ["rider", "mount"] and "rider" not in owl.asked
+    assert found.nouns == ("person", "horse", "dining_table")
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "nouns"),
+    [
+        ("How many people are there?", "2", ["person"]),
+        ("Is there a person above a horse?", "yes", ["person", "horse"]),
+        ("How many dining tables are there?", "1", ["dining_table"]),
+        ("Are there any fire trucks?", "no", ["fire_truck"]),
+        ("What color is the dining table?", "blue", ["dining_table"]),
+    ],
+)
+def test_questions(owl, question, answer, nouns):
+    found = zeroc.ask(FIELD, question, model="photo")
+    assert (found.answer, found.to_json()["nouns"]) == (answer, nouns)
+
+
+def test_a_picture_is_encoded_once_and_no_noun_changes_another(owl):
+    alone = zeroc.detect(FIELD, "horse", model="photo").instances[0].score
+    assert zeroc.classify(FIELD, [RIDER, "fire_truck"], model="photo").nouns == ("person", "horse", "fire_truck")
+    zeroc.ask(FIELD, "Is there a zebra?", model="photo")
+    assert zeroc.detect(FIELD, RIDER, model="photo").instances[0].parts["mount"].score == pytest.approx(alone)
+    assert owl.encoded == 1
+
+
+def test_a_misspelling_shows(owl, cli):
+    Image.fromarray(FIELD).save("field.png")
+    assert "asked the detector for: hrose" in cli("detect", "hrose", "field.png", "--model", "photo").err
+    Path("Big.yaml").write_text("parts: {a: [shiny, horse]}")
+    refused = cli("detect", "Big.yaml", "field.png", "--model", "photo")
+    assert refused.code == 2 and 'several nouns, "shiny" and "horse"' in refused.err
+    assert "photo" in cli("learn", "Saddle", "field.png", "--base", "photo", "-o", "out").err
+
+
+def test_an_acquired_concept_is_present_in_its_picture(owl):
+    concept = zeroc.acquire(FIELD, model="photo").concept
+    assert {"person", "horse"} <= {word.name for words in concept.parts.values() for word in words}
+    assert zeroc.detect(FIELD, concept, model="photo").present
+
+
+def test_each_colour_word_names_its_own_colour():
+    pixels = np.asarray([[Image.new("RGB", (1, 1), name).getpixel((0, 0)) for name in COLOURS[:-1]]], np.uint8)
+    assert colours.named(np.append(pixels, [[[120, 72, 30]]], 1).astype(np.uint8)).tolist() == list(range(11))
+
+
+def test_the_model_is_built_from_the_protocols_alone():
+    modules = {
+        node.module.split(".")[1]
+        for path in (ROOT / "zeroc/domains/photo").glob("*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("zeroc.")
+    }
+    assert not modules & {"search", "tasks", "io", "graphs", "reasoning", "training"}
+
+
+def test_offline_it_fails_in_one_line_for_any_number_of_pictures(tmp_path):
+    pytest.importorskip("transformers")
+    Image.fromarray(FIELD).save(tmp_path / "a.png")
+    environment = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub"), detector.SOURCE: ""}
+    command = [sys.executable, "-m", "zeroc", "detect", "horse", "a.png", "a.png", "--model", "photo"]
+    run = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    (line,) = run.stderr.splitlines()
+    assert run.returncode and "go online once" in line and detector.SOURCE in line
+
+
+def test_the_real_detector_finds_a_cup_on_its_saucer_from_the_hub_and_from_a_folder(monkeypatch):
+    pytest.importorskip("transformers")
+    try:
+        folder = detector.folder_of(detector.USUAL)
+    except OSError as error:
+        pytest.skip(f"the detector cannot be downloaded: {error}")
+    monkeypatch.setenv(detector.SOURCE, folder)
+    coffee = data.coffee()
+    (instance,) = zeroc.detect(coffee, two("saucer", "larger", "cup"), model="photo").instances
+    assert instance.parts["b"].mask[140, 290] and not instance.parts["b"].mask[330, 120]
+    assert zeroc.ask(coffee, "Is there a spoon?", model="photo").answer == "yes"
+    assert not zeroc.detect(coffee, "giraffe", model="photo").present
+    detector._loaded.cache_clear()
+
+
+def test_a_figure_outlines_boxes_so_that_the_photograph_shows(owl):
+    parts = zeroc.draw(zeroc.detect(FIELD, RIDER, model="photo")).axes[1]
+    assert [text.get_text() for text in parts.texts] == ["person", "horse"] and len(parts.patches) == 2
+    assert np.allclose(parts.images[0].get_array(), FIELD / 255)

@@ -1,0 +1,189 @@
+"""The domain of labelled pictures: a finder outlines things, and each gets a small lattice of cells about it."""
+
+import dataclasses
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+import numpy as np
+from PIL import Image as Pillow
+from pydantic import Field as Option
+from pydantic import PrivateAttr
+from scipy import ndimage
+
+from zeroc.core.cells import Cells, Sets
+from zeroc.core.computed import Computed
+from zeroc.core.domain import Background, Domain, Image
+from zeroc.core.examples import Example, TeachingPlan
+from zeroc.core.field import Field
+from zeroc.core.proposer import Candidate, Guess
+from zeroc.domains.pictures import shrink
+from zeroc.domains.supplied.parts import BOX_WORDS
+
+if TYPE_CHECKING:
+    from zeroc.domains.labelled.finder import ThingFinder
+
+#: Things are outlined at this many times the finder's side; and so many of the largest are kept.
+FINE, MAX_THINGS = 2, 300
+#: A lattice spans this many times its thing.
+_MARGIN = 1.25
+
+
+class _Lattice(NamedTuple):
+    """The square about one thing."""
+
+    top: float
+    left: float
+    pitch: float
+    across: int
+
+    @classmethod
+    def about(cls, place: tuple[slice, ...], count: int) -> "_Lattice":
+        (top, bottom), (left, right) = ((each.start, each.stop) for each in place)
+        side = _MARGIN * max(bottom - top, right - left, 3)
+        return cls((top + bottom - side) / 2, (left + right - side) / 2, side / count, count)
+
+    def sampled(self, layer: Pillow.Image) -> np.ndarray:
+        """Average an image in each cell. Past its edge it is black."""
+        box = (self.left, self.top, self.left + self.across * self.pitch, self.top + self.across * self.pitch)
+        fine = layer.transform((3 * self.across,) * 2, Pillow.Transform.EXTENT, box, Pillow.Resampling.BILINEAR)
+        return np.asarray(fine.reduce(3))
+
+    def under(self, mask: np.ndarray) -> np.ndarray:
+        """Mark the cells under a mask, however thin it is."""
+        cover = self.sampled(Pillow.fromarray(mask * np.uint8(255)))
+        return cover >= max(1, cover.max() / 2) if cover.any() else np.ones(cover.shape, bool)
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledField(Field):
+    """Keeps each thing's lattice and outline, and the masks of its cells that are worth scoring."""
+
+    lattices: Sequence[_Lattice] = ()
+    outlines: Sequence[np.ndarray] = ()
+    masks: Sequence[np.ndarray] = ()
+
+    def boxes(self, sets: Sets) -> np.ndarray:
+        low = high = self.cells.position.round().astype(np.int64)
+        places, scale = ndimage.find_objects(self.owner + 1, len(self.cells)), np.divide(self.shape, self.owner.shape)
+        if owning := [number for number, place in enumerate(places) if place]:
+            edges = np.array([[(each.start, each.stop) for each in places[number]] for number in owning])
+            low, high = low.copy(), high.copy()
+            low[owning], high[owning] = (edges[..., 0] * scale).round(), (edges[..., 1] * scale).round() - 1
+        return np.column_stack([sets.boxes(self.cells, low)[:, :2], sets.boxes(self.cells, high)[:, 2:]])
+
+
+class _Boxes(Computed):
+    words, stand_ins = tuple(BOX_WORDS), {}
+
+    def find(self, field: Field, kinds: Collection[str]) -> tuple[Field, list[Candidate]]:
+        return field, []
+
+
+def _spoiled(mask: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    """Make masks that are nearly a thing's, and masks that are far from it."""
+    y, x = np.indices(mask.shape) / len(mask) - 0.5
+    way, shift = rng.uniform(0, 7), rng.integers(-4, 5, 2)
+    cut = mask & (np.cos(way) * x + np.sin(way) * y < rng.uniform(-0.15, 0.3))
+    return [cut, ndimage.shift(mask, shift, order=0), ndimage.binary_dilation(mask, iterations=int(rng.integers(1, 4)))]
+
+
+class Labelled(Domain):
+    """Its energies read a thing's colours, with some of what lies around it, at one size whatever its own."""
+
+    kind, pictures, planes, segmented, guessing = "labelled", True, 4, False, True
+
+    #: The finder sees the picture at this longer side. A thing should be 5 to 80 pixels across at that.
+    side: int = Option(default=192, ge=32, le=1024)
+    #: The cells along a lattice.
+    cells: int = Option(default=12, ge=6, le=32)
+    #: Whether it is that of a taught primitive, which looks through its base's finder.
+    taught: bool = False
+
+    _finder: Any = PrivateAttr(None)
+
+    @property
+    def oriented(self) -> bool:
+        return True
+
+    def finder(self) -> "ThingFinder | None":
+        from zeroc.domains.labelled.finder import ThingFinder
+
+        return None if self.taught else ThingFinder(self.side)
+
+    def _found(self, picture: np.ndarray) -> list[np.ndarray]:
+        labels = self._finder.outlines(picture)
+        areas = np.bincount(labels.ravel())[1:]
+        return [labels == 1 + n for n in np.sort(np.argsort(-areas, kind="stable")[:MAX_THINGS]) if areas[n] >= 9]
+
+    def encode(self, image: Image, background: Background = None) -> Field:
+        picture = shrink(image.array, FINE * self.side)
+        return self._field(image, picture, self._found(picture))
+
+    def training_field(self, example: Example) -> Field:
+        """Add the true parts that the finder missed, a box at random, and spoiled masks of them all."""
+        picture, rng = example.image, np.random.default_rng(int(example.image.sum()))
+        found = self._found(picture)[: 4 + 2 * len(example.parts)]
+        missed = [part.mask for part in example.parts if part.mask.any() and _best(part.mask, found) is None]
+        (top, left), box = rng.integers(picture.shape[:2]), np.zeros(picture.shape[:2], bool)
+        box[top : top + rng.integers(4, 60), left : left + rng.integers(4, 60)] = True
+        field = self._field(Image("", picture), picture, [*found, *missed, box])
+        spoiled = [np.stack([own[0], *_spoiled(own[0], rng)]) for own in field.masks]
+        return dataclasses.replace(field, masks=spoiled)
+
+    def _field(self, image: Image, picture: np.ndarray, outlines: list[np.ndarray]) -> LabelledField:
+        count, owner, source = self.cells, np.full(picture.shape[:2], -1, np.int32), Pillow.fromarray(picture)
+        places = [ndimage.find_objects(each.astype(np.uint8))[0] for each in outlines]
+        lattices = [_Lattice.about(place, count) for place in places]
+        masks = [lattice.under(outline) for lattice, outline in zip(lattices, outlines, strict=True)]
+        for number, (lattice, outline, mask) in enumerate(zip(lattices, outlines, masks, strict=True)):
+            nearest = ndimage.distance_transform_edt(~mask, return_distances=False, return_indices=True)
+            rows, columns = (
+                ((np.argwhere(outline) + 0.5 - lattice[:2]) / lattice.pitch).astype(int).clip(0, count - 1).T
+            )
+            owner[outline] = (number * count + nearest[0][rows, columns]) * count + nearest[1][rows, columns]
+        scale, spot = max(image.array.shape[:2]) / max(owner.shape), np.indices((count, count)).reshape(2, -1).T
+        frames = np.reshape([each[:3] for each in lattices], (-1, 3)).repeat(count**2, 0)
+        colours = np.reshape([each.sampled(source) for each in lattices], (-1, 3)) / 64 - 2
+        planes = np.column_stack([colours, np.log(frames[:, 2] * count / max(owner.shape)) + 2]).astype(np.float32)
+        spots, pitch = np.tile(spot, (len(lattices), 1)), (scale * frames[:, 2]).astype(np.float32)
+        position = (scale * frames[:, :2] + (spots + 0.5) * pitch[:, None] - 0.5).astype(np.float32)
+        cells = Cells(planes, spots, np.arange(len(lattices)).repeat(count**2), position, pitch, 0 * pitch)
+        typical = tuple(int(value) for value in np.median(picture[::4, ::4], (0, 1)))
+        kept: dict[str, Any] = {"lattices": lattices, "outlines": outlines, "masks": [mask[None] for mask in masks]}
+        return LabelledField(image.source, image.array, cells, owner, typical, False, **kept)
+
+    def guesses(self, field: Field) -> list[Guess]:
+        own = zip(field.cells.starts, cast(LabelledField, field).masks, strict=True)
+        return [Guess(start + np.flatnonzero(mask)) for start, masks in own for mask in masks if mask.any()]
+
+    def true_cells(self, field: Field, example: Example) -> tuple[np.ndarray, np.ndarray]:
+        """A part lies in the lattice of the thing whose outline is most like it."""
+        own, under = (
+            cast(LabelledField, field),
+            np.zeros((len(example.parts), len(field.cells.sizes), self.cells**2), bool),
+        )
+        for row, part in zip(under, example.parts, strict=True):
+            if (number := _best(part.mask, own.outlines)) is not None:
+                row[number] = own.lattices[number].under(part.mask).ravel()
+        return (flat := under.reshape(len(under), len(field.cells))), flat
+
+    def computed(self) -> Computed:
+        return _Boxes()
+
+    def teaching(self) -> TeachingPlan:
+        from zeroc.domains.labelled.generators import LabelledCollages
+
+        return TeachingPlan(LabelledCollages, 300, 0.75)
+
+    def of_taught(self) -> "Labelled":
+        return self.model_copy(update={"taught": True})
+
+
+def _best(mask: np.ndarray, outlines: Sequence[np.ndarray]) -> int | None:
+    """Return the outline that has the greatest IoU with a mask, if that is over a half."""
+    shared, size = np.array([np.count_nonzero(each[mask]) for each in outlines]), np.count_nonzero(mask)
+    overlaps = [
+        own / (size + np.count_nonzero(each) - own) if own else 0 for own, each in zip(shared, outlines, strict=True)
+    ]
+    return int(np.argmax(overlaps)) if max(overlaps, default=0) > 0.5 else None

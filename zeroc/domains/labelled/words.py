@@ -1,0 +1,6 @@
+"""Its learned words are those of a user's labels. Relations between boxes come with every model."""
+
+from zeroc.domains.boxes import words as boxes
+
+WORDS = ()
+COMPUTED = tuple(word for word in boxes.WORDS if word.name != "same_color")

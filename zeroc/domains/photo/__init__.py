@@ -1,0 +1,1 @@
+"""Photographs, through an open-vocabulary detector."""

@@ -1,0 +1,52 @@
+"""The ``photo`` model: a domain, a proposer and predicates, as a user's own would be."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+from pycocotools.mask import iou
+from scipy.special import logit
+
+from zeroc import Candidate, Field, Model, Proposer
+from zeroc.core.predicate import Scorer
+from zeroc.domains.boxes.definitions import BOX_RELATIONS, BoxScorer, without_colour
+from zeroc.domains.photo.colours import ColourScorer
+from zeroc.domains.photo.domain import Photographs
+from zeroc.domains.photo.words import COLOURS, COMPUTED, NOUNS
+from zeroc.domains.supplied.domain import SuppliedField
+
+#: The detector's scores run low. This one becomes 0.5, and a box that overlaps a better one by so much is dropped.
+_THRESHOLD, _OVERLAP = 0.08, 0.4
+#: How much steeper the logit is made, and the least that a candidate has.
+_STEEPER, _DOUBTFUL = 2.0, -2.5
+
+
+def _area(box: np.ndarray) -> np.ndarray:
+    return (box[..., 2:4] - box[..., :2] + 1).prod(-1)
+
+
+class Nouns(Proposer):
+    """Asks the detector for each noun apart, so that no noun changes another's boxes."""
+
+    def propose(self, fields: Sequence[Field], seed: int) -> list[list[Candidate]]:
+        return [self.named(field, [word.name for word in self.primitives]) for field in fields]
+
+    def named(self, field: Field, nouns: Sequence[str]) -> list[Candidate]:
+        (owl, encoding), extents = cast(SuppliedField, field).labels, cast(SuppliedField, field).extents
+        boxes, found = np.hstack([extents[:, :2], extents[:, 2:] - extents[:, :2] + 1]).astype(float), []
+        for noun, logits in zip(nouns, _STEEPER * (owl.logits(encoding, nouns).T - logit(_THRESHOLD)), strict=True):
+            order, kept = np.argsort(-logits, kind="stable")[: (logits > _DOUBTFUL).sum()], list[int]()
+            overlaps = iou(boxes[order], boxes[order], [0] * len(order))
+            for place in range(len(order)):
+                kept += [place] * bool((overlaps[place, kept] <= _OVERLAP).all())
+            found += [Candidate(noun, np.array([cell]), float(logits[cell])) for cell in order[kept]]
+        return found
+
+
+_SCORERS: dict[str, Scorer] = {
+    **{name: BoxScorer(without_colour(holds)) for name, holds in BOX_RELATIONS.items()},
+    **{name: ColourScorer(number) for number, name in enumerate(COLOURS)},
+    "larger": BoxScorer(lambda a, b: _area(a) > _area(b)),
+    "same_color": ColourScorer(),
+}
+MODEL = Model("photo", Photographs(), [Nouns(*NOUNS)], [word.scored_by(_SCORERS[word.name]) for word in COMPUTED])
