@@ -21,7 +21,8 @@ SQUARE = {
     "relations: [[a, touches, b], [b, meets, c], [none, crosses, a]]",
     "nested": "parts: {ladder: Ladder, mark: Plus}\nrelations: [[ladder, non_overlap, mark]]",
 }
-SPOKES = "parts: {rim: Circle, spokes: {is: Line, count: 3}}\nrelations: [[spokes, from_centre, rim], [spokes, ends_on, rim]]"
+SPOKES = "parts: {rim: Circle, spokes: {is: Line, count: 3}}\n"
+SPOKES += "relations: [[spokes, from_centre, rim], [spokes, ends_on, rim]]"
 
 
 def written(folder, name, text):

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
@@ -11,12 +12,15 @@ from drawings import LETTERS
 import zeroc
 from zeroc.reasoning import llm
 
+pytest.importorskip("openai")
+PROGRAM = "count(Object, lambda x: line(x) and vertical(x))"
+DRAFT = "<program>count(Object, lambda x: line(x))</program>"
 GOOD = "Count them.\n<program>count(Object, lambda x: line(x) and vertical(x</program>"
 
 
 @pytest.fixture
 def server(monkeypatch, tmp_path):
-    """Serve ``replies`` in turn: text, a status code, raw bytes, or None to stall."""
+    """Serve ``replies`` in turn: content, a choice, (status, message, headers), raw bytes, or None to stall."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -31,14 +35,14 @@ def server(monkeypatch, tmp_path):
             if reply is None:
                 done.wait(5)
                 return
-            self.send_response(reply if isinstance(reply, int) else 200)
-            self.send_header("Location", "/elsewhere")
+            status, told, headers = (*reply, {})[:3] if isinstance(reply, tuple) else (200, "", {})
+            choice = reply if isinstance(reply, dict | bytes) else {"message": {"content": reply}}
+            self.send_response(status)
+            for name, value in ({"Location": "/elsewhere", "Content-Type": "application/json"} | headers).items():
+                self.send_header(name, value)
             self.end_headers()
-            self.wfile.write(
-                reply
-                if isinstance(reply, bytes)
-                else json.dumps({"choices": [{"message": {"content": reply}}]}).encode()
-            )
+            body = {"choices": [choice]} if status == 200 else {"error": {"message": told}}
+            self.wfile.write(reply if isinstance(reply, bytes) else json.dumps(body).encode())
 
         def log_message(self, *_):
             pass
@@ -47,11 +51,16 @@ def server(monkeypatch, tmp_path):
         root = SimpleNamespace(text=sentence.split()[0], pos_="VERB")
         return [SimpleNamespace(text=word, dep_="dep", head=root, children=[root]) for word in sentence.split()]
 
+    llm._chat.cache_clear()
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    monkeypatch.setenv("OPENAI_API_KEY", "for another server")
     monkeypatch.setattr(llm, "_spacy", lambda name: parse)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     mock, done = ThreadingHTTPServer(("127.0.0.1", 0), Handler), threading.Event()
     mock.requests, mock.replies, mock.url = [], [], f"http://127.0.0.1:{mock.server_port}/v1"
+    mock.waits = waits
     threading.Thread(target=mock.serve_forever, args=(0.01,), daemon=True).start()
     yield mock
     done.set()
@@ -88,16 +97,18 @@ def test_it_resamples_until_a_program_suits_the_model_and_then_caches(server, mo
     ("replies", "cause"),
     [
         (["<program>1 + 1</program>"] * 5, "no valid program in 5 tries"),
-        ([500], "answered 500"),
-        ([302], "answered 302"),
+        ([(500, "out of\nmemory")] * 4, "answered 500: out of memory"),
+        ([(401, "bad key")], "answered 401: bad key"),
+        ([(400, "the prompt is too long")], "answered 400: the prompt is too long"),
+        ([(302, "")], "answered 302"),
         ([b"<html>"], "did not send a chat completion"),
-        ([None], "--llm-timeout"),
+        ([None] * 4, "--llm-timeout"),
     ],
 )
 def test_a_failing_server_gets_one_line(server, replies, cause):
     server.replies = list(replies)
     with pytest.raises(zeroc.ZeroCError, match=cause):
-        ask(server, timeout=0.2 if replies == [None] else 30)
+        ask(server, timeout=0.2 if replies[0] is None else 30)
     assert len(server.requests) == len(replies)
 
 
@@ -107,3 +118,73 @@ def test_the_command_uses_a_server_only_when_one_is_named(server, cli, tmp_path)
     assert cli("ask", "Tally the uprights", "h.json").code == 2 and not server.requests
     assert cli("ask", "Tally the uprights", "h.json", "--llm", server.url, "--json").records[0]["answer"] == "2"
     assert "not an http" in cli("ask", "Tally the uprights", "h.json", "--llm", "localhost").err
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"```python\n{PROGRAM}\n```",
+        f"<program>\n```\n{PROGRAM}\n```\n</program>",
+        f"<program>`{PROGRAM}`</program>",
+        f"<think>Perhaps {DRAFT}.</think>{GOOD}",
+        f"Perhaps {DRAFT}.</think>\n```{PROGRAM}```",
+        [
+            {"type": "thinking", "thinking": DRAFT},
+            {"type": "text", "text": GOOD[:20]},
+            {"type": "text", "text": GOOD[20:]},
+        ],
+    ],
+)
+def test_fences_reasoning_and_parts_are_read(server, reply):
+    server.replies = [reply]
+    assert ask(server).program == PROGRAM and server.requests[0][1] is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        ({"message": {"content": DRAFT}, "finish_reason": "length"}, "was cut off"),
+        ("<program>count(Object, lambda x: line(x", "ends within its program"),
+        (f"{DRAFT} No: <program>count(Object, lambda x: line(x", "ends within its program"),
+        (f"<think>Perhaps {DRAFT}, but", "ends within its reasoning"),
+        (f"<think>{DRAFT}</think>I give up.", "no <program>"),
+        ({"message": {"content": None, "reasoning_content": DRAFT}}, "no <program>"),
+    ],
+)
+def test_an_unfinished_reply_is_neither_run_nor_cached(server, reply, cause):
+    server.replies = [reply] * 5 + [reply, GOOD]
+    with pytest.raises(zeroc.ProgramError, match=cause):
+        ask(server)
+    assert ask(server).answer == "2" and not server.replies
+    assert (server.requests[-1][2]["max_tokens"] > 512) == (cause == "was cut off")
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_busy_server_is_asked_again_when_it_says(server, status):
+    server.replies = [(status, "busy", {"Retry-After": "7"}), GOOD]
+    assert ask(server).answer == "2" and sum(server.waits) == pytest.approx(7, abs=0.2)
+
+
+def test_options_that_a_server_rejects_are_left_out_from_then_on(server):
+    server.replies = [
+        (400, "'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."),
+        (400, "'temperature' does not support 0.6 with this model."),
+        "No idea.",
+        GOOD,
+    ]
+    assert ask(server).answer == "2"
+    assert set(server.requests[-1][2]) == {"model", "messages", "top_p", "seed", "max_completion_tokens"}
+
+
+def test_one_failed_question_stops_no_other(server, cli, tmp_path):
+    server.replies = [(400, "not that one"), GOOD]
+    translator = zeroc.LanguageModel(server.url)
+    failed, answered = zeroc.ask_all(LETTERS["Hshape"], ["One", "Two"], model="exact", llm=translator)
+    assert "not that one" in failed.error and answered.answer == "2"
+
+    thing = {"size": "large", "color": "red", "material": "metal", "shape": "cube", "3d_coords": [0, 0, 0]}
+    (tmp_path / "scenes.json").write_text(json.dumps({"scenes": [{"image_index": 0, "objects": [thing]}]}))
+    (tmp_path / "q.json").write_text(json.dumps({"questions": [{"image_index": 0, "question": q} for q in "AB"]}))
+    server.replies = [*[(503, "down")] * 4, "<program>count(Object, lambda x: big(x))</program>"]
+    run = cli("ask", "--questions", "q.json", "scenes.json", "--llm", server.url, "--json")
+    assert run.code == 1 and "503: down" in run.records[0]["error"] and run.records[1]["answer"] == "1"

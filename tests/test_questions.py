@@ -70,7 +70,7 @@ def test_the_families_of_question(question, answer):
     ("question", "cause"),
     [
         ("How many cubs are there?", 'character 10: "cubs" is not a known word; did you mean "cubes"?'),
-        ("Are there 2 cubes?", '"2"'),
+        ("Are there 2.5 cubes?", '"5"'),
         ("How many cubes than spheres?", 'character 16: "than" does not fit'),
         ("Is there a", "cannot end"),
         ("What color is it?", '"it" refers to nothing'),

@@ -63,9 +63,9 @@ def test_a_generator_draws_a_concept_that_holds_or_refuses(tmp_path, word):
 def test_a_suggestion_is_close_and_valid_there():
     assert hint("paralel", ["parallel"]) and hint("Lnie", ["Line"]) and not hint("closest", ["pluses"])
     with pytest.raises(zeroc.ProgramError, match='did you mean "horizontal"'):
-        zeroc.ask(F, "How many horizontl lines are there?", model="exact")
+        zeroc.ask(F, "How many horzontl lines are there?", model="exact")
     with pytest.raises(zeroc.ProgramError) as raised:
-        zeroc.ask(F, "Is there a line closest to a line?", model="exact")
+        zeroc.ask(F, "Is there a line reflected in a line?", model="exact")
     assert "did you mean" not in str(raised.value)
 
 

@@ -116,6 +116,10 @@ class Field:
         """Return the box of each set in the image, and its colour, as ``Sets.boxes`` does."""
         return sets.boxes(self.cells, self.cells.position.round().astype(np.int64))
 
+    def places(self, sets: Sets) -> tuple[np.ndarray, tuple[int, ...]]:
+        """Return where each set is seen, as a box; and the height and width of that view."""
+        return self.boxes(sets)[:, :4].astype(float), self.shape
+
     def canvas(self, sets: Sets) -> tuple[np.ndarray, np.ndarray]:
         """Return the picture from which words are read, and the (sets, h, w) masks that span it."""
         return self.image.astype(np.float32), np.array([self.mask(cells) for cells in sets.unpack()], np.float32)

@@ -91,6 +91,9 @@ class Predicate:
     proposed: bool = False
     #: For a primitive: whether its proposer also finds any other noun that a concept or a question names.
     open: bool = False
+    #: Looser names, which give way to every other word. One that several words have means any of those of one
+    #: category, and all those of different ones.
+    nicknames: tuple[str, ...] = ()
 
     @property
     def on_demand(self) -> bool:

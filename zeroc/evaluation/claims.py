@@ -78,7 +78,7 @@ class Pairs(OnCoco):
         scene, kinds, same = zeroc.scene(file, zeroc.load_parts(coco.path)), [kind for kind, _ in things], []
         for claim in self.claims(kinds, kinds):
             found = zeroc.detect(scene, claim.concept, max_instances=len(things) ** 2).instances
-            boxes = {frozenset(tuple(part.box) for part in each.parts.values()) for each in found}
+            boxes = {frozenset(part.box for part in each.parts.values()) for each in found}
             same.append(boxes == claim.pairs(things))
         return {"pictures with every instance right": float(all(same))}
 

@@ -10,6 +10,7 @@ from zeroc.evaluation.claims import Claims, Pairs, Patterns
 from zeroc.evaluation.corpora import Described, MinedTasks, Planted
 from zeroc.evaluation.drawings import FewShot, Members, Turned, Written
 from zeroc.evaluation.energies import Slope, Steering
+from zeroc.evaluation.everyday import Everyday, Reads
 from zeroc.evaluation.generalisation import Extension, Ground
 from zeroc.evaluation.learning import Learn
 from zeroc.evaluation.objects import Ladders, Naming, RandomConcepts, Timed
@@ -37,6 +38,8 @@ AnyTrial = Annotated[
     | Turned
     | Transfer
     | Ask
+    | Reads
+    | Everyday
     | Synonyms
     | Ground
     | Extension

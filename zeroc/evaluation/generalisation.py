@@ -1,21 +1,26 @@
 """NeSyCoCo's trials of new combinations: ReaSCAN's commands, and CLEVR's Ref, Puzzle and RPM."""
 
+import re
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
+from zeroc.core.predicate import Predicate, Vocabulary, by_key
 from zeroc.domains.tabletop import extensions
 from zeroc.domains.tabletop.generators import Clevr
 from zeroc.domains.tileworld import files as reascan_files
 from zeroc.domains.tileworld.generators import Reascan
+from zeroc.domains.tileworld.words import WORDS as REASCAN_WORDS
 from zeroc.errors import InputError, ProgramError, UsageError
 from zeroc.evaluation.metrics import iou
 from zeroc.evaluation.trial import Measures, Setup, Trial
 from zeroc.files import read_json
 from zeroc.io.recipes import DataRecipe
 from zeroc.reasoning.asking import Asker
+from zeroc.reasoning.grammar import translate
+from zeroc.reasoning.phrases import Phrasebook
 from zeroc.reasoning.program import OperatorsName
 from zeroc.settings import Settings
 
@@ -35,6 +40,15 @@ def _examples(path: Path, split: str | None) -> list[Any]:
     return [example for place, example in found if split is None or place.startswith(f"{path}#{split}[")]
 
 
+_PLAIN_SIZES = Phrasebook(Vocabulary("", by_key([*REASCAN_WORDS, Predicate("small"), Predicate("big")])))
+
+
+def _as_published(command: str) -> str:
+    """Write a program in which sizes are words of one object, and every other object is an iota."""
+    plain = re.sub(r"^(walk to|push|pull)|(while \w+|cautiously|hesitantly)$", "", command.replace(",", " "))
+    return str(translate("find " + re.sub(r"\ba\b", "the", plain), _PLAIN_SIZES))
+
+
 class Ground(Trial):
     """How often a command's text leads to its object."""
 
@@ -42,6 +56,8 @@ class Ground(Trial):
     model: str = "reascan"
     data: ReascanFile | DataRecipe
     operators: OperatorsName = "nesycoco"
+    #: Whether each command is first written as NeSyCoCo writes it, with ``small(x)`` and ``big(x)``.
+    programs: bool = False
 
     @property
     def credit(self) -> str:
@@ -70,7 +86,10 @@ class Ground(Trial):
         reader, (command, things, target) = setup.reader(self.model), self._case(setup, index)
         asker = Asker(setup.resolver(reader), self.operators)
         try:
-            answer = asker.answer(asker.question(command), reascan_files.placed_scene(reader.model, "", things))
+            answer = asker.answer(
+                asker.program(_as_published(command)) if self.programs else asker.question(command),
+                reascan_files.placed_scene(reader.model, "", things),
+            )
         except (ProgramError, InputError):
             return {"accuracy": 0.0}
         return {"accuracy": float(answer.pointed == target)}

@@ -13,7 +13,7 @@ from zeroc.errors import InputError, ProgramError
 from zeroc.evaluation.metrics import moments
 from zeroc.evaluation.questions import Ask
 from zeroc.evaluation.trial import Measures, Setup
-from zeroc.reasoning.program import Call, Node, renamed, walk
+from zeroc.reasoning.nodes import Call, Node, renamed, walk
 
 #: The most occurrences that each level replaces.
 LEVELS = {"unchanged": 0, "easy": 1, "medium": 3, "hard": 10**6}

@@ -56,8 +56,7 @@ def _are_boxes(image: np.ndarray, parts: Sequence[Part]) -> bool:
 def _draw_boxes(axes: Axes, instances: Sequence[Instance]) -> None:
     for instance in instances:
         for colour, part in zip(cycle(PART_COLOURS), instance.parts.values(), strict=False):
-            for leaf in (leaf for leaf in _leaves(part) if len(leaf.pixels)):
-                top, left, bottom, right = leaf.box
+            for leaf, (top, left, bottom, right) in ((leaf, leaf.box) for leaf in _leaves(part) if leaf.box):
                 corner, size = (left - 0.5, top - 0.5), (right - left + 1, bottom - top + 1)
                 axes.add_patch(Rectangle(corner, *size, fill=False, edgecolor=colour, linewidth=2))
                 label = {"boxstyle": "square,pad=0.1", "fc": "white", "ec": colour}

@@ -7,8 +7,8 @@ import numpy as np
 
 from zeroc.core.parts import Part
 from zeroc.reasoning.executor import Run
+from zeroc.reasoning.nodes import Amount, Choice, Describe, Node, Quantifier, answers_with_word, is_number
 from zeroc.reasoning.operators import NeSyCoCo
-from zeroc.reasoning.program import Describe, Node, Quantifier
 from zeroc.search.counting import count_chances
 from zeroc.search.results import Result
 
@@ -67,13 +67,25 @@ class Answer(Result):
         }
 
 
+def _counts(number: Node) -> list[Quantifier | Choice]:
+    """List the counts that a number is made of."""
+    if isinstance(number, Amount):
+        return [each for argument in number.arguments for each in _counts(argument)]
+    return [number] if isinstance(number, Quantifier | Choice) and is_number(number) else []
+
+
 def read_off(program: Node, run: Run, operators: NeSyCoCo) -> tuple[str, float]:
     """Return the first scene's answer, and its probability given that each "the" finds its object."""
     value = run.value[0]
-    if isinstance(program, Quantifier) and program.name == "count":
-        number = round(float(value))
-        return str(number), float(count_chances(run.bodies[program][0].double().numpy())[number])
+    if is_number(program):
+        counts = [run.bodies[each][0].double().numpy() for each in _counts(program)]
+        numbers = [round(float(value))] if not isinstance(program, Amount) else [round(each.sum()) for each in counts]
+        sure = [count_chances(each)[number] for each, number in zip(counts, numbers, strict=True)]
+        return str(round(float(value))), float(np.prod(sure))
     chances = operators.probability(value).numpy()
+    if isinstance(program, Choice) and answers_with_word(program):
+        best = float(chances.max())
+        return (program.words[chances.argmax()], best**2 / float(chances.sum())) if best > 0.02 else ("none", 1 - best)
     if isinstance(program, Describe):
         found = all(body.max() > 0 for body in run.referents.values())
         return (
@@ -96,9 +108,9 @@ def steps_of(run: Run, operators: NeSyCoCo, objects: int) -> list[Step]:
     steps: dict[str, Any] = {}
     for node, (values, axes) in run.steps:
         if len(axes) <= 1:
-            plain = isinstance(node, Quantifier) and node.name in ("count", "iota")
+            plain = is_number(node) or (isinstance(node, Quantifier) and node.name == "iota")
             shown = (values if plain else operators.probability(values))[0].numpy().astype(float).round(4)
-            if isinstance(node, Describe):
+            if isinstance(node, Describe | Choice) and answers_with_word(node):
                 steps[str(node)] = dict(zip(node.words, shown.tolist(), strict=True))
             else:
                 steps[str(node)] = np.broadcast_to(shown, max(1, objects))[:objects].tolist() if axes else float(shown)

@@ -1,6 +1,8 @@
 """Answering questions and programs from the scenes that detection reads."""
 
+import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,12 +15,14 @@ from zeroc.graphs.library import FIRST_FILES
 from zeroc.graphs.plan import Plan
 from zeroc.graphs.resolver import Resolver
 from zeroc.io.image import Failure
+from zeroc.reasoning.adapting import with_synonyms
 from zeroc.reasoning.answers import Answer, read_off, steps_of
-from zeroc.reasoning.executor import BUILT_IN, Run, execute
-from zeroc.reasoning.grammar import translate
+from zeroc.reasoning.executor import BUILT_IN, OF_BOXES, Run, execute
+from zeroc.reasoning.grammar import read
+from zeroc.reasoning.nodes import Choice, Describe, Node, for_model, predicates, walk
 from zeroc.reasoning.operators import OPERATORS
 from zeroc.reasoning.phrases import Phrasebook
-from zeroc.reasoning.program import Describe, Node, for_model, parse_program, predicates
+from zeroc.reasoning.program import parse_program
 from zeroc.reasoning.world import world_of
 from zeroc.search.things import Thing, things_in
 
@@ -36,6 +40,8 @@ class Query:
     warnings: tuple[str, ...]
     #: The primitives that it names and that are computed on demand.
     computed: tuple[str, ...] = ()
+    #: Whether the grammar wrote it, and can read its question more narrowly where "the" fits no single object.
+    narrows: bool = False
 
     def nouns(self, vocabulary: Vocabulary) -> tuple[str, ...]:
         """Name what it asks of a model that finds any noun."""
@@ -53,6 +59,12 @@ class Query:
         return scene.having(
             [*self.computed, *(word.name for plan in self.concepts.values() for word in plan.primitives)]
         )
+
+
+def _misfits(run: Run) -> list[str]:
+    """Say of each "the" that fits no object, or several, that it does."""
+    counts = ((node, int((body > 0.5).sum())) for node, body in run.referents.items())
+    return [f"{n or 'no'} objects fit {node.body}, where the question expects one" for node, n in counts if n != 1]
 
 
 class Asker:
@@ -88,20 +100,25 @@ class Asker:
             self.vocabulary, self.files, self.files.keys() - FIRST_FILES - self.resolver.library.own().keys()
         )
 
-    def question(self, text: str) -> Query:
+    def question(self, text: str, narrow: bool = False) -> Query:
         """Translate a question, and check its program."""
-        return self.check(self.translator(text, self) if self.translator else translate(text, self.phrasebook), text)
+        if self.translator:
+            return self.check(self.translator(text, self), text)
+        program, warnings = read(text, self.phrasebook, narrow)
+        query = self.check(program, text)
+        return replace(query, warnings=(*warnings, *query.warnings), narrows=not narrow)
 
     def program(self, text: str) -> Query:
         """Parse a program, and check it."""
-        return self.check(parse_program(text))
+        return self.check(with_synonyms(parse_program(text), self.vocabulary, self.files))
 
     def check(self, program: Node, question: str | None = None) -> Query:
         """Find what each predicate means: a word of the model, then a concept file, then an unseen word."""
         concepts, warnings, model = {}, [], self.vocabulary.model
         program = for_model(program, self.vocabulary)
-        if isinstance(program, Describe) and not program.known and self.vocabulary.open:
-            raise ProgramError(f"the model {model} has no words for a {program.category}")
+        for node in (node for node in walk(program) if isinstance(node, Describe | Choice) and not node.known):
+            if self.vocabulary.open or self.vocabulary.nouns or isinstance(node, Choice):
+                raise ProgramError(f"the model {model} has no words for a {node.category}")
         known = self.vocabulary.predicates
         computed = tuple(
             name for name, _ in predicates(program) if name in known and known[name].proposes and known[name].yields
@@ -114,7 +131,7 @@ class Asker:
                 if word and word.yields and arity == word.arity == 1 and name in self.files and not computed
                 else word
             )
-            if (name, arity) in BUILT_IN or (word and word.arity == arity):
+            if (name, arity) in BUILT_IN | OF_BOXES or (word and word.arity == arity):
                 continue
             if word or (name in self.files and arity != 1):
                 raise ProgramError(f'"{name}" takes {"two objects" if arity == 1 else "one object"}')
@@ -146,12 +163,14 @@ class Asker:
         """Answer a query, with its working."""
         scene = query.fit(scene)
         run, things = self.run(query, scene)
+        warnings, unsure = [*scene.field.warnings, *query.warnings], _misfits(run)
+        if unsure and query.narrows and (narrower := self._narrowed(query)):
+            second = self.run(narrower, scene)[0]
+            if len(_misfits(second)) < len(unsure):
+                query, run, unsure = narrower, second, [f"{unsure[0]}, so it was read more narrowly", *_misfits(second)]
         answer, confidence = read_off(query.program, run, self.operators)
-        warnings = [*scene.field.warnings, *query.warnings]
-        for node, body in run.referents.items():
-            confidence *= float(body.max())
-            if (fitting := int((body > 0.5).sum())) != 1:
-                warnings.append(f"{fitting or 'no'} objects fit {node.body}, where the question expects one")
+        confidence *= math.prod(float(body.max()) for body in run.referents.values())
+        warnings += unsure
         objects = [replace(scene.part(each.operand), kind=list(each.kinds)[-1], parts={}) for each in things]
         steps = steps_of(run, self.operators, len(things))
         return Answer(
@@ -167,6 +186,12 @@ class Asker:
             objects,
             nouns=query.nouns(self.vocabulary),
         )
+
+    def _narrowed(self, query: Query) -> Query | None:
+        with suppress(ProgramError):
+            narrower = self.question(str(query.question), narrow=True)
+            return narrower if narrower.program != query.program else None
+        return None
 
     def attempt(self, query: Query, scene: Scene) -> Answer | Failure:
         """Answer, or say why this scene has no answer."""

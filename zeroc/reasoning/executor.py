@@ -8,27 +8,42 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from zeroc.core.scene import MAX_TABLE
 from zeroc.errors import ProgramError
-from zeroc.reasoning.operators import NeSyCoCo
-from zeroc.reasoning.program import (
+from zeroc.reasoning.geometry import HIDES, NEXT_TO
+from zeroc.reasoning.nodes import (
+    ARITHMETIC,
     COMPARISONS,
     DISTINCT,
+    Amount,
+    Bound,
     Call,
+    Choice,
     Describe,
     Logic,
     Node,
     Number,
     Quantifier,
     Variable,
+    is_measured,
+    is_number,
+    walk,
     width,
 )
+from zeroc.reasoning.operators import NeSyCoCo
 
 #: Words that hold of every object.
 ANYTHING = ("thing", "object")
 SAME = "same_object"
 BUILT_IN = {(ANYTHING[0], 1), (ANYTHING[1], 1), (SAME, 2)}
+#: Relations that are computed from boxes, unless the model has its own.
+OF_BOXES = {(NEXT_TO, 2), (HIDES, 2)}
+#: Measures are compared exactly, but for rounding. A count's lead of 1 is a logit of this much.
+_EXACTLY = {"equal": lambda d: d.abs() <= 1e-4, "greater_than": lambda d: d > 1e-4, "less_than": lambda d: d < -1e-4}
+_SHARP = 4.0
+_Select = Callable[[Tensor, Tensor], Tensor]
 
 
 @dataclass(frozen=True)
@@ -41,6 +56,8 @@ class World:
     logits: Callable[[str, int], Tensor]
     #: (scenes, N) a number that objects with the same cells share, where there may be such.
     identity: Tensor | None = None
+    #: Maps the name of a measure to its values, where the objects' boxes are known.
+    measures: Callable[[str], Tensor] | None = None
 
 
 class Table(NamedTuple):
@@ -64,6 +81,11 @@ def _combine(operation: Callable[[Tensor, Tensor], Tensor], one: Table, other: T
     return Table(operation(one.along(axes), other.along(axes)), axes)
 
 
+def _at_best(values: Tensor, weight: Tensor) -> Tensor:
+    """Read a measure at the one object that an iota means most."""
+    return (values * F.one_hot(weight.argmax(-1), weight.shape[-1])).sum(-1)
+
+
 @dataclass
 class Run:
     """A program's result on a batch, in the scale of its operators."""
@@ -72,11 +94,11 @@ class Run:
     value: Tensor = field(init=False)
     #: Every sub-expression's table, innermost first.
     steps: list[tuple[Node, Table]] = field(default_factory=list)
-    #: For each quantifier without free variables, the (scenes, N) probabilities of its body.
-    bodies: dict[Quantifier, Tensor] = field(default_factory=dict)
+    #: For each quantifier without free variables, the (scenes, N) or (scenes, words) probabilities of its body.
+    bodies: dict[Quantifier | Choice, Tensor] = field(default_factory=dict)
 
     @property
-    def referents(self) -> dict[Quantifier, Tensor]:
+    def referents(self) -> dict[Quantifier | Choice, Tensor]:
         """The bodies of the iotas: a question makes sense where each holds of one object."""
         return {node: body for node, body in self.bodies.items() if node.name == "iota"}
 
@@ -84,6 +106,8 @@ class Run:
 class _Executor:
     def __init__(self, world: World, operators: NeSyCoCo) -> None:
         self.world, self.operators, self.run = world, operators, Run()
+        #: The word that each variable of a choice stands for; and the iotas that none of them can change.
+        self.words, self.iotas = dict[str, str](), dict[Node, Table]()
 
     @cached_property
     def same(self) -> Tensor:
@@ -94,8 +118,18 @@ class _Executor:
             return Table(
                 torch.full(self.world.present.shape[:1], float(node.value), device=self.world.present.device), ()
             )
-        if isinstance(node, Quantifier):
+        if isinstance(node, Quantifier) and node.name == "iota":
+            if (table := self.iotas.get(node)) is not None:
+                return table
             table = self.quantifier(node)
+            if not (self.words and any(isinstance(each, Bound) for each in walk(node))):
+                self.iotas[node] = table
+        elif isinstance(node, Quantifier):
+            table = self.quantifier(node)
+        elif isinstance(node, Choice):
+            table = self.choice(node)
+        elif isinstance(node, Amount):
+            table = self.amount(node)
         elif isinstance(node, Logic):
             table = self.logic(node)
         elif isinstance(node, Describe):
@@ -105,7 +139,8 @@ class _Executor:
         else:
             assert isinstance(node, Call)
             table = self.call(node)
-        self.run.steps.append((node, table))
+        if not (self.words and any(isinstance(each, Bound) for each in walk(node))):
+            self.run.steps.append((node, table))
         return table
 
     def logic(self, node: Logic) -> Table:
@@ -132,6 +167,32 @@ class _Executor:
             return Table(operators.count(values), outer)
         return Table(values.amax(-1) if node.name == "exists" else values.amin(-1), outer)
 
+    def choice(self, node: Choice) -> Table:
+        operators, tables = self.operators, []
+        for word in node.words:
+            self.words[node.variable] = word
+            tables.append(self.table(node.body))
+        del self.words[node.variable]
+        values, axes = torch.stack([each.values for each in tables], -1), tables[0].axes
+        if is_number(node.body):
+            # A word scores by its lead over the next best, of those that have any.
+            ranked = (values if node.name == "which" else -values).where(values >= 0.5, -1e4)
+            first, second = F.pad(ranked, (0, 1), value=-1e4).topk(2).values.split(1, -1)
+            lead = ranked - second.where(ranked == first, first)
+            return Table(operators.score((_SHARP * lead).where(values >= 0.5, -torch.inf)), axes)
+        if not axes:
+            self.run.bodies[node] = operators.probability(values)
+        reduced = {"count": operators.count, "exists": lambda v: v.amax(-1), "forall": lambda v: v.amin(-1)}
+        return Table(reduced[node.name](values) if node.name in reduced else values, axes)
+
+    def amount(self, node: Amount) -> Table:
+        if node.name in ARITHMETIC:
+            return _combine(torch.add if node.name == "plus" else torch.sub, *map(self.table, node.arguments))
+        if self.world.measures is None:
+            raise ProgramError(f"{node.name} needs the objects' boxes, and these scenes have none")
+        arguments = [each if isinstance(each, Variable) else self.table(each) for each in node.arguments]
+        return self.apply(self.world.measures(node.name), arguments, _at_best)
+
     def truth(self, holds: Tensor) -> Tensor:
         return torch.where(holds, self.operators.true, self.operators.false)
 
@@ -148,14 +209,17 @@ class _Executor:
     def call(self, node: Call) -> Table:
         if node.name in COMPARISONS:
             first, second = map(self.table, node.arguments)
+            if any(map(is_measured, node.arguments)):
+                return _combine(lambda one, other: self.truth(_EXACTLY[node.name](one - other)), first, second)
             return _combine(lambda one, other: self.operators.compare(node.name, one, other), first, second)
         arguments = [each if isinstance(each, Variable) else self.table(each) for each in node.arguments]
         if node.name != DISTINCT:
-            return self.apply(self.predicate(node.name, len(arguments)), arguments)
+            name = self.words[node.name] if isinstance(node, Bound) else node.name
+            return self.apply(self.predicate(name, len(arguments)), arguments)
         pairs = (self.apply(self.predicate(DISTINCT, 2), list(pair)) for pair in combinations(arguments, 2))
         return reduce(lambda one, other: _combine(self.operators.both, one, other), pairs)
 
-    def apply(self, values: Tensor, arguments: list[Variable | Table]) -> Table:
+    def apply(self, values: Tensor, arguments: list[Variable | Table], select: _Select | None = None) -> Table:
         """Name a predicate's axes after its variables, and reduce those that an iota fills."""
         # "#" cannot occur in a variable's name.
         axes = tuple(each.name if isinstance(each, Variable) else f"#{n}" for n, each in enumerate(arguments))
@@ -164,7 +228,8 @@ class _Executor:
             if isinstance(iota, Table):
                 weight = Table(iota.values, (*iota.axes[:-1], axis))
                 kept = tuple(name for name in dict.fromkeys(table.axes + weight.axes) if name != axis)
-                table = Table(self.operators.select(table.along((*kept, axis)), weight.along((*kept, axis))), kept)
+                both = table.along((*kept, axis)), weight.along((*kept, axis))
+                table = Table((select or self.operators.select)(*both), kept)
         return table
 
 

@@ -1,310 +1,183 @@
 """From English questions to programs, offline. What it cannot read is an error, never a guess.
 
-A phrase is parsed flat, as a noun and a run of clauses. A clause then attaches to the noun just
-before it, unless it is joined by "and" or is the sentence's own verb; those attach to the first noun.
+A stretch of text may be several tokens. They are tried in order, and the first reading that makes sense is taken.
 """
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cache
-from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
-from lark import Lark, Token, Tree, UnexpectedToken
+from lark import Lark, Token, UnexpectedToken
 
-from zeroc.core.predicate import Vocabulary
-from zeroc.errors import ProgramError
-from zeroc.reasoning.executor import ANYTHING, SAME
-from zeroc.reasoning.phrases import BIGGER, SMALLER, Meaning, Phrasebook, Said
-from zeroc.reasoning.program import (
-    Call,
-    Describe,
-    Logic,
-    Node,
-    Quantifier,
-    Variable,
-    for_model,
-    parse_program,
-    renamed,
-    rewritten,
-    walk,
-)
+from zeroc.errors import ProgramError, close_words, hint
+from zeroc.reasoning.adapting import loosened
+from zeroc.reasoning.forms import Question
+from zeroc.reasoning.lexicon import Meaning
+from zeroc.reasoning.nodes import Node, for_model
+from zeroc.reasoning.phrases import Phrasebook, Said, words_of
+from zeroc.reasoning.program import parse_program
+from zeroc.reasoning.spelling import meant
+from zeroc.reasoning.things import NO_FIT, Ambiguous, Parse
 
-_MAX_TOKENS = 120
-_GRAMMAR = """
-start: question | THERE BE phrase SEMICOLON question
-question: HOWMANY phrase                                          -> how_many
-        | BE THERE phrase VISIBLE?                                -> exists
-        | BE phrase VISIBLE                                       -> exists
-        | BE THERE MORE phrase THAN phrase                        -> compare
-        | BE THERE EQUALNUMBER phrase AND phrase                  -> compare
-        | BE NUMBEROF phrase (COMPARED | SAMEAS) NUMBEROF phrase  -> compare
-        | (BE | DO) phrase AND phrase ALIKE                       -> alike
-        | BE CATEGORYOF phrase SAMEAS CATEGORYOF? phrase          -> alike
-        | BE ITS CATEGORY SAMEAS CATEGORYOF? phrase               -> alike
-        | (BE | DO) phrase (NOT? kinds)?                          -> statement
-        | WHAT CATEGORY BE phrase MADEOF?                         -> describe
-        | WHAT BE CATEGORYOF phrase                               -> describe
-        | WHAT BE ITS CATEGORY                                    -> describe
-        | WHAT BE phrase MADEOF                                   -> describe
-        | HOWBIG BE phrase                                        -> describe
-        | phrase BEWHAT CATEGORY                                  -> describe
-        | (POINT | THAT) phrase                                   -> point
+_MAX_WORDS = 120
+#: The most times that a reading is taken back, and the most words whose spelling is mended.
+_RETRIES, _SLIPS = 150, 3
+_RULES = """
+start: (topic | removal BREAK?)* question removal?
+topic: (THERE BE | AMONG | THAT)? phrase BREAK
+removal: REMOVE phrase | IF phrase REMOVED
+question: HOWMANY phrase (ARITHMETIC NUMBEROF? phrase)?                  -> how_many
+        | HOWMANYMORE phrase THAN phrase                                 -> how_many
+        | VARIETY phrase SHARE?                                          -> variety
+        | BE THERE phrase (AND phrase)*                                  -> exists
+        | BE phrase VISIBLE                                              -> exists
+        | BE THERE MORE phrase THAN phrase                               -> compare
+        | BE THERE MORE phrase (ELSE phrase)+                            -> more_of
+        | BE THERE EQUALNUMBER phrase (AND | AS) phrase                  -> compare
+        | BE NUMBEROF phrase (COMPARED | SAMEAS) NUMBEROF? phrase        -> compare
+        | BE NUMBEROF phrase AND NUMBEROF? phrase EQUAL                  -> compare
+        | DO phrase OUTNUMBER phrase                                     -> compare
+        | BE CATEGORYOF phrase SAMEAS CATEGORYOF? phrase                 -> alike
+        | BE ITS CATEGORY SAMEAS CATEGORYOF? phrase                      -> alike
+        | (BE | DO) phrase (AND phrase)* claim?                          -> statement
+        | WHAT (BE COMMON CATEGORY | CATEGORY BE? COMMON) (AMONG phrase)? -> common
+        | WHAT CATEGORY ABSENT                                           -> common
+        | WHAT CATEGORY BE? phrase MADEOF? _options?                     -> describe
+        | WHAT CATEGORY DO phrase SHARE                                  -> describe
+        | WHAT BE CATEGORYOF phrase _options?                            -> describe
+        | WHAT BE ITS CATEGORY                                           -> describe
+        | WHAT BE phrase (MADEOF | CATEGORY)? _options?                  -> describe
+        | WHAT phrase _options?                                          -> describe
+        | HOWBIG BE phrase                                               -> describe
+        | phrase BEWHAT CATEGORY                                         -> describe
+        | (POINT | THAT) phrase                                          -> point
+_options: OPTIONS noun (ELSE noun)+
+claim: CLAIM? NOT? noun clause*
 phrase: noun clause*
-clause: _lead? DENIED? RELATION noun | (_verb | ALSO) NOT? kinds | BE THERE | OR noun
+clause: _lead? DENIED? (RELATION JOIN)* RELATION noun
+      | _lead? DENIED? (COMPARATIVE | BETWEEN | NEAREST) noun
+      | _lead? DENIED? ALIKE ((PLUS | ELSE) CATEGORY)* (AS noun)?
+      | _lead? DENIED? RANKED? PLACE SIDE?
+      | (_verb | ALSO) NOT? noun
+      | (OR | PLUS | EXCEPT) noun
+      | BE THERE
 _lead: _verb | THAT DO? | ALSO THAT? DO? | DO
 _verb: ALSO? THAT? BE
-kinds: (noun | qualities) (OR (noun | qualities))*
-qualities: ADJECTIVE+
-noun: DET? ADJECTIVE* NOUN | IT
-%declare HOWMANY BE DO THERE VISIBLE MORE THAN EQUALNUMBER AND ALSO OR NOT NUMBEROF COMPARED SAMEAS ALIKE CATEGORYOF
-%declare ITS IT CATEGORY WHAT MADEOF HOWBIG BEWHAT POINT THAT RELATION ADJECTIVE NOUN DET SEMICOLON DENIED
+noun: DET? NUMBER? _word* NON? NOUN | DET? NUMBER? _word+ | DET? NUMBER | IT
+_word: NON? ADJECTIVE CATEGORY? | SUPER | ORDINAL | OTHER | HIDDEN | ODD | IDENTICAL
 """
-#: "and" and "not" apply to nouns or to clauses, and only the next word tells which.
-_BY_NEXT_WORD = {("AND", kind): "ALSO" for kind in ("RELATION", "THAT", "NOT", "BE", "DO")} | {
-    ("NOT", "RELATION"): "DENIED"
-}
-_COMPARISONS = {"more": "greater_than", "greater than": "greater_than", "larger than": "greater_than"}
-_COMPARISONS |= dict.fromkeys(("fewer", "less", "less than", "smaller than"), "less_than")
+
+
+class Reading(NamedTuple):
+    """A question's program, and what was guessed on the way."""
+
+    program: Node
+    warnings: tuple[str, ...] = ()
 
 
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", lexer="basic", keep_all_tokens=True)
+    declared = " ".join(sorted(set(re.findall(r"[A-Z]{2,}", _RULES))))
+    return Lark(f"{_RULES}%declare {declared}\n", parser="lalr", lexer="basic", keep_all_tokens=True)
 
 
-@dataclass
-class _Thing:
-    """A noun with what is said about it."""
+class _Search:
+    """Depth first through the ways to cut a question into tokens."""
 
-    determiner: str
-    words: list[str]
-    conditions: list["_Condition"] = field(default_factory=list)
+    def __init__(self, question: str, found: list[re.Match[str]], words: list[str], phrasebook: Phrasebook) -> None:
+        """``words`` has what each match is read as, which may be two words."""
+        self.question, self.phrasebook, self.retries = question, phrasebook, _RETRIES
+        self.places = [match for match, word in zip(found, words, strict=True) for _ in word.split()]
+        self.words = tuple(" ".join(words).split())
+        #: The furthest point at which a reading failed, and why.
+        self.furthest: tuple[int, ProgramError] = (-1, ProgramError(""))
+
+    def _fail(self, at: int, word: Said, problem: str) -> None:
+        if at > self.furthest[0]:
+            self.furthest = at, word.error(problem)
+
+    def _said(self, at: int, size: int, meaning: Meaning) -> Said:
+        start = self.places[at].start()
+        return Said(meaning, start, self.question[start : self.places[at + size - 1].end()])
+
+    @staticmethod
+    def _fed(parser: Any, words: list[Said]) -> Any:
+        for word in words:
+            token = Token(word.meaning.kind, word.text)
+            token.value = word
+            parser.feed_token(token)
+        return parser
+
+    def parses(self, at: int = 0, before: list[Said] | None = None, parser: Any = None) -> Iterator[Parse]:
+        """Yield each parse that starts with the tokens ``before``. A parser cannot go back, so another is fed those."""
+        before, parser = before or [], parser or _parser().parse_interactive("")
+        if at == len(self.words):
+            try:
+                yield parser.feed_eof()
+            except UnexpectedToken:
+                self._fail(at, self._said(at - 1, 1, Meaning("")), "cannot end a question")
+            return
+        options, expected = self.phrasebook.options(self.words, at), set(parser.choices())
+        self._fail(at, self._said(at, options[0][0] if options else 1, Meaning("")), NO_FIT)
+        for size, reading in options:
+            if (reading and reading[0].kind not in expected) or self.retries < 0:
+                continue
+            if parser is None:
+                self.retries, parser = self.retries - 1, self._fed(_parser().parse_interactive(""), before)
+            own, parser, words = parser, None, [self._said(at, size, meaning) for meaning in reading]
+            try:
+                self._fed(own, words)
+            except UnexpectedToken:
+                continue
+            yield from self.parses(at + size, before + words, own)
+
+    def program(self, narrow: bool) -> Node:
+        """Return the program of the first parse that has one."""
+        faults, vocabulary = [], self.phrasebook.vocabulary
+        for tree in self.parses():
+            try:
+                # Going through the text applies the program language's own checks and limits.
+                program = parse_program(str(Question(tree, vocabulary, self.phrasebook.thing, narrow).program()))
+                return for_model(loosened(program, vocabulary), vocabulary)
+            except Ambiguous as error:
+                raise ProgramError(str(error)) from None
+            except ProgramError as error:
+                faults.append(error)
+        raise faults[0] if faults else self.furthest[1]
 
 
-@dataclass
-class _Condition:
-    """A relation to one other thing, or without a relation, being one of several things."""
+def read(question: str, phrasebook: Phrasebook, narrow: bool = False) -> Reading:
+    """Read a question, or raise an error that points at the word. ``narrow`` is as for ``Meanings``."""
+    found = words_of(question[: 40 * _MAX_WORDS])
+    if not 0 < len(found) <= _MAX_WORDS or len(question) > 40 * _MAX_WORDS:
+        raise ProgramError(f"question: it must have from 1 to {_MAX_WORDS} words")
+    vocabulary, words, warnings = phrasebook.vocabulary, [match[0].casefold() for match in found], []
+    unknown = [n for n, word in enumerate(words) if word not in phrasebook.known and not word.isdecimal()]
 
-    relation: Meaning | None
-    others: list[_Thing]
-    negated: bool
-
-
-def _said(tree: Tree[Any], *kinds: str) -> list[Said]:
-    return [child.value for child in tree.children if isinstance(child, Token) and child.type in kinds]
-
-
-def _parts(tree: Tree[Any], *names: str) -> list[Tree[Any]]:
-    return [child for child in tree.children if isinstance(child, Tree) and child.data in names]
-
-
-def _first_word(tree: Tree[Any]) -> Said:
-    return next(tree.scan_values(lambda value: True)).value
-
-
-def _all_of(nodes: list[Node], name: str = "and") -> Node:
-    return nodes[0] if len(nodes) == 1 else Logic(name, tuple(nodes))
-
-
-class _Translator:
-    def __init__(self) -> None:
-        self.names: Iterator[str] = ("xyzwuv"[n] if n < 6 else f"x{n}" for n in count())
-        self.topic: _Thing | None = None
-
-    def it(self, word: Said) -> _Thing:
-        if self.topic is None:
-            raise word.error('refers to nothing; start with "There is a ...;"')
-        return _Thing("the", self.topic.words, list(self.topic.conditions))
-
-    def noun(self, tree: Tree[Any]) -> _Thing:
-        if pronoun := _said(tree, "IT"):
-            return self.it(pronoun[0])
-        determiner = next((word.meaning.name.split()[0] for word in _said(tree, "DET")), "a")
-        return _Thing(determiner, [word.meaning.name for word in _said(tree, "ADJECTIVE", "NOUN")])
-
-    def kinds(self, tree: Tree[Any], negated: bool) -> _Condition:
-        options = _parts(tree, "noun", "qualities")
-        if options[0].data == "qualities" and options[-1].data == "noun":
-            raise _said(tree, "OR")[0].error('is ambiguous here; repeat the noun, as in "red cubes or blue cubes"')
-        return _Condition(None, [self.noun(option) for option in options], negated)
-
-    def phrase(self, tree: Tree[Any], clauses: list[Tree[Any]] | None = None, head: _Thing | None = None) -> _Thing:
-        owner = head = last = head or self.noun(_parts(tree, "noun")[0])
-        choice: _Condition | None = None
-        for clause in _parts(tree, "clause") if clauses is None else clauses:
-            negated, own_verb = (
-                bool(_said(clause, "NOT", "DENIED")),
-                bool(_said(clause, "BE", "DO") and not _said(clause, "THAT")),
+    def attempt(number: int, spelling: str) -> Node | None:
+        with suppress(ProgramError):
+            return _Search(question, found, [*words[:number], spelling, *words[number + 1 :]], phrasebook).program(
+                False
             )
-            target = head if own_verb else owner if _said(clause, "ALSO") else last
-            if _said(clause, "THERE"):
-                last = head
-            elif _said(clause, "OR"):
-                if choice is None:
-                    raise _first_word(clause).error('needs a verb before it, as in "things that are cubes or balls"')
-                choice.others.append(owner := self.noun(_parts(clause, "noun")[0]))
-                last = owner
-            elif relation := _said(clause, "RELATION"):
-                last = self.noun(_parts(clause, "noun")[0])
-                target.conditions.append(_Condition(relation[0].meaning, [last], negated))
-            else:
-                choice = self.kinds(_parts(clause, "kinds")[0], negated)
-                target.conditions.append(choice)
-                last = choice.others[-1]
-        return head
+        return None
 
-    def holds(self, thing: _Thing, subject: Node) -> Node:
-        """Say that ``subject`` is such a thing."""
-        plain = [word for word in thing.words if word not in ("thing", SMALLER, BIGGER)]
-        words: list[Node] = [Call(word, (subject,)) for word in plain]
-        for size in (word for word in thing.words if word in (SMALLER, BIGGER)):
-            rival = _Condition(Meaning("RELATION", "smaller", size == BIGGER), [_Thing("a", plain)], False)
-            words.append(self.condition(rival, subject))
-        return _all_of(
-            words + [self.condition(each, subject) for each in thing.conditions] or [Call("thing", (subject,))]
-        )
-
-    def condition(self, condition: _Condition, subject: Node) -> Node:
-        if relation := condition.relation:
-            node = self.about(
-                condition.others[0],
-                lambda other: Call(relation.name, (other, subject) if relation.swapped else (subject, other)),
-            )
-        else:
-            node = _all_of([self.holds(other, subject) for other in condition.others], "or")
-        return Logic("not", (node,)) if condition.negated else node
-
-    def bound(self, name: str, thing: _Thing) -> Quantifier:
-        variable = next(self.names)
-        return Quantifier(name, variable, self.holds(thing, Variable(variable)))
-
-    def about(self, thing: _Thing, claim: Callable[[Node], Node]) -> Node:
-        """Make a claim of the thing, of some, of every one or of none, as its determiner says."""
-        if thing.determiner == "the":
-            return claim(self.bound("iota", thing))
-        some = self.bound("exists", thing)
-        said = claim(Variable(some.variable))
-        if thing.determiner in ("every", "each", "all"):
-            return Quantifier("forall", some.variable, Logic("or", (Logic("not", (some.body,)), said)))
-        both = Quantifier("exists", some.variable, Logic("and", (some.body, said)))
-        return Logic("not", (both,)) if thing.determiner == "no" else both
-
-    def statement(self, tree: Tree[Any]) -> Node:
-        """Split "is the cube left of the ball" into its subject and what is claimed."""
-        (phrase,) = _parts(tree, "phrase")
-        clauses, claimed = _parts(phrase, "clause"), _Thing("a", [])
-        if kinds := _parts(tree, "kinds"):
-            subject = self.phrase(phrase)
-            claimed.conditions.append(self.kinds(kinds[0], bool(_said(tree, "NOT"))))
-        else:
-            bare = [n for n, clause in enumerate(clauses) if not _said(clause, "THAT", "ALSO", "OR")]
-            marked = [
-                n
-                for n in bare
-                if _said(clauses[n], "BE")
-                or any(w.meaning.name.startswith("same_") for w in _said(clauses[n], "RELATION"))
-            ]
-            if len(marked or bare) != 1:
-                word = _first_word(clauses[(marked or bare)[-1]] if bare else phrase)
-                raise word.error(
-                    'could start the claim or describe the thing before it; add "that is"'
-                    if bare
-                    else "has nothing claimed of it"
-                )
-            (split,) = marked or bare
-            subject = self.phrase(phrase, clauses[:split])
-            self.phrase(phrase, clauses[split:], claimed)
-        return self.about(subject, lambda node: self.holds(claimed, node))
-
-    def question(self, tree: Tree[Any]) -> Node:
-        if tree.data == "statement":
-            return self.statement(tree)
-        things = [*map(self.it, _said(tree, "ITS")), *map(self.phrase, _parts(tree, "phrase"))]
-        for thing, phrase in zip(things[::-1], _parts(tree, "phrase")[::-1], strict=False):
-            if thing.determiner in ("every", "each", "all") or (thing.determiner == "no" and tree.data != "exists"):
-                raise _first_word(phrase).error("does not fit this kind of question")
-        categories = _said(tree, "CATEGORY", "CATEGORYOF")
-        if tree.data == "compare":
-            name = next(
-                (_COMPARISONS.get(word.meaning.name, "equal") for word in _said(tree, "MORE", "COMPARED")), "equal"
-            )
-            return Call(name, tuple(self.bound("count", thing) for thing in things))
-        if tree.data == "alike":
-            if len({word.meaning.name for word in categories}) > 1:
-                raise categories[1].error("is another category than the first")
-            name = f"same_{categories[0].meaning.name}" if categories else _said(tree, "ALIKE")[0].meaning.name
-            return Call(name, tuple(self.bound("iota", thing) for thing in things))
-        if tree.data == "describe":
-            category = categories[0].meaning.name if categories else "size" if _said(tree, "HOWBIG") else "material"
-            return Describe(category, self.bound("iota", things[0]))
-        node = self.bound("count" if tree.data == "how_many" else str(tree.data), things[0])
-        return Logic("not", (node,)) if things[0].determiner == "no" else node
+    for n in unknown if not vocabulary.nouns else ():
+        word, typed = words[n], Said(Meaning(""), found[n].start(), found[n][0])
+        if models := vocabulary.elsewhere(word) or vocabulary.elsewhere(word.removesuffix("s")):
+            raise typed.error(f"is not a word of the model {vocabulary.model}; these know it: {', '.join(models)}")
+        options = meant(word, phrasebook.known) if len(unknown) <= _SLIPS else []
+        if n == unknown[-1]:  # The last slip is mended only if that leaves just one program.
+            options = list({program: each for each in options[::-1] if (program := attempt(n, each))}.values())
+        if len(options) != 1:
+            near = hint(word, (each for each in close_words(word, phrasebook.known) if attempt(n, each)))
+            raise typed.error(f"is not a known word{near or '; --program takes any question in the program language'}")
+        words[n] = options[0]
+        warnings.append(f'read "{typed.text}" as "{options[0]}"')
+    return Reading(_Search(question, found, words, phrasebook).program(narrow), tuple(warnings))
 
 
 def translate(question: str, phrasebook: Phrasebook) -> Node:
-    """Return the program of a question, or raise an error that points at the word."""
-
-    def reads(mended: str) -> bool:
-        with suppress(ProgramError):
-            return bool(_translated(mended, list(phrasebook.tokens(mended)), phrasebook))
-        return False
-
-    return _translated(question, list(phrasebook.tokens(question[: 40 * _MAX_TOKENS], reads)), phrasebook)
-
-
-def _translated(question: str, words: list[Said], phrasebook: Phrasebook) -> Node:
-    if not 0 < len(words) <= _MAX_TOKENS or len(question) > 40 * _MAX_TOKENS:
-        raise ProgramError(f"question: it must have from 1 to {_MAX_TOKENS} words")
-    parser = _parser().parse_interactive("")
-    for word, following in zip(words, [*words[1:], None], strict=True):
-        token = Token(
-            _BY_NEXT_WORD.get((word.meaning.kind, following.meaning.kind if following else ""), word.meaning.kind),
-            word.text,
-        )
-        token.value = word
-        try:
-            parser.feed_token(token)
-        except UnexpectedToken as error:
-            raise word.error("does not fit here; docs/questions.md lists the forms of question") from error
-    try:
-        tree = parser.feed_eof()
-    except UnexpectedToken as error:
-        raise words[-1].error("cannot end a question") from error
-    translator = _Translator()
-    translator.topic = next(map(translator.phrase, _parts(tree, "phrase")), None)
-    # Going through the text applies the program language's own checks and limits.
-    program = parse_program(str(translator.question(tree.children[-1])))
-    return for_model(_loosened(program, phrasebook.vocabulary), phrasebook.vocabulary)
-
-
-def _loosened(program: Node, vocabulary: Vocabulary) -> Node:
-    """A "vertical thing" is no computed object, since the word is for lines. It is any part, as on other models."""
-    if not getattr(vocabulary.predicates.get("object"), "on_demand", False):
-        return program
-    calls = (node for node in walk(program) if isinstance(node, Call) and node.name in vocabulary.predicates)
-    typed = (call for call in calls if not vocabulary.predicates[call.name].applies_to("object"))
-    others = {
-        Variable(each.variable) if isinstance(each, Quantifier) else each for call in typed for each in call.arguments
-    }
-    return _identified(
-        renamed(program, lambda call: "thing" if call.name == "object" and call.arguments[0] in others else call.name),
-        vocabulary,
-    )
-
-
-def _identified(program: Node, vocabulary: Vocabulary) -> Node:
-    """A computed object is of another kind, such as a concept, if something of that kind has just its cells."""
-    objects = {node.arguments[0] for node in walk(program) if isinstance(node, Call) and node.name == "object"}
-
-    def change(call: Call) -> Node:
-        word, subject = vocabulary.predicates.get(call.name), call.arguments[0]
-        variable = Variable(subject.variable) if isinstance(subject, Quantifier) else subject
-        kind = len(call.arguments) == 1 and call.name not in ANYTHING and (not word or word.proposes)
-        if not kind or variable not in objects:
-            return call
-        twin = Variable(f"{variable}_")
-        return Quantifier("exists", twin.name, Logic("and", (Call(call.name, (twin,)), Call(SAME, (twin, subject)))))
-
-    return rewritten(program, change)
+    """Return the program of a question."""
+    return read(question, phrasebook).program

@@ -4,30 +4,32 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from http.client import HTTPException
+from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
-from urllib import request
-from urllib.error import HTTPError
-from urllib.parse import urlsplit
 
-from zeroc.errors import ConceptError, ProgramError, UsageError, first_line
+from zeroc.errors import ConceptError, ProgramError, UsageError
 from zeroc.files import write_text
 from zeroc.reasoning.asking import Asker
-from zeroc.reasoning.program import Node, parse_program
+from zeroc.reasoning.chat import Chat, Reply
+from zeroc.reasoning.nodes import Node
 
 _RULES = """Translate a question about an image into one expression of this language.
 
 exists(Object, lambda x: B), forall(Object, lambda x: B): true or false
-count(Object, lambda x: B): a number, compared by equal(a, b), greater_than(a, b) or less_than(a, b)
+count(Object, lambda x: B): a number, as are whole numbers, plus(a, b) and minus(a, b)
+equal(a, b), greater_than(a, b), less_than(a, b): compare numbers
+across(x), down(x), area(x), distance(x, y): numbers that measure where objects are, and how large they look
 iota(Object, lambda x: B): "the x that is B", only as an argument of a predicate or of describe
 point(Object, lambda x: B): the object that is asked for
 describe(Color, iota(...)), and likewise Shape, Material and Size: a word
+which(Color, lambda c: N), which(red or blue, lambda c: B): the word that scores highest, where c(x) is its predicate
+count(Color, lambda c: B): the number of words for which B holds
 B is built from predicates with and, or and not. r(a, b) reads "a is r of b".
-Use no constants and no ==. Give every lambda its own variable.
+Use no ==. Give every lambda its own variable.
 
 Predicates of one object: {unary}
 Predicates of two objects: {binary}
@@ -51,7 +53,9 @@ _EXAMPLES = (
         "greater_than(count(Object, lambda x: line(x) and vertical(x)), count(Object, lambda y: rect(y)))",
     ),
 )
-_ATTEMPTS, _MOST_BYTES = 5, 1_000_000
+#: The tries at a question; and the tokens of a reply, which grow if it is cut off.
+_ATTEMPTS, _TOKENS = 5, 512
+_REASONING = "think|thinking|thought|reasoning"
 
 
 @cache
@@ -75,17 +79,24 @@ def dependencies(sentence: str, model: str) -> str:
     return "\n".join(lines)
 
 
-def _balanced(text: str) -> str:
-    """Mend the count of closing brackets at the end, which models often get wrong."""
-    body = text.rstrip(") \n")
+def _written(reply: Reply) -> str:
+    """Return the program of a finished reply. Its last brackets are mended, since models often miscount them."""
+    if reply.cut_off:
+        raise ProgramError("the reply was cut off")
+    # Some servers leave the opening tag of the reasoning in the prompt.
+    text = re.split(rf"(?i)</(?:{_REASONING})>", reply.text)[-1]
+    if re.search(rf"(?i)<(?:{_REASONING})>", text):
+        raise ProgramError("the reply ends within its reasoning")
+    if text.rfind("<program>") > text.rfind("</program>"):
+        raise ProgramError("the reply ends within its program")
+    found = re.findall(r"(?s)<program>(.*?)</program>", text) or re.findall(r"(?s)```(?:\w*\n)?(.*?)```", text)
+    if not found:
+        raise ProgramError("no <program> in the reply")
+    body = re.sub(r"```\w*\n|`", "", found[-1]).strip().rstrip(") \n")
     return body + ")" * (body.count("(") - body.count(")"))
 
 
-class _NoRedirects(request.HTTPRedirectHandler):
-    """Questions and the key go only to the address that the user named."""
-
-    def redirect_request(self, *_: Any) -> None:
-        return None
+_chat = lru_cache(maxsize=4)(Chat)
 
 
 @dataclass(frozen=True)
@@ -124,13 +135,10 @@ class LanguageModel:
                 json.dumps([self.url, self.model, self.seed, rules, _EXAMPLES, question]).encode()
             ).hexdigest()
         )
-        cached = [kept.read_text(encoding="utf-8", errors="replace")] if kept.is_file() else []
-        for reply in chain(cached, (self._sample(rules, question, attempt) for attempt in range(_ATTEMPTS))):
-            tagged = re.findall(r"<program>(.*?)(?:</program>|$)", reply, re.DOTALL)
+        cached = [Reply(kept.read_text(encoding="utf-8", errors="replace"), False)] if kept.is_file() else []
+        for reply in chain(cached, self._samples(rules, question)):
             try:
-                if not tagged:
-                    raise ProgramError("no <program> in the reply")
-                program = asker.check(parse_program(_balanced(tagged[-1].strip()))).program
+                program = asker.program(_written(reply)).program
             except (ProgramError, ConceptError) as error:
                 fault = error
             else:
@@ -138,35 +146,15 @@ class LanguageModel:
                 return program
         raise ProgramError(f"the language model wrote no valid program in {_ATTEMPTS} tries; the last: {fault}")
 
-    def _sample(self, rules: str, question: str, attempt: int) -> str:
+    def _samples(self, rules: str, question: str) -> Iterator[Reply]:
         def asked(text: str) -> dict[str, str]:
             return {"role": "user", "content": f"{text}\n\nDependency parse:\n{dependencies(text, self.spacy)}"}
 
         messages = [{"role": "system", "content": rules}]
         for text, simple, program in _EXAMPLES:
             messages += [asked(text), {"role": "assistant", "content": f"{simple}\n<program>{program}</program>"}]
-        body = {
-            "model": self.model,
-            "messages": [*messages, asked(question)],
-            "temperature": 0.6,
-            "top_p": 0.9,
-            "max_tokens": 512,
-            "seed": self.seed * _ATTEMPTS + attempt,
-        }
-        key = os.environ.get("ZEROC_LLM_KEY")
-        headers = {"Content-Type": "application/json", **({"Authorization": f"Bearer {key}"} if key else {})}
-        address = self.url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
-        host = urlsplit(address).netloc.rpartition("@")[2]
-        try:
-            with request.build_opener(_NoRedirects).open(
-                request.Request(address, json.dumps(body).encode(), headers), timeout=self.timeout
-            ) as reply:
-                return str(json.loads(reply.read(_MOST_BYTES))["choices"][0]["message"]["content"])
-        except HTTPError as error:
-            raise UsageError(f"the language model at {host} answered {error.code} {error.reason}") from error
-        except (OSError, HTTPException) as error:
-            cause = getattr(error, "reason", error)
-            told = f"no answer in {self.timeout:g} s; raise --llm-timeout" if isinstance(cause, TimeoutError) else cause
-            raise UsageError(f"the language model at {host}: {told}") from error
-        except (ValueError, LookupError, TypeError) as error:
-            raise UsageError(f"the server at {host} did not send a chat completion: {first_line(error)}") from error
+        messages, room = [*messages, asked(question)], _TOKENS
+        for seed in range(self.seed * _ATTEMPTS, (self.seed + 1) * _ATTEMPTS):
+            options = {"temperature": 0.6, "top_p": 0.9, "max_tokens": room, "seed": seed}
+            yield (reply := _chat(self.url, self.timeout).reply(self.model, messages, **options))
+            room = min(4 * room, 16 * _TOKENS) if reply.cut_off else room

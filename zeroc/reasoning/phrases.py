@@ -1,62 +1,31 @@
-"""The words of a question: cutting its text into the tokens that the grammar reads."""
+"""The words of a question under one model: each stretch of its text, with the tokens that it may be."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cache
 
 from zeroc import registry
 from zeroc.core.predicate import Predicate, Vocabulary
-from zeroc.errors import ProgramError, close_words, hint
+from zeroc.errors import ProgramError
 from zeroc.names import key, plurals, singular
+from zeroc.reasoning import lexicon
+from zeroc.reasoning.lexicon import PLURAL, SWAPPED, THINGS, WORD, Meaning, Phrase
 
-_WORD = re.compile(r"[^\W_]+(?:'s)?|;")
-
-_FIXED = {
-    "BE": "is|are|has|have",
-    "DO": "do|does",
-    "THERE": "there",
-    "THAT": "that|which",
-    "NOT": "not|non",
-    "AND": "and",
-    "OR": "or",
-    "THAN": "than",
-    "IT": "it",
-    "ITS": "its",
-    "WHAT": "what",
-    "WHAT BE": "what's",
-    "DET": "the|a|an|any|some|another|every|each|all|all the|all of the|no",
-    "SEMICOLON": ";",
-    "VISIBLE": "visible",
-    "HOWMANY": "how many|what number of|what is the number of|count|count the",
-    "HOWBIG": "how big|how large",
-    "NUMBEROF": "the number of",
-    "EQUALNUMBER": "an equal number of|the same number of|equally many",
-    "MORE": "more|fewer|less",
-    "COMPARED": "greater than|less than|smaller than|larger than|equal to",
-    "SAMEAS": "the same as",
-    "MADEOF": "made of",
-    "BEWHAT": "is what|has what|is made of what",
-    "POINT": "point to|point at|pick|find|select",
-    "": "both|either|other|else|also|in the picture|in the image|in the grid|in the scene",
-}
 #: ReaSCAN's commands, for a model that compares sizes. Only their object is sought, so verbs and adverbs say nothing.
-_COMMANDS = {"POINT": "walk to|push|pull", "": "while zigzagging|while spinning|cautiously|hesitantly"}
+_COMMANDS = {"POINT": "walk to|push/pull", "": "while zigzagging/spinning|cautiously/hesitantly"}
 #: Adjectives that compare an object with others of its kind, as the relation ``smaller`` and as its converse.
 SMALLER, BIGGER = "smaller than some", "bigger than some"
-
-
-class Meaning(NamedTuple):
-    """A token's kind in the grammar, and the word, predicate or category that it stands for."""
-
-    kind: str
-    name: str
-    swapped: bool = False
+RELATIVE = {"small": SMALLER, "big": BIGGER, "large": BIGGER}
+#: After these, "a shape" is the letter's.
+_BEFORE_A_LETTER = {(word,) for word in ("an", "the", "any", "every", "each", "which", "no", "another")}
+_LONGEST = 12
+Reading = tuple[Meaning, ...]
 
 
 @dataclass(frozen=True)
 class Said:
-    """A token, and the characters of the question that it came from."""
+    """A token, with its place in the question."""
 
     meaning: Meaning
     start: int
@@ -67,8 +36,32 @@ class Said:
         return ProgramError(f'question, character {self.start + 1}: "{self.text}" {problem}')
 
 
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(_WORD.findall(text.casefold().replace("’", "'")))
+def _words(text: str) -> Phrase:
+    return tuple(WORD.findall(text.casefold().replace("’", "'")))
+
+
+@cache
+def _likenesses(category: str) -> list[tuple[Phrase, Reading]]:
+    return list(lexicon.entries(*lexicon.likenesses(category)))
+
+
+@cache
+def _fixed_words() -> frozenset[str]:
+    return frozenset(word for phrase in lexicon.fixed()[0] for word in phrase)
+
+
+def compares_sizes(vocabulary: Vocabulary) -> bool:
+    """Tell whether "small" and "big" are comparisons under a model."""
+    return "smaller" in vocabulary.predicates and "small" not in vocabulary.predicates
+
+
+def nicknames(vocabulary: Vocabulary) -> dict[str, list[list[Predicate]]]:
+    """Map each nickname to the words that have it, category by category."""
+    found: dict[str, dict[str | None, list[Predicate]]] = {}
+    for word in vocabulary.predicates.values():
+        for name in word.nicknames:
+            found.setdefault(name, {}).setdefault(word.category, []).append(word)
+    return {name: list(groups.values()) for name, groups in found.items()}
 
 
 class Phrasebook:
@@ -76,31 +69,33 @@ class Phrasebook:
 
     def __init__(self, vocabulary: Vocabulary, concepts: Iterable[str] = (), later: Collection[str] = ()) -> None:
         """A spelling keeps its first meaning, so the ``later`` concepts and the words that yield are added last."""
-        self.vocabulary = vocabulary
-        self.phrases: dict[tuple[str, ...], tuple[Meaning, ...]] = {}
-        compares = "smaller" in vocabulary.predicates and "small" not in vocabulary.predicates
-        for spelling, name in (("small", SMALLER), ("big", BIGGER), ("large", BIGGER)) if compares else ():
-            self._add(spelling, Meaning("ADJECTIVE", name))
-        for kinds, listed in [*_FIXED.items(), *(_COMMANDS.items() if compares else ())]:
-            for spelling in listed.split("|"):
-                self._add(spelling, *(Meaning(kind, spelling) for kind in kinds.split()))
-        thing = "object" if getattr(vocabulary.predicates.get("object"), "on_demand", False) else "thing"
-        self._add_noun(thing, ["thing", "object", "anything", "something"])
-        for word in (word for word in vocabulary.predicates.values() if not word.yields):
+        self.vocabulary, self.phrases, words = vocabulary, dict[Phrase, Reading](), vocabulary.predicates.values()
+        #: What "thing" stands for.
+        self.thing = "object" if getattr(vocabulary.predicates.get("object"), "on_demand", False) else "thing"
+        if compares_sizes(vocabulary):
+            self.phrases |= {(spelling,): (Meaning("ADJECTIVE", name),) for spelling, name in RELATIVE.items()}
+            self.phrases |= dict(lexicon.entries(*_COMMANDS.items()))
+        self._add_noun("thing", THINGS[:2])
+        for word in (word for word in words if not word.yields):
             self._add_word(word)
         for name in (name for name in map(key, concepts) if name not in later):
             self._add_noun(name, [name, *registry.new_word(name, 1).wordings])
-        for category in registry.categories():
-            for spelling in {category, category.replace("color", "colour")}:
-                self._add(spelling, Meaning("CATEGORY", category))
-                self._add(f"the {spelling} of", Meaning("CATEGORYOF", category))
-        if compares:  # Otherwise it compares two numbers.
-            self.phrases["smaller", "than"] = (Meaning("RELATION", "smaller"),)
-        for word in (word for word in vocabulary.predicates.values() if word.yields):
-            self._add_later(word, key(word.name) in later)
+        for word in (word for word in words if word.yields):
+            if key(word.name) in later and word.arity == 1:  # An attribute that is also a file's name is a noun.
+                for ending in ("", "s", " object", " objects"):
+                    self._add(word.name + ending, Meaning("ADJECTIVE", key(word.name)), self._noun("object", ending))
+            self._add_word(word)
         for name in later:
             self._add_noun(name, [name])
-        self.longest = max(map(len, self.phrases))
+        self._add_noun("thing", THINGS[2:])
+        for name, groups in nicknames(vocabulary).items():
+            if groups[0][0].category == "shape":
+                self._add_noun(key(groups[0][0].name), [name])
+            self._add(name, *(Meaning("ADJECTIVE", "|".join(key(word.name) for word in own)) for own in groups))
+        alike = {name[5:] for name in vocabulary.predicates if name.startswith("same_")}
+        for category in sorted(alike | registry.categories().keys()):
+            self.phrases = dict(_likenesses(category)) | self.phrases
+        self.known = _fixed_words().union(*self.phrases)
 
     def _add(self, spelling: str, *meanings: Meaning) -> None:
         self.phrases.setdefault(_words(spelling), meanings)
@@ -108,77 +103,72 @@ class Phrasebook:
     def _add_word(self, word: Predicate) -> None:
         name = key(word.name)
         if word.arity == 2:
-            self._add_relation(name, word)
+            for spelling, flag in (*((each, "") for each in word.wordings), *((s, SWAPPED) for s in word.swapped)):
+                self._add_relation(spelling, Meaning("RELATION", name, flag))
+            if not name.startswith("same_"):
+                self._add_relation(name, Meaning("RELATION", name))
         elif word.proposes or word.category == "shape":
-            self._add_noun(name, [name, *word.wordings, *plurals(name)])
+            self._add_noun(name, [name, *word.wordings])
         else:
             for spelling in (name, *word.wordings):
                 self._add(spelling, Meaning("ADJECTIVE", name))
 
-    def _add_later(self, word: Predicate, is_file: bool) -> None:
-        """An attribute that is also a file's name is a noun. "Larger than" compares numbers only before a number."""
-        for ending in ("", "s", " object", " objects") if is_file and word.arity == 1 else ():
-            self._add(word.name + ending, Meaning("ADJECTIVE", key(word.name)), Meaning("NOUN", "object"))
-        for spelling in (*word.wordings, *word.swapped):
-            if spelling in _FIXED["COMPARED"].split("|"):
-                number = self.phrases["the", "number", "of"]
-                self._add(f"{spelling} the number of", *self.phrases.pop(_words(spelling)), *number)
-        self._add_word(word)
+    def _add_relation(self, spelling: str, meaning: Meaning) -> None:
+        self._add(spelling, meaning)
+        for joiner in ("and", "or"):
+            for lead in {spelling, spelling.removesuffix(" of")}:
+                self._add(f"{lead} {joiner}", meaning, Meaning("JOIN", joiner))
 
-    def _add_noun(self, name: str, spellings: list[str]) -> None:
+    @staticmethod
+    def _noun(name: str, ending: str) -> Meaning:
+        return Meaning("NOUN", name, PLURAL * (ending.endswith("s") and ending != "'s"))
+
+    def _add_noun(self, name: str, spellings: Iterable[str]) -> None:
         letter = name.removesuffix("shape")
         for spelling in [*spellings, *([f"{letter} shape", letter] if letter and letter != name else [])]:
             for ending in ("", "s", "es", "'s") if len(spelling) > 1 else ("", "s", "'s"):
-                self._add(spelling + ending, Meaning("NOUN", name))
+                self._add(spelling + ending, self._noun(name, ending))
+            for plural in plurals(spelling):
+                self._add(plural, Meaning("NOUN", name, PLURAL))
 
-    def _add_relation(self, name: str, predicate: Predicate) -> None:
-        if name.startswith("same_"):
-            for noun in {name[5:], {"color": "colour", "col": "column"}.get(name[5:], name[5:])}:
-                for lead in ("the same", "of the same", "made of the same", "in the same"):
-                    self._add(f"{lead} {noun} as", Meaning("RELATION", name))
-                    self._add(f"{lead} {noun}", Meaning("ALIKE", name))
-                self._add(f"have the same {noun}", Meaning("ALIKE", name))
-                self._add(f"have the same {noun} as", Meaning("BE", "have"), Meaning("RELATION", name))
-        for spellings, swapped in ((predicate.wordings, False), (predicate.swapped, True)):
-            for spelling in spellings:
-                self._add(spelling, Meaning("RELATION", name, swapped))
-        self._add(name, Meaning("RELATION", name))
+    def _readings(self, phrase: Phrase) -> list[Reading]:
+        (fixed, first), own = lexicon.fixed(), [self.phrases[phrase]] if phrase in self.phrases else []
+        listed = fixed.get(phrase, [])
+        if figures := [int(word) for word in phrase if word.isdecimal() and len(word) < 8 and not listed]:
+            listed = [each for said, each in lexicon.entries(*lexicon.number_entries(figures[0])) if said == phrase]
+        found = [*listed, *own * (len(phrase[0]) > 2)] if phrase in first else [*own, *listed]
+        # A noun may describe another, an adjective may start a claim, and some words stand in for their noun.
+        for reading in list(found):
+            kind = reading[-1].kind if reading else ""
+            found += [(Meaning("ADJECTIVE", each.name),) for each in reading if [(each,)] == own and kind == "NOUN"]
+            found += [(Meaning("CLAIM"), *reading)] * (kind == "ADJECTIVE")
+            if kind in ("HOWMANY", "VARIETY", "WHAT", "CATEGORY"):
+                found.append((*reading, Meaning("NOUN", "it", PLURAL * (kind in ("HOWMANY", "VARIETY")))))
+        return found
 
-    def _phrase(self, words: list[str], at: int) -> tuple[int, tuple[Meaning, ...]]:
-        """Return the length of the longest known phrase at a point, or 0; and its meanings."""
-        phrases = (tuple(words[at : at + n]) for n in range(min(self.longest, len(words) - at), 0, -1))
-        return next(((len(each), self.phrases[each]) for each in phrases if each in self.phrases), (0, ()))
+    def options(self, words: Phrase, at: int) -> list[tuple[int, Reading]]:
+        """List the ways to read what starts at a point, with their lengths, the longest first."""
+        sizes = range(min(_LONGEST, len(words) - at), 0, -1)
+        found = [(size, reading) for size in sizes for reading in self._readings(words[at : at + size])]
+        if words[at] == "a" and words[at - 1 : at] not in _BEFORE_A_LETTER:
+            found = [(size, reading) for size, reading in found if words[at : at + size] != ("a", "shape")]
+        return found or [self._any_noun(words, at)] * self.vocabulary.nouns
 
-    def _any_noun(self, words: list[str], at: int) -> tuple[int, tuple[Meaning, ...]]:
+    def _any_noun(self, words: Phrase, at: int) -> tuple[int, Reading]:
         """Read unknown words as one noun, with a known noun that follows them: "fire trucks"."""
-        end = next((n for n in range(at, len(words)) if self._phrase(words, n)[0]), len(words))
-        size, meanings = self._phrase(words, end)
-        if [each.kind for each in meanings] == ["NOUN"] and meanings[0].name != "thing":
-            return end + size - at, (Meaning("NOUN", "_".join([*words[at:end], meanings[0].name])),)
-        return end - at, (Meaning("NOUN", singular("_".join(words[at:end]))),)
+        end = next((n for n in range(at + 1, len(words)) if words[n] in self.known), len(words))
+        last = self.phrases.get(words[end : end + 1], (Meaning(""),))[0]
+        if last.kind == "NOUN" and last.name != "thing":
+            return end + 1 - at, (last._replace(name="_".join([*words[at:end], last.name])),)
+        said = "_".join(words[at:end])
+        return end - at, (Meaning("NOUN", singular(said), PLURAL * (singular(said) != said)),)
 
-    def tokens(self, question: str, reads: Callable[[str], bool] = lambda _: False) -> Iterator[Said]:
-        """Take the longest known phrase at each point. A spelling is suggested only if it ``reads`` in its place."""
-        found = list(_WORD.finditer(question.replace("’", "'")))
-        words, at = [match[0].casefold() for match in found], 0
-        if stray := re.search(r"[^\w\s;,.?!'’\"-]", question):
-            raise Said(Meaning("", ""), stray.start(), stray[0]).error("cannot be part of a question")
-        while at < len(words):
-            size, meanings = self._phrase(words, at)
-            if not size and self.vocabulary.nouns:
-                size, meanings = self._any_noun(words, at)
-            start, text = found[at].start(), question[found[at].start() : found[at + max(1, size) - 1].end()]
-            if not size:
-                around = question[:start], question[start + len(text) :]
-                raise Said(Meaning("", ""), start, text).error(self._unknown(words[at], around, reads))
-            yield from (Said(meaning, start, text) for meaning in meanings)
-            at += size
 
-    def _unknown(self, word: str, around: tuple[str, str], reads: Callable[[str], bool]) -> str:
-        def fits(other: str) -> bool:
-            return reads(other.join(around))
-
-        if models := self.vocabulary.elsewhere(word) or self.vocabulary.elsewhere(word.removesuffix("s")):
-            return f"is not a word of the model {self.vocabulary.model}; these know it: {', '.join(models)}"
-        near = hint(word, filter(fits, close_words(word, {each for phrase in self.phrases for each in phrase})))
-        return f"is not a known word{near or '; --program takes any question in the program language'}"
+def words_of(question: str) -> list[re.Match[str]]:
+    """Cut a question into words and marks, without the marks at its ends."""
+    text = re.sub(r"(?i)(?<=\band)/(?=or\b)", " ", question.replace("’", "'").rstrip(" \t\r\n/\\<>"))
+    if stray := re.search(r"[^\w\s;:,.?!'\"-]", text):
+        raise Said(Meaning(""), stray.start(), stray[0]).error("cannot be part of a question")
+    found = list(WORD.finditer(text))
+    spoken = [n for n, each in enumerate(found) if each[0][0].isalnum()]
+    return found[spoken[0] : spoken[-1] + 1] if spoken else []

@@ -1,7 +1,5 @@
-"""NeSyCoCo's program language: its syntax tree, its grammar and its types. Nothing is ever passed to ``eval``."""
+"""NeSyCoCo's program language: its grammar and its types. Nothing is ever passed to ``eval``."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import accumulate
 from typing import Any, Literal
@@ -9,15 +7,31 @@ from typing import Any, Literal
 from lark import Lark, Token, Tree, UnexpectedInput
 
 from zeroc import registry
-from zeroc.core.predicate import Vocabulary
 from zeroc.errors import ProgramError, hint
 from zeroc.names import key
+from zeroc.reasoning.nodes import (
+    ARITHMETIC,
+    COMPARISONS,
+    DISTINCT,
+    Amount,
+    Bound,
+    Call,
+    Choice,
+    Describe,
+    Logic,
+    Node,
+    Number,
+    Quantifier,
+    Variable,
+)
 
 MAX_CHARACTERS, MAX_LEVELS = 10_000, 50
 BOOL, INTEGER, OBJECT, WORD, POINTER = "a truth value", "a number", "an object", "a word", "an object as the answer"
 QUANTIFIERS = {"exists": BOOL, "forall": BOOL, "count": INTEGER, "iota": OBJECT, "point": POINTER}
-COMPARISONS = ("equal", "greater_than", "less_than")
-DISTINCT = "distinct"
+#: Each measure of boxes, and the number of objects that it takes.
+MEASURES = dict.fromkeys(("across", "down", "base", "offset", "area", "height", "cover"), 1) | {"distance": 2}
+#: What ranges over words.
+_CHOICES = {"which": WORD, "rarest": WORD, "count": INTEGER, "exists": BOOL, "forall": BOOL}
 #: The soft logics that can run a program.
 OperatorsName = Literal["nesycoco", "left"]
 
@@ -34,155 +48,6 @@ NUMBER: /[0-9]{1,7}/
 """
 
 
-@dataclass(frozen=True)
-class Variable:
-    """A name bound by a lambda."""
-
-    name: str
-
-    def __str__(self) -> str:
-        return self.name
-
-
-@dataclass(frozen=True)
-class Number:
-    """A whole number, to compare a count with."""
-
-    value: int
-
-    def __str__(self) -> str:
-        return str(self.value)
-
-
-@dataclass(frozen=True)
-class Call:
-    """A predicate on objects, ``distinct``, or a comparison of two numbers."""
-
-    name: str
-    arguments: tuple["Node", ...]
-
-    def __str__(self) -> str:
-        return f"{self.name}({', '.join(map(str, self.arguments))})"
-
-
-@dataclass(frozen=True)
-class Logic:
-    """``and``, ``or`` or ``not``."""
-
-    name: str
-    arguments: tuple["Node", ...]
-
-    def __str__(self) -> str:
-        shown = [
-            f"({each})" if isinstance(each, Logic) and each.name != "not" else str(each) for each in self.arguments
-        ]
-        return f"not {shown[0]}" if self.name == "not" else f" {self.name} ".join(shown)
-
-
-@dataclass(frozen=True)
-class Quantifier:
-    """``exists``, ``forall``, ``count``, ``iota`` or ``point`` over the objects of a scene."""
-
-    name: str
-    variable: str
-    body: "Node"
-
-    def __str__(self) -> str:
-        return f"{self.name}(Object, lambda {self.variable}: {self.body})"
-
-
-@dataclass(frozen=True)
-class Describe:
-    """The word of a category that fits an object best."""
-
-    category: str
-    subject: "Node"
-    #: The words to choose from, once a model is known.
-    known: tuple[str, ...] = field(default=(), compare=False)
-
-    @property
-    def words(self) -> tuple[str, ...]:
-        """The possible answers."""
-        return self.known or registry.categories()[self.category]
-
-    def __str__(self) -> str:
-        return f"describe({self.category.capitalize()}, {self.subject})"
-
-
-Node = Variable | Number | Call | Logic | Quantifier | Describe
-
-
-def walk(node: Node) -> Iterator[Node]:
-    """Yield a node and everything under it."""
-    yield node
-    below = (
-        (node.body,)
-        if isinstance(node, Quantifier)
-        else (node.subject,)
-        if isinstance(node, Describe)
-        else getattr(node, "arguments", ())
-    )
-    for child in below:
-        yield from walk(child)
-
-
-def predicates(program: Node) -> list[tuple[str, int]]:
-    """List the name and arity of each predicate that a program needs."""
-    found = [
-        (node.name, len(node.arguments))
-        for node in walk(program)
-        if isinstance(node, Call) and node.name not in (*COMPARISONS, DISTINCT)
-    ]
-    return list(dict.fromkeys(found + [(word, 1) for word in (program.words if isinstance(program, Describe) else ())]))
-
-
-def for_model(program: Node, vocabulary: Vocabulary) -> Node:
-    """Let a description choose among the words that a model knows."""
-    if isinstance(program, Describe):
-        return replace(program, known=registry.words_of(program.category, vocabulary))
-    return program
-
-
-def rewritten(node: Node, change: Callable[[Call], Node]) -> Node:
-    """Rebuild a program with what ``change`` makes of each call, innermost first."""
-    if isinstance(node, Quantifier):
-        return replace(node, body=rewritten(node.body, change))
-    if isinstance(node, Describe):
-        return replace(node, subject=rewritten(node.subject, change))
-    if isinstance(node, Variable | Number):
-        return node
-    node = replace(node, arguments=tuple(rewritten(each, change) for each in node.arguments))
-    return change(node) if isinstance(node, Call) else node
-
-
-def renamed(node: Node, rename: Callable[[Call], str]) -> Node:
-    """Rebuild a program with the name that ``rename`` gives each call."""
-    return rewritten(node, lambda call: replace(call, name=rename(call)))
-
-
-def width(program: Node) -> int:
-    """Return the most object axes that any table of the program has."""
-    widest = 0
-
-    def free(node: Node) -> set[str]:
-        nonlocal widest
-        if isinstance(node, Variable):
-            return {node.name}
-        if isinstance(node, Quantifier):
-            inner = free(node.body) | {node.variable}
-            widest = max(widest, len(inner))
-            return inner - {node.variable}
-        arguments = (node.subject,) if isinstance(node, Describe) else getattr(node, "arguments", ())
-        names = set[str]().union(*map(free, arguments))
-        widest = max(
-            widest, len(names) + sum(isinstance(each, Quantifier) and each.name == "iota" for each in arguments)
-        )
-        return names
-
-    free(program)
-    return widest
-
-
 def _fail(at: Any, message: str) -> ProgramError:
     token = at if isinstance(at, Token) else next(at.scan_values(lambda value: True))
     return ProgramError(f"program, character {(token.start_pos or 0) + 1}: {message}")
@@ -192,20 +57,38 @@ def _function(tree: Any, owner: Token, scope: tuple[str, ...]) -> tuple[str, Any
     if not isinstance(tree, Tree) or tree.data != "function":
         raise _fail(owner, f'"{owner}" takes a type and a lambda, as in {owner}(Object, lambda x: ...)')
     variable, body = tree.children
-    if variable in scope:
+    if variable in scope or f"{variable}()" in scope:
         raise _fail(variable, f'"{variable}" is already bound here; use another name')
     return str(variable), body
+
+
+def _category(name: Token) -> str:
+    if key(name) not in registry.categories():
+        raise _fail(name, f'unknown category "{name}"{hint(key(name), map(str.capitalize, registry.categories()))}')
+    return key(name)
+
+
+def _choice(name: Token, arguments: list[Any], scope: tuple[str, ...], level: int) -> Choice:
+    """A variable that stands for a word is in scope as ``name()``."""
+    variable, body = _function(arguments[-1] if len(arguments) == 2 else None, name, scope)
+    among, inner = arguments[0], (*scope, f"{variable}()")
+    listed = [] if isinstance(among, Token) else among.children
+    if listed and (among.data != "any" or not all(getattr(each, "type", "") == "NAME" for each in listed)):
+        raise _fail(among, f"{name} ranges over a category, or over words joined by or")
+    node, kind = _check(body, inner, level + 1, INTEGER if name == "rarest" else "")
+    if kind not in {"which": (BOOL, INTEGER), "rarest": (INTEGER,)}.get(key(name), (BOOL,)):
+        raise _fail(body, f"the body of {name} cannot be {kind}")
+    return Choice(key(name), None if listed else _category(among), variable, node, tuple(map(key, listed)))
+
+
+def _is_object(tree: Any) -> bool:
+    return tree.type == "NAME" if isinstance(tree, Token) else tree.children[0] == "iota"
 
 
 def _describe(name: Token, arguments: list[Any], level: int) -> Describe:
     if len(arguments) != 2 or not isinstance(arguments[0], Token):
         raise _fail(name, "describe takes a category and an iota, as in describe(Color, iota(...))")
-    category, subject = key(arguments[0]), arguments[1]
-    if category not in registry.categories():
-        raise _fail(
-            arguments[0],
-            f'unknown category "{arguments[0]}"{hint(category, map(str.capitalize, registry.categories()))}',
-        )
+    category, subject = _category(arguments[0]), arguments[1]
     if isinstance(subject, Tree) and subject.data == "function":
         variable, body = _function(subject, name, ())
         if (
@@ -219,8 +102,8 @@ def _describe(name: Token, arguments: list[Any], level: int) -> Describe:
     return Describe(category, _expect(OBJECT, subject, (), level))
 
 
-def _check(tree: Any, scope: tuple[str, ...], level: int) -> tuple[Node, str]:
-    """Turn a parse tree into a node, and give its type."""
+def _check(tree: Any, scope: tuple[str, ...], level: int, wanted: str = "") -> tuple[Node, str]:
+    """Turn a parse tree into a node, and give its type. Forms are told by type, so they take no predicate's name."""
     if level > MAX_LEVELS:
         raise ProgramError(f"program: over the limit of {MAX_LEVELS} levels")
     if isinstance(tree, Token):
@@ -240,10 +123,22 @@ def _check(tree: Any, scope: tuple[str, ...], level: int) -> tuple[Node, str]:
 
     if name in ("and_", "or_") or (name == "not_" and len(arguments) == 1):
         return Logic(name[:-1], each(BOOL)), BOOL
+    if f"{token}()" in scope:
+        if len(arguments) != 1:
+            raise _fail(token, f'"{token}" stands for a word of one object')
+        return Bound(str(token), each(OBJECT)), BOOL
+    if name in _CHOICES and getattr(arguments[-1], "data", "") == "function":
+        among = key(arguments[0]) if isinstance(arguments[0], Token) else None
+        if name not in QUANTIFIERS or among is None or among in registry.categories():
+            return _choice(token, arguments, scope, level), _CHOICES[name]
+    if name in ARITHMETIC and len(arguments) == 2 and not _is_object(arguments[0]):
+        return Amount(name, each(INTEGER)), INTEGER
+    if wanted == INTEGER and MEASURES.get(name) == len(arguments):
+        return Amount(name, each(OBJECT)), INTEGER
     if name in QUANTIFIERS:
         variable, body = _function(arguments[-1] if len(arguments) == 2 else None, token, scope)
         if not isinstance(arguments[0], Token) or key(arguments[0]) != "object":
-            raise _fail(arguments[0], f"{name} ranges over Object")
+            raise _fail(arguments[0], f"{name} ranges over Object{', or over a category' * (name in _CHOICES)}")
         return Quantifier(name, variable, _expect(BOOL, body, (*scope, variable), level)), QUANTIFIERS[name]
     if name == "describe":
         return _describe(token, arguments, level), WORD
@@ -259,7 +154,7 @@ def _check(tree: Any, scope: tuple[str, ...], level: int) -> tuple[Node, str]:
 
 
 def _expect(kind: str, tree: Any, scope: tuple[str, ...], level: int) -> Node:
-    node, found = _check(tree, scope, level + 1)
+    node, found = _check(tree, scope, level + 1, kind)
     if found != kind:
         raise _fail(tree, f"expected {kind}, but this is {found}")
     return node

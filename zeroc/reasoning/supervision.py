@@ -10,8 +10,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from zeroc.core.predicate import Predicate
 from zeroc.reasoning.executor import World, execute
+from zeroc.reasoning.nodes import Describe, Node, Quantifier
 from zeroc.reasoning.operators import NeSyCoCo
-from zeroc.reasoning.program import Describe, Node, Quantifier
 
 
 @dataclass(frozen=True)

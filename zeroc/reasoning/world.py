@@ -9,15 +9,27 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from zeroc.core.cells import Sets
 from zeroc.core.scene import Scene
 from zeroc.graphs.plan import Plan
-from zeroc.reasoning.executor import ANYTHING, World
+from zeroc.reasoning.executor import ANYTHING, OF_BOXES, World
+from zeroc.reasoning.geometry import Geometry
+from zeroc.reasoning.program import MEASURES
 from zeroc.search.things import Thing, word_logits
 
 
 def world_of(scene: Scene, things: list[Thing], concepts: Mapping[str, Plan]) -> World:
     """Make a batch of one. An empty scene is padded with an object that does not exist."""
     padding = int(not things)
+
+    @cache
+    def geometry() -> Geometry:
+        boxes, shape = scene.field.places(Sets.of([scene.members[thing.operand] for thing in things]))
+        return Geometry(boxes[:, :2], boxes[:, 2:] + 1, shape)
+
+    @cache
+    def measures(name: str) -> Tensor:
+        return torch.as_tensor(geometry().measure(name) if things else np.zeros((1,) * MEASURES[name])).float()[None]
 
     @cache
     def logits(name: str, arity: int) -> Tensor:
@@ -29,6 +41,8 @@ def world_of(scene: Scene, things: list[Thing], concepts: Mapping[str, Plan]) ->
             table = [np.inf] * len(things)
         elif arity == 1 and not word and scene.model.vocabulary.nouns:
             table = [thing.kinds.get(name, -np.inf) for thing in things]
+        elif (name, arity) in OF_BOXES and not word:
+            table = np.where(geometry().holds(name), np.inf, -np.inf) if things else np.zeros((0, 0))
         else:
             table = word_logits(scene, things, name, arity)
         return F.pad(torch.as_tensor(table).float(), (0, padding) * arity, value=-np.inf)[None]
@@ -37,4 +51,4 @@ def world_of(scene: Scene, things: list[Thing], concepts: Mapping[str, Plan]) ->
     present = [max(thing.kinds.values()) >= 0 for thing in things] or [False]
     first: dict[bytes, int] = {}
     identity = [first.setdefault(scene.members[thing.operand].tobytes(), n) for n, thing in enumerate(things)] or [0]
-    return World(torch.tensor([present]), logits, torch.tensor([identity]))
+    return World(torch.tensor([present]), logits, torch.tensor([identity]), measures)

@@ -141,7 +141,7 @@ class Weighing(Matcher):
             chosen, cost = np.column_stack([chosen[state], choice]), total[state, choice]
             covered, used = np.maximum(covered[state], cells[choice]), used[state] + leaves[choice]
         counters, found = [self._counter(each) for each in plan.counted], []
-        for row, price, inked in zip(chosen[: _TALLIED if counters else 1], cost.tolist(), covered, strict=False):
+        for row, paid, inked in zip(chosen[: _TALLIED if counters else 1], cost.tolist(), covered, strict=False):
             choices = dict(zip(order, row.tolist(), strict=True))
             parts = tuple(options[slot].fillings[choices[slot]] for slot in range(len(options)))
             placed = tuple(leaf for part in parts for leaf in part.leaves)
@@ -151,11 +151,11 @@ class Weighing(Matcher):
             extra = tuple(dict.fromkeys([*(leaf for part in parts for leaf in part.extra), *members]))
             for counted, tally in zip(plan.counted, tallies, strict=True):
                 own_price = float(_bounded(np.array(tally.energy), PRICES.failing))  # What is optional earns no credit.
-                price += scale * (2 + len(counted.links)) * (own_price + PRICES.credit * (not counted.range.least))
-            price += (
+                paid += scale * (2 + len(counted.links)) * (own_price + PRICES.credit * (not counted.range.least))
+            paid += (
                 PRICES.unexplained
                 + PRICES.part * len(members)
                 + ink.change(inked[None], self._cells(extra)[None]).item()
             )
-            found.append(Match(float(price), placed, Filling(plan, placed, extra, parts, tallies)))
+            found.append(Match(float(paid), placed, Filling(plan, placed, extra, parts, tallies)))
         return min(found)

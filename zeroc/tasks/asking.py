@@ -9,7 +9,7 @@ from torch import Tensor
 from zeroc.core.domain import BackgroundLike
 from zeroc.core.predicate import Vocabulary
 from zeroc.energy.devices import DeviceLike
-from zeroc.errors import UsageError, of_type
+from zeroc.errors import ProgramError, UsageError, of_type
 from zeroc.graphs.library import Folders, Library
 from zeroc.graphs.resolver import Resolver
 from zeroc.io.image import Failure
@@ -17,7 +17,7 @@ from zeroc.io.models import ModelLike
 from zeroc.io.reading import as_inputs, only
 from zeroc.io.scenes import SceneReader
 from zeroc.reasoning.answers import Answer
-from zeroc.reasoning.asking import Asker
+from zeroc.reasoning.asking import Asker, Query
 from zeroc.reasoning.llm import LanguageModel
 from zeroc.tasks.detecting import single
 from zeroc.tasks.runner import Job, Runner
@@ -46,10 +46,24 @@ def ask_all(
     listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     texts, shelf = [of_type("a question or a program", text, str, "text") for text in listed], Library(library)
 
+    def translated(asker: Asker, text: str) -> Query | str:
+        """A language model's failure on one of several questions is that question's alone."""
+        try:
+            return asker.program(text) if question is None else asker.question(text)
+        except ProgramError as error:
+            if llm is None or question is None or len(texts) == 1:
+                raise
+            return f"{text}: {error}"
+
     def prepare(vocabulary: Vocabulary) -> Job[list[Answer | Failure]]:
         asker = Asker(Resolver(vocabulary, shelf), operators, llm)
-        queries = list(map(asker.program if question is None else asker.question, texts))
-        return Job(lambda scene: [asker.attempt(query, scene) for query in queries])
+        queries = [translated(asker, text) for text in texts]
+        return Job(
+            lambda scene: [
+                Failure(scene.source, query) if isinstance(query, str) else asker.attempt(query, scene)
+                for query in queries
+            ]
+        )
 
     runner = Runner(SceneReader(model, background, seed, device), prepare, Workers(jobs, scheduler))
     return chain.from_iterable(

@@ -13,9 +13,9 @@ from zeroc.core.predicate import Vocabulary, by_key
 from zeroc.energy.reader import Reader, look_at
 from zeroc.reasoning.executor import World, count_distribution, execute
 from zeroc.reasoning.grammar import translate
+from zeroc.reasoning.nodes import Quantifier
 from zeroc.reasoning.operators import OPERATORS, NeSyCoCo
 from zeroc.reasoning.phrases import Phrasebook
-from zeroc.reasoning.program import Quantifier
 from zeroc.reasoning.supervision import AnsweredProgram, answered, points, true_world
 from zeroc.training.module import Training
 from zeroc.training.recipe import Recipe

@@ -64,7 +64,7 @@ class ThingFinder(Finder):
         reach = np.minimum(size, _WINDOW * size.max() / self.side * np.exp(rng.uniform(-0.4, 0.7))).min()
         corner = rng.uniform(-0.2 * reach, size - 0.8 * reach).clip(0, size - reach)
         box = (corner[0], corner[1], corner[0] + reach, corner[1] + reach)
-        window = np.dstack([each.resize((_WINDOW,) * 2, Image.Resampling.BILINEAR, box) for each in layers])
+        window = np.dstack([np.asarray(each.resize((_WINDOW,) * 2, Image.Resampling.BILINEAR, box)) for each in layers])
         return window[:, :: rng.choice([-1, 1])]
 
     def terms(self, batch: Sequence[Sequence[Image.Image]], rng: np.random.Generator) -> dict[str, Tensor]:

@@ -20,6 +20,7 @@ from zeroc.core.tables import Arguments
 from zeroc.domains.supplied.domain import SuppliedField, TableScorer
 from zeroc.domains.supplied.parts import BOX_WORDS, supplied_field
 from zeroc.io.annotations import Coco
+from zeroc.names import key
 
 
 class Annotated(Domain):
@@ -60,6 +61,9 @@ def words_of(coco: Coco) -> list[Predicate]:
     kinds, alike = tuple(coco.kinds), {f"same_{name}" for name in coco.groups}
     words = [registry.new_word(name, 1, proposes=True) for name in kinds]
     words += [registry.new_word(name, 1, on=kinds) for name in coco.attributes]
+    # The values of a "color" answer "what colour?", whatever they are.
+    groups = {word: name for name, own in coco.groups.items() if name in registry.categories() for word in own.values()}
+    words = [replace(word, category=groups.get(key(word.name), word.category)) for word in words]
     return words + [registry.new_word(name, 2, on=kinds, symmetric=name in alike) for name in coco.paired]
 
 

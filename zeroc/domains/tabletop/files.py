@@ -1,6 +1,7 @@
 """CLEVR's own files: questions, scene graphs, and folders of pictures."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields
 from functools import lru_cache
 from pathlib import Path, PurePath
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from zeroc import plugins
 from zeroc.core.cells import Sets
 from zeroc.core.examples import AskedPicture
+from zeroc.core.field import Field
 from zeroc.core.model import Model
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.proposer import Candidate
@@ -17,7 +19,7 @@ from zeroc.core.scene import Scene
 from zeroc.domains.grid.regions import grid_field
 from zeroc.domains.supplied.domain import Supplied, TableScorer
 from zeroc.domains.tabletop.words import CATEGORIES, TABLETOP
-from zeroc.domains.tabletop.world import true_scores
+from zeroc.domains.tabletop.world import PICTURE, seen_boxes, true_scores
 from zeroc.errors import ConceptError, InputError, ProgramError, UsageError, first_line
 from zeroc.files import read_json
 from zeroc.graphs.library import Folders, Library
@@ -27,9 +29,10 @@ from zeroc.io.reading import PICTURES
 from zeroc.io.scenes import SceneReader
 from zeroc.reasoning.answers import Answer
 from zeroc.reasoning.asking import Asker, Translator
+from zeroc.reasoning.executor import BUILT_IN
 from zeroc.reasoning.grammar import translate
+from zeroc.reasoning.nodes import Amount, Choice, Node, predicates, walk
 from zeroc.reasoning.phrases import Phrasebook
-from zeroc.reasoning.program import Node
 from zeroc.reasoning.supervision import choices
 
 _NAME = "of scene graphs"
@@ -59,6 +62,21 @@ def picture_files(folder: Path) -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.rglob("*")) if path.suffix.lower() in PICTURES}
 
 
+@dataclass(frozen=True, eq=False)
+class _GraphField(Field):
+    """Its cells are in a row. Where the objects are seen comes from the scene graph."""
+
+    things: Sequence[Record] = ()
+
+    def places(self, sets: Sets) -> tuple[np.ndarray, tuple[int, ...]]:
+        try:
+            boxes = seen_boxes(self.things)
+        except (KeyError, TypeError, IndexError, ValueError) as error:
+            raise InputError(f"the scene graph does not say where its objects are: {first_line(error)}") from error
+        found = [[*boxes[own, :2].min(0), *boxes[own, 2:].max(0)] for own in sets.unpack()]
+        return np.reshape(found, (-1, 4)), PICTURE
+
+
 def true_scene(source: str, things: Sequence[Record], relationships: Any = None) -> Scene:
     """Make a scene whose scores are a scene graph's 0s and 1s. Each object is one cell of a row."""
     try:
@@ -73,7 +91,9 @@ def true_scene(source: str, things: Sequence[Record], relationships: Any = None)
     scored = [word if word.proposes else word.scored_by(TableScorer(scores[name])) for name, word in TABLETOP.items()]
     candidates = [Candidate("object", np.array([number]), np.inf) for number in range(len(things))]
     model = Model(_NAME, Supplied(), (), scored).with_predicates(*plugins.active().words_for(TABLETOP))
-    return Scene(model, grid_field(row, 0, source=source), candidates)
+    field = grid_field(row, 0, source=source)
+    kept = {each.name: getattr(field, each.name) for each in fields(Field) if each.init}
+    return Scene(model, _GraphField(**kept, things=things), candidates)
 
 
 def scene_graph_asker(
@@ -146,6 +166,9 @@ def asked_pictures(questions: Path, folder: Path, first: int | None, model: Mode
         try:
             program = translate(str(record.get("question")), phrasebook)
         except ProgramError:
+            continue
+        learned = all(name in model.predicates or (name, arity) in BUILT_IN for name, arity in predicates(program))
+        if not learned or any(isinstance(node, Amount | Choice) for node in walk(program)):
             continue
         answer = {"True": "yes", "False": "no"}.get(str(record.get("answer")), str(record.get("answer")))
         numbers = [number for number, each in enumerate(choices(program, 10)) if each == answer]

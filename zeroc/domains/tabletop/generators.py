@@ -20,7 +20,7 @@ from zeroc.domains.tabletop.domain import Tabletop
 from zeroc.domains.tabletop.questions import word_question
 from zeroc.domains.tabletop.retouching import retouched
 from zeroc.domains.tabletop.words import TABLETOP
-from zeroc.domains.tabletop.world import BEHIND, Thing, contains, scatter, true_scores
+from zeroc.domains.tabletop.world import BEHIND, CAMERA, FIELD_OF_VIEW, Thing, contains, scatter, true_scores
 from zeroc.domains.tiles import Tiled, regraded, tiled_picture
 from zeroc.domains.tracing import load_mitsuba
 from zeroc.errors import UsageError
@@ -28,7 +28,7 @@ from zeroc.graphs.library import Library
 from zeroc.graphs.resolver import Resolver
 from zeroc.settings import IntSpan, Span
 
-# CLEVR's palette, camera and lamps. A lamp is (position, power, samples, its shadow's blur); the first is the sun.
+# CLEVR's palette and lamps. A lamp is (position, power, samples, its shadow's blur); the first is the sun.
 _PALETTE = {
     "gray": (87, 87, 87),
     "red": (173, 35, 35),
@@ -39,7 +39,6 @@ _PALETTE = {
     "cyan": (41, 208, 208),
     "yellow": (255, 238, 51),
 }
-_CAMERA, _FIELD_OF_VIEW = np.array([7.48, -6.51, 5.34]), 49.13
 _LAMPS = (
     ((29.0, -16.5, 64.5), (4200.0, 4200.0, 4200.0), 2, 3.0),
     ((6.45, -2.91, 4.26), (24.0, 21.5, 17.5), 1, 1.2),
@@ -182,12 +181,12 @@ class Clevr(Questioned):
         unmerged = {} if mi.MI_VERSION.startswith("3.6.") else {"optimize": False}
         shapes = {name: mi.load_dict(shape) for name, shape in self._shapes(things, rng).items()}
         view = mi.ScalarTransform4f().look_at(
-            (_CAMERA + rng.uniform(-1, 1, 3) * self.camera_jitter).tolist(), [0, 0, 0], [0, 0, 1]
+            (CAMERA + rng.uniform(-1, 1, 3) * self.camera_jitter).tolist(), [0, 0, 0], [0, 0, 1]
         )
 
         def trace(integrator: dict[str, Any], sampler: dict[str, Any], **lights: Any) -> tuple[np.ndarray, Any]:
             film = {"type": "hdrfilm", "width": self.width, "height": self.width * 2 // 3, "rfilter": {"type": "box"}}
-            camera = {"type": "perspective", "fov": _FIELD_OF_VIEW, "to_world": view, "film": film, "sampler": sampler}
+            camera = {"type": "perspective", "fov": FIELD_OF_VIEW, "to_world": view, "film": film, "sampler": sampler}
             scene = mi.load_dict(
                 {"type": "scene", "integrator": integrator, "camera": camera, **shapes, **lights},
                 parallel=False,

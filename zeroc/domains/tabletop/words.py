@@ -17,16 +17,43 @@ _WORDINGS = {
     "gray": ("grey",),
     "cube": ("block",),
     "sphere": ("ball",),
-    "left": ("left of", "to the left of", "on the left side of", "on the left of"),
-    "right": ("right of", "to the right of", "on the right side of", "on the right of"),
-    "front": ("in front of",),
+    "left": ("left of", "to the left of", "on the left side of", "on the left of", "left to", "to the left side of"),
+    "right": (
+        "right of",
+        "to the right of",
+        "on the right side of",
+        "on the right of",
+        "right to",
+        "to the right side of",
+    ),
+    "front": ("in front of", "infront of", "front of", "in the front of", "ahead of"),
+    "behind": ("in back of", "in the back of", "at the back of", "behind of"),
+}
+_NICKNAMES = {
+    "large": "huge|giant",
+    "small": "little|mini|miniature",
+    "metal": "reflective|glossy|shining|polished|mirrored|shiney|shinny|shine|chrome|steel|gold|golden|bronze|copper",
+    "rubber": "dull|mat|matt|matted|matter|plastic|rubbery|opaque|nonshiny|nonmetallic|nonmetal|nonreflective",
+    "gray": "silver|silvery|steel|chrome",
+    "red": "maroon|crimson",
+    "blue": "dark blue|navy|navy blue|royal blue",
+    "green": "dark green",
+    "brown": "tan|beige|gold|golden|bronze|copper",
+    "purple": "violet|lavender",
+    "cyan": "teal|aqua|turquoise|aquamarine|light blue|sky blue|baby blue|blue green",
+    "yellow": "gold|golden",
+    "cube": "square|box|cubic|cubical|cubed|cuboid",
+    "sphere": "round|circle|circular|spherical|orb|globe",
+    "cylinder": "cylindrical|tube",
 }
 _CONVERSES = {"left": "right", "right": "left", "front": "behind", "behind": "front"}
 
 WORDS = (
     Predicate("object", proposes=True),
     *(
-        Predicate(word, category=category, wordings=_WORDINGS.get(word, ()))
+        Predicate(
+            word, category=category, wordings=_WORDINGS.get(word, ()), nicknames=tuple(_NICKNAMES[word].split("|"))
+        )
         for category, words in CATEGORIES.items()
         for word in words
     ),

@@ -12,6 +12,10 @@ from zeroc.graphs.plan import Plan
 
 #: The ground-plane directions of the camera, as CLEVR's scene files give them.
 RIGHT, BEHIND = np.array([0.6563, 0.7545]), np.array([-0.7545, 0.6563])
+#: Where the camera is, its field of view in degrees, and the height and width of its picture.
+CAMERA, FIELD_OF_VIEW, PICTURE = np.array([7.48, -6.51, 5.34]), 49.13, (320, 480)
+#: About how high and how wide each shape looks, over its radius.
+_LOOKS = {"sphere": (2.0, 2.0), "cylinder": (2.6, 2.1), "cube": (2.8, 2.6)}
 RADII = {"small": 0.35, "large": 0.7}
 _GAP, _MARGIN = 0.25, 0.4
 #: The colours of cubes, and of cylinders, under CoGenT's condition A. B swaps them.
@@ -62,6 +66,21 @@ def true_scores(
             for anchor, related in enumerate(relationships[word]):
                 scores[word][list(related), anchor] = 1
     return scores
+
+
+def seen_boxes(things: Sequence[Thing]) -> np.ndarray:
+    """Estimate each object's box in the picture, from its ``pixel_coords`` or else from its place on the table."""
+    focus, forward = PICTURE[1] / 2 / np.tan(np.radians(FIELD_OF_VIEW / 2)), -CAMERA / np.linalg.norm(CAMERA)
+    axes, boxes = np.stack([[*RIGHT, 0], np.cross(forward, [*RIGHT, 0]), forward]), []
+    for thing in things:
+        if "pixel_coords" in thing:
+            x, y, depth = thing["pixel_coords"]
+        else:
+            right, down, depth = axes @ (thing["3d_coords"] - CAMERA)
+            y, x = np.divide(PICTURE, 2) + focus * np.array([down, right]) / depth
+        half = focus * RADII[thing["size"]] * np.array(_LOOKS[thing["shape"]]) / (2 * depth)
+        boxes.append([*([y, x] - half), *([y, x] + half - 1)])
+    return np.reshape(boxes, (-1, 4))
 
 
 def contains(things: Sequence[Thing], plan: Plan) -> bool:
