@@ -17,16 +17,16 @@ train:
       tilt: [37, 43]
       azimuth: [-2, 2]
       roll: [0, 0]
-      distance: [1.3, 2.0]
-      margin: [1.15, 1.7]
+      distance: [1.6, 2.2]
+      margin: [1.6, 2.2]
       ambient: [0.01, 0.15]
       noise: [0, 0]
       square: 1
       painted: 0.1
-      step: [3.2, 4.2]
+      step: [4.6, 5.6]
       thickness: [1.0, 1.5]
       depth: [1.0, 1.5]
-    finding: {examples: 4000, length: 3.0, learning_rate: 0.001}
+    finding: {examples: 6000, length: 7.0, learning_rate: 0.0015}
     examples: 1500
     validation: 80
     steps: 500

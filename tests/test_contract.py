@@ -7,9 +7,11 @@ from functools import cache
 import numpy as np
 import pytest
 from drawings import BOXED_F, LETTERS, ROOT, beside
+from mock_detector import photograph
 
 import zeroc
 from zeroc.core.domain import Image
+from zeroc.domains.labelled.generators import FlatShapes
 from zeroc.io.manifests import own_vocabulary, read_domain, shipped_names
 
 GOLDEN = ROOT / "tests/fixtures/golden"
@@ -20,13 +22,18 @@ IMAGES = {
     "drawing": GOLDEN / "drawing.png",
     "linework": GOLDEN / "construction.png",
     "render": GOLDEN / "solid.png",
+    "solids": GOLDEN / "solid.png",
+    "labelled": FlatShapes().example(9, 0).image,
+    "photo": photograph(("person", 2, 10, 19, 17), ("horse", 22, 4, 40, 30), ("person", 30, 50, 50, 56)),
     "tabletop": GOLDEN / "table.png",
     "tileworld": GOLDEN / "world.png",
 }
 MODELS = [
     *shipped_names(),
     *(str(ROOT / "tests/fixtures/format1" / name) for name in ("taught", "first_sketch", "first_render3d")),
+    str(ROOT / "tests/fixtures/format2/flat"),
 ]
+pytestmark = pytest.mark.usefixtures("owl")
 WORDS = [(model, word) for model in MODELS for word in own_vocabulary(model).predicates]
 OTHERS = {"outside": ("patch", "plump"), "supplied": ("cup", "full", "beside", "inside", "encloses", "left_of")}
 WORDS += [(model, word) for model, words in OTHERS.items() for word in words]

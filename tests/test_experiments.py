@@ -144,6 +144,7 @@ def test_the_results_page_and_the_cards_are_current():
         "table-pictures",
         "solids",
         "transfer32",
+        "labelled",
     ],
 )
 def test_each_benchmark_has_a_quick_setting(tmp_path, config, cache, request):
@@ -207,7 +208,7 @@ def test_a_cached_render_is_the_render(tmp_path, monkeypatch):
 
 def test_every_benchmark_case_runs():
     pytest.importorskip("mitsuba")
-    for case in workloads.JOBS.values():
+    for case in (case for case in workloads.JOBS.values() if case.model != "photo"):  # test_photo.py runs that.
         # Handwriting is seldom exact, so one of eight untidy drawings may be only a nearest match.
         results = case.run(
             [case.images(n) for n in range(case.count if case.model == "sketch" else 1)], case.model, "cpu"

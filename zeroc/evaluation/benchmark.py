@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ from zeroc.core.cells import Sets
 from zeroc.energy.composition import GraphEnergy
 from zeroc.energy.model import LearnedModel
 from zeroc.energy.sampler import langevin
-from zeroc.errors import UsageError
+from zeroc.errors import ModelError, UsageError
 from zeroc.evaluation.hardware import RSS_UNIT, peak_megabytes
 from zeroc.evaluation.tables import Table
 from zeroc.evaluation.workloads import BUSY, GROWTH, JOBS, LIBRARY, Workload
@@ -102,13 +103,13 @@ def _command(*arguments: object, runs: int = _RUNS) -> tuple[float, int]:
     return seconds, round(peak / RSS_UNIT)
 
 
-def _commands(device: str, most: int | None, folder: Path) -> Iterator[tuple[object, ...]]:
+def _commands(jobs: list[Workload], device: str, most: int | None, folder: Path) -> Iterator[tuple[object, ...]]:
     detect: tuple[object, ...]
     zeroc, runs = ("-m", "zeroc"), 1 if most else _RUNS
     torch_alone = _command("-c", "import torch", runs=runs)
     timed = {"import torch": torch_alone, "zeroc --help": _command(*zeroc, "--help", runs=runs)}
     timed["zeroc check Eshape"] = _command(*zeroc, "check", "Eshape", runs=runs)
-    for model, case in {case.model: case for case in reversed(JOBS.values())}.items():
+    for model, case in {case.model: case for case in reversed(jobs)}.items():
         image = case.images(0)
         if image.ndim == 2:
             (path := folder / "image.json").write_text(json.dumps(image.tolist()))
@@ -122,7 +123,7 @@ def _commands(device: str, most: int | None, folder: Path) -> Iterator[tuple[obj
     grids = _images(BUSY, most)
     (path := folder / "busy.jsonl").write_text("".join(json.dumps({"image": grid.tolist()}) + "\n" for grid in grids))
     detect = ("detect", BUSY.concept, path, "--json", "--background", 0, "--device", device)
-    one, two = (_command(*zeroc, *detect, "--jobs", jobs, runs=1) for jobs in (1, 2))
+    one, two = (_command(*zeroc, *detect, "--jobs", count, runs=1) for count in (1, 2))
     yield f"An E in {len(grids):,} busy grids, one run", f"{one[0]:.1f}", "", one[1]
     yield "The same, with --jobs 2", f"{two[0]:.1f}", f"{one[0] / two[0]:.2f} times as fast", two[1]
     mine = ("mine", path, "-o", folder / "mined", "--background", 0, "--device", device)
@@ -141,8 +142,13 @@ def benchmark(device: str = "cpu", most: int | None = None) -> Iterator[Table]:
         raise UsageError("the benchmark reads peak memory as Linux and macOS report it, so it does not run on Windows")
     ratios = ("times exact", "share of joint at the paper's settings, extrapolated")
     columns: tuple[str, ...] = ("job", "model", "images", "ms an image (range)", *ratios, "peak MB")
-    yield columns, [_alone(job_row, label, device, most) for label in JOBS]
+    rows = {}
+    for label in JOBS:
+        with suppress(ModelError):  # A model that must be downloaded is left out where it cannot be.
+            rows[label] = _alone(job_row, label, device, most)
+    yield columns, list(rows.values())
     columns = ("ms an image, as this grows", "usual", "3 times", "10 times")
     yield columns, [_alone(growth_row, label, device, most) for label in GROWTH]
     with tempfile.TemporaryDirectory() as folder:
-        yield ("from a cold start", "seconds", "ratio", "peak MB"), list(_commands(device, most, Path(folder)))
+        commands = _commands([JOBS[label] for label in rows], device, most, Path(folder))
+        yield ("from a cold start", "seconds", "ratio", "peak MB"), list(commands)

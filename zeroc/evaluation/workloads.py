@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import skimage
 from matplotlib import get_data_path
 from PIL import Image, ImageDraw, ImageFont
 
@@ -91,6 +92,11 @@ def _staged(size: tuple[int, int]) -> Images:
     return lambda index: np.asarray(Image.fromarray(stage.example(0, index, TEST).image).resize(size))
 
 
+def _photograph(index: int) -> np.ndarray:
+    """Cut scikit-image's cup of coffee a little differently each time, since photo keeps the last eight encodings."""
+    return skimage.data.coffee()[index:, index:]
+
+
 _LETTERS, _QUESTION = (
     _from("letters", "Eshape"),
     "How many metal things are behind the cube that is left of the sphere?",
@@ -118,6 +124,7 @@ JOBS = {
     "Detect a triangle beside three circles": Workload("diagram", _construction, 8, "Triangle"),
     "Read a scene and answer one question": Workload("clevr", _from("clevr"), 4, job=_ask(_QUESTION)),
     "The same, and 100 more questions": Workload("clevr", _from("clevr"), 4, job=_ask(_QUESTION, 101)),
+    "Detect a cup in a photograph": Workload("photo", _photograph, 9, "cup", sampled=False),
     "Find a world's objects and follow a command": Workload(
         "reascan", lambda index: Reascan().example(0, index, TEST).image, 4, job=_ask("walk to the small circle")
     ),
