@@ -9,7 +9,14 @@ import zeroc
 from zeroc.domains.solids.generators.figures import SolidFigures
 from zeroc.figures.panels import draw_image, draw_parts
 
-usual = {"tilt": (25, 45), "thickness": (0.07, 0.1), "margin": (1.25, 1.4), "size": (256, 256), "dull": 0, "textured": 0}
+usual = {
+    "tilt": (25, 45),
+    "thickness": (0.07, 0.1),
+    "margin": (1.25, 1.4),
+    "size": (256, 256),
+    "dull": 0,
+    "textured": 0,
+}
 SCENES = {
     "on a floor": ("Eshape", {"poses": (1, 0, 0), "textured": 1, "round": 0}),
     "standing, grey or wooden": ("Ashape", {"poses": (0, 1, 0), "dull": 1, "round": 0}),

@@ -26,7 +26,10 @@ train:
       step: [4.6, 5.6]
       thickness: [1.0, 1.5]
       depth: [1.0, 1.5]
-    finding: {examples: 6000, length: 7.0, learning_rate: 0.0015}
+    framing: {worn: false}
+    finding: {examples: 6000, length: 4.5, learning_rate: 0.0015}
+    right: 0.9
+    wrong: 0.78
     examples: 1500
     validation: 80
     steps: 500

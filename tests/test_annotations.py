@@ -92,7 +92,7 @@ def test_attributes_and_relations_are_words(folder):
 def test_a_file_as_tools_save_it_gives_the_same(folder):
     clean, content = zeroc.detect("a.png", "Rider.yaml", model=zeroc.load_parts(folder[1])).to_json(), document()
     for each in content["images"]:
-        each |= {"id": str(each["id"]), "file_name": f"C:\\export\\{each['file_name']}"}
+        each |= {"id": str(each["id"]), "height": "60", "width": 80.0, "file_name": f"C:\\export\\{each['file_name']}"}
     for each in content["annotations"]:
         each |= {"segmentation": [], "iscrowd": 0, "score": None, "bbox": [float(n) for n in each["bbox"]]}
     model = zeroc.load_parts(save(content, encoding="utf-16"))

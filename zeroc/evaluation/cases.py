@@ -10,6 +10,7 @@ import numpy as np
 from zeroc.core.domain import Image
 from zeroc.core.examples import Example
 from zeroc.errors import UsageError
+from zeroc.evaluation.trial import Setup, Trial
 from zeroc.files import read_json_lines
 from zeroc.io.reading import one_image
 from zeroc.settings import Settings
@@ -77,3 +78,16 @@ class External(Settings):
             record.get("instances"),
             record.get("background"),
         )
+
+
+class OnFile(Trial):
+    """A trial with an example for each line of a file under ``--data``."""
+
+    data: External
+
+    @property
+    def credit(self) -> str:
+        return self.data.by
+
+    def count(self, setup: Setup) -> int:
+        return min(self.n, self.data.count(setup.data)) if setup.data else 0

@@ -10,7 +10,7 @@ from pydantic import Field, PositiveInt
 
 import zeroc
 from zeroc.domains.boxes.definitions import BOX_RELATIONS
-from zeroc.evaluation.cases import External
+from zeroc.evaluation.cases import OnFile
 from zeroc.evaluation.trial import Measures, Setup, Trial
 from zeroc.io.annotations import Coco
 
@@ -110,19 +110,11 @@ class Claims(OnCoco):
         return {"accuracy": (found + refused) / 2, "true claims found": found, "false claims refused": refused}
 
 
-class Patterns(Trial):
+class Patterns(OnFile):
     """Whether a concept is present just where the data says so. A line has ``file`` and ``holds``."""
 
     task: Literal["patterns"]
     concept: str
-    data: External
-
-    @property
-    def credit(self) -> str:
-        return self.data.by
-
-    def count(self, setup: Setup) -> int:
-        return min(self.n, self.data.count(setup.data)) if setup.data else 0
 
     def measure(self, setup: Setup, index: int) -> Measures:
         root = setup.data or Path()

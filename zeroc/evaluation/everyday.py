@@ -7,7 +7,7 @@ from pydantic import NonNegativeInt
 
 from zeroc.domains.tabletop import files as clevr_files
 from zeroc.errors import ConceptError, ProgramError
-from zeroc.evaluation.cases import External
+from zeroc.evaluation.cases import OnFile
 from zeroc.evaluation.trial import Measures, Setup, Trial
 from zeroc.files import decode
 from zeroc.reasoning.answers import Answer
@@ -42,21 +42,13 @@ class Reads(Trial):
         return {"read": 1.0}
 
 
-class Everyday(Trial):
+class Everyday(OnFile):
     """Questions with answers about CLEVR's pictures. A line has ``image``, ``question`` and ``answer``."""
 
     task: Literal["everyday"]
     model: str = "clevr"
-    data: External
     #: A folder of pictures, or a scene file.
     about: str
-
-    @property
-    def credit(self) -> str:
-        return self.data.by
-
-    def count(self, setup: Setup) -> int:
-        return min(self.n, self.data.count(setup.data)) if setup.data else 0
 
     def measure(self, setup: Setup, index: int) -> Measures:
         root = setup.data or Path()

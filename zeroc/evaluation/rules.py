@@ -14,26 +14,13 @@ from zeroc.domains.tabletop.files import read_records, true_scene
 from zeroc.domains.tabletop.words import CATEGORIES, WORDS
 from zeroc.domains.tabletop.world import scatter, true_scores
 from zeroc.errors import UsageError
-from zeroc.evaluation.cases import External, records
+from zeroc.evaluation.cases import External, OnFile, records
 from zeroc.evaluation.metrics import BY_CLASS, count_instances
 from zeroc.evaluation.trial import Measures, Setup, Trial
 from zeroc.graphs.concept import Concept
 from zeroc.search.judging import TARGET
 
 _RELATIONS = [word.name for word in WORDS if word.arity == 2]
-
-
-class OnFile(Trial):
-    """A trial with an example for each line of a file under ``--data``."""
-
-    data: External
-
-    @property
-    def credit(self) -> str:
-        return self.data.by
-
-    def count(self, setup: Setup) -> int:
-        return min(self.n, self.data.count(setup.data)) if setup.data else 0
 
 
 class Selection(OnFile):

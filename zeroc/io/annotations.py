@@ -119,12 +119,15 @@ class Coco:
         self.warnings = list[str]()
         with _entry(f"{path}: not a COCO file of annotations: it", '"images" and "categories"'):
             for image in document["images"]:
-                picture = Picture(image["id"], image["file_name"], (image.get("height") or 0, image.get("width") or 0))
+                height, width = (round(float(image.get(side) or 0)) for side in ("height", "width"))
+                picture = Picture(image["id"], image["file_name"], (height, width))
                 if self.pictures.setdefault(str(picture.id), picture) is not picture:
                     raise UsageError(f"{path}: two images have the id {picture.id}")
                 self._named.setdefault(_steps(picture.name)[-1], []).append(picture)
             spellings = dict[str, str]()
             for category in document["categories"]:
+                if category["name"] is None or not _spelled(category["name"]):
+                    raise UsageError(f"{path}: the category with id {category['id']} has no name")
                 name = spellings.setdefault(key(_spelled(category["name"])), _spelled(category["name"]))
                 if self._kinds.setdefault(str(category["id"]), name) != name:
                     raise UsageError(f"{path}: two categories have the id {category['id']}")

@@ -29,6 +29,8 @@ _WORKING_SIDE = 1024
 _FINE = 2
 #: The energies are told ten times the finder's doubt about a figure's slant.
 _DOUBT = 10
+#: Over nine in ten generated scenes leave the finder in less doubt than this, and few photographs do.
+_FOREIGN = 0.28
 #: The pixels to a cell in a closer look, where the bars are of a usual width.
 _TO_A_CELL = 2.0
 
@@ -69,12 +71,15 @@ class Solids(Centred):
 
     kind, words, separate = "solids", WORDS, True
 
+    #: Whether its finder is trained on blurred, noisy and compressed pictures too.
+    worn: bool = True
+
     _finder: Any = PrivateAttr(None)
 
     def finder(self) -> "SolidFinder | None":
         from zeroc.domains.solids.finder import SolidFinder
 
-        return None if self.branching else SolidFinder()  # A taught primitive looks through its base's.
+        return None if self.branching else SolidFinder(self.worn)  # A taught primitive looks through its base's.
 
     def encode(self, image: Image, background: Background = None) -> Field:
         """``background`` only colours the figures of results: nothing is subtracted."""
@@ -82,7 +87,9 @@ class Solids(Centred):
         survey = Survey(self._finder, picture)
         figures, rest = list(survey.figures()), survey.seen[survey.solid <= max(0.5, survey.solid.min())]
         colour = as_colour(background) or tuple(int(value) for value in np.median(rest[::7], 0))
-        return self._field(image, picture.shape[:2], figures, colour)
+        field = self._field(image, picture.shape[:2], figures, colour)
+        unsure = "its finder cannot tell the figures from what is around them"
+        return field.doubted(unsure) if survey.doubt > _FOREIGN else field
 
     def training_field(self, example: Example) -> Field:
         """A staged example says what its paints and its scale are, which spares the search for its figures."""

@@ -15,9 +15,13 @@ _WHOLE = 160
 #: In a closer look: the pixels across a figure, at least, usually and at most; and the same across one of its bars.
 _ACROSS, BAR = (52, 72, 220), (3.0, 11.0)
 #: A centre line is where the finder is this sure. Its pieces are one figure if they are joined where it is less so.
-SURE, _FAINT = 0.4, 0.12
+SURE, _FAINT = 0.3, 0.12
 #: The most looks at one figure, and at one picture.
 _LOOKS, MAX_FIGURES = 3, 200
+#: A patch is passed over if the finder is so much less sure of it than of the picture's plainest figure.
+_LESS_SURE = 0.12
+#: The fewest pixels of the first look that may be a figure.
+_LEAST = 12
 _EIGHT = np.ones((3, 3), bool)
 #: Left, top, right and bottom, in the picture's pixels.
 Box = tuple[int, int, int, int]
@@ -123,6 +127,11 @@ def figures_of_paint(finder: "SolidFinder", picture: np.ndarray, painted: np.nda
     return list(_seen(sight, box, np.ones(sight.own.shape)))
 
 
+def _patches(mask: np.ndarray) -> np.ndarray:
+    """Number the pieces of a mask from 1, across gaps of a pixel or two."""
+    return ndimage.label(ndimage.binary_dilation(mask, _EIGHT), _EIGHT)[0] * mask
+
+
 class Survey:
     """The first look at a picture, from which its figures are taken one by one."""
 
@@ -132,15 +141,30 @@ class Survey:
         self.seen = _scaled(self.picture, (0, 0, *self.picture.size), zoom)
         self.solid = finder.look(self.seen).solid
 
+    @property
+    def doubt(self) -> float:
+        """From 0, if the finder is sure of every pixel, to 1 if it gives each an even chance."""
+        return float((4 * self.solid * (1 - self.solid)).mean())
+
+    def _sureness(self, patch: np.ndarray) -> float:
+        return float(np.quantile(self.solid[patch], 0.9))
+
     def figures(self) -> Iterator[Figure]:
         """Yield the figures. What one of them shows is not looked at again, nor are the crumbs beside it."""
         left, taken = self.solid > 0.5, np.zeros(self.picture.size[::-1], bool)
+        first = _patches(left)
+        surest = max(
+            (self._sureness(first == n) for n in np.flatnonzero(np.bincount(first[left]) >= _LEAST)), default=0
+        )
         for _ in range(MAX_FIGURES):
-            patches = ndimage.label(ndimage.binary_dilation(left, _EIGHT), _EIGHT)[0] * left
+            patches = _patches(left)
             areas = np.bincount(patches.ravel(), left.ravel())
-            if areas.max() < max(12, 0.02 * (self.solid > 0.5).sum() ** 0.8):
+            if areas.max() < max(_LEAST, 0.02 * (self.solid > 0.5).sum() ** 0.8):
                 return
             patch = patches == areas.argmax()
+            if self._sureness(patch) < surest - _LESS_SURE:  # It is a pattern of the floor.
+                left &= ~patch
+                continue
             inner = ndimage.binary_erosion(patch)
             colour = _usual_colour(self.seen[inner if inner.sum() > 0.2 * patch.sum() else patch])
             figure = _closer(self.finder, self.picture, patch, colour)

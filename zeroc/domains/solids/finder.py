@@ -43,9 +43,9 @@ def _planes(picture: np.ndarray, colour: np.ndarray | None) -> np.ndarray:
 class SolidFinder(Finder):
     """A U-Net. With no colour it marks every figure, and with one it also traces the figures of that colour."""
 
-    def __init__(self) -> None:
+    def __init__(self, worn: bool = True) -> None:
         super().__init__()
-        self.body = UNet(8, _WIDTHS, (1, 2, 2, 2), (2, 2, 1))
+        self.worn, self.body = worn, UNet(8, _WIDTHS, (1, 2, 2, 2), (2, 2, 1))
         self.maps, self.view = nn.Conv2d(_WIDTHS[0], 4 * _MAPS, 3, padding=1), nn.Conv2d(_WIDTHS[1], 3, 1)
 
     def forward(self, planes: np.ndarray) -> tuple[Tensor, Tensor]:
@@ -70,7 +70,7 @@ class SolidFinder(Finder):
 
     def terms(self, batch: Sequence[Render], rng: np.random.Generator) -> dict[str, Tensor]:
         """Cross-entropy for each map, Dice's overlap for the lines too, and a Gaussian's likelihood for the slant."""
-        windows = [window_of(each, rng) for each in batch]
+        windows = [window_of(each, rng, self.worn) for each in batch]
         maps, view = self(np.stack([_planes(each.picture, each.colour) for each in windows]))
         wanted, inside = (tensor(np.stack([each.maps for each in windows]) / 255, maps).permute(0, 3, 1, 2)).split(3, 1)
         named = tensor(np.array([each.colour is not None for each in windows]), maps)[:, None, None] * inside[:, 0]

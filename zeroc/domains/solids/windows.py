@@ -61,9 +61,11 @@ class Window(NamedTuple):
     slant: complex
 
 
-def _degraded(picture: np.ndarray, side: int, rng: np.random.Generator) -> Image.Image:
-    """Scale a picture, by way of a smaller or a compressed one, and sometimes exchange its channels."""
+def _degraded(picture: np.ndarray, side: int, rng: np.random.Generator, worn: bool) -> Image.Image:
+    """Scale a picture, if ``worn`` by way of a smaller or a compressed one, and sometimes exchange its channels."""
     image = Image.fromarray(picture[..., rng.permutation(3)] if rng.random() < 0.5 else picture)
+    if not worn:
+        return image.resize((side, side), _BICUBIC)
     small = round(min(side, len(picture)) * (rng.uniform(0.3, 0.9) if rng.random() < 0.15 else 1))
     image = image.resize((max(small, min(len(picture), 32)),) * 2, _BOX if rng.random() < 0.3 else _BILINEAR)
     if rng.random() < 0.12:
@@ -87,13 +89,13 @@ def _drawn(lines: list[np.ndarray]) -> np.ndarray:
     return np.asarray(canvas.reduce(fine))
 
 
-def window_of(render: Render, rng: np.random.Generator) -> Window:
+def window_of(render: Render, rng: np.random.Generator, worn: bool = True) -> Window:
     """Cut a window out, at a scale that the first look at a picture or a closer one might have."""
     kind, size, shown = rng.random(), len(render.picture), np.argwhere(render.paints)
     named = kind >= _PLAIN and len(shown) > 0
     to_a_cell = min(np.exp(rng.uniform(np.log(1.0 if named else 0.5), np.log(2.6))), 13 / render.width)
     side = round(size * np.clip(max(to_a_cell, 1.3 / render.width) / render.scale, 0.4, 8 if size < SIDE else 2.2))
-    picture, spot = np.asarray(_degraded(render.picture, side, rng)), rng.uniform(0, size, 2)
+    picture, spot = np.asarray(_degraded(render.picture, side, rng, worn)), rng.uniform(0, size, 2)
     spot = shown[rng.integers(len(shown))] if named else spot
     paint = int(render.paints[tuple(spot.astype(int))])
     if named and len(render.hidden) and rng.random() < _HIDDEN:
