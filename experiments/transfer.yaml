@@ -35,10 +35,12 @@ trials:
     concepts: [Triangle, House, Lollipop, Arrow, Flag, Dome, Wheel, Bowtie]
     pictures: wires
     n: 15
-  - label: Four nested concepts, acquired as nested, on floors
-    task: transfer
+  - task: transfer
     reuse: true
     concepts: [RectE1a, RectE2a, RectE3a, RectE4a]
     demonstrations: {generator: figures, side: [26, 26], size: [9, 18]}
     pictures: {generator: solids, poses: [1, 1, 0], tilt: [10, 45], margin: [1.1, 1.4], size: [256, 256]}
     n: 20
+    each:
+      - - {label: "Four nested concepts, coloured, on plain floors", pictures: {textured: 0, dull: 0}}
+        - {label: "The same, of any colour, on any floor"}

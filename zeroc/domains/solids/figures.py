@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 #: The side of the first look, if the picture is square.
 _WHOLE = 160
 #: In a closer look: the pixels across a figure, at least, usually and at most; and the same across one of its bars.
-_ACROSS, BAR = (52, 72, 220), (3.0, 11.0)
+_ACROSS, BAR = (52, 72, 220), (5.0, 11.0)
 #: A centre line is where the finder is this sure. Its pieces are one figure if they are joined where it is less so.
-SURE, _FAINT = 0.3, 0.12
+SURE, _FAINT = 0.35, 0.12
 #: The most looks at one figure, and at one picture.
 _LOOKS, MAX_FIGURES = 3, 200
 #: A patch is passed over if the finder is so much less sure of it than of the picture's plainest figure.
