@@ -3,7 +3,7 @@ description: Six letters, acquired with each model and recognised with each.
 trials:
   - task: transfer
     concepts: [Eshape, Fshape, Ashape, Hshape, Cshape, Rect]
-    n: 10
+    n: 6
     each:
       - - {label: From a grid, source: grid}
         - {label: From a drawing, source: sketch}

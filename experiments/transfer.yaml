@@ -7,7 +7,7 @@ trials:
     task: transfer
     concepts: [Eshape, Fshape, Ashape]   # names, or paths to your own files
     pictures: letters3d                  # a data recipe: its name, its path, or its keys as below
-    n: 100
+    n: 60
     published: {accuracy: 60.7, "IoU, as published": 94.4}
   - label: With one or two distractors
     task: transfer

@@ -104,6 +104,10 @@ class Domain(Settings):
         own._finder = finder  # type: ignore[attr-defined]
         return own
 
+    def within(self, field: "Field", keep: np.ndarray) -> "Field | None":
+        """Return the field of just what lies under a mask. None has the rest painted out, and the image read again."""
+        return None
+
     def on(self, device: str) -> "Domain":
         """Return the domain that encodes on a device, if it runs a network of its own."""
         return self

@@ -90,10 +90,10 @@ def _kept(field: Field, mask: np.ndarray) -> np.ndarray:
 
 def select(domain: Domain, field: Field, mask: np.ndarray) -> Field:
     """Blank all that lies outside the mask, and encode the image again."""
-    kept = field.image.copy()
+    keep, kept = _kept(field, mask), field.image.copy()
     blank = int(kept.max()) + 1 if field.background == NO_BACKGROUND else field.background
-    kept[~_kept(field, mask)] = blank
-    selected = domain.encode(Image(field.source, kept), blank)
+    kept[~keep] = blank
+    selected = domain.within(field, keep) or domain.encode(Image(field.source, kept), blank)
     if not len(selected.cells):
         raise InputError("the mask covers only background")
     return replace(

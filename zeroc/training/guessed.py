@@ -85,7 +85,7 @@ class GuessObjective:
             near = [np.argsort(-own.clip(-6, 1) - 2 * rng.gumbel(size=len(own))) for own in best]
             rest = [np.concatenate([own[:_NEAR], rng.permutation(own[_NEAR:])]) for own in near]
             chosen = [own[: _NEAR + _HARD + _ANY] for own in rest]
-            if rng.random() < _MINING:
+            if rng.random() < _MINING and any(len(own) > _NEAR + _ANY for own in rest):
                 with torch.no_grad():
                     loss = _contrast(*self._crisp([own[_NEAR + _ANY :] for own in rest])).sum(1).cpu().numpy()
                 losses = np.split(loss, np.cumsum([len(own[_NEAR + _ANY :]) for own in rest])[:-1])

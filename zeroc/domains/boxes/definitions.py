@@ -5,6 +5,7 @@ A box is (top, left, bottom, right), all inclusive, and functions of boxes broad
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -33,13 +34,28 @@ def length(box: np.ndarray) -> np.ndarray:
     return (box[..., 2:] - box[..., :2]).max(-1)
 
 
+def encloses(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The second box lies strictly within the first."""
+    return inside(b, a)
+
+
+def left_of(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The first ends before the second's first column."""
+    return a[..., 3] < b[..., 1]
+
+
+def above(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The first ends before the second's first row."""
+    return a[..., 2] < b[..., 0]
+
+
+def longer(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The first has the longer side."""
+    return length(a) > length(b)
+
+
 BOX_RELATIONS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
-    "inside": inside,
-    "encloses": lambda a, b: inside(b, a),
-    "non_overlap": non_overlap,
-    "left_of": lambda a, b: a[..., 3] < b[..., 1],
-    "above": lambda a, b: a[..., 2] < b[..., 0],
-    "longer": lambda a, b: length(a) > length(b),
+    each.__name__: each for each in (inside, encloses, non_overlap, left_of, above, longer)
 }
 
 
@@ -48,9 +64,13 @@ def same_color(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return (a[..., 4] == b[..., 4]) & (a[..., 4] >= 0)
 
 
+def _of_boxes(definition: Callable[..., np.ndarray], *boxes: np.ndarray) -> np.ndarray:
+    return definition(*(box[..., :4] for box in boxes))
+
+
 def without_colour(definition: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
     """Let a function of boxes take those with a fifth entry."""
-    return lambda *boxes: definition(*(box[..., :4] for box in boxes))
+    return partial(_of_boxes, definition)
 
 
 def boxes_of(scene: Scene, sets: Sets) -> np.ndarray:

@@ -77,7 +77,7 @@ def _spliced(branches: list[Branch]) -> list[Branch]:
     return list(kept.values())
 
 
-def _without_spurs(branches: list[Branch], radius: np.ndarray) -> list[Branch]:
+def _without_spurs(branches: list[Branch], radius: np.ndarray, spur: float) -> list[Branch]:
     """Drop the twigs that thinning grows into the corners of a broad stroke, and its tiny loops."""
     degree = _degrees(branches)
 
@@ -86,12 +86,12 @@ def _without_spurs(branches: list[Branch], radius: np.ndarray) -> list[Branch]:
         root, tip = (radius[int(point.imag), int(point.real)] for point in branch.points[[0, -1]])
         if branch.start == branch.stop:
             return degree[branch.start] > 2 and len(branch.points) < 8
-        return degree[branch.stop] == 1 < degree[branch.start] and length_of(branch.points) + tip < 1.9 * root + 1
+        return degree[branch.stop] == 1 < degree[branch.start] and length_of(branch.points) + tip < spur * root + 1
 
     return _spliced([branch for branch in branches if not is_spur(branch)]) or branches[:1]
 
 
-def _contracted(branches: list[Branch], radius: np.ndarray) -> list[Branch]:
+def _contracted(branches: list[Branch], radius: np.ndarray, blot: float) -> list[Branch]:
     """Make one junction of those that lie in the same blot of ink, as the two of a crossing do."""
     degree, place = (
         _degrees(branches),
@@ -102,7 +102,7 @@ def _contracted(branches: list[Branch], radius: np.ndarray) -> list[Branch]:
     for branch in sorted(branches, key=lambda branch: len(branch.points)):
         one, other = group[branch.start], group[branch.stop]
         span = max(length_of(branch.points), *(abs(place[a] - place[b]) for a in one for b in other))
-        if min(degree[branch.start], degree[branch.stop]) < 3 or span > 0.55 * (wide[branch.start] + wide[branch.stop]):
+        if min(degree[branch.start], degree[branch.stop]) < 3 or span > blot * (wide[branch.start] + wide[branch.stop]):
             kept.append(branch)
         elif one is not other:
             group.update(dict.fromkeys(one + other, one + other))
@@ -116,12 +116,16 @@ def _contracted(branches: list[Branch], radius: np.ndarray) -> list[Branch]:
     return _spliced(found) or branches[:1]
 
 
-def branches_of(mask: np.ndarray) -> tuple[list[Branch], np.ndarray]:
-    """Return the branches of a nonempty mask with a blank border, and each pixel's distance from the paper."""
+def branches_of(mask: np.ndarray, blot: float = 0.55, spur: float = 1.9) -> tuple[list[Branch], np.ndarray]:
+    """Return the branches of a nonempty mask with a blank border, and each pixel's distance from the paper.
+
+    Two junctions are one if they are within ``blot`` times the ink's width there. A dead end is dropped unless it
+    reaches ``spur`` times the ink's radius from its junction.
+    """
     holes = ndimage.label(~mask)[0]
     pen = 2 * mask.sum() / max(1, np.count_nonzero(np.diff(mask)) + np.count_nonzero(np.diff(mask, axis=0)))
     mask = mask | (np.bincount(holes.ravel()) < min(0.4 * pen**2 + 2, 0.002 * mask.size))[holes]
     radius = ndimage.distance_transform_edt(mask)
     thin = skeletonize(mask, method="lee") > 0
     branches = _walked(thin if thin.any() else radius == radius.max())
-    return _contracted(_without_spurs(_without_spurs(branches, radius), radius), radius), radius
+    return _contracted(_without_spurs(_without_spurs(branches, radius, spur), radius, spur), radius, blot), radius

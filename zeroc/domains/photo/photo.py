@@ -21,8 +21,8 @@ _THRESHOLD, _OVERLAP = 0.08, 0.4
 _STEEPER, _DOUBTFUL = 2.0, -2.5
 
 
-def _area(box: np.ndarray) -> np.ndarray:
-    return (box[..., 2:4] - box[..., :2] + 1).prod(-1)
+def _larger(*boxes: np.ndarray) -> np.ndarray:
+    return np.greater(*((box[..., 2:4] - box[..., :2] + 1).prod(-1) for box in boxes))
 
 
 class Nouns(Proposer):
@@ -46,7 +46,7 @@ class Nouns(Proposer):
 _SCORERS: dict[str, Scorer] = {
     **{name: BoxScorer(without_colour(holds)) for name, holds in BOX_RELATIONS.items()},
     **{name: ColourScorer(number) for number, name in enumerate(COLOURS)},
-    "larger": BoxScorer(lambda a, b: _area(a) > _area(b)),
+    "larger": BoxScorer(_larger),
     "same_color": ColourScorer(),
 }
 MODEL = Model("photo", Photographs(), [Nouns(*NOUNS)], [word.scored_by(_SCORERS[word.name]) for word in COMPUTED])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import scipy
@@ -27,6 +27,9 @@ if TYPE_CHECKING:
 _WORKING_SIDE = 1024
 #: Centre lines are thinned at this many times the size of a look.
 _FINE = 2
+#: A centre line is far thinner than its bar, so the two junctions of a crossing may be this many widths apart,
+#: and a dead end of so many radii is a real arm.
+_BLOT, _SPUR = 1.6, 1.4
 #: The energies are told ten times the finder's doubt about a figure's slant.
 _DOUBT = 10
 #: Over nine in ten generated scenes leave the finder in less doubt than this, and few photographs do.
@@ -47,10 +50,13 @@ class SolidCells(CurveCells):
         return self.unfolded
 
 
+@dataclass(frozen=True, eq=False)
 class SolidField(TracedField):
     """A bar's side may lie far from the centre line of its face."""
 
     reach = 16
+    #: One for each of its objects.
+    figures: tuple[Figure, ...] = ()
 
 
 def _face_on(points: Any, slant: complex) -> Any:
@@ -91,6 +97,20 @@ class Solids(Centred):
         unsure = "its finder cannot tell the figures from what is around them"
         return field.doubted(unsure) if survey.doubt > _FOREIGN else field
 
+    def within(self, field: Field, keep: np.ndarray) -> Field | None:
+        """Keep whole figures as they were seen, with whatever of them is hidden. A mask that cuts one is painted."""
+        cells, figures = field.cells, cast(SolidField, field).figures
+        under, seen = (
+            np.bincount(cells.region[each], minlength=len(figures)) for each in (field.cells_under(keep), field.visible)
+        )
+        shares = under / seen.clip(1)
+        if ((shares > 0.1) & (shares < 0.85)).any():
+            return None
+        chosen = [each for each, share in zip(figures, shares, strict=True) if share > 0.5]
+        return self._field(
+            Image(field.source, field.image), field.owner.shape, chosen, cast(tuple[int, ...], field.background)
+        )
+
     def training_field(self, example: Example) -> Field:
         """A staged example says what its paints and its scale are, which spares the search for its figures."""
         if "paints" not in example.notes:
@@ -111,14 +131,14 @@ class Solids(Centred):
             owner[figure.place][mask] = sum(map(len, places)) + tree.query(np.argwhere(mask) + figure.box[1::-1])[1]
             places.append(points)
         cells = _cells(figures, traces, places, max(image.array.shape[:2]) / max(shape))
-        return SolidField(image.source, image.array, cells, owner, colour, traces=tuple(traces))
+        return SolidField(image.source, image.array, cells, owner, colour, traces=tuple(traces), figures=tuple(figures))
 
     def _traced(self, figure: Figure) -> Trace:
         """Trace a figure face on, in the pixels of the working picture."""
         ((rows, columns),) = ndimage.find_objects((figure.line > 0).astype(np.uint8))
         box = columns.start, rows.start, columns.stop, rows.stop
         fine = resample(figure.line, box, (_FINE * (box[3] - box[1]), _FINE * (box[2] - box[0])))
-        branches, radius = branches_of(np.pad(fine >= min(SURE, fine.max()), 1))
+        branches, radius = branches_of(np.pad(fine >= min(SURE, fine.max()), 1), _BLOT, _SPUR)
         unit = (figure.box[2] - figure.box[0]) / (_FINE * figure.line.shape[1])
 
         def moved(points: np.ndarray) -> np.ndarray:
