@@ -24,7 +24,9 @@ def check(
     from zeroc.io.manifests import model_names, read_vocabulary
 
     shelf = Library(library or ())
-    resolvers = [Resolver(read_vocabulary(name), shelf) for name in ([model] if model else model_names())]
+    # Unless it is named, a model that finds any noun has only its everyday ones, or no misspelling would show.
+    known = [read_vocabulary(model)] if model else [read_vocabulary(name).closed() for name in model_names()]
+    resolvers = [Resolver(vocabulary, shelf) for vocabulary in known]
     failed = False
     for file in files:
         usable, errors = [], []

@@ -143,6 +143,10 @@ class Vocabulary:
         """Whether any name that is no word and no file of the user's is a kind of part."""
         return any(word.open for word in self.predicates.values())
 
+    def closed(self) -> "Vocabulary":
+        """Return it without those other nouns."""
+        return replace(self, predicates={name: replace(word, open=False) for name, word in self.predicates.items()})
+
     @staticmethod
     def noun(name: str) -> Predicate:
         """Declare such a kind."""

@@ -38,7 +38,7 @@ vocabulary: [Line, Arc, Circle, horizontal, vertical, slanted, rising, falling, 
     perp_mid, spans, crosses, touches, same_length, longer, centred_on, from_centre, inside, encloses, 
     non_overlap, left_of, above, higher, further_left]
 computed: false
-framing: {kind: solids, extent: 32, constructed: false, branching: false}
+framing: {kind: solids, extent: 32, constructed: false, branching: false, worn: true}
 architecture:
   smooth: true
   seed_map: false
@@ -70,7 +70,7 @@ right: 0.95
 wrong: 0.89
 slack: 0.12
 leaning: {Line: 1.2, Arc: 1.2, Circle: 0.6, ends_on: 1.2, spans: 1.8, perp_edge: 1.3, perp_mid: 1.2, touches: 
-    0.5, faces: 2.5, parallel: 1.5, meets: 0.7}
+    0.5, faces: 2.5, parallel: 1.5, meets: 0.7, loose: -1.6}
 checkpoint_every: 500
 questions: null
 finding: {examples: 16000, length: 4.0, batch: 16, learning_rate: 0.003}
