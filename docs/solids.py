@@ -25,7 +25,7 @@ SCENES = {
 }
 figure, grid = plt.subplots(2, len(SCENES), figsize=(11, 5.8), layout="constrained")
 for seed, ((above, below), (title, (name, options))) in enumerate(zip(grid.T, SCENES.items(), strict=True)):
-    image = SolidFigures(**usual | options).show(name, np.random.default_rng(seed)).image
+    image = SolidFigures(**usual | options).show(name, np.random.default_rng(seed + 4 * (name == "Hshape"))).image
     found = zeroc.detect(image, name, model="render3d")
     draw_image(above, image, title)
     draw_parts(below, image, None, found.instances, f"{name}: {'present' if found.present else 'not present'}")

@@ -162,7 +162,7 @@ def test_a_library_file_takes_no_word_from_a_model_that_scores_any():
     from zeroc.io.manifests import read_vocabulary
     from zeroc.reasoning.asking import Asker
 
-    query = Asker(Resolver(read_vocabulary("clevr"), Library())).program("exists(Object, lambda x: block(x))")
+    query = Asker(Resolver(read_vocabulary("clevr"), Library())).program("exists(Object, lambda x: frame(x))")
     assert not query.concepts and "word vector" in query.warnings[0]
 
 

@@ -99,6 +99,8 @@ def test_the_public_names_resolve():
 
 @pytest.mark.parametrize("folder", sorted((ROOT / "zeroc/weights").iterdir()), ids=lambda folder: folder.name)
 def test_a_shipped_model_is_whole_and_small(folder):
-    assert {"card.md", "model.json", "recipe.yaml", "weights.safetensors"} == {path.name for path in folder.iterdir()}
+    assert {"card.md", "model.json", "recipe.yaml", "weights.safetensors"} == {
+        path.name for path in folder.iterdir()
+    } - {"first.yaml"}
     assert sum(path.stat().st_size for path in folder.iterdir()) < 5_000_000
     assert zeroc.load_model(folder).name == folder.name

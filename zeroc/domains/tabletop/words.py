@@ -30,7 +30,7 @@ _WORDINGS = {
     "behind": ("in back of", "in the back of", "at the back of", "behind of"),
 }
 _NICKNAMES = {
-    "large": "huge|giant",
+    "large": "giant",
     "small": "little|mini|miniature",
     "metal": "reflective|glossy|shining|polished|mirrored|shiney|shinny|shine|chrome|steel|gold|golden|bronze|copper",
     "rubber": "dull|mat|matt|matted|matter|plastic|rubbery|opaque|nonshiny|nonmetallic|nonmetal|nonreflective",
