@@ -1,6 +1,7 @@
 """Running one stage of training under Lightning, with its checkpoint, log and progress."""
 
 import logging
+import os
 import pickle
 import re
 import signal
@@ -71,6 +72,17 @@ def _interruptible() -> Iterator[None]:
             signal.signal(number, handler)
 
 
+@contextmanager
+def _own_port() -> Iterator[None]:
+    """Lightning leaves its port in the environment, where a later run would take it whether or not it is free."""
+    given = "MASTER_PORT" in os.environ
+    try:
+        yield
+    finally:
+        if not given:
+            os.environ.pop("MASTER_PORT", None)
+
+
 def fit(
     module: Training,
     checkpoint: Path | None,
@@ -90,7 +102,7 @@ def fit(
             torch.load(checkpoint, "cpu", weights_only=True)
         except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, KeyError) as error:
             raise ModelError(f"{checkpoint}: not a checkpoint: {first_line(error)}") from error
-    with _quiet(), _interruptible():
+    with _quiet(), _interruptible(), _own_port():
         trainer = pl.Trainer(
             accelerator=device.type,
             devices=[device.index] if device.index and device.type == "cuda" and processes == 1 else processes,
