@@ -1,5 +1,6 @@
 """Trials on questions as people type them."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +13,11 @@ from zeroc.evaluation.trial import Measures, Setup, Trial
 from zeroc.files import decode
 from zeroc.reasoning.answers import Answer
 from zeroc.reasoning.asking import Asker
+
+
+@lru_cache(maxsize=2)
+def _questions(path: Path) -> list[str]:
+    return [line for line in decode(path.read_bytes()).splitlines() if line.strip()]
 
 
 class Reads(Trial):
@@ -28,8 +34,7 @@ class Reads(Trial):
         return self.by
 
     def _lines(self, setup: Setup) -> list[str]:
-        lines = decode((setup.data / self.file).read_bytes()).splitlines() if setup.data else []
-        return [line for line in lines if line.strip()][self.skip :]
+        return _questions(setup.data / self.file)[self.skip :] if setup.data else []
 
     def count(self, setup: Setup) -> int:
         return min(self.n, len(self._lines(setup)))

@@ -45,6 +45,8 @@ class Query:
 
     def nouns(self, vocabulary: Vocabulary) -> tuple[str, ...]:
         """Name what it asks of a model that finds any noun."""
+        if not vocabulary.nouns:
+            return ()
         known = vocabulary.predicates
         said = [
             name
@@ -52,7 +54,7 @@ class Query:
             if name in self.computed or name in known and known[name].proposes
         ]
         inner = [word.name for plan in self.concepts.values() for word in plan.primitives]
-        return tuple(dict.fromkeys(said + inner)) if vocabulary.nouns else ()
+        return tuple(dict.fromkeys(said + inner))
 
     def fit(self, scene: Scene) -> Scene:
         """Give a scene the computed parts that the program and its concepts need."""

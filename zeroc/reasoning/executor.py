@@ -122,7 +122,7 @@ class _Executor:
             if (table := self.iotas.get(node)) is not None:
                 return table
             table = self.quantifier(node)
-            if not (self.words and any(isinstance(each, Bound) for each in walk(node))):
+            if not self.varies(node):
                 self.iotas[node] = table
         elif isinstance(node, Quantifier):
             table = self.quantifier(node)
@@ -139,9 +139,13 @@ class _Executor:
         else:
             assert isinstance(node, Call)
             table = self.call(node)
-        if not (self.words and any(isinstance(each, Bound) for each in walk(node))):
+        if not self.varies(node):
             self.run.steps.append((node, table))
         return table
+
+    def varies(self, node: Node) -> bool:
+        """Tell whether a node's value depends on the word that a choice is at."""
+        return bool(self.words) and any(isinstance(each, Bound) for each in walk(node))
 
     def logic(self, node: Logic) -> Table:
         first, *rest = map(self.table, node.arguments)

@@ -82,7 +82,7 @@ class Question:
         nodes, logic = [], self.logic
         for thing in (things := self._things("no")):
             if len(things) > 1 and any(each.kind == "ALIKE" and not each.others for each in thing.conditions):
-                raise Ambiguous(str(first_word(self.tree).error('starts a likeness that needs "as" and a thing')))
+                raise first_word(self.tree).error('starts a likeness that needs "as" and a thing', Ambiguous)
             if thing.number:
                 # Two things of the same colour may well have a third.
                 paired = any(each.kind == "ALIKE" or any(o.other for o in each.others) for each in thing.conditions)
@@ -190,7 +190,7 @@ class Question:
             raise first_word(phrase).error("has nothing claimed of it")
         if len(options) > 1:
             problem = 'could start the claim or describe the thing before it; add "that is"'
-            raise Ambiguous(str(first_word(clauses[options[-1]]).error(problem)))
+            raise first_word(clauses[options[-1]]).error(problem, Ambiguous)
         return options[0]
 
     def _statement(self) -> Node:
@@ -231,9 +231,7 @@ class Question:
         if more or rest or only.negated or subject.determiner not in ("the", "most"):
             return None
         if only.kind == "RELATION" and only.either:
-            raise Ambiguous(
-                str(first_word(self.tree).error("starts a choice between relations; ask about one of them"))
-            )
+            raise first_word(self.tree).error("starts a choice between relations; ask about one of them", Ambiguous)
         categories = {self.phrases.category(each) for each in only.others}
         if only.kind != "kinds" or len(only.others) < 2 or only.others[0].determiner == "either":
             return None

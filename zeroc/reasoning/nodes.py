@@ -31,14 +31,17 @@ class Number:
 
 
 @dataclass(frozen=True)
-class Call:
-    """A predicate on objects, ``distinct``, or a comparison of two numbers."""
-
+class _Applied:
     name: str
     arguments: tuple["Node", ...]
 
     def __str__(self) -> str:
         return f"{self.name}({', '.join(map(str, self.arguments))})"
+
+
+@dataclass(frozen=True)
+class Call(_Applied):
+    """A predicate on objects, ``distinct``, or a comparison of two numbers."""
 
 
 @dataclass(frozen=True)
@@ -47,14 +50,8 @@ class Bound(Call):
 
 
 @dataclass(frozen=True)
-class Amount:
+class Amount(_Applied):
     """A number: the sum or the difference of two, or a measure of objects' boxes."""
-
-    name: str
-    arguments: tuple["Node", ...]
-
-    def __str__(self) -> str:
-        return f"{self.name}({', '.join(map(str, self.arguments))})"
 
 
 @dataclass(frozen=True)

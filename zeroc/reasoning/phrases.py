@@ -31,9 +31,9 @@ class Said:
     start: int
     text: str
 
-    def error(self, problem: str) -> ProgramError:
+    def error(self, problem: str, kind: type[ProgramError] = ProgramError) -> ProgramError:
         """Point at these words."""
-        return ProgramError(f'question, character {self.start + 1}: "{self.text}" {problem}')
+        return kind(f'question, character {self.start + 1}: "{self.text}" {problem}')
 
 
 def _words(text: str) -> Phrase:

@@ -268,7 +268,7 @@ class _Clauses:
         elif self.choice and word.meaning.kind == "OR":
             bare = self.choice.others[-1]
             if bare.head is None and other.head not in (None, self.phrases.anything) and len(other.words) > 1:
-                raise Ambiguous(str(word.error('is ambiguous here; repeat the noun, as in "red cubes or blue cubes"')))
+                raise word.error('is ambiguous here; repeat the noun, as in "red cubes or blue cubes"', Ambiguous)
             self.choice.others.append(other)
         elif self.choice or (word.meaning.kind == "OR" and self.last is not self.united[-1]):
             raise word.error('needs a verb before it, as in "things that are cubes or balls"')

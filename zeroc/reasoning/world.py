@@ -35,12 +35,11 @@ def world_of(scene: Scene, things: list[Thing], concepts: Mapping[str, Plan]) ->
     def logits(name: str, arity: int) -> Tensor:
         word = scene.model.predicates.get(name)
         table: Any
-        if arity == 1 and (name in concepts or (word and word.proposes)):
+        is_kind = word.proposes if word else scene.model.vocabulary.nouns and name not in ANYTHING
+        if arity == 1 and (name in concepts or is_kind):
             table = [thing.kinds.get(name, -np.inf) for thing in things]
         elif arity == 1 and name in ANYTHING:
             table = [np.inf] * len(things)
-        elif arity == 1 and not word and scene.model.vocabulary.nouns:
-            table = [thing.kinds.get(name, -np.inf) for thing in things]
         elif (name, arity) in OF_BOXES and not word:
             table = np.where(geometry().holds(name), np.inf, -np.inf) if things else np.zeros((0, 0))
         else:
