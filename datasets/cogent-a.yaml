@@ -1,3 +1,5 @@
 # CoGenT's condition A: cubes and cylinders each have four of the colours. See README.md.
 generator: clevr
 condition: A
+width: 384
+roughness: [0.02, 0.08]

@@ -11,12 +11,19 @@ trials:
     task: ask
     model: clevr
     data: clevr
+    sure: 0.99
     published: {accuracy: 99.7}
   - label: Official questions, real pictures
     task: ask
     model: clevr
     data: {questions: clevr/image_questions.json, about: clevr/images, by: CLEVR}
+    sure: 0.99
     published: {accuracy: 99.7}
+  - label: The last 87 of those pictures
+    task: ask
+    model: clevr
+    data: {questions: clevr/image_questions.json, about: clevr/images, by: CLEVR, skip: 100}
+    sure: 0.99
   - label: Counting and yes/no about concepts in grids
     task: ask
     n: 100
@@ -32,5 +39,5 @@ trials:
     task: classify
     model: clevr
     among: [Graph1, Graph2, Graph3]
-    data: {generator: clevr, objects: [3, 6], concepts: [Graph1, Graph2, Graph3]}
+    data: {generator: clevr, width: 384, objects: [3, 6], concepts: [Graph1, Graph2, Graph3]}
     published: {accuracy: 56.0}

@@ -18,7 +18,7 @@ trials:
     column: CLEVR concept graphs
     model: clevr
     among: [Graph1, Graph2, Graph3]
-    data: {generator: clevr, objects: [3, 6], concepts: [Graph1, Graph2, Graph3]}
+    data: {generator: clevr, width: 384, objects: [3, 6], concepts: [Graph1, Graph2, Graph3]}
     n: 30
     each:
       - - {label: ZeroC, published: {accuracy: 56.0}}

@@ -124,6 +124,8 @@ CASES = {
 CASES["../format1/first_sketch"] = CASES["sketch"]
 #: And its render3d, of the domain ``render``.
 CASES["../format1/first_render3d"] = CASES["render3d"]
+#: And its clevr and reascan, whose chains grow masks of tiles.
+CASES["../format1/first_clevr"], CASES["../format1/first_reascan"] = CASES["clevr"], CASES["reascan"]
 
 
 def file_of(model):

@@ -6,7 +6,7 @@ import pytest
 from golden import CASES, answer, file_of
 
 #: These read pictures, where such a difference may turn a cell on the rim of a mask on or off.
-ROUGH = ("sketch", "../format1/first_sketch", "diagram", "render3d", "../format1/first_render3d", "clevr", "reascan")
+ROUGH = ("sketch", "diagram", "render3d", "clevr", "reascan")
 
 
 def assert_same(ours, released, rough, place):
@@ -35,4 +35,4 @@ def assert_same(ours, released, rough, place):
 @pytest.mark.parametrize(("model", "case"), [(model, case) for model in CASES for case in CASES[model]])
 def test_a_released_answer_is_unchanged(model, case):
     released = dict(map(json.loads, file_of(model).read_text().splitlines()))
-    assert_same(answer(model, case), released[case], model in ROUGH, case)
+    assert_same(answer(model, case), released[case], model.removeprefix("../format1/first_") in ROUGH, case)

@@ -78,9 +78,17 @@ def computed_models() -> dict[str, tuple[str, tuple[Predicate, ...]]]:
     }
 
 
+def _own(kind: str, name: str) -> Any:
+    """Import a module from a shipped domain's folder, or return None. A kind such as ``a.b`` is a variant in ``a``."""
+    folder = kind.partition(".")[0]
+    there = folder.isidentifier() and (_FOLDER / folder / f"{name}.py").is_file()
+    return import_module(f"zeroc.domains.{folder}.{name}") if there else None
+
+
 def _is_shipped(kind: str) -> bool:
-    """Tell whether a domain has a folder in the package."""
-    return kind.isidentifier() and (_FOLDER / kind / "domain.py").is_file()
+    """Tell whether a domain has a folder in the package, without importing it."""
+    folder = kind.partition(".")[0]
+    return folder.isidentifier() and (_FOLDER / folder / "domain.py").is_file()
 
 
 def _descendants(root: type[T]) -> Iterator[type[T]]:
@@ -100,8 +108,7 @@ def domain_named(kind: str) -> "type[Domain]":
     from zeroc.core.domain import Domain
 
     plugins.active()
-    if _is_shipped(kind):
-        import_module(f"zeroc.domains.{kind}.domain")
+    _own(kind, "domain")
     known = _by_name((vars(each).get("kind"), each) for each in _descendants(Domain))  # type: ignore[type-abstract]
     if kind not in known:
         raise UsageError(f'unknown domain "{kind}"; if it is your own, name the file that defines it with --plugin')
@@ -112,15 +119,12 @@ def words_of_domain(kind: str) -> dict[str, Predicate]:
     """Return the words that a domain declares, by ``key``. A shipped one need not be imported for that."""
     if not _is_shipped(kind):
         return by_key(domain_named(kind).words)
-    own = (_FOLDER / kind / "words.py").is_file()
-    return by_key(import_module(f"zeroc.domains.{kind}.words").WORDS) if own else shipped_words()
+    return by_key(own.WORDS) if (own := _own(kind, "words")) else shipped_words()
 
 
 def computed_words(kind: str) -> tuple[Predicate, ...]:
     """Return the signatures of the words that a domain can compute."""
-    if _is_shipped(kind) and (_FOLDER / kind / "words.py").is_file():
-        return getattr(import_module(f"zeroc.domains.{kind}.words"), "COMPUTED", ())
-    return ()
+    return getattr(_own(kind, "words"), "COMPUTED", ()) if _is_shipped(kind) else ()
 
 
 @cache

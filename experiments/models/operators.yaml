@@ -4,7 +4,8 @@ train:
   - like: clevr
     base: clevr
     data: cogent-a
-    examples: 1500
+    examples: 1000
+    validation: 48
     questions: {steps: 1400, batch: 16, programs: 16, learning_rate: 0.004, lexicon: {colour_apart: true}}
     each:
       - [{name: apart}, {name: apart-left, questions: {operators: left}}]

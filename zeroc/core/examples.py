@@ -57,6 +57,8 @@ class Generator(Settings):
     slow: ClassVar[bool] = False
     #: If it reads a user's files: its fields that are paths. Its validation examples are then a held-out part.
     files: ClassVar[tuple[str, ...]] = ()
+    #: Other domains that can read its examples. A recipe chooses one by its framing's ``kind``.
+    variants: ClassVar[tuple[type[Domain], ...]] = ()
     #: What labels each attribute and relation: a function of one or two arrays of (n, 5) top, left, bottom, right
     #: and colour. A word that names its primitives is given their ``TruePart.box``, and any other the masks' boxes.
     definitions: ClassVar[Mapping[str, Callable[..., np.ndarray]]] = {}

@@ -1,7 +1,6 @@
 """What the domains of whole scenes share: the picture is cut into tiles, and the model itself finds the objects."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image as Pillow
@@ -91,6 +90,11 @@ class Tiled(Domain):
     #: The picture is scaled to this longer side.
     side: PositiveInt = 192
 
+    @property
+    def read_at(self) -> int:
+        """The longer side of the picture from which words are read."""
+        return self.side
+
     def encode(self, image: Image, background: Background = None) -> Field:
         small = fitted(image.array, self.side)
         cells = tile_cells(small, TILE * max(image.array.shape[:2]) / max(small.shape[:2]))
@@ -134,8 +138,8 @@ class TiledCollages(Collages):
         return self._example(image, masks)
 
 
-def tiled_picture(example: Example, side: int, copies: Sequence[np.ndarray] = ()) -> AskedPicture:
-    """Scale a generated picture and some copies of it, and put its true masks on the lattice of tiles."""
-    pictures = [fitted(each, side) for each in (example.image, *copies)]
-    masks = tile_masks(np.array([part.mask for part in example.parts]), pictures[0].shape[:2])
-    return AskedPicture(pictures, masks, example.notes["objects"], [])
+def tiled_picture(example: Example, side: int) -> AskedPicture:
+    """Scale a generated picture, and put its true masks on the lattice of tiles."""
+    picture = fitted(example.image, side)
+    masks = np.concatenate([tile_masks(part.mask[None], picture.shape) for part in example.parts])
+    return AskedPicture([picture], masks, example.notes["objects"], [])

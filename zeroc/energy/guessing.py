@@ -7,6 +7,7 @@ import numpy as np
 
 from zeroc.core.cells import Sets
 from zeroc.core.field import Field
+from zeroc.core.progress import note
 from zeroc.core.proposer import Candidate
 from zeroc.energy.curves.readings import SECOND_READING, readings
 from zeroc.energy.parts import PartEnergy
@@ -37,6 +38,7 @@ class GuessProposer(LangevinProposer):
             sets.starts // _ENTRIES,
         )
         for own in (sets.take(np.flatnonzero(turn == number)) for number in np.unique(turn)):
+            note("scoring guesses", sum(map(len, energies)), sets.count)
             bound = networks.as_primitives(field.cells, features, own)
             energies.append(bound(features.new_ones(len(own.cell))).cpu().numpy())
         logits = self.manifest.logits([word.name for word in self.primitives], np.concatenate(energies))

@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from zeroc.core.examples import AskedPicture, Questioned
 from zeroc.core.predicate import Vocabulary, by_key
-from zeroc.energy.reader import Reader, look_at
+from zeroc.energy.reader import CROP, Reader, look_at
 from zeroc.reasoning.executor import World, count_distribution, execute
 from zeroc.reasoning.grammar import translate
 from zeroc.reasoning.nodes import Quantifier
@@ -23,6 +23,9 @@ from zeroc.training.recipe import Recipe
 #: From this share of the steps on: the most objects in a scene, and the most relations in a question.
 CURRICULUM = ((0.0, 4, 0), (0.03, 5, 1), (0.08, 7, 1), (0.15, 99, 2), (0.3, 99, 3))
 _FLOOR = 1e-5
+#: Calibration looks at each held-out picture this often, and tries these temperatures. None makes a word surer,
+#: since real pictures are harder than generated ones.
+_LOOKS, _TEMPERATURES = 4, (1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 
 
 def answer_loss(asked: AnsweredProgram, world: World, operators: NeSyCoCo) -> Tensor:
@@ -39,11 +42,18 @@ def answer_loss(asked: AnsweredProgram, world: World, operators: NeSyCoCo) -> Te
     return -(_FLOOR + chance.where(wanted > 0, 1 - chance).clamp(min=0)).log().sum(1)
 
 
+def _tempered(world: World, temperatures: dict[int, float]) -> World:
+    return World(world.present, lambda name, arity: world.logits(name, arity) / temperatures[arity])
+
+
 def _frayed(masks: Tensor, generator: torch.Generator) -> Tensor:
     """Flip cells along each mask's edge, as sampled masks do."""
-    edge = F.max_pool2d(masks, 3, 1, 1) + F.max_pool2d(-masks, 3, 1, 1)
+    padded = F.pad(masks, (1, 1, 1, 1))
+    rows = padded[:, :-2] + padded[:, 1:-1] + padded[:, 2:]
+    around = rows[..., :-2] + rows[..., 1:-1] + rows[..., 2:]
+    edge = (around > 0) & (around < 9)
     chance = torch.rand(len(masks), 1, 1, generator=generator) ** 2 * (0.06 + 0.12 * masks)
-    frayed = (masks - edge * (torch.rand(masks.shape, generator=generator) < chance)).abs()
+    frayed = masks.where(~edge | (torch.rand(masks.shape[1:], generator=generator) >= chance), 1 - masks)
     return frayed.where((frayed * masks).sum((1, 2), keepdim=True) > 0, masks)
 
 
@@ -72,6 +82,7 @@ class AnswerTraining(Training):
         self.reader, self.options, self.real = reader, recipe.questions, real
         self.renders, self.data = renders, recipe.data
         self.phrasebook = Phrasebook(Vocabulary(recipe.name, by_key(recipe.predicates)))
+        self.operators = OPERATORS[recipe.questions.operators](training=True)
         self.words = recipe.manifest().read_words
 
     def world(self, scenes: list[AskedPicture], mirrored: list[bool], rng: np.random.Generator) -> World:
@@ -80,10 +91,14 @@ class AnswerTraining(Training):
         varied = self.data.photographic
         for scene, mirror in zip(scenes, mirrored, strict=True):
             shown, masks = scene.pictures[rng.integers(len(scene.pictures))], torch.from_numpy(scene.masks).float()
-            picture = torch.from_numpy(self.data.varied(shown, rng)).permute(2, 0, 1)
+            picture = torch.tensor(shown).permute(2, 0, 1).float()
             picture, masks = (picture.flip(2), masks.flip(2)) if mirror else (picture, masks)
             jitter = torch.randn(len(masks), 3, generator=generator) * torch.tensor([0.25, 0.25, 0.05])
-            looks.append(look_at(picture, _frayed(masks, generator), jitter) if varied else look_at(picture, masks))
+            crops, place = look_at(picture, _frayed(masks, generator), jitter) if varied else look_at(picture, masks)
+            # A scene's crops are varied as one tall picture, which costs far less than the scene.
+            tall = self.data.varied(64 * (1.75 + crops[:, :3].permute(0, 2, 3, 1).flatten(0, 1).numpy()), rng)
+            crops[:, :3] = torch.from_numpy(tall).view(len(crops), CROP, CROP, 3).permute(0, 3, 1, 2) / 64 - 1.75
+            looks.append((crops, place))
         crops, place = (torch.cat(column).to(self.device) for column in zip(*looks, strict=True))
         crops = _refocused(crops, generator) if varied else crops
         # A few repeats round the batch up, since bfloat16 kernels are compiled for each size.
@@ -101,34 +116,63 @@ class AnswerTraining(Training):
             torch.arange(objects.shape[1], device=self.device) < counts[:, None], lambda name, arity: tables[name]
         )
 
-    def training_step(self, _batch: Any, _index: int) -> Tensor:
-        """Ask each of some programs of every scene in the batch where it makes sense."""
-        options, rng = self.options, self.step_rng()
-        _, most, relations = max(stage for stage in CURRICULUM if stage[0] <= self.global_step / max(1, options.steps))
-        allowed = [scene for scene in self.renders if len(scene.masks) <= most] or self.renders
-        scenes = [allowed[n] for n in rng.integers(len(allowed), size=self.share(options.batch))]
+    def examined(
+        self, scenes: list[AskedPicture], relations: int, rng: np.random.Generator, real: int = 0
+    ) -> tuple[list[AnsweredProgram], World]:
+        """Ask each of some programs of every scene where it makes sense, and add some ``real`` pictures."""
         mirrored = ((rng.random(len(scenes)) < 0.5) & self.data.photographic).tolist()
         scores = [self.data.scores(scene.things) for scene in scenes]
         truth = true_world(
             [self.data.mirrored(each) if mirror else each for each, mirror in zip(scores, mirrored, strict=True)],
             self.recipe.predicates,
         )
-        about = rng.integers(len(scenes), size=options.programs)
+        about = rng.integers(len(scenes), size=self.options.programs)
         texts = [self.data.question(rng, scenes[n].things, relations) for n in about]
         programs = [self._allowed(answered(translate(text, self.phrasebook), truth), scenes) for text in texts]
-        if options.real and most == CURRICULUM[-1][1]:
-            for number in rng.integers(len(self.real), size=options.real.batch):
-                programs += [
-                    AnsweredProgram(program, torch.tensor([len(scenes)]), torch.tensor([answer]))
-                    for program, answer in self.real[number].asked
-                ]
-                scenes, mirrored = [*scenes, self.real[number]], [*mirrored, False]
-        world, operators = self.world(scenes, mirrored, rng), OPERATORS[options.operators](training=True)
+        for number in rng.integers(len(self.real), size=real) if real else ():
+            programs += [
+                AnsweredProgram(program, torch.tensor([len(scenes)]), torch.tensor([answer]))
+                for program, answer in self.real[number].asked
+            ]
+            scenes, mirrored = [*scenes, self.real[number]], [*mirrored, False]
+        return [each for each in programs if len(each.scenes)], self.world(scenes, mirrored, rng)
+
+    def training_step(self, _batch: Any, _index: int) -> Tensor:
+        """Draw scenes and questions by the curriculum, and return the loss of the answers."""
+        options, rng = self.options, self.step_rng()
+        _, most, relations = max(stage for stage in CURRICULUM if stage[0] <= self.global_step / max(1, options.steps))
+        allowed = [scene for scene in self.renders if len(scene.masks) <= most] or self.renders
+        scenes = [allowed[n] for n in rng.integers(len(allowed), size=self.share(options.batch))]
+        real = options.real.batch if options.real and most == CURRICULUM[-1][1] else 0
+        programs, world = self.examined(scenes, relations, rng, real)
         with torch.autocast(self.device.type, enabled=False):
-            losses = [answer_loss(each, world, operators) for each in programs if len(each.scenes)]
+            losses = [answer_loss(each, world, self.operators) for each in programs]
         return self.finished(
             torch.cat(losses).mean() if losses else 0 * world.logits(self.words[0].name, self.words[0].arity).sum(), {}
         )
+
+    @torch.no_grad()
+    def calibrate(self, held_out: list[AskedPicture], rng: np.random.Generator) -> None:
+        """Divide the words' logits by the temperature, for each arity, that makes held-out answers likeliest."""
+        self.reader.eval()
+        size = self.options.batch
+        batches = [
+            self.examined(held_out[first : first + size], CURRICULUM[-1][2], rng)
+            for _ in range(_LOOKS)
+            for first in range(0, len(held_out), size)
+        ]
+        temperatures = {1: 1.0, 2: 1.0}
+
+        def loss(trial: dict[int, float]) -> float:
+            return sum(
+                float(answer_loss(each, _tempered(world, trial), self.operators).sum())
+                for programs, world in batches
+                for each in programs
+            )
+
+        for arity in temperatures:
+            temperatures[arity] = min(_TEMPERATURES, key=lambda each: loss(temperatures | {arity: each}))
+            self.reader.meanings[arity - 1] /= temperatures[arity]
 
     def _allowed(self, asked: AnsweredProgram, scenes: list[AskedPicture]) -> AnsweredProgram:
         """Leave out the scenes in which the answer is an object that the data holds out."""

@@ -146,7 +146,9 @@ class Recipe(Settings):
             return framing
         if not isinstance(framing, dict):
             raise ValueError("expected keys and values")
-        return read_framing(framing, info.data["data"].domain)
+        data = info.data["data"]
+        variants = {each.kind: each for each in data.variants}
+        return read_framing(framing, variants.get(str(framing.get("kind")), data.domain))
 
     @field_serializer("framing")
     def _write_framing(self, domain: Domain) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from zeroc.io.weights import save_model
 from zeroc.outputs import MODEL_FILES, UNFINISHED, own_entries, whole_folder
 from zeroc.settings import to_yaml
 from zeroc.training.answering import AnswerTraining
+from zeroc.training.batches import VALIDATION, Dataset
 from zeroc.training.calibration import calibrate
 from zeroc.training.finding import FinderTraining
 from zeroc.training.fitting import fit
@@ -115,7 +116,7 @@ def _train(
     if not resume:
         write_text(folder / "recipe.yaml", to_yaml(recipe))
     stage = partial(fit, device=target, resume=resume, processes=processes, callbacks=callbacks)
-    finder = FinderTraining(recipe, networks.finder) if networks.finder else None
+    finder = FinderTraining(recipe, networks.finder) if networks.finder and calibrated is None else None
     before = finder.steps if finder else 0
     first = before + recipe.steps if calibrated is None else 0
     total = first + (recipe.questions.steps if networks.reader and recipe.questions else 0)
@@ -134,10 +135,14 @@ def _train(
             if real
             else []
         )
-        rng, dataset = np.random.default_rng(recipe.seed), module.dataset
-        renders = [data.asked_picture(dataset.example(index), recipe.framing, rng) for index in range(dataset.size)]
+        rng = np.random.default_rng(recipe.seed)
+        renders, held_out = (
+            [data.asked_picture(dataset.example(index), recipe.framing, rng) for index in range(dataset.size)]
+            for dataset in (module.dataset, Dataset(recipe, VALIDATION))
+        )
         answering = AnswerTraining(recipe, networks.reader.requires_grad_(True), renders, asked)
         stage(answering, folder / _ANSWERS, progress=Progress(total, first) if progress else None)
+        answering.to(target).calibrate(held_out, rng)
     save_model(folder, manifest, networks)
     where = "a GPU" if target.type == "cuda" else f"{torch.get_num_threads()} CPU thread(s)"
     where = where if processes == 1 else f"{processes} {'GPUs' if target.type == 'cuda' else 'processes'}"

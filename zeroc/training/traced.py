@@ -49,7 +49,7 @@ def _covering(field: Field, masks: list[np.ndarray]) -> np.ndarray:
 
 def traced(recipe: Recipe, domain: Domain, example: Example, rng: np.random.Generator) -> Traced:
     """Grade each guess by the cells that it has wrong. Cells that two parts share may go either way."""
-    field, words = domain.training_field(example), recipe.predicates
+    field, words = domain.training_field(example), recipe.manifest().trained_words
     names, sets = (
         [word.name for word in words if word.proposes],
         Sets.of([each.cells for each in domain.guesses(field)]),

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 from PIL import Image as Pillow
@@ -92,6 +92,7 @@ class Labelled(Domain):
     """Its energies read a thing's colours, with some of what lies around it, at one size whatever its own."""
 
     kind, pictures, planes, segmented, guessing = "labelled", True, 4, False, True
+    field_type: ClassVar[type[LabelledField]] = LabelledField
 
     #: The finder sees the picture at this longer side. A thing should be 5 to 80 pixels across at that.
     side: int = Option(default=192, ge=32, le=1024)
@@ -151,7 +152,7 @@ class Labelled(Domain):
         cells = Cells(planes, spots, np.arange(len(lattices)).repeat(count**2), position, pitch, 0 * pitch)
         typical = tuple(int(value) for value in np.median(picture[::4, ::4], (0, 1)))
         kept: dict[str, Any] = {"lattices": lattices, "outlines": outlines, "masks": [mask[None] for mask in masks]}
-        return LabelledField(image.source, image.array, cells, owner, typical, False, **kept)
+        return self.field_type(image.source, image.array, cells, owner, typical, False, **kept)
 
     def guesses(self, field: Field) -> list[Guess]:
         own = zip(field.cells.starts, cast(LabelledField, field).masks, strict=True)

@@ -1,6 +1,7 @@
 """The network that outlines the things in a picture, whatever their kinds."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -19,13 +20,13 @@ _WIDTHS, _WINDOW = (24, 40, 64, 64), 80
 _CORE = 0.45
 
 
-def _labels(masks: Sequence[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
+def marked_cores(masks: Sequence[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
     """Mark things and their cores. Smaller ones lie on top, and no core reaches another thing's edge."""
-    found = np.zeros((*shape, 2), np.uint8)
+    found = np.zeros((*shape, 3), np.uint8)
     for mask in sorted((each for each in masks if each.any()), key=np.sum, reverse=True):
         (place,) = ndimage.find_objects(mask.astype(np.uint8))
         depth = ndimage.distance_transform_edt(np.pad(mask[place], 1))[1:-1, 1:-1]
-        found[place][mask[place]] = 255, 0
+        found[place][mask[place]] = 255, 0, 0
         found[place][depth >= _CORE * depth.max(), 1] = 255
     return found
 
@@ -33,13 +34,17 @@ def _labels(masks: Sequence[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
 class ThingFinder(Finder):
     """A U-Net that marks things and their cores. Each core then grows to one thing's outline."""
 
+    #: How many maps it draws, and how it marks them on an example.
+    count: ClassVar[int] = 2
+    marked = staticmethod(marked_cores)
+
     def __init__(self, side: int) -> None:
         super().__init__()
         self.side, self.body = side, UNet(3, _WIDTHS, (1, 1, 2, 2), (1, 1, 1))
-        self.maps = nn.Conv2d(_WIDTHS[0], 8, 3, padding=1)
+        self.maps = nn.Conv2d(_WIDTHS[0], 4 * self.count, 3, padding=1)
 
     def forward(self, pictures: np.ndarray) -> Tensor:
-        """From (n, height, width, 3) values out of 255, return (n, 2, height, width) logits."""
+        """From (n, height, width, 3) values out of 255, return (n, maps, height, width) logits."""
         states = self.body(tensor(pictures / np.float32(64) - 2, self.maps.weight).permute(0, 3, 1, 2))
         return F.pixel_shuffle(self.maps(F.relu(states[0])), 2).float() - 1
 
@@ -50,13 +55,19 @@ class ThingFinder(Finder):
         height, width = (max(1, round(each * self.side / max(shape))) for each in shape)
         small = np.asarray(Image.fromarray(picture).resize((width, height), Image.Resampling.BILINEAR))
         logits = self(np.pad(small, [(0, -height % stride), (0, -width % stride), (0, 0)], "edge")[None])
-        solid, core = F.interpolate(logits[..., :height, :width].sigmoid(), shape, mode="bilinear")[0].cpu().numpy()
+        return self.grown(
+            F.interpolate(logits[..., :height, :width].sigmoid(), shape, mode="bilinear")[0].cpu().numpy()
+        )
+
+    def grown(self, maps: np.ndarray) -> np.ndarray:
+        """Grow each core over the pixels of things."""
+        solid, core = maps
         cores = ndimage.label((core > 0.45) & (solid > 0.5))[0]
         return watershed(-core, cores, mask=solid > 0.5)
 
     def prepared(self, example: Example) -> tuple[Image.Image, Image.Image]:
-        labels = _labels([part.mask for part in example.parts], example.image.shape[:2])
-        return Image.fromarray(example.image), Image.fromarray(np.pad(labels, [(0, 0), (0, 0), (0, 1)]))
+        labels = self.marked([part.mask for part in example.parts], example.image.shape[:2])
+        return Image.fromarray(example.image), Image.fromarray(labels)
 
     def _window(self, layers: Sequence[Image.Image], rng: np.random.Generator) -> np.ndarray:
         """Cut the same window from a picture and its labels, at about the scale of inference."""
@@ -72,7 +83,7 @@ class ThingFinder(Finder):
         windows = np.stack([self._window(each, rng) for each in batch])
         gain, lift = rng.uniform(0.75, 1.2, (len(batch), 1, 1, 3)), rng.uniform(-25, 25, (len(batch), 1, 1, 1))
         logits = self((windows[..., :3] * gain + lift).clip(0, 255))
-        wanted = tensor(windows[..., 3:5] / 255, logits).permute(0, 3, 1, 2)
+        wanted = tensor(windows[..., 3 : 3 + self.count] / 255, logits).permute(0, 3, 1, 2)
         found = logits.sigmoid()
         overlap = (2 * (found * wanted).sum((2, 3)) + 5) / ((found**2 + wanted**2).sum((2, 3)) + 5)
         return {"things": 4 * F.binary_cross_entropy_with_logits(logits, wanted), "overlap": (1 - overlap).mean()}

@@ -55,6 +55,11 @@ def stem(record: Record) -> str:
     return PurePath(str(record.get("image_filename", ""))).stem
 
 
+def spelled(answer: object) -> str:
+    """Spell a file's answer as results do."""
+    return {"True": "yes", "False": "no"}.get(str(answer), str(answer))
+
+
 def picture_files(folder: Path) -> dict[str, Path]:
     """Map stems to the pictures in a folder and below it, as in CLEVR's images/val."""
     if not folder.is_dir():
@@ -170,7 +175,7 @@ def asked_pictures(questions: Path, folder: Path, first: int | None, model: Mode
         learned = all(name in model.predicates or (name, arity) in BUILT_IN for name, arity in predicates(program))
         if not learned or any(isinstance(node, Amount | Choice) for node in walk(program)):
             continue
-        answer = {"True": "yes", "False": "no"}.get(str(record.get("answer")), str(record.get("answer")))
+        answer = spelled(record.get("answer"))
         numbers = [number for number, each in enumerate(choices(program, 10)) if each == answer]
         asked.setdefault(stem(record), []).extend((program, number) for number in numbers)
     source, found = pictures(folder, SceneReader(model)), []

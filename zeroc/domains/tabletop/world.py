@@ -39,8 +39,8 @@ def scatter(rng: np.random.Generator, count: int, condition: str | None = None) 
         if not len(spots):
             things = []
             continue
-        height = radius / 2**0.5 if thing["shape"] == "cube" else radius
-        things.append(thing | {"3d_coords": [*spots[0].tolist(), height], "rotation": float(rng.uniform(0, 360))})
+        # CLEVR's published code shrinks cubes by the root of 2, but its data set's cubes are of the full size.
+        things.append(thing | {"3d_coords": [*spots[0].tolist(), radius], "rotation": float(rng.uniform(0, 360))})
     return things
 
 

@@ -13,7 +13,8 @@ from zeroc.core.proposer import Candidate
 from zeroc.core.scene import Scene
 from zeroc.domains.tabletop.world import Thing
 from zeroc.domains.tiles import TILE, Tiled
-from zeroc.domains.tileworld.generators import CELL, LARGEST, SIDE, place_of, render_world
+from zeroc.domains.tileworld.domain import CELL, LARGEST, SIDE
+from zeroc.domains.tileworld.generators import place_of, render_world
 from zeroc.domains.tileworld.words import CATEGORIES
 from zeroc.errors import ConceptError, InputError, ProgramError, UsageError, first_line
 from zeroc.io.image import Failure

@@ -10,13 +10,11 @@ from zeroc.domains.placing import between
 from zeroc.domains.tabletop.world import Thing
 from zeroc.domains.tiles import Tiled, tiled_picture
 from zeroc.domains.tileworld.commands import describe, is_red_square, splits_of, world_scores
-from zeroc.domains.tileworld.domain import Tileworld
+from zeroc.domains.tileworld.domain import CELL, LARGEST, SIDE, Placed, Tileworld
 from zeroc.domains.tileworld.words import CATEGORIES
 from zeroc.errors import UsageError
 from zeroc.settings import IntSpan
 
-#: The cells along a side of the world, the pixels along a cell's, and the largest size.
-SIDE, CELL, LARGEST = 6, 24, 4
 _RIM = 4
 _PAINTS = {"red": (214, 48, 49), "blue": (41, 98, 220), "green": (30, 160, 70), "yellow": (240, 200, 20)}
 #: The kinds of object that a split's commands must mention.
@@ -57,7 +55,7 @@ def render_world(things: Sequence[Thing]) -> np.ndarray:
 class Reascan(Questioned):
     """``notes`` holds the objects, a command, and the number of the one object that it means."""
 
-    domain, slow = Tileworld, True
+    domain, variants, slow = Tileworld, (Placed,), True
 
     generator: Literal["reascan"] = "reascan"
     #: "train" holds no command of a test split.
@@ -83,7 +81,7 @@ class Reascan(Questioned):
                 return phrase.command(rng)
         return "walk to the circle"
 
-    def _world(self, rng: np.random.Generator) -> list[dict[str, Any]]:
+    def world(self, rng: np.random.Generator) -> list[dict[str, Any]]:
         """Draw objects of a few kinds, so that one word is seldom enough."""
         colours, shapes = CATEGORIES["color"], CATEGORIES["shape"][:-1]
         kinds = [(colours[rng.integers(4)], shapes[rng.integers(3)]) for _ in range(rng.integers(3, 9))]
@@ -103,7 +101,7 @@ class Reascan(Questioned):
         least = {"B1": 1, "B2": 2, "C1": 3, "C2": 2}.get(self.split, 0)
         clauses = int(rng.integers(least, max(least, 2) + 1))
         for _ in range(5000):
-            things = self._world(rng)
+            things = self.world(rng)
             scores = world_scores(things)
             for target in rng.choice(np.flatnonzero(scores["box"] == 0), 20).tolist():
                 phrase = describe(rng, things, scores, target, clauses, self.split)
