@@ -5,13 +5,13 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure, SubFigure
 
 from zeroc.energy.trace import Trace
-from zeroc.figures.graph import PART_COLOURS
+from zeroc.figures.diagram import part_colour
 
 
 def draw_trace(row: Figure | SubFigure, trace: Trace) -> None:
     """Fill a row. Each part has its node's colour, as strong as its mask is; foreground that is off is grey."""
     *panels, plot = row.subplots(1, len(trace.steps) + 1, width_ratios=[1] * len(trace.steps) + [2])
-    colours = np.array([to_rgb(PART_COLOURS[number % len(PART_COLOURS)]) for number in trace.colours])
+    colours = np.array([to_rgb(part_colour(number)) for number in trace.colours])
     for panel, step, masks in zip(panels, trace.steps, trace.states, strict=True):
         cover = masks.sum(0)[:, None]
         paint = masks.T @ colours / cover.clip(1) + 0.2 * (1 - cover).clip(0)

@@ -9,7 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from zeroc.figures.diagram import diagram
 from zeroc.figures.graph import draw_graph
+from zeroc.figures.outline import outline
 from zeroc.figures.panels import draw_image, draw_parts, save
 from zeroc.graphs.concept import Concept
 from zeroc.search.results import Detection
@@ -42,7 +44,7 @@ def _row(axes: Sequence[Axes], pick: Pick) -> None:
     for each in axes[1:]:
         each.axis("off")
     if pick.graph:
-        draw_graph(axes[1], pick.graph)
+        draw_graph(axes[1], diagram(outline(pick.graph)))
     axes[1].set_title("the acquired graph" if pick.graph else "no graph was acquired", fontsize=9)
     wrong = pick.picked != pick.name
     title = f"wrong: it picks {pick.picked}" if wrong else "the image that it picks"

@@ -1,7 +1,6 @@
 """Drawing images and the parts found in them."""
 
-from collections.abc import Sequence
-from itertools import cycle
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from matplotlib.patches import Rectangle
 
 from zeroc.core.parts import Part
 from zeroc.errors import UsageError
-from zeroc.figures.graph import PART_COLOURS
+from zeroc.figures.diagram import part_colour
 from zeroc.files import whole_file
 from zeroc.io.image import ARC_PALETTE
 from zeroc.search.results import Instance
@@ -30,7 +29,8 @@ def _show(axes: Axes, colours: np.ndarray, ruled: bool, title: str) -> None:
     axes.axis("off")
 
 
-def _colours(image: np.ndarray) -> np.ndarray:
+def colours_of(image: np.ndarray) -> np.ndarray:
+    """Return the red, green and blue, out of 1, of a picture or of a grid in the ARC palette."""
     if image.ndim == 3:
         return image / np.float32(255)
     arc = np.array([to_rgb(colour) for colour in ARC_PALETTE])[image % 10]
@@ -39,7 +39,7 @@ def _colours(image: np.ndarray) -> np.ndarray:
 
 def draw_image(axes: Axes, image: np.ndarray, title: str = "") -> None:
     """Draw a grid in the ARC palette, or a picture."""
-    _show(axes, _colours(image), image.ndim == 2, title)
+    _show(axes, colours_of(image), image.ndim == 2, title)
 
 
 def _leaves(part: Part) -> list[Part]:
@@ -53,35 +53,44 @@ def _are_boxes(image: np.ndarray, parts: Sequence[Part]) -> bool:
     return image.ndim == 3 and bool(filled) and sides.min(1).max(initial=0) > min(image.shape[:2]) / 20
 
 
-def _draw_boxes(axes: Axes, instances: Sequence[Instance]) -> None:
-    for instance in instances:
-        for colour, part in zip(cycle(PART_COLOURS), instance.parts.values(), strict=False):
-            for leaf, (top, left, bottom, right) in ((leaf, leaf.box) for leaf in _leaves(part) if leaf.box):
-                corner, size = (left - 0.5, top - 0.5), (right - left + 1, bottom - top + 1)
-                axes.add_patch(Rectangle(corner, *size, fill=False, edgecolor=colour, linewidth=2))
-                label = {"boxstyle": "square,pad=0.1", "fc": "white", "ec": colour}
-                axes.text(*corner, leaf.kind, va="top", fontsize=7, parse_math=False, bbox=label)
+def boxes_of(image: np.ndarray, instances: Sequence[Instance]) -> list[tuple[str, str, tuple[int, ...]]]:
+    """Return the colour, the kind and the box of each part, if they are to be outlined rather than painted."""
+    leaves = [
+        (part_colour(number), leaf)
+        for instance in instances
+        for number, part in enumerate(instance.parts.values())
+        for leaf in _leaves(part)
+    ]
+    outlined = _are_boxes(image, [leaf for _, leaf in leaves])
+    return [(colour, leaf.kind, leaf.box) for colour, leaf in leaves if outlined and leaf.box]
+
+
+def painted(image: np.ndarray, background: object, groups: Iterable[Iterable[Part]], stride: int = 1) -> np.ndarray:
+    """Paint each part of each group in its colour, over every ``stride``-th pixel in grey. A joint is a blend."""
+    image = image[::stride, ::stride]
+    grey = 0.3 * (image != background) if image.ndim == 2 else 0.45 * image.max(2) / np.float32(255)
+    paint, layers = np.zeros((*grey.shape, 3), np.float32), np.zeros(grey.shape, np.float32)
+    for parts in groups:
+        for number, part in enumerate(parts):
+            paint[tuple(part.pixels.T // stride)] += to_rgb(part_colour(number))
+            layers[tuple(part.pixels.T // stride)] += 1
+    return np.where(layers[..., None] > 0, paint / layers.clip(1)[..., None], grey[..., None]).clip(0, 1)
 
 
 def draw_parts(
     axes: Axes, image: np.ndarray, background: object, instances: Sequence[Instance], title: str = ""
 ) -> None:
-    """Draw each part in its node's colour, over a grey copy of the image. A joint is a blend. Boxes are outlined."""
-    if _are_boxes(image, [leaf for each in instances for part in each.parts.values() for leaf in _leaves(part)]):
-        draw_image(axes, image, title)
-        return _draw_boxes(axes, instances)
-    grey = 0.3 * (image != background) if image.ndim == 2 else 0.45 * image.max(2) / np.float32(255)
-    paint, layers = np.zeros((*grey.shape, 3), np.float32), np.zeros(grey.shape, np.float32)
-    for instance in instances:
-        for number, part in enumerate(instance.parts.values()):
-            paint[tuple(part.pixels.T)] += to_rgb(PART_COLOURS[number % len(PART_COLOURS)])
-            layers[tuple(part.pixels.T)] += 1
-    _show(
-        axes,
-        np.where(layers[..., None] > 0, paint / layers.clip(1)[..., None], grey[..., None]).clip(0, 1),
-        image.ndim == 2,
-        title,
-    )
+    """Draw each part in its node's colour. Boxes are outlined."""
+    if not (boxes := boxes_of(image, instances)):
+        return _show(
+            axes, painted(image, background, (each.parts.values() for each in instances)), image.ndim == 2, title
+        )
+    draw_image(axes, image, title)
+    for colour, kind, (top, left, bottom, right) in boxes:
+        corner, size = (left - 0.5, top - 0.5), (right - left + 1, bottom - top + 1)
+        axes.add_patch(Rectangle(corner, *size, fill=False, edgecolor=colour, linewidth=2))
+        label = {"boxstyle": "square,pad=0.1", "fc": "white", "ec": colour}
+        axes.text(*corner, kind, va="top", fontsize=7, parse_math=False, bbox=label)
 
 
 def check_suffix(path: Path) -> None:

@@ -1,0 +1,28 @@
+"""One concept's graph, beside the images of several domains and the parts found in each."""
+
+from collections.abc import Mapping
+
+from matplotlib.figure import Figure
+
+from zeroc.figures.diagram import diagram
+from zeroc.figures.findings import finding
+from zeroc.figures.graph import draw_graph
+from zeroc.figures.outline import outline
+from zeroc.figures.panels import draw_image, draw_parts
+from zeroc.search.results import Detection
+
+
+def across(found: Mapping[str, Detection]) -> Figure:
+    """Draw a column for each of some titled detections of one concept."""
+    figure, plan = Figure((3.6 + 2.2 * len(found), 4.7), layout="constrained"), next(iter(found.values())).plan
+    ((left, right),) = figure.subfigures(1, 2, squeeze=False, width_ratios=(3.6, 2.2 * len(found)))
+    draw_graph(axes := left.subplots(), diagram(outline(plan)), least=(0, 0))
+    axes.set_title(f"one file: {plan.name}", fontsize=11, parse_math=False)
+    for (above, below), (title, each) in zip(
+        right.subplots(2, len(found), squeeze=False).T, found.items(), strict=True
+    ):
+        draw_image(above, each.image, title)
+        shown = finding(each)
+        verdict = f"found, with score {shown.instances[0].score:.2f}" if each.present else "not present"
+        draw_parts(below, each.image, each.background, shown.instances, verdict)
+    return figure

@@ -1,0 +1,35 @@
+"""What a figure or a report shows of a detection, a classification or an acquisition."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from zeroc.figures.diagram import Diagram, diagram
+from zeroc.figures.outline import outline
+from zeroc.search.acquisition import Acquisition
+from zeroc.search.results import Classification, Detection, Instance
+
+Graphed = Detection | Classification | Acquisition
+_outline_of_plan = lru_cache(maxsize=64)(outline)
+
+
+class Finding(NamedTuple):
+    """The concept's name, its instances or its nearest match, a line on those, and the graph of the first."""
+
+    name: str
+    instances: list[Instance]
+    verdict: str
+    graph: Diagram
+
+
+def finding(result: Graphed) -> Finding:
+    """Sum a result up."""
+    found = result.detection if isinstance(result, Classification) else result
+    if isinstance(found, Acquisition):
+        instances = [found.instance]
+        verdict = f"{len(found.concept.parts)} part(s), {len(found.unexplained.pixels)} unexplained"
+    else:
+        instances = [found.nearest] if found.nearest else found.instances
+        absent = "unknown" if found.truncated else "not present"
+        verdict = f"{len(instances)} instance(s)" if found.present else f"{absent}: {found.reason}"
+    graph = diagram(_outline_of_plan(found.plan), instances[0].terms if instances else None)
+    return Finding(found.plan.name, instances, verdict, graph)
