@@ -23,7 +23,10 @@ def test_the_demo_prints_detections_and_saves_a_figure(cli):
     for _ in range(2):
         run = cli("demo")
         assert run.code == 0 and run.out.count("score 1.00") >= 2 and "not present" in run.out
-    assert Image.open("zeroc-demo/demo.png").width > 1000
+    assert all(Image.open(f"zeroc-demo/{name}.png").width > 1000 for name in ("demo", "grids"))
+    ladders = [line for line in run.out.splitlines() if " Ladder " in line and "(score" in line]
+    assert [Path(line.split()[0]).name for line in ladders] == ["grid.json", "drawing.png", "scene.png"]
+    assert "not present" not in cli(*run.out.split("try: zeroc ")[1].split()).out
 
 
 def test_detect_prints_a_line_for_each_input_in_order_and_survives_a_bad_one(cli):

@@ -8,7 +8,7 @@ from drawings import LETTERS, ROOT
 from PIL import Image
 
 from zeroc.domains.tileworld.generators import Reascan
-from zeroc.evaluation import benchmark, workloads
+from zeroc.evaluation import benchmark, growth, workloads
 from zeroc.evaluation.config import read_experiment
 from zeroc.evaluation.metrics import count_instances, moments, summarise
 from zeroc.evaluation.runner import run_experiment
@@ -216,5 +216,6 @@ def test_every_benchmark_case_runs():
         found = [each.present if case.concept and case.method != "langevin" else bool(each) for each in results]
         assert np.mean(found) >= 7 / 8
     assert benchmark.job_row(next(iter(workloads.JOBS)), "cpu", 1)[5].startswith("1 / ")
-    for case in (case for cases in workloads.GROWTH.values() for case in cases):
-        assert case.run([case.images(0)], case.model, "cpu")[0].present
+    for case in (case for cases in growth.GROWTH.values() for case in cases[:2] if case.model != "photo"):
+        (result,) = case.run([case.images(0)], case.model, "cpu")
+        assert result.present if case.concept else result

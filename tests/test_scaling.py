@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import pytorch_lightning as pl
 import torch
-from drawings import LETTERS, plan_of, scene_of
+from drawings import LETTERS, ROOT, plan_of, scene_of
 from safetensors.torch import load_file
 from torch.utils._python_dispatch import TorchDispatchMode
 
@@ -74,6 +74,37 @@ def test_local_processes_print_what_the_serial_run_prints(cli, grids):
     serial, spread = (cli("detect", "Eshape", "grids.jsonl", "--json", *more) for more in ([], ["--jobs", 2]))
     assert len(serial.records) == len(grids) and (serial.code, serial.err) == (spread.code, spread.err)
     assert serial.out == spread.out
+
+
+def test_acquiring_and_mining_on_workers_print_what_the_serial_run_prints(cli, grids, cluster):
+    for name, own in (("some", grids[:71]), ("few", grids[:3]), ("others", [LETTERS["Plus"].tolist()])):
+        Path(f"{name}.jsonl").write_text("".join(json.dumps({"image": grid}) + "\n" for grid in own))
+    for command, workers in (
+        (("acquire", "some.jsonl", "--each", "--not", "others.jsonl"), ("--scheduler", cluster[0])),
+        (("acquire", "few.jsonl", "--not", "others.jsonl"), ("--scheduler", cluster[0])),
+        (("mine", "some.jsonl", "-o", "mined", "--force"), ("--jobs", 2)),
+    ):
+        serial, spread = (cli(*command, "--background", 0, *more) for more in ((), workers))
+        assert serial.out and (serial.code, serial.out, serial.err) == (spread.code, spread.out, spread.err)
+
+
+@pytest.mark.parametrize(
+    ("model", "image", "concept"),
+    [
+        ("contrastive", "letters.json", "Eshape"),
+        ("sketch", "drawing.png", "Fshape"),
+        ("diagram", "construction.png", "Circle"),
+        ("render3d", "solid.png", "Eshape"),
+        ("clevr", "table.png", "object"),
+        ("reascan", "world.png", "object"),
+        (ROOT / "tests/fixtures/format2/flat", "drawing.png", "circle"),
+    ],
+)
+def test_every_model_runs_on_a_cluster(cli, cluster, model, image, concept):
+    path = ROOT / "tests/fixtures/golden" / image
+    for command in (("detect", concept, path, "--json"), ("mine", path, path, "-o", "mined", "--force", "--json")):
+        serial, spread = (cli(*command, "--model", model, *more) for more in ((), ("--scheduler", cluster[0])))
+        assert (serial.code, serial.out, serial.err) == (0, spread.out, spread.err)
 
 
 def test_a_cluster_that_lacks_a_package_gives_one_line(cluster, tmp_path, monkeypatch):

@@ -18,20 +18,25 @@ from zeroc.cli.options import (
     Folder,
     Force,
     Inputs,
+    Jobs,
     Json,
     Libraries,
     Method,
     ModelName,
     Parts,
+    Scheduler,
     Seed,
 )
-from zeroc.cli.output import complain, progress, report, table
+from zeroc.cli.output import complain, report, table
 from zeroc.cli.sources import model_or_parts, sources
+from zeroc.cli.status import Status, watched
+from zeroc.core.progress import watching
 from zeroc.errors import UsageError
 from zeroc.outputs import MINED_FILES, SHEET, claim_files, claim_folder, refuse_overwrite, whole_folder
 
 if TYPE_CHECKING:
     from zeroc import Acquisition, Failure, Scene
+    from zeroc.search.mining import Description
 
 
 def _print_acquisition(result: "Acquisition") -> None:
@@ -81,12 +86,15 @@ def acquire(
     figure: FigurePath = None,
     as_json: Json = False,
     force: Force = False,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
 ) -> None:
     """Find the graph that examples show, or the rule that tells them from others."""
     from zeroc.graphs.formats import SUFFIXES, write_concept
     from zeroc.io.image import Failure
     from zeroc.io.scenes import SceneReader
     from zeroc.tasks.acquiring import acquisitions
+    from zeroc.workers import Workers
 
     if output:
         if each == (output.suffix.lower() in SUFFIXES):
@@ -118,6 +126,7 @@ def acquire(
         upright=upright,
         method=method,
         library=library or (),
+        workers=Workers(jobs, scheduler),
     )
 
     def saved() -> "Generator[Acquisition | Failure]":
@@ -149,29 +158,31 @@ def mine(
     device: Device = "auto",
     as_json: Json = False,
     force: Force = False,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
 ) -> None:
     """Find the concepts that recur in unlabelled images, and write a file for each."""
     from zeroc.graphs.formats import in_a_line
     from zeroc.io.image import Failure
-    from zeroc.io.reading import read_images
     from zeroc.io.scenes import SceneReader
-    from zeroc.tasks.mining import mined_from, write_mined
+    from zeroc.tasks.mining import described, mined_from, write_mined
+    from zeroc.workers import Workers
 
     claim_folder(output, MINED_FILES, force, sources(inputs))
     reader, failed = SceneReader(model, background, seed, device), []
-    images = list(read_images(inputs, reader.pictures))
 
-    def scenes() -> "Iterator[Scene]":
-        for scene in progress(reader.scenes(reader.fields(images)), "Reading", len(images)):
-            if isinstance(scene, Failure):
-                failed.append(scene)
-                complain("error", scene)
+    def corpus() -> "Iterator[tuple[Scene, Description]]":
+        for each in watched(described(reader, inputs, Workers(jobs, scheduler))):
+            if isinstance(each, Failure):
+                failed.append(each)
+                complain("error", each)
             else:
-                for warning in scene.field.warnings:
-                    complain("warning", f"{scene.source}: {warning}")
-                yield scene
+                for warning in each[0].field.warnings:
+                    complain("warning", f"{each[0].source}: {warning}")
+                yield each
 
-    mined = mined_from(scenes(), max_concepts)
+    with Status() as status, watching(status):
+        mined = mined_from(corpus(), max_concepts)
     write_mined(mined, output)
     if as_json:
         print("".join(f"{json.dumps(each.to_json())}\n" for each in mined), end="")

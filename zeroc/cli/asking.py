@@ -14,10 +14,11 @@ from zeroc.cli.options import (
     Json,
     Libraries,
     Parts,
+    ReportPath,
     Scheduler,
     Seed,
 )
-from zeroc.cli.output import report, table
+from zeroc.cli.output import Page, report, table
 from zeroc.cli.sources import model_or_parts, sources
 from zeroc.errors import UsageError
 from zeroc.outputs import claim_files
@@ -25,21 +26,10 @@ from zeroc.outputs import claim_files
 if TYPE_CHECKING:
     from zeroc import Answer
 
-#: A step on objects shows those that score this much, and at most this many of them.
-_SHOWN_FROM, _SHOWN = 0.05, 8
-
-
-def _scores(scores: float | list[float] | dict[str, float]) -> str:
-    if isinstance(scores, float):
-        return f"{scores:.2f}"
-    named = scores.items() if isinstance(scores, dict) else ((f"#{n}", score) for n, score in enumerate(scores))
-    shown = [f"{name} {score:.2f}" for name, score in named if score >= _SHOWN_FROM]
-    return ", ".join(shown[:_SHOWN]) + (f", and {len(shown) - _SHOWN} more" if len(shown) > _SHOWN else "") or "none"
-
 
 def _print_working(result: "Answer") -> None:
     print(f"{result.source}: {result.answer} (confidence {result.confidence:.2f})\n{result.program}")
-    table(("scores", "step"), ((_scores(step.scores), step.expression) for step in result.steps))
+    table(("scores", "step"), ((step.summary(), step.expression) for step in result.steps))
     print()
 
 
@@ -75,6 +65,7 @@ def ask(
     seed: Seed = 0,
     device: Device = "auto",
     figure: FigurePath = None,
+    page: ReportPath = None,
     as_json: Json = False,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
@@ -84,13 +75,13 @@ def ask(
     question = inputs.pop(0) if inputs and program is None and questions is None else None
     if not (inputs or questions) or (program is not None and questions is not None):
         raise UsageError("give QUESTION INPUT..., or --program TEXT INPUT..., or --questions FILE [INPUT]")
-    claim_files([figure], sources(inputs, model=model, others=[questions, parts, annotations]))
+    claim_files([figure, page], sources(inputs, model=model, others=[questions, parts, annotations]))
     if parts and questions:
         raise UsageError("--parts and --questions exclude each other")
     reader = model_or_parts(model, parts, annotations)
     from zeroc.reasoning.llm import LanguageModel
     from zeroc.tasks.asking import ask_all
-    from zeroc.tasks.question_files import answer_file
+    from zeroc.tasks.question_files import answer_file, given_answers
 
     translator = LanguageModel(llm, llm_model, llm_timeout, spacy, seed=seed) if llm else None
     options: dict[str, Any] = {"library": library or (), "background": background, "seed": seed}
@@ -99,9 +90,10 @@ def ask(
         results = ask_all(
             inputs, question, program=program, operators=operators, llm=translator, model=reader, **options
         )
-        report(results, as_json, figure, (), _print_working)
+        report(results, as_json, figure, (), _print_working, Page.at(page, f"ask {question or program}"))
     else:
         results = answer_file(
             questions, list(map(Path, inputs)), model=model, operators=operators, llm=translator, **options
         )
-        report(results, as_json, figure, ("image", "answer", "confidence", "question"), _row)
+        written = Page.at(page, f"ask {questions}", given_answers(questions) if page else ())
+        report(results, as_json, figure, ("image", "answer", "confidence", "question"), _row, written)

@@ -71,9 +71,11 @@ def show(
     if node_link or output.suffix.lower() in (*SUFFIXES, ".dot"):
         save_concept(loaded, output, node_link=node_link)
     else:
-        from zeroc.figures.api import draw
+        from zeroc.figures.api import concept_figure
+        from zeroc.figures.panels import save
+        from zeroc.graphs.library import Library
 
-        draw(loaded, output)
+        save(concept_figure(loaded, Library(library or ())), output)
 
 
 def list_(

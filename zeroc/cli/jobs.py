@@ -18,10 +18,11 @@ from zeroc.cli.options import (
     Method,
     ModelName,
     Parts,
+    ReportPath,
     Scheduler,
     Seed,
 )
-from zeroc.cli.output import complain, report
+from zeroc.cli.output import Page, complain, report
 from zeroc.cli.sources import model_or_parts, sources
 from zeroc.outputs import claim_files
 
@@ -67,6 +68,7 @@ def detect(
     seed: Seed = 0,
     device: Device = "auto",
     figure: FigurePath = None,
+    page: ReportPath = None,
     as_json: Json = False,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
@@ -74,7 +76,7 @@ def detect(
     """Find every instance of a concept."""
     from zeroc.tasks.detecting import detect_all
 
-    claim_files([figure, coco], sources(inputs, [concept], library, model, [parts, annotations]))
+    claim_files([figure, page, coco], sources(inputs, [concept], library, model, [parts, annotations]))
     results = detect_all(
         inputs,
         concept,
@@ -95,7 +97,7 @@ def detect(
         from zeroc.io.coco import with_coco
 
         results = with_coco(results, coco, annotations, lambda warning: complain("warning", warning))
-    report(results, as_json, figure, DETECTION_COLUMNS, detection_row)
+    report(results, as_json, figure, DETECTION_COLUMNS, detection_row, Page.at(page, f"detect {concept}"))
 
 
 def classify(
@@ -110,6 +112,7 @@ def classify(
     seed: Seed = 0,
     device: Device = "auto",
     figure: FigurePath = None,
+    page: ReportPath = None,
     as_json: Json = False,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
@@ -126,7 +129,7 @@ def classify(
             result.detection.reason,
         )
 
-    claim_files([figure], sources(inputs, names(among, "among"), library, model, [parts, annotations]))
+    claim_files([figure, page], sources(inputs, names(among, "among"), library, model, [parts, annotations]))
     results = classify_all(
         inputs,
         among,
@@ -139,4 +142,11 @@ def classify(
         jobs=jobs,
         scheduler=scheduler,
     )
-    report(results, as_json, figure, ("image", "background", "label", "score", "doubt"), row)
+    report(
+        results,
+        as_json,
+        figure,
+        ("image", "background", "label", "score", "doubt"),
+        row,
+        Page.at(page, f"classify among {among}"),
+    )

@@ -16,7 +16,7 @@ from typing import Annotated, Any
 import typer
 
 import zeroc
-from zeroc.cli import acquiring, asking, concepts, jobs, workshop
+from zeroc.cli import acquiring, asking, concepts, demo, jobs, workshop
 from zeroc.cli.options import Plugins
 from zeroc.cli.output import complain
 from zeroc.errors import first_line
@@ -60,7 +60,7 @@ def _load_plugins(paths: list[Path]) -> None:
 
 
 for command in (
-    workshop.demo,
+    demo.demo,
     concepts.check,
     concepts.show,
     concepts.list_,

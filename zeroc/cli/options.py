@@ -44,6 +44,9 @@ Method = Annotated[
 Jobs = Annotated[int, Option("--jobs", "-j", min=1, metavar="N", help="Work in this many local processes.")]
 Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster.")]
 FigurePath = Annotated[Path | None, Option("--figure", help="Draw the results to a .png, .svg or .pdf file.")]
+ReportPath = Annotated[
+    Path | None, Option("--report", metavar="FILE.html", help="Write a page of every image, its parts and its graph.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON line for each result.")]
 Plugins = Annotated[
     list[Path] | None,

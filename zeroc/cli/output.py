@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 from typer import Exit
 
+from zeroc.cli.status import watched
+
 T = TypeVar("T")
 #: A figure shows at most this many images, those in which something was found first.
 FIGURE_ROWS = 12
@@ -43,14 +45,42 @@ def progress(items: Iterable[T], description: str, total: int) -> Iterator[T]:
     yield from track(items, description, total, console=Console(stderr=True), disable=not sys.stderr.isatty())
 
 
+class Page:
+    """The cards of a ``--report``, which is written once all are there."""
+
+    def __init__(self, path: Path, title: str, expected: Iterable[str | None]) -> None:
+        from zeroc.figures import report
+
+        report.check_report(path)
+        self._path, self._title, self._expected, self._cards = path, title, iter(expected), list[report.Card]()
+
+    @classmethod
+    def at(cls, path: Path | None, title: str, expected: Iterable[str | None] = ()) -> "Page | None":
+        """Start a page if one is asked for. ``expected`` has the right answer for each result."""
+        return cls(path, f"zeroc {title}", expected) if path else None
+
+    def add(self, result: Any) -> None:
+        """Draw a result now, so that its image need not be kept."""
+        from zeroc.figures.report import card
+
+        self._cards.append(card(result, next(self._expected, None)))
+
+    def write(self) -> None:
+        """Write the file."""
+        from zeroc.figures.report import write_report
+
+        write_report(self._path, self._title, self._cards)
+
+
 def report(
     results: Iterable[Any],
     as_json: bool,
     figure: Path | None,
     columns: Sequence[str],
     row: Callable[[Any], Sequence[object] | None],
+    page: Page | None = None,
 ) -> None:
-    """Print each result, draw the figure, and exit with 1 if any input failed."""
+    """Print each result, draw the figure and the page, and exit with 1 if any input failed."""
     from zeroc.io.image import Failure
 
     if figure:
@@ -58,7 +88,9 @@ def report(
 
         check_suffix(figure)
     rows, drawn, count, failed = [], [], 0, False
-    for result in results:
+    for result in watched(results):
+        if page:
+            page.add(result)
         if isinstance(result, Failure):
             failed = True
             complain("error", result)
@@ -83,5 +115,7 @@ def report(
         draw([result for *_, result in sorted(drawn, key=lambda entry: entry[1])], figure)
         if count > len(drawn):
             complain("warning", f"{figure} shows {len(drawn)} of the {count} images")
+    if page:
+        page.write()
     if failed:
         raise Exit(1)

@@ -1,45 +1,15 @@
-"""Commands that make things: data sets, models, experiments and the demo."""
+"""Commands that make things: data sets, models and measurements."""
 
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from zeroc.cli.jobs import DETECTION_COLUMNS, detection_row
-from zeroc.cli.options import BackgroundText, Device, Folder, Force, Jobs, Libraries, Scheduler, Seed
+from zeroc.cli.options import BackgroundText, Device, Folder, Force, Jobs, Libraries, ReportPath, Scheduler, Seed
 from zeroc.cli.output import complain, progress, table
 from zeroc.cli.sources import sources
 from zeroc.files import write_text
 from zeroc.outputs import DATA_FILES, MODEL_FILES, claim_files, claim_folder, refuse_overwrite
-
-
-def demo(output: Folder = Path("zeroc-demo"), device: Device = "auto", force: Force = False) -> None:
-    """Find concepts that no model was trained on, and draw them."""
-    import json
-
-    from zeroc import detect, draw
-    from zeroc.domains.grid.generators.figures import Figures
-
-    # The default folder is the demo's own, so the demo can be run again.
-    claim_folder(output, "", force or output == Path("zeroc-demo"))
-    scenes = Figures(
-        side=(22, 22),
-        size=(6, 11),
-        colours=8,
-        distractors=(4, 4),
-        among=("Fshape", "Cshape", "Pishape", "Zshape", "block"),
-    )
-    results = []
-    for number, (shown, sought) in enumerate([("Eshape", "Eshape"), ("RectE2a", "RectE2a"), ("Tshape", "Hshape")], 1):
-        path = output / f"grid{number}.json"
-        write_text(
-            path, json.dumps(scenes.model_copy(update={"concepts": (shown,)}).example(3, number).image.tolist()) + "\n"
-        )
-        results.append(detect(path, sought, device=device))
-    print("The grid model was trained on lines and pairs of lines. It knows these concepts only from their files.\n")
-    table(DETECTION_COLUMNS, map(detection_row, results))
-    draw(results, output / "demo.png")
-    print(f"\nThe figure is {output / 'demo.png'}. Next, try: zeroc detect Fshape {output / 'grid1.json'} --match part")
 
 
 def data(
@@ -137,6 +107,7 @@ def experiment(
     ] = None,
     count: Annotated[int | None, Option("-n", min=1, help="Run at most this many examples of each trial.")] = None,
     quick: Annotated[bool, Option("--quick", help="Cut everything to seconds, to see that it runs.")] = False,
+    page: ReportPath = None,
     device: Device = "auto",
     force: Force = False,
     jobs: Jobs = 1,
@@ -144,23 +115,35 @@ def experiment(
 ) -> None:
     """Run an experiment. Run again with the same config and folder, it resumes."""
     from zeroc.evaluation.runner import run_experiment
-    from zeroc.evaluation.tables import tables
+    from zeroc.evaluation.tables import tables, unmarked
     from zeroc.workers import Workers
 
     workers = Workers(jobs, scheduler)
     results = run_experiment(
-        config, output, data=data, most=count, quick=quick, device=device, force=force, workers=workers, track=progress
+        config,
+        output,
+        data=data,
+        most=count,
+        quick=quick,
+        device=device,
+        force=force,
+        workers=workers,
+        track=progress,
+        report=page,
     )
     for skipped in dict.fromkeys(results["skipped"]):
         complain("skipped", skipped)
     for columns, rows in tables(results):
-        table(columns, ([str(cell).replace("**", "") for cell in row] for row in rows))
+        table(columns, unmarked(rows))
         print()
 
 
 def benchmark(
     output: Annotated[Path | None, Option("-o", "--output", help="Also write the table to this Markdown file.")] = None,
     count: Annotated[int | None, Option("-n", min=1, help="Time at most this many images in each case.")] = None,
+    against: Annotated[
+        Path | None, Option(metavar="DIR", help="Also compare some cases with the release checked out in this folder.")
+    ] = None,
     device: Device = "cpu",
     force: Force = False,
 ) -> None:
@@ -174,7 +157,7 @@ def benchmark(
         claim_files([output], sources())
     machine = hardware(device, threads=1)
     pages = []
-    for columns, rows in progress(benchmark.benchmark(device, count), "Timing", 3):
+    for columns, rows in progress(benchmark.benchmark(device, count, against), "Timing", 3 + bool(against)):
         table(columns, rows)
         print()
         pages.append(markdown(columns, rows))

@@ -52,6 +52,7 @@ class Scene:
         self._unions: dict[frozenset[int], int] = {}
         self._leaves: dict[int, list[int]] = {}
         self._parts: dict[int, Part] = {}
+        self._neighbours: dict[int, np.ndarray] = {}
         self._tables, self._measured = Tables(), dict[Hashable, tuple[int, Any]]()
         #: How many candidates came from proposers. The rest were computed on demand.
         self.proposed = len(self.candidates)
@@ -195,13 +196,27 @@ class Scene:
     def _boxes(self) -> np.ndarray:
         return Sets.of(self.members[: len(self.candidates)]).boxes(self.field.cells, self.field.cells.position)
 
+    @cached_property
+    def _by_region(self) -> dict[int, np.ndarray]:
+        order = np.argsort(self.region, kind="stable")
+        regions, starts = np.unique(self.region[order], return_index=True)
+        return dict(zip(regions.tolist(), np.split(order, starts[1:]), strict=False))
+
+    def neighbours(self, candidate: int) -> np.ndarray:
+        """Return the other candidates that could share a joint with one: of its object, and within four cells."""
+        if candidate not in self._neighbours:
+            others = self._by_region[int(self.region[candidate])]
+            own, boxes = self._boxes[candidate], self._boxes[others]
+            gap = np.maximum(boxes[:, :2] - own[2:4], own[:2] - boxes[:, 2:4])
+            reach = 4 * self.field.cells.pitch[self.members[candidate][0]]
+            self._neighbours[candidate] = others[(gap[:, 0] <= reach) & (gap[:, 1] <= reach) & (others != candidate)]
+        return self._neighbours[candidate]
+
     def near(self, candidate: int, others: np.ndarray) -> np.ndarray:
-        """Mark the candidates that could share a joint with one: of its object, and within four cells."""
-        own, boxes = self._boxes[candidate], self._boxes[others]
-        gap = np.maximum(boxes[:, :2] - own[2:4], own[:2] - boxes[:, 2:4]).max(1)
-        return (self.region[others] == self.region[candidate]) & (
-            gap <= 4 * self.field.cells.pitch[self.members[candidate][0]]
-        )
+        """Mark which of some candidates are among one's ``neighbours``."""
+        marked = np.zeros(len(self.candidates), bool)
+        marked[self.neighbours(candidate)] = True
+        return marked[others]
 
     def distinct(self, candidates: tuple[int, ...]) -> tuple[int, ...]:
         """Put for each other reading of a part that part itself."""
@@ -255,6 +270,9 @@ class Scene:
             return table
         if self.is_dense(*[operands] * arity):
             return self._tables.block(self, name, np.arange(self.proposed), arity)[np.ix_(*[operands] * arity)]
+        word = self.model.predicates.get(key(name))
+        if arity == 2 and word and word.joint and _highest(operands) < self.proposed:
+            return self._tables.joints(self, name, operands)
         return self._tables.block(self, name, operands, arity)
 
     def table(self, name: str, operands: np.ndarray, arity: int) -> Any:
@@ -266,6 +284,8 @@ class Scene:
         if not len(fit):
             return np.full(shape, -np.inf)
         logits = self.logits(word.name if word else name, operands[fit], arity)
+        if len(fit) == len(operands):
+            return logits
         table = logits.new_full(shape, -np.inf) if is_tensor(logits) else np.full(shape, -np.inf, logits.dtype)
         table[np.ix_(*[fit] * arity)] = logits
         return table
@@ -299,6 +319,8 @@ class Scene:
 
     def relation(self, word: Word, first: np.ndarray | int, second: np.ndarray | int) -> np.ndarray:
         """Return the energy of a relation on each pair of operands, which broadcast against each other."""
+        if len(self.members) == self.proposed and (table := self._tables.whole(word)) is not None:
+            return table[first, second]
         return self._energies(word, first, second)
 
     def term(self, word: Word, operands: Sequence[int], primitive: bool = False) -> float:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import permutations
+from itertools import islice, permutations
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -10,6 +10,8 @@ import numpy as np
 from zeroc.core.cells import Sets
 from zeroc.core.functions import is_tensor
 from zeroc.core.predicate import Word
+from zeroc.core.progress import note
+from zeroc.names import key
 
 if TYPE_CHECKING:
     from zeroc.core.scene import Scene
@@ -30,6 +32,9 @@ HOLDS = float(np.log(2))
 
 #: Up to this many candidates, all pairs are scored in one pass.
 DENSE = 96
+
+#: The most pairs whose passes are kept for other words, or that are scored before they are asked for.
+_KEPT = 250_000
 
 
 def energy_of(logits: np.ndarray, negated: bool = False) -> np.ndarray:
@@ -67,6 +72,13 @@ def _within_objects(scene: "Scene") -> Iterator[tuple[int, ...]]:
         yield from permutations(own.tolist(), 2) if len(own) <= DENSE else ()
 
 
+def _near_pairs(scene: "Scene", name: str) -> Iterator[tuple[int, ...]]:
+    """For a joint: yield each proposed part with each of its neighbours, up to a bound."""
+    word, listed = scene.model.predicates.get(key(name)), set(scene.listed[scene.listed < scene.proposed].tolist())
+    pairs = ((one, other) for one in listed for other in scene.neighbours(one).tolist() if other in listed)
+    return islice(pairs, _KEPT if word and word.joint and scene.proposed > DENSE else 0)
+
+
 @dataclass
 class Tables:
     """The passes that a scene has made, and each word's logits in them."""
@@ -92,12 +104,31 @@ class Tables:
             self._logits[arguments, name] = scene.model.scorer(name, arguments.rows.shape[1])(scene, arguments)
         return self._logits[arguments, name]
 
+    def _streamed(self, scene: "Scene", name: str, operands: np.ndarray, arity: int) -> Iterator[Any]:
+        """Yield the pieces of a large table, and keep nothing of their passes, which may hold every word's scores."""
+        shape, total = (len(operands),) * arity, len(operands) ** arity
+        for start in range(0, total, DENSE**2):
+            note(f"scoring {name}", start, total)
+            places = np.unravel_index(np.arange(start, min(total, start + DENSE**2)), shape)
+            (arguments,) = self._passes(scene, operands[np.stack(places, 1)])
+            yield scene.model.scorer(name, arity)(scene, arguments)
+
+    def joints(self, scene: "Scene", name: str, operands: np.ndarray) -> np.ndarray:
+        """Like ``block``, for a joint in a large scene. Only neighbours are scored, and it is false of the rest."""
+        first, second = np.nonzero([scene.near(each, operands) for each in operands.tolist()])
+        table = np.full((len(operands),) * 2, -np.inf, np.float32)
+        table[first, second] = self._looked_up(scene, name, operands[np.stack([first, second], 1)])
+        return table
+
     def block(self, scene: "Scene", name: str, operands: np.ndarray, arity: int) -> Any:
         """Score every operand, or every ordered pair of them."""
         shape, identity = (len(operands),) * arity, (arity, operands.tobytes())
-        if identity not in self._blocks:
-            self._blocks[identity] = list(self._passes(scene, operands[np.indices(shape).reshape(arity, -1).T]))
-        pieces = [self._scored(scene, name, arguments) for arguments in self._blocks[identity]]
+        if len(operands) ** arity > _KEPT:
+            pieces = list(self._streamed(scene, name, operands, arity))
+        else:
+            if identity not in self._blocks:
+                self._blocks[identity] = list(self._passes(scene, operands[np.indices(shape).reshape(arity, -1).T]))
+            pieces = [self._scored(scene, name, arguments) for arguments in self._blocks[identity]]
         if any(map(is_tensor, pieces)):
             import torch
 
@@ -108,14 +139,19 @@ class Tables:
         """Return the logits of (n, arity) operands, scoring in few passes those that are new."""
         wanted = list(map(tuple, rows.tolist()))
         if new := [each for each in dict.fromkeys(wanted) if each not in self._places]:
-            if rows.shape[1] == 2 and scene.model.domain.curves and all(len(each) == 1 for each in self._places):
+            if rows.shape[1] == 2 and all(len(each) == 1 for each in self._places):
                 # A pass costs as much as a hundred pairs, and a search will ask about most of these one by one.
-                new = list(dict.fromkeys([*new, *_within_objects(scene)]))
+                likely = _within_objects(scene) if scene.model.domain.curves else _near_pairs(scene, name)
+                new = list(dict.fromkeys([*new, *likely]))
             places = ((each, row) for each in self._passes(scene, np.array(new)) for row in range(len(each.rows)))
             self._places.update(zip(new, places, strict=True))
         found = [self._places[each] for each in wanted]
         scored = {arguments: plain(self._scored(scene, name, arguments)) for arguments in dict(found)}
         return np.array([scored[arguments][row] for arguments, row in found])
+
+    def whole(self, word: Word) -> np.ndarray | None:
+        """Return a word's energies on all the proposed candidates, if they have been tabulated."""
+        return self._energies.get(word)
 
     def energies(self, scene: "Scene", word: Word, *operands: np.ndarray | int) -> np.ndarray:
         """Return the energy of one word on operands that broadcast against each other."""
@@ -123,7 +159,8 @@ class Tables:
             if word not in self._energies:
                 # The last row and column are those of MISSING.
                 logits = plain(self.block(scene, word.name, np.arange(scene.proposed), len(operands)))
-                self._energies[word] = np.pad(energy_of(logits, word.negated), (0, 1), constant_values=UNKNOWN)
+                table = self._energies[word] = np.full(np.add(logits.shape, 1), UNKNOWN)
+                table[(slice(-1),) * logits.ndim] = energy_of(logits, word.negated)
             return self._energies[word][operands]
         rows = np.stack(np.broadcast_arrays(*operands), -1)
         energy, known = np.full(rows.shape[:-1], UNKNOWN), (rows != MISSING).all(-1)

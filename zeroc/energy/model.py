@@ -1,6 +1,6 @@
 """A learned model: its networks propose the parts and score every predicate."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -12,6 +12,8 @@ from zeroc.core.field import Field
 from zeroc.core.model import Model
 from zeroc.core.predicate import Predicate, Scorer
 from zeroc.core.proposer import Candidate, Proposer
+from zeroc.core.scene import Scene
+from zeroc.energy.batch import Batch
 from zeroc.energy.guessing import GuessPartEnergy, GuessProposer
 from zeroc.energy.manifest import Manifest
 from zeroc.energy.networks import Networks
@@ -46,6 +48,12 @@ class LearnedModel(Model):
         domain = manifest.domain.seeing(networks.finder)
         super().__init__(manifest.name, domain, proposers, words, slack=manifest.slack, computed=computed)
         self.vocabulary = replace(self.vocabulary, open=bool(manifest.lexicon))
+
+    def scenes(self, fields: Sequence[Field], seed: int = 0, wanted: Collection[str] | None = None) -> list[Scene]:
+        found = super().scenes(fields, seed, wanted)
+        if not self.domain.guessing:
+            Batch.share(self.networks, found)
+        return found
 
     def _from_vector(self, word: Predicate) -> Scorer:
         assert self.networks.reader is not None

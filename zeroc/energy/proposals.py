@@ -10,6 +10,7 @@ from torch import Tensor
 
 from zeroc.core.cells import Cells, Sets, overlap
 from zeroc.core.field import Field
+from zeroc.core.progress import note
 from zeroc.core.proposer import Candidate, Proposer
 from zeroc.energy.completion import Windows
 from zeroc.energy.layers import tensor
@@ -109,6 +110,7 @@ class _Search:
         # An exponential race: each link is drawn in proportion to the chance that an instance covers it.
         turn, waiting = luck * (1 + np.exp(-chance.clip(-30))), chance > _UNLIKELY
         found: Found = {}
+        unsettled = int(waiting.sum())
         for number in range(sampling.rounds) if sampling.rounds else count():
             link, word = np.nonzero(waiting)
             if not len(link):
@@ -119,6 +121,7 @@ class _Search:
             chosen = order[rank < sampling.chains * (1 if sampling.rounds else 2 ** min(number, 20))]
             link, word = link[chosen], word[chosen]
             for batch in self._batches(links[link, 0]):
+                note("looking for parts", int(unsettled - waiting.sum()), unsettled)
                 seeds = Sets(np.repeat(np.arange(len(batch)), 2), np.sort(links[link[batch]], 1).ravel(), len(batch))
                 words = word[batch]
                 if self.networks.proposer:

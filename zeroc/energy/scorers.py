@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor, nn
 
+from zeroc.core.cells import Cells, Sets
 from zeroc.core.field import Field
 from zeroc.core.predicate import Predicate
 from zeroc.core.scene import Scene
 from zeroc.core.tables import Arguments
+from zeroc.energy.batch import BATCH
 from zeroc.energy.layers import tensor
 from zeroc.energy.lexicon import word_vectors
 from zeroc.energy.manifest import Manifest
@@ -28,14 +30,17 @@ class HeadScorer:
     name: str
 
     def __call__(self, scene: Scene, arguments: Arguments) -> np.ndarray:
-        return arguments.once(self.networks, lambda: self._all(scene.field, arguments))[self.name]
+        return arguments.once(self.networks, lambda: self._all(scene, arguments))[self.name]
 
-    def _all(self, field: Field, arguments: Arguments) -> dict[str, np.ndarray]:
-        networks, sets, rows, features = self.networks, arguments.sets, arguments.rows, self.networks.features(field)
-        unary = rows.shape[1] == 1
-        bound = networks.energies(
-            field.cells, features, sets, np.full(sets.count, -1), NO_PAIRS if unary else rows, unary
-        )
+    def _all(self, scene: Scene, arguments: Arguments) -> dict[str, np.ndarray]:
+        field, rows, batch = scene.field, arguments.rows, scene.field.memo.get(BATCH)
+        if batch and batch.holds(scene, arguments):
+            return batch.tables(scene, rows.shape[1], self._pass)
+        return self._pass(field.cells, self.networks.features(field), arguments.sets, rows)
+
+    def _pass(self, cells: Cells, features: Tensor, sets: Sets, rows: np.ndarray) -> dict[str, np.ndarray]:
+        networks, unary = self.networks, rows.shape[1] == 1
+        bound = networks.energies(cells, features, sets, np.full(sets.count, -1), NO_PAIRS if unary else rows, unary)
         found = bound(features.new_ones(len(sets.cell)))
         energy = found.attributes.cpu().numpy()[rows[:, 0]] if unary else found.relations.cpu().numpy()
         names = [word.name for word in (networks.attributes if unary else networks.relations)]

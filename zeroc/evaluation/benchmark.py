@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -22,14 +22,18 @@ from zeroc.energy.composition import GraphEnergy
 from zeroc.energy.model import LearnedModel
 from zeroc.energy.sampler import langevin
 from zeroc.errors import ModelError, UsageError
+from zeroc.evaluation import loops
+from zeroc.evaluation.growth import GROWTH
 from zeroc.evaluation.hardware import RSS_UNIT, peak_megabytes
 from zeroc.evaluation.tables import Table
-from zeroc.evaluation.workloads import BUSY, GROWTH, JOBS, LIBRARY, Workload
+from zeroc.evaluation.workloads import BUSY, JOBS, LIBRARY, Workload
 from zeroc.graphs.library import Library
 from zeroc.graphs.resolver import Resolver
 from zeroc.io.scenes import SceneReader
 
 _RUNS = 3
+#: The seconds after which one run of a compared case is given up.
+_PATIENCE = 60
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 #: A child inherits its parent's peak memory, so commands are started from this small program.
 _STOPWATCH = """
@@ -83,7 +87,7 @@ def job_row(label: str, device: str, most: int | None) -> tuple[object, ...]:
     images = _images(case, most)
     low, median, high = _each(case, images, case.model, device)
     peak = peak_megabytes()
-    comparable = images[0].ndim == 2 and case.method == "assign"
+    comparable = images[0].ndim == 2 and case.method == "assign" and case.reads
     exact = f"{median / _each(case, images, 'exact', 'cpu')[1]:.1f}" if comparable else ""
     paper = f"1 / {1000 * _papers_way(case, images[0], device) / median:,.0f}" if case.concept and case.sampled else ""
     return label, case.model, len(images), f"{median:.1f} ({low:.1f} to {high:.1f})", exact, paper, peak
@@ -109,7 +113,7 @@ def _commands(jobs: list[Workload], device: str, most: int | None, folder: Path)
     torch_alone = _command("-c", "import torch", runs=runs)
     timed = {"import torch": torch_alone, "zeroc --help": _command(*zeroc, "--help", runs=runs)}
     timed["zeroc check Eshape"] = _command(*zeroc, "check", "Eshape", runs=runs)
-    for model, case in {case.model: case for case in reversed(jobs)}.items():
+    for model, case in {case.model: case for case in reversed(jobs) if case.reads}.items():
         image = case.images(0)
         if image.ndim == 2:
             (path := folder / "image.json").write_text(json.dumps(image.tolist()))
@@ -126,9 +130,10 @@ def _commands(jobs: list[Workload], device: str, most: int | None, folder: Path)
     one, two = (_command(*zeroc, *detect, "--jobs", count, runs=1) for count in (1, 2))
     yield f"An E in {len(grids):,} busy grids, one run", f"{one[0]:.1f}", "", one[1]
     yield "The same, with --jobs 2", f"{two[0]:.1f}", f"{one[0] / two[0]:.2f} times as fast", two[1]
-    mine = ("mine", path, "-o", folder / "mined", "--background", 0, "--device", device)
-    seconds, peak = _command(*zeroc, *mine, runs=1)
-    yield "Mine the same grids", f"{seconds:.1f}", "", peak
+    mine = ("mine", path, "-o", folder / "mined", "--force", "--background", 0, "--device", device)
+    one, two = (_command(*zeroc, *mine, "--jobs", count, runs=1) for count in (1, 2))
+    yield "Mine the same grids", f"{one[0]:.1f}", "", one[1]
+    yield "The same, with --jobs 2", f"{two[0]:.1f}", f"{one[0] / two[0]:.2f} times as fast", two[1]
 
 
 def _alone(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -136,19 +141,63 @@ def _alone(function: Callable[..., Any], *arguments: Any) -> Any:
         return process.submit(function, *arguments).result()
 
 
-def benchmark(device: str = "cpu", most: int | None = None) -> Iterator[Table]:
-    """Yield three tables: jobs, growth and whole commands. Images are generated with seed 0."""
+def _looped(label: str, release: Path, grids: Path) -> tuple[float, str, int] | None:
+    """Time a case with the package in a folder. Return its seconds, answer and peak MB; or None if it is too slow."""
+    command = [sys.executable, "-S", "-c", _STOPWATCH, sys.executable, "-P", loops.__file__, label, str(grids)]
+    subprocess.run(
+        [*command, str(_PATIENCE)],
+        env=os.environ | _ONE_THREAD | {"PYTHONPATH": str(release), "CUDA_VISIBLE_DEVICES": ""},
+        cwd=grids.parent,
+        stdout=subprocess.DEVNULL,
+        check=True,
+    )
+    found = json.loads(grids.with_name(loops.MEASURED).read_text())
+    return found and (found[0], found[1], round(found[2] / RSS_UNIT))
+
+
+def compared_row(label: str, other: Path, grids: Path) -> tuple[object, ...]:
+    """Time one case with another release and then with this one, on the CPU."""
+    old, new = (_looped(label, each.absolute(), grids) for each in (other, Path(loops.__file__).parents[2]))
+    cells = (
+        f"{1000 * each[0]:,.1f} ms, {each[2]} MB: {each[1]}" if each else f"over {_PATIENCE} s" for each in (old, new)
+    )
+    ratio = f"{'' if old else 'over '}{(old[0] if old else _PATIENCE) / new[0]:,.1f}" if new else ""
+    return label, *cells, ratio
+
+
+def _compared(other: Path, most: int | None, folder: Path) -> Table:
+    grids = folder / "letters.json"
+    grids.write_text(json.dumps([each.tolist() for each in _images(next(iter(JOBS.values())), most)]))
+    columns = ("for each image", "the other release", "this one", "times as fast")
+    return columns, [compared_row(label, other, grids) for label in loops.CASES]
+
+
+def _rows(row: Callable[..., Any], labels: Iterable[str], *arguments: Any) -> dict[str, Any]:
+    rows = {}
+    for label in labels:
+        with suppress(ModelError):  # A model that must be downloaded is left out where it cannot be.
+            rows[label] = _alone(row, label, *arguments)
+    return rows
+
+
+def benchmark(device: str = "cpu", most: int | None = None, against: Path | None = None) -> Iterator[Table]:
+    """Yield tables of jobs, growth and whole commands; and first, one ``against`` a checkout of another release.
+
+    Images are generated with seed 0.
+    """
+    if against and not (against / "zeroc" / "__init__.py").is_file():
+        raise UsageError(f"--against {against}: not a checkout of zeroc-toolkit; it has no zeroc/__init__.py")
     if sys.platform == "win32":
         raise UsageError("the benchmark reads peak memory as Linux and macOS report it, so it does not run on Windows")
+    if against:
+        with tempfile.TemporaryDirectory() as folder:
+            yield _compared(against, most, Path(folder))
     ratios = ("times exact", "share of joint at the paper's settings, extrapolated")
     columns: tuple[str, ...] = ("job", "model", "images", "ms an image (range)", *ratios, "peak MB")
-    rows = {}
-    for label in JOBS:
-        with suppress(ModelError):  # A model that must be downloaded is left out where it cannot be.
-            rows[label] = _alone(job_row, label, device, most)
+    rows = _rows(job_row, JOBS, device, most)
     yield columns, list(rows.values())
     columns = ("ms an image, as this grows", "usual", "3 times", "10 times")
-    yield columns, [_alone(growth_row, label, device, most) for label in GROWTH]
+    yield columns, list(_rows(growth_row, GROWTH, device, most).values())
     with tempfile.TemporaryDirectory() as folder:
         commands = _commands([JOBS[label] for label in rows], device, most, Path(folder))
         yield ("from a cold start", "seconds", "ratio", "peak MB"), list(commands)

@@ -15,6 +15,8 @@ BY_CLASS = "accuracy on "
 BOUND = "bound on "
 #: This entry is no measure. It maps each concept of an episode to the one whose image it picked.
 PICKS = "picks"
+#: The share of answers that are given with a high confidence.
+SURE = "sure"
 _COUNTS = ("hits", "false", "missed")
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 import zeroc
 from zeroc.core.predicate import Vocabulary
@@ -16,7 +16,8 @@ from zeroc.domains.tabletop.questions import word_question
 from zeroc.domains.tabletop.words import TABLETOP
 from zeroc.domains.tabletop.world import Thing, true_scores
 from zeroc.errors import UsageError
-from zeroc.evaluation.trial import Measures, Setup, Trial
+from zeroc.evaluation.metrics import SURE
+from zeroc.evaluation.trial import Measures, Setup, Trial, unreported
 from zeroc.io.recipes import DataRecipe
 from zeroc.reasoning.answers import Answer
 from zeroc.reasoning.asking import Asker
@@ -60,10 +61,6 @@ def _by_picture(path: Path) -> list[list[clevr_files.Record]]:
 _scene_graphs = lru_cache(maxsize=2)(clevr_files.scene_graphs)
 
 
-def _spelled(answer: object) -> str:
-    return ("yes" if answer else "no") if isinstance(answer, bool) else str(answer)
-
-
 def fair_question(rng: np.random.Generator, things: list[Thing]) -> tuple[str, str]:
     """Return a sensible question and its answer, thinning out "no" and "0", which would be easy guesses."""
     truth = true_world([true_scores(things)], TABLETOP.values())
@@ -85,6 +82,8 @@ class Ask(Trial):
     operators: OperatorsName = "nesycoco"
     #: Questions for each generated image.
     questions: PositiveInt = 10
+    #: If given, the answers with this confidence or more are also measured apart.
+    sure: float | None = Field(default=None, ge=0, le=1)
 
     @property
     def credit(self) -> str:
@@ -114,13 +113,21 @@ class Ask(Trial):
             array, pairs = self._generated(setup, index)
             read = reader.scene(array)
             records, source = [{"question": text, "answer": answer} for text, answer in pairs], lambda _: read
-        return asker, [record | {"answer": _spelled(record.get("answer"))} for record in records], source
+        return asker, [record | {"answer": clevr_files.spelled(record.get("answer"))} for record in records], source
 
     def measure(self, setup: Setup, index: int) -> Measures:
         asker, records, source = self.examination(setup, index)
         results = zip(clevr_files.answer_all(asker, records, source), records, strict=True)
-        right = [isinstance(ours, Answer) and ours.answer == true["answer"] for ours, true in results]
-        return {"accuracy": float(np.mean(right))}
+        judged = [
+            (ours.answer == true["answer"], ours.confidence) if isinstance(ours, Answer) else (False, -1.0)
+            for ours, true in results
+        ]
+        measures = {"accuracy": float(np.mean([right for right, _ in judged]))}
+        if self.sure is not None:
+            sure = [right for right, confidence in judged if confidence >= self.sure]
+            measures[SURE] = len(sure) / len(judged)
+            measures |= {"right when sure": float(np.mean(sure))} if sure else {}
+        return measures
 
     def _generated(self, setup: Setup, index: int) -> tuple[np.ndarray, list[tuple[str, str]]]:
         rng = setup.rng(index)
@@ -135,7 +142,7 @@ class Ask(Trial):
         boxes = {
             name: [
                 (each.pixels.min(0), each.pixels.max(0))
-                for each in zeroc.detect(image, name, model="exact", background=0).instances
+                for each in unreported(zeroc.detect, image, name, model="exact", background=0).instances
             ]
             for name in (*names, "Rect")
         }
@@ -153,5 +160,5 @@ class Ask(Trial):
                 _GRID_FORMS[form],
                 map(str, rng.choice(names, 2, replace=False, p=odds / odds.sum())),
             )
-            pairs.append((text.format(a=a, b=b), _spelled(truth(count, boxed, a, b))))
+            pairs.append((text.format(a=a, b=b), clevr_files.spelled(truth(count, boxed, a, b))))
         return image, pairs

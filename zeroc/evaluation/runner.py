@@ -10,15 +10,18 @@ from typing import Any
 
 from zeroc.errors import UsageError
 from zeroc.evaluation import tables
+from zeroc.evaluation.cards import example_card
 from zeroc.evaluation.config import Experiment, read_experiment
 from zeroc.evaluation.hardware import hardware
 from zeroc.evaluation.metrics import outcomes, summarise
 from zeroc.evaluation.transfer import Transfer
 from zeroc.evaluation.trial import Measures, Setup, Trial
 from zeroc.figures.episode import draw_episode
+from zeroc.figures.report import Card, check_report, table, write_report
 from zeroc.files import write_text
 from zeroc.io.cache import cached_path
-from zeroc.outputs import EXPERIMENT_FILES, UNFINISHED, claim_folder, own_entries, whole_folder
+from zeroc.outputs import EXPERIMENT_FILES, UNFINISHED, claim_files, claim_folder, own_entries, whole_folder
+from zeroc.search.results import collecting
 from zeroc.settings import to_yaml
 from zeroc.training.recipe import Recipe
 from zeroc.workers import Workers, batches
@@ -76,10 +79,13 @@ def _models(experiment: Experiment, folder: Path, device: str, workers: Workers,
     return folders
 
 
-def _measure(setup: Setup, examples: list[tuple[int, Trial, int]]) -> Iterable[dict[str, Any]]:
+def _measure(setup: Setup, drawn: bool, examples: list[tuple[int, Trial, int]]) -> Iterable[tuple[Any, Card | None]]:
+    """Yield each example's line of the log, and its card if one is to be ``drawn``."""
     for number, trial, index in examples:
-        measures = trial.measure(setup.for_example(index), index)
-        yield {"trial": number, "label": trial.label, "example": index, "measures": measures}
+        with collecting() as results:
+            measures = trial.measure(setup.for_example(index), index)
+        line = {"trial": number, "label": trial.label, "example": index, "measures": measures}
+        yield line, example_card(trial, index, measures, results) if drawn else None
 
 
 def run_experiment(
@@ -93,8 +99,15 @@ def run_experiment(
     force: bool = False,
     workers: Workers | None = None,
     track: Track = lambda items, *_: items,
+    report: Path | None = None,
 ) -> dict[str, Any]:
-    """Write config.yaml, examples.jsonl, results.json, table.md and, for episodes, figures; return the results."""
+    """Write config.yaml, examples.jsonl, results.json, table.md and, for episodes, figures; return the results.
+
+    A ``report`` shows every example, so those of an earlier run are run again for it.
+    """
+    if report:
+        check_report(report)
+        claim_files([report], [config])
     experiment = read_experiment(config)
     if data and not data.is_dir():
         raise UsageError(f"--data {data}: no such folder")
@@ -106,7 +119,7 @@ def run_experiment(
     replacing = beside or (not in_place and own_entries(folder, EXPERIMENT_FILES))
     try:
         with whole_folder(folder, EXPERIMENT_FILES, Path.exists) if replacing else nullcontext(folder) as place:
-            return _run(experiment, place, data, most, device, force, workers or Workers(), track)
+            return _run(experiment, place, data, most, device, force, workers or Workers(), track, report)
     except (KeyboardInterrupt, OSError) as error:
         error.add_note(f"run it again{', without --force,' * force} to resume")
         raise
@@ -121,6 +134,7 @@ def _run(
     force: bool,
     workers: Workers,
     track: Track,
+    report: Path | None,
 ) -> dict[str, Any]:
     machine = hardware(device)
     done: dict[tuple[int, int], Measures] = {
@@ -133,13 +147,15 @@ def _run(
         (number, trial, index)
         for number, trial in enumerate(experiment.trials)
         for index in range(counts[number])
-        if (number, index) not in done
+        if report or (number, index) not in done
     ]
-    lines = workers.flat_map(partial(_measure, setup), batches(waiting, lambda _: 1 / 8))
+    lines, cards = workers.flat_map(partial(_measure, setup, bool(report)), batches(waiting, lambda _: 1 / 8)), []
     with (folder / "examples.jsonl").open("a", encoding="utf-8") as log:
-        for line in track(lines, "Measuring", len(waiting)):
-            done[line["trial"], line["example"]] = line["measures"]
-            print(json.dumps(line), file=log, flush=True)
+        for line, drawn in track(lines, "Measuring", len(waiting)):
+            cards.append(drawn)
+            if (line["trial"], line["example"]) not in done:
+                done[line["trial"], line["example"]] = line["measures"]
+                print(json.dumps(line), file=log, flush=True)
     results: dict[str, Any] = experiment.model_dump(include={"name", "description", "seed"})
     results |= {"hardware": machine, "trials": [], "skipped": []}
     for number, (trial, count) in enumerate(zip(experiment.trials, counts, strict=True)):
@@ -160,4 +176,7 @@ def _run(
         draw_episode(picks, title, folder / ("figure.png" if place == 1 else f"figure-{place}.png"))
     write_text(folder / "results.json", json.dumps(results, indent=1) + "\n")
     write_text(folder / "table.md", tables.page(results) + tables.confusions(results))
+    if report:
+        plain = (table(columns, tables.unmarked(rows)) for columns, rows in tables.tables(results))
+        write_report(report, f"zeroc experiment {experiment.name}", cards, "".join(plain))
     return results

@@ -68,6 +68,11 @@ def tables(results: dict[str, Any]) -> Iterator[Table]:
         yield COLUMNS, rows(listed)
 
 
+def unmarked(body: Sequence[Sequence[object]]) -> list[list[str]]:
+    """Take Markdown's emphasis out of a table's rows."""
+    return [[str(cell).replace("**", "") for cell in row] for row in body]
+
+
 def markdown(columns: Sequence[str], body: Sequence[Sequence[object]]) -> str:
     """Lay out a Markdown table."""
     lines = [columns, ("---",) * len(columns), *body]

@@ -20,7 +20,7 @@ from zeroc.domains.solids.generators.figures import SolidFigures
 from zeroc.errors import ConceptError, InputError, UsageError
 from zeroc.evaluation.demonstrations import acquired_from, generator_for
 from zeroc.evaluation.metrics import PICKS, iou
-from zeroc.evaluation.trial import Measures, Setup, Trial
+from zeroc.evaluation.trial import Measures, Setup, Trial, unreported
 from zeroc.evaluation.trials import distinct_figures
 from zeroc.figures.episode import Pick
 from zeroc.graphs.compare import difference
@@ -151,7 +151,7 @@ class Transfer(Trial):
         measures = self._acquisition(setup, shown, graphs, plans) | measures
         measures["IoU, as published"] = float(np.mean([each.as_published for each in found]))
         if all(truths):
-            measures |= {f"{name}, true graph": value for name, value in answers(truths)[1].items()}
+            measures |= {f"{name}, true graph": value for name, value in unreported(answers, truths)[1].items()}
         picked = [NOTHING if each.choice is None else subjects[order[each.choice]].name for each in found]
         picks = [
             Pick(subject.name, own.image, graph, name, answer.found)
@@ -165,7 +165,10 @@ class Transfer(Trial):
         """On grids, how many graphs are those that ``exact`` acquires; and with ``reuse``, how many are nested."""
         measures = {}
         if shown[0].image.ndim == 2:
-            exact = (acquired_from(setup, "exact", each.image, str(each.concept), reuse=self.reuse) for each in shown)
+            exact = (
+                unreported(acquired_from, setup, "exact", each.image, str(each.concept), reuse=self.reuse)
+                for each in shown
+            )
             same = (
                 bool(own and difference(own, true, 0.1).isomorphic) for own, true in zip(graphs, exact, strict=True)
             )

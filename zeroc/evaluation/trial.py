@@ -1,9 +1,10 @@
 """What every trial is, and what it is given by the run that it is in."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from pydantic import PositiveInt
@@ -13,12 +14,20 @@ from zeroc.graphs.library import Library
 from zeroc.graphs.resolver import Resolver
 from zeroc.io.cache import cached_example
 from zeroc.io.scenes import SceneReader
+from zeroc.search.results import collecting
 from zeroc.settings import Settings
 
 #: A number for each measure; or for a correlation, its moments.
 Measures = dict[str, Any]
 #: Experiments draw from a stream of their own, apart from training's, validation's and that of ``zeroc data``.
 TEST = 3
+T = TypeVar("T")
+
+
+def unreported(job: Callable[..., T], *arguments: Any, **options: Any) -> T:
+    """Run a job that only supplies the truth, so that a report does not show its result as the model's."""
+    with collecting():
+        return job(*arguments, **options)
 
 
 @dataclass(frozen=True)

@@ -23,12 +23,12 @@ from zeroc.evaluation.demonstrations import acquired_from, generator_for
 from zeroc.evaluation.hausdorff import nearest, stored_pictures
 from zeroc.evaluation.metrics import BOUND, BY_CLASS, count_instances, iou
 from zeroc.evaluation.thinning import thinned
-from zeroc.evaluation.trial import Measures, Setup, Trial
+from zeroc.evaluation.trial import Measures, Setup, Trial, unreported
 from zeroc.graphs.api import load_concept
 from zeroc.graphs.compare import difference
 from zeroc.graphs.concept import Concept
 from zeroc.io.recipes import DataRecipe
-from zeroc.search.detection import Search, compete
+from zeroc.search.detection import Search, classification
 from zeroc.search.methods import method_named
 from zeroc.settings import IntSpan
 
@@ -117,13 +117,12 @@ class Classify(OnCases):
         else:
             seen = replace(case, image=thinned(case.image, self.thinned), background=0) if self.thinned else case
             seen = replace(seen, image=shrink(seen.image, self.scaled)) if self.scaled else seen
-            searches = self.searches(setup, seen, among)
-            best = searches[compete(searches).argmin()]
-            label = best.plan.name
+            best = classification(self.searches(setup, seen, among))
+            label = best.label
             if self.presence:
                 return {
                     "accuracy": float(label == case.concept),
-                    "present": float(label == case.concept and bool(best.instances)),
+                    "present": float(label == case.concept and best.detection.present),
                 }
         return {f"{BY_CLASS}{case.concept}" if self.balanced else "accuracy": float(label == case.concept)}
 
@@ -143,7 +142,10 @@ class Detect(OnCases):
         case, rng = self.case(setup, index), setup.rng(index)
         if case.mask is None:
             raise UsageError(f"{self.label}: a detect trial needs a mask in every case")
-        if self.sole and len(zeroc.detect(case.image, case.concept, **setup.options("exact")).instances) > 1:
+        if (
+            self.sole
+            and len(unreported(zeroc.detect, case.image, case.concept, **setup.options("exact")).instances) > 1
+        ):
             return {}
         result = None if self.rule else self.searches(setup, case, [case.concept])[0].guess().detection(best=True)
         mask = (
@@ -174,7 +176,8 @@ class Instances(OnCases):
             return [instance.pixels for instance in result.instances]
 
         return count_instances(
-            found(self.model, self.method), found("exact", "assign") if case.instances is None else case.instances
+            found(self.model, self.method),
+            unreported(found, "exact", "assign") if case.instances is None else case.instances,
         )
 
 
@@ -191,7 +194,9 @@ class Acquire(OnCases):
         true = (
             load_concept(self.truth + case.concept, library=setup.library)
             if self.truth
-            else zeroc.acquire(case.image, relations=self.relations, **options | setup.options("exact")).concept
+            else unreported(
+                zeroc.acquire, case.image, relations=self.relations, **options | setup.options("exact")
+            ).concept
         )
         if self.rule and self.truth:
             truths = {name: load_concept(self.truth + name, library=setup.library) for name in set(self.labels(setup))}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,6 @@ from PIL import Image, ImageDraw, ImageFont
 
 import zeroc
 from zeroc.domains.drawing.generators.glyphs import CAPITALS
-from zeroc.domains.grid.generators.figures import Figures
 from zeroc.domains.linework.generators.constructions import Constructions
 from zeroc.domains.linework.generators.doodles import lines, ring
 from zeroc.domains.solids.generators.figures import SolidFigures
@@ -41,6 +40,8 @@ class Workload:
     method: str = "assign"
     #: Whether chains could look for its concept.
     sampled: bool = True
+    #: Whether its job reads the image with its model, and needs no more of that than ``exact`` has on grids.
+    reads: bool = True
 
     def run(self, images: list[np.ndarray], model: str, device: str) -> Any:
         """Do the job once."""
@@ -51,13 +52,13 @@ class Workload:
         return list(zeroc.detect_all(images, self.concept or "", model=model, device=device, **options))
 
 
-def _from(recipe: str, *shown: str) -> Images:
+def generated(recipe: str, *shown: str) -> Images:
     return lambda index: (
         read_data_recipe(recipe).showing(list(shown), LIBRARY if shown else []).example(0, index, TEST).image
     )
 
 
-def _page(marks: int) -> Images:
+def page(marks: int) -> Images:
     """Set the alphabet over and over, in rows of 25."""
 
     def image(index: int) -> np.ndarray:
@@ -70,7 +71,7 @@ def _page(marks: int) -> Images:
     return image
 
 
-def _construction(index: int) -> np.ndarray:
+def construction(index: int) -> np.ndarray:
     """A triangle, among three circles."""
     circles = [stroke for centre in (0, 1, 0.3 + 0.9j) for stroke in ring(centre + 3, 0.8)]
     return (
@@ -80,11 +81,11 @@ def _construction(index: int) -> np.ndarray:
     )
 
 
-def _ask(question: str, times: int = 1) -> Callable[..., Any]:
+def asking(question: str, times: int = 1) -> Callable[..., Any]:
     return lambda image, **shared: list(ask_all([image], [question] * times, **shared))
 
 
-def _staged(size: tuple[int, int]) -> Images:
+def staged(size: tuple[int, int]) -> Images:
     """An E on a patterned floor, enlarged to a width and a height."""
     stage = SolidFigures(
         concepts=("Eshape",), poses=(1, 0, 0), textured=1, dull=0, tilt=(10, 45), thickness=(0.06, 0.12)
@@ -92,78 +93,115 @@ def _staged(size: tuple[int, int]) -> Images:
     return lambda index: np.asarray(Image.fromarray(stage.example(0, index, TEST).image).resize(size))
 
 
-def _photograph(index: int) -> np.ndarray:
+def photograph(index: int) -> np.ndarray:
     """Cut scikit-image's cup of coffee a little differently each time, since photo keeps the last eight encodings."""
     return skimage.data.coffee()[index:, index:]
 
 
-_LETTERS, _QUESTION = (
-    _from("letters", "Eshape"),
+@cache
+def _grids(recipe: str, count: int, *shown: str) -> list[np.ndarray]:
+    return [generated(recipe, *shown)(index) for index in range(count)]
+
+
+def telling(count: int) -> Workload:
+    """Acquire what tells some grids with an E from as many with an F. The job's own image is not read."""
+
+    def job(_: np.ndarray, **shared: Any) -> Any:
+        shown, others = (_grids("letters", count, name) for name in ("Eshape", "Fshape"))
+        return zeroc.acquire(shown, negatives=others, **shared)
+
+    return Workload("grid", generated("letters"), 1, job=job)
+
+
+def marking(count: int) -> Workload:
+    """Acquire the rule that picks out the largest objects of some busy grids."""
+
+    @cache
+    def marks() -> list[list[np.ndarray]]:
+        largest = Concept.from_dict({"parts": {"it": ["object", "largest"]}})
+        found = zeroc.detect_all(_grids("busy", count), largest, model="exact", background=0)
+        return [[each.pixels for each in getattr(result, "instances", ())] for result in found]
+
+    def job(_: np.ndarray, **shared: Any) -> Any:
+        return zeroc.acquire(_grids("busy", count), marks=marks(), background=0, **shared)
+
+    return Workload("grid", generated("busy"), 1, job=job)
+
+
+def mining(count: int) -> Workload:
+    """Mine some busy grids."""
+    return Workload(
+        "grid", generated("busy"), 1, job=lambda _, **shared: zeroc.mine(_grids("busy", count), background=0, **shared)
+    )
+
+
+def sampling(chains: int) -> Workload:
+    """Compose an L's energy, and run some chains on it."""
+
+    def job(image: np.ndarray, **shared: Any) -> Any:
+        return zeroc.compose("Lshape", image, **shared).sample(chains=chains)
+
+    return Workload("contrastive", generated("letters", "Lshape"), 2, job=job, reads=False)
+
+
+def supplied(count: int) -> Workload:
+    """Find one kind of box inside another, among some that a detector might have given."""
+    stacked = {"parts": {"top": "cup", "bottom": "table"}, "relations": [["top", "inside", "bottom"]]}
+
+    def job(image: np.ndarray, **_: Any) -> Any:
+        corners = [(40 * (n // 15), 40 * (n % 15)) for n in range(count // 2)]
+        sizes = (("table", 0, 35), ("cup", 10, 20))
+        parts = [{"kind": kind, "box": (y + a, x + a, y + b, x + b)} for y, x in corners for kind, a, b in sizes]
+        return zeroc.detect(zeroc.Scene.from_parts(parts, image.shape), Concept.from_dict(stacked))
+
+    return Workload("exact", lambda _: np.zeros((400, 600), int), 4, job=job, reads=False)
+
+
+def ladder(rungs: int) -> Workload:
+    """Find a ladder, whose rungs are one counted part."""
+    grid = np.zeros((2 * rungs + 5, 10), int)
+    grid[1:-1, [1, 8]] = grid[3:-3:2, 1:9] = 1
+    return Workload("grid", lambda _: grid, 16, "Ladder", sampled=False)
+
+
+LETTERS, QUESTION = (
+    generated("letters", "Eshape"),
     "How many metal things are behind the cube that is left of the sphere?",
 )
 JOBS = {
-    "Detect an E, 16 x 16, in a batch": Workload("grid", _LETTERS, 128, "Eshape"),
+    "Detect an E, 16 x 16, in a batch": Workload("grid", LETTERS, 128, "Eshape"),
     "The same, one at a time": Workload(
-        "grid", _LETTERS, 32, job=lambda image, **shared: zeroc.detect(image, "Eshape", **shared)
+        "grid", LETTERS, 32, job=lambda image, **shared: zeroc.detect(image, "Eshape", **shared)
     ),
-    "The same, by joint": Workload("grid", _LETTERS, 3, "Eshape", method="joint"),
-    "The same, by langevin": Workload("grid", _LETTERS, 3, "Eshape", method="langevin"),
-    "Detect two objects of one shape, in a busy grid": Workload("grid", _from("busy"), 32, "Twins", sampled=False),
-    "Detect a comb among look-alikes, up to 30 x 30": Workload("grid", _from("look-alikes", "Comb"), 32, "Comb"),
-    "Detect a three-level concept, 30 x 30": Workload("grid", _from("nested", "Gallery"), 8, "Gallery"),
-    "Acquire a letter with its distractors": Workload("grid", _LETTERS, 32, job=zeroc.acquire),
-    "Detect RectE2a as three shapes, 30 x 30": Workload("shapes", _from("nested", "RectE2a"), 8, "RectE2a"),
-    "Detect an E in a picture, 160 x 160": Workload("render3d", _from("cluttered3d", "Eshape"), 4, "Eshape"),
-    "Detect an E on a textured floor, 192 x 192": Workload("render3d", _staged((192, 192)), 8, "Eshape"),
-    "The same, in 12 megapixels": Workload("render3d", _staged((4000, 3000)), 2, "Eshape", sampled=False),
-    "Detect an E in a drawing": Workload("sketch", _from("handwritten", "Eshape"), 8, "Eshape"),
+    "The same, by joint": Workload("grid", LETTERS, 3, "Eshape", method="joint"),
+    "The same, by langevin": Workload("grid", LETTERS, 3, "Eshape", method="langevin"),
+    "Detect two objects of one shape, in a busy grid": Workload("grid", generated("busy"), 32, "Twins", sampled=False),
+    "Detect a comb among look-alikes, up to 30 x 30": Workload("grid", generated("look-alikes", "Comb"), 32, "Comb"),
+    "Detect a three-level concept, 30 x 30": Workload("grid", generated("nested", "Gallery"), 8, "Gallery"),
+    "Acquire a letter with its distractors": Workload("grid", LETTERS, 32, job=zeroc.acquire),
+    "Acquire a concept from 5 examples and 5 counter-examples": telling(5),
+    "Acquire a rule from 3 marked grids": marking(3),
+    "Mine 30 busy grids": mining(30),
+    "Detect a ladder of 4 counted rungs": ladder(4),
+    "Compose an L, and run 32 chains": sampling(32),
+    "Detect an L": Workload("contrastive", generated("letters", "Lshape"), 8, "Lshape"),
+    "Detect a pair among 20 supplied boxes": supplied(20),
+    "Detect RectE2a as three shapes, 30 x 30": Workload("shapes", generated("nested", "RectE2a"), 8, "RectE2a"),
+    "Detect an E in a picture, 160 x 160": Workload("render3d", generated("cluttered3d", "Eshape"), 4, "Eshape"),
+    "Detect an E on a textured floor, 192 x 192": Workload("render3d", staged((192, 192)), 8, "Eshape"),
+    "The same, in 12 megapixels": Workload("render3d", staged((4000, 3000)), 2, "Eshape", sampled=False),
+    "Detect an E in a drawing": Workload("sketch", generated("handwritten", "Eshape"), 8, "Eshape"),
     "Classify a drawing among the 26 capitals": Workload(
-        "sketch", _from("capitals"), 8, job=partial(zeroc.classify, among=list(CAPITALS.values()))
+        "sketch", generated("capitals"), 8, job=partial(zeroc.classify, among=list(CAPITALS.values()))
     ),
-    "Detect an E on a page of 500 capitals": Workload("sketch", _page(500), 1, "Eshape", sampled=False),
-    "Detect a triangle beside three circles": Workload("diagram", _construction, 8, "Triangle"),
-    "Read a scene and answer one question": Workload("clevr", _from("clevr"), 4, job=_ask(_QUESTION)),
-    "The same, and 100 more questions": Workload("clevr", _from("clevr"), 4, job=_ask(_QUESTION, 101)),
-    "Detect a cup in a photograph": Workload("photo", _photograph, 9, "cup", sampled=False),
+    "Detect an E on a page of 500 capitals": Workload("sketch", page(500), 1, "Eshape", sampled=False),
+    "Detect a triangle beside three circles": Workload("diagram", construction, 8, "Triangle"),
+    "Read a scene and answer one question": Workload("clevr", generated("clevr"), 4, job=asking(QUESTION)),
+    "The same, and 100 more questions": Workload("clevr", generated("clevr"), 4, job=asking(QUESTION, 101)),
+    "Detect a cup in a photograph": Workload("photo", photograph, 9, "cup", sampled=False),
     "Find a world's objects and follow a command": Workload(
-        "reascan", lambda index: Reascan().example(0, index, TEST).image, 4, job=_ask("walk to the small circle")
+        "reascan", lambda index: Reascan().example(0, index, TEST).image, 4, job=asking("walk to the small circle")
     ),
 }
 #: The size of ARC's training set, in grids.
-BUSY = Workload("grid", _from("busy"), 3400, "Eshape")
-
-
-def _tiled(times: int, filled: bool) -> Images:
-    """Lay ``times`` grids of letters side by side; or one, and blank ones."""
-
-    def image(index: int) -> np.ndarray:
-        tiles = [_LETTERS(index * times + n) * (filled or n == 0) for n in range(times)]
-        return np.hstack([np.pad(tile, 1) for tile in tiles])
-
-    return image
-
-
-def _stairs(parts: int) -> Workload:
-    """A chain of lines, each at a corner with the next, beside some letters."""
-    names = [f"step{n}" for n in range(parts)]
-    relations = [[one, "perp_edge", other] for one, other in zip(names, names[1:], strict=False)]
-    concept = Concept.from_dict({"name": "Stairs", "parts": dict.fromkeys(names, "Line"), "relations": relations})
-
-    def image(index: int) -> np.ndarray:
-        rng, grid, corner = np.random.default_rng([0, TEST, index]), np.zeros((84, 84), int), np.array([1, 1])
-        for n in range(parts):
-            end = corner + np.eye(2, dtype=int)[n % 2] * rng.integers(2, 5)
-            grid[corner[0] : end[0] + 1, corner[1] : end[1] + 1], corner = 1, end
-        grid[:16, -16:] = Figures(distractors=(2, 2)).example(0, index, TEST).image
-        return grid
-
-    return Workload("grid", image, 16, concept)
-
-
-#: For each thing that grows, its workload at 1, 3 and 10 times the usual.
-GROWTH = {
-    "Area, with the same objects": [Workload("grid", _tiled(n, False), 64, "Eshape") for n in (1, 3, 10)],
-    "Objects and area together": [Workload("grid", _tiled(n, True), 120 // n, "Eshape") for n in (1, 3, 10)],
-    "Marks on a page, from 25": [Workload("sketch", _page(25 * n), 1, "Eshape") for n in (1, 3, 10)],
-    "Parts of the concept, from 4": [_stairs(4 * n) for n in (1, 3, 10)],
-}
+BUSY = Workload("grid", generated("busy"), 3400, "Eshape")

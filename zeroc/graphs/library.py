@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Union
@@ -29,6 +30,12 @@ STROKE_FILES = frozenset(["triangle", "quadrilateral", "house", "arrow", "envelo
 LETTER_FILES = frozenset(f"letter{letter}" for letter in ascii_lowercase)
 
 
+@lru_cache(maxsize=32)
+def _named(folder: Path, entries: tuple[str, ...]) -> list[tuple[str, Path]]:
+    paths = sorted(folder / name for name in entries if not name.startswith("."))
+    return [(key(path.stem), path) for suffix in SUFFIXES for path in paths if path.suffix.lower() == suffix]
+
+
 class Library:
     """The user's folders of concept files, and then the shipped one."""
 
@@ -46,13 +53,8 @@ class Library:
         """Map each name to its file. The first folder wins, and within one YAML comes before JSON."""
         found: dict[str, Path] = {}
         for folder in [beside, *self.folders] if beside else self.folders:
-            paths = (
-                sorted(path for path in folder.iterdir() if not path.name.startswith(".")) if folder.is_dir() else []
-            )
-            for suffix in SUFFIXES:
-                for path in paths:
-                    if path.suffix.lower() == suffix:
-                        found.setdefault(key(path.stem), path)
+            for name, path in _named(folder, tuple(os.listdir(folder))) if folder.is_dir() else ():
+                found.setdefault(name, path)
         return found
 
     def own(self, beside: Path | None = None) -> dict[str, Path]:

@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -46,8 +47,9 @@ def _convert(node: Node, path: Path, done: dict[int, Any]) -> Any:
     return value
 
 
+@lru_cache(maxsize=256)
 def parse(text: str, path: Path) -> Any:
-    """Return the document as dicts, lists and strings that each have a ``line``."""
+    """Return the document as dicts, lists and strings that each have a ``line``. It is shared, so only read it."""
     text = as_typed(text)
     try:
         if path.suffix.lower() == ".json":

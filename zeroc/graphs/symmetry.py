@@ -1,11 +1,21 @@
 """The order in which a search fills a plan's slots, and the constraints that skip mirror images."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, wraps
+from typing import TypeVar
 
 import networkx as nx
 from networkx.algorithms.isomorphism import DiGraphMatcher
 
-from zeroc.graphs.plan import MEMBER, Plan
+from zeroc.graphs.plan import MEMBER, Link, Plan
+
+T = TypeVar("T")
+
+
+def _by_structure(function: Callable[[Plan], T]) -> Callable[[Plan], T]:
+    """Keep a result for each plan, and share it among plans with the same parts and links: each call makes its own."""
+    shared = lru_cache(maxsize=256)(lambda *structure: function(Plan("", *structure)))
+    return lru_cache(maxsize=256)(wraps(function)(lambda plan: shared(plan.slots, plan.links, plan.counted)))
 
 
 @lru_cache(maxsize=256)
@@ -21,6 +31,16 @@ def search_order(plan: Plan) -> tuple[int, ...]:
         free = (slot for slot in range(len(plan.slots)) if slot not in order)
         order.append(max(free, key=lambda slot: (sum(weight[slot][other] for other in order), sum(weight[slot]))))
     return tuple(order)
+
+
+@lru_cache(maxsize=256)
+def links_back(plan: Plan) -> dict[int, list[Link]]:
+    """List each slot's links to those that are filled before it, the joints first."""
+    order = search_order(plan)
+    found: dict[int, list[Link]] = {slot: [] for slot in order}
+    for link in sorted(plan.links, key=lambda link: link.negated or not link.predicate.joint):
+        found[max(link.first, link.second, key=order.index)].append(link)
+    return found
 
 
 def _refined(graph: nx.DiGraph, colours: dict[int, int]) -> dict[int, int]:
@@ -42,7 +62,7 @@ def _exchangeable(graph: nx.DiGraph, colours: dict[int, int], one: int, other: i
     return DiGraphMatcher(*pinned, node_match=dict.__eq__, edge_match=dict.__eq__).is_isomorphic()
 
 
-@lru_cache(maxsize=256)
+@_by_structure
 def precedence(plan: Plan) -> frozenset[tuple[int, int]]:
     """Return pairs (a, b) such that requiring choice(a) <= choice(b) keeps one of each symmetric placement.
 

@@ -1,5 +1,6 @@
 """What a question returns: the answer, and how each step scored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +13,9 @@ from zeroc.reasoning.operators import NeSyCoCo
 from zeroc.search.counting import count_chances
 from zeroc.search.results import Result
 
+#: A step's summary shows the objects that score this much, and at most this many of them.
+_SHOWN_FROM, _SHOWN = 0.05, 8
+
 
 @dataclass(frozen=True)
 class Step:
@@ -19,6 +23,15 @@ class Step:
 
     expression: str
     scores: float | list[float] | dict[str, float]
+
+    def summary(self, names: Sequence[str] = ()) -> str:
+        """Spell its scores out in a line. Objects go by their numbers, unless they have ``names``."""
+        if isinstance(self.scores, float):
+            return f"{self.scores:.2f}"
+        own = self.scores
+        named = own if isinstance(own, dict) else {f"#{names[n] if names else n}": each for n, each in enumerate(own)}
+        shown = [f"{name} {score:.2f}" for name, score in named.items() if score >= _SHOWN_FROM]
+        return ", ".join(shown[:_SHOWN]) + (f", and {len(shown) - _SHOWN} more" * (len(shown) > _SHOWN)) or "none"
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,11 +120,10 @@ def steps_of(run: Run, operators: NeSyCoCo, objects: int) -> list[Step]:
     """List the steps that have at most one free variable; a larger table is seen through its quantifier."""
     steps: dict[str, Any] = {}
     for node, (values, axes) in run.steps:
-        if len(axes) <= 1:
-            plain = is_number(node) or (isinstance(node, Quantifier) and node.name == "iota")
-            shown = (values if plain else operators.probability(values))[0].numpy().astype(float).round(4)
-            if isinstance(node, Describe | Choice) and answers_with_word(node):
-                steps[str(node)] = dict(zip(node.words, shown.tolist(), strict=True))
-            else:
-                steps[str(node)] = np.broadcast_to(shown, max(1, objects))[:objects].tolist() if axes else float(shown)
+        plain = is_number(node) or (isinstance(node, Quantifier) and node.name == "iota")
+        shown = (values if plain else operators.probability(values))[0].numpy().astype(float).round(4)
+        if isinstance(node, Describe | Choice) and answers_with_word(node):
+            steps[str(node)] = dict(zip(node.words, shown.tolist(), strict=True))
+        else:
+            steps[str(node)] = np.broadcast_to(shown, max(1, objects))[:objects].tolist() if axes else float(shown)
     return [Step(expression, scores) for expression, scores in steps.items()]

@@ -17,7 +17,7 @@ from zeroc.graphs.resolver import Resolver
 from zeroc.io.image import Failure
 from zeroc.reasoning.adapting import with_synonyms
 from zeroc.reasoning.answers import Answer, read_off, steps_of
-from zeroc.reasoning.executor import BUILT_IN, OF_BOXES, Run, execute
+from zeroc.reasoning.executor import BUILT_IN, OF_BOXES, Run, check_size, execute
 from zeroc.reasoning.grammar import read
 from zeroc.reasoning.nodes import Choice, Describe, Node, for_model, predicates, walk
 from zeroc.reasoning.operators import OPERATORS
@@ -154,8 +154,10 @@ class Asker:
 
     def run(self, query: Query, scene: Scene) -> tuple[Run, list[Thing]]:
         """Execute a query on a scene that it has ``fit``; also return the objects that its variables range over."""
-        things = things_in(scene, query.concepts, query.computed)
         try:
+            if query.concepts:  # The search for their instances may be long, and can only add objects.
+                check_size(query.program, len(things_in(scene, {}, query.computed)))
+            things = things_in(scene, query.concepts, query.computed)
             return execute(query.program, world_of(scene, things, query.concepts), self.operators), things
         except ProgramError as error:
             raise InputError(str(error)) from error

@@ -92,7 +92,7 @@ class Run:
 
     #: (scenes,) for a truth value or a count; (scenes, N) for point; (scenes, words) for describe.
     value: Tensor = field(init=False)
-    #: Every sub-expression's table, innermost first.
+    #: The table of each sub-expression that has at most one free variable, innermost first.
     steps: list[tuple[Node, Table]] = field(default_factory=list)
     #: For each quantifier without free variables, the (scenes, N) or (scenes, words) probabilities of its body.
     bodies: dict[Quantifier | Choice, Tensor] = field(default_factory=dict)
@@ -139,7 +139,7 @@ class _Executor:
         else:
             assert isinstance(node, Call)
             table = self.call(node)
-        if not self.varies(node):
+        if len(table.axes) <= 1 and not self.varies(node):
             self.run.steps.append((node, table))
         return table
 

@@ -20,7 +20,6 @@ from zeroc.search.things import Thing, word_logits
 
 def world_of(scene: Scene, things: list[Thing], concepts: Mapping[str, Plan]) -> World:
     """Make a batch of one. An empty scene is padded with an object that does not exist."""
-    padding = int(not things)
 
     @cache
     def geometry() -> Geometry:
@@ -44,7 +43,8 @@ def world_of(scene: Scene, things: list[Thing], concepts: Mapping[str, Plan]) ->
             table = np.where(geometry().holds(name), np.inf, -np.inf) if things else np.zeros((0, 0))
         else:
             table = word_logits(scene, things, name, arity)
-        return F.pad(torch.as_tensor(table).float(), (0, padding) * arity, value=-np.inf)[None]
+        found = torch.as_tensor(table).float()[None]
+        return found if things else F.pad(found, (0, 1) * arity, value=-np.inf)
 
     # A supplied part that scores under 0.5 keeps its number, but no variable stands for it.
     present = [max(thing.kinds.values()) >= 0 for thing in things] or [False]

@@ -29,7 +29,7 @@ class Cover:
         rank[np.argsort(label, kind="stable")] = np.arange(len(label)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
         self.sizes: list[int] = np.bincount(label, visible).astype(int).clip(1).tolist()
         self.slack, self.bits = scene.model.slack, dict[int, Covered]()
-        self._by_region: dict[int, list[int]] = {}
+        self._by_region: dict[int, list[tuple[int, int]]] = {}
         self._gains: dict[tuple[int, int], list[int]] = {}
         for candidate in usable:
             cells, own = scene.members[candidate], self.bits.setdefault(candidate, {})
@@ -38,7 +38,7 @@ class Cover:
             ):
                 own[region] = own.get(region, 0) | bit << place
             for region, bits in own.items():
-                self._by_region.setdefault(region, []).append(bits)
+                self._by_region.setdefault(region, []).append((bits, bits.bit_count()))
         self._apart = all(len(own) == 1 for own in self.bits.values())
 
     def add(self, covered: Covered, candidates: Iterable[int]) -> Covered:
@@ -67,7 +67,7 @@ class Cover:
     def _reach(self, region: int, bits: int) -> list[int]:
         """Bound the cells of an object that can be covered with 0, 1, 2, ... more candidates."""
         if (region, bits) not in self._gains:
-            gains = sorted(((other & ~bits).bit_count() for other in self._by_region[region]), reverse=True)
+            gains = sorted([size - (other & bits).bit_count() for other, size in self._by_region[region]], reverse=True)
             self._gains[region, bits] = list(accumulate(gains, initial=bits.bit_count()))
         return self._gains[region, bits]
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from zeroc.core.cells import Sets, overlap
+from zeroc.core.progress import note
 from zeroc.core.proposer import Candidate
 from zeroc.core.scene import Scene
 from zeroc.core.tables import FAILED, HOLDS, MISSING
@@ -173,7 +174,8 @@ def _sample_instances(blank: Scene, plan: Plan, whole: bool, budget: int) -> tup
     # For each object: the lowest cost of a chain on it, and the redraws there since that last fell.
     lowest, idle, explained = np.full(len(likely), np.inf), np.zeros(len(likely)), np.zeros(len(likely), bool)
     promising = np.zeros(len(likely), bool)
-    for _ in range(max(1, min(rounds, budget // count))):
+    for number in range(max(1, min(rounds, budget // count))):
+        note("rounds of chains", number)
         tried = sampler.settle([sampler.redraw(verdict) if verdict else sampler.start(explained) for verdict in kept])
         for chain, (old, new) in enumerate(zip(kept, sampler.judge(tried, whole)[1], strict=True)):
             best = new if best is None or new.match.cost < best.match.cost else best

@@ -12,10 +12,11 @@ from itertools import combinations
 import numpy as np
 
 from zeroc.core.predicate import Predicate
+from zeroc.core.progress import note
 from zeroc.core.scene import Scene
 from zeroc.core.tables import DENSE, FAILED, HOLDS, MISSING
 from zeroc.graphs.plan import Counted, Plan, Slot
-from zeroc.graphs.symmetry import figures, precedence, search_order
+from zeroc.graphs.symmetry import figures, links_back, precedence, search_order
 from zeroc.search.counting import Counter
 from zeroc.search.cover import UNCOVERED, Cover, Covered
 from zeroc.search.fillings import Filling, Match, itemised
@@ -68,7 +69,7 @@ class Matcher:
         # A computed part is made of whole objects.
         whole = whole and scene.field.segmented and not all(word.on_demand for word in plan.primitives)
         self.scene, self.plan, self.whole, self.steps = scene, plan, whole, budget
-        self.out_of_steps = False
+        self.out_of_steps, self._tried = False, 0
         self._cover = Cover(scene, np.flatnonzero(scene.own_energy <= HOLDS).tolist()) if self.whole else None
         self._counters: dict[Plan, list[Counter]] = {}
         self._matched: dict[tuple[Plan, bool], list[Match]] = {}
@@ -88,7 +89,9 @@ class Matcher:
                 raise _Stop
             return math.inf
 
-        options = [self._options(slot, strict=True) for slot in plan.slots]
+        alike = {(slot.kinds, slot.attributes): slot for slot in plan.slots}
+        shared = {words: self._options(slot, strict=True) for words, slot in alike.items()}
+        options = [shared[slot.kinds, slot.attributes] for slot in plan.slots]
         self._narrow(plan, options)
         if all(option.fillings for option in options):
             self._search(_Run(plan, options, True, self.plan.size - plan.size, self._cover, accept))
@@ -271,18 +274,15 @@ class Matcher:
         index = np.arange(low, len(options.fillings) - later)
         index = self._in_its_figure(run, slot, index) if run.strict and run.plan.counted else index
         energy = options.energy[index]
-        links = [
-            link
-            for link in run.plan.links
-            if slot in (link.first, link.second) and link.first + link.second - slot in run.chosen
-        ]
-        for link in sorted(links, key=lambda link: link.negated or not link.predicate.joint):
+        for link in links_back(run.plan)[slot]:
             first, predicate, second, negated = link
             other = first + second - slot
             placed = int(run.options[other].operand[run.chosen[other]])
             if run.strict and predicate.joint and not negated and scene.proposed > DENSE:
                 keep = scene.near(placed, options.operand[index])
                 index, energy = index[keep], energy[keep]
+            if not len(index):
+                break
             pair = (options.operand[index], placed) if first == slot else (placed, options.operand[index])
             if len(index) >= 16:
                 self.steps -= len(index) // (256 if run.strict and scene.is_cheap(link.word, *pair) else 16)
@@ -320,6 +320,9 @@ class Matcher:
             if bound >= run.ceiling:
                 break
             self.steps -= 1
+            self._tried += 1
+            if not self._tried % 1024:
+                note("placements tried", self._tried)
             if self.steps < 0:
                 self.out_of_steps = True
                 raise _Stop

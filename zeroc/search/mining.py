@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zeroc.core.predicate import CHANGES, Predicate, Word
+from zeroc.core.progress import note
 from zeroc.core.scene import Scene
 from zeroc.core.tables import HOLDS
 from zeroc.graphs.compare import fingerprint, isomorphic
@@ -65,6 +66,13 @@ class _Piece(NamedTuple):
     leaves: tuple[int, ...]
 
 
+class Description(NamedTuple):
+    """One image's things. Each is numbered by its place among these graphs."""
+
+    graphs: list[Concept]
+    pieces: list[_Piece]
+
+
 #: Two graphs and a relation between them.
 _Pair = tuple[int, str, int]
 
@@ -80,18 +88,25 @@ class Miner:
         self._alone = [word.name for word in words if word.on_demand][:1]
         self._graphs: list[Concept] = []
         self._alike: dict[str, list[int]] = {}
+        self._spelled: dict[object, int] = {}
         self._corpus: list[tuple[Scene, list[_Piece]]] = []
 
     def _number(self, concept: Concept) -> int:
+        spelled = (tuple(concept.parts.items()), concept.relations, tuple(concept.counts.items()))
+        if spelled not in self._spelled:  # Most graphs recur letter for letter, which spares comparing them.
+            self._spelled[spelled] = self._matched(concept)
+        return self._spelled[spelled]
+
+    def _matched(self, concept: Concept) -> int:
         alike = self._alike.setdefault(fingerprint(concept), [])
         if not (same := [number for number in alike if isomorphic(self._graphs[number], concept)]):
             alike.append(len(self._graphs))
             self._graphs.append(concept)
         return (same or alike[-1:])[0]
 
-    def read(self, scene: Scene) -> None:
+    def describe(self, scene: Scene) -> Description:
         """Describe each object: by the proposed parts that cover it, or else by its attributes."""
-        shown, pieces, done = Demonstration.of(scene, {}), [], set()
+        shown, graphs, pieces, done = Demonstration.of(scene, {}), list[Concept](), [], set()
         figures: dict[int, list[Unit]] = {}
         for unit in shown.units:
             figures.setdefault(
@@ -100,17 +115,23 @@ class Miner:
         covered, generaliser = shown.covered(shown.units), Generaliser("", self.evidence)
         for region, units in figures.items():
             if len(units) <= MAX_FIGURE and (not scene.field.segmented or covered[region] >= 1 - scene.model.slack):
-                concept, _ = generaliser.written(generaliser.figure(scene, units))
-                pieces.append(_Piece(self._number(concept), tuple(unit.leaves[0] for unit in units)))
+                pieces.append(_Piece(len(graphs), tuple(unit.leaves[0] for unit in units)))
+                graphs.append(generaliser.written(generaliser.figure(scene, units))[0])
                 done.add(region)
         if self._alone:
             survey, sharing = Survey(scene, self._alone, {}), Sharing("", self.evidence, self._alone, self._attributes)
             rows, which = np.unique(sharing.rows(survey), axis=0, return_inverse=True)
-            numbers = [self._number(Concept("", {self._alone[0]: sharing.spelled(row)})) for row in rows]
             scene, operands = survey.scene, (thing.operand for thing in survey.things)
             rest = ((n, row) for n, row in zip(operands, which.ravel(), strict=True) if scene.region[n] not in done)
-            pieces += [_Piece(numbers[row], (operand,)) for operand, row in rest]
-        self._corpus.append((scene, pieces))
+            pieces += [_Piece(len(graphs) + int(row), (operand,)) for operand, row in rest]
+            graphs += [Concept("", {self._alone[0]: sharing.spelled(row)}) for row in rows]
+        return Description(graphs, pieces)
+
+    def add(self, scene: Scene, description: Description) -> None:
+        """Take a scene into the corpus. Any miner of the same model may have described it."""
+        numbers = list(map(self._number, description.graphs))
+        pieces = [_Piece(numbers[graph], leaves) for graph, leaves in description.pieces]
+        self._corpus.append((scene.having(self._alone), pieces))
 
     def _pairs(self, scene: Scene, pieces: list[_Piece], named: dict[int, Mined]) -> dict[_Pair, list[tuple[int, int]]]:
         """Find the related pairs of named pieces. Within each kind of pair, no piece is used twice."""
@@ -152,6 +173,7 @@ class Miner:
         named, stems = dict[int, Mined](), Counter[str]()
         pairs, refused = [self._pairs(*each, named) for each in self._corpus], set[_Pair]()
         while len(named) < most:
+            note("concepts named", len(named))
             found = Counter[_Pair]()
             for own in pairs:
                 found.update({pair: len(places) for pair, places in own.items() if pair not in refused})

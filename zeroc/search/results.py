@@ -3,6 +3,8 @@
 import dataclasses
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -117,6 +119,19 @@ def _instance(scene: Scene, tree: Filling, terms: dict[str, float], whole: bool)
     return Instance(pixels(covered), field.shape, parts(tree), terms, uncovered)
 
 
+_COLLECTED: ContextVar[list["Result"] | None] = ContextVar("collected", default=None)
+
+
+@contextmanager
+def collecting() -> Iterator[list["Result"]]:
+    """Gather every result that is made meanwhile, by whatever job."""
+    token = _COLLECTED.set(found := list[Result]())
+    try:
+        yield found
+    finally:
+        _COLLECTED.reset(token)
+
+
 @dataclass(frozen=True, eq=False)
 class Result(Drawable):
     """What every result says about its image."""
@@ -128,6 +143,10 @@ class Result(Drawable):
     warnings: tuple[str, ...]
     #: Under a model that finds any noun: those that the job sent to its detector.
     nouns: tuple[str, ...] = dataclasses.field(default=(), kw_only=True, repr=False)
+
+    def __post_init__(self) -> None:
+        if (collected := _COLLECTED.get()) is not None:
+            collected.append(self)
 
     def _nouns(self) -> dict[str, list[str]]:
         return {"nouns": list(self.nouns)} if self.nouns else {}

@@ -1,6 +1,7 @@
 """Acquiring a concept from demonstrations."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from zeroc.search.acquisition import Acquirer, Acquisition
 from zeroc.search.methods import method_named
 from zeroc.tasks.detecting import names
 from zeroc.tasks.runner import Job, Runner
+from zeroc.workers import Workers
 
 
 def acquisitions(
@@ -40,10 +42,12 @@ def acquisitions(
     upright: bool = False,
     method: str = "assign",
     library: Folders = (),
+    workers: Workers | None = None,
 ) -> Iterator[Acquisition | Failure]:
     """Yield every failure, and one concept for all the images, or with ``each`` one for every image.
 
-    ``masks`` holds one mask for all the images, or one for each.
+    ``masks`` holds one mask for all the images, or one for each. ``workers`` share the images with ``each``, and
+    otherwise the reading of those that have no mask.
     """
     way, shelf = method_named(method), Library(library)
     listed = None if relations is None else [str(each) for each in names(relations, "relations")]
@@ -57,8 +61,13 @@ def acquisitions(
         acquirer = Acquirer(Resolver(vocabulary, shelf), name, listed, reuse, upright)
         return Job(lambda scene: (acquirer, way.parts(scene)), way.wanted())
 
-    runner = Runner(reader, prepare)
-    examples = runner.each(_selected(reader, runner.checked(inputs), [read_mask(mask) for mask in masks]))
+    runner, chosen = Runner(reader, prepare), [read_mask(mask) for mask in masks]
+    spread, inputs = Runner(reader, lambda _: Job(lambda _: None, way.wanted()), workers), runner.checked(inputs)
+
+    def read(given: Iterable[Any]) -> Iterable[Any]:
+        if spread.workers.here:
+            return given
+        return (one if isinstance(one, Failure) else one[0] for one in spread.beside_scenes(given))
 
     def acquired(shown: list[tuple[Acquirer, Scene]], against: list[Scene], kept: list[int]) -> Acquisition | Failure:
         scenes = [scene for _, scene in shown]
@@ -72,14 +81,21 @@ def acquisitions(
         except InputError as error:
             return Failure(", ".join(scene.source for scene in scenes), str(error))
 
+    def one_from_each(against: list[Scene], group: tuple[int, list[Any]]) -> Iterator[Acquisition | Failure]:
+        for one in runner.each(_selected(reader, group[1], chosen, group[0])):
+            yield one if isinstance(one, Failure) else acquired([one], against, [])
+
     def results() -> Iterator[Acquisition | Failure]:
-        read = list(runner.each(reader.fields(negatives)))
-        yield from (one for one in read if isinstance(one, Failure))
-        against = [one[1] for one in read if not isinstance(one, Failure)]
+        others = list(runner.each(reader.fields(read(negatives))))
+        yield from (one for one in others if isinstance(one, Failure))
+        against = [one[1] for one in others if not isinstance(one, Failure)]
+        if each:
+            yield from spread.workers.flat_map(partial(one_from_each, against), _numbered(spread.groups(inputs)))
+            return
         usable, count = {}, 0
-        for count, one in enumerate(examples, 1):
-            if isinstance(one, Failure) or each:
-                yield one if isinstance(one, Failure) else acquired([one], against, [])
+        for count, one in enumerate(runner.each(_selected(reader, inputs if chosen else read(inputs), chosen)), 1):
+            if isinstance(one, Failure):
+                yield one
             else:
                 usable[count - 1] = one
         if marked is not None and len(marked) != count:
@@ -89,8 +105,18 @@ def acquisitions(
     return results()
 
 
-def _selected(reader: SceneReader, inputs: Iterable[Any], masks: list[np.ndarray]) -> Iterator[Field | Scene | Failure]:
-    for number, item in enumerate(reader.fields(inputs)):
+def _numbered(groups: Iterable[list[Any]]) -> Iterator[tuple[int, list[Any]]]:
+    """Give each group the number of its first image."""
+    first = 0
+    for group in groups:
+        yield first, group
+        first += len(group)
+
+
+def _selected(
+    reader: SceneReader, inputs: Iterable[Any], masks: list[np.ndarray], first: int = 0
+) -> Iterator[Field | Scene | Failure]:
+    for number, item in enumerate(reader.fields(inputs), first):
         try:
             if masks and not isinstance(item, Failure):
                 if number >= len(masks) > 1:
@@ -120,6 +146,8 @@ def acquire(
     background: BackgroundLike = None,
     seed: int = 0,
     device: DeviceLike = "auto",
+    jobs: int = 1,
+    scheduler: str | None = None,
 ) -> Acquisition:
     """Find the graph that an image shows, or that a list of images share.
 
@@ -131,6 +159,6 @@ def acquire(
     """
     reader, masks = SceneReader(model, background, seed, device), () if mask is None else [mask]
     options: dict[str, Any] = {"name": name, "relations": relations, "reuse": reuse, "method": method}
-    options |= {"library": library, "marks": marks, "upright": upright}
+    options |= {"library": library, "marks": marks, "upright": upright, "workers": Workers(jobs, scheduler)}
     against = () if negatives is None else as_inputs(negatives)
     return only(acquisitions(reader, as_inputs(demonstrations), masks=masks, negatives=against, **options))

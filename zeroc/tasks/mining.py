@@ -1,11 +1,12 @@
 """Mining a corpus for its concepts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from zeroc.core.domain import BackgroundLike
+from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
 from zeroc.energy.devices import DeviceLike
 from zeroc.errors import InputError, whole_number
@@ -13,21 +14,40 @@ from zeroc.files import as_path
 from zeroc.graphs.formats import write_concept
 from zeroc.graphs.library import Library
 from zeroc.graphs.resolver import Resolver
+from zeroc.io.image import Failure
 from zeroc.io.models import ModelLike
 from zeroc.io.reading import as_inputs, only
 from zeroc.io.scenes import SceneReader
 from zeroc.outputs import MINED_FILES, SHEET, claim_folder, whole_folder
-from zeroc.search.mining import Mined, Miner
+from zeroc.search.mining import Description, Mined, Miner
+from zeroc.tasks.runner import Job, Runner
+from zeroc.workers import Workers
 
 MAX_CONCEPTS = 24
 
 
-def mined_from(scenes: Iterable[Scene], most: int) -> list[Mined]:
-    """Name what recurs in some scenes."""
+def _miner(vocabulary: Vocabulary) -> Miner:
+    return Miner(Resolver(vocabulary, Library()))
+
+
+def described(
+    reader: SceneReader, inputs: Iterable[Any], workers: Workers
+) -> Iterator[tuple[Scene, Description] | Failure]:
+    """Read and describe each image."""
+
+    def prepare(vocabulary: Vocabulary) -> Job[Description]:
+        miner = _miner(vocabulary)
+        return Job(lambda scene: miner.describe(scene.having()))
+
+    return Runner(reader, prepare, workers).beside_scenes(inputs)
+
+
+def mined_from(corpus: Iterable[tuple[Scene, Description]], most: int) -> list[Mined]:
+    """Name what recurs in some described scenes."""
     miner = None
-    for scene in scenes:
-        miner = miner or Miner(Resolver(scene.model.vocabulary, Library()))
-        miner.read(scene.having())
+    for scene, description in corpus:
+        miner = miner or _miner(scene.model.vocabulary)
+        miner.add(scene, description)
     if miner is None:
         raise InputError("there is no image to mine")
     return miner.library(most)
@@ -55,6 +75,8 @@ def mine(
     background: BackgroundLike = None,
     seed: int = 0,
     device: DeviceLike = "auto",
+    jobs: int = 1,
+    scheduler: str | None = None,
 ) -> list[Mined]:
     """Return the concepts that recur in unlabelled images; with ``output``, also write them to that folder.
 
@@ -64,7 +86,7 @@ def mine(
     folder = None if output is None else as_path("output", output)
     if folder:
         claim_folder(folder, MINED_FILES, force)
-    mined = mined_from((only([scene]) for scene in reader.scenes(reader.fields(as_inputs(images)))), most)
+    mined = mined_from((only([each]) for each in described(reader, as_inputs(images), Workers(jobs, scheduler))), most)
     if folder:
         write_mined(mined, folder)
     return mined

@@ -41,6 +41,13 @@ def _answer_clevr(reader: SceneReader, asker: Asker, about: Path, run: int, grou
     return clevr_files.answer_all(asker, [record for _, record in group], source, first=group[0][0])
 
 
+def given_answers(path: Path) -> list[str | None]:
+    """List the answer that a CLEVR file gives to each question, if it gives one."""
+    document = read_json(path)
+    records = [] if reascan_files.is_reascan(document) else clevr_files.read_records(path, "questions", document)
+    return [None if each.get("answer") is None else clevr_files.spelled(each["answer"]) for each in records]
+
+
 def answer_file(
     path: Path,
     inputs: list[Path],

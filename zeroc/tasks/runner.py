@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, islice
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from zeroc.core.domain import Image
 from zeroc.core.field import Field
 from zeroc.core.predicate import Vocabulary
+from zeroc.core.proposer import Candidate
 from zeroc.core.scene import Scene
 from zeroc.errors import ConceptError, InputError, ProgramError, UsageError
 from zeroc.io.image import Failure
@@ -26,6 +28,11 @@ class Job(NamedTuple, Generic[T]):
     run: Callable[[Scene], T]
     #: The primitives that it needs; None is all of them.
     wanted: Collection[str] | None = None
+
+
+class _Parts(NamedTuple):
+    field: Field
+    candidates: list[Candidate]
 
 
 def _share_of_group(image: Image | Scene | Failure) -> float:
@@ -72,12 +79,36 @@ class Runner(Generic[T]):
 
     def run(self, inputs: Iterable[Any]) -> Iterator[T | Failure]:
         """Check the arguments at once, then yield each result. Images are grouped alike here and for workers."""
-        groups = batches(read_images(self.checked(inputs), self.reader.pictures), _share_of_group)
-        return self.workers.flat_map(lambda group: self.each(self.reader.fields(group)), groups)
+        return self.workers.flat_map(lambda group: self.each(self.reader.fields(group)), self.groups(inputs))
+
+    def groups(self, inputs: Iterable[Any]) -> Iterator[list[Image | Scene | Failure]]:
+        """Check the arguments at once, and group the images as workers are sent them."""
+        return batches(read_images(self.checked(inputs), self.reader.pictures), _share_of_group)
+
+    def beside_scenes(self, inputs: Iterable[Any]) -> Iterator[tuple[Scene, T] | Failure]:
+        """Like ``run``, for a job that goes on here with each scene. A worker sends back its parts, not its model."""
+
+        def work(group: list[Any]) -> Iterator[tuple[Scene | _Parts, T] | Failure]:
+            for given, scene in zip(group, self._scenes(self.reader.fields(group)), strict=True):
+                if isinstance(scene, Failure):
+                    yield scene
+                elif isinstance(result := self._attempt(scene), Failure):
+                    yield result
+                else:
+                    whole = self.workers.here or isinstance(given, Scene)
+                    yield scene if whole else _Parts(replace(scene.field), scene.candidates), result
+
+        for each in self.workers.flat_map(work, self.groups(inputs)):
+            if isinstance(each, tuple) and isinstance(parts := each[0], _Parts):
+                each = Scene(self.reader.model, *parts, self.reader.seed), each[1]
+            yield cast("tuple[Scene, T] | Failure", each)
+
+    def _scenes(self, fields: Iterable[Field | Scene | Failure]) -> Iterator[Scene | Failure]:
+        return self.reader.scenes(fields, lambda: self.own().wanted)
 
     def each(self, fields: Iterable[Field | Scene | Failure]) -> Iterator[T | Failure]:
         """Run the job on each field or scene, in this process."""
-        for scene in self.reader.scenes(fields, lambda: self.own().wanted):
+        for scene in self._scenes(fields):
             yield scene if isinstance(scene, Failure) else self._attempt(scene)
 
     def _attempt(self, scene: Scene) -> T | Failure:
