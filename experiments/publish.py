@@ -1,8 +1,9 @@
-"""Copy the results in experiments/results into the marked blocks of docs/results.md and the models' cards."""
+"""Copy the results in experiments/results into the marked blocks of the README and the docs, and the models' cards."""
 
 import json
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from zeroc.evaluation.tables import COLUMNS, markdown, page, rows
 
@@ -10,8 +11,69 @@ ROOT = Path(__file__).parent.parent
 RESULTS = {path.stem: json.loads(path.read_text()) for path in sorted((ROOT / "experiments/results").glob("*.json"))}
 
 
+class Headline(NamedTuple):
+    """A row of the summary. It is the first trial of an experiment whose label and column start so."""
+
+    says: str
+    experiment: str
+    trial: str
+    measure: str = "accuracy"
+
+    def row(self) -> tuple[object, ...]:
+        """Look its figures up."""
+        trials = RESULTS[self.experiment]["trials"]
+        trial = next(each for each in trials if f"{each['label']}, {each.get('column')}".startswith(self.trial))
+        ours = "**{value}** ({low} to {high}, n {n})".format(**trial["measures"][self.measure])
+        return self.says, trial["data"], ours, trial["published"].get(self.measure, "")
+
+
+#: Figures of shipped models on others' data come first. The README has these.
+LEADING = (
+    Headline(
+        "Official questions, from text and pixels; the paper is given boxes and programs",
+        "questions",
+        "Official questions, real",
+    ),
+    Headline(
+        "Questions as people typed them, which the grammar reads", "everyday", "People's questions, the last", "read"
+    ),
+    Headline("Commands that lead to their object", "reascan", "ReaSCAN's released examples, NeSy"),
+    Headline("ARC tasks whose changed objects an acquired rule picks out", "rules", "Objects that an ARC", "solved"),
+    Headline("HD-Letter detection, IoU", "detection", "HD-Letter detection, the paper's", "IoU"),
+    Headline("HD-Concept classification", "hierarchy", "HD-Concept classification"),
+    Headline("Triangles, quadrilaterals and ellipses, from written files", "strokes", "Triangle"),
+    Headline("Doodles of eight things, from five examples each", "strokes", "Things, from five"),
+    Headline("Letters, twenty-way from one example, with `--upright`", "strokes", "The same letters"),
+    Headline("3D letters behind a pole, six-way, from the files for grids", "solids", "Six letters, behind"),
+    Headline("Two-part claims about photographs, with no training", "photographs", "From pixels, things of any"),
+    Headline(
+        "CoGenT B, trained as in the paper; not shipped", "cogent", "One reader for every word, as in the paper, B"
+    ),
+    Headline("CoGenT B, with colour read apart; not shipped", "cogent", "Colour read apart from form, B"),
+)
+FURTHER = (
+    Headline("HD-Letter classification", "detection", "HD-Letter classification"),
+    Headline("HD-Letter graphs acquired", "acquisition", "HD-Letter acquisition", "isomorphic"),
+    Headline("HD-Concept detection, IoU", "hierarchy", "HD-Concept detection", "IoU"),
+    Headline("Rules for three classes, from pixels", "rules", "CLEVR-Hans3"),
+    Headline("CLEVR-SYN, hard", "synonyms", "Official questions", "hard"),
+    Headline("Handwriting, nine concepts", "drawings", "The library's files, Omniglot"),
+    Headline("3D wire figures, each from one drawing", "solids", "Four wire"),
+    Headline("Nine circles, after training on 300 labelled pictures; not shipped", "labelled", "Nine circles"),
+    Headline(
+        "2D to 3D at 32 x 32, IoU, with a model trained for it; not shipped",
+        "transfer32",
+        "E, F and A",
+        "IoU, as published",
+    ),
+)
+
+
 def block(name: str) -> str:
-    """Return an experiment's table with its method."""
+    """Return an experiment's table with its method, or a summary."""
+    if name in ("headlines", "summary"):
+        shown = LEADING + FURTHER * (name == "summary")
+        return markdown(("%", "Data", "Here (95% interval)", "Published"), [each.row() for each in shown])
     if name == "benchmark":
         return (ROOT / "experiments/results/benchmark.md").read_text()
     results = RESULTS[name]
@@ -21,9 +83,11 @@ def block(name: str) -> str:
 
 def pages() -> dict[Path, str]:
     """Return what each generated page should hold."""
-    path = ROOT / "docs/results.md"
-    marked = r"(<!-- ([\w-]+) -->\n).*?(<!-- /\2 -->)"
-    found = {path: re.sub(marked, lambda match: match[1] + block(match[2]) + match[3], path.read_text(), flags=re.S)}
+    marked = re.compile(r"(<!-- ([\w-]+) -->\n).*?(<!-- /\2 -->)", re.S)
+    found = {
+        path: marked.sub(lambda match: match[1] + block(match[2]) + match[3], path.read_text())
+        for path in (ROOT / "README.md", ROOT / "docs/results.md", *(ROOT / "docs/results").glob("*.md"))
+    }
     for card in (ROOT / "zeroc/weights").glob("*/card.md"):
         trials = (trial for name, results in RESULTS.items() if "table-" not in name for trial in results["trials"])
         own = [trial for trial in trials if trial["model"] == card.parent.name]
