@@ -26,11 +26,14 @@ IMAGES = {
     "labelled": FlatShapes().example(9, 0).image,
     "photo": photograph(("person", 2, 10, 19, 17), ("horse", 22, 4, 40, 30), ("person", 30, 50, 50, 56)),
     "tabletop": GOLDEN / "table.png",
+    "tabletop.outlined": GOLDEN / "table.png",
     "tileworld": GOLDEN / "world.png",
+    "tileworld.placed": GOLDEN / "world.png",
 }
 MODELS = [
     *shipped_names(),
-    *(str(ROOT / "tests/fixtures/format1" / name) for name in ("taught", "first_sketch", "first_render3d")),
+    str(ROOT / "tests/fixtures/format1/taught"),
+    *map(str, sorted((ROOT / "tests/fixtures/format1").glob("first_*"))),
     str(ROOT / "tests/fixtures/format2/flat"),
 ]
 pytestmark = pytest.mark.usefixtures("owl")
@@ -62,7 +65,7 @@ def scene(model):
 
 def test_every_domain_is_under_contract():
     shipped = {path.parent.name for path in (ROOT / "zeroc/domains").glob("*/domain.py")}
-    assert shipped == {scene(model).model.domain.kind for model in (*MODELS, "supplied")}
+    assert shipped == {scene(model).model.domain.kind.partition(".")[0] for model in (*MODELS, "supplied")}
 
 
 @pytest.mark.parametrize("model", [*MODELS, *OTHERS], ids=short)

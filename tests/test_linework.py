@@ -316,7 +316,7 @@ def test_any_blots_are_traced(seed, height, width, share):
     field = domain.encode(Read("", np.dstack([255 - 255 * blots] * 3).astype(np.uint8)))
     assert np.isfinite(field.cells.position).all() and field.owner.max() < len(field.cells)
     assert all(
-        len(set(field.cells.region[cells])) == 1 and (np.diff(cells) > 0).all() for cells, _ in domain.guesses(field)
+        len(set(field.cells.region[cells])) == 1 and (np.diff(cells) > 0).all() for cells, *_ in domain.guesses(field)
     )
 
 
@@ -389,3 +389,18 @@ def test_a_taught_primitive_may_depend_on_its_turn():
         masks, names = [np.arange(len(field.cells))], [own.trained_words[0].name]
         before, after = (model.candidates(each, masks, names)[0].logit for each in (field, turned))
         assert (abs(before - after) > 1e-3) == changes
+
+
+def _stems_with_arms(stems):
+    """An H and an E, whose bars line up, with one stem between them or two side by side."""
+    picture, last = np.full((120, 220, 3), 255, np.uint8), 90 + 10 * stems
+    picture[20:100, 30:40] = picture[20:100, 90:last] = picture[55:65, 30 : last + 45] = 0
+    picture[20:30, 90 : last + 45] = picture[90:100, 90 : last + 45] = 0
+    return picture
+
+
+def test_letters_whose_stems_have_run_together_keep_their_own_arms():
+    fused, shared = (zeroc.scene(_stems_with_arms(stems), model="sketch") for stems in (2, 1))
+    assert zeroc.detect(fused, "Eshape", match="part").present and zeroc.detect(fused, "Hshape", match="part").present
+    assert not zeroc.detect(fused, "Eshape").present and len(fused.parts) == len(shared.parts) == 5
+    assert not zeroc.detect(shared, "Eshape", match="part").present

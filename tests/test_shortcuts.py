@@ -14,7 +14,7 @@ from zeroc.core import tables
 from zeroc.core.progress import watching
 from zeroc.energy.scorers import HeadScorer
 from zeroc.evaluation import benchmark, loops
-from zeroc.graphs import located
+from zeroc.graphs import located, symmetry
 from zeroc.io.recipes import read_data_recipe
 
 NOISE = np.random.default_rng(0).integers(2, size=(60, 60))
@@ -117,3 +117,12 @@ def test_each_compared_case_gives_its_answer(monkeypatch, tmp_path):
             background=0,
         ).answer
     )
+
+
+def test_the_symmetries_of_many_like_pairs_take_one_match_a_pair(monkeypatch):
+    matches, matcher = [], symmetry.DiGraphMatcher
+    monkeypatch.setattr(symmetry, "DiGraphMatcher", lambda *given, **how: matches.append(1) or matcher(*given, **how))
+    parts = {f"{end}{n}": "Line" for n in range(17) for end in "ab"}
+    relations = [[f"a{n}", "perp_edge", f"b{n}"] for n in range(17)]
+    found = zeroc.detect(LETTERS["Fshape"], zeroc.Concept.from_dict({"parts": parts, "relations": relations}))
+    assert not found.present and " more, so " in found.reason and 0 < len(matches) <= 2 * 17

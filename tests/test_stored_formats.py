@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 import torch
 from drawings import BOXED_F, ROOT
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 from test_sketch import penned
 
 import zeroc
 from zeroc.domains.grid.regions import grid_field
+from zeroc.settings import read_yaml
 
 STORED = ROOT / "tests/fixtures/format1"
 
@@ -103,3 +104,34 @@ def test_the_first_model_of_drawings_can_still_be_taught(tmp_path):
     examples = [{"image": image, "mask": image[..., 0] < 128} for image in images]
     zeroc.learn("Slant", examples, STORED / "first_sketch", output=tmp_path / "more", steps=2, progress=False)
     assert zeroc.detect(penned((20, 20, 20, 100, 90, 100)), "Lshape", model=tmp_path / "more").present
+
+
+@pytest.mark.parametrize("name", ["clevr", "reascan"])
+def test_a_first_recipe_on_a_shipped_base_still_trains(tmp_path, name):
+    recipe = read_yaml(ROOT / "zeroc/weights" / name / "first.yaml") | {"name": "again", "base": name}
+    zeroc.train(recipe | {"questions": recipe["questions"] | {"steps": 0}}, tmp_path / "again", progress=False)
+    image = ROOT / "tests/fixtures/golden" / ("table.png" if name == "clevr" else "world.png")
+    again, base = (zeroc.scene(image, model).scores("red") for model in (tmp_path / "again", name))
+    assert len(base) > 1 and np.array_equal(again, base)
+
+
+def test_a_checkpoint_of_a_finder(cli, tmp_path):
+    pytest.importorskip("mitsuba")
+    folder = shutil.copytree(STORED.with_name("format2") / "finding", tmp_path / "finding")
+    before = torch.load(folder / "finder.ckpt", weights_only=True)
+    assert cli("train", folder / "recipe.yaml", "-o", folder, "--resume").code == 0
+    assert (before["global_step"], torch.load(folder / "finder.ckpt", weights_only=True)["global_step"]) == (2, 4)
+    moved = load_file(folder / "weights.safetensors")["finder.maps.weight"] - before["state_dict"]["finder.maps.weight"]
+    assert 0 < moved.abs().max() < 0.02
+
+
+@pytest.mark.parametrize("kind", ["solids", "tabletop.outlined", "tileworld.placed"])
+def test_a_large_model_opens_whole_with_weights_of_its_stored_names_and_shapes(tmp_path, kind):
+    folder = shutil.copytree(STORED.with_name("format2") / kind.rpartition(".")[2], tmp_path / "model")
+    shapes = json.loads((folder / "shapes.json").read_text())
+    weights = {name: torch.full(shape, float(number)) for number, (name, shape) in enumerate(shapes.items())}
+    save_file(weights, folder / "weights.safetensors")
+    model = zeroc.load_model(folder, "cpu")
+    loaded = model.networks.state_dict()
+    assert model.domain.kind == kind and loaded.keys() == weights.keys()
+    assert all(torch.equal(loaded[name].float(), weight) for name, weight in weights.items())

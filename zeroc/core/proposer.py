@@ -32,6 +32,8 @@ class Guess(NamedTuple):
     cells: np.ndarray
     #: Whether they look more like two parts, so that the guess gives way to any other reading of them.
     doubtful: bool = False
+    #: Whether they stop where two figures have run together, so that they are a part even if a longer one holds them.
+    parted: bool = False
 
 
 class Proposer(ABC):

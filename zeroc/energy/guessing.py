@@ -27,9 +27,13 @@ class GuessProposer(LangevinProposer):
 
     def scored(self, field: Field) -> tuple[Sets, np.ndarray]:
         """Return a field's guesses, and their (guesses, primitives) logits."""
+        return self._read(field)[:2]
+
+    def _read(self, field: Field) -> tuple[Sets, np.ndarray, np.ndarray]:
+        """Also tell which guesses are parted."""
         return field.once(self, lambda: self._scored(field))
 
-    def _scored(self, field: Field) -> tuple[Sets, np.ndarray]:
+    def _scored(self, field: Field) -> tuple[Sets, np.ndarray, np.ndarray]:
         networks, guesses = self.networks, self.manifest.domain.guesses(field)
         sets = Sets.of([each.cells for each in guesses])
         features, energies, turn = (
@@ -42,13 +46,14 @@ class GuessProposer(LangevinProposer):
             bound = networks.as_primitives(field.cells, features, own)
             energies.append(bound(features.new_ones(len(own.cell))).cpu().numpy())
         logits = self.manifest.logits([word.name for word in self.primitives], np.concatenate(energies))
-        return sets, np.minimum(logits, np.where([each.doubtful for each in guesses], SECOND_READING, np.inf)[:, None])
+        ceiling = np.where([each.doubtful for each in guesses], SECOND_READING, np.inf)
+        return sets, np.minimum(logits, ceiling[:, None]), np.array([each.parted for each in guesses], bool)
 
     def propose(self, fields: Sequence[Field], seed: int) -> list[list[Candidate]]:
         return [self._candidates(field) if len(field.cells) else [] for field in fields]
 
     def _candidates(self, field: Field) -> list[Candidate]:
-        sets, logits = self.scored(field)
+        sets, logits, parted = self._read(field)
         taken = {key(word.name) for word in self.manifest.taught_words}  # A taught word wins over a later one.
         guess, word = np.nonzero((logits > _DOUBTFUL) & [key(each.name) not in taken for each in self.primitives])
         members, region, found = sets.unpack(), field.cells.region[sets.cell[sets.starts[guess]]], []
@@ -60,6 +65,7 @@ class GuessProposer(LangevinProposer):
                 logits[guess[own], word[own]],
                 self.manifest.sampling.merge,
                 0.0 if self.manifest.domain.oriented else _UNRIVALLED,
+                np.flatnonzero(parted[guess[own]]).tolist(),
             )
             for number, (logit, original) in kept.items():
                 name = self.primitives[word[own[number]]].name

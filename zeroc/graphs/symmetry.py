@@ -52,14 +52,25 @@ def _refined(graph: nx.DiGraph, colours: dict[int, int]) -> dict[int, int]:
         colours = finer
 
 
-def _exchangeable(graph: nx.DiGraph, colours: dict[int, int], one: int, other: int) -> bool:
-    """Tell whether some automorphism keeps every colour and takes ``one`` to ``other``."""
+def _automorphism(graph: nx.DiGraph, colours: dict[int, int], one: int, other: int) -> dict[int, int]:
+    """Return the moves of an automorphism that keeps every colour and takes ``one`` to ``other``, or no moves."""
     if all(graph[one].get(n) == graph[other].get(n if n != other else one) for n in graph if n != one):
-        return True
+        return {one: other, other: one}
     pinned = [graph.copy(), graph.copy()]
     for copy, node in zip(pinned, (one, other), strict=True):
         nx.set_node_attributes(copy, _refined(graph, colours | {node: -1}), "colour")
-    return DiGraphMatcher(*pinned, node_match=dict.__eq__, edge_match=dict.__eq__).is_isomorphic()
+    return next(DiGraphMatcher(*pinned, node_match=dict.__eq__, edge_match=dict.__eq__).isomorphisms_iter(), {})
+
+
+def _orbit(graph: nx.DiGraph, colours: dict[int, int], slot: int) -> set[int]:
+    """Return the other slots to which automorphisms that keep every colour take one."""
+    orbits = nx.utils.UnionFind(graph)
+    # Moving to the last one tends to shift all those before it, which settles them too.
+    for other in reversed(list(graph)):
+        if colours[other] == colours[slot] and orbits[other] != orbits[slot]:
+            for move in _automorphism(graph, colours, slot, other).items():
+                orbits.union(*move)
+    return {other for other in graph if other != slot and orbits[other] == orbits[slot]}
 
 
 @_by_structure
@@ -83,8 +94,7 @@ def precedence(plan: Plan) -> frozenset[tuple[int, int]]:
     found = set()
     for slot in search_order(plan):
         colours = _refined(graph, colours)
-        alike = (other for other in graph if other != slot and colours[other] == colours[slot])
-        found |= {(slot, other) for other in alike if _exchangeable(graph, colours, slot, other)}
+        found |= {(slot, other) for other in _orbit(graph, colours, slot)}
         colours[slot] = hash((colours[slot], "fixed"))
     return frozenset(found)
 

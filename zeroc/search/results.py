@@ -21,6 +21,9 @@ from zeroc.graphs.plan import Plan
 from zeroc.notebook import Drawable
 from zeroc.search.fillings import Filling, Match, itemised
 
+#: The most missing parts that a reason names.
+_NAMED = 6
+
 
 @dataclass(frozen=True, eq=False)
 class Instance(Region):
@@ -183,7 +186,8 @@ class Detection(Result):
         if absent and len(absent) == len(leaves):
             return self.unplaced or f"found no {leaves[absent[0]].kind} to start from"
         if absent:
-            return f"the nearest match lacks {', '.join(absent)}, so {self.nearest.failed[0]} fails"
+            more = f" and {len(absent) - _NAMED} more" if len(absent) > _NAMED else ""
+            return f"the nearest match lacks {', '.join(absent[:_NAMED])}{more}, so {self.nearest.failed[0]} fails"
         if self.nearest.failed:
             found = {f"({name})": len(members) for name, members in self.nearest.members.items()}
             numbers = (found.get(label[label.find("(") :]) for label in self.nearest.failed[:3])

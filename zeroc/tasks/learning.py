@@ -1,6 +1,7 @@
 """Training a model, and teaching one a word."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,8 @@ def train(
     place, processes = as_path("folder", folder), whole_number("processes", processes, 1)
     read = [None if isinstance(recipe, Mapping) else recipe, checked.base and Path(checked.base, "model.json")]
     claim_folder(place, MODEL_FILES, force or resume, () if resume else read)
+    for warning in checked.data.warnings():
+        warnings.warn(warning, stacklevel=2)
     run.train(checked, place, resume=resume, device=device, progress=progress, processes=processes)
     return load_model(place, device)
 

@@ -132,7 +132,7 @@ class Recipe(Settings):
     @model_validator(mode="before")
     @classmethod
     def _like(cls, document: Any) -> Any:
-        return _completed(_inherited(document))
+        return _completed(_rebased(_inherited(document)))
 
     @property
     def finder_steps(self) -> int:
@@ -218,6 +218,18 @@ def _inherited(document: Any) -> Any:
     if path.parent.parent == WEIGHTS and first.is_file() and not _is_recipe(whole):
         return former if _is_recipe(former := overlaid(read_yaml(first), own)) else whole
     return whole
+
+
+def _rebased(document: Any) -> Any:
+    """Move a recipe that keeps a shipped base's energies to the domain that the base has now."""
+    if not isinstance(document, dict) or not document.get("questions"):
+        return document
+    base, framing = str(document.get("base")), document.get("framing", {})
+    if Path(base).is_dir() or not (WEIGHTS / base / "first.yaml").is_file() or not isinstance(framing, dict):
+        return document
+    now = read_yaml(WEIGHTS / base / "recipe.yaml")
+    moved = framing.get("kind") != now["framing"]["kind"]
+    return document | {name: now[name] for name in ("framing", "architecture", "sampling") if moved}
 
 
 def _completed(document: Any) -> Any:

@@ -15,7 +15,7 @@ from zeroc.core.examples import Example, TeachingPlan
 from zeroc.core.field import Field
 from zeroc.core.proposer import Guess
 from zeroc.domains.drawing.ink import checked, figures_of, ink_of, paper_of
-from zeroc.domains.linework.paths import circles_of, paths_of, pieces_of
+from zeroc.domains.linework.paths import circles_of, paths_of, pieces_of, seams_of
 from zeroc.domains.linework.ruling import without_rules
 from zeroc.domains.linework.skeleton import branches_of, length_of
 from zeroc.domains.linework.tracing import Trace, pitch_for, traced, widths
@@ -57,9 +57,17 @@ class Centred(Domain):
         found = []
         for start, trace in zip(field.cells.starts, cast(TracedField, field).traces, strict=True):
             more = [*(circles_of(trace) if self.constructed else ()), *(pieces_of(trace) if self.branching else ())]
-            own = {each.cells.tobytes(): each for each in (*paths_of(trace), *map(Guess, more))}
-            found += [Guess(start + cells, doubtful and not self.branching) for cells, doubtful in own.values()]
+            paths = paths_of(trace, self.seams(trace, field.cells.planes[start : start + len(trace.points)]))
+            own = {each.cells.tobytes(): each for each in (*paths, *map(Guess, more))}
+            found += [
+                Guess(start + cells, doubtful and not self.branching, parted)
+                for cells, doubtful, parted in own.values()
+            ]
         return found
+
+    def seams(self, trace: Trace, planes: np.ndarray) -> set[int]:
+        """Return the junctions of a figure at which two figures may have run together."""
+        return set()
 
     def describer(self) -> Any:
         from zeroc.domains.linework.describing import StrokeDescriber
@@ -79,6 +87,9 @@ class Linework(Centred):
         small, colour = without_rules(shrink(image.array, _WORKING_SIDE)), as_colour(background)
         ink = ink_of(small, colour)
         return checked(self._field(image, ink, figures_of(ink > 0.5), colour or paper_of(small, ink)), ink)
+
+    def seams(self, trace: Trace, planes: np.ndarray) -> set[int]:
+        return seams_of(trace, planes[:, 0])
 
     def training_field(self, example: Example) -> Field:
         """A generated drawing says what its pitch is, and is one figure."""

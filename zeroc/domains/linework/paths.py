@@ -4,6 +4,7 @@ import heapq
 import math
 from cmath import phase
 from collections import Counter
+from collections.abc import Set
 from itertools import combinations
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ _JUMP = 4.5
 _STRAIGHT, _FORK, _CORNER = 0.93, 0.42, 1.05
 #: How near a fitted circle its cells lie.
 _ON_CIRCLE = 0.5
+#: A stroke that is this many times as broad as its figure's pen may be two.
+_DOUBLED = 1.6
 #: The most paths of one figure, for each of its segments.
 _EACH, _LEAST = 9, 300
 
@@ -112,7 +115,16 @@ def _is_two(cells: list[int], points: list[complex], degree: Counter[int], pitch
     return False
 
 
-def paths_of(trace: Trace) -> list[Guess]:
+def seams_of(trace: Trace, widths: np.ndarray) -> set[int]:
+    """Return where a stroke crosses one that is as broad as two. There, two may end on two that lie side by side."""
+    doubled, broad = _DOUBLED * np.median(widths), dict[int, list[bool]]()
+    for cells in trace.segments:
+        for node in (cells[0], cells[-1]):
+            broad.setdefault(node, []).append(bool(np.median(widths[cells]) > doubled))
+    return {node for node, sides in broad.items() if sorted(sides) == [False, False, True, True]}
+
+
+def paths_of(trace: Trace, seams: Set[int] = frozenset()) -> list[Guess]:
     """Return the cells of each path that runs from one node to another and bends mostly one way."""
     (leaving, junctions), found = _steps(trace), dict[int, list[int]]()
     drawn, most = (1 << len(trace.segments)) - 1, _LEAST + _EACH * len(trace.segments)
@@ -134,7 +146,10 @@ def paths_of(trace: Trace) -> list[Guess]:
                 count += 1
                 heapq.heappush(waiting, (longer.effort, count, forked and not step.headings, longer))
     degree, points = Counter(node for cells in trace.segments for node in (cells[0], cells[-1])), trace.points.tolist()
-    return [Guess(np.unique(cells), _is_two(cells, points, degree, trace.pitch)) for cells in found.values()]
+    return [
+        Guess(np.unique(cells), _is_two(cells, points, degree, trace.pitch), cells[0] in seams or cells[-1] in seams)
+        for cells in found.values()
+    ]
 
 
 def circles_of(trace: Trace) -> list[np.ndarray]:

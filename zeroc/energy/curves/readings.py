@@ -18,7 +18,12 @@ _EXPLAINED, _OUTDONE, _SURER = 0.9, 0.55, 2.0
 
 
 def readings(
-    masks: list[np.ndarray], words: np.ndarray, logits: np.ndarray, merge: float, unrivalled: float
+    masks: list[np.ndarray],
+    words: np.ndarray,
+    logits: np.ndarray,
+    merge: float,
+    unrivalled: float,
+    parted: Iterable[int] = (),
 ) -> dict[int, tuple[float, int | None]]:
     """Choose among one object's masks, and return the logit of each that is kept, and what it is a variant of.
 
@@ -26,6 +31,8 @@ def readings(
     any other. Masks of two words may overlap, unless one is much the surer. An accepted mask keeps a few
     variants that also hold. The likeliest of the rest are kept as doubtful, if they are not much like one that is kept.
     Cells that nothing accepted has go to their likeliest mask, down to a logit of minus ``unrivalled``.
+    A ``parted`` mask is a variant of the accepted one in which it lies, with that one's logit: the energies would
+    refuse it for stopping short.
     """
     bits, sizes = (
         [sum(1 << cell for cell in cells.tolist()) for cells in masks],
@@ -60,4 +67,7 @@ def readings(
                 found[number], most = (float(logits[number]), nearest), most + 1
         elif len(found) < most and min(apart.values(), default=math.inf) > 1 + 0.15 * sizes[number]:
             found[number] = min(float(logits[number]), SECOND_READING), None
+    for number in (each for each in parted if each not in kept):
+        for other in (each for each in kept if words[each] == words[number] and shared(number, [each]) == 1):
+            found[number] = kept[other], other
     return found
