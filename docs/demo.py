@@ -13,7 +13,7 @@ from zeroc.domains.solids.generators.figures import SolidFigures
 
 looks = {"size": (256, 256), "dull": 0, "textured": 1, "round": 0, "clutter": 0.5}
 stage = SolidFigures(tilt=(30, 45), thickness=(0.05, 0.07), margin=(1.3, 1.45), poses=(0, 1, 0), **looks)
-Image.fromarray(stage.show("Ladder", np.random.default_rng(0)).image).save(SAMPLES / "scene.png", optimize=True)
+Image.fromarray(stage.show("Ladder", np.random.default_rng(9)).image).save(SAMPLES / "scene.png", optimize=True)
 drawing = Image.fromarray(Doodles(concepts=("Ladder",), side=(256, 256), untidy=(0.5, 0.7)).example(0, 3).image)
 page = ImageOps.pad(drawing, (256, 256), color=drawing.getpixel((0, 0)))
 page.convert("L").save(SAMPLES / "drawing.png", optimize=True)

@@ -26,6 +26,7 @@ def test_the_demo_prints_detections_and_saves_a_figure(cli):
     assert all(Image.open(f"zeroc-demo/{name}.png").width > 1000 for name in ("demo", "grids"))
     ladders = [line for line in run.out.splitlines() if " Ladder " in line and "(score" in line]
     assert [Path(line.split()[0]).name for line in ladders] == ["grid.json", "drawing.png", "scene.png"]
+    assert not cli("detect", "zeroc-demo/Ladder.yaml", "zeroc-demo/scene.png", "--model", "render3d").err
     assert "not present" not in cli(*run.out.split("try: zeroc ")[1].split()).out
 
 
