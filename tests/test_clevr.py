@@ -1,5 +1,6 @@
 import json
 import sys
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,7 @@ from zeroc.reasoning.grammar import translate
 from zeroc.reasoning.operators import NeSyCoCo
 from zeroc.reasoning.phrases import Phrasebook
 from zeroc.reasoning.supervision import answered, true_world
-from zeroc.training.answering import answer_loss
+from zeroc.training.answering import AnswerTraining, answer_loss
 from zeroc.training.recipe import Recipe, read_recipe
 from zeroc.training.run import train
 
@@ -37,13 +38,53 @@ def scenes():
     return [Clevr(objects=(3, 6)).example(11, index) for index in range(4)]
 
 
+def concept_of(word):
+    return zeroc.Concept.from_dict({"parts": {"thing": ["object", word]}})
+
+
 def test_objects_are_found_with_no_boxes_at_any_size(scenes):
     for example in scenes:
         found = zeroc.detect(example.image.repeat(3, 0).repeat(3, 1), "object", model="clevr")
         assert len(found.instances) == len(example.parts)
         assert all(
-            max(iou(each.mask[1::3, 1::3], part.mask) for each in found.instances) > 0.4 for part in example.parts
+            max(iou(each.mask[1::3, 1::3], part.mask) for each in found.instances) > 0.75 for part in example.parts
         )
+
+
+@pytest.fixture(scope="module")
+def small_things():
+    rng, examples = np.random.default_rng(5), []
+    while len(examples) < 3:
+        things = [each | {"size": "small", "3d_coords": [*each["3d_coords"][:2], 0.35]} for each in scatter(rng, 7)]
+        examples += filter(None, [Clevr(width=384).render(things, rng)])
+    return examples
+
+
+def test_small_objects_have_their_own_outlines_and_shapes(small_things):
+    shapes = ("cube", "sphere", "cylinder")
+    for example in small_things:
+        found = [
+            (shape, each.mask)
+            for shape in shapes
+            for each in zeroc.detect(example.image, concept_of(shape), model="clevr").instances
+        ]
+        assert len(found) == len(example.parts)
+        for part, thing in zip(example.parts, example.notes["objects"], strict=True):
+            overlap, shape = max((iou(mask, part.mask), shape) for shape, mask in found)
+            assert overlap > 0.8 and shape == thing["shape"]
+
+
+def test_calibration_makes_a_reader_that_errs_less_sure_and_none_surer(scenes):
+    recipe, shrunk = read_recipe("clevr"), []
+    for noise in (0, 3):
+        reader, rng = deepcopy(zeroc.load_model("clevr", "cpu").networks.reader), np.random.default_rng(0)
+        torch.manual_seed(0)
+        reader.meanings[0] += noise * reader.meanings[0].std() * torch.randn_like(reader.meanings[0])
+        before = reader.meanings[0].norm()
+        held_out = [recipe.data.asked_picture(each, recipe.framing, rng) for each in scenes]
+        AnswerTraining(recipe, reader, [], []).calibrate(held_out, rng)
+        shrunk.append(float(reader.meanings[0].norm() / before))
+    assert shrunk == pytest.approx([1, 0.5])
 
 
 def test_questions_are_answered_from_pixels_with_no_download(scenes, monkeypatch):
@@ -153,6 +194,7 @@ def test_both_stages_train_on_glove_and_real_questions_and_resume(tmp_path, scen
         "validation": 2,
         "checkpoint_every": 2,
         "precision": "32-true",
+        "finding": {"examples": 2, "length": 1, "batch": 2},
         "questions": questions,
     }
     recipe = Recipe.model_validate(read_recipe("clevr").model_dump() | changes)

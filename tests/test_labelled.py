@@ -53,6 +53,14 @@ def test_two_lines_are_a_recipe_and_no_held_out_picture_is_trained_on(folder):
     assert (len(trained), len(held), len(trained | held)) == (8, 2, 10)
 
 
+def test_training_from_python_warns_of_what_it_passes_over(folder):
+    folder["annotations"][0]["iscrowd"] = 1
+    Path("set/annotations.json").write_text(json.dumps(folder | {"relations": []}))
+    Path("set/flat.yaml").write_text(RECIPE + "steps: 1\nbatch: 2\nfinding: {batch: 2, length: 1}")
+    with pytest.warns(UserWarning, match="1 annotation.s. of a crowd are passed over"):
+        zeroc.train("set/flat.yaml", "model", progress=False)
+
+
 def test_training_reports_each_word_and_the_model_needs_the_pictures_no_longer(cli, folder):
     Path("set/flat.yaml").write_text(RECIPE + "steps: 3\nbatch: 2\nfinding: {batch: 2}")
     run = cli("train", "set/flat.yaml", "-o", "model")
