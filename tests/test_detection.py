@@ -227,6 +227,14 @@ def test_a_comb_of_twenty_parts_is_found_within_the_budget(model):
     assert len(found.instances) == 1 and not found.truncated
 
 
+def test_two_families_of_interchangeable_parts_are_placed_without_trying_their_subsets():
+    image = np.zeros((30, 30), int)
+    image[1::2] = image[:, 1::2] = 1
+    lattice = zeroc.acquire(image, model="exact", background=0).concept
+    found = zeroc.detect(image, lattice, model="exact", background=0, budget=1000)
+    assert len(lattice.parts) == 30 and len(found.instances) == 1 and not found.truncated
+
+
 def test_the_shortest_rungs_of_a_dense_ladder_are_lines():
     image = np.zeros((7, 20), int)
     image[[2, 4], 1:19] = image[2:5, [2, 4, 6, 9, 12, 14, 17]] = 1

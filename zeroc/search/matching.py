@@ -269,9 +269,7 @@ class Matcher:
         """Return the options that suit the slots already filled, cheapest first, their energies, and no bound."""
         scene, options, ordered = self.scene, run.options[slot], precedence(run.plan)
         low = max((choice for other, choice in run.chosen.items() if (other, slot) in ordered), default=0)
-        # In an instance, each symmetric slot that comes after this one needs a later option of its own.
-        later = sum(first == slot and second < len(run.options) for first, second in ordered) if run.strict else 0
-        index = np.arange(low, len(options.fillings) - later)
+        index = np.arange(low, len(options.fillings))
         index = self._in_its_figure(run, slot, index) if run.strict and run.plan.counted else index
         energy = options.energy[index]
         for link in links_back(run.plan)[slot]:
@@ -289,7 +287,9 @@ class Matcher:
             extra = scene.relation(link.word, *pair)
             keep = extra <= HOLDS if run.strict else energy + extra < run.ceiling
             index, energy = index[keep], (energy + extra)[keep]
-        order = np.argsort(energy, kind="stable")
+        # In an instance, each symmetric slot that comes after this one needs a later one of the same options.
+        later = sum(first == slot and second < len(run.options) for first, second in ordered) if run.strict else 0
+        order = np.argsort(energy[: max(0, len(index) - later)], kind="stable")
         return index[order], energy[order], np.zeros(len(order))
 
     def _in_its_figure(self, run: _Run, slot: int, index: np.ndarray) -> np.ndarray:
