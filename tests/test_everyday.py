@@ -86,6 +86,14 @@ What shape is the gold thing? cylinder | How many teal objects are there? 1 | Ho
 What color is the little silver object? gray | How many squares are in the picture? 2
 how many non-red items are shown 4
 Of the red things, how many are large? 2 | There's a block behind the cyan ball. What material is it? metal
+Is the thing behind the metal cube the same material? no | Is the thing in front of the large ball the same color? yes
+Are the cubes the same color but different sizes? yes | Are the cylinders the same color but different sizes? no
+How many things are the same color as the large ball but a different size? 1
+Does the yellow cylinder have another object of the same color? no | How many cubes have a ball the same color? 2
+Is there a gold thing? yes | Is there a silver rubber thing? yes | How many things are the color red? 3
+Are any colors duplicated? yes | Which color repeats? red | How many colors appear only once? 4
+Is red the most dominant color? yes | Is gray the most dominant color? no | Is cube the least common shape? no
+Are there more cyan, red, or gray object in this picture? red
 """
 CASES = [each.strip().rsplit(" ", 1) for line in ANSWERS.strip().splitlines() for each in line.split("|")]
 
@@ -126,6 +134,7 @@ def test_a_slip_is_mended_with_a_warning(question, slip):
     [
         ("What shape is reflected in the cube?", '"reflected" is not a known word'),
         ("How many black things are there?", '"black"'),
+        ("What is the color in front of the large ball?", '"color" does not fit'),
         ("What color is the second cube?", "needs an order"),
         ("What is between the cube?", "needs two things"),
         ("Is the cube left or right of the ball?", "choice between relations"),

@@ -4,20 +4,10 @@ from dataclasses import replace
 
 from zeroc import registry
 from zeroc.core.predicate import Vocabulary
-from zeroc.reasoning.meanings import Meanings, compared, joined, negation
+from zeroc.reasoning.clauses import Ambiguous, Parse, Phrases, first_word, owns, parts, said
+from zeroc.reasoning.meanings import Claim, Meanings, compared, joined, negation
 from zeroc.reasoning.nodes import Amount, Call, Describe, Node, Number
-from zeroc.reasoning.things import (
-    Ambiguous,
-    Condition,
-    Parse,
-    Phrases,
-    Thing,
-    Word,
-    first_word,
-    parts,
-    said,
-    share_heads,
-)
+from zeroc.reasoning.things import Condition, Thing, Word, share_heads
 
 
 class Question:
@@ -121,7 +111,7 @@ class Question:
         return logic.over_words("which", words, lambda word: logic.bound("count", shared, lambda x: negation(word(x))))
 
     def _category(self) -> str:
-        named = said(self.tree, "CATEGORY", "CATEGORYOF", "VARIETY")
+        named = said(self.tree, "CATEGORY", "CATEGORYOF", "VARIETY", "ANYOF")
         if len({word.meaning.name for word in named}) > 1:
             raise named[1].error("is another category than the first")
         if named:
@@ -171,6 +161,30 @@ class Question:
     def _anything(self) -> list[Word]:
         return [Word((self.phrases.anything,))]
 
+    def _repeated(self) -> Node:
+        """Ask which words occur once, or more often; how many do; or whether any does."""
+        logic, (times,) = self.logic, said(self.tree, "TIMES")
+        things = self._left(Thing(words=self._anything))
+        name = "which" if said(self.tree, "WHAT") else "count" if said(self.tree, "VARIETY") else "exists"
+        return logic.over_words(
+            name, self._category(), lambda word: compared(logic.bound("count", things, word), times.meaning)
+        )
+
+    def _commonest(self) -> Node:
+        """Ask whether a word is commoner, or rarer, than every other of its category that occurs."""
+        logic, category = self.logic, self._category()
+        (named,), things = map(self.phrases.noun, parts(self.tree, "noun")), self._left(Thing(words=self._anything))
+        if self.phrases.category(named) != category:
+            raise first_word(parts(self.tree, "noun")[0]).error(f"is not a word for {category}")
+        name = "less_than" if said(self.tree, "COMMON")[0].meaning.name == "which" else "greater_than"
+
+        def rival(word: Claim) -> Node:
+            counts = logic.bound("count", things, word), logic.bound("count", self._left(replace(named, conditions=[])))
+            return joined([logic.bound("exists", things, word), negation(Call(name, counts))])
+
+        alone = Call("equal", (logic.over_words("count", category, rival), Number(1)))
+        return joined([logic.bound("exists", named), alone])
+
     def _point(self) -> Node:
         return self.logic.bound("point", self._things()[0])
 
@@ -182,6 +196,7 @@ class Question:
             for n, clause in enumerate(clauses)
             if first_word(clause).meaning.kind not in ("THAT", "ALSO", "OR", "PLUS", "EXCEPT")
         ]
+        bare = [n for n in bare if not (n and owns(clauses[n - 1]) and not parts(clauses[n], "noun"))]
         marked = [n for n in bare if said(clauses[n], "BE", "ALIKE", "COMPARATIVE")]
         # A place, or a superlative, picks its noun out rather than claims anything.
         related = [n for n in bare if not said(clauses[n], "PLACE", "NEAREST")]
@@ -208,6 +223,10 @@ class Question:
         if (choice := self._choice(subjects, claimed)) is not None:
             return choice
         mutual = [each for each in claimed.conditions if each.kind == "ALIKE" and not each.others]
+        if len(subjects) == 1 and (landmark := subjects[0].landmark) and not all(each.negated for each in mutual):
+            for likeness in mutual:  # "Is the thing behind the ball the same colour?"
+                likeness.others = [landmark]
+            mutual = []
         alone = subjects[0].is_one and all(each.negated for each in mutual)  # "Is it the only one of its colour?"
         if mutual and (len(subjects) > 1 or (subjects[0].determiner in ("the", "every") and not alone)):
             claimed.conditions = [each for each in claimed.conditions if each not in mutual]
@@ -244,7 +263,7 @@ class Question:
         logic = self.logic
 
         def alike(one: Node, other: Node) -> Node:
-            return negation(logic.same(logic.categories(likeness), one, other, likeness.either), likeness.negated)
+            return negation(logic.alike(likeness, one, other), likeness.negated)
 
         if len(subjects) == 1 and subjects[0].is_one:
             raise first_word(self.tree).error("starts a comparison of one thing with nothing")

@@ -13,17 +13,17 @@ from lark import Lark, Token, UnexpectedToken
 
 from zeroc.errors import ProgramError, close_words, hint
 from zeroc.reasoning.adapting import loosened
+from zeroc.reasoning.clauses import NO_FIT, Ambiguous, Parse
 from zeroc.reasoning.forms import Question
 from zeroc.reasoning.lexicon import Meaning
 from zeroc.reasoning.nodes import Node, for_model
 from zeroc.reasoning.phrases import Phrasebook, Said, words_of
-from zeroc.reasoning.program import parse_program
+from zeroc.reasoning.program import TooLarge, parse_program
 from zeroc.reasoning.spelling import meant
-from zeroc.reasoning.things import NO_FIT, Ambiguous, Parse
 
 _MAX_WORDS = 120
 #: The most times that a reading is taken back, and the most words whose spelling is mended.
-_RETRIES, _SLIPS = 150, 3
+_RETRIES, _SLIPS = 300, 3
 _RULES = """
 start: (topic | removal BREAK?)* question removal?
 topic: (THERE BE | AMONG | THAT)? phrase BREAK
@@ -43,6 +43,9 @@ question: HOWMANY phrase (ARITHMETIC NUMBEROF? phrase)?                  -> how_
         | BE ITS CATEGORY SAMEAS CATEGORYOF? phrase                      -> alike
         | (BE | DO) phrase (AND phrase)* claim?                          -> statement
         | WHAT (BE COMMON CATEGORY | CATEGORY BE? COMMON) (AMONG phrase)? -> common
+        | WHAT CATEGORY TIMES                                            -> repeated
+        | (VARIETY | ANYOF) TIMES                                        -> repeated
+        | BE noun COMMON CATEGORY                                        -> commonest
         | WHAT CATEGORY ABSENT                                           -> common
         | WHAT CATEGORY BE? phrase MADEOF? _options?                     -> describe
         | WHAT CATEGORY DO phrase SHARE                                  -> describe
@@ -141,7 +144,7 @@ class _Search:
                 # Going through the text applies the program language's own checks and limits.
                 program = parse_program(str(Question(tree, vocabulary, self.phrasebook.thing, narrow).program()))
                 return for_model(loosened(program, vocabulary), vocabulary)
-            except Ambiguous as error:
+            except (Ambiguous, TooLarge) as error:  # A later reading that happened to fit would be a guess.
                 raise ProgramError(str(error)) from None
             except ProgramError as error:
                 faults.append(error)

@@ -25,6 +25,8 @@ class Meaning(NamedTuple):
 
 
 SWAPPED, PLURAL = "swapped", "plural"
+#: One of the several words in a nickname, which a stated word overrules: "gold rubber" is no metal.
+IMPLIED = "implied"
 #: Words for any part at all.
 THINGS = ("thing", "object", "item", "shape", "figure", "piece")
 _THE, _OF_THE = "the/these/those", "of_the/of_these/of_those/of_all_the/of_all_of_the"
@@ -34,6 +36,7 @@ _FAR, _NEAR = "farthest/furthest", "closest/nearest"
 _US = "the_camera/the_viewer/the_front/the_foreground/you/us/me"
 _NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _ORDINALS = ("second/2nd", "third/3rd", "fourth/4th", "fifth/5th")
+_OCCURS = "is/are? only? appears/appear/occurs/occur/found/seen/shown/used/represented/present? only/exactly/just?"
 _IS_NOT = "isn't/aren't/isnt/arent|do_not/does_not/don't/doesn't have"
 #: How a number may be led, and the comparison that it then asks for.
 BOUNDS = {
@@ -55,6 +58,7 @@ _FUNCTION = {
     "|would/will there be/be_left|would/will remain/be_left",
     "THERE BE": "there's/theres",
     "THERE": "there",
+    "BE THERE MORE:greater_than": "are the more",
     "THAT": f"that/which|which/which_one {_OF_THE}",
     "AS": "as/than/from/to/with|as there are/is",
     "THAT BE": "that's/thats/with/having",
@@ -88,7 +92,8 @@ _FUNCTION = {
     f"DET:the OTHER NOUN:thing:{PLURAL}": "everything else",
     "DET:a OTHER NOUN:one": "each other|one another|eachother|any others",
     "OTHER": "other/remaining|rest of the",
-    "HOWMANY": f"how/hoe many/man/may total? {_OF_THE}/of?|count the?|count the number of|what number of? {_OF_THE}?"
+    "HOWMANY": f"how/hoe many/man/may total/individual/separate? {_OF_THE}/of?|count the?"
+    f"|count the number of|what number of? {_OF_THE}?"
     "|what_is/what's the total/combined? number/amount/count/sum of",
     "HOWMANYMORE:more": "how many more",
     "HOWMANYMORE:fewer": "how many fewer/less",
@@ -106,6 +111,7 @@ _FUNCTION = {
     "ARITHMETIC:minus": "minus",
     "ARITHMETIC:plus": "plus",
     "MADEOF": _MADE,
+    "CATEGORY:shape": "in the shape/form of",
     "BEWHAT": "is/are/has/have what/which|is/are made of/from what/which",
     "SHARE": "share/have|have in common",
     "POINT": "point to/at|pick/find/select",
@@ -115,18 +121,25 @@ _EXCEPTIONS = "except for?|other than|besides|apart/aside from|excluding|ignorin
 _REST = {
     "BREAK": ",",
     "OPTIONS": ",/-/:/;",
+    "ALSO NOT": "instead of|rather than",
     "EXCEPT": _EXCEPTIONS.replace("|besides", ""),
-    "REMOVE": f"if/after/when you/we/i remove/removed/take_away/took_away/ignore/subtract|after removing|{_EXCEPTIONS}",
+    "REMOVE": "if/after/when you/we/i remove/removed/take_away/took_away/ignore/subtract/exclude/don't_count"
+    f"|after removing|{_EXCEPTIONS}",
     "IF": "if/when/after",
     "REMOVED": "is/are/was/were removed/gone/taken_away",
-    "AMONG": "of/among/amongst/out_of",
+    "AMONG": "of/among/amongst/out_of/in",
     "ABSENT": "is missing/absent|is not present/shown/here/there|does_not/doesn't appear/occur",
     "COMMON:which": "the? most common/prevalent/frequent/popular/dominant/plentiful/represented/prominent/numerous/"
     "abundant/used/frequently/often|the? commonest/predominant/dominant/majority|there the? most/more of"
-    "|appears/occurs/seen/shown/used/represented/shared/repeated/has the? most often/frequently/objects?",
+    "|appears/occurs/seen/shown/used/represented/shared/repeated/has the? most often/frequently/objects?"
+    "|is the most|has the most/largest/greatest/highest number of objects/items/things"
+    "|do the? most objects/items/things share/have/have_in_common",
     "COMMON:rarest": "the? least common/prevalent/frequent/popular/represented/used|the? rarest"
     "|there the? least/fewest of|appears/occurs/seen/shown/used/represented/shared/has the? least/fewest"
     " often/frequently/objects?",
+    "TIMES:1:equal": f"{_OCCURS} once|{_OCCURS} in/on/by only? one {'/'.join(THINGS)}",
+    "TIMES:2:equal": f"{_OCCURS} twice",
+    "TIMES:2:not less_than": f"is/are? repeated/duplicated|repeat/repeats itself?|{_OCCURS} more than once",
     "NUMBER:2:not less_than": "multiple/several",
     "NUMBER:2": "a? pair of",
     "NUMBER:1:equal": "a single",
@@ -216,7 +229,7 @@ def _directions() -> Iterator[tuple[str, str]]:
             yield f"SIDE:{way}~", f"{sides} {side}"
     yield "PLACE:offset:-~", "in the middle/center/centre of all/all_of? the others/rest/objects/other_objects"
     yield "PLACE:base:+", f"the? {_NEAR} to {_US}|the? {_NEAR} in view|upfront"
-    yield "PLACE:base:-", f"the? {_FAR} away|the? {_FAR} away? from {_US}"
+    yield "PLACE:base:-", f"the? {_FAR} away|the? {_FAR} away? from {_US}|away from {_US}"
 
 
 def _categories() -> Iterator[tuple[str, str]]:
@@ -232,12 +245,13 @@ def _categories() -> Iterator[tuple[str, str]]:
         lead = f"how many total? {varied}{'?' * (category != 'shape')} {several}"
         yield f"VARIETY:{category}", f"{lead} of/do?|{lead} are/are_there? among|{lead} are there of/for"
         yield f"VARIETY:{category} DET:the", f"{lead} are the"
+        yield f"ANYOF:{category}", f"is/are/do/does any/some of_the? {one}/{several}"
     yield "CATEGORY:shape", "type/kind of object/thing/item"
     yield "CATEGORY:shape", "shape object"
     yield "CATEGORY:color", "colored/coloured"
     yield "CATEGORY:size", "sized"
     yield "WHAT CATEGORY:color", "which colored/coloured"
-    yield "BE", "has/have the color/colour"
+    yield "BE", "has/have/are the color/colour"
     yield "VARIETY:shape", "how many different/distinct? kinds/types of objects/things/items"
 
 

@@ -11,6 +11,7 @@ from zeroc.reasoning.geometry import HIDES, NEXT_TO
 from zeroc.reasoning.lexicon import SWAPPED, Meaning
 from zeroc.reasoning.nodes import DISTINCT, Amount, Bound, Call, Choice, Logic, Node, Number, Quantifier, Variable
 from zeroc.reasoning.phrases import BIGGER, SMALLER
+from zeroc.reasoning.program import TooLarge
 from zeroc.reasoning.things import Condition, Extreme, Thing, Word
 
 Claim = Callable[[Node], Node]
@@ -49,7 +50,7 @@ class Meanings:
     def over(self, name: str, body: Claim) -> Quantifier:
         """Bind a new variable to objects."""
         if (n := next(self._objects)) > _MOST_VARIABLES:
-            raise ProgramError("question: it nests too many comparisons; write it as a program")
+            raise TooLarge("question: it nests too many comparisons; write it as a program")
         variable = "xyzwuv"[n] if n < 6 else f"x{n}"
         return Quantifier(name, variable, body(Variable(variable)))
 
@@ -211,6 +212,11 @@ class Meanings:
 
         return joined([alike(each) for each in categories], "or" if either else "and")
 
+    def alike(self, likeness: Condition, one: Node, other: Node) -> Node:
+        """Say that two things agree, and differ, as a likeness has it."""
+        differing = [negation(self.same([each], one, other)) for each in likeness.unlike]
+        return joined([self.same(self.categories(likeness), one, other, likeness.either), *differing])
+
     @staticmethod
     def peers(thing: Thing) -> Thing:
         """Return the things among which one is alike or odd."""
@@ -265,14 +271,14 @@ class Meanings:
         return self.about(first, lambda a: self.about(second, lambda b: ends(a, b)))
 
     def _alike(self, condition: Condition, thing: Thing, subject: Node) -> Node:
-        categories, other = self.categories(condition), (condition.others or [self.peers(thing)])[0]
+        other = (condition.others or [self.peers(thing)])[0]
         if condition.meanings[0].name == "odd" and other.other:
             return negation(self._odd(thing, subject), not condition.negated)
         # To be unlike several things is to be like none of them.
         if condition.negated and not other.is_one:
             other = replace(other, determiner="a", number=None)
         apart = subject if other.determiner in ("the", "every") else None
-        node = self.about(other, lambda y: self.same(categories, subject, y, condition.either), apart)
+        node = self.about(other, lambda y: self.alike(condition, subject, y), apart)
         if condition.negated and other.is_one:
             return joined([negation(node), Call(DISTINCT, (subject, self.bound("iota", other)))])
         return negation(node, condition.negated)

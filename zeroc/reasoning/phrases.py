@@ -10,7 +10,7 @@ from zeroc.core.predicate import Predicate, Vocabulary
 from zeroc.errors import ProgramError
 from zeroc.names import key, plurals, singular
 from zeroc.reasoning import lexicon
-from zeroc.reasoning.lexicon import PLURAL, SWAPPED, THINGS, WORD, Meaning, Phrase
+from zeroc.reasoning.lexicon import IMPLIED, PLURAL, SWAPPED, THINGS, WORD, Meaning, Phrase
 
 #: ReaSCAN's commands, for a model that compares sizes. Only their object is sought, so verbs and adverbs say nothing.
 _COMMANDS = {"POINT": "walk to|push/pull", "": "while zigzagging/spinning|cautiously/hesitantly"}
@@ -91,7 +91,8 @@ class Phrasebook:
         for name, groups in nicknames(vocabulary).items():
             if groups[0][0].category == "shape":
                 self._add_noun(key(groups[0][0].name), [name])
-            self._add(name, *(Meaning("ADJECTIVE", "|".join(key(word.name) for word in own)) for own in groups))
+            options = ["|".join(key(word.name) for word in own) for own in groups]
+            self._add(name, *(Meaning("ADJECTIVE", each, IMPLIED * (len(options) > 1)) for each in options))
         alike = {name[5:] for name in vocabulary.predicates if name.startswith("same_")}
         for category in sorted(alike | registry.categories().keys()):
             self.phrases = dict(_likenesses(category)) | self.phrases

@@ -48,6 +48,10 @@ NUMBER: /[0-9]{1,7}/
 """
 
 
+class TooLarge(ProgramError):
+    """A program that is over a limit of size."""
+
+
 def _fail(at: Any, message: str) -> ProgramError:
     token = at if isinstance(at, Token) else next(at.scan_values(lambda value: True))
     return ProgramError(f"program, character {(token.start_pos or 0) + 1}: {message}")
@@ -105,7 +109,7 @@ def _describe(name: Token, arguments: list[Any], level: int) -> Describe:
 def _check(tree: Any, scope: tuple[str, ...], level: int, wanted: str = "") -> tuple[Node, str]:
     """Turn a parse tree into a node, and give its type. Forms are told by type, so they take no predicate's name."""
     if level > MAX_LEVELS:
-        raise ProgramError(f"program: over the limit of {MAX_LEVELS} levels")
+        raise TooLarge(f"program: over the limit of {MAX_LEVELS} levels")
     if isinstance(tree, Token):
         if tree.type == "NUMBER":
             return Number(int(tree)), INTEGER
@@ -172,9 +176,9 @@ def parse_program(text: str) -> Node:
     count(Object, lambda x: red(x) and not cube(x))
     """
     if len(text) > MAX_CHARACTERS:
-        raise ProgramError(f"program: over the limit of {MAX_CHARACTERS:,} characters")
+        raise TooLarge(f"program: over the limit of {MAX_CHARACTERS:,} characters")
     if max(accumulate((mark == "(") - (mark == ")") for mark in text), default=0) > MAX_LEVELS:
-        raise ProgramError(f"program: over the limit of {MAX_LEVELS} levels")
+        raise TooLarge(f"program: over the limit of {MAX_LEVELS} levels")
     try:
         tree = _parser().parse(text)
     except UnexpectedInput as error:
