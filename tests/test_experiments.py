@@ -66,6 +66,17 @@ def test_a_trial_reads_others_data(cli):
     assert "| X | grid | Y | accuracy | 50.0 |" in Path("run/table.md").read_text()
 
 
+def test_rules_for_classes_are_acquired_and_measured_in_folds(cli):
+    cases = [(name, turns) for name in ("Lshape", "Eshape") for turns in range(4)]
+    lines = (json.dumps({"image": np.rot90(LETTERS[name], turns).tolist(), "label": name}) for name, turns in cases)
+    Path("set.jsonl").write_text("\n".join(lines))
+    Path("mine.yaml").write_text(
+        "name: x\ntrials:\n  - {label: X, task: class-rules, folds: 2, model: exact, data: {file: set.jsonl, by: Y}}"
+    )
+    assert cli("experiment", "mine.yaml", "-o", "run", "--data", ".").code == 0
+    assert "| X | exact | Y | accuracy | 100.0 |" in Path("run/table.md").read_text()
+
+
 def test_episodes_report_each_measure_with_both_graphs_and_draw_a_figure_of_each_trial(tmp_path):
     pytest.importorskip("mitsuba")
     results = run_experiment("transfer", tmp_path, most=1)

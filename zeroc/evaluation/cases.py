@@ -50,6 +50,10 @@ class External(Settings):
     #: Keep only the cases that have these values.
     where: dict[str, str | int] = {}
 
+    def __hash__(self) -> int:
+        """Let trials cache by their data, although ``where`` is a dict."""
+        return hash((self.file, self.by, frozenset(self.where.items())))
+
     def records(self, root: Path) -> list[dict[str, Any]]:
         """Return the cases as the file has them."""
         return [each for each in records(root / self.file) if self.where.items() <= each.items()]
