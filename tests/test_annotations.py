@@ -73,7 +73,8 @@ def test_polygons_and_both_kinds_of_run_length_give_one_mask(folder):
     packed = runs.merge(runs.frPyObjects(polygon, 60, 80))
     mask = runs.decode(packed).astype(bool)
     counts = np.diff([0, *np.flatnonzero(np.diff(mask.T.ravel())) + 1, mask.size]).tolist()
-    for outline in (polygon, packed | {"counts": packed["counts"].decode()}, {"size": [60, 80], "counts": counts}):
+    listed = ({"size": [kind(60), kind(80)], "counts": [kind(n) for n in counts]} for kind in (int, float, str))
+    for outline in (polygon, packed | {"counts": packed["counts"].decode()}, *listed):
         content = document() | {"annotations": [{"image_id": 1, "category_id": 4, "segmentation": outline}]}
         (part,) = zeroc.scene("a.png", zeroc.load_parts(save(content))).parts
         assert np.array_equal(part.mask, mask) and 400 < mask.sum() < 500
@@ -118,6 +119,14 @@ def test_a_bad_annotation_is_named_in_one_line(cli, folder, change, said):
     content["annotations"][0] |= change
     run = cli("detect", "Rider.yaml", "a.png", "--parts", save(content))
     assert run.code and said in run.err and len(run.err.splitlines()) == 1
+
+
+@pytest.mark.parametrize("change", [{"height": np.inf}, {"width": np.nan}, {"height": "n/a"}], ids=str)
+def test_a_bad_image_entry_is_named_in_one_line(cli, folder, change):
+    content = document()
+    content["images"][1] |= change
+    run = cli("detect", "Rider.yaml", "a.png", "--parts", save(content))
+    assert run.code == 2 and "instances.json: image 2 needs" in run.err and len(run.err.splitlines()) == 1
 
 
 def test_a_picture_that_the_file_lacks_or_has_at_another_size_stops_no_other(cli, folder):

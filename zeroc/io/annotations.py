@@ -56,12 +56,12 @@ class Annotation(NamedTuple):
     def _decoded(self, height: int, width: int) -> np.ndarray:
         try:
             if isinstance(self.outline, dict):
-                if list(self.outline["size"]) != [height, width]:
-                    raise InputError(
-                        f"{self.place}: its mask is {self.outline['size']}, but the picture is {[height, width]}"
-                    )
-                listed = isinstance(self.outline["counts"], list)
-                return runs.decode(runs.frPyObjects(self.outline, height, width) if listed else self.outline)
+                size, counts = [int(side) for side in self.outline["size"]], self.outline["counts"]
+                if size != [height, width]:
+                    raise InputError(f"{self.place}: its mask is {size}, but the picture is {[height, width]}")
+                if isinstance(counts, list):
+                    return runs.decode(runs.frPyObjects({"size": size, "counts": list(map(int, counts))}, *size))
+                return runs.decode({"size": size, "counts": counts})
             polygons, far = self.outline if isinstance(self.outline[0], list) else [self.outline], 4 * (height + width)
             corners = (np.array(each, float).clip(-far, far).ravel().tolist() for each in polygons)
             drawn = [each for each in corners if len(each) >= 6]
@@ -103,7 +103,7 @@ def _word(name: str) -> str:
 def _entry(place: str, needs: str) -> Iterator[None]:
     try:
         yield
-    except (KeyError, TypeError, AttributeError, IndexError, ValueError) as error:
+    except (KeyError, TypeError, AttributeError, IndexError, ValueError, OverflowError) as error:
         raise (error if isinstance(error, UsageError) else UsageError(f"{place} needs {needs}")) from None
 
 
@@ -118,9 +118,10 @@ class Coco:
         self.groups, self.flags, self.relations = dict[str, dict[str, str]](), dict[str, None](), dict[str, None]()
         self.warnings = list[str]()
         with _entry(f"{path}: not a COCO file of annotations: it", '"images" and "categories"'):
-            for image in document["images"]:
-                height, width = (round(float(image.get(side) or 0)) for side in ("height", "width"))
-                picture = Picture(image["id"], image["file_name"], (height, width))
+            for number, image in enumerate(document["images"]):
+                with _entry(f"{path}: image {number + 1}", 'an "id", a "file_name", and a size in numbers or none'):
+                    height, width = (round(float(image.get(side) or 0)) for side in ("height", "width"))
+                    picture = Picture(image["id"], image["file_name"], (height, width))
                 if self.pictures.setdefault(str(picture.id), picture) is not picture:
                     raise UsageError(f"{path}: two images have the id {picture.id}")
                 self._named.setdefault(_steps(picture.name)[-1], []).append(picture)
