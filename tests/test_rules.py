@@ -141,7 +141,10 @@ def test_one_misread_example_is_withstood_and_named():
 
 
 def test_scenes_share_their_attributes():
-    both = scattered(0, lambda things: has(things, "large", "cube") and has(things, "large", "cylinder"), 16)
+    both = scattered(1, lambda things: has(things, "large", "cube") and has(things, "large", "cylinder"), 16)
+    assert (
+        4 < sum(has(things, "large", "cube", "rubber") for things in both) < 12
+    )  # Chance must not share a finish too.
     assert words(zeroc.acquire(scenes(both)).concept) == [["cube", "large", "object"], ["cylinder", "large", "object"]]
 
 

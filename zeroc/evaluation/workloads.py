@@ -158,10 +158,10 @@ def supplied(count: int) -> Workload:
 
 
 def ladder(rungs: int) -> Workload:
-    """Find a ladder, whose rungs are one counted part."""
+    """Find the shipped ladder, whose rungs are one counted part. That of ``LIBRARY`` has just three."""
     grid = np.zeros((2 * rungs + 5, 10), int)
     grid[1:-1, [1, 8]] = grid[3:-3:2, 1:9] = 1
-    return Workload("grid", lambda _: grid, 16, "Ladder", sampled=False)
+    return Workload("grid", lambda _: grid, 16, zeroc.load_concept("Ladder"), sampled=False)
 
 
 LETTERS, QUESTION = (
