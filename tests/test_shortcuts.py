@@ -107,9 +107,9 @@ def test_each_compared_case_gives_its_answer(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(loops, "_SIDE", 24)
     answers = [case([np.pad(LETTERS["Eshape"], 3)])[0]() for case in loops.CASES.values()]
-    assert answers[:4] == ["1 found"] * 4 and answers[5:8] == ["0 found"] * 3 and answers[8] in ("yes", "no")
+    assert answers[:6] == ["1 found"] * 6 and answers[7:10] == ["0 found"] * 3 and answers[10] in ("yes", "no")
     assert (
-        answers[4]
+        answers[6]
         == zeroc.ask(
             np.random.default_rng(0).integers(2, size=(24, 24)),
             "How many lines cross a line?",

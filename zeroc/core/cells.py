@@ -98,6 +98,13 @@ class Cells:
         found[1] += found[0].max(initial=-1) + 1
         return found
 
+    @cached_property
+    def in_runs(self) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """(N, runs) true where a cell lies in a run; and its transpose."""
+        starts = np.arange(0, 2 * len(self) + 1, 2)
+        table = sparse.csr_array((np.ones(2 * len(self), bool), self.runs.T.ravel(), starts))
+        return table, table.T.tocsr()
+
     def subset(self, keep: np.ndarray) -> tuple["Cells", np.ndarray]:
         """Return the cells marked in ``keep``, split into objects anew, and where each came from."""
         first, second = self.links[keep[self.links].all(1)].T
@@ -193,7 +200,8 @@ class Sets:
         return self._of_table(table)
 
     def _table(self, cells: Cells) -> sparse.csr_array:
-        return sparse.csr_array((np.ones(len(self.cell), bool), (self.owner, self.cell)), (self.count, len(cells)))
+        starts = np.append(self.starts, len(self.cell))
+        return sparse.csr_array((np.ones(len(self.cell), bool), self.cell, starts), (self.count, len(cells)))
 
     def _of_table(self, table: sparse.csr_array) -> "Sets":
         table.sort_indices()
@@ -207,9 +215,8 @@ class Sets:
 
     def along_runs(self, cells: Cells) -> "Sets":
         """Add every cell that shares a run with a cell of each set."""
-        every = np.tile(np.arange(len(cells)), 2)
-        in_run = sparse.csr_array((np.ones(len(every), bool), (every, cells.runs.ravel())))
-        return self._of_table(self._table(cells) @ in_run @ in_run.T)
+        runs_of, cells_of = cells.in_runs
+        return self._of_table(self._table(cells) @ runs_of @ cells_of)
 
     def shared(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Wherever a pair of nonempty sets has a cell in common, return the pair and the entry of each set."""

@@ -43,11 +43,12 @@ def _in_a_batch(grids: list[np.ndarray]) -> tuple[Callable[[], str], int]:
     return lambda: _found(zeroc.detect_all(grids, "Eshape")), len(grids)
 
 
-def _comb(_: list[np.ndarray]) -> tuple[Callable[[], str], int]:
+def _comb(model: str, _: list[np.ndarray]) -> tuple[Callable[[], str], int]:
     grid, teeth = np.zeros((8, 43), int), [f"tooth{n}" for n in range(19)]
     grid[1, 1:42] = grid[1:7, 3:40:2] = 1
     parts, relations = dict.fromkeys(["spine", *teeth], "Line"), [[each, "ends_on", "spine"] for each in teeth]
-    return _detecting(grid, zeroc.Concept.from_dict({"name": "Comb", "parts": parts, "relations": relations}))
+    comb = zeroc.Concept.from_dict({"name": "Comb", "parts": parts, "relations": relations})
+    return _detecting(grid, comb, model=model)
 
 
 def _lattice(side: int, pitch: int) -> np.ndarray:
@@ -56,10 +57,10 @@ def _lattice(side: int, pitch: int) -> np.ndarray:
     return grid
 
 
-def _acquired(_: list[np.ndarray]) -> tuple[Callable[[], str], int]:
+def _acquired(model: str, _: list[np.ndarray]) -> tuple[Callable[[], str], int]:
     grid, path = _lattice(30, 3), Path(tempfile.mkdtemp(dir="."), "Lattice.yaml")
-    zeroc.save_concept(zeroc.acquire(grid, background=0).concept, path)
-    return _detecting(grid, path)
+    zeroc.save_concept(zeroc.acquire(grid, background=0, model=model).concept, path)
+    return _detecting(grid, path, model=model)
 
 
 def _asking(**asked: str) -> tuple[Callable[[], str], int]:
@@ -84,8 +85,10 @@ _THREE = "exists(Object, lambda x: exists(Object, lambda y: exists(Object, lambd
 CASES: dict[str, Case] = {
     "An E, one grid at a time": _one_at_a_time,
     "An E, in a batch": _in_a_batch,
-    "A comb of 20 interchangeable parts": _comb,
-    "A concept acquired from a 30 x 30 lattice, found in it": _acquired,
+    "A comb of 20 interchangeable parts": partial(_comb, "grid"),
+    "The comb, with exact": partial(_comb, "exact"),
+    "A concept acquired from a 30 x 30 lattice, found in it": partial(_acquired, "grid"),
+    "The lattice, with exact": partial(_acquired, "exact"),
     "How many lines cross a line, in 256 x 256 noise": lambda _: _asking(question="How many lines cross a line?"),
     **{f"An E in 256 x 256 {name}": partial(_pattern, name) for name in ("stripes", "dashes", "a lattice")},
     "A program over its limit, on the same noise": lambda _: _asking(

@@ -23,7 +23,9 @@ def world_of(scene: Scene, things: list[Thing], concepts: Mapping[str, Plan]) ->
 
     @cache
     def geometry() -> Geometry:
-        boxes, shape = scene.field.places(Sets.of([scene.members[thing.operand] for thing in things]))
+        members = [scene.members[thing.operand] for thing in things]
+        name = ("places", *(each.tobytes() for each in members))  # The next question is likely to need the same.
+        boxes, shape = scene.field.once(name, lambda: scene.field.places(Sets.of(members)))
         return Geometry(boxes[:, :2], boxes[:, 2:] + 1, shape)
 
     @cache
