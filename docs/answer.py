@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import zeroc
-from zeroc.domains.tabletop.generators import Clevr
+from zeroc.data.clevr.scenes import Clevr
 
 picture = Clevr(objects=(7, 7), width=384).example(0, 1).image
 zeroc.draw(

@@ -6,7 +6,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import zeroc
-from zeroc.domains.linework.generators.doodles import Doodles
+from zeroc.data.strokes.doodles import Doodles
 
 rng = np.random.default_rng(1)
 hand = Doodles(untidy=(0.4, 0.6), side=(105, 125), pen=(3, 3.5), turn=0)

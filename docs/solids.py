@@ -6,7 +6,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import zeroc
-from zeroc.domains.solids.generators.figures import SolidFigures
+from zeroc.data.solids.figures import SolidFigures
 from zeroc.figures.panels import draw_image, draw_parts
 
 usual = {

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from zeroc.evaluation.tables import COLUMNS, markdown, page, rows
+from zeroc.experiments.tables import COLUMNS, markdown, page, rows
 
 ROOT = Path(__file__).parent.parent
 RESULTS = {path.stem: json.loads(path.read_text()) for path in sorted((ROOT / "experiments/results").glob("*.json"))}

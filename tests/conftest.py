@@ -7,10 +7,10 @@ from hypothesis import HealthCheck, settings
 from mock_detector import MockDetector
 
 from zeroc.cli.main import main
+from zeroc.core.errors import ModelError
 from zeroc.domains.photo import detector
 from zeroc.energy.lexicon import word_vectors
 from zeroc.energy.manifest import Lexicon
-from zeroc.errors import ModelError
 
 os.environ.pop("ZEROC_CACHE", None)
 torch.set_num_threads(1)

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 import zeroc
-from zeroc.graphs.library import Library
-from zeroc.graphs.resolver import Resolver
+from zeroc.concepts.library import Library
+from zeroc.concepts.resolver import Resolver
 from zeroc.io.manifests import read_vocabulary
 
 ROOT = Path(__file__).parent.parent

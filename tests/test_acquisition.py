@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import zeroc
-from zeroc.domains.grid.generators.figures import Figures
-from zeroc.evaluation.trials import distinct_figures
+from zeroc.data.grids.figures import Figures
+from zeroc.experiments.trials import distinct_figures
 
 
 def relations(acquisition):

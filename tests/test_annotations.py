@@ -12,7 +12,7 @@ from PIL import Image
 from pycocotools import mask as runs
 
 import zeroc
-from zeroc.energy import model as learned
+from zeroc.propose import model as learned
 
 RIDER = "parts: {rider: person, mount: horse}\nrelations: [[rider, above, mount]]"
 

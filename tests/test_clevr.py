@@ -12,21 +12,21 @@ from safetensors.torch import load_file
 
 import zeroc
 from zeroc.core.predicate import Vocabulary
-from zeroc.domains.tabletop import files as clevr_files
-from zeroc.domains.tabletop.generators import Clevr
-from zeroc.domains.tabletop.words import TABLETOP
-from zeroc.domains.tabletop.world import scatter, true_scores
+from zeroc.data.clevr.scenes import Clevr
+from zeroc.domains.clevr import files as clevr_files
+from zeroc.domains.clevr.words import TABLETOP
+from zeroc.domains.clevr.world import scatter, true_scores
 from zeroc.energy import lexicon
 from zeroc.energy.manifest import Lexicon
-from zeroc.energy.reader import Reader
-from zeroc.evaluation.metrics import iou
-from zeroc.evaluation.questions import fair_question
-from zeroc.reasoning.executor import World
-from zeroc.reasoning.grammar import translate
-from zeroc.reasoning.operators import NeSyCoCo
-from zeroc.reasoning.phrases import Phrasebook
-from zeroc.reasoning.supervision import answered, true_world
-from zeroc.training.answering import AnswerTraining, answer_loss
+from zeroc.energy.reader import WordReader
+from zeroc.experiments.metrics import iou
+from zeroc.experiments.questions import fair_question
+from zeroc.questions.english.grammar import translate
+from zeroc.questions.english.phrases import Phrasebook
+from zeroc.questions.executor import World
+from zeroc.questions.operators import NeSyCoCo
+from zeroc.questions.supervision import answered, true_world
+from zeroc.training.answers import AnswerTraining, answer_loss
 from zeroc.training.recipe import Recipe, read_recipe
 from zeroc.training.run import train
 
@@ -131,7 +131,7 @@ def test_answers_alone_teach_the_words():
     torch.manual_seed(0)
     rng, reader, colours = (
         np.random.default_rng(0),
-        Reader([TABLETOP["red"], TABLETOP["blue"]], Lexicon(size=2)),
+        WordReader([TABLETOP["red"], TABLETOP["blue"]], Lexicon(size=2)),
         ("red", "blue"),
     )
     reader.vectors.copy_(torch.eye(2))

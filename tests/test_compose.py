@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 import zeroc
-from zeroc.energy.proposals import LangevinProposer
-from zeroc.evaluation.energies import has_slope
+from zeroc.experiments.energies import has_slope
+from zeroc.propose.chains import LangevinProposer
 
 TAUGHT, ARROWS = ROOT / "tests/fixtures/format1/taught", ROOT / "docs/examples/arrows.txt"
 BUSY = beside(LETTERS["Fshape"], 2 * LETTERS["Tshape"])

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 import zeroc
-from zeroc.graphs.library import Library
-from zeroc.graphs.resolver import Resolver
+from zeroc.concepts.library import Library
+from zeroc.concepts.resolver import Resolver
 from zeroc.io.manifests import read_vocabulary
 
 SCHEMA = json.loads((ROOT / "zeroc/graphs/concept.schema.json").read_text())

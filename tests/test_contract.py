@@ -11,7 +11,7 @@ from mock_detector import photograph
 
 import zeroc
 from zeroc.core.domain import Image
-from zeroc.domains.labelled.generators import FlatShapes
+from zeroc.data.labelled import FlatShapes
 from zeroc.io.manifests import own_vocabulary, read_domain, shipped_names
 
 GOLDEN = ROOT / "tests/fixtures/golden"

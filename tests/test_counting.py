@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from test_objects import YARD, boxes, concept, grid
 
 import zeroc
-from zeroc.evaluation.enumeration import Enumerator
-from zeroc.evaluation.objects import against_enumeration, ladder, random_concept
-from zeroc.search.counting import count_chances
+from zeroc.experiments.enumeration import Enumerator
+from zeroc.experiments.objects import against_enumeration, ladder, random_concept
+from zeroc.match.counter import count_chances
 
 SHAPES = st.sampled_from([(1, 0), (2, 0), (3, 0), (1, 1), (2, 1), (1, 2), (0, 1)])
 
@@ -85,7 +85,7 @@ def test_the_learned_model_agrees_with_enumeration_in_a_scene_too_large_for_tabl
     rng = np.random.default_rng(seed)
     image, graph = rng.choice(3, (13, 13), p=[0.4, 0.5, 0.1]), random_concept(rng, *shape)
     with pytest.MonkeyPatch.context() as patch:
-        for module in ("core.scene", "search.matching", "search.counting"):
+        for module in ("core.scene", "match.matcher", "match.counter"):
             patch.setattr(f"zeroc.{module}.DENSE", 2)
         found = zeroc.detect(image, graph, match="part", max_instances=10**5, background=0)
     counts = against_enumeration(found.instances, Enumerator(image, 0), graph)

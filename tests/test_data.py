@@ -7,11 +7,11 @@ from hypothesis.extra.numpy import arrays
 from scipy import ndimage
 
 import zeroc
+from zeroc.data.grids.figures import Figures
+from zeroc.data.grids.outlines import is_eshape, is_rect
+from zeroc.data.loose_pairs import loose_pairs
 from zeroc.domains.boxes.definitions import inside
-from zeroc.domains.grid.generators.figures import Figures
-from zeroc.domains.grid.outlines import is_eshape, is_rect
 from zeroc.domains.lines import geometry
-from zeroc.domains.lines.loose import loose_pairs
 from zeroc.io.recipes import read_data_recipe
 from zeroc.training.recipe import read_recipe
 

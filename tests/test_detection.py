@@ -7,16 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import zeroc
+from zeroc.data.grids.figures import Figures
+from zeroc.data.grids.outlines import OUTLINES
+from zeroc.data.grids.shapes import outline
 from zeroc.domains.boxes.definitions import BOX_RELATIONS
-from zeroc.domains.grid.generators.figures import Figures
-from zeroc.domains.grid.generators.shapes import outline
-from zeroc.domains.grid.outlines import OUTLINES
 from zeroc.domains.lines import geometry
-from zeroc.energy import proposals
 from zeroc.energy.completion import Completion
-from zeroc.energy.proposals import LangevinProposer
 from zeroc.io.recipes import read_data_recipe
-from zeroc.search.matching import Matcher
+from zeroc.match.matcher import Matcher
+from zeroc.propose.chains import LangevinProposer
 
 both_models = pytest.mark.parametrize("model", ["exact", "grid"])
 
@@ -244,8 +243,8 @@ def test_the_shortest_rungs_of_a_dense_ladder_are_lines():
 @pytest.mark.parametrize(("guess", "chains"), [(None, False), (lambda on: on - 0.5, True), (lambda on: on + 1, True)])
 def test_the_proposer_spares_the_chains_and_they_mend_its_bad_guesses(monkeypatch, guess, chains):
     """One bad proposer leaves each seed as it is, and the other turns on all that it may."""
-    runs, real = [], proposals.langevin
-    monkeypatch.setattr(proposals, "langevin", lambda *given, **options: runs.append(1) or real(*given, **options))
+    runs, real = [], chains.langevin
+    monkeypatch.setattr(chains, "langevin", lambda *given, **options: runs.append(1) or real(*given, **options))
     if guess:
         monkeypatch.setattr(Completion, "complete", lambda self, windows, on: (guess(on), None))
     assert zeroc.detect(LETTERS["Eshape"], "Eshape").present and bool(runs) == chains

@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import zeroc
-from zeroc.domains.tabletop import files as clevr_files
-from zeroc.domains.tabletop.world import scatter
-from zeroc.domains.tileworld.generators import Reascan
-from zeroc.reasoning import lexicon
-from zeroc.reasoning.program import parse_program
+from zeroc.data.reascan.worlds import Reascan
+from zeroc.domains.clevr import files as clevr_files
+from zeroc.domains.clevr.world import scatter
+from zeroc.questions.english import lexicon
+from zeroc.questions.program import parse_program
 
 ASKER = clevr_files.scene_graph_asker()
 

@@ -7,13 +7,13 @@ import pytest
 from drawings import LETTERS, ROOT
 from PIL import Image
 
-from zeroc.domains.tileworld.generators import Reascan
-from zeroc.evaluation import benchmark, growth, workloads
-from zeroc.evaluation.config import read_experiment
-from zeroc.evaluation.metrics import count_instances, moments, summarise
-from zeroc.evaluation.runner import run_experiment
-from zeroc.evaluation.trial import Setup
-from zeroc.evaluation.trials import Detect
+from zeroc.data.reascan.worlds import Reascan
+from zeroc.experiments import benchmark, growth, workloads
+from zeroc.experiments.config import read_experiment
+from zeroc.experiments.metrics import count_instances, moments, summarise
+from zeroc.experiments.runner import run_experiment
+from zeroc.experiments.trial import Setup
+from zeroc.experiments.trials import Detect
 from zeroc.figures.episode import Pick, episode_figure
 from zeroc.io.cache import cached_example
 from zeroc.training.recipe import read_recipe

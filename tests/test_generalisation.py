@@ -5,16 +5,16 @@ import pytest
 import torch
 
 import zeroc
-from zeroc.domains.tabletop import extensions
-from zeroc.domains.tabletop import files as clevr_files
-from zeroc.domains.tabletop.generators import Clevr
-from zeroc.domains.tabletop.glossary import glossary
-from zeroc.domains.tabletop.words import TABLETOP
-from zeroc.domains.tabletop.world import scatter
+from zeroc.data.clevr import extensions
+from zeroc.data.clevr.glossary import glossary
+from zeroc.data.clevr.scenes import Clevr
+from zeroc.domains.clevr import files as clevr_files
+from zeroc.domains.clevr.words import TABLETOP
+from zeroc.domains.clevr.world import scatter
 from zeroc.energy.manifest import Lexicon
-from zeroc.energy.reader import Reader
-from zeroc.evaluation.synonyms import with_synonyms
-from zeroc.reasoning.program import parse_program
+from zeroc.energy.reader import WordReader
+from zeroc.experiments.synonyms import with_synonyms
+from zeroc.questions.program import parse_program
 
 
 @pytest.mark.parametrize(("condition", "first"), [("A", "cube"), ("B", "cylinder")])
@@ -27,7 +27,7 @@ def test_cogent_gives_cubes_and_cylinders_their_colours(condition, first):
 
 def test_with_colour_apart_colour_words_cannot_see_form():
     words = [TABLETOP["red"], TABLETOP["cube"]]
-    reader = Reader(words, Lexicon(size=2, colour_apart=True)).eval()
+    reader = WordReader(words, Lexicon(size=2, colour_apart=True)).eval()
     crops = torch.ones(2, 4, 32, 32)
     crops[1, 0] += torch.tensor([1.0, -1.0]).repeat_interleave(16)  # The same mean colour, in another pattern.
     red, cube = (reader.unary(reader.features(crops, torch.zeros(2, 6))) @ reader.known(1).T).T.tolist()

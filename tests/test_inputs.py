@@ -10,9 +10,9 @@ from hypothesis.extra.numpy import arrays
 from PIL import Image, ImageColor
 
 from zeroc import Failure
-from zeroc.domains.grid.enlarged import recover
+from zeroc.domains.grid.enlargements import recover
 from zeroc.io.image import ARC_PALETTE
-from zeroc.io.reading import read_images
+from zeroc.io.inputs import read_images
 
 GRID = [[0, 1, 2], [3, 0, 0]]
 PALETTE = np.array([ImageColor.getrgb(colour) for colour in ARC_PALETTE], np.uint8)

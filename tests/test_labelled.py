@@ -12,7 +12,7 @@ from PIL import Image
 from safetensors.torch import load_file
 
 import zeroc
-from zeroc.domains.labelled.generators import FlatShapes
+from zeroc.data.labelled import FlatShapes
 from zeroc.io.coco import CocoWriter
 from zeroc.io.export import export
 from zeroc.io.recipes import read_data_recipe

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import zeroc
-from zeroc.domains.grid.generators.figures import Figures
-from zeroc.domains.linework.generators import layout, misses
-from zeroc.domains.linework.generators.doodles import Doodles, lines
-from zeroc.domains.linework.words import WORDS
+from zeroc.data.grids.figures import Figures
+from zeroc.data.layout import misses, solver
+from zeroc.data.strokes.doodles import Doodles, lines
+from zeroc.domains.strokes.words import WORDS
 from zeroc.io.recipes import read_data_recipe
 
 SQUARE = {
@@ -61,20 +61,20 @@ def test_each_word_and_its_negation_can_be_laid_out(tmp_path, word, negated):
     relations = [["a", f"{negated}{word.name}", "b"]] * (word.arity == 2)
     second = "Circle" if word.name == "loose" else second
     path = written(tmp_path, "word", f"parts: {{a: {said}, b: {second}}}\nrelations: {json.dumps(relations)}")
-    plan, figure = layout.lay_out(path, (), np.random.default_rng(0))
-    assert [each.kind for each in figure] == [first, second] and layout.shows(plan, figure)
+    plan, figure = solver.lay_out(path, (), np.random.default_rng(0))
+    assert [each.kind for each in figure] == [first, second] and solver.shows(plan, figure)
 
 
 def test_the_check_refuses_a_figure_with_a_wrong_joint_or_a_wrong_count(tmp_path):
     rng = np.random.default_rng(0)
-    plan = layout.lay_out("Triangle", (), rng).plan
-    assert layout.shows(plan, lines(0, 1, 1j, 0)) and not layout.shows(plan, lines(0, 1, 1j, 0.5j))
+    plan = solver.lay_out("Triangle", (), rng).plan
+    assert solver.shows(plan, lines(0, 1, 1j, 0)) and not solver.shows(plan, lines(0, 1, 1j, 0.5j))
     tee = "parts: {a: Line, b: Line, one: {is: Line, count: 1}}\nrelations: [[one, ends_on, a]]"
-    plan = layout.lay_out(written(tmp_path, "tee", tee), (), rng).plan
-    assert layout.shows(plan, [*lines(0, 2), *lines(1j, 2 + 2j), *lines(1, 1 - 1j)])
+    plan = solver.lay_out(written(tmp_path, "tee", tee), (), rng).plan
+    assert solver.shows(plan, [*lines(0, 2), *lines(1j, 2 + 2j), *lines(1, 1 - 1j)])
     group = "parts: {tee: tee.yaml, other: Line}"
-    plan = layout.lay_out(written(tmp_path, "group", group), (), rng).plan
-    assert not layout.shows(plan, [*lines(0, 3), *lines(2j, 2 + 3j), *lines(1, 1 - 1j), *lines(2, 2 - 1j)])
+    plan = solver.lay_out(written(tmp_path, "group", group), (), rng).plan
+    assert not solver.shows(plan, [*lines(0, 3), *lines(2j, 2 + 3j), *lines(1, 1 - 1j), *lines(2, 2 - 1j)])
 
 
 @pytest.mark.parametrize("name", ["Quadrilateral.yaml", "LetterD", "LetterK", "spokes", "comb", "either"])

@@ -17,14 +17,14 @@ from test_sketch import penned, printed
 
 import zeroc
 from zeroc.core.domain import Image as Read
-from zeroc.domains.linework.definitions import Stroke, Tolerances, logits_of
-from zeroc.domains.linework.domain import Linework
-from zeroc.domains.linework.generators.constructions import Constructions
-from zeroc.domains.linework.generators.doodles import FIGURES, Characters, Doodles, lines, ring
-from zeroc.domains.linework.ruling import without_rules
-from zeroc.energy.model import LearnedModel
+from zeroc.data.strokes.constructions import Constructions
+from zeroc.data.strokes.doodles import FIGURES, Characters, Doodles, lines, ring
+from zeroc.domains.strokes.definitions import Stroke, Tolerances, logits_of
+from zeroc.domains.strokes.domain import Linework
+from zeroc.domains.strokes.rules import without_rules
 from zeroc.energy.networks import networks_of
-from zeroc.evaluation.hausdorff import Cloud, nearest
+from zeroc.experiments.hausdorff import Cloud, nearest
+from zeroc.propose.model import LearnedModel
 from zeroc.training.recipe import read_recipe
 
 LIBRARY = ("Circle", "Triangle", "Quadrilateral", "House", "Arrow", "Envelope", "Snowman", "Ladder", "StickFigure")

@@ -10,7 +10,7 @@ import pytest
 from drawings import LETTERS
 
 import zeroc
-from zeroc.reasoning import llm
+from zeroc.questions import llm
 
 pytest.importorskip("openai")
 PROGRAM = "count(Object, lambda x: line(x) and vertical(x))"

@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from zeroc.concepts.plan import Link, Plan, Slot
+from zeroc.concepts.symmetry import precedence
 from zeroc.core.model import Model
 from zeroc.core.predicate import Word, by_key
 from zeroc.core.proposer import Candidate
@@ -15,12 +17,10 @@ from zeroc.core.tables import HOLDS, MISSING
 from zeroc.domains.grid.regions import grid_field
 from zeroc.domains.lines.words import WORDS
 from zeroc.domains.supplied.domain import Supplied, TableScorer
-from zeroc.graphs.plan import Link, Plan, Slot
-from zeroc.graphs.symmetry import precedence
-from zeroc.search import matching
-from zeroc.search.cover import UNCOVERED
-from zeroc.search.fillings import term_energies
-from zeroc.search.matching import TOLERANCE, Matcher
+from zeroc.match import matcher
+from zeroc.match.cover import UNCOVERED
+from zeroc.match.fillings import term_energies
+from zeroc.match.matcher import TOLERANCE, Matcher
 
 STANDARD = by_key(WORDS)
 LINE = STANDARD["line"]
@@ -82,7 +82,7 @@ def test_nearest_is_the_lowest_energy_of_enumeration(problem, tabulated):
         for leaves in placements
     }
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(matching, "DENSE", matching.DENSE if tabulated else -1)
+        patch.setattr(matcher, "DENSE", matcher.DENSE if tabulated else -1)
         found = Matcher(scene, plan, whole, 10**6).nearest(10**6)
     assert found.cost == pytest.approx(costs[found.leaves]) and found.cost <= min(costs.values()) + TOLERANCE
 

@@ -7,8 +7,8 @@ from drawings import BOXED_F, LETTERS, beside, grid, poses
 from PIL import Image
 
 import zeroc
-from zeroc.evaluation.corpora import Planted
-from zeroc.evaluation.trial import Setup
+from zeroc.experiments.corpora import Planted
+from zeroc.experiments.trial import Setup
 
 CORPUS = [beside(*pair) for pair in zip(poses(BOXED_F), poses(LETTERS["Eshape"]), strict=True)]
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import zeroc
 from zeroc.domains.grid.words import COMPUTED
-from zeroc.evaluation.enumeration import Enumerator, Thing
+from zeroc.experiments.enumeration import Element, Enumerator
 
 
 def grid(*rows):
@@ -43,7 +43,7 @@ def test_every_computed_word_is_as_its_definition_reads(seed):
     rng = np.random.default_rng(seed)
     image = rng.choice([0, *rng.choice(10, 2)], rng.integers(1, 9, 2), p=rng.dirichlet([3, 4, 1]))
     scene, truth = zeroc.scene(image, "exact", background=0), Enumerator(image, 0)
-    things = [Thing(part.kind, frozenset(map(tuple, part.pixels.tolist()))) for part in scene.parts]
+    things = [Element(part.kind, frozenset(map(tuple, part.pixels.tolist()))) for part in scene.parts]
     assert sorted(things, key=hash) == sorted((each for own in truth.things.values() for each in own), key=hash)
     for word in (word for word in COMPUTED if not word.proposes):
         for place, score in np.ndenumerate(scene.scores(word.name)):
@@ -157,10 +157,10 @@ def test_a_users_names_win_over_the_new_ones(cli, tmp_path):
 
 
 def test_a_library_file_takes_no_word_from_a_model_that_scores_any():
-    from zeroc.graphs.library import Library
-    from zeroc.graphs.resolver import Resolver
+    from zeroc.concepts.library import Library
+    from zeroc.concepts.resolver import Resolver
     from zeroc.io.manifests import read_vocabulary
-    from zeroc.reasoning.asking import Asker
+    from zeroc.questions.asker import Asker
 
     query = Asker(Resolver(read_vocabulary("clevr"), Library())).program("exists(Object, lambda x: frame(x))")
     assert not query.concepts and "word vector" in query.warnings[0]

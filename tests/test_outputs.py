@@ -14,8 +14,8 @@ import pytest
 from drawings import LETTERS, ROOT
 from PIL import Image
 
-from zeroc.domains.grid.generators.figures import Figures
-from zeroc.files import WEIGHTS
+from zeroc.core.files import WEIGHTS
+from zeroc.data.grids.figures import Figures
 from zeroc.training import run
 from zeroc.training.module import EnergyTraining
 
@@ -163,7 +163,7 @@ def test_slurms_variables_change_no_training(cli, monkeypatch):
 
 PARENT = """
 import os, sys, time
-from zeroc.workers import Workers
+from zeroc.core.workers import Workers
 for pid in Workers(2).map(lambda _: time.sleep(0.05) or os.getpid(), range(10**6)):
     print(pid, flush=True)
 """

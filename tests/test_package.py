@@ -9,34 +9,33 @@ import pytest
 from drawings import LETTERS, ROOT
 
 import zeroc
-from zeroc import registry
+from zeroc.core import registry
 from zeroc.io.manifests import shipped_names
 
 #: Each layer may import the layers before it.
 LAYERS = [
-    "errors",
-    "names",
-    "files",
-    "outputs",
-    "settings",
     "core",
-    "plugins",
-    "registry",
-    "workers",
-    "notebook",
-    "graphs",
+    "concepts",
     "energy",
-    "search",
+    "propose",
+    "match",
+    "acquisition",
     "io",
-    "reasoning",
+    "questions",
     "domains",
+    "data",
     "training",
+    "legacy",
     "figures",
-    "tasks",
-    "evaluation",
+    "api",
+    "experiments",
     "cli",
 ]
-GENERIC = [path for name in ("core", "energy", "search", "training") for path in (ROOT / "zeroc" / name).rglob("*.py")]
+GENERIC = [
+    path
+    for name in ("core", "energy", "propose", "match", "acquisition", "training")
+    for path in (ROOT / "zeroc" / name).rglob("*.py")
+]
 
 
 def test_setup_lists_every_package():
@@ -63,7 +62,7 @@ def test_imports_run_one_way():
         for imported in imported_layers(path) if not layer.startswith("__") else ():
             if LAYERS.index(imported) > LAYERS.index(layer):
                 upward.add((path.relative_to(ROOT / "zeroc").as_posix(), imported))
-    assert upward == {("core/scene.py", "tasks")}  # For Scene.from_parts, at the time of the call.
+    assert upward == {("core/scene.py", "api")}  # For Scene.from_parts, at the time of the call.
 
 
 @pytest.mark.parametrize("path", GENERIC, ids=lambda path: f"{path.parent.name}/{path.name}")

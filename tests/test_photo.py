@@ -16,7 +16,7 @@ from skimage import data
 import zeroc
 from zeroc.domains.photo import colours, detector
 from zeroc.domains.photo.words import COLOURS
-from zeroc.evaluation import workloads
+from zeroc.experiments import workloads
 
 RIDER = {"parts": {"rider": "person", "mount": "horse"}, "relations": [["rider", "above", "mount"]]}
 FIELD = photograph(
@@ -117,7 +117,7 @@ def test_the_model_is_built_from_the_protocols_alone():
         for node in ast.walk(ast.parse(path.read_text()))
         if isinstance(node, ast.ImportFrom) and node.module.startswith("zeroc.")
     }
-    assert not modules & {"search", "tasks", "io", "graphs", "reasoning", "training"}
+    assert not modules & {"match", "acquisition", "api", "io", "concepts", "questions", "training"}
 
 
 def test_offline_it_fails_in_one_line_for_any_number_of_pictures(tmp_path):

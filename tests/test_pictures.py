@@ -10,7 +10,7 @@ from PIL import Image
 
 import zeroc
 from zeroc.core.examples import Example, TruePart
-from zeroc.evaluation.metrics import iou
+from zeroc.experiments.metrics import iou
 from zeroc.io.recipes import read_data_recipe
 
 pytest.importorskip("mitsuba")

@@ -9,13 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import zeroc
+from zeroc.concepts.library import Library
+from zeroc.concepts.resolver import Resolver
 from zeroc.core.scene import Scene
-from zeroc.graphs.library import Library
-from zeroc.graphs.resolver import Resolver
-from zeroc.reasoning.executor import World, count_distribution, execute
-from zeroc.reasoning.operators import LEFT, NeSyCoCo
-from zeroc.reasoning.program import parse_program
-from zeroc.search.matching import Matcher
+from zeroc.match.matcher import Matcher
+from zeroc.questions.executor import World, count_distribution, execute
+from zeroc.questions.operators import LEFT, NeSyCoCo
+from zeroc.questions.program import parse_program
 
 
 @st.composite

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import zeroc
-from zeroc.domains.tabletop import files as clevr_files
+from zeroc.domains.clevr import files as clevr_files
 
 
 def thing(description, x, y):

@@ -8,15 +8,15 @@ import torch
 import zeroc
 from zeroc.core.examples import AskedPicture
 from zeroc.core.predicate import Vocabulary, by_key
-from zeroc.domains.tileworld.commands import SPLITS, Phrase, is_red_square, splits_of, world_scores
-from zeroc.domains.tileworld.generators import Reascan, render_world
-from zeroc.domains.tileworld.words import WORDS
-from zeroc.reasoning.executor import execute
-from zeroc.reasoning.grammar import translate
-from zeroc.reasoning.operators import NeSyCoCo
-from zeroc.reasoning.phrases import Phrasebook
-from zeroc.reasoning.supervision import AnsweredProgram, true_world
-from zeroc.training.answering import AnswerTraining
+from zeroc.data.reascan.commands import SPLITS, Phrase, is_red_square, splits_of, world_scores
+from zeroc.data.reascan.worlds import Reascan, render_world
+from zeroc.domains.reascan.words import WORDS
+from zeroc.questions.english.grammar import translate
+from zeroc.questions.english.phrases import Phrasebook
+from zeroc.questions.executor import execute
+from zeroc.questions.operators import NeSyCoCo
+from zeroc.questions.supervision import AnsweredProgram, true_world
+from zeroc.training.answers import AnswerTraining
 from zeroc.training.recipe import read_recipe
 
 PHRASES = Phrasebook(Vocabulary("reascan", by_key(WORDS)))

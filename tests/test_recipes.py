@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import zeroc
-from zeroc.domains.tileworld import files as reascan_files
-from zeroc.evaluation.config import read_experiment
+from zeroc.domains.reascan import files as reascan_files
+from zeroc.experiments.config import read_experiment
 from zeroc.io.recipes import read_data_recipe
 from zeroc.training.recipe import read_recipe
 from zeroc.training.teaching.examples import read_examples

@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import zeroc
-from zeroc.domains.tabletop.files import true_scene
-from zeroc.domains.tabletop.world import scatter
-from zeroc.evaluation.rules import SceneRules
-from zeroc.evaluation.trial import Setup
+from zeroc.acquisition.evidence import length
+from zeroc.domains.clevr.files import true_scene
+from zeroc.domains.clevr.world import scatter
+from zeroc.experiments.rules import SceneRules
+from zeroc.experiments.trial import Setup
 from zeroc.io.recipes import read_data_recipe
-from zeroc.search.judging import length
 
 FAULTS = ROOT.parent / "shared" / "data" / "faults"
 EXACT = {"model": "exact", "background": 0}

@@ -17,9 +17,9 @@ from PIL import Image, ImageColor, ImageDraw
 from pycocotools.coco import COCO
 
 import zeroc
-from zeroc.domains.grid.enlarged import recover
+from zeroc.domains.grid.enlargements import recover
 from zeroc.io.image import ARC_PALETTE
-from zeroc.io.reading import read_images
+from zeroc.io.inputs import read_images
 
 F, L = LETTERS["Fshape"][:, 1:] * 2, grid("#... #... ####", 1)
 PALETTE = np.array([ImageColor.getrgb(colour) for colour in ARC_PALETTE], np.uint8)

@@ -17,12 +17,12 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 import zeroc
 from zeroc.core.cells import Sets
-from zeroc.energy.composition import GraphEnergy
+from zeroc.core.workers import Workers
 from zeroc.energy.sampler import langevin
 from zeroc.io.recipes import read_data_recipe
+from zeroc.match.graph_energy import GraphEnergy
 from zeroc.training.recipe import Recipe
 from zeroc.training.run import CHECKPOINT, train
-from zeroc.workers import Workers
 
 
 @pytest.fixture(scope="module")

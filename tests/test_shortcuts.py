@@ -10,11 +10,11 @@ from drawings import LETTERS
 
 import zeroc
 from zeroc.cli import status
+from zeroc.concepts import documents, symmetry
 from zeroc.core import tables
 from zeroc.core.progress import watching
 from zeroc.energy.scorers import HeadScorer
-from zeroc.evaluation import benchmark, loops
-from zeroc.graphs import located, symmetry
+from zeroc.experiments import benchmark, loops
 from zeroc.io.recipes import read_data_recipe
 
 NOISE = np.random.default_rng(0).integers(2, size=(60, 60))
@@ -31,9 +31,9 @@ def passes(monkeypatch):
 def test_a_concept_file_is_parsed_once_and_again_when_it_changes(tmp_path):
     (path := tmp_path / "Mine.yaml").write_text("parts: {a: Line}")
     zeroc.load_concept(path).parts.clear()
-    parsed = located.parse.cache_info().misses
+    parsed = documents.parse.cache_info().misses
     assert list(zeroc.load_concept("Mine", library=tmp_path).parts) == ["a"]
-    assert located.parse.cache_info().misses == parsed
+    assert documents.parse.cache_info().misses == parsed
     path.write_text("parts: {b: Line}")
     (tmp_path / "Later.yaml").write_text("parts: {c: Line}")
     assert [list(zeroc.load_concept(name, library=tmp_path).parts) for name in ("Mine", "Later")] == [["b"], ["c"]]

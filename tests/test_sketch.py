@@ -6,10 +6,10 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from scipy import ndimage
 
 import zeroc
-from zeroc.domains.drawing.generators.glyphs import LETTERS as GLYPHS
-from zeroc.domains.drawing.generators.strokes import Strokes
-from zeroc.domains.drawing.ink import figures_of
-from zeroc.evaluation.thinning import thinned
+from zeroc.data.strokes.glyphs import LETTERS as GLYPHS
+from zeroc.data.strokes.handwriting import Strokes
+from zeroc.domains.strokes.ink import figures_of
+from zeroc.experiments.thinning import thinned
 from zeroc.io.recipes import read_data_recipe
 
 NINE = ("Lshape", "Tshape", "Cshape", "Hshape", "Pishape", "Rect", "Eshape", "Fshape", "Ashape")

@@ -12,14 +12,14 @@ from safetensors.torch import load_file
 
 import zeroc
 from zeroc.core.domain import Image as Picture
-from zeroc.domains.linework.generators.doodles import Doodles, Subject, lines
+from zeroc.data.solids.bodies import KNOB, Body
+from zeroc.data.solids.figures import SolidFigures
+from zeroc.data.strokes.doodles import Doodles, Subject, lines
 from zeroc.domains.solids import domain
 from zeroc.domains.solids.finder import SolidFinder
-from zeroc.domains.solids.generators.bodies import KNOB, Body
-from zeroc.domains.solids.generators.figures import SolidFigures
-from zeroc.domains.solids.windows import Render, window_of
-from zeroc.evaluation.metrics import iou
-from zeroc.search import weighing
+from zeroc.domains.solids.windows import StagedPicture, window_of
+from zeroc.experiments.metrics import iou
+from zeroc.match import beam
 from zeroc.training.recipe import read_recipe
 from zeroc.training.run import train
 
@@ -87,7 +87,7 @@ def test_training_shows_no_figure_of_three_strokes_and_no_end_on_another_figure(
 
 
 def test_a_window_labels_the_line_behind_a_pole_and_mirrors_its_slant():
-    render = Render.of(staged("Eshape", 3, occluded=1, size=(96, 96)))
+    render = StagedPicture.of(staged("Eshape", 3, occluded=1, size=(96, 96)))
     assert len(render.hidden) and set(render.hidden[:, 0]) == {1}
     windows = [window_of(render, np.random.default_rng(seed)) for seed in range(40)]
     assert any(
@@ -156,7 +156,7 @@ def test_a_line_that_passes_behind_a_pole_is_one_line_and_crosses_nothing(name):
 def test_a_figure_need_not_explain_the_pole_and_pays_for_a_joint_with_it(monkeypatch):
     scene = zeroc.scene(behind_a_pole("Fshape").image, model="render3d")
     before = zeroc.classify(scene, ["Fshape", "Eshape"]).scores["Eshape"]
-    monkeypatch.setattr(weighing, "PRICES", weighing.PRICES._replace(bridging=0.0, elsewhere=8.0))
+    monkeypatch.setattr(beam, "PRICES", beam.PRICES._replace(bridging=0.0, elsewhere=8.0))
     assert before < 0.75 * zeroc.classify(scene, ["Fshape", "Eshape"]).scores["Eshape"]
 
 

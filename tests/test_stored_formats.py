@@ -11,8 +11,8 @@ from safetensors.torch import load_file, save_file
 from test_sketch import penned
 
 import zeroc
+from zeroc.core.settings import read_yaml
 from zeroc.domains.grid.regions import grid_field
-from zeroc.settings import read_yaml
 
 STORED = ROOT / "tests/fixtures/format1"
 

@@ -8,11 +8,11 @@ from PIL import Image, ImageDraw
 from safetensors.torch import load_file
 
 import zeroc
-from zeroc.domains.grid.generators.novelties import Novelties
-from zeroc.files import WEIGHTS
+from zeroc.core.files import WEIGHTS
+from zeroc.data.grids.novelties import Novelties
 from zeroc.io.export import export
 from zeroc.training.teaching.examples import read_examples
-from zeroc.training.teaching.learn import learn
+from zeroc.training.teaching.teacher import learn
 
 EXAMPLES = ROOT / "docs/examples"
 

@@ -8,12 +8,12 @@ from drawings import LETTERS
 from safetensors.torch import load_file
 
 import zeroc
-from zeroc.evaluation.metrics import iou
+from zeroc.experiments.metrics import iou
 from zeroc.io.recipes import read_data_recipe
+from zeroc.legacy.objective import contrast
 from zeroc.training import calibration
 from zeroc.training.batches import Batch
 from zeroc.training.module import EnergyTraining, objective_of
-from zeroc.training.objective import contrast
 from zeroc.training.recipe import Recipe, Weights, read_recipe
 from zeroc.training.run import CHECKPOINT, train
 

@@ -12,9 +12,9 @@ from drawings import LETTERS, grid
 from PIL import Image, ImageDraw
 
 import zeroc
-from zeroc.errors import hint
-from zeroc.evaluation.metrics import BOUND, summarise
-from zeroc.evaluation.tables import page
+from zeroc.core.errors import hint
+from zeroc.experiments.metrics import BOUND, summarise
+from zeroc.experiments.tables import page
 from zeroc.io.recipes import read_data_recipe
 from zeroc.training.teaching.examples import read_examples
 from zeroc.training.teaching.near_misses import near_misses

@@ -7,9 +7,20 @@ imported on first use, so that working with concept files never imports torch.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from zeroc.errors import ConceptError, InputError, ModelError, ProgramError, UsageError, ZeroCError
+from zeroc.core.errors import ConceptError, InputError, ModelError, ProgramError, UsageError, ZeroCError
 
 if TYPE_CHECKING:
+    from zeroc.acquisition.acquirer import Acquisition
+    from zeroc.acquisition.miner import Mined
+    from zeroc.api.acquisition import acquire
+    from zeroc.api.composition import compose
+    from zeroc.api.concepts import diff, load_concept, save_concept
+    from zeroc.api.detection import classify, classify_all, detect, detect_all
+    from zeroc.api.mining import mine
+    from zeroc.api.questions import ask, ask_all, evaluate
+    from zeroc.api.scenes import load_parts, scene
+    from zeroc.api.training import learn, train
+    from zeroc.concepts.concept import Concept
     from zeroc.core.domain import Domain
     from zeroc.core.examples import Example, Generator, TruePart
     from zeroc.core.field import Field
@@ -19,22 +30,11 @@ if TYPE_CHECKING:
     from zeroc.core.proposer import Candidate, Components, Proposer
     from zeroc.core.scene import Scene
     from zeroc.figures.api import draw
-    from zeroc.graphs.api import diff, load_concept, save_concept
-    from zeroc.graphs.concept import Concept
     from zeroc.io.image import Failure
     from zeroc.io.models import load_model
-    from zeroc.reasoning.answers import Answer
-    from zeroc.reasoning.llm import LanguageModel
-    from zeroc.search.acquisition import Acquisition
-    from zeroc.search.mining import Mined
-    from zeroc.search.results import Classification, Detection, Instance
-    from zeroc.tasks.acquiring import acquire
-    from zeroc.tasks.asking import ask, ask_all, evaluate
-    from zeroc.tasks.composing import compose
-    from zeroc.tasks.detecting import classify, classify_all, detect, detect_all
-    from zeroc.tasks.learning import learn, train
-    from zeroc.tasks.mining import mine
-    from zeroc.tasks.scenes import load_parts, scene
+    from zeroc.match.results import Classification, Detection, Instance
+    from zeroc.questions.answers import Answer
+    from zeroc.questions.llm import LanguageModel
 
 __version__ = "0.1.0"
 __all__ = [
@@ -96,22 +96,22 @@ _HOMES = {
     "core.proposer": ("Candidate", "Components", "Proposer"),
     "core.scene": ("Scene",),
     "figures.api": ("draw",),
-    "graphs.api": ("diff", "load_concept", "save_concept"),
-    "graphs.concept": ("Concept",),
+    "api.concepts": ("diff", "load_concept", "save_concept"),
+    "concepts.concept": ("Concept",),
     "io.image": ("Failure",),
     "io.models": ("load_model",),
-    "reasoning.answers": ("Answer",),
-    "reasoning.llm": ("LanguageModel",),
-    "search.acquisition": ("Acquisition",),
-    "search.mining": ("Mined",),
-    "search.results": ("Classification", "Detection", "Instance"),
-    "tasks.acquiring": ("acquire",),
-    "tasks.asking": ("ask", "ask_all", "evaluate"),
-    "tasks.composing": ("compose",),
-    "tasks.detecting": ("classify", "classify_all", "detect", "detect_all"),
-    "tasks.learning": ("learn", "train"),
-    "tasks.mining": ("mine",),
-    "tasks.scenes": ("load_parts", "scene"),
+    "questions.answers": ("Answer",),
+    "questions.llm": ("LanguageModel",),
+    "acquisition.acquirer": ("Acquisition",),
+    "acquisition.miner": ("Mined",),
+    "match.results": ("Classification", "Detection", "Instance"),
+    "api.acquisition": ("acquire",),
+    "api.questions": ("ask", "ask_all", "evaluate"),
+    "api.composition": ("compose",),
+    "api.detection": ("classify", "classify_all", "detect", "detect_all"),
+    "api.training": ("learn", "train"),
+    "api.mining": ("mine",),
+    "api.scenes": ("load_parts", "scene"),
 }
 
 

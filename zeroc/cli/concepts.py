@@ -9,8 +9,8 @@ from typer import Argument, Exit, Option
 from zeroc.cli.options import ConceptName, Force, Json, Libraries
 from zeroc.cli.output import complain, table
 from zeroc.cli.sources import sources
-from zeroc.errors import ConceptError
-from zeroc.outputs import claim_files, refuse_overwrite
+from zeroc.core.errors import ConceptError
+from zeroc.io.outputs import claim_files, refuse_overwrite
 
 
 def check(
@@ -19,8 +19,8 @@ def check(
     library: Libraries = None,
 ) -> None:
     """Validate concept files, and say which models can use them."""
-    from zeroc.graphs.library import Library
-    from zeroc.graphs.resolver import Resolver
+    from zeroc.concepts.library import Library
+    from zeroc.concepts.resolver import Resolver
     from zeroc.io.manifests import model_names, read_vocabulary
 
     shelf = Library(library or ())
@@ -59,8 +59,8 @@ def show(
     force: Force = False,
 ) -> None:
     """Print a concept, draw it, or convert it."""
-    from zeroc.graphs.api import load_concept, save_concept
-    from zeroc.graphs.formats import SUFFIXES, to_yaml
+    from zeroc.api.concepts import load_concept, save_concept
+    from zeroc.concepts.formats import SUFFIXES, to_yaml
 
     loaded = load_concept(concept, library=library or ())
     if output is None:
@@ -71,9 +71,9 @@ def show(
     if node_link or output.suffix.lower() in (*SUFFIXES, ".dot"):
         save_concept(loaded, output, node_link=node_link)
     else:
+        from zeroc.concepts.library import Library
         from zeroc.figures.api import concept_figure
         from zeroc.figures.panels import save
-        from zeroc.graphs.library import Library
 
         save(concept_figure(loaded, Library(library or ())), output)
 
@@ -83,7 +83,7 @@ def list_(
     library: Libraries = None,
 ) -> None:
     """List the concepts of the library, or the shipped models."""
-    from zeroc.graphs.library import Library
+    from zeroc.concepts.library import Library
     from zeroc.io.manifests import computed_words, model_names, read_domain, read_vocabulary
 
     rows: list[tuple[object, ...]] = []
@@ -112,9 +112,9 @@ def diff(
     as_json: Json = False,
 ) -> None:
     """Compare two concepts: isomorphism, edit distance, and the edits from A to B."""
-    from zeroc.graphs import api
+    from zeroc.api import concepts
 
-    found = api.diff(first, second, library=library or ())
+    found = concepts.diff(first, second, library=library or ())
     if not found.exact:
         complain("warning", "the search ran out of time, so the distance is an upper bound")
     if as_json:

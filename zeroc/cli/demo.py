@@ -6,8 +6,8 @@ from pathlib import Path
 from zeroc.cli.jobs import DETECTION_COLUMNS, detection_row
 from zeroc.cli.options import Device, Folder, Force
 from zeroc.cli.output import table
-from zeroc.files import LIBRARY, whole_file, write_text
-from zeroc.outputs import claim_folder
+from zeroc.core.files import LIBRARY, whole_file, write_text
+from zeroc.io.outputs import claim_folder
 
 #: Two generated pictures, which are shipped so that the demo needs no renderer. docs/demo.py makes them.
 SAMPLES = Path(__file__).parent.parent / "samples"
@@ -22,7 +22,7 @@ _GRIDS = (("Eshape", "Eshape"), ("RectE2a", "RectE2a"), ("Tshape", "Hshape"))
 
 
 def _write_inputs(folder: Path) -> None:
-    from zeroc.domains.grid.generators.figures import Figures
+    from zeroc.data.grids.figures import Figures
 
     for source in (LIBRARY / "Ladder.yaml", SAMPLES / "drawing.png", SAMPLES / "scene.png"):
         with whole_file(folder / source.name) as scratch:

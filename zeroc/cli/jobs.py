@@ -24,7 +24,7 @@ from zeroc.cli.options import (
 )
 from zeroc.cli.output import Page, complain, report
 from zeroc.cli.sources import model_or_parts, sources
-from zeroc.outputs import claim_files
+from zeroc.io.outputs import claim_files
 
 if TYPE_CHECKING:
     from zeroc import Classification, Detection
@@ -74,7 +74,7 @@ def detect(
     scheduler: Scheduler = None,
 ) -> None:
     """Find every instance of a concept."""
-    from zeroc.tasks.detecting import detect_all
+    from zeroc.api.detection import detect_all
 
     claim_files([figure, page, coco], sources(inputs, [concept], library, model, [parts, annotations]))
     results = detect_all(
@@ -118,7 +118,7 @@ def classify(
     scheduler: Scheduler = None,
 ) -> None:
     """Pick the concept that explains each image best."""
-    from zeroc.tasks.detecting import classify_all, names
+    from zeroc.api.detection import classify_all, names
 
     def row(result: "Classification") -> tuple[object, ...]:
         return (

@@ -16,10 +16,10 @@ from typing import Annotated, Any
 import typer
 
 import zeroc
-from zeroc.cli import acquiring, asking, concepts, demo, jobs, workshop
+from zeroc.cli import acquisition, concepts, demo, jobs, questions, workshop
 from zeroc.cli.options import Plugins
 from zeroc.cli.output import complain
-from zeroc.errors import first_line
+from zeroc.core.errors import first_line
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -54,7 +54,7 @@ def _with_plugins(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _load_plugins(paths: list[Path]) -> None:
-    from zeroc import plugins
+    from zeroc.core import plugins
 
     plugins.load(paths)
 
@@ -67,9 +67,9 @@ for command in (
     concepts.diff,
     jobs.detect,
     jobs.classify,
-    acquiring.acquire,
-    acquiring.mine,
-    asking.ask,
+    acquisition.acquire,
+    acquisition.mine,
+    questions.ask,
     workshop.data,
     workshop.train,
     workshop.learn,

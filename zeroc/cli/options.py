@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from zeroc.files import LIBRARY, WEIGHTS
+from zeroc.core.files import LIBRARY, WEIGHTS
 
 
 def _concepts(incomplete: str) -> list[str]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from zeroc.errors import UsageError, ZeroCError
+from zeroc.core.errors import UsageError, ZeroCError
 
 
 def sources(
@@ -16,12 +16,12 @@ def sources(
     others: Iterable[str | Path | None] = (),
 ) -> Iterator[str | Path | None]:
     """Yield them one by one. Nothing is looked up until the first is asked for."""
-    from zeroc import plugins
-    from zeroc.graphs.library import Library
+    from zeroc.concepts.library import Library
+    from zeroc.core import plugins
 
     yield from (*others, *plugins.active().files)
     if images:
-        from zeroc.io.reading import input_files
+        from zeroc.io.inputs import input_files
 
         yield from input_files(images)
     for concept in concepts:
@@ -39,6 +39,6 @@ def model_or_parts(model: str | None, parts: Path | None, annotations: Path | No
         return model or "grid"
     if model not in (None, "grid"):
         raise UsageError("--parts takes the place of a model; leave out --model")
-    from zeroc.tasks.scenes import load_parts
+    from zeroc.api.scenes import load_parts
 
     return load_parts(parts, annotations)

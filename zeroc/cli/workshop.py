@@ -8,8 +8,8 @@ from typer import Argument, Option
 from zeroc.cli.options import BackgroundText, Device, Folder, Force, Jobs, Libraries, ReportPath, Scheduler, Seed
 from zeroc.cli.output import complain, progress, table
 from zeroc.cli.sources import sources
-from zeroc.files import write_text
-from zeroc.outputs import DATA_FILES, MODEL_FILES, claim_files, claim_folder, refuse_overwrite
+from zeroc.core.files import write_text
+from zeroc.io.outputs import DATA_FILES, MODEL_FILES, claim_files, claim_folder, refuse_overwrite
 
 
 def data(
@@ -78,7 +78,7 @@ def learn(
 ) -> None:
     """Add a primitive or a relation to a model, from 5 to 20 example masks."""
     claim_folder(output, MODEL_FILES, force)
-    from zeroc.tasks.learning import learn
+    from zeroc.api.training import learn
 
     report = learn(
         name,
@@ -114,9 +114,9 @@ def experiment(
     scheduler: Scheduler = None,
 ) -> None:
     """Run an experiment. Run again with the same config and folder, it resumes."""
-    from zeroc.evaluation.runner import run_experiment
-    from zeroc.evaluation.tables import tables, unmarked
-    from zeroc.workers import Workers
+    from zeroc.core.workers import Workers
+    from zeroc.experiments.runner import run_experiment
+    from zeroc.experiments.tables import tables, unmarked
 
     workers = Workers(jobs, scheduler)
     results = run_experiment(
@@ -148,9 +148,9 @@ def benchmark(
     force: Force = False,
 ) -> None:
     """Measure the time and peak memory of each job, how they grow, and whole commands."""
-    from zeroc.evaluation import benchmark
-    from zeroc.evaluation.hardware import hardware
-    from zeroc.evaluation.tables import markdown
+    from zeroc.experiments import benchmark
+    from zeroc.experiments.hardware import hardware
+    from zeroc.experiments.tables import markdown
 
     if output:
         refuse_overwrite(output, force)

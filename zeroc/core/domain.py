@@ -8,12 +8,12 @@ import numpy as np
 
 from zeroc.core.cells import Cells
 from zeroc.core.predicate import Predicate
-from zeroc.settings import Settings
+from zeroc.core.settings import Settings
 
 if TYPE_CHECKING:
-    from zeroc.core.computed import Computed
     from zeroc.core.examples import Example, TeachingPlan
     from zeroc.core.field import Field
+    from zeroc.core.formulas import Computed
     from zeroc.core.proposer import Guess
 
 NO_BACKGROUND: Final = "none"

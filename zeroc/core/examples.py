@@ -8,10 +8,10 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from zeroc.core.domain import Domain
+from zeroc.core.errors import UsageError
 from zeroc.core.field import Field
 from zeroc.core.predicate import Predicate, by_key
-from zeroc.errors import UsageError
-from zeroc.settings import Settings
+from zeroc.core.settings import Settings
 
 
 @dataclass(frozen=True)

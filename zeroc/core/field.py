@@ -11,7 +11,7 @@ import numpy as np
 
 from zeroc.core.cells import Cells, CornerCells, Sets
 from zeroc.core.domain import Ground, Image
-from zeroc.errors import UsageError
+from zeroc.core.errors import UsageError
 
 T = TypeVar("T")
 

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 from scipy.special import logit
 
+from zeroc.core.errors import ModelError, UsageError, first_line
+from zeroc.core.names import check_new_name, verb_forms
 from zeroc.core.predicate import CHANGES, Predicate
-from zeroc.errors import ModelError, UsageError, first_line
-from zeroc.names import check_new_name, verb_forms
 
 if TYPE_CHECKING:
     from zeroc.core.parts import Part

@@ -4,14 +4,14 @@ import copy
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Self
 
-from zeroc.core.computed import Computed
 from zeroc.core.domain import Domain
+from zeroc.core.errors import UsageError
 from zeroc.core.field import Field
+from zeroc.core.formulas import Computed
+from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, Scorer, Vocabulary, by_key
 from zeroc.core.proposer import Candidate, Proposer
 from zeroc.core.scene import Scene
-from zeroc.errors import UsageError
-from zeroc.names import key
 
 
 def _scored(predicates: Iterable[Any]) -> tuple[Predicate, ...]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from zeroc.errors import UsageError
-from zeroc.names import key
+from zeroc.core.errors import UsageError
+from zeroc.core.names import key
 
 if TYPE_CHECKING:
     from zeroc.core.scene import Scene

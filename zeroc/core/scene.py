@@ -9,15 +9,15 @@ import numpy as np
 from scipy.special import expit
 
 from zeroc.core.cells import Sets
-from zeroc.core.computed import Formula, Superlative, certainly
+from zeroc.core.errors import UsageError, hint
 from zeroc.core.field import Field
+from zeroc.core.formulas import Formula, Superlative, certainly
 from zeroc.core.functions import is_tensor
+from zeroc.core.names import key
 from zeroc.core.parts import Part
 from zeroc.core.predicate import Predicate, Word
 from zeroc.core.proposer import CERTAIN, Candidate
 from zeroc.core.tables import DENSE, FAILED, HOLDS, MISSING, UNKNOWN, T, Tables, energy_of, plain
-from zeroc.errors import UsageError, hint
-from zeroc.names import key
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -77,7 +77,7 @@ class Scene:
         between boxes are computed. ``kinds`` names further kinds that concepts may ask for, of which
         this scene has none. ``image`` is for figures and for predicates that read it.
         """
-        from zeroc.tasks.scenes import from_parts  # The words for boxes are no business of the core.
+        from zeroc.api.scenes import from_parts  # The words for boxes are no business of the core.
 
         return from_parts(parts, shape, scores or {}, kinds, image)
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from zeroc.core.cells import Sets
 from zeroc.core.functions import is_tensor
+from zeroc.core.names import key
 from zeroc.core.predicate import Word
 from zeroc.core.progress import note
-from zeroc.names import key
 
 if TYPE_CHECKING:
     from zeroc.core.scene import Scene

@@ -10,7 +10,7 @@ from zeroc.core.cells import Cells, Sets
 from zeroc.core.domain import Background, Domain, Image
 from zeroc.core.examples import AskedPicture, Example, TeachingPlan
 from zeroc.core.field import Field
-from zeroc.domains.collages import Collages
+from zeroc.data.collages import Collages
 from zeroc.domains.pictures import resample
 
 #: The pixels along the side of a tile.

@@ -18,7 +18,7 @@ _SMALL = 40
 BATCH = "batch"
 
 
-class Batch:
+class SceneBatch:
     """The candidates of some scenes that were read together. The first scene to need a table has them all scored.
 
     Each field keeps it in its ``memo``. It refers to no scene or field, so that a dropped scene is freed at once.

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING, Union
 
-from zeroc.errors import ModelError, UsageError
+from zeroc.core.errors import ModelError, UsageError
 
 if TYPE_CHECKING:
     import torch

@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 import torch
 
-from zeroc.errors import ModelError, first_line
+from zeroc.core.errors import ModelError, first_line
 
 #: The source that gives each name a vector with no meaning, for the ablation without word vectors.
 RANDOM = "random"

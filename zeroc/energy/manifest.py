@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from zeroc.core.predicate import Predicate
-from zeroc.settings import Settings
+from zeroc.core.settings import Settings
 
 if TYPE_CHECKING:
     import numpy as np

@@ -14,8 +14,8 @@ from zeroc.core.predicate import Predicate
 from zeroc.energy.completion import Completion
 from zeroc.energy.encoder import Encoder
 from zeroc.energy.manifest import Manifest
-from zeroc.energy.reader import Reader
-from zeroc.energy.taught import GROUPS
+from zeroc.energy.pair_features import GROUPS
+from zeroc.energy.reader import WordReader
 
 
 class Energies(NamedTuple):
@@ -51,7 +51,7 @@ class Networks(nn.Module):
         sizes = manifest.architecture
         self.proposer = Completion(len(self.primitives), sizes.width) if sizes.smooth and sizes.proposer else None
         self.finder = manifest.domain.finder()
-        self.reader = Reader(manifest.read_words, manifest.lexicon) if manifest.lexicon else None
+        self.reader = WordReader(manifest.read_words, manifest.lexicon) if manifest.lexicon else None
         self.taught = nn.ModuleList(
             networks_of(manifest.of_taught(word.name)) if word.proposes else nn.Linear(sum(GROUPS.values()), 1)
             for word in manifest.taught_words
@@ -104,8 +104,8 @@ class Networks(nn.Module):
 def networks_of(manifest: Manifest) -> Networks:
     """Make the networks that a manifest describes, with random weights."""
     from zeroc.energy.curves.networks import CurveNetworks  # All three build on this module.
-    from zeroc.energy.rounded import RoundedNetworks
-    from zeroc.energy.smooth import SmoothNetworks
+    from zeroc.energy.lattice import SmoothNetworks
+    from zeroc.legacy.networks import RoundedNetworks
 
     if manifest.domain.curves:
         return CurveNetworks(manifest)

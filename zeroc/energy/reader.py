@@ -44,7 +44,7 @@ def look_at(picture: Tensor, masks: Tensor, jitter: Tensor | None = None) -> tup
     return crops, torch.cat(place, 1)
 
 
-class Reader(nn.Module):
+class WordReader(nn.Module):
     """logit(word, objects) = f(objects) . g(word vector). A word that was never trained gets a score too."""
 
     def __init__(self, words: Sequence[Predicate], lexicon: Lexicon) -> None:

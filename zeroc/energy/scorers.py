@@ -6,6 +6,7 @@ import numpy as np
 from torch import Tensor, nn
 
 from zeroc.core.cells import Cells, Sets
+from zeroc.core.errors import ModelError
 from zeroc.core.field import Field
 from zeroc.core.predicate import Predicate
 from zeroc.core.scene import Scene
@@ -15,10 +16,9 @@ from zeroc.energy.layers import tensor
 from zeroc.energy.lexicon import word_vectors
 from zeroc.energy.manifest import Manifest
 from zeroc.energy.networks import Networks
-from zeroc.energy.proposals import NO_PAIRS
-from zeroc.energy.reader import Reader, look_at
-from zeroc.energy.taught import pair_inputs
-from zeroc.errors import ModelError
+from zeroc.energy.pair_features import pair_inputs
+from zeroc.energy.reader import WordReader, look_at
+from zeroc.propose.chains import NO_PAIRS
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class TaughtScorer:
 class VectorScorer:
     """A word that is read from the picture through its vector. It need not be one that the model was trained on."""
 
-    reader: Reader
+    reader: WordReader
     manifest: Manifest
     word: Predicate
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 
-class Trace(NamedTuple):
+class ChainTrace(NamedTuple):
     """Every chain's energies, and one chain's masks at some steps."""
 
     #: For each mask, the number of the top-level part that it lies in.

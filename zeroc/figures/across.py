@@ -9,7 +9,7 @@ from zeroc.figures.findings import finding
 from zeroc.figures.graph import draw_graph
 from zeroc.figures.outline import outline
 from zeroc.figures.panels import draw_image, draw_parts
-from zeroc.search.results import Detection
+from zeroc.match.results import Detection
 
 
 def across(found: Mapping[str, Detection]) -> Figure:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from zeroc.figures.panels import draw_image
-from zeroc.reasoning.answers import Answer
+from zeroc.questions.answers import Answer
 
 _OBJECTS, _STEPS = 14, 12
 

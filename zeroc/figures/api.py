@@ -8,24 +8,24 @@ from typing import TYPE_CHECKING, cast
 
 from matplotlib.figure import Figure, SubFigure
 
-from zeroc.errors import UsageError
+from zeroc.api.concepts import load_concept
+from zeroc.concepts.concept import Concept
+from zeroc.concepts.library import Library
+from zeroc.core.errors import UsageError
+from zeroc.core.files import as_path
 from zeroc.figures.chain import draw_trace
 from zeroc.figures.diagram import diagram
 from zeroc.figures.findings import Finding, Graphed, finding
 from zeroc.figures.graph import draw_graph, inches
 from zeroc.figures.outline import outline
 from zeroc.figures.panels import draw_image, draw_parts, save
-from zeroc.files import as_path
-from zeroc.graphs.api import load_concept
-from zeroc.graphs.concept import Concept
-from zeroc.graphs.library import Library
 from zeroc.io.image import Failure
-from zeroc.outputs import refuse_inputs
-from zeroc.search.results import Result
+from zeroc.io.outputs import refuse_inputs
+from zeroc.match.results import Result
 
 if TYPE_CHECKING:
-    from zeroc.energy.composed import Sample
-    from zeroc.reasoning.answers import Answer
+    from zeroc.match.composed import Sample
+    from zeroc.questions.answers import Answer
 
 
 #: In inches: the width of an image's panel, the least height of a row, and the room for a title.

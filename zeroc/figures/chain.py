@@ -4,11 +4,11 @@ import numpy as np
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure, SubFigure
 
-from zeroc.energy.trace import Trace
+from zeroc.energy.trace import ChainTrace
 from zeroc.figures.diagram import part_colour
 
 
-def draw_trace(row: Figure | SubFigure, trace: Trace) -> None:
+def draw_trace(row: Figure | SubFigure, trace: ChainTrace) -> None:
     """Fill a row. Each part has its node's colour, as strong as its mask is; foreground that is off is grey."""
     *panels, plot = row.subplots(1, len(trace.steps) + 1, width_ratios=[1] * len(trace.steps) + [2])
     colours = np.array([to_rgb(part_colour(number)) for number in trace.colours])

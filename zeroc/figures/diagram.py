@@ -14,7 +14,7 @@ from PIL import ImageFont
 
 from zeroc.core.tables import HOLDS
 from zeroc.figures.layout import Boxes
-from zeroc.figures.outline import Node, Outline, Said
+from zeroc.figures.outline import Caption, Node, Outline
 from zeroc.io.image import ARC_PALETTE
 
 PART_COLOURS = (
@@ -63,7 +63,7 @@ class Diagram(NamedTuple):
     marks: list[Box | Arrow | Label]
 
 
-class _Placed(NamedTuple):
+class _Arrangement(NamedTuple):
     boxes: Boxes
     at: np.ndarray
     labels: np.ndarray
@@ -80,13 +80,13 @@ def _font() -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf"), 100)
 
 
-def _lines(words: Sequence[Said], energies: Sequence[float | None], name: str = "") -> list[str]:
+def _lines(words: Sequence[Caption], energies: Sequence[float | None], name: str = "") -> list[str]:
     scores = ("" if each is None else f" {math.exp(-each):.2f}" for each in energies)
     texts = [name, *(word.text + score for word, score in zip(words, scores, strict=True))]
     return [line for text in texts for line in textwrap.wrap(text, _WRAP)]
 
 
-def _half(words: Sequence[Said], scored: bool, name: str = "") -> np.ndarray:
+def _half(words: Sequence[Caption], scored: bool, name: str = "") -> np.ndarray:
     """Measure some words with a score each, whatever that will be. Small type is set a little wide."""
     lines = _lines(words, [0.0 if scored else None] * len(words), name) or [""]
     return np.array([max(map(_font().getlength, lines)) * 1.07 * FONT / 100, LEADING * len(lines)]) / 2
@@ -101,7 +101,7 @@ def _half_node(node: Node, scored: bool) -> np.ndarray:
 
 
 @lru_cache(maxsize=256)
-def _placed(outline: Outline, scored: bool) -> _Placed:
+def _placed(outline: Outline, scored: bool) -> _Arrangement:
     boxes = Boxes(
         np.array([_half_node(node, scored) for node in outline.nodes]),
         np.array([tie.ends for tie in outline.ties], int).reshape(-1, 2),
@@ -110,10 +110,10 @@ def _placed(outline: Outline, scored: bool) -> _Placed:
     at, labels = boxes.placed()
     centres, half = np.vstack([at, labels]), np.vstack([boxes.half, boxes.labels])
     low, high = (centres - half).min(0) - _PAD, (centres + half).max(0) + _PAD
-    return _Placed(boxes, at - low, labels - low, high - low)
+    return _Arrangement(boxes, at - low, labels - low, high - low)
 
 
-def _told(words: Sequence[Said], terms: Mapping[str, float], name: str = "") -> tuple[list[str], bool]:
+def _told(words: Sequence[Caption], terms: Mapping[str, float], name: str = "") -> tuple[list[str], bool]:
     """Return the lines of some words with their scores, and whether one fails."""
     energies = [word.energy(terms) for word in words]
     # A sub-concept's score is a product, so only its own terms can fail.

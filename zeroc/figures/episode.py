@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from zeroc.concepts.concept import Concept
 from zeroc.figures.diagram import diagram
 from zeroc.figures.graph import draw_graph
 from zeroc.figures.outline import outline
 from zeroc.figures.panels import draw_image, draw_parts, save
-from zeroc.graphs.concept import Concept
-from zeroc.search.results import Detection
+from zeroc.match.results import Detection
 
 _WRONG = "#d62728"
 

@@ -3,10 +3,10 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from zeroc.acquisition.acquirer import Acquisition
 from zeroc.figures.diagram import Diagram, diagram
 from zeroc.figures.outline import outline
-from zeroc.search.acquisition import Acquisition
-from zeroc.search.results import Classification, Detection, Instance
+from zeroc.match.results import Classification, Detection, Instance
 
 Graphed = Detection | Classification | Acquisition
 _outline_of_plan = lru_cache(maxsize=64)(outline)

@@ -5,20 +5,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from zeroc import registry
+from zeroc.concepts.concept import Concept, Edge
+from zeroc.concepts.formats import is_file_name
+from zeroc.concepts.library import Library
+from zeroc.concepts.plan import MEMBER, Plan
+from zeroc.core import registry
+from zeroc.core.errors import ConceptError
+from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, Word, by_key
-from zeroc.errors import ConceptError
-from zeroc.graphs.concept import Concept, Edge
-from zeroc.graphs.formats import is_file_name
-from zeroc.graphs.library import Library
-from zeroc.graphs.plan import MEMBER, Plan
-from zeroc.names import key
 
 #: Sub-concepts are opened, a level at a time, while that shows no more parts than this.
 _MOST, _LEVELS = 24, 4
 
 
-class Said(NamedTuple):
+class Caption(NamedTuple):
     """A word as it is shown, and the labels that its term may have."""
 
     text: str
@@ -36,7 +36,7 @@ class Node(NamedTuple):
     """A part."""
 
     name: str
-    words: tuple[Said, ...]
+    words: tuple[Caption, ...]
     counted: bool
     inner: "Outline | None"
 
@@ -45,7 +45,7 @@ class Tie(NamedTuple):
     """All the relations between two parts, by their numbers; and at which of its ends it has an arrowhead."""
 
     ends: tuple[int, int]
-    words: tuple[Said, ...]
+    words: tuple[Caption, ...]
     heads: tuple[bool, bool]
     negated: bool
 
@@ -102,7 +102,7 @@ def _tie(edges: list[Edge], names: list[str], prefix: str, known: Mapping[str, P
     back, forth = (any(directed(word) and b == end for _, word, b in edges) for end in (lead.first, lead.second))
     # Where arrows run both ways, each word names its subject.
     words = tuple(
-        Said(f"{a} {word}" if back and directed(word) else str(word), (f"{word}({prefix}{a}, {prefix}{b})",))
+        Caption(f"{a} {word}" if back and directed(word) else str(word), (f"{word}({prefix}{a}, {prefix}{b})",))
         for a, word, b in edges
     )
     ends = (names.index(lead.first), names.index(lead.second))
@@ -115,10 +115,10 @@ def _outline(subject: Concept | Plan, library: Library, prefix: str, levels: int
     for part, own in concept.parts.items():
         name, count = prefix + part, concept.counts.get(part)
         said = [
-            Said(str(word), tuple(f"{each}({name})" for each in (word, *word.options)), f"({name}." * (not number))
+            Caption(str(word), tuple(f"{each}({name})" for each in (word, *word.options)), f"({name}." * (not number))
             for number, word in enumerate(own)
         ]
-        said += [Said(f"count {count}", (f"count {count}({name})",))] if count else []
+        said += [Caption(f"count {count}", (f"count {count}({name})",))] if count else []
         opened = _outline(inner[part], library, f"{name}.", levels - 1) if levels and part in inner else None
         nodes.append(Node(part, tuple(said), bool(count), opened))
     for edge in concept.relations:

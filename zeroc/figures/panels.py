@@ -11,12 +11,12 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from zeroc.core.errors import UsageError
+from zeroc.core.files import whole_file
 from zeroc.core.parts import Part
-from zeroc.errors import UsageError
 from zeroc.figures.diagram import part_colour
-from zeroc.files import whole_file
 from zeroc.io.image import ARC_PALETTE
-from zeroc.search.results import Instance
+from zeroc.match.results import Instance
 
 
 def _show(axes: Axes, colours: np.ndarray, ruled: bool, title: str) -> None:

@@ -8,17 +8,17 @@ from pathlib import Path
 from string import Template
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from zeroc.errors import UsageError
+from zeroc.core.errors import UsageError
+from zeroc.core.files import write_text
 from zeroc.figures import svg
 from zeroc.figures.diagram import part_colour
 from zeroc.figures.findings import Graphed, finding
 from zeroc.figures.panels import boxes_of, colours_of, painted
-from zeroc.files import write_text
 from zeroc.io.image import Failure
-from zeroc.search.results import Classification, Detection, Result
+from zeroc.match.results import Classification, Detection, Result
 
 if TYPE_CHECKING:
-    from zeroc.reasoning.answers import Answer
+    from zeroc.questions.answers import Answer
 
 #: An answer's picture numbers at most this many objects.
 _NUMBERED = 40

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
+from zeroc.acquisition.miner import Mined, Use
+from zeroc.concepts.formats import in_a_line
 from zeroc.figures.panels import draw_image
-from zeroc.graphs.formats import in_a_line
-from zeroc.search.mining import Mined, Use
 
 
 def _cropped(use: Use) -> np.ndarray:

@@ -13,9 +13,9 @@ import numpy as np
 from pycocotools import mask as runs
 from scipy import ndimage
 
-from zeroc.errors import InputError, UsageError, some_of
-from zeroc.files import read_json
-from zeroc.names import check_new_name, key
+from zeroc.core.errors import InputError, UsageError, some_of
+from zeroc.core.files import read_json
+from zeroc.core.names import check_new_name, key
 
 #: How annotation tools spell the value of a tick box, or of a field that was left empty.
 _TICKS = {"true": True, "false": False, "": None}

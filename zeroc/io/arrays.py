@@ -10,7 +10,7 @@ from typing import IO
 import numpy as np
 from numpy.lib import format as npy
 
-from zeroc.errors import InputError, first_line
+from zeroc.core.errors import InputError, first_line
 from zeroc.io.image import Failure, Numbers, Read, check_pixels
 from zeroc.io.meaning import FLAT
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from zeroc import __version__
 from zeroc.core.examples import Example, Generator, TruePart
-from zeroc.files import whole_file
-from zeroc.settings import Settings
+from zeroc.core.files import whole_file
+from zeroc.core.settings import Settings
 
 #: The environment variable that names the folder. Without it nothing is kept.
 CACHE = "ZEROC_CACHE"

@@ -9,12 +9,12 @@ import numpy as np
 from pycocotools.mask import encode
 from scipy import ndimage
 
+from zeroc.core.errors import InputError
 from zeroc.core.examples import Example
-from zeroc.errors import InputError
-from zeroc.files import read_json, write_text
+from zeroc.core.files import read_json, write_text
 from zeroc.io.annotations import Coco
 from zeroc.io.image import Failure
-from zeroc.search.results import Detection, Instance
+from zeroc.match.results import Detection, Instance
 
 
 def run_lengths(mask: np.ndarray) -> str:

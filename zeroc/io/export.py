@@ -9,10 +9,10 @@ import numpy as np
 from PIL import Image
 
 from zeroc.core.examples import Example, Generator
-from zeroc.files import write_text
+from zeroc.core.files import write_text
+from zeroc.core.settings import to_yaml
 from zeroc.io.coco import CocoWriter
-from zeroc.outputs import DATA_FILES, whole_folder
-from zeroc.settings import to_yaml
+from zeroc.io.outputs import DATA_FILES, whole_folder
 
 
 def _record(example: Example) -> dict[str, Any]:

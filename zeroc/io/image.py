@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from zeroc.core.domain import Image
-from zeroc.errors import InputError
+from zeroc.core.errors import InputError
 
 MAX_SIDE = 256
 _DIGITS = re.compile(r" *-?[0-9]+(\.0*)? *")

@@ -11,15 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from zeroc import plugins, registry
+from zeroc.core import plugins, registry
+from zeroc.core.errors import ModelError, UsageError, first_line, hint
+from zeroc.core.files import WEIGHTS, decode
+from zeroc.core.names import key
 from zeroc.core.predicate import Vocabulary, by_key
+from zeroc.core.settings import validate
 from zeroc.energy.manifest import Manifest
-from zeroc.errors import ModelError, UsageError, first_line, hint
-from zeroc.files import WEIGHTS, decode
-from zeroc.io import format1
-from zeroc.io.format1 import StoredModel
-from zeroc.names import key
-from zeroc.settings import validate
+from zeroc.io.stored import FORMATS, StoredModel
 
 if TYPE_CHECKING:
     from zeroc.core.domain import Domain
@@ -75,7 +74,7 @@ def _stored(model: str | Path) -> tuple[Path, StoredModel]:
 @lru_cache(maxsize=16)
 def _parsed(path: Path, content: bytes) -> StoredModel:
     document = json.loads(decode(content))
-    if isinstance(document, dict) and document.get("format") not in format1.FORMATS:
+    if isinstance(document, dict) and document.get("format") not in FORMATS:
         raise ModelError(f"{path}: format {document.get('format')}, but this release reads formats 1 and 2")
     return validate(StoredModel, document, path)
 

@@ -10,14 +10,14 @@ import numpy as np
 from scipy import ndimage
 
 from zeroc.core.domain import NO_BACKGROUND, Domain, Image
+from zeroc.core.errors import InputError, UsageError, first_line
 from zeroc.core.field import Field
+from zeroc.core.files import decode
 from zeroc.core.functions import is_tensor
 from zeroc.core.scene import Scene
-from zeroc.errors import InputError, UsageError, first_line
-from zeroc.files import decode
 from zeroc.io.image import Failure
+from zeroc.io.inputs import read_stored
 from zeroc.io.meaning import LABELS
-from zeroc.io.reading import read_stored
 
 
 def read_mask(mask: Any) -> np.ndarray:

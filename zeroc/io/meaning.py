@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from zeroc.core.domain import Image
-from zeroc.errors import InputError
+from zeroc.core.errors import InputError
 from zeroc.io.image import MAX_SIDE, Failure, Numbers, Read, check_pixels, check_side, flatten_alpha
 
 #: A row of this many numbers is a 28 x 28 drawing, as in MNIST and Quick, Draw!

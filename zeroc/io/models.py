@@ -8,10 +8,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from zeroc import plugins, registry
+from zeroc.core import plugins, registry
+from zeroc.core.errors import of_type
 from zeroc.core.model import Model
 from zeroc.energy.devices import DeviceLike, choose_device, device_name
-from zeroc.errors import of_type
 from zeroc.io.manifests import built_model, find_folder, has_no_folder, models_that_know, read_manifest
 
 ModelLike = Model | str | Path
@@ -19,8 +19,8 @@ ModelLike = Model | str | Path
 
 @lru_cache(maxsize=8)
 def _load(folder: Path, device: str, _stamp: Hashable) -> Model:
-    from zeroc.energy.model import LearnedModel
     from zeroc.io.weights import load_networks
+    from zeroc.propose.model import LearnedModel
 
     manifest = read_manifest(folder)
     model = LearnedModel(manifest, load_networks(folder, manifest, choose_device(device)), folder)

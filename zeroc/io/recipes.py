@@ -7,10 +7,10 @@ from typing import Annotated, Any, cast
 
 from pydantic import Discriminator, PlainSerializer, PlainValidator, SerializationInfo, Tag, TypeAdapter
 
-from zeroc import registry
+from zeroc.core import registry
 from zeroc.core.examples import Generator
-from zeroc.files import DATASETS
-from zeroc.settings import locate, read_yaml, validate
+from zeroc.core.files import DATASETS
+from zeroc.core.settings import locate, read_yaml, validate
 
 
 def _find(name: str | Path) -> Path:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from zeroc.errors import InputError
+from zeroc.core.errors import InputError
 from zeroc.io.image import Failure, Numbers, Read
 
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d*)?([eE][+-]?\d+)?|(?i:nan|[+-]?inf)")

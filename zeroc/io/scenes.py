@@ -8,19 +8,19 @@ from typing import Any, cast
 
 from PIL import ImageColor
 
-from zeroc import plugins
+from zeroc.core import plugins
 from zeroc.core.domain import NO_BACKGROUND, Background, BackgroundLike, Image
+from zeroc.core.errors import InputError, UsageError, whole_number
 from zeroc.core.field import Field
 from zeroc.core.model import Model
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
+from zeroc.core.workers import batches
 from zeroc.energy.devices import DeviceLike, device_name
-from zeroc.errors import InputError, UsageError, whole_number
 from zeroc.io.image import Failure
+from zeroc.io.inputs import one_image, only, read_images
 from zeroc.io.manifests import find_folder, has_no_folder, models_that_read, read_domain, read_vocabulary, shipped_names
 from zeroc.io.models import ModelLike, checked_model, load_model
-from zeroc.io.reading import one_image, only, read_images
-from zeroc.workers import batches
 
 #: A batch shares the networks' passes. It closes at this many images, cells or pixels.
 IMAGES, _CELLS, PIXELS = 64, 4000, 8_000_000

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from zeroc.errors import InputError, first_line, hint
+from zeroc.core.errors import InputError, first_line, hint
 from zeroc.io.image import Failure, Numbers, Read, grid_from_rows, noted
 from zeroc.io.tasks import on_one_background
 

@@ -6,11 +6,11 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
+from zeroc.core.errors import ModelError, first_line
+from zeroc.core.files import whole_file, write_text
 from zeroc.energy.manifest import Manifest
 from zeroc.energy.networks import Networks, networks_of
-from zeroc.errors import ModelError, first_line
-from zeroc.files import whole_file, write_text
-from zeroc.io.format1 import StoredModel
+from zeroc.io.stored import StoredModel
 
 WEIGHTS_FILE = "weights.safetensors"
 

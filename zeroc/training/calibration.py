@@ -9,10 +9,10 @@ import torch
 from zeroc.energy.curves.primitives import TEMPERATURE
 from zeroc.energy.manifest import Calibration
 from zeroc.energy.networks import Networks
+from zeroc.legacy.objective import Outcome
 from zeroc.training.batches import VALIDATION, Batch, Dataset
 from zeroc.training.guessed import GuessObjective
 from zeroc.training.module import objective_of
-from zeroc.training.objective import Outcome
 from zeroc.training.recipe import Recipe
 from zeroc.training.regression import logistic
 from zeroc.training.traced import TracedDataset

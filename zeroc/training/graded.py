@@ -15,13 +15,13 @@ from torch.nn import functional as F
 
 from zeroc.core.cells import Sets, spans
 from zeroc.core.predicate import Predicate
+from zeroc.energy.lattice import TRUE_LEVEL, MaskReading, Pairing, SmoothNetworks, Support
 from zeroc.energy.layers import tensor, total
 from zeroc.energy.sampler import langevin
-from zeroc.energy.smooth import TRUE_LEVEL, Pairing, Reading, SmoothNetworks, Support
+from zeroc.legacy.objective import Outcome
 from zeroc.training import pairs
 from zeroc.training.batches import Batch
 from zeroc.training.chains import Chains, anchors
-from zeroc.training.objective import Outcome
 from zeroc.training.proposing import proposer_terms
 from zeroc.training.recipe import Recipe
 
@@ -289,7 +289,7 @@ class GradedObjective:
             "margin": (above - _MARGINS[0]).where(true, _MARGINS[1] - above).relu().mean(),
         }
 
-    def _read_whole(self, paired: pairs.Pairs, features: Tensor) -> tuple[Reading, Pairing]:
+    def _read_whole(self, paired: pairs.Pairs, features: Tensor) -> tuple[MaskReading, Pairing]:
         support = Support.bind(paired.cells, features, paired.sets)
         reading = self.networks.energy.read(support, features.new_ones(len(paired.sets.cell)))
         return reading, Pairing.bind(paired.sets, paired.pairs, features)
@@ -303,7 +303,9 @@ class GradedObjective:
         description, contacts = lent[0][self._tensor(parts)], lent[1]
         odds = 0.1 + contacts.any(1).cpu().numpy()
         contact = contacts[self._tensor(self.rng.choice(len(odds), len(loose.pairs), p=odds / odds.sum()))]
-        reading = Reading(Support.bind(loose.cells, features, loose.sets), 1 + features[:, 0], features, description)
+        reading = MaskReading(
+            Support.bind(loose.cells, features, loose.sets), 1 + features[:, 0], features, description
+        )
         pairing = Pairing.bind(loose.sets, loose.pairs, features)
         return self.networks.in_order(self.networks.energy.relation(reading, pairing, contact)[0])
 

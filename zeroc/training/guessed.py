@@ -15,9 +15,9 @@ from zeroc.core.cells import Cells, Sets
 from zeroc.energy.curves.primitives import TEMPERATURE
 from zeroc.energy.layers import tensor
 from zeroc.energy.networks import Networks
-from zeroc.energy.proposals import NO_PAIRS
 from zeroc.energy.sampler import langevin
-from zeroc.training.objective import Outcome
+from zeroc.legacy.objective import Outcome
+from zeroc.propose.chains import NO_PAIRS
 from zeroc.training.recipe import Recipe
 from zeroc.training.traced import Traced
 

@@ -9,12 +9,12 @@ import pytorch_lightning as pl
 import torch
 from torch import Tensor
 
+from zeroc.core.errors import ModelError, UsageError
 from zeroc.energy.networks import networks_of
-from zeroc.errors import ModelError, UsageError
+from zeroc.legacy.objective import Objective, Outcome
 from zeroc.training.batches import TRAINING, Batch, Dataset
 from zeroc.training.graded import GradedObjective
 from zeroc.training.guessed import GuessObjective
-from zeroc.training.objective import Objective, Outcome
 from zeroc.training.optimizer import MuonAdamW
 from zeroc.training.recipe import Recipe
 from zeroc.training.traced import TracedDataset

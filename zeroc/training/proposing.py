@@ -4,8 +4,8 @@ import numpy as np
 from torch import Tensor
 
 from zeroc.energy.completion import Windows, disagreement
+from zeroc.energy.lattice import SmoothNetworks
 from zeroc.energy.layers import tensor
-from zeroc.energy.smooth import SmoothNetworks
 from zeroc.training.batches import Batch
 from zeroc.training.chains import Chains, anchors
 from zeroc.training.recipe import Recipe

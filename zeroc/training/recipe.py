@@ -19,16 +19,16 @@ from pydantic import (
 )
 
 from zeroc.core.domain import Domain
+from zeroc.core.errors import hint
 from zeroc.core.examples import Questioned
+from zeroc.core.files import WEIGHTS
+from zeroc.core.names import key
 from zeroc.core.predicate import Predicate
+from zeroc.core.settings import Settings, locate, overlaid, read_yaml, validate
 from zeroc.energy.manifest import Architecture, Composing, Lexicon, Manifest, Sampling
-from zeroc.errors import hint
-from zeroc.files import WEIGHTS
-from zeroc.io.format1 import framing_of, read_framing
 from zeroc.io.recipes import DataRecipe, beside, names_files
-from zeroc.names import key
-from zeroc.reasoning.program import OperatorsName
-from zeroc.settings import Settings, locate, overlaid, read_yaml, validate
+from zeroc.io.stored import framing_of, read_framing
+from zeroc.questions.program import OperatorsName
 
 
 class Weights(Settings):
@@ -76,7 +76,7 @@ class Questions(Settings):
     real: RealQuestions | None = None
 
 
-class Finding(Settings):
+class FinderStage(Settings):
     """The first stage of a model whose domain has a finder."""
 
     examples: PositiveInt = 16_000
@@ -127,7 +127,7 @@ class Recipe(Settings):
     leaning: dict[str, float] = {}
     checkpoint_every: PositiveInt = 500
     questions: Questions | None = None
-    finding: Finding | None = None
+    finding: FinderStage | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -137,7 +137,7 @@ class Recipe(Settings):
     @property
     def finder_steps(self) -> int:
         """The steps of the first stage, if the domain has a finder."""
-        return round((self.finding or Finding()).length * self.steps)
+        return round((self.finding or FinderStage()).length * self.steps)
 
     @field_validator("framing", mode="plain")
     @classmethod

@@ -11,24 +11,24 @@ import numpy as np
 import pytorch_lightning as pl
 import torch
 
+from zeroc.core.errors import UsageError, ZeroCError
 from zeroc.core.examples import Questioned
+from zeroc.core.files import write_text
+from zeroc.core.settings import to_yaml
 from zeroc.energy.devices import DeviceLike, choose_device
-from zeroc.energy.model import LearnedModel
-from zeroc.errors import UsageError, ZeroCError
-from zeroc.files import write_text
+from zeroc.io.outputs import MODEL_FILES, UNFINISHED, own_entries, whole_folder
 from zeroc.io.weights import save_model
-from zeroc.outputs import MODEL_FILES, UNFINISHED, own_entries, whole_folder
-from zeroc.settings import to_yaml
-from zeroc.training.answering import AnswerTraining
+from zeroc.propose.model import LearnedModel
+from zeroc.training.answers import AnswerTraining
 from zeroc.training.batches import VALIDATION, Dataset
 from zeroc.training.calibration import calibrate
-from zeroc.training.finding import FinderTraining
-from zeroc.training.fitting import fit
+from zeroc.training.finder import FinderTraining
 from zeroc.training.module import EnergyTraining, training_of
-from zeroc.training.preparing import set_vectors, start_from_base, take_from_base
 from zeroc.training.progress import Progress
 from zeroc.training.quality import Quality, qualities
 from zeroc.training.recipe import Recipe
+from zeroc.training.trainer import fit
+from zeroc.training.warm_start import set_vectors, start_from_base, take_from_base
 
 CHECKPOINT, _ANSWERS, _FINDER = "checkpoint.ckpt", "answers.ckpt", "finder.ckpt"
 _ROUNDED = "It has format 1 heads, which round each mask: their gradient is a feed-forward guess, not a slope.\n\n"

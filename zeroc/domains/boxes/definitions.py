@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from zeroc.core.cells import Sets
-from zeroc.core.computed import Formula
+from zeroc.core.formulas import Formula
 from zeroc.core.scene import Scene
 
 

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from zeroc.core.cells import Cells
-from zeroc.core.computed import Computed
 from zeroc.core.domain import NO_BACKGROUND, Background, Domain, Image
+from zeroc.core.errors import InputError, some_of
 from zeroc.core.examples import TeachingPlan
 from zeroc.core.field import Field
-from zeroc.domains.grid.enlarged import ARC_NUMBERS, colour_code, recover
+from zeroc.core.formulas import Computed
+from zeroc.domains.grid.enlargements import ARC_NUMBERS, colour_code, recover
 from zeroc.domains.grid.objects import Objects
 from zeroc.domains.grid.regions import grid_field
 from zeroc.domains.grid.words import WORDS
-from zeroc.errors import InputError, some_of
 from zeroc.io.image import SURE_BACKGROUND
 from zeroc.io.manifests import models_that_read
 
@@ -63,12 +63,12 @@ class Grid(Domain):
         return Objects()
 
     def describer(self) -> Any:
-        from zeroc.domains.lines.describing import LineDescriber
+        from zeroc.domains.lines.describer import LineDescriber
 
         return LineDescriber
 
     def teaching(self) -> TeachingPlan:
-        from zeroc.domains.grid.collages import GridCollages
+        from zeroc.data.grids.collages import GridCollages
 
         return TeachingPlan(GridCollages, 1200, 1.0)
 

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import ndimage, sparse
 
 from zeroc.core.cells import Sets
-from zeroc.core.computed import Formula, Superlative
 from zeroc.core.examples import turns_of
+from zeroc.core.formulas import Formula, Superlative
 from zeroc.core.scene import Scene
 from zeroc.domains.boxes.definitions import BoxScorer, boxes_of
 from zeroc.domains.grid.words import COLOURS
@@ -39,14 +39,14 @@ def _solid(scene: Scene, sets: Sets) -> np.ndarray:
     return (boxes[:, 2:4] - boxes[:, :2] + 1).prod(1) == sets.sizes
 
 
-class _Shapes(NamedTuple):
+class _Silhouettes(NamedTuple):
     """The different shapes, cropped, and the number of each set's."""
 
     masks: list[np.ndarray]
     number: np.ndarray
 
 
-def _shapes(scene: Scene, sets: Sets) -> _Shapes:
+def _shapes(scene: Scene, sets: Sets) -> _Silhouettes:
     boxes, members = boxes_of(scene, sets), scene.members
     sides, numbers, masks, found = (
         (boxes[:, 2:4] - boxes[:, :2] + 1).tolist(),
@@ -60,7 +60,7 @@ def _shapes(scene: Scene, sets: Sets) -> _Shapes:
             mask[tuple((scene.field.cells.lattice[members[operand]] - boxes[operand, :2]).T)] = True
         found.append(numbers.setdefault((*side, mask.tobytes()), len(numbers)))
         masks += [mask] * (len(numbers) - len(masks))
-    return _Shapes(masks, np.array(found, int))
+    return _Silhouettes(masks, np.array(found, int))
 
 
 def _shape(scene: Scene, sets: Sets) -> np.ndarray:
@@ -122,7 +122,7 @@ class _Measured(Formula):
 
 
 @dataclass(frozen=True)
-class _Extreme(Superlative):
+class _SizeRank(Superlative):
     """With a sign of 1, no rival has more cells; with -1, none has fewer."""
 
     sign: int
@@ -148,8 +148,8 @@ FORMULAS: dict[str, Formula] = {
     "hollow": _Measured(partial(_of_shape, _is_hollow)),
     "symmetric": _Measured(partial(_of_shape, _is_symmetric)),
     "on_border": _Measured(_on_border),
-    "largest": _Extreme(1),
-    "smallest": _Extreme(-1),
+    "largest": _SizeRank(1),
+    "smallest": _SizeRank(-1),
     "touches": _Touches(),
     "same_shape": _Measured(_shape, np.equal),
     "congruent": _Measured(partial(_of_shape, _in_any_turn), np.equal),

@@ -12,10 +12,10 @@ from pydantic import PrivateAttr
 from scipy import ndimage
 
 from zeroc.core.cells import Cells, Sets
-from zeroc.core.computed import Computed
 from zeroc.core.domain import Background, Domain, Image
 from zeroc.core.examples import Example, TeachingPlan
 from zeroc.core.field import Field
+from zeroc.core.formulas import Computed
 from zeroc.core.proposer import Candidate, Guess
 from zeroc.domains.pictures import shrink
 from zeroc.domains.supplied.parts import BOX_WORDS
@@ -73,7 +73,7 @@ class LabelledField(Field):
         return np.column_stack([sets.boxes(self.cells, low)[:, :2], sets.boxes(self.cells, high)[:, 2:]])
 
 
-class _Boxes(Computed):
+class _BoxWords(Computed):
     words, stand_ins = tuple(BOX_WORDS), {}
 
     def find(self, field: Field, kinds: Collection[str]) -> tuple[Field, list[Candidate]]:
@@ -170,10 +170,10 @@ class Labelled(Domain):
         return (flat := under.reshape(len(under), len(field.cells))), flat
 
     def computed(self) -> Computed:
-        return _Boxes()
+        return _BoxWords()
 
     def teaching(self) -> TeachingPlan:
-        from zeroc.domains.labelled.generators import LabelledCollages
+        from zeroc.data.labelled import LabelledCollages
 
         return TeachingPlan(LabelledCollages, 300, 0.75)
 

@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from PIL import Image
 
+from zeroc.core.errors import ModelError, first_line
 from zeroc.energy.devices import choose_device
-from zeroc.errors import ModelError, first_line
 
 #: The variable that names other weights, on the Hugging Face hub or in a folder.
 SOURCE, USUAL = "ZEROC_PHOTO", "google/owlvit-base-patch32"

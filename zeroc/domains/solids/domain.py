@@ -12,13 +12,13 @@ from scipy import ndimage
 from zeroc.core.domain import Background, Image
 from zeroc.core.examples import Example, TeachingPlan
 from zeroc.core.field import Field
-from zeroc.domains.linework.domain import Centred, TracedField
-from zeroc.domains.linework.skeleton import branches_of
-from zeroc.domains.linework.tracing import Trace, pitch_for, resampled, traced
 from zeroc.domains.pictures import as_colour, resample, shrink
-from zeroc.domains.solids.figures import BAR, SURE, Figure, Survey, figures_of_paint
-from zeroc.domains.solids.windows import Render
+from zeroc.domains.solids.figures import BAR, SURE, Body, Overview, figures_of_paint
+from zeroc.domains.solids.windows import StagedPicture
 from zeroc.domains.solids.words import WORDS
+from zeroc.domains.strokes.domain import Centred, TracedField
+from zeroc.domains.strokes.skeleton import branches_of
+from zeroc.domains.strokes.traces import Trace, pitch_for, resampled, traced
 from zeroc.energy.curves.rings import CurveCells
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class SolidField(TracedField):
 
     reach = 16
     #: One for each of its objects.
-    figures: tuple[Figure, ...] = ()
+    figures: tuple[Body, ...] = ()
 
 
 def _face_on(points: Any, slant: complex) -> Any:
@@ -90,7 +90,7 @@ class Solids(Centred):
     def encode(self, image: Image, background: Background = None) -> Field:
         """``background`` only colours the figures of results: nothing is subtracted."""
         picture = shrink(image.array, _WORKING_SIDE)
-        survey = Survey(self._finder, picture)
+        survey = Overview(self._finder, picture)
         figures, rest = list(survey.figures()), survey.seen[survey.solid <= max(0.5, survey.solid.min())]
         colour = as_colour(background) or tuple(int(value) for value in np.median(rest[::7], 0))
         field = self._field(image, picture.shape[:2], figures, colour)
@@ -115,13 +115,13 @@ class Solids(Centred):
         """A staged example says what its paints and its scale are, which spares the search for its figures."""
         if "paints" not in example.notes:
             return super().training_field(example)
-        render = Render.of(example)
+        render = StagedPicture.of(example)
         zoom = float(np.clip(_TO_A_CELL, BAR[0] / render.width, BAR[1] / render.width)) / render.scale
         paints = (render.paints == paint for paint in np.unique(render.paints)[1:])
         figures = [each for own in paints for each in figures_of_paint(self._finder, render.picture, own, zoom)]
         return self._field(Image("", example.image), render.paints.shape, figures, (0, 0, 0))
 
-    def _field(self, image: Image, shape: tuple[int, ...], figures: list[Figure], colour: tuple[int, ...]) -> Field:
+    def _field(self, image: Image, shape: tuple[int, ...], figures: list[Body], colour: tuple[int, ...]) -> Field:
         """Give each pixel of a figure to the nearest of its cells. ``shape`` is that of the working picture."""
         figures, owner = sorted(figures, key=lambda each: each.box[1::-1]), np.full(shape, -1, np.int32)
         traces, places = [self._traced(each) for each in figures], list[np.ndarray]()
@@ -133,7 +133,7 @@ class Solids(Centred):
         cells = _cells(figures, traces, places, max(image.array.shape[:2]) / max(shape))
         return SolidField(image.source, image.array, cells, owner, colour, traces=tuple(traces), figures=tuple(figures))
 
-    def _traced(self, figure: Figure) -> Trace:
+    def _traced(self, figure: Body) -> Trace:
         """Trace a figure face on, in the pixels of the working picture."""
         ((rows, columns),) = ndimage.find_objects((figure.line > 0).astype(np.uint8))
         box = columns.start, rows.start, columns.stop, rows.stop
@@ -166,12 +166,12 @@ class Solids(Centred):
         return under, under & (np.array(gaps) < least + 0.3 * cells.pitch)
 
     def teaching(self) -> TeachingPlan:
-        from zeroc.domains.solids.collages import SolidCollages
+        from zeroc.data.solids.collages import SolidCollages
 
         return TeachingPlan(SolidCollages, 300, 0.85)
 
 
-def _cells(figures: Sequence[Figure], traces: Sequence[Trace], places: list[np.ndarray], scale: float) -> SolidCells:
+def _cells(figures: Sequence[Body], traces: Sequence[Trace], places: list[np.ndarray], scale: float) -> SolidCells:
     """Each figure is unfolded by its own slant, and its centre by the mean slant, as if all lay in one plane."""
     sizes, nothing = [len(each) for each in places], np.zeros(0, complex)
     weights = np.array([size / figure.doubt**2 for size, figure in zip(sizes, figures, strict=True)])

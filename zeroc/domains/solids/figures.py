@@ -27,7 +27,7 @@ _EIGHT = np.ones((3, 3), bool)
 Box = tuple[int, int, int, int]
 
 
-class Figure(NamedTuple):
+class Body(NamedTuple):
     """One connected figure, in a closer look at a box of the picture."""
 
     box: Box
@@ -90,7 +90,7 @@ def _framed(mask: np.ndarray, within: Box, size: tuple[int, int]) -> tuple[Box, 
     return cast(Box, tuple(box.astype(int).tolist())), float(zoom)
 
 
-def _seen(sight: "Sight", box: Box, wanted: np.ndarray) -> Iterator[Figure]:
+def _seen(sight: "Sight", box: Box, wanted: np.ndarray) -> Iterator[Body]:
     """Yield the figures of one look that have some of the wanted pixels, those with most first."""
     sure = sight.line > SURE
     pieces = ndimage.label((sight.line > _FAINT) | ndimage.binary_dilation(sure), _EIGHT)[0]
@@ -100,10 +100,10 @@ def _seen(sight: "Sight", box: Box, wanted: np.ndarray) -> Iterator[Figure]:
     for number in (each for each in np.argsort(-votes, kind="stable") if each and votes[each] > 3):
         own = sight.own * (piece == number)
         slant, doubt = (np.average(each, weights=own / sight.doubt**2) for each in (sight.slant, sight.doubt))
-        yield Figure(box, sight.line * (pieces == number), own, complex(slant / max(1, 2 * abs(slant))), float(doubt))
+        yield Body(box, sight.line * (pieces == number), own, complex(slant / max(1, 2 * abs(slant))), float(doubt))
 
 
-def _closer(finder: "SolidFinder", picture: Image.Image, wanted: np.ndarray, colour: np.ndarray) -> Figure | None:
+def _closer(finder: "SolidFinder", picture: Image.Image, wanted: np.ndarray, colour: np.ndarray) -> Body | None:
     """Look at the wanted pixels of the first look, and again until the figure that is there is well framed."""
     marked, unit = Image.fromarray(wanted.astype(np.float32)), np.tile(np.divide(picture.size, wanted.shape[::-1]), 2)
     box, zoom = _framed(wanted, (0, 0, *picture.size), picture.size)
@@ -119,7 +119,7 @@ def _closer(finder: "SolidFinder", picture: Image.Image, wanted: np.ndarray, col
     return figure
 
 
-def figures_of_paint(finder: "SolidFinder", picture: np.ndarray, painted: np.ndarray, zoom: float) -> list[Figure]:
+def figures_of_paint(finder: "SolidFinder", picture: np.ndarray, painted: np.ndarray, zoom: float) -> list[Body]:
     """Take the figures of one paint from a single look, given the pixels that show it. Training knows those."""
     image = Image.fromarray(picture)
     box = _framed(painted, (0, 0, *image.size), image.size)[0]
@@ -132,7 +132,7 @@ def _patches(mask: np.ndarray) -> np.ndarray:
     return ndimage.label(ndimage.binary_dilation(mask, _EIGHT), _EIGHT)[0] * mask
 
 
-class Survey:
+class Overview:
     """The first look at a picture, from which its figures are taken one by one."""
 
     def __init__(self, finder: "SolidFinder", picture: np.ndarray) -> None:
@@ -149,7 +149,7 @@ class Survey:
     def _sureness(self, patch: np.ndarray) -> float:
         return float(np.quantile(self.solid[patch], 0.9))
 
-    def figures(self) -> Iterator[Figure]:
+    def figures(self) -> Iterator[Body]:
         """Yield the figures. What one of them shows is not looked at again, nor are the crumbs beside it."""
         left, taken = self.solid > 0.5, np.zeros(self.picture.size[::-1], bool)
         first = _patches(left)

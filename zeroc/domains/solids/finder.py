@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from zeroc.core.examples import Example
-from zeroc.domains.solids.windows import Render, window_of
+from zeroc.domains.solids.windows import StagedPicture, window_of
 from zeroc.energy.finder import Finder, UNet
 from zeroc.energy.layers import tensor
 
@@ -65,10 +65,10 @@ class SolidFinder(Finder):
         solid, own, line, x, y, doubt = found.mean(0)[:, :height, :width]
         return Sight(solid, own, line, _SLANT * (x + 1j * y), _SLANT * np.exp(doubt.clip(-3, 1)))
 
-    def prepared(self, example: Example) -> Render:
-        return Render.of(example)
+    def prepared(self, example: Example) -> StagedPicture:
+        return StagedPicture.of(example)
 
-    def terms(self, batch: Sequence[Render], rng: np.random.Generator) -> dict[str, Tensor]:
+    def terms(self, batch: Sequence[StagedPicture], rng: np.random.Generator) -> dict[str, Tensor]:
         """Cross-entropy for each map, Dice's overlap for the lines too, and a Gaussian's likelihood for the slant."""
         windows = [window_of(each, rng, self.worn) for each in batch]
         maps, view = self(np.stack([_planes(each.picture, each.colour) for each in windows]))

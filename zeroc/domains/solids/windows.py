@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from zeroc.core.examples import Example
-from zeroc.domains.linework.tracing import resampled
+from zeroc.domains.strokes.traces import resampled
 
 SIDE = 64
 #: The width of a centre line, in pixels.
@@ -19,7 +19,7 @@ _HIDDEN = 0.6
 _BOX, _BILINEAR, _BICUBIC = Image.Resampling.BOX, Image.Resampling.BILINEAR, Image.Resampling.BICUBIC
 
 
-class Render(NamedTuple):
+class StagedPicture(NamedTuple):
     """An example, without what only the energies need."""
 
     picture: np.ndarray
@@ -35,7 +35,7 @@ class Render(NamedTuple):
     hidden: np.ndarray
 
     @classmethod
-    def of(cls, example: Example) -> "Render":
+    def of(cls, example: Example) -> "StagedPicture":
         """Read the notes of a staged example."""
         notes, paints = example.notes, np.zeros(example.image.shape[:2], np.uint8)
         own = [1 + notes["paints"][part.figure] for part in example.parts]
@@ -89,7 +89,7 @@ def _drawn(lines: list[np.ndarray]) -> np.ndarray:
     return np.asarray(canvas.reduce(fine))
 
 
-def window_of(render: Render, rng: np.random.Generator, worn: bool = True) -> Window:
+def window_of(render: StagedPicture, rng: np.random.Generator, worn: bool = True) -> Window:
     """Cut a window out, at a scale that the first look at a picture or a closer one might have."""
     kind, size, shown = rng.random(), len(render.picture), np.argwhere(render.paints)
     named = kind >= _PLAIN and len(shown) > 0

@@ -1,5 +1,5 @@
 """The words for solids: those for strokes, said of a figure as it lies in its own plane."""
 
-from zeroc.domains.linework.words import WORDS
+from zeroc.domains.strokes.words import WORDS
 
 __all__ = ["WORDS"]

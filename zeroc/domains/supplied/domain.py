@@ -8,11 +8,11 @@ import numpy as np
 
 from zeroc.core.cells import Sets
 from zeroc.core.domain import Background, Domain, Image
+from zeroc.core.errors import InputError
 from zeroc.core.field import Field
 from zeroc.core.functions import is_tensor, logits_of
 from zeroc.core.scene import Scene
 from zeroc.core.tables import Arguments
-from zeroc.errors import InputError
 
 
 class Supplied(Domain):

@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from zeroc import registry
+from zeroc.core import registry
 from zeroc.core.cells import Cells
 from zeroc.core.domain import Image
+from zeroc.core.errors import UsageError, hint
 from zeroc.core.functions import is_tensor, logits_of
 from zeroc.core.model import Model
+from zeroc.core.names import check_new_name, key
 from zeroc.core.predicate import Predicate
 from zeroc.core.proposer import Candidate
 from zeroc.core.scene import Scene
 from zeroc.domains.boxes.definitions import BOX_RELATIONS, BoxScorer, without_colour
 from zeroc.domains.boxes.words import WORDS
 from zeroc.domains.supplied.domain import Supplied, SuppliedField, TableScorer
-from zeroc.errors import UsageError, hint
 from zeroc.io.image import check_pixels
-from zeroc.names import check_new_name, key
 
 _KEYS = ("kind", "box", "mask", "score")
 #: The relations of every supplied scene. Nothing says what colour a part has.

@@ -12,7 +12,7 @@ from zeroc.energy.curves import pairs as measures
 from zeroc.energy.curves.pairs import Pairing, Poses, pair_inputs
 from zeroc.energy.curves.primitives import PrimitiveEnergy
 from zeroc.energy.curves.rings import CurveCells
-from zeroc.energy.curves.shapes import Shapes, Support
+from zeroc.energy.curves.shapes import Pooled, Support
 from zeroc.energy.layers import smooth_mlp, tensor
 from zeroc.energy.manifest import Manifest
 from zeroc.energy.networks import Energies, Networks
@@ -43,7 +43,7 @@ class RelationEnergy(nn.Module):
         self.typed = smooth_mlp(2 * (2 * _END + measures.JOINT_INPUTS), width, typed) if typed else None
         self.general = smooth_mlp(2 * measures.BOX_INPUTS, width // 2, general) if general else None
 
-    def forward(self, shapes: Shapes, poses: Poses, pairing: Pairing) -> Tensor:
+    def forward(self, shapes: Pooled, poses: Poses, pairing: Pairing) -> Tensor:
         """Return (2 * pairs, words) energies: of each pair, and then of each reversed."""
         at_ends, whole, boxes = pair_inputs(shapes, poses, pairing)
         ends = self.end(at_ends)
@@ -88,7 +88,7 @@ class CurveNetworks(Networks):
 
     def as_primitives(self, cells: Cells, features: Tensor, sets: Sets) -> Callable[[Tensor], Tensor]:
         support = Support.bind(cells, features, sets)
-        return lambda masks: self.primitive(Shapes.of(support, masks))
+        return lambda masks: self.primitive(Pooled.of(support, masks))
 
     def energies(
         self, cells: Cells, features: Tensor, sets: Sets, words: np.ndarray, pairs: np.ndarray, attributes: bool = False
@@ -104,7 +104,7 @@ class CurveNetworks(Networks):
         )
 
         def energies(masks: Tensor) -> Energies:
-            shapes = Shapes.of(support, masks)
+            shapes = Pooled.of(support, masks)
             own = counted * self.primitive(shapes).gather(1, word)[:, 0] if wanted else 0.0 * counted
             unary, related = own.new_zeros(len(own), len(self.attributes)), own.new_zeros(0, len(self.relations))
             poses = Poses.of(shapes) if attributes or pairing else None

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from zeroc.core.cells import Sets, spans
-from zeroc.energy.curves.shapes import Shapes, norm, over, root
+from zeroc.energy.curves.shapes import Pooled, norm, over, root
 from zeroc.energy.layers import greatest, tensor, total
 
 ATTRIBUTE_INPUTS, LONE_END_INPUTS, END_INPUTS, JOINT_INPUTS, BOX_INPUTS = 9, 15, 17, 29, 25
@@ -37,7 +37,7 @@ class Poses(NamedTuple):
     traits: Tensor
 
     @classmethod
-    def of(cls, shapes: Shapes) -> "Poses":
+    def of(cls, shapes: Pooled) -> "Poses":
         """Place pooled masks in the image."""
         support, spread, (ends, weights, tips) = shapes.support, shapes.spread, shapes.ends()
         own, rest, ended = shapes.around[:, 1, 1:3] + shapes.around[:, 2, 1:3], shapes.rest, tips.tanh()
@@ -113,7 +113,7 @@ def _size(value: Tensor) -> Tensor:
     return (value**2 + 1e-6).sqrt()
 
 
-def _distances(shapes: Shapes, pairing: Pairing, a: Poses, unit: Tensor) -> Tensor:
+def _distances(shapes: Pooled, pairing: Pairing, a: Poses, unit: Tensor) -> Tensor:
     """Return (pairs, 4) cells to the second mask: from the first's two ends, its hub, and its nearest cell."""
     support, pair, count = shapes.support, pairing.pair, len(unit)
     points = (support.point + support.each(support.origin)).index_select(0, pairing.entry)
@@ -129,7 +129,7 @@ def _distances(shapes: Shapes, pairing: Pairing, a: Poses, unit: Tensor) -> Tens
     return torch.cat([least[:, :3], nearest(pairing.reversed(facing)[:, None])[0]], 1)
 
 
-def _overlap(shapes: Shapes, poses: Poses, pairing: Pairing) -> Tensor:
+def _overlap(shapes: Pooled, poses: Poses, pairing: Pairing) -> Tensor:
     """Return (pairs, 3): the cells that two masks share; and the deepest's way to the first's ends, and to any."""
     (pair, one, other), support, count = pairing.shared, shapes.support, len(pairing.first) // 2
     points = support.point + support.each(support.origin)
@@ -142,7 +142,7 @@ def _overlap(shapes: Shapes, poses: Poses, pairing: Pairing) -> Tensor:
     return torch.cat([torch.cat([shared, deepest[:, own, None], deepest[:, 2:]], 1) for own in (0, 1)])
 
 
-def pair_inputs(shapes: Shapes, poses: Poses, pairing: Pairing) -> tuple[Tensor, Tensor, Tensor]:
+def pair_inputs(shapes: Pooled, poses: Poses, pairing: Pairing) -> tuple[Tensor, Tensor, Tensor]:
     """Describe each pair from its first mask's side: at each of its two ends, as a whole, and by boxes.
 
     The first two do not change when the image is turned, mirrored or scaled.

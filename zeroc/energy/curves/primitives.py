@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from zeroc.energy.curves.rings import HARMONICS, RINGS
-from zeroc.energy.curves.shapes import Shapes, norm, over, times
+from zeroc.energy.curves.shapes import Pooled, norm, over, times
 from zeroc.energy.layers import greatest, smooth_mlp
 
 #: A logit is minus the energy over this.
@@ -43,7 +43,7 @@ class _Inputs(NamedTuple):
     overall: Tensor
 
     @classmethod
-    def of(cls, shapes: Shapes) -> "_Inputs":
+    def of(cls, shapes: Pooled) -> "_Inputs":
         support, own, place = shapes.support, shapes.around, shapes.place
         axis, radius = support.each(shapes.axis), norm(place)
         turns = [place / (radius + 0.2)]
@@ -82,7 +82,7 @@ class PrimitiveEnergy(nn.Module):
         self.whole = smooth_mlp(width + width // 2 + 9, 2 * width, words)
         self.turn = smooth_mlp(2 * HARMONICS * (len(RINGS) + 2), width, words) if oriented else None
 
-    def forward(self, shapes: Shapes) -> Tensor:
+    def forward(self, shapes: Pooled) -> Tensor:
         """Return the (masks, words) energies."""
         inputs = _Inputs.of(shapes)
         state = self.cell(torch.cat([self.of_cell(inputs.waves), inputs.seen], 1))
@@ -101,7 +101,7 @@ class PrimitiveEnergy(nn.Module):
         faults += [self.turn(2 * shapes.mean(inputs.waves.flatten(1))) - 1] if self.turn else []
         return TEMPERATURE * (torch.stack(faults) / TEMPERATURE).logsumexp(0)
 
-    def _worst_end(self, shapes: Shapes, inputs: _Inputs) -> Tensor:
+    def _worst_end(self, shapes: Pooled, inputs: _Inputs) -> Tensor:
         near = shapes.around[:, 0]
         sided = (near[:, 1:3] ** 2).sum(1, keepdim=True) / (near[:, :1] ** 2 + 1e-3)
         ending = shapes.masks * (3 * (sided - 0.45)).clamp(0, 1)

@@ -83,7 +83,7 @@ class Support:
         return values.index_select(0, self.owner)
 
 
-class Shapes(NamedTuple):
+class Pooled(NamedTuple):
     """Masks pooled about their own centres and axes. Lengths are in pixels, unless a comment says otherwise."""
 
     support: Support
@@ -100,7 +100,7 @@ class Shapes(NamedTuple):
     crisp: Tensor  #: (masks, 1) 1 if every value is 0 or 1
 
     @classmethod
-    def of(cls, support: Support, values: Tensor) -> "Shapes":
+    def of(cls, support: Support, values: Tensor) -> "Pooled":
         """Pool one value in [0, 1] for each entry."""
         weights = values.index_select(0, support.other)
         around = F.embedding_bag(support.rows, support.basis, support.offsets, mode="sum", per_sample_weights=weights)

@@ -10,15 +10,15 @@ from typing import Any, cast
 import numpy as np
 
 from zeroc.core.domain import Image
+from zeroc.core.errors import InputError, UsageError, hint, some_of
 from zeroc.core.examples import MarkedImage
+from zeroc.core.files import read_json, read_json_lines
 from zeroc.core.model import Model
-from zeroc.errors import InputError, UsageError, hint, some_of
-from zeroc.files import read_json, read_json_lines
+from zeroc.core.names import key
 from zeroc.io.annotations import Coco
+from zeroc.io.inputs import one_image, only
 from zeroc.io.masks import mask_on, read_mask
-from zeroc.io.reading import one_image, only
 from zeroc.io.scenes import field_of
-from zeroc.names import key
 
 _ROLE = re.compile(r"(.+)[._-](mask|first|second)[._-]?\d*", re.IGNORECASE)
 

@@ -11,14 +11,14 @@ from zeroc.core.domain import Image
 from zeroc.core.examples import MarkedImage, TeachingPlan, turns_of
 from zeroc.energy.devices import DeviceLike, choose_device
 from zeroc.energy.manifest import Calibration, Manifest
-from zeroc.energy.model import LearnedModel
 from zeroc.energy.networks import networks_of
+from zeroc.propose.model import LearnedModel
 from zeroc.training.calibration import calibrate
-from zeroc.training.fitting import fit
 from zeroc.training.module import training_of
 from zeroc.training.progress import Progress
 from zeroc.training.recipe import Recipe, Weights
 from zeroc.training.teaching.near_misses import near_misses
+from zeroc.training.trainer import fit
 
 #: What smooth energies need of a recipe. Their graded term must outweigh the contrasts.
 _SMOOTH: dict[str, Any] = {"chains": 2, "weights": Weights(contrast=0.15, kl=0.05, neg=0.15, em=0.02)}

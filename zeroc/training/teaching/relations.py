@@ -8,7 +8,7 @@ import torch
 
 from zeroc.core.cells import Cells, Sets
 from zeroc.core.examples import MarkedImage
-from zeroc.energy.taught import GROUPS, pair_inputs
+from zeroc.energy.pair_features import GROUPS, pair_inputs
 from zeroc.training.regression import logistic
 
 _GROUP_OF = np.repeat(list(GROUPS), list(GROUPS.values()))
@@ -21,13 +21,13 @@ _WORTH = 0.12
 
 
 @dataclass(frozen=True)
-class _Piece:
+class _Cutout:
     position: np.ndarray
     pitch: float
     tint: np.ndarray
 
 
-def _described(pairs: list[tuple[_Piece, _Piece]]) -> np.ndarray:
+def _described(pairs: list[tuple[_Cutout, _Cutout]]) -> np.ndarray:
     pieces = [piece for pair in pairs for piece in pair]
     owner = np.repeat(np.arange(len(pieces)), [len(piece.tint) for piece in pieces])
     position, tint = (np.concatenate([getattr(piece, name) for piece in pieces]) for name in ("position", "tint"))
@@ -36,7 +36,7 @@ def _described(pairs: list[tuple[_Piece, _Piece]]) -> np.ndarray:
     return pair_inputs(cells, sets, np.arange(len(pieces)).reshape(-1, 2), torch.zeros(())).numpy()
 
 
-def _foil(rng: np.random.Generator, pair: tuple[_Piece, _Piece], pieces: list[_Piece]) -> tuple[_Piece, _Piece]:
+def _foil(rng: np.random.Generator, pair: tuple[_Cutout, _Cutout], pieces: list[_Cutout]) -> tuple[_Cutout, _Cutout]:
     """Put some piece somewhere near one of a pair. It may hold by chance, but far less often than the examples."""
     kept, moved = pair[:: rng.choice([-1, 1])]
     centre = moved.position.mean(0)
@@ -47,11 +47,11 @@ def _foil(rng: np.random.Generator, pair: tuple[_Piece, _Piece], pieces: list[_P
     )
     shift = centre - shape.mean(0) + rng.normal(0, reach, 2) - kept.position[0]
     placed = shape + kept.position[0] + kept.pitch * (shift / kept.pitch).round()
-    foil = _Piece(placed, kept.pitch, np.full(len(shape), kept.tint[0] + rng.integers(2)))
+    foil = _Cutout(placed, kept.pitch, np.full(len(shape), kept.tint[0] + rng.integers(2)))
     return (kept, foil) if rng.random() < 0.5 else (foil, kept)
 
 
-def _nudged(rng: np.random.Generator, pair: tuple[_Piece, _Piece]) -> tuple[_Piece, _Piece]:
+def _nudged(rng: np.random.Generator, pair: tuple[_Cutout, _Cutout]) -> tuple[_Cutout, _Cutout]:
     first, second = pair
     cells = max(2, round(np.ptp(np.concatenate([first.position, second.position]), axis=0).max() / second.pitch / 4))
     return first, replace(second, position=second.position + cells * second.pitch * rng.choice([-1, 1], 2))
@@ -78,7 +78,7 @@ def teach_relation(
     rng, pairs = np.random.default_rng(seed), []
     for one in examples:
         cells, under = one.field.cells, map(one.field.cells_under, one.masks)
-        first, second = (_Piece(cells.position[own], float(cells.pitch[own].max()), cells.tint[own]) for own in under)
+        first, second = (_Cutout(cells.position[own], float(cells.pitch[own].max()), cells.tint[own]) for own in under)
         pairs.append((first, second))
     turned = [
         _described(

@@ -1,0 +1,164 @@
+"""Acquiring a concept from demonstrations."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from zeroc.acquisition.acquirer import Acquirer, Acquisition
+from zeroc.api.detection import names
+from zeroc.api.runner import Job, Runner
+from zeroc.concepts.library import Folders, Library
+from zeroc.concepts.resolver import Resolver
+from zeroc.core.domain import BackgroundLike
+from zeroc.core.errors import InputError, UsageError
+from zeroc.core.field import Field
+from zeroc.core.predicate import Vocabulary
+from zeroc.core.scene import Scene
+from zeroc.core.workers import Workers
+from zeroc.energy.devices import DeviceLike
+from zeroc.io.image import Failure
+from zeroc.io.inputs import as_inputs, only, read_images
+from zeroc.io.marks import changed_parts, read_marks, training_pairs
+from zeroc.io.masks import mask_on, read_mask, select, select_in
+from zeroc.io.models import ModelLike
+from zeroc.io.scenes import SceneReader
+from zeroc.match.methods import method_named
+
+
+def acquisitions(
+    reader: SceneReader,
+    inputs: Iterable[Any],
+    *,
+    name: str = "Acquired",
+    relations: Sequence[str] | str | None = None,
+    each: bool = False,
+    reuse: bool = False,
+    masks: Sequence[Any] = (),
+    negatives: Iterable[Any] = (),
+    marks: Any = None,
+    changed: bool = False,
+    upright: bool = False,
+    method: str = "assign",
+    library: Folders = (),
+    workers: Workers | None = None,
+) -> Iterator[Acquisition | Failure]:
+    """Yield every failure, and one concept for all the images, or with ``each`` one for every image.
+
+    ``masks`` holds one mask for all the images, or one for each. ``workers`` share the images with ``each``, and
+    otherwise the reading of those that have no mask.
+    """
+    way, shelf = method_named(method), Library(library)
+    listed = None if relations is None else [str(each) for each in names(relations, "relations")]
+    if bool(masks) + (marks is not None) + changed > 1 or (each and (marks is not None or changed)):
+        raise UsageError("--mask, --marks and --changed exclude each other, and the last two exclude --each")
+    marked, changes = None if marks is None else read_marks(marks), None
+    if changed:
+        inputs, changes = training_pairs(read_images(inputs, reader.pictures))
+
+    def prepare(vocabulary: Vocabulary) -> Job[tuple[Acquirer, Scene]]:
+        acquirer = Acquirer(Resolver(vocabulary, shelf), name, listed, reuse, upright)
+        return Job(lambda scene: (acquirer, way.parts(scene)), way.wanted())
+
+    runner, chosen = Runner(reader, prepare), [read_mask(mask) for mask in masks]
+    spread, inputs = Runner(reader, lambda _: Job(lambda _: None, way.wanted()), workers), runner.checked(inputs)
+
+    def read(given: Iterable[Any]) -> Iterable[Any]:
+        if spread.workers.here:
+            return given
+        return (one if isinstance(one, Failure) else one[0] for one in spread.beside_scenes(given))
+
+    def acquired(shown: list[tuple[Acquirer, Scene]], against: list[Scene], kept: list[int]) -> Acquisition | Failure:
+        scenes = [scene for _, scene in shown]
+        try:
+            own = changed_parts(scenes, changes) if changes else None
+            if marked is not None:
+                own = [
+                    [mask_on(mask, scene.field) for mask in marked[n]] for n, scene in zip(kept, scenes, strict=True)
+                ]
+            return shown[0][0].acquire(scenes, against, own)
+        except InputError as error:
+            return Failure(", ".join(scene.source for scene in scenes), str(error))
+
+    def one_from_each(against: list[Scene], group: tuple[int, list[Any]]) -> Iterator[Acquisition | Failure]:
+        for one in runner.each(_selected(reader, group[1], chosen, group[0])):
+            yield one if isinstance(one, Failure) else acquired([one], against, [])
+
+    def results() -> Iterator[Acquisition | Failure]:
+        others = list(runner.each(reader.fields(read(negatives))))
+        yield from (one for one in others if isinstance(one, Failure))
+        against = [one[1] for one in others if not isinstance(one, Failure)]
+        if each:
+            yield from spread.workers.flat_map(partial(one_from_each, against), _numbered(spread.groups(inputs)))
+            return
+        usable, count = {}, 0
+        for count, one in enumerate(runner.each(_selected(reader, inputs if chosen else read(inputs), chosen)), 1):
+            if isinstance(one, Failure):
+                yield one
+            else:
+                usable[count - 1] = one
+        if marked is not None and len(marked) != count:
+            raise UsageError(f"there are marks for {len(marked)} image(s), but {count} image(s)")
+        yield from [acquired(list(usable.values()), against, list(usable))] if usable else []
+
+    return results()
+
+
+def _numbered(groups: Iterable[list[Any]]) -> Iterator[tuple[int, list[Any]]]:
+    """Give each group the number of its first image."""
+    first = 0
+    for group in groups:
+        yield first, group
+        first += len(group)
+
+
+def _selected(
+    reader: SceneReader, inputs: Iterable[Any], masks: list[np.ndarray], first: int = 0
+) -> Iterator[Field | Scene | Failure]:
+    for number, item in enumerate(reader.fields(inputs), first):
+        try:
+            if masks and not isinstance(item, Failure):
+                if number >= len(masks) > 1:
+                    raise InputError("it has no mask; give one --mask for all the images, or one for each")
+                mask = masks[number % len(masks)]
+                if isinstance(item, Field) and not item.segmented:  # Blanking would spoil what the model reads.
+                    (item,) = reader.model.scenes([item], reader.seed)
+                item = select_in(item, mask) if isinstance(item, Scene) else select(reader.model.domain, item, mask)
+            yield item
+        except InputError as error:
+            yield Failure(item.source, str(error))
+
+
+def acquire(
+    demonstrations: Any,
+    *,
+    name: str = "Acquired",
+    relations: Sequence[str] | str | None = None,
+    reuse: bool = False,
+    mask: Any = None,
+    negatives: Any = None,
+    marks: Any = None,
+    upright: bool = False,
+    model: ModelLike = "grid",
+    method: str = "assign",
+    library: Folders = (),
+    background: BackgroundLike = None,
+    seed: int = 0,
+    device: DeviceLike = "auto",
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> Acquisition:
+    """Find the graph that an image shows, or that a list of images share.
+
+    With ``negatives``, it is absent from those. With ``marks``, a list of masks for each image, its part ``target``
+    picks out the marked parts. With ``upright``, it may use words that do not survive a turn.
+
+    >>> acquire([[0, 2, 0, 1, 0]], marks=[[[[0, 1]]]], model="exact").concept.to_dict()["parts"]
+    {'target': ['object', 'red']}
+    """
+    reader, masks = SceneReader(model, background, seed, device), () if mask is None else [mask]
+    options: dict[str, Any] = {"name": name, "relations": relations, "reuse": reuse, "method": method}
+    options |= {"library": library, "marks": marks, "upright": upright, "workers": Workers(jobs, scheduler)}
+    against = () if negatives is None else as_inputs(negatives)
+    return only(acquisitions(reader, as_inputs(demonstrations), masks=masks, negatives=against, **options))

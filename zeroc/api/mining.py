@@ -1,0 +1,92 @@
+"""Mining a corpus for its concepts."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from zeroc.acquisition.miner import Description, Mined, Miner
+from zeroc.api.runner import Job, Runner
+from zeroc.concepts.formats import write_concept
+from zeroc.concepts.library import Library
+from zeroc.concepts.resolver import Resolver
+from zeroc.core.domain import BackgroundLike
+from zeroc.core.errors import InputError, whole_number
+from zeroc.core.files import as_path
+from zeroc.core.predicate import Vocabulary
+from zeroc.core.scene import Scene
+from zeroc.core.workers import Workers
+from zeroc.energy.devices import DeviceLike
+from zeroc.io.image import Failure
+from zeroc.io.inputs import as_inputs, only
+from zeroc.io.models import ModelLike
+from zeroc.io.outputs import MINED_FILES, SHEET, claim_folder, whole_folder
+from zeroc.io.scenes import SceneReader
+
+MAX_CONCEPTS = 24
+
+
+def _miner(vocabulary: Vocabulary) -> Miner:
+    return Miner(Resolver(vocabulary, Library()))
+
+
+def described(
+    reader: SceneReader, inputs: Iterable[Any], workers: Workers
+) -> Iterator[tuple[Scene, Description] | Failure]:
+    """Read and describe each image."""
+
+    def prepare(vocabulary: Vocabulary) -> Job[Description]:
+        miner = _miner(vocabulary)
+        return Job(lambda scene: miner.describe(scene.having()))
+
+    return Runner(reader, prepare, workers).beside_scenes(inputs)
+
+
+def mined_from(corpus: Iterable[tuple[Scene, Description]], most: int) -> list[Mined]:
+    """Name what recurs in some described scenes."""
+    miner = None
+    for scene, description in corpus:
+        miner = miner or _miner(scene.model.vocabulary)
+        miner.add(scene, description)
+    if miner is None:
+        raise InputError("there is no image to mine")
+    return miner.library(most)
+
+
+def write_mined(mined: Sequence[Mined], folder: Path) -> None:
+    """Write a file for each concept, and the contact sheet. Sub-concepts are found beside their users."""
+    from zeroc.figures.panels import save
+    from zeroc.figures.sheet import draw_sheet
+
+    with whole_folder(folder, MINED_FILES) as stage:
+        for each in mined:
+            write_concept(replace(each.concept, nested={}), stage / f"{each.concept.name}.yaml")
+        if mined:
+            save(draw_sheet(mined), stage / SHEET)
+
+
+def mine(
+    images: Any,
+    output: str | Path | None = None,
+    *,
+    max_concepts: int = MAX_CONCEPTS,
+    force: bool = False,
+    model: ModelLike = "grid",
+    background: BackgroundLike = None,
+    seed: int = 0,
+    device: DeviceLike = "auto",
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> list[Mined]:
+    """Return the concepts that recur in unlabelled images; with ``output``, also write them to that folder.
+
+    Each has a ``concept``, a ``count`` and a ``saving``. An image that cannot be read is an error.
+    """
+    reader, most = SceneReader(model, background, seed, device), whole_number("max_concepts", max_concepts, 1)
+    folder = None if output is None else as_path("output", output)
+    if folder:
+        claim_folder(folder, MINED_FILES, force)
+    mined = mined_from((only([each]) for each in described(reader, as_inputs(images), Workers(jobs, scheduler))), most)
+    if folder:
+        write_mined(mined, folder)
+    return mined

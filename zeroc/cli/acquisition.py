@@ -1,0 +1,197 @@
+"""Commands that find graphs in images."""
+
+import json
+import re
+from collections.abc import Generator, Iterator
+from contextlib import closing, nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from zeroc.cli.options import (
+    Annotations,
+    BackgroundText,
+    Device,
+    FigurePath,
+    Folder,
+    Force,
+    Inputs,
+    Jobs,
+    Json,
+    Libraries,
+    Method,
+    ModelName,
+    Parts,
+    Scheduler,
+    Seed,
+)
+from zeroc.cli.output import complain, report, table
+from zeroc.cli.sources import model_or_parts, sources
+from zeroc.cli.status import Status, watched
+from zeroc.core.errors import UsageError
+from zeroc.core.progress import watching
+from zeroc.io.outputs import MINED_FILES, SHEET, claim_files, claim_folder, refuse_overwrite, whole_folder
+
+if TYPE_CHECKING:
+    from zeroc import Acquisition, Failure, Scene
+    from zeroc.acquisition.miner import Description
+
+
+def _print_acquisition(result: "Acquisition") -> None:
+    """Print a valid concept file, with the report as its comments."""
+    from zeroc.concepts.formats import in_a_line, to_yaml
+
+    lines = [
+        f"From {result.source!r}, on background {result.background}.",
+        f"Cost {result.cost:.2f}, with {len(result.unexplained.pixels)} unexplained.",
+    ]
+    for concept, cost in result.runners_up:
+        said = f" {in_a_line(concept)}" if len(concept.parts) <= 4 else ""
+        lines.append(f"Runner-up: {len(concept.parts)} part(s), cost {cost:.2f}.{said}")
+    print("".join(f"# {line}\n" for line in lines) + to_yaml(result.concept))
+
+
+def acquire(
+    inputs: Inputs,
+    name: Annotated[str | None, Option(help="The concept's name. By default that of the -o file, or Acquired.")] = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", help="The concept file to write; with --each, a folder.")
+    ] = None,
+    relations: Annotated[str | None, Option(metavar="A,B,C", help="Give each pair each of these that holds.")] = None,
+    each: Annotated[bool, Option("--each", help="Acquire one concept from each image, not one from them all.")] = False,
+    reuse: Annotated[bool, Option("--reuse", help="Use library concepts as parts where that is shorter.")] = False,
+    mask: Annotated[
+        list[str] | None, Option(help="Pick one object: ROW,COLUMN on it, or a mask file. One, or one for each image.")
+    ] = None,
+    negatives: Annotated[
+        list[str] | None, Option("--not", metavar="PATH", help="Images that do not show it. May be repeated.")
+    ] = None,
+    marks: Annotated[
+        Path | None, Option(metavar="FILE", help="JSON with each image's masks: find the rule that picks those out.")
+    ] = None,
+    changed: Annotated[
+        bool, Option("--changed", help="Mark the objects that an ARC task's training pairs change.")
+    ] = False,
+    upright: Annotated[bool, Option("--upright", help="Also use the words that do not survive a turn.")] = False,
+    method: Method = "assign",
+    model: ModelName = "grid",
+    parts: Parts = None,
+    annotations: Annotations = None,
+    library: Libraries = None,
+    background: BackgroundText = None,
+    seed: Seed = 0,
+    device: Device = "auto",
+    figure: FigurePath = None,
+    as_json: Json = False,
+    force: Force = False,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+) -> None:
+    """Find the graph that examples show, or the rule that tells them from others."""
+    from zeroc.api.acquisition import acquisitions
+    from zeroc.concepts.formats import SUFFIXES, write_concept
+    from zeroc.core.workers import Workers
+    from zeroc.io.image import Failure
+    from zeroc.io.scenes import SceneReader
+
+    if output:
+        if each == (output.suffix.lower() in SUFFIXES):
+            raise UsageError(
+                f"{output}: "
+                + ("with --each, -o is a folder" if each else "a concept file ends in .yaml, .json or .graphml")
+            )
+        refuse_overwrite(output, force)
+    title = name or (output.stem if output and not each else "Acquired")
+    stem, folder = re.sub(r"[/:]", "_", title), output if each else None
+    own = rf"{re.escape(stem)}\d+\.yaml"
+    read = [*inputs, *(mask or ()), *(negatives or ())]
+    claim_files([figure, None if each else output], sources(read, model=model, others=[marks, parts, annotations]))
+    if folder:
+        claim_folder(folder, own, force, sources(read))
+    masks = [[list(map(int, text.split(",")))] if re.fullmatch(r"\d+ *, *\d+", text) else text for text in mask or ()]
+    reader = SceneReader(model_or_parts(model, parts, annotations), background, seed, device)
+    results = acquisitions(
+        reader,
+        inputs,
+        name=title,
+        relations=relations,
+        each=each,
+        reuse=reuse,
+        masks=masks,
+        negatives=negatives or (),
+        marks=marks,
+        changed=changed,
+        upright=upright,
+        method=method,
+        library=library or (),
+        workers=Workers(jobs, scheduler),
+    )
+
+    def saved() -> "Generator[Acquisition | Failure]":
+        written = []
+        with whole_folder(folder, own) if folder else nullcontext() as stage:
+            for number, result in enumerate(results, 1):
+                if output and not isinstance(result, Failure):
+                    if stage:
+                        result = replace(result, concept=replace(result.concept, name=f"{title}{number}"))
+                    write_concept(result.concept, stage / f"{stem}{number}.yaml" if stage else output)
+                    written.append(output / f"{stem}{number}.yaml" if stage else output)
+                yield result
+            if stage and not written:
+                raise Exit(1)  # Every input failed, so the folder stays as it was.
+        for path in written:
+            complain("wrote", path)
+
+    with closing(saved()) as each_saved:
+        report(each_saved, as_json, figure, (), _print_acquisition)
+
+
+def mine(
+    inputs: Inputs,
+    output: Folder,
+    max_concepts: Annotated[int, Option(min=1, metavar="N", help="Stop at this many concepts.")] = 24,
+    model: ModelName = "grid",
+    background: BackgroundText = None,
+    seed: Seed = 0,
+    device: Device = "auto",
+    as_json: Json = False,
+    force: Force = False,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+) -> None:
+    """Find the concepts that recur in unlabelled images, and write a file for each."""
+    from zeroc.api.mining import described, mined_from, write_mined
+    from zeroc.concepts.formats import in_a_line
+    from zeroc.core.workers import Workers
+    from zeroc.io.image import Failure
+    from zeroc.io.scenes import SceneReader
+
+    claim_folder(output, MINED_FILES, force, sources(inputs))
+    reader, failed = SceneReader(model, background, seed, device), []
+
+    def corpus() -> "Iterator[tuple[Scene, Description]]":
+        for each in watched(described(reader, inputs, Workers(jobs, scheduler))):
+            if isinstance(each, Failure):
+                failed.append(each)
+                complain("error", each)
+            else:
+                for warning in each[0].field.warnings:
+                    complain("warning", f"{each[0].source}: {warning}")
+                yield each
+
+    with Status() as status, watching(status):
+        mined = mined_from(corpus(), max_concepts)
+    write_mined(mined, output)
+    if as_json:
+        print("".join(f"{json.dumps(each.to_json())}\n" for each in mined), end="")
+    elif mined:
+        said = (in_a_line(e.concept) if len(e.concept.parts) <= 2 else f"{len(e.concept.parts)} parts" for e in mined)
+        rows = ((each.concept.name, each.count, each.saving, line) for each, line in zip(mined, said, strict=True))
+        table(("concept", "count", "saving", "is"), rows)
+    if mined:
+        complain("wrote", f"{len(mined)} concept file(s) in {output}, and {output / SHEET}")
+    else:
+        complain("warning", "nothing recurs often enough to shorten the description of these images")
+    raise Exit(1 if failed else 0)

@@ -1,0 +1,139 @@
+"""Comparing concepts as labelled graphs. Part names, their order and the spelling of words do not count."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+from zlib import crc32
+
+import networkx as nx
+
+from zeroc.concepts.concept import Concept, Edge
+from zeroc.core import registry
+from zeroc.core.names import key
+from zeroc.core.predicate import Predicate, Word
+
+#: For each word of a relation: its name, whether it is negated, and 1, -1 or 0 for its direction.
+_Label = frozenset[tuple[str, bool, int]]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The cheapest edits that turn one concept into another."""
+
+    distance: int
+    #: Each part of the first concept, and its counterpart in the second.
+    mapping: dict[str, str]
+    #: One line for each unit of distance, starting with +, - or ~.
+    edits: tuple[str, ...]
+    #: False if time ran out, which makes ``distance`` an upper bound.
+    exact: bool = True
+
+    @property
+    def isomorphic(self) -> bool:
+        """Whether no edit is needed."""
+        return self.distance == 0
+
+
+def _labelled(concept: Concept) -> nx.DiGraph:
+    """Give each related pair an arc both ways, labelled with its relations as seen from the tail."""
+    graph, known = nx.DiGraph(), registry.known_words()
+
+    def spelled(word: Word) -> frozenset[Word]:
+        return frozenset(Word(key(name), negated) for name, negated in concept.options(word))
+
+    def seen(option: Word, sign: int) -> tuple[str, bool, int]:
+        name = key(option.name)
+        word = known.get(name) or Predicate(name)
+        # Of a relation and its converse, the later name in the alphabet stands for both.
+        name, direction = (word.converse, -1) if word.converse and word.converse > name else (name, 1 - word.symmetric)
+        return name, option.negated, sign * direction
+
+    for part, words in concept.parts.items():
+        graph.add_node(part, words={*map(spelled, words), concept.counts.get(part)})
+    for edge in concept.relations:
+        for tail, head, sign in ((edge.first, edge.second, 1), (edge.second, edge.first, -1)):
+            graph.add_edge(tail, head)
+            graph[tail][head].setdefault("words", {})[frozenset(seen(each, sign) for each in edge.word.options)] = edge
+    return graph
+
+
+def _same_words(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    return set(one["words"]) == set(other["words"])
+
+
+def _arc_cost(one: dict[str, Any], other: dict[str, Any] | None = None) -> float:
+    old, new = set(one["words"]), set(other["words"]) if other else set()
+    return max(len(old - new), len(new - old)) / 2
+
+
+def _edits(
+    concepts: tuple[Concept, Concept], graphs: tuple[nx.DiGraph, nx.DiGraph], path: list[tuple[Any, Any]]
+) -> list[str]:
+    def describe(old: str | None, new: str | None) -> str:
+        return f"~ {old} -> {new}" if old and new else f"- {old}" if old else f"+ {new}"
+
+    def part(side: int, name: str | None) -> str | None:
+        counted = f", count {concepts[side].counts[name]}" if name in concepts[side].counts else ""
+        return name and f"{name}: {', '.join(map(str, concepts[side].parts[name]))}{counted}"
+
+    def relations(side: int, tail: str | None, head: str | None) -> dict[_Label, Edge]:
+        return graphs[side][tail][head]["words"] if graphs[side].has_edge(tail, head) else {}
+
+    edits = [
+        describe(part(0, old), part(1, new))
+        for old, new in path
+        if old is None or new is None or not _same_words(graphs[0].nodes[old], graphs[1].nodes[new])
+    ]
+    for number, tail in enumerate(path):
+        for head in path[number + 1 :]:
+            before, after = (relations(side, tail[side], head[side]) for side in (0, 1))
+            gone, come = (
+                [f"[{', '.join(map(str, a[label]))}]" for label in a if label not in b]
+                for a, b in ((before, after), (after, before))
+            )
+            edits += [
+                describe(gone.pop() if gone else None, come.pop() if come else None)
+                for _ in range(max(len(gone), len(come)))
+            ]
+    return edits
+
+
+def isomorphic(first: Concept, second: Concept) -> bool:
+    """Tell whether two concepts are one graph."""
+    return nx.is_isomorphic(_labelled(first), _labelled(second), _same_words, _same_words)
+
+
+def fingerprint(concept: Concept) -> str:
+    """Return a hash that isomorphic concepts share, and others seldom do."""
+    graph = _labelled(concept)
+    for *_, data in (*graph.nodes(data=True), *graph.edges(data=True)):
+        data["label"] = str(
+            sorted(str(sorted(each) if isinstance(each, frozenset) else each) for each in data["words"])
+        )
+    colours = dict(graph.nodes(data="label"))
+    for _ in range(3):
+        around = {n: sorted(data["label"] + colours[m] for m, data in graph[n].items()) for n in graph}
+        colours = {n: str(crc32(f"{colours[n]}{around[n]}".encode())) for n in graph}
+    return " ".join(sorted(colours.values()))
+
+
+def difference(first: Concept, second: Concept, seconds: float = 20.0) -> Difference:
+    """Find the edit distance: inserting, deleting or relabelling a part or a relation costs 1.
+
+    A sub-concept is compared by its name. The search is exponential; after ``seconds`` it
+    returns the best edits so far.
+    """
+    graphs = _labelled(first), _labelled(second)
+    # The matcher walks sets, whose order for names would change from one run to the next.
+    numbered, (ours, theirs) = map(nx.convert_node_labels_to_integers, graphs), map(list, graphs)
+    matcher = nx.isomorphism.DiGraphMatcher(*numbered, node_match=_same_words, edge_match=_same_words)
+    if matcher.is_isomorphic():
+        return Difference(0, {ours[one]: theirs[other] for one, other in sorted(matcher.mapping.items())}, ())
+    started = time.monotonic()
+    path: list[tuple[Any, Any]] = [(part, None) for part in first.parts] + [(None, part) for part in second.parts]
+    costs = {"edge_subst_cost": _arc_cost, "edge_del_cost": _arc_cost, "edge_ins_cost": _arc_cost}
+    for better, _, _ in nx.optimize_edit_paths(*graphs, node_match=_same_words, timeout=seconds, **costs):
+        path = better
+    edits = _edits((first, second), graphs, path)
+    mapping = {old: new for old, new in path if old is not None and new is not None}
+    return Difference(len(edits), mapping, tuple(edits), time.monotonic() - started < seconds)

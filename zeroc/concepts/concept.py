@@ -1,0 +1,122 @@
+"""A concept: a named graph of parts and relations, independent of any model."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from zeroc.concepts.counts import Count
+from zeroc.core import registry
+from zeroc.core.errors import ConceptError
+from zeroc.core.names import key
+from zeroc.core.notebook import Drawable
+from zeroc.core.predicate import Word
+
+if TYPE_CHECKING:
+    import networkx as nx  # Checking a file needs no graph, and this import is half of its time.
+
+
+class Edge(NamedTuple):
+    """A relation from one part to another."""
+
+    first: str
+    word: Word
+    second: str
+
+
+@dataclass(frozen=True)
+class Concept(Drawable):
+    """Parts, each with its words, and the relations between them. ``graph`` is the same, as NetworkX holds it."""
+
+    name: str
+    parts: dict[str, tuple[Word, ...]]
+    relations: tuple[Edge, ...] = ()
+    description: str = ""
+    #: The file that it came from, and the line of each part and relation there.
+    path: Path | None = field(default=None, compare=False, repr=False)
+    lines: dict[str | Edge, int] = field(default_factory=dict, compare=False, repr=False)
+    #: The sub-concepts that were given as objects, by the names that its parts use. They come before any file.
+    nested: dict[str, "Concept"] = field(default_factory=dict, repr=False)
+    #: The parts that are counted.
+    counts: dict[str, Count] = field(default_factory=dict)
+
+    def options(self, word: Word) -> tuple[Word, ...]:
+        """Return the words that one of its own joins by "or". The name of a sub-concept or a file may hold an "or"."""
+        if len(word.options) == 1 or word.name in self.nested:
+            return (word,)
+        return (word,) if os.path.isfile((self.path.parent if self.path else Path()) / word.name) else word.options
+
+    @property
+    def format(self) -> int:
+        """The lowest format that holds it."""
+        words = chain(*self.parts.values(), (edge.word for edge in self.relations))
+        return 1 + bool(self.counts or any(len(self.options(word)) > 1 for word in words))
+
+    @cached_property
+    def graph(self) -> "nx.MultiDiGraph":
+        """The graph of ``to_networkx``, frozen. It is built at first use, so that checking a file stays quick."""
+        import networkx as nx
+
+        return nx.freeze(self.to_networkx())
+
+    def _spelled(self, part: str) -> list["str | Concept"]:
+        return [self.nested.get(word.name) or str(word) for word in self.parts[part]]
+
+    def error(self, item: str | Edge | None, message: str) -> ConceptError:
+        """Make an error that points at a part or a relation."""
+        line = self.lines.get(item) if item is not None else None
+        return ConceptError(f"{self.path or self.name}{f':{line}' if line else ''}: {message}")
+
+    @classmethod
+    def from_dict(cls, document: Any, path: Path | None = None) -> "Concept":
+        """Check and read the structure of a concept file. A part's kind may also be a ``Concept``."""
+        from zeroc.concepts.reader import Reader  # It makes concepts.
+
+        return Reader(path).concept(document)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the structure of a concept file. A sub-concept that was given as an object stays one."""
+        spelled = {part: self._spelled(part) for part in self.parts}
+        parts: dict[str, Any] = {part: words[0] if len(words) == 1 else words for part, words in spelled.items()}
+        for part, own in self.counts.items():
+            parts[part] = {"is": parts[part], "count": own.least if own.least == own.most else str(own)}
+        return {
+            "format": self.format,
+            "name": self.name,
+            **({"description": self.description} if self.description else {}),
+            "parts": parts,
+            "relations": [[first, str(word), second] for first, word, second in self.relations],
+        }
+
+    @classmethod
+    def from_networkx(cls, graph: "nx.Graph", path: Path | None = None) -> "Concept":
+        """Read a graph whose nodes have ``predicates`` and whose edges have a ``relation``."""
+        if not hasattr(graph, "adj"):
+            raise ConceptError(f"expected a NetworkX graph, not {type(graph).__name__}")
+        nodes = [{**data, "id": node} for node, data in graph.nodes(data=True)]
+        edges = [{**data, "source": first, "target": second} for first, second, data in graph.edges(data=True)]
+        concept, known = (
+            cls.from_dict({"graph": graph.graph, "nodes": nodes, "edges": edges}, path),
+            registry.known_words(),
+        )
+        for edge in () if graph.is_directed() else concept.relations:
+            for option in edge.word.options:
+                if (word := known.get(key(option.name))) and not word.symmetric:
+                    raise concept.error(
+                        None, f'"{word.name}" has a direction, which an undirected graph loses; use a DiGraph'
+                    )
+        return concept
+
+    def to_networkx(self) -> "nx.MultiDiGraph":
+        """Return a graph with ``predicates`` and any ``count`` on nodes, and ``relation`` and ``negated`` on edges."""
+        import networkx as nx
+
+        graph = nx.MultiDiGraph(format=self.format, name=self.name, description=self.description)
+        for part in self.parts:
+            graph.add_node(part, predicates=self._spelled(part))
+        nx.set_node_attributes(graph, {part: str(own) for part, own in self.counts.items()}, "count")
+        for first, word, second in self.relations:
+            graph.add_edge(first, second, relation=word.name, negated=word.negated)
+        return graph

@@ -1,0 +1,178 @@
+"""Concept files: YAML, JSON, node-link JSON and GraphML both ways, and DOT as an export."""
+
+import json
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+from zeroc.concepts.concept import Concept
+from zeroc.concepts.documents import parse
+from zeroc.core.errors import ConceptError, UsageError, first_line
+from zeroc.core.files import decode, write_text
+from zeroc.core.names import key
+from zeroc.core.predicate import Word
+
+MAX_BYTES = 1_000_000
+SUFFIXES = (".yaml", ".yml", ".json", ".graphml")
+_PLAIN = re.compile(r"(?!(?i:null|true|false|yes|no|on|off|y|n)$)[^\W\d][\w .-]*(?<! )")
+
+
+def is_file_name(name: str) -> bool:
+    """Tell a reference to a file from the name of a concept."""
+    return name.lower().endswith(SUFFIXES) or "/" in name or os.sep in name
+
+
+def read_concept(path: Path) -> Concept:
+    """Read a concept file. Its names are not resolved yet."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise ConceptError(f"{path}: over the limit of 1 MB for a concept file")
+        text = decode(content)
+    except OSError as error:
+        raise ConceptError(f"{path}: {first_line(error)}") from error
+    except UnicodeError as error:
+        raise ConceptError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+    return (
+        _from_graphml(text, path) if path.suffix.lower() == ".graphml" else Concept.from_dict(parse(text, path), path)
+    )
+
+
+def _as_drawn(text: str, path: Path) -> str:
+    """Make each edge run from its source to its target, and keep edges that share an id."""
+    root = ElementTree.fromstring(text)
+    named = [(element.tag.rpartition("}")[2], element) for element in root.iter()]
+    if sum(tag == "graph" for tag, _ in named) > 1:
+        raise ConceptError(f"{path}: it holds several graphs, or groups; a concept file holds one, ungrouped")
+    for tag, element in named:
+        if tag == "graph":
+            element.set("edgedefault", "directed")
+        elif tag == "edge":
+            element.attrib = {name: value for name, value in element.attrib.items() if name not in ("id", "directed")}
+    return ElementTree.tostring(root, "unicode")
+
+
+def _from_graphml(text: str, path: Path) -> Concept:
+    import networkx as nx
+
+    if "<!ENTITY" in text:
+        raise ConceptError(f"{path}: GraphML that defines entities is not read")
+    try:
+        spaced = text.replace("<graphml>", '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">')
+        graph = nx.parse_graphml(_as_drawn(spaced, path), force_multigraph=True)
+        for kind, items in (("node", graph.nodes(data=True)), ("edge", graph.edges(data=True))):
+            for *_, data in items:
+                data.update(graph.graph.get(f"{kind}_default", {}) | data)
+                if str(data.get("predicates")).startswith("["):
+                    data["predicates"] = json.loads(data["predicates"])
+    except (ElementTree.ParseError, nx.NetworkXError, ValueError, KeyError) as error:
+        raise ConceptError(f"{path}: not valid GraphML: {first_line(error)}") from error
+    return Concept.from_networkx(graph, path)
+
+
+def _scalar(text: str) -> str:
+    return text if _PLAIN.fullmatch(text) else json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def to_yaml(concept: Concept) -> str:
+    """Lay a concept out as a person would: a part or a relation on each line."""
+
+    def row(items: object) -> str:
+        if isinstance(items, dict):
+            return f"{{is: {row(items['is'])}, count: {items['count']}}}"
+        return f"[{', '.join(map(_scalar, items))}]" if isinstance(items, list) else _scalar(str(items))
+
+    document = replace(concept, nested={}).to_dict()
+    lines = [f"format: {document['format']}"]
+    lines += [f"{name}: {row(document[name])}" for name in ("name", "description") if name in document]
+    lines += ["parts:", *(f"  {_scalar(part)}: {row(words)}" for part, words in document["parts"].items())]
+    lines += [
+        "relations:" if concept.relations else "relations: []",
+        *(f"  - {row(edge)}" for edge in document["relations"]),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def in_a_line(concept: Concept) -> str:
+    """Sum a small concept up."""
+    counts = {part: f"{count} of " for part, count in concept.counts.items()}
+    parts = (f"{part}: {counts.get(part, '')}{', '.join(map(str, words))}" for part, words in concept.parts.items())
+    return "; ".join([*parts, *(" ".join(map(str, edge)) for edge in concept.relations)])
+
+
+def _to_graphml(concept: Concept) -> str:
+    import networkx as nx
+
+    graph = concept.to_networkx()
+    for _, data in graph.nodes(data=True):
+        words = data["predicates"]
+        data["predicates"] = words[0] if len(words) == 1 and words[0][0] != "[" else json.dumps(words)
+    return "\n".join(nx.generate_graphml(graph)) + "\n"
+
+
+def _to_dot(concept: Concept) -> str:
+    def quoted(*lines: object) -> str:
+        return '"' + "\\n".join(str(line).replace("\\", "\\\\").replace('"', '\\"') for line in lines) + '"'
+
+    def node(part: str) -> str:
+        words, count = ", ".join(map(str, concept.parts[part])), concept.counts.get(part)
+        return (
+            f"label={quoted(part, words, f'count {count}')}, peripheries=2" if count else f"label={quoted(part, words)}"
+        )
+
+    nodes = [f"  {quoted(part)} [{node(part)}];" for part in concept.parts]
+    edges = [
+        f"  {quoted(first)} -> {quoted(second)} [label={quoted(word)}{', style=dashed' if word.negated else ''}];"
+        for first, word, second in concept.relations
+    ]
+    return "\n".join([f"digraph {quoted(concept.name)} {{", *nodes, *edges, "}\n"])
+
+
+def _moved(concept: Concept, folder: Path) -> Concept:
+    """Keep references to other files working from another folder."""
+    if concept.path is None:
+        return concept
+    origin = concept.path.parent
+
+    def rebased(word: Word) -> Word:
+        if len(concept.options(word)) > 1:
+            return Word.any_of(map(rebased, word.options))
+        if word.name in concept.nested or not is_file_name(word.name) or origin.resolve() == folder.resolve():
+            return word
+        return word._replace(name=Path(os.path.relpath(origin / word.name, folder)).as_posix())
+
+    return replace(concept, parts={part: tuple(map(rebased, words)) for part, words in concept.parts.items()})
+
+
+def _with_files(concept: Concept, path: Path, node_link: bool) -> Concept:
+    """Write the sub-concepts that are objects beside a file, and refer to those files."""
+    files = {name: f"{path.stem}.{re.sub(r'[^a-zA-Z0-9_-]', '_', name)}{path.suffix}" for name in concept.nested}
+    if len(set(map(key, files.values()))) < len(files):
+        files = {name: f"{path.stem}.part{number}{path.suffix}" for number, name in enumerate(files, 1)}
+    for name, inner in concept.nested.items():
+        write_concept(inner, path.with_name(files[name]), node_link=node_link)
+    parts = {
+        part: tuple(Word(f"./{files[word.name]}") if word.name in files else word for word in words)
+        for part, words in concept.parts.items()
+    }
+    return replace(concept, parts=parts, nested={})
+
+
+def write_concept(concept: Concept, path: Path, *, node_link: bool = False) -> None:
+    """Write a concept in the format that the suffix names."""
+    concept, suffix = _moved(concept, path.parent), path.suffix.lower()
+    if concept.nested and suffix in SUFFIXES:
+        concept = _with_files(concept, path, node_link)
+    if suffix == ".json":
+        import networkx as nx
+
+        document = nx.node_link_data(concept.to_networkx(), edges="edges") if node_link else concept.to_dict()
+        write_text(path, json.dumps(document, indent=1, ensure_ascii=False) + "\n")
+        return
+    writers = {".yaml": to_yaml, ".yml": to_yaml, ".graphml": _to_graphml, ".dot": _to_dot}
+    if suffix not in writers or node_link:
+        raise UsageError(f"{path}: {'node-link needs .json' if node_link else 'use .yaml, .json, .graphml or .dot'}")
+    write_text(path, writers[suffix](concept))

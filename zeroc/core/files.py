@@ -1,0 +1,91 @@
+"""Where shipped files live, and how files are read and written safely."""
+
+import json
+import math
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+
+from zeroc.core.errors import UsageError, first_line, of_type
+
+_PACKAGE = Path(__file__).parents[1]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def _shipped(installed: str, checkout: str) -> Path:
+    return _PACKAGE / installed if (_PACKAGE / installed).is_dir() else _PACKAGE.parent / checkout
+
+
+LIBRARY = _shipped("library", "concepts")
+DATASETS = _shipped("recipes", "datasets")
+EXPERIMENTS = _shipped("configs", "experiments")
+WEIGHTS = _PACKAGE / "weights"
+
+
+def decode(content: bytes) -> str:
+    """Turn a file's bytes into text whose lines end in a newline. Of the encodings that fit, the first wins."""
+    # The library's measure of mess is for prose, and would take rows of digits and brackets for damage.
+    fitting = from_bytes(content, 1, 64, math.inf, _ENCODINGS, preemptive_behaviour=False)
+    if not fitting:
+        raise UnicodeError("not text; save it as UTF-8")
+    text = str(min(fitting, key=lambda match: _ENCODINGS.index(match.encoding)))
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def as_typed(text: str) -> str:
+    """Undo what copying YAML from a web page does: no-break spaces, and a Markdown fence. Lines keep their numbers."""
+    return re.sub(r"\A\s*?```\w*$|^```(?=\s*\Z)", lambda fence: "\n" * fence[0].count("\n"), text, flags=re.M).replace(
+        "\xa0", " "
+    )
+
+
+def read_json(path: Path) -> Any:
+    """Read a JSON file that an option names."""
+    try:
+        return json.loads(decode(path.read_bytes()))
+    except (OSError, ValueError, RecursionError) as error:
+        raise UsageError(f"{path}: {first_line(error)}") from error
+
+
+def read_json_lines(path: Path) -> Iterator[tuple[str, Any]]:
+    """Yield the place and the value of each line of a JSON Lines file that an option names."""
+    try:
+        lines = decode(path.read_bytes()).split("\n")
+    except (OSError, UnicodeError) as error:
+        raise UsageError(f"{path}: {first_line(error)}") from error
+    for number, line in enumerate(lines, 1):
+        try:
+            yield from [(f"{path}:{number}", json.loads(line))] if line.strip() else []
+        except (ValueError, RecursionError) as error:
+            raise UsageError(f"{path}:{number}: not valid JSON: {getattr(error, 'msg', 'too deep')}") from error
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that replaces ``path`` only if the block succeeds."""
+    scratch = path.with_name(f".{os.getpid()}.{path.name}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise UsageError(f"{path}: cannot write: {first_line(error)}") from error
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write a UTF-8 file whole or not at all."""
+    with whole_file(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def as_path(name: str, value: Any) -> Path:
+    """Check an argument that names a file or a folder."""
+    return Path(of_type(name, value, str | os.PathLike, "a path"))

@@ -1,0 +1,151 @@
+"""Finding domains, generators and words by name. Nothing lists them: a folder under ``domains/`` is enough.
+
+A folder may have ``words.py``, which must be quick to import, ``domain.py`` and ``generators``.
+A domain or a generator from elsewhere is known as soon as its class is defined.
+"""
+
+import pkgutil
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from zeroc.core import plugins
+from zeroc.core.errors import UsageError
+from zeroc.core.names import key, verb_forms
+from zeroc.core.predicate import Predicate, Vocabulary, by_key
+
+if TYPE_CHECKING:
+    from zeroc.core.domain import Domain
+    from zeroc.core.examples import Generator
+
+T = TypeVar("T")
+_FOLDER = Path(__file__).parents[1] / "domains"
+
+
+def _modules(name: str) -> Iterator[Any]:
+    """Import the module of that name in each folder that has one."""
+    for folder in sorted(_FOLDER.iterdir()):
+        if (folder / f"{name}.py").is_file() or (folder / name / "__init__.py").is_file():
+            yield import_module(f"zeroc.domains.{folder.name}.{name}")
+
+
+@cache
+def shipped_words() -> dict[str, Predicate]:
+    """Return the signature of every word that a shipped domain declares, by ``key``. An older word keeps its name."""
+    found: dict[str, Predicate] = {}
+    groups = [getattr(module, group, ()) for module in _modules("words") for group in ("WORDS", "COMPUTED")]
+    for word in sorted((word for listed in groups for word in listed), key=lambda word: word.yields):
+        found.setdefault(key(word.name), word)
+    return found
+
+
+def known_words() -> dict[str, Predicate]:
+    """Return the words whose signatures are known without a model: the shipped ones, and those of plug-ins."""
+    return shipped_words() | by_key(plugins.active().words_for(shipped_words()))
+
+
+@cache
+def categories() -> dict[str, tuple[str, ...]]:
+    """Map each category to its words in the first domain that has it."""
+    found: dict[str, tuple[str, ...]] = {}
+    for module in _modules("words"):
+        found |= {name: words for name, words in getattr(module, "CATEGORIES", {}).items() if name not in found}
+    return found
+
+
+def words_of(category: str, vocabulary: Vocabulary) -> tuple[str, ...]:
+    """Return a model's answers to "what colour?" and its like."""
+    return tuple(name for name, word in vocabulary.predicates.items() if (word.arity, word.category) == (1, category))
+
+
+def new_word(name: str, arity: int, **signature: Any) -> Predicate:
+    """Declare a word that a user named. Questions say it as they would a shipped word of that name."""
+    like = shipped_words().get(key(name))
+    like = like if like and like.arity == arity else Predicate(name)
+    wordings = (*like.wordings, *(verb_forms(name) if arity == 2 else ()))
+    return Predicate(name, arity, category=like.category, wordings=wordings, swapped=like.swapped, **signature)
+
+
+@cache
+def computed_models() -> dict[str, tuple[str, tuple[Predicate, ...]]]:
+    """Map the name of each shipped model that has no weights to the module that builds it, and to its words."""
+    return {
+        name: (f"{module.__package__}.{name}", words)
+        for module in _modules("words")
+        for name, words in getattr(module, "COMPUTED_MODELS", {}).items()
+    }
+
+
+def _folder_of(kind: str) -> str:
+    """Name the folder of a shipped domain: the one whose ``words.py`` lists it in ``KINDS``, or else its namesake."""
+    claiming = (module for module in _modules("words") if kind in getattr(module, "KINDS", ()))
+    return next((module.__package__.rpartition(".")[2] for module in claiming), kind)
+
+
+def _own(kind: str, name: str) -> Any:
+    """Import a module from a shipped domain's folder, or return None."""
+    folder = _folder_of(kind)
+    there = folder.isidentifier() and (_FOLDER / folder / f"{name}.py").is_file()
+    return import_module(f"zeroc.domains.{folder}.{name}") if there else None
+
+
+def _is_shipped(kind: str) -> bool:
+    """Tell whether a domain has a folder in the package, without importing it."""
+    folder = _folder_of(kind)
+    return folder.isidentifier() and (_FOLDER / folder / "domain.py").is_file()
+
+
+def _descendants(root: type[T]) -> Iterator[type[T]]:
+    for child in root.__subclasses__():
+        yield child
+        yield from _descendants(child)
+
+
+def _by_name(classes: Iterable[tuple[Any, type[T]]]) -> dict[str, type[T]]:
+    """A shipped class keeps its name. Among others, the one defined last wins, as in a notebook that is run again."""
+    named = [(name, each) for name, each in classes if isinstance(name, str)]
+    return dict(sorted(named, key=lambda entry: entry[1].__module__.startswith("zeroc.")))
+
+
+def domain_named(kind: str) -> "type[Domain]":
+    """Return the class of a domain."""
+    from zeroc.core.domain import Domain
+
+    plugins.active()
+    _own(kind, "domain")
+    _import_generators() if kind in ("drawing", "render") else None
+    known = _by_name((vars(each).get("kind"), each) for each in _descendants(Domain))  # type: ignore[type-abstract]
+    if kind not in known:
+        raise UsageError(f'unknown domain "{kind}"; if it is your own, name the file that defines it with --plugin')
+    return known[kind]
+
+
+def words_of_domain(kind: str) -> dict[str, Predicate]:
+    """Return the words that a domain declares, by ``key``. A shipped one need not be imported for that."""
+    if not _is_shipped(kind):
+        return by_key(domain_named(kind).words)
+    return by_key(own.WORDS) if (own := _own(kind, "words")) else shipped_words()
+
+
+def computed_words(kind: str) -> tuple[Predicate, ...]:
+    """Return the signatures of the words that a domain can compute."""
+    return getattr(_own(kind, "words"), "COMPUTED", ()) if _is_shipped(kind) else ()
+
+
+@cache
+def _import_generators() -> None:
+    for package in (import_module("zeroc.data"), *_modules("generators")):
+        for module in pkgutil.walk_packages(getattr(package, "__path__", ()), f"{package.__name__}."):
+            import_module(module.name)
+
+
+def generators() -> "dict[str, type[Generator]]":
+    """Return every generator's class, by the name that recipes give it."""
+    from zeroc.core.examples import Generator
+
+    plugins.active()
+    _import_generators()
+    own = (each for each in _descendants(Generator) if "generator" in each.__annotations__)  # type: ignore[type-abstract]
+    return _by_name((each.model_fields["generator"].default, each) for each in own)

@@ -1,0 +1,1 @@
+"""Generators of examples, and the pen, the layout solver and the renderer that they share."""

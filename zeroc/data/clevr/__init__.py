@@ -1,0 +1,1 @@
+"""Generators of CLEVR-like scenes and questions."""

@@ -1,0 +1,220 @@
+"""A COCO folder as a source of examples, and flat shapes to try that with."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal, cast
+
+import numpy as np
+from PIL import Image as Pillow
+from PIL import ImageColor, ImageDraw, ImageEnhance
+from pydantic import Field
+
+from zeroc.core.domain import Image
+from zeroc.core.errors import InputError, UsageError, first_line, some_of
+from zeroc.core.examples import Example, Generator, TruePart
+from zeroc.core.names import key
+from zeroc.core.predicate import Predicate, by_key
+from zeroc.core.settings import IntSpan, Span
+from zeroc.data.collages import Collages
+from zeroc.data.placement import between
+from zeroc.domains.labelled.domain import FINE, Labelled
+from zeroc.domains.pictures import scaled_mask, shrink
+from zeroc.domains.supplied.annotations import words_of
+from zeroc.io.annotations import Coco, Picture
+from zeroc.io.inputs import one_image, only
+
+#: The stream of examples that calibration draws from; and the fewest pictures that can be split.
+_HELD_OUT, _FEWEST = 2, 5
+#: The logit of a label.
+_SURE = 7.0
+#: The rest of a recipe that names only its data.
+_USUAL: dict[str, Any] = {
+    "computed": True,
+    "architecture": {"smooth": True, "width": 40, "dilations": [1, 2], "pooling": True},
+    "sampling": {"local": False, "step_size": 1.0, "noise": 0.02, "steps": 3, "merge": 0.6, "doubtful": True},
+    "weights": {"graded": 0.1},
+    "finding": {"length": 0.7, "batch": 12, "learning_rate": 0.004},
+    "steps": 1500,
+    "batch": 6,
+    "chains": 1,
+    "sampled": 0.1,
+    "learning_rate": 0.004,
+    "right": 0.75,
+    "wrong": 0.5,
+}
+
+
+def _varied(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Change the light, the tint and the sharpness a little. Colours and directions may be labels, so they stay."""
+    image = Pillow.fromarray(picture)
+    for change, most in ((ImageEnhance.Color, 0.25), (ImageEnhance.Brightness, 0.2), (ImageEnhance.Sharpness, 1.0)):
+        image = change(image).enhance(1 + rng.uniform(-most, most))
+    mixing = np.eye(3, dtype=np.float32) + rng.normal(0, 0.04, (3, 3)).astype(np.float32)
+    return (
+        (np.asarray(image) @ mixing + rng.uniform(0, 6) * rng.standard_normal(picture.shape, np.float32))
+        .clip(0, 255)
+        .astype(np.uint8)
+    )
+
+
+@lru_cache(maxsize=4)
+def _checked(path: Path, folder: Path | None, _stamp: object) -> Coco:
+    """Read a file, and look at each picture's header and each annotation, so that no fault waits for training."""
+    coco = Coco.read(path)
+    for picture in coco.pictures.values():
+        file = coco.file(picture, folder)
+        try:
+            with Pillow.open(file) as opened:
+                turned = opened.getexif().get(0x0112, 1) > 4
+                shape = opened.size if turned else opened.size[::-1]
+            coco.check_size(picture, shape)
+            for each in picture.parts:
+                each.patch(shape)
+        except (OSError, InputError, Pillow.DecompressionBombError) as error:
+            raise UsageError(f"{file}: {first_line(error)}") from error
+    if sum(bool(picture.parts) for picture in coco.pictures.values()) < _FEWEST:
+        raise UsageError(f"{path}: too few pictures have annotations; training needs {_FEWEST}, and 300 do well")
+    return coco
+
+
+@lru_cache(maxsize=512)
+def _loaded(coco: Coco, name: str, folder: Path | None, side: int) -> Example:
+    picture = coco.pictures[name]
+    whole = cast(Image, only(one_image(coco.file(picture, folder), "detect", pictures=True))).array
+    small = shrink(whole, side)
+    masks = (scaled_mask(each.mask(whole.shape[:2]), small.shape[:2]) for each in picture.parts)
+    parts = [TruePart.of(each.kind, mask, n) for n, (each, mask) in enumerate(zip(picture.parts, masks, strict=True))]
+    return Example(small, parts, notes={"picture": name})
+
+
+class CocoFolder(Generator):
+    """A user's pictures and their annotations. Some pictures are held out, and the rest are varied a little."""
+
+    domain, files = Labelled, ("coco", "images")
+
+    generator: Literal["coco"] = "coco"
+    coco: str
+    #: The folder of pictures. By default they are beside the file, or in ``images`` beside it or above it.
+    images: str | None = None
+    held_out: float = Field(default=0.15, gt=0, le=0.5)
+    #: Categories, attributes and relations that are not to be learned.
+    skip: tuple[str, ...] = ()
+    #: Pictures are scaled down to this longer side.
+    side: int = Field(default=FINE * 192, ge=64, le=2048)
+
+    @property
+    def _folder(self) -> Path | None:
+        return None if self.images is None else Path(self.images)
+
+    @property
+    def _coco(self) -> Coco:
+        path = Path(self.coco)
+        return _checked(path, self._folder, path.is_file() and path.stat().st_mtime_ns)
+
+    def _pictures(self, held_out: bool) -> list[Picture]:
+        """Hold out pictures at even steps through the file. Those with annotations come first, so some are held."""
+        pictures = sorted(self._coco.pictures.values(), key=lambda each: not each.parts)
+        held = np.diff(np.ceil(self.held_out * np.arange(len(pictures) + 1) - 1e-9)) > 0
+        return [each for each, own in zip(pictures, held, strict=True) if own == held_out]
+
+    def labelled(self) -> dict[str, Predicate]:
+        words = [
+            word
+            for word in words_of(self._coco)
+            if key(word.name) not in {key("_".join(each.split())) for each in self.skip}
+        ]
+        return by_key(words)
+
+    def usual_recipe(self) -> dict[str, Any]:
+        words, coco, training = self.labelled().values(), self._coco, self._pictures(held_out=False)
+        for pictures, where in ((coco.pictures.values(), ""), (training, " outside the held-out pictures")):
+            seen = {each.kind for picture in pictures for each in picture.parts}
+            if empty := [word.name for word in words if word.proposes and word.name not in seen]:
+                remedy = "label some, or list it under data.skip"
+                raise UsageError(f"{coco.path}: the category {some_of(empty)} has no annotation{where}; {remedy}")
+        sizes = {"examples": min(3 * len(training), 3000), "validation": min(len(self._pictures(held_out=True)), 500)}
+        finding = _USUAL["finding"] | {"examples": sizes["examples"]}
+        return _USUAL | sizes | {"vocabulary": [word.name for word in words], "finding": finding}
+
+    def warnings(self) -> list[str]:
+        crowds = sum(picture.crowds for picture in self._coco.pictures.values())
+        return self._coco.warnings + [f"{crowds} annotation(s) of a crowd are passed over"] * bool(crowds)
+
+    def example(self, seed: int, index: int, split: int = 0) -> Example:
+        pictures = self._pictures(held_out=split == _HELD_OUT)
+        own = _loaded(self._coco, str(pictures[index % len(pictures)].id), self._folder, self.side)
+        if split == _HELD_OUT:
+            return own
+        return Example(_varied(own.image, np.random.default_rng([seed, split, index])), own.parts, notes=own.notes)
+
+    def draw(self, rng: np.random.Generator) -> Example:
+        return self.example(int(rng.integers(2**31)), int(rng.integers(2**31)))
+
+    def tables(self, example: Example) -> Mapping[str, np.ndarray]:
+        coco = self._coco
+        labels = {
+            word: coco.table(coco.pictures[example.notes["picture"]], word) for word in (*coco.attributes, *coco.paired)
+        }
+        for word in coco.paired:
+            np.fill_diagonal(labels[word], np.nan)
+        return {word: _SURE * (2 * table - 1) for word, table in labels.items()}
+
+
+class LabelledCollages(Collages):
+    """The examples of a new primitive, varied a little."""
+
+    domain = Labelled
+
+    def draw(self, rng: np.random.Generator) -> Example:
+        image, *masks = self._scaled(rng, FINE * 192)
+        return self._example(_varied(image, rng), masks)
+
+
+_HUES = {"red": (-12, 8), "yellow": (48, 62), "green": (95, 145), "blue": (200, 240)}
+_CORNERS = {"circle": 48, "square": 4, "triangle": 3}
+
+
+class FlatShapes(Generator):
+    """Circles, squares and triangles in four colours, on a pale ground. ``zeroc data`` also writes them as COCO."""
+
+    domain = Labelled
+
+    generator: Literal["flat"] = "flat"
+    side: IntSpan = (256, 256)
+    shapes: IntSpan = (3, 9)
+    #: How far across a shape is, over the side.
+    size: Span = (0.04, 0.28)
+    #: The chance that a shape is put against the last one. It may hide a little of another.
+    touching: float = Field(default=0.35, ge=0, le=1)
+
+    def _cover(self, rng: np.random.Generator, kind: str, side: int, last: np.ndarray | None) -> np.ndarray:
+        """Return the share of each pixel that a new shape covers. It is drawn at three times the size."""
+        radius = 1.5 * side * rng.uniform(*self.size) * (1 if kind == "circle" else 1.2)
+        centre = rng.uniform(radius / 1.3, 3 * side - radius / 1.3, 2)
+        if last is not None and rng.random() < self.touching:
+            points, way = 3 * np.argwhere(last)[:, ::-1], np.exp(2j * np.pi * rng.random(1)).view(float)
+            centre = points[(points @ way).argmax()] + way * radius * rng.uniform(0.55, 1)
+            centre = centre.clip(radius / 1.3, 3 * side - radius / 1.3)
+        canvas = Pillow.new("L", (3 * side,) * 2)
+        ImageDraw.Draw(canvas).regular_polygon((*centre.tolist(), radius), _CORNERS[kind], rng.normal(0, 4), 255)
+        return np.asarray(canvas.reduce(3)) / 255
+
+    def draw(self, rng: np.random.Generator) -> Example:
+        """``notes["attributes"]`` has each part's colour and shape."""
+        side, wanted, masks, attributes = between(rng, self.side), between(rng, self.shapes), list[np.ndarray](), []
+        image = np.full((side, side, 3), rng.uniform(170, 255) - rng.uniform(0, 15, 3))
+        for _ in range(8 * wanted):
+            kind, colour = str(rng.choice(list(_CORNERS))), str(rng.choice(list(_HUES)))
+            cover = self._cover(rng, kind, side, masks[-1] if masks else None)
+            own = cover > 0.5
+            if own.any() and all(each[own].sum() <= 0.03 * min(each.sum(), own.sum()) for each in masks):
+                hue, darkest = round(rng.uniform(*_HUES[colour])) % 360, 85 if colour == "yellow" else 55
+                tone = ImageColor.getrgb(f"hsv({hue},{rng.integers(60, 101)}%,{rng.integers(darkest, 101)}%)")
+                image += cover[..., None] * (np.array(tone) - image)
+                masks = [*(each & ~own for each in masks), own]
+                attributes.append({"color": colour, "shape": kind})
+            if len(masks) == wanted:
+                break
+        parts = [TruePart.of(attributes[n]["shape"], mask, n) for n, mask in enumerate(masks)]
+        return Example(image.round().astype(np.uint8), parts, notes={"attributes": attributes})

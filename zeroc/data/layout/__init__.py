@@ -1,0 +1,1 @@
+"""Laying a concept out, so that it can be drawn."""

@@ -1,0 +1,1 @@
+"""Generators of ReaSCAN's worlds and commands."""

@@ -1,1 +1,0 @@
-"""Handwriting and print."""

@@ -1,1 +1,0 @@
-"""Pictures of solid figures before a plain background."""

@@ -1,0 +1,142 @@
+"""The domain of linework: a figure's cells lie along the centre lines of its ink."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any, Self, cast
+
+import numpy as np
+import scipy
+from pydantic import Field as Option
+from scipy import ndimage
+
+from zeroc.core.cells import Cells
+from zeroc.core.domain import Background, Domain, Image
+from zeroc.core.examples import Example, TeachingPlan
+from zeroc.core.field import Field
+from zeroc.core.proposer import Guess
+from zeroc.domains.pictures import as_colour, assemble, resample, shrink
+from zeroc.domains.strokes.ink import checked, figures_of, ink_of, paper_of
+from zeroc.domains.strokes.paths import circles_of, paths_of, pieces_of, seams_of
+from zeroc.domains.strokes.rules import without_rules
+from zeroc.domains.strokes.skeleton import branches_of, length_of
+from zeroc.domains.strokes.traces import Trace, pitch_for, traced, widths
+from zeroc.domains.strokes.words import WORDS
+from zeroc.energy.curves.rings import CurveCells
+
+_WORKING_SIDE = 2048
+#: A figure is thinned at no fewer pixels across than this, and with a pen no broader than this.
+_LEAST_SIDE, _BROADEST = 90, 7
+#: The most cells of one figure. A denser one is read more coarsely.
+_MOST_CELLS = 6000
+
+
+@dataclass(frozen=True, eq=False)
+class TracedField(Field):
+    """A field that also knows how each figure's cells follow one another."""
+
+    traces: tuple[Trace, ...] = ()
+
+
+class Centred(Domain):
+    """What the domains share whose cells lie along centre lines: their fields are traced, and paths are guessed."""
+
+    pictures, planes, guessing, curves, inexact = True, 1, True, True, True
+
+    #: The cells across a simple figure. Tolerances are in cells, so this sets them too.
+    extent: int = Option(default=32, ge=8, le=256)
+    #: Whether figures are constructed, so that equal lengths and right angles are meant wherever they are seen.
+    constructed: bool = False
+    #: Whether a part may be any connected piece of a figure, and depend on its turn, as a taught primitive may.
+    branching: bool = False
+
+    @property
+    def oriented(self) -> bool:
+        return self.branching
+
+    def guesses(self, field: Field) -> list[Guess]:
+        found = []
+        for start, trace in zip(field.cells.starts, cast(TracedField, field).traces, strict=True):
+            more = [*(circles_of(trace) if self.constructed else ()), *(pieces_of(trace) if self.branching else ())]
+            paths = paths_of(trace, self.seams(trace, field.cells.planes[start : start + len(trace.points)]))
+            own = {each.cells.tobytes(): each for each in (*paths, *map(Guess, more))}
+            found += [
+                Guess(start + cells, doubtful and not self.branching, parted)
+                for cells, doubtful, parted in own.values()
+            ]
+        return found
+
+    def seams(self, trace: Trace, planes: np.ndarray) -> set[int]:
+        """Return the junctions of a figure at which two figures may have run together."""
+        return set()
+
+    def describer(self) -> Any:
+        from zeroc.domains.strokes.describer import StrokeDescriber
+
+        return StrokeDescriber
+
+    def of_taught(self) -> Self:
+        return self.model_copy(update={"branching": True})
+
+
+class Linework(Centred):
+    """Finds the ink, gathers it into figures, and traces the centre lines of each."""
+
+    kind, words = "linework", WORDS
+
+    def encode(self, image: Image, background: Background = None) -> Field:
+        small, colour = without_rules(shrink(image.array, _WORKING_SIDE)), as_colour(background)
+        ink = ink_of(small, colour)
+        return checked(self._field(image, ink, figures_of(ink > 0.5), colour or paper_of(small, ink)), ink)
+
+    def seams(self, trace: Trace, planes: np.ndarray) -> set[int]:
+        return seams_of(trace, planes[:, 0])
+
+    def training_field(self, example: Example) -> Field:
+        """A generated drawing says what its pitch is, and is one figure."""
+        if "pitch" not in example.notes:
+            return super().training_field(example)
+        ink = ink_of(example.image)
+        marks = ndimage.label(ink > 0.5, np.ones((3, 3)))[0]
+        labels = ((marks > 0) & (np.bincount(marks.ravel())[marks] >= 4)).astype(np.int32)
+        return self._field(Image("", example.image), ink, labels, (255,) * 3, example.notes["pitch"])
+
+    def _field(
+        self, image: Image, ink: np.ndarray, labels: np.ndarray, paper: tuple[int, ...], pitch: float | None = None
+    ) -> TracedField:
+        traces = []
+
+        def cut(place: tuple[slice, ...], mask: np.ndarray) -> tuple[Cells, np.ndarray]:
+            trace, width = self._traced(ink[place], mask, pitch)
+            traces.append(trace)
+            position = np.stack([trace.points.imag, trace.points.real], 1).astype(np.float32)
+            own, zeros = np.full(mask.shape, -1), np.zeros(len(position), np.float32)
+            own[mask] = scipy.spatial.KDTree(position).query(np.argwhere(mask))[1]
+            lattice, planes = (position / trace.pitch).round().astype(np.int64), width[:, None].astype(np.float32)
+            return Cells(planes, lattice, zeros.astype(np.int64), position, zeros + np.float32(trace.pitch), zeros), own
+
+        plain = assemble(image, labels, range(labels.max()), cut, self.planes, paper)
+        cells = CurveCells(*(getattr(plain.cells, column.name) for column in dataclasses.fields(Cells)))
+        return TracedField(plain.source, plain.image, cells, plain.owner, paper, traces=tuple(traces))
+
+    def _traced(self, ink: np.ndarray, mask: np.ndarray, pitch: float | None) -> tuple[Trace, np.ndarray]:
+        """Trace one figure, at a size that suits its pen. The result is in the pixels of ``mask``."""
+        padded = np.pad(mask, 2)
+        own = np.pad(ink, 2) * ndimage.maximum_filter(padded, 3)
+        pen = 2.5 * mask.sum() / (np.count_nonzero(np.diff(padded)) + np.count_nonzero(np.diff(padded, axis=0)))
+        zoom = max(min(_LEAST_SIDE / max(mask.shape), 6.0), min(1.0, _BROADEST / pen))
+        shape = (max(3, round(own.shape[0] * zoom)), max(3, round(own.shape[1] * zoom)))
+        seen = resample(own, (0, 0, *own.shape[::-1]), shape)
+        seen = ndimage.gaussian_filter(seen, 0.15 * zoom * min(pen, 4)) if pen > 1.8 else seen
+        branches, radius = branches_of(np.pad(seen >= min(0.42 if pen < 2.5 else 0.5, seen.max()), 1))
+        least = sum(length_of(branch.points) for branch in branches) / _MOST_CELLS
+        pitch = max(least, pitch * zoom if pitch else pitch_for(branches, radius, self.extent))
+        trace = traced(branches, pitch, max(1.2, zoom, 0.1 * pen * zoom))
+        x, y = (
+            (each - 0.5) * own.shape[n] / shape[n] - 2.5 for each, n in ((trace.points.real, 1), (trace.points.imag, 0))
+        )
+        return Trace(x + 1j * y, trace.segments, trace.pitch / zoom), widths(trace, radius)
+
+    def teaching(self) -> TeachingPlan:
+        from zeroc.data.strokes.collages import TracedCollages
+
+        return TeachingPlan(TracedCollages, 300, 0.85)

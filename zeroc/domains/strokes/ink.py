@@ -1,0 +1,150 @@
+"""Telling ink from paper, gathering strokes into figures, and resampling them to cells."""
+
+import numpy as np
+import scipy
+from scipy import ndimage, sparse
+from skimage.filters import threshold_otsu
+
+from zeroc.core.cells import Cells
+from zeroc.core.errors import InputError
+from zeroc.core.field import Field
+from zeroc.domains.pictures import resample
+
+MAX_MARKS = 2000
+_LEAST_CONTRAST = 16.0
+#: A pen may leave a gap of this share of the larger mark's length, or of the smaller's.
+_GAP = (0.2, 0.45)
+
+
+def _split(values: np.ndarray) -> float:
+    """Return Otsu's threshold, as the upper edge of the last bin below it."""
+    counts, edges = np.histogram(values, 64)
+    return float(threshold_otsu(hist=(counts, edges[1:])) if np.count_nonzero(counts) > 1 else edges[-1])
+
+
+def _lit_evenly(tone: np.ndarray, paper: np.ndarray) -> np.ndarray:
+    """Subtract a quadratic surface, fitted to the paper's pixels on a coarse lattice."""
+    y, x = (np.linspace(-1, 1, side, dtype=np.float32) for side in tone.shape)
+    terms, step = (
+        [np.ones(1, np.float32), y[:, None], x, y[:, None] * x, y[:, None] ** 2, x**2],
+        max(1, max(tone.shape) // 64),
+    )
+    basis = np.stack([np.broadcast_to(term, tone.shape)[::step, ::step].ravel() for term in terms], 1)
+    values, usable = tone[::step, ::step].ravel(), paper[::step, ::step].ravel()
+    for _ in range(3):
+        fitted = np.linalg.lstsq(basis[usable], values[usable], rcond=1e-4)[0]
+        error = np.abs(values - basis @ fitted)
+        usable = error <= 1 + 3 * np.median(error[usable]) if usable.any() else usable
+    return tone - sum(weight * term for weight, term in zip(fitted, terms, strict=True))
+
+
+def _spans(marked: np.ndarray) -> bool:
+    """Tell whether one connected piece reaches all four sides, but for a faint last row or column."""
+    places = ndimage.find_objects(ndimage.label(marked, np.ones((3, 3)))[0])
+    return any(
+        all(own.stop - own.start >= side - 2 for own, side in zip(place, marked.shape, strict=True)) for place in places
+    )
+
+
+def _is_ink_light(tone: np.ndarray, dark: np.ndarray) -> bool:
+    """Decide which of two tones is the ink. ``tone`` rises with darkness."""
+    rim = np.concatenate([dark[0], dark[-1], dark[:, 0], dark[:, -1]]).mean()
+    if 0.22 < dark.mean() < 0.78 and 0.02 < rim < 0.98 and _spans(dark) != _spans(~dark):
+        return _spans(~dark)  # A figure that is cropped tightly reaches every side.
+    # A shadow can cover half a page, so the side that holds the far tail decides, where there is one.
+    even = _lit_evenly(tone, np.ones_like(dark))
+    low, high = np.abs(np.quantile(even, [0.002, 0.998]) - np.median(even))
+    if max(low, high) > 2.5 * min(low, high) and not (rim in (0, 1) and 0.4 < abs(rim - dark.mean()) < 0.78):
+        return bool(low > high)
+    return bool(dark.mean() > 0.75 or (rim > 0.98 and dark.mean() > 0.22))
+
+
+def ink_of(picture: np.ndarray, paper: tuple[int, ...] | None = None) -> np.ndarray:
+    """Return how inked each pixel is, from 0 to 1."""
+    colours = picture.astype(np.float32)
+    if paper is not None:
+        tone = np.linalg.norm(colours - np.array(paper, np.float32), axis=2) / 3**0.5
+    else:
+        sample = colours[:: max(1, len(colours) // 256)].reshape(-1, 3)
+        axis = np.linalg.eigh(np.cov(sample.T, bias=True) + 0.1)[1][:, -1].astype(np.float32)
+        tone = colours @ (axis * np.float32(-1 if axis.sum() > 0 else 1) / np.float32(3**0.5))
+        dark = tone > _split(tone)
+        if not dark.any():
+            return np.zeros(tone.shape, np.float32)
+        light_ink = _is_ink_light(tone, dark)
+        tone = -tone if light_ink else tone
+        tone = _lit_evenly(
+            tone, tone <= np.quantile(tone, 0.3) if min(dark.mean(), 1 - dark.mean()) > 0.2 else dark == light_ink
+        )
+    noise = 1.05 * float(np.median(np.abs(np.diff(tone.ravel(), append=0))))
+    if noise > 4:
+        tone, noise = ndimage.gaussian_filter(tone, 0.8), noise / 2.5
+    marked = tone[tone > _LEAST_CONTRAST + 4 * noise]
+    level = float(np.quantile(marked, 0.7)) if len(marked) else np.inf
+    return (tone / max(0.85 * level, _LEAST_CONTRAST + 4 * noise)).clip(0, 1).astype(np.float32)
+
+
+def paper_of(picture: np.ndarray, ink: np.ndarray) -> tuple[int, ...]:
+    """Return the colour of the bare paper."""
+    bare = picture[::4, ::4][ink[::4, ::4] <= ink[::4, ::4].min() + 0.3]
+    return tuple(int(value) for value in np.median(bare, 0))
+
+
+def checked(field: Field, ink: np.ndarray) -> Field:
+    """Doubt a picture that is shaded. A pen's soft edge is narrow, and does not survive the erosion."""
+    shaded = ndimage.binary_erosion((ink > 0.15) & (ink < 0.85), iterations=2).mean()
+    return field.doubted(f"{shaded:.0%} of it is neither ink nor paper") if shaded > 0.04 else field
+
+
+def _is_stroke(points: np.ndarray) -> bool:
+    across, along = np.linalg.eigvalsh(np.cov(points.T, bias=True))
+    return bool(across < 0.09 * along)
+
+
+def figures_of(found: np.ndarray) -> np.ndarray:
+    """Number the figures from 1. Specks are dropped, and marks with a small gap between them are one figure.
+
+    Two marks join only if one is a lone stroke or their boxes interlock, so the letters of a word stay apart.
+    """
+    labels = ndimage.label(found, np.ones((3, 3)))[0]
+    places = ndimage.find_objects(labels)
+    boxes = np.array([[rows.start, columns.start, rows.stop, columns.stop] for rows, columns in places]).reshape(-1, 4)
+    length = (boxes[:, 2:] - boxes[:, :2]).max(1)
+    kept = np.flatnonzero(length >= max(5, min(12, 0.12 * length.max(initial=0))))
+    if len(kept) > MAX_MARKS:
+        raise InputError(f"{len(kept)} marks, over the limit of {MAX_MARKS} for a drawing; crop it")
+    boxes, length = boxes[kept], length[kept]
+    points = [np.argwhere(labels[places[n]] == n + 1) + box[:2] for n, box in zip(kept, boxes, strict=True)]
+    stroke = np.array([_is_stroke(each) for each in points], bool)
+    apart = np.maximum(boxes[:, None, :2] - boxes[:, 2:], boxes[:, :2] - boxes[:, None, 2:]).max(2, initial=-(2**30))
+    nested = ((boxes[:, None, :2] > boxes[:, :2]) & (boxes[:, None, 2:] < boxes[:, 2:])).all(2)
+    reach = np.minimum(_GAP[0] * np.maximum.outer(length, length), _GAP[1] * np.minimum.outer(length, length))
+    lone = (stroke[:, None] & ~nested.T) | (stroke & ~nested)
+    joined = np.triu((apart < reach) & (lone | ((apart < -reach) & ~nested & ~nested.T)), 1)
+    for one, other in np.argwhere(joined):
+        near = scipy.spatial.KDTree(points[one]).query(points[other], distance_upper_bound=reach[one, other])[0]
+        joined[one, other] = np.isfinite(near).any()
+    number = np.zeros(len(places) + 1, np.int32)
+    number[kept + 1] = 1 + sparse.csgraph.connected_components(sparse.csr_array(joined), directed=False)[1]
+    return number[labels]
+
+
+def spread_on_cells(layer: np.ndarray, pitch: float) -> np.ndarray:
+    """Resample a layer to cells of side ``pitch``, with a margin of one cell."""
+    shape = (int(np.ceil(layer.shape[0] / pitch)), int(np.ceil(layer.shape[1] / pitch)))
+    padded, spread = np.zeros(np.add(layer.shape, int(pitch) + 2), np.float32), np.zeros(np.add(shape, 2), np.float32)
+    padded[: layer.shape[0], : layer.shape[1]] = layer
+    spread[1:-1, 1:-1] = resample(padded, (0, 0, shape[1] * pitch, shape[0] * pitch), shape)
+    return spread
+
+
+def inked_cells(ink: np.ndarray, pitch: float) -> Cells:
+    """Keep the cells on or beside the ink, so that a small gap at a joint is no gap between cells."""
+    cover = spread_on_cells(ink, pitch)
+    # However fine the pen, its line is as dark as a broad one.
+    cover = (cover / max(1e-6, float(np.quantile(cover[cover > 0.2 * cover.max()], 0.8)))).clip(0, 1)
+    halo = ndimage.gaussian_filter(cover, 0.5, mode="constant")
+    keep = halo > 0.07
+    lattice, planes = np.argwhere(keep), np.stack([np.ones_like(cover), 2 * cover - 1, 2 * halo - 1], -1)[keep]
+    zeros, position = np.zeros(len(lattice), np.float32), ((lattice - 0.5) * pitch - 0.5).astype(np.float32)
+    return Cells(planes.astype(np.float32), lattice, zeros.astype(np.int64), position, zeros + np.float32(pitch), zeros)

@@ -1,0 +1,124 @@
+"""From a figure's branches to evenly spaced cells, cut into segments wherever a stroke might end."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+from scipy import ndimage
+
+from zeroc.domains.strokes.skeleton import Branch, length_of
+
+#: Branches are smoothed and searched at this many points to a cell.
+_FINE = 4
+#: For each scale at which a bend is looked for: its reach in cells, and its least height and prominence in radians.
+_BENDS = ((2.4, 0.24, 0.13), (1.3, 0.6, 0.25), (5.0, 0.45, 0.2))
+#: The least distance between two cuts, in cells.
+_APART = 1.7
+
+
+class Trace(NamedTuple):
+    """A figure's cells as complex points, and its segments: cells in order, of which the first and last are shared."""
+
+    points: np.ndarray
+    segments: list[list[int]]
+    pitch: float
+
+
+def resampled(points: np.ndarray, count: int) -> np.ndarray:
+    """Return ``count`` evenly spaced points of a path, with both its ends."""
+    along = np.append(0, np.abs(np.diff(points)).cumsum())
+    return np.interp(np.linspace(0, along[-1], count), along, points)
+
+
+def _extended(points: np.ndarray, reach: int, closed: bool) -> np.ndarray:
+    """Continue a path at both ends: round again, or straight on."""
+    if closed:
+        return points[np.arange(-reach, len(points) + reach) % (len(points) - 1)]
+    return np.pad(points, reach, "reflect", reflect_type="odd")
+
+
+def _smoothed(points: np.ndarray, sigma: float, closed: bool) -> np.ndarray:
+    reach = int(3 * sigma) + 1
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
+    return np.convolve(_extended(points, reach, closed), kernel / kernel.sum(), "valid")
+
+
+def _turning(points: np.ndarray, reach: int, closed: bool) -> np.ndarray:
+    """Return the angle between the chords that arrive at each point and leave it."""
+    long = _extended(points, reach, closed)
+    return np.angle((long[2 * reach :] - points) * (points - long[: -2 * reach]).conj())
+
+
+def _cuts(points: np.ndarray, closed: bool) -> list[int]:
+    """Find the points of a fine path at which it bends most, or changes the side to which it bends."""
+    count, cuts = len(points) - 1, list[int]()
+
+    def offer(places: np.ndarray, apart: float) -> None:
+        for place in places.tolist():
+            gaps = np.abs(np.subtract(cuts, place))
+            inner = closed or _APART * _FINE <= place <= count - _APART * _FINE
+            if inner and (np.minimum(gaps, count - gaps) if closed else gaps).min(initial=count) >= apart * _FINE:
+                cuts.append(place)
+
+    for reach, height, prominence in _BENDS:
+        if count > 1.5 * reach * _FINE:
+            bend = np.abs(_turning(points, int(reach * _FINE), closed))
+            bend = np.tile(bend[:-1], 3) if closed else bend
+            peaks = scipy.signal.find_peaks(bend, height, prominence=prominence)[0]
+            peaks = peaks[np.argsort(-bend[peaks], kind="stable")]
+            offer(peaks[peaks // count == 1] - count if closed else peaks, max(_APART, 0.7 * reach))
+    if count > 8 * _FINE:
+        bend = _turning(points, 3 * _FINE, closed)
+        marked = np.flatnonzero(np.abs(bend) > 0.2)
+        flips = np.flatnonzero(np.diff(np.sign(bend[marked])))
+        offer((marked[flips] + marked[flips + 1]) // 2, 2.5)
+    return sorted(cuts)
+
+
+def pitch_for(branches: list[Branch], radius: np.ndarray, extent: int) -> float:
+    """Give a figure ``extent`` cells across; more where junctions crowd it, and fewer if its pen is very broad."""
+    lengths = np.sort([length_of(branch.points) for branch in branches])
+    usual = lengths[np.searchsorted(lengths.cumsum(), 0.8 * lengths.sum())]
+    points = np.concatenate([branch.points for branch in branches])
+    spans = np.ptp((points * np.exp(1j * np.pi * np.arange(16) / 16)[:, None]).real, axis=1)
+    # A narrow figure has short strokes across it. A lone stroke, however narrow, has none.
+    narrow = max(3.2 * spans.min(), 0.5 * spans.max()) if lengths.sum() > 1.8 * spans.max() else np.inf
+    return float(max(min(spans.max() / 1.15, narrow, 3.5 * usual) / extent, radius.max() / 3.5, 1.2))
+
+
+def traced(branches: list[Branch], pitch: float, grain: float) -> Trace:
+    """Smooth each branch, cut it, and space cells along the pieces. Wiggles under ``grain`` pixels are noise."""
+    degree = Counter(node for branch in branches for node in branch[:2])
+    points, numbers, segments = list[complex](), dict[object, int](), []
+
+    def cell(name: object, point: complex) -> int:
+        if name not in numbers:
+            numbers[name] = len(points)
+            points.append(point)
+        return numbers[name]
+
+    for number, (start, stop, raw) in enumerate(branches):
+        if length_of(raw) < 0.3 * pitch and start == stop:
+            cell(start, raw[0])
+            continue
+        closed = start == stop and degree[start] == 2
+        fine = resampled(raw, max(4, round(_FINE * length_of(raw) / pitch)))
+        fine = _smoothed(fine, _FINE * min(max(0.35, grain / pitch), 1.0), closed)
+        fine = resampled(fine, max(4, round(_FINE * length_of(fine) / pitch)))
+        cuts = _cuts(fine, closed)
+        if closed and cuts:
+            fine = np.append(np.roll(fine[:-1], -cuts[0]), fine[cuts[0]])
+            cuts = [cut - cuts[0] for cut in cuts[1:]]
+        places, names = [0, *cuts, len(fine) - 1], [start, *((number, cut) for cut in cuts), stop]
+        nodes = [cell(name, fine[place]) for name, place in zip(names, places, strict=True)]
+        for first, last, low, high in zip(nodes, nodes[1:], places, places[1:], strict=False):
+            inner = resampled(fine[low : high + 1], max(1, round((high - low) / _FINE)) + 1)[1:-1].tolist()
+            segments.append([first, *range(len(points), len(points) + len(inner)), last])
+            points += inner
+    return Trace(np.array(points), segments, pitch)
+
+
+def widths(trace: Trace, radius: np.ndarray) -> np.ndarray:
+    """Return the pen's half width at each cell, in cells."""
+    return ndimage.map_coordinates(radius, [trace.points.imag, trace.points.real], order=1) / trace.pitch

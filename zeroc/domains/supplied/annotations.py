@@ -1,0 +1,78 @@
+"""A model with no weights, whose parts are those that a COCO file lists for each picture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+from pydantic import InstanceOf
+
+from zeroc.core import registry
+from zeroc.core.domain import Background, Domain, Image
+from zeroc.core.field import Field
+from zeroc.core.functions import logits_of
+from zeroc.core.model import Model
+from zeroc.core.names import key
+from zeroc.core.predicate import Predicate
+from zeroc.core.proposer import Candidate, Proposer
+from zeroc.core.scene import Scene
+from zeroc.core.tables import Arguments
+from zeroc.domains.supplied.domain import SuppliedField, TableScorer
+from zeroc.domains.supplied.parts import BOX_WORDS, supplied_field
+from zeroc.io.annotations import Coco
+
+
+class Annotated(Domain):
+    """Looks each picture up by its file's name."""
+
+    kind, pictures, segmented = "annotated", True, False
+
+    coco: InstanceOf[Coco]
+
+    def encode(self, image: Image, background: Background = None) -> Field:
+        shape = image.array.shape[:2]
+        picture = self.coco.picture(image.source, shape)
+        crowds = [f"{picture.crowds} annotation(s) of a crowd are passed over"] * bool(picture.crowds)
+        field = supplied_field([each.patch(shape) for each in picture.parts], shape, image)
+        return replace(field, labels=picture, warnings=(*self.coco.warnings, *crowds))
+
+
+class _AnnotationProposer(Proposer):
+    def propose(self, fields: Sequence[Field], seed: int) -> list[list[Candidate]]:
+        return [
+            [Candidate(each.kind, np.array([n]), float(logits_of(each.score))) for n, each in enumerate(parts)]
+            for parts in (cast(SuppliedField, field).labels.parts for field in fields)
+        ]
+
+
+@dataclass(frozen=True)
+class _LabelScorer:
+    coco: Coco
+    word: str
+
+    def __call__(self, scene: Scene, arguments: Arguments) -> Any:
+        table = self.coco.table(cast(SuppliedField, scene.field).labels, self.word)
+        return TableScorer(np.nan_to_num(table))(scene, arguments)
+
+
+def words_of(coco: Coco) -> list[Predicate]:
+    """Declare a file's categories, attributes and relations."""
+    kinds, alike = tuple(coco.kinds), {f"same_{name}" for name in coco.groups}
+    words = [registry.new_word(name, 1, proposes=True) for name in kinds]
+    words += [registry.new_word(name, 1, on=kinds) for name in coco.attributes]
+    # The values of a "color" answer "what colour?", whatever they are.
+    groups = {word: name for name, own in coco.groups.items() if name in registry.categories() for word in own.values()}
+    words = [replace(word, category=groups.get(key(word.name), word.category)) for word in words]
+    return words + [registry.new_word(name, 2, on=kinds, symmetric=name in alike) for name in coco.paired]
+
+
+def annotated_model(path: Path, annotations: Path | None) -> Model:
+    """Make the model of an annotation file, or of a results file. Its own relations win over those of boxes."""
+    coco = Coco.read(path, annotations)
+    words = words_of(coco)
+    scored = [word.scored_by(_LabelScorer(coco, word.name)) for word in words if not word.proposes]
+    boxes = [word for word in BOX_WORDS if word.name not in coco.categories]
+    return Model(
+        path.name, Annotated(coco=coco), [_AnnotationProposer(*(w for w in words if w.proposes))], [*boxes, *scored]
+    )

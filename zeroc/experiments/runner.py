@@ -1,0 +1,182 @@
+"""Running an experiment config into a folder. Each finished example is a line on disk, so a run resumes."""
+
+import json
+import shutil
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from zeroc.core.errors import UsageError
+from zeroc.core.files import write_text
+from zeroc.core.settings import to_yaml
+from zeroc.core.workers import Workers, batches
+from zeroc.experiments import tables
+from zeroc.experiments.cards import example_card
+from zeroc.experiments.config import Experiment, read_experiment
+from zeroc.experiments.hardware import hardware
+from zeroc.experiments.metrics import outcomes, summarise
+from zeroc.experiments.transfer import Transfer
+from zeroc.experiments.trial import Measures, Setup, Trial
+from zeroc.figures.episode import draw_episode
+from zeroc.figures.report import Card, check_report, table, write_report
+from zeroc.io.cache import cached_path
+from zeroc.io.outputs import EXPERIMENT_FILES, UNFINISHED, claim_files, claim_folder, own_entries, whole_folder
+from zeroc.match.results import collecting
+from zeroc.training.recipe import Recipe
+
+Track = Callable[[Iterable[Any], str, int], Iterable[Any]]
+
+
+def _finished(folder: Path, experiment: Experiment, force: bool) -> list[dict[str, Any]]:
+    """Return the examples that an earlier run of the same config finished."""
+    config, log = folder / "config.yaml", folder / "examples.jsonl"
+    if force or not _same(config, experiment):
+        shutil.rmtree(folder / "models", ignore_errors=True)
+        write_text(log, "")
+        write_text(config, to_yaml(experiment))
+    # A run that was killed may have left half a line.
+    whole = log.read_text(encoding="utf-8").rpartition("\n")[0].splitlines() if log.exists() else []
+    write_text(log, "".join(f"{line}\n" for line in whole))
+    return [json.loads(line) for line in whole]
+
+
+def _same(config: Path, experiment: Experiment) -> bool:
+    try:
+        return config.is_file() and read_experiment(config) == experiment
+    except UsageError:
+        return False
+
+
+def _train(device: str, job: tuple[Recipe, Path]) -> None:
+    from zeroc.training.run import can_resume, train
+
+    if not (job[1] / "card.md").exists():  # Another run may have filled the cache meanwhile.
+        train(*job, resume=can_resume(job[1]), device=device, progress=False)
+
+
+def _models(experiment: Experiment, folder: Path, device: str, workers: Workers, track: Track) -> dict[str, list[Path]]:
+    """Train what is not yet trained. A model whose base is trained here waits for the others."""
+    folders: dict[str, list[Path]] = {}
+    rounds: tuple[list[tuple[Recipe, Path]], ...] = ([], [])
+    written = [
+        each.trained(cached_path(each) or folder.absolute() / "models" / f"{each.name}.pictures", experiment.seed)
+        for each in experiment.labelled
+    ]
+    for entry in (*experiment.train, *written):
+        own = folders.get(entry.base or "")
+        for number, recipe in enumerate(entry.recipes()):
+            recipe = recipe.model_copy(update={"base": str(own[0])}) if own else recipe
+            place = (
+                cached_path(recipe) or folder.absolute() / "models" / f"{recipe.name}{f'-{number}' if number else ''}"
+            )
+            folders.setdefault(entry.name, []).append(place)
+            if not (place / "card.md").exists():
+                rounds[bool(own)].append((recipe, place))
+    for waiting in filter(None, rounds):
+        list(track(workers.map(partial(_train, device), waiting), "Training", len(waiting)))
+    return folders
+
+
+def _measure(setup: Setup, drawn: bool, examples: list[tuple[int, Trial, int]]) -> Iterable[tuple[Any, Card | None]]:
+    """Yield each example's line of the log, and its card if one is to be ``drawn``."""
+    for number, trial, index in examples:
+        with collecting() as results:
+            measures = trial.measure(setup.for_example(index), index)
+        line = {"trial": number, "label": trial.label, "example": index, "measures": measures}
+        yield line, example_card(trial, index, measures, results) if drawn else None
+
+
+def run_experiment(
+    config: str | Path,
+    folder: Path,
+    *,
+    data: Path | None = None,
+    most: int | None = None,
+    quick: bool = False,
+    device: str = "auto",
+    force: bool = False,
+    workers: Workers | None = None,
+    track: Track = lambda items, *_: items,
+    report: Path | None = None,
+) -> dict[str, Any]:
+    """Write config.yaml, examples.jsonl, results.json, table.md and, for episodes, figures; return the results.
+
+    A ``report`` shows every example, so those of an earlier run are run again for it.
+    """
+    if report:
+        check_report(report)
+        claim_files([report], [config])
+    experiment = read_experiment(config)
+    if data and not data.is_dir():
+        raise UsageError(f"--data {data}: no such folder")
+    if quick:
+        experiment = experiment.shortened()
+    in_place, beside = (not force and _same(each / "config.yaml", experiment) for each in (folder, folder / UNFINISHED))
+    claim_folder(folder, EXPERIMENT_FILES, force or in_place or beside, () if in_place or beside else [config, data])
+    # An earlier run stays until the one that replaces it is complete.
+    replacing = beside or (not in_place and own_entries(folder, EXPERIMENT_FILES))
+    try:
+        with whole_folder(folder, EXPERIMENT_FILES, Path.exists) if replacing else nullcontext(folder) as place:
+            return _run(experiment, place, data, most, device, force, workers or Workers(), track, report)
+    except (KeyboardInterrupt, OSError) as error:
+        error.add_note(f"run it again{', without --force,' * force} to resume")
+        raise
+
+
+def _run(
+    experiment: Experiment,
+    folder: Path,
+    data: Path | None,
+    most: int | None,
+    device: str,
+    force: bool,
+    workers: Workers,
+    track: Track,
+    report: Path | None,
+) -> dict[str, Any]:
+    machine = hardware(device)
+    done: dict[tuple[int, int], Measures] = {
+        (line["trial"], line["example"]): line["measures"] for line in _finished(folder, experiment, force)
+    }
+    trained = _models(experiment, folder, device, workers, track)
+    setup = Setup(experiment.seed, device, list(experiment.library), data and data.absolute(), trained)
+    counts = [min(trial.count(setup), most or trial.n) for trial in experiment.trials]
+    waiting: list[tuple[int, Trial, int]] = [
+        (number, trial, index)
+        for number, trial in enumerate(experiment.trials)
+        for index in range(counts[number])
+        if report or (number, index) not in done
+    ]
+    lines, cards = workers.flat_map(partial(_measure, setup, bool(report)), batches(waiting, lambda _: 1 / 8)), []
+    with (folder / "examples.jsonl").open("a", encoding="utf-8") as log:
+        for line, drawn in track(lines, "Measuring", len(waiting)):
+            cards.append(drawn)
+            if (line["trial"], line["example"]) not in done:
+                done[line["trial"], line["example"]] = line["measures"]
+                print(json.dumps(line), file=log, flush=True)
+    results: dict[str, Any] = experiment.model_dump(include={"name", "description", "seed"})
+    results |= {"hardware": machine, "trials": [], "skipped": []}
+    for number, (trial, count) in enumerate(zip(experiment.trials, counts, strict=True)):
+        if count or trial.task == "quoted":
+            own, seed = [done[number, index] for index in range(count)], experiment.seed
+            about = trial.model_dump(include={"label", "column", "model", "method", "published"})
+            results["trials"].append(
+                about | {"data": trial.credit, "measures": summarise(own, seed)} | outcomes(own, seed)
+            )
+        else:
+            results["skipped"].append(f"{trial.label}: it needs {trial.needs}")
+    episodes = [(number, trial) for number, trial in enumerate(experiment.trials) if isinstance(trial, Transfer)]
+    for place, (number, trial) in enumerate(episodes, 1):
+        index = next((index for index in range(counts[number]) if done[number, index]["accuracy"] < 1), None)
+        which = "its first episode" if index is None else "its first episode with a wrong pick"
+        title = f"{', '.join(filter(None, (trial.label, trial.column)))}: {which}"
+        picks = trial.episode(setup.for_example(index or 0), index or 0).picks
+        draw_episode(picks, title, folder / ("figure.png" if place == 1 else f"figure-{place}.png"))
+    write_text(folder / "results.json", json.dumps(results, indent=1) + "\n")
+    write_text(folder / "table.md", tables.page(results) + tables.confusions(results))
+    if report:
+        plain = (table(columns, tables.unmarked(rows)) for columns, rows in tables.tables(results))
+        write_report(report, f"zeroc experiment {experiment.name}", cards, "".join(plain))
+    return results

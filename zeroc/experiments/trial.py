@@ -1,0 +1,124 @@
+"""What every trial is, and what it is given by the run that it is in."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+from pydantic import PositiveInt
+
+from zeroc.concepts.library import Library
+from zeroc.concepts.resolver import Resolver
+from zeroc.core.examples import Example, Generator
+from zeroc.core.settings import Settings
+from zeroc.io.cache import cached_example
+from zeroc.io.scenes import SceneReader
+from zeroc.match.results import collecting
+
+#: A number for each measure; or for a correlation, its moments.
+Measures = dict[str, Any]
+#: Experiments draw from a stream of their own, apart from training's, validation's and that of ``zeroc data``.
+TEST = 3
+T = TypeVar("T")
+
+
+def unreported(job: Callable[..., T], *arguments: Any, **options: Any) -> T:
+    """Run a job that only supplies the truth, so that a report does not show its result as the model's."""
+    with collecting():
+        return job(*arguments, **options)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a trial needs from the run that it is in."""
+
+    seed: int
+    device: str
+    library: list[str]
+    data: Path | None
+    #: The folders of the models that the experiment trained, by name: one for each seed.
+    trained: dict[str, list[Path]]
+
+    def for_example(self, index: int) -> "Setup":
+        """Keep, of each model, the seed whose turn it is."""
+        return replace(self, trained={name: [each[index % len(each)]] for name, each in self.trained.items()})
+
+    def example(self, generator: Generator, index: int) -> Example:
+        """Make one test example."""
+        return cached_example(generator, self.seed, index, TEST)
+
+    def options(self, model: str, method: str = "assign") -> dict[str, Any]:
+        """Return the arguments that every job takes."""
+        return {
+            "model": self.trained[model][0] if model in self.trained else model,
+            "method": method,
+            "library": self.library,
+            "seed": self.seed,
+            "device": self.device,
+        }
+
+    def reader(self, model: str, background: int | None = None) -> SceneReader:
+        """Return what reads images with a model."""
+        return SceneReader(self.options(model)["model"], background, self.seed, self.device)
+
+    def resolver(self, reader: SceneReader) -> Resolver:
+        """Return what resolves the experiment's concepts for a reader's model."""
+        return Resolver(reader.vocabulary(), Library(self.library))
+
+    def rng(self, index: int) -> np.random.Generator:
+        """Return the randomness of one example."""
+        return np.random.default_rng([self.seed, TEST, index])
+
+
+class Trial(Settings):
+    """One row group of a table."""
+
+    label: str
+    #: Trials that name a column are set side by side, a row for each label.
+    column: str = ""
+    model: str = "grid"
+    method: Literal["assign", "joint", "langevin"] = "assign"
+    n: PositiveInt = 200
+    #: The paper's figure for a measure, shown beside ours.
+    published: dict[str, float] = {}
+
+    @property
+    def credit(self) -> str:
+        """Whose data it uses."""
+        return "ours"
+
+    def count(self, setup: Setup) -> int:
+        """Return how many examples it runs: none, if it lacks its data."""
+        return self.n
+
+    @property
+    def needs(self) -> str:
+        """What it lacks, if it runs no example."""
+        return "--data"
+
+    def shortened(self) -> "Trial":
+        """Cut the trial to a moment."""
+        return self.model_copy(update={"n": 1})
+
+    @abstractmethod
+    def measure(self, setup: Setup, index: int) -> Measures:
+        """Run one example."""
+
+
+class Quoted(Trial):
+    """A row that is only published."""
+
+    task: Literal["quoted"]
+    model: str = ""
+
+    @property
+    def credit(self) -> str:
+        return "theirs"
+
+    def count(self, setup: Setup) -> int:
+        return 0
+
+    def measure(self, setup: Setup, index: int) -> Measures:
+        return {}

@@ -1,0 +1,242 @@
+"""The one way in for images: paths, folders, globs, standard input and objects in memory."""
+
+import glob
+import io
+import os
+import re
+import sys
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path, PurePath
+from typing import IO, Any, TypeVar
+
+import numpy as np
+import PIL.Image
+
+from zeroc.core.domain import Image
+from zeroc.core.errors import InputError, first_line, some_of
+from zeroc.core.files import decode
+from zeroc.core.scene import Scene
+from zeroc.io.arrays import DAMAGE, MOST_BYTES, from_npy
+from zeroc.io.image import Failure, Numbers, Read, grid_from_rows, noted
+from zeroc.io.meaning import interpreted
+from zeroc.io.pictures import pages
+from zeroc.io.rows import from_rows
+from zeroc.io.text import attempt, from_document, from_json, from_json_lines
+
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif")
+_LINES = (".jsonl", ".ndjson")
+_SUFFIXES = (*PICTURES, *_LINES, ".json", ".npy", ".npz", ".zip", ".txt", ".csv", ".tsv")
+_PICTURE_MARKS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF")
+
+#: The usual names of a COCO file, which describes the pictures around it.
+_COCO = re.compile(r"(?i)(annotations|instances|coco).*\.json$")
+#: What operating systems leave in folders and archives.
+_CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+
+Loaded = Iterator[Read]
+T = TypeVar("T")
+
+
+def _is_hidden(name: str) -> bool:
+    return any(step.startswith(".") or step in _CLUTTER for step in PurePath(name).parts)
+
+
+def _sorted_out(names: list[str]) -> tuple[list[str], list[str]]:
+    """Return the files of a folder or an archive that may hold images, in order, and a warning that names the rest."""
+    shown = sorted((name for name in names if not _is_hidden(name)), key=lambda name: PurePath(name).parts)
+    # What ``zeroc data`` writes beside its images describes them, and holds none.
+    pictured = {PurePath(name).parent for name in shown if name.lower().endswith(PICTURES)}
+    labels = {name for name in shown if PurePath(name).name == "labels.jsonl" and PurePath(name).parent in pictured}
+    labels |= {name for name in shown if pictured and _COCO.search(PurePath(name).name)}
+    shown = [name for name in shown if name not in labels and PurePath(name).name != "recipe.yaml"]
+    rest = [name for name in shown if not name.lower().endswith(_SUFFIXES)]
+    warnings = [f"passed over, as no kind of image that is read: {some_of(rest)}"] if rest else []
+    return [name for name in shown if name.lower().endswith(_SUFFIXES)], warnings
+
+
+def _from_archive(file: IO[bytes], source: str) -> Loaded:
+    """Read a zip of any files, or NumPy's zip of arrays."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            listed = [name for name in archive.namelist() if not name.endswith("/")]
+            if "[Content_Types].xml" in listed or "mimetype" in listed:
+                yield Failure(source, "a spreadsheet or a document; save the grid as CSV")
+                return
+            arrays = all(name.endswith(".npy") for name in listed)
+            names, warnings = (listed, []) if arrays else _sorted_out(listed)
+
+            def members() -> Loaded:
+                for name in names:
+                    place = f"{source}#{name.removesuffix('.npy')}"
+                    if archive.getinfo(name).file_size > MOST_BYTES + 1024 or name.lower().endswith(".zip"):
+                        yield Failure(place, "an archive in an archive, or over the limit of 1 GB; unpack it")
+                        continue
+                    with archive.open(name) as member:
+                        yield from _checked(_from_stream(member, place, PurePath(name).suffix.lower()), place)
+
+            yield from noted(members(), warnings)
+    except (*DAMAGE, NotImplementedError, RuntimeError) as error:
+        yield Failure(source, f"not a whole archive: {first_line(error)}")
+
+
+def _from_stream(file: IO[bytes], source: str, suffix: str) -> Loaded:
+    """Go by the first bytes, and by the suffix only where they do not tell."""
+    head = file.read(8)
+    file.seek(0)
+    if not head:
+        yield Failure(source, "the file is empty")
+    elif head.startswith(_PICTURE_MARKS) or suffix in PICTURES:
+        yield from pages(file, source)
+    elif head.startswith(b"\x93NUMPY") or suffix == ".npy":
+        yield from from_npy(file, source)
+    elif head.startswith(b"PK\x03\x04") or suffix in (".npz", ".zip"):
+        yield from _from_archive(file, source)
+    elif head.startswith(b"%PDF"):
+        yield Failure(source, "a PDF is not read; export its pages as PNG")
+    elif suffix in _LINES and not re.match(rb"(\xef\xbb\xbf)?\s*[\[{] *[\r\n]", head):  # Or else it is indented JSON.
+        yield from from_json_lines(decode(file.read()).split("\n"), source)
+    else:
+        text = decode(file.read())
+        is_json = suffix == ".json" or text.lstrip().startswith(("[", "{"))
+        yield from from_json(text, source) if is_json else from_rows(text, source)
+
+
+def _checked(found: Loaded, source: str) -> Loaded:
+    """Make a failure of a file that cannot be read to its end, or that holds nothing."""
+    empty = True
+    try:
+        for image in found:
+            empty = False
+            yield image
+    except (OSError, ValueError) as error:
+        yield Failure(source, first_line(error))
+    else:
+        if empty:
+            yield Failure(source, "the file holds no image")
+
+
+def _from_file(name: str) -> Loaded:
+    with open(name, "rb") as file:
+        yield from _from_stream(file if file.seekable() else io.BytesIO(file.read()), name, Path(name).suffix.lower())
+
+
+def _listed(folder: str, above: frozenset[str] = frozenset()) -> Iterator[str]:
+    """Yield the files under a folder, relative to it. Links are followed, but not round a loop."""
+    above = above | {os.path.realpath(folder)}
+    for entry in os.scandir(folder):
+        if not entry.is_dir():
+            yield entry.name
+        elif not _is_hidden(entry.name) and os.path.realpath(entry) not in above:
+            yield from (os.path.join(entry.name, name) for name in _listed(entry.path, above))
+
+
+def _matches(name: str) -> list[str]:
+    """Expand a glob. What lies in a folder that also matches is read with that folder."""
+    found = [] if os.path.exists(name) else sorted(glob.glob(name, recursive=True))
+    folders = {PurePath(match) for match in found}
+    return [match for match in found if folders.isdisjoint(PurePath(match).parents)] or [name]
+
+
+def input_files(inputs: Iterable[str]) -> Iterator[Path]:
+    """Yield every file that reading these inputs would open."""
+    for name in (match for given in inputs for match in _matches(given)):
+        with suppress(OSError):
+            inside = _sorted_out(list(_listed(name)))[0] if os.path.isdir(name) else [""]
+            yield from (Path(name, each) for each in inside)
+
+
+def _from_path(name: str) -> Loaded:
+    if name == "-":
+        yield from _checked(_from_stream(io.BytesIO(sys.stdin.buffer.read()), "<stdin>", ""), "<stdin>")
+    elif not os.path.isdir(name):
+        yield from _checked(_from_file(name), name)
+    else:
+        try:
+            inside, warnings = _sorted_out(list(_listed(name)))
+        except OSError as error:
+            yield Failure(str(error.filename or name), first_line(error))
+            return
+        if not inside:
+            yield Failure(name, "; ".join(["the folder holds no grids or pictures", *warnings]))
+        paths = (os.path.join(name, each) for each in inside)
+        yield from noted(chain.from_iterable(_checked(_from_file(path), path) for path in paths), warnings)
+
+
+def _from_object(given: Any, source: str) -> Loaded:
+    if isinstance(given, Failure):
+        yield given
+    elif isinstance(given, str | os.PathLike):
+        yield from chain.from_iterable(map(_from_path, _matches(os.fspath(given))))
+    elif isinstance(given, PIL.Image.Image):
+        yield from pages(given, source)
+    elif isinstance(given, dict):
+        yield from from_document(given, source)
+    elif hasattr(given, "shape") and hasattr(given, "__array__"):
+        tensor = given.detach().cpu() if hasattr(given, "detach") else None
+        yield Numbers(
+            source, np.asarray(given if tensor is None else tensor.float() if tensor.is_floating_point() else tensor)
+        )
+    elif _is_nested_picture(given):
+        yield Numbers(source, np.array(given))
+    elif isinstance(given, list | tuple):
+        yield attempt(source, grid_from_rows, given)
+    else:
+        yield Failure(
+            source, f"expected an image, such as rows of numbers, an array or a path, not {type(given).__name__}"
+        )
+
+
+def read_stored(given: Any) -> Loaded:
+    """Yield what one input holds, before any model has said what its arrays mean."""
+    return _from_object(given, "<image 0>")
+
+
+def read_images(inputs: Iterable[Any], pictures: bool = False) -> Iterator[Image | Scene | Failure]:
+    """Yield every image of every input, in order, as a model of ``pictures`` or else of grids reads it.
+
+    One that cannot be read becomes a ``Failure``.
+    """
+    for number, given in enumerate(inputs):
+        if isinstance(given, Scene | Image):
+            yield given
+        else:
+            for found in _from_object(given, f"<image {number}>"):
+                yield from interpreted(found, pictures)
+
+
+def _is_nested_picture(given: Any) -> bool:
+    try:
+        return np.ndim(given) == 3
+    except ValueError:
+        return False
+
+
+def as_inputs(images: Any) -> Iterable[Any]:
+    """Tell a collection of images from the rows of a single grid."""
+    if isinstance(images, list | tuple):
+        first = images[0] if images else None
+        is_row = isinstance(first, list | tuple) and not (first and isinstance(first[0], list | tuple | np.ndarray))
+        return [images] if is_row or getattr(first, "ndim", None) == 1 or isinstance(first, int | float) else images
+    return images if isinstance(images, Iterator) else [images]
+
+
+def one_image(image: Any, job: str, pictures: bool = False) -> list[Image | Scene | Failure]:
+    """Read an input that must hold exactly one image."""
+    found = list(islice(read_images([image], pictures), 2))
+    if len(found) != 1:
+        source = os.fspath(image) if isinstance(image, str | os.PathLike) else "the input"
+        raise InputError(
+            f"{source} holds {'several images' if found else 'no image'}; zeroc.{job}_all takes any number"
+        )
+    return found
+
+
+def only(results: Iterable[T | Failure]) -> T:
+    """Return the first result, or raise the failure in its place."""
+    result = next(iter(results), Failure("the input", "it holds no image"))
+    if isinstance(result, Failure):
+        raise InputError(str(result))
+    return result

@@ -1,0 +1,1 @@
+"""What opens, resumes and teaches stored models of format 1. It is frozen, and no new model uses it."""

@@ -1,0 +1,100 @@
+"""Counted parts: which candidates are their members in a placement, and the chance that their number is in range."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from zeroc.concepts.counts import Count
+from zeroc.concepts.plan import MEMBER, Counted, Link
+from zeroc.core.scene import Scene
+from zeroc.core.tables import DENSE, FAILED, HOLDS, MISSING, UNKNOWN
+from zeroc.match.cover import Cover
+from zeroc.match.fillings import Tally
+from zeroc.match.options import Options
+
+#: A chance that is this near 0 or 1 is taken as that.
+_SURE = 1e-6
+
+
+def count_chances(chances: np.ndarray) -> np.ndarray:
+    """Return the probability of each number of successes, from 0 to all, among independent trials.
+
+    >>> count_chances(np.array([1.0, 0.5, 0.5])).tolist()
+    [0.0, 0.25, 0.5, 0.25]
+    """
+    sure, found = int((chances > 1 - _SURE).sum()), np.ones(1)
+    for chance in chances[(chances >= _SURE) & (chances <= 1 - _SURE)]:
+        found = np.convolve(found, [1 - chance, chance])
+    return np.concatenate([np.zeros(sure), found, np.zeros(len(chances) + 1 - sure - len(found))])
+
+
+def count_energy(count: Count, number: int, chances: np.ndarray) -> float:
+    """Return -log of the chance that a count is in range. The ``number`` that fit decides whether it holds."""
+    chance = count_chances(chances)[count.least : None if count.most is None else count.most + 1].sum()
+    energy = float(min(FAILED, -np.log(np.clip(chance, 1e-9, 1)))) + 0.0
+    return min(energy, HOLDS) if count.allows(number) else max(energy, HOLDS + _SURE)
+
+
+class Counter:
+    """One counted part in one scene.
+
+    With a ``cover``, a member that is a sub-concept must cover each of its objects that no ordinary part lies on.
+    """
+
+    def __init__(self, scene: Scene, counted: Counted, options: Options, cover: Cover | None) -> None:
+        live = options.where((options.worst < FAILED) & ~np.isin(options.operand, list(scene.original)))
+        self.scene, self.counted, self.cover = scene, counted, cover
+        self.options, self.operand, self.energy, self.worst = live.fillings, live.operand, live.energy, live.worst
+        self._related: dict[tuple[Link, int], tuple[np.ndarray, np.ndarray]] = {}
+        self._using: dict[int, list[int]] = {}
+        self._short: dict[int, set[int]] = {}
+        for number, option in enumerate(self.options):
+            for leaf in scene.distinct(option.leaves):
+                self._using.setdefault(leaf, []).append(number)
+            if cover and option.parts and (short := cover.short(cover.helped(option.leaves, option.extra))):
+                self._short[number] = short
+
+    def _link(self, link: Link, placed: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the options that may be so related to an operand, and their energies."""
+        if (link, placed) not in self._related:
+            scene, index = self.scene, np.arange(len(self.options))
+            if link.predicate.joint and not link.negated and scene.proposed > DENSE:
+                index = index[scene.near(placed, self.operand)]
+            pair = (self.operand[index], placed) if link.first == MEMBER else (placed, self.operand[index])
+            energy = scene.relation(link.word, *pair)
+            if len(self._related) * len(self.options) > 2_000_000:
+                self._related.clear()
+            self._related[link, placed] = index[energy < FAILED], energy[energy < FAILED]
+        return self._related[link, placed]
+
+    def _fitting(self, operands: Mapping[int, int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the options that the slots in ``operands`` leave possible, with their sums and worst terms."""
+        index, energy, worst = np.arange(len(self.options)), self.energy, self.worst
+        for link in self.counted.links:
+            if (slot := link.first + link.second - MEMBER) in operands:
+                related, extra = self._link(link, operands[slot])
+                place = np.searchsorted(related, index)
+                keep = np.append(related, -1)[place] == index
+                extra = extra[place[keep]]
+                index, energy, worst = index[keep], energy[keep] + extra, np.maximum(worst[keep], extra)
+        return index, energy, worst
+
+    def is_possible(self, operands: Mapping[int, int]) -> bool:
+        """Tell whether enough candidates remain, with some of the slots filled."""
+        least = self.counted.range.least
+        return not least or MISSING in operands.values() or int((self._fitting(operands)[2] <= HOLDS).sum()) >= least
+
+    def tally(self, operands: Mapping[int, int], leaves: tuple[int, ...]) -> Tally:
+        """Count, given the operand in each slot and all their candidates."""
+        if any(operands[link.first + link.second - MEMBER] == MISSING for link in self.counted.links):
+            return Tally((), UNKNOWN)
+        index, energy, worst = self._fitting(operands)
+        barred = [number for leaf in self.scene.distinct(leaves) for number in self._using.get(leaf, ())]
+        if self.cover and self._short:
+            objects = self.cover.add({}, leaves).keys()
+            barred += [number for number, short in self._short.items() if not short <= objects]
+        free = np.ones(len(self.options), bool)
+        free[barred] = False
+        index, energy, worst = (each[free[index]] for each in (index, energy, worst))
+        members = tuple(self.options[number] for number in index[worst <= HOLDS].tolist())
+        return Tally(members, count_energy(self.counted.range, len(members), np.exp(-energy)))

@@ -1,0 +1,139 @@
+"""A graph's energy: the sum of its terms, as a function of one soft mask for each primitive part."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from zeroc.concepts.plan import Plan, Term
+from zeroc.core.cells import Sets
+from zeroc.core.field import Field
+from zeroc.core.names import key
+from zeroc.energy.layers import greatest, tensor
+from zeroc.energy.manifest import Calibration
+from zeroc.energy.pair_features import soft_pair_inputs
+from zeroc.energy.scorers import HeadScorer, TaughtScorer
+from zeroc.propose.chains import NO_PAIRS
+from zeroc.propose.model import LearnedModel
+
+
+def _operands(sets: Sets, groups: list[range], parts: int) -> tuple[Sets, np.ndarray, np.ndarray]:
+    """Make, for each chain, the union of each group of parts; say which entry feeds which."""
+    chain, part = np.divmod(sets.owner, parts)
+    feeds = [np.flatnonzero((part >= group.start) & (part < group.stop)) for group in groups]
+    source = np.concatenate(feeds)
+    owner = chain[source] * len(groups) + np.repeat(np.arange(len(groups)), [len(feed) for feed in feeds])
+    keys, target = np.unique((owner << 32) + sets.cell[source], return_inverse=True)
+    return Sets(keys >> 32, keys & 0xFFFFFFFF, sets.count // parts * len(groups)), source, target
+
+
+def _is_own(plan: Plan, term: Term) -> bool:
+    return (
+        len(term.operands) == len(term.operands[0]) == 1
+        and term.word.name == plan.leaves[term.operands[0].start][1].name
+    )
+
+
+def without_slope(plan: Plan, model: LearnedModel) -> list[str]:
+    """Name the words that score only finished masks: functions, formulas, and those read from vectors."""
+    words = (model.predicates[key(name)] for term in plan.terms for name, _ in term.word.options)
+    return list(
+        dict.fromkeys(w.name for w in words if not w.proposes and not isinstance(w.scorer, HeadScorer | TaughtScorer))
+    )
+
+
+class GraphEnergy:
+    """Binds a plan to an image. ``sets`` holds the cells that each part of each chain may turn on, chain by chain.
+
+    A term on a composite part sees the maximum of its masks. A negated term costs softplus(b - E): it pushes
+    a pair out of the relation, and no further. A part that is not marked in ``moving`` steers the others
+    through their relations, and its own energy, a constant, is left out.
+    """
+
+    def __init__(
+        self, plan: Plan, model: LearnedModel, field: Field, sets: Sets, moving: np.ndarray | None = None
+    ) -> None:
+        networks, flat = model.networks, without_slope(plan, model)
+        like, self.chains = networks.features(field), sets.count // plan.size
+        self.terms = [term for term in plan.terms if not any(name in flat for name, _ in term.word.options)]
+        # Each word of a term is scored, and the term takes the lowest.
+        atoms = [term._replace(word=word) for term in self.terms for word in term.word.options]
+        owners = [number for number, term in enumerate(self.terms) for _ in term.word.options]
+        self._owner = tensor(np.array(owners), like) if len(atoms) > len(self.terms) else None
+        scorers = (model.predicates[key(name)].scorer for name in dict.fromkeys(term.word.name for term in atoms))
+        self._taught = [scorer for scorer in scorers if isinstance(scorer, TaughtScorer)]
+        moving = np.ones(sets.count, bool) if moving is None else moving
+        self._groups = list(
+            dict.fromkeys(
+                [*(range(n, n + 1) for n in range(plan.size)), *(each for term in self.terms for each in term.operands)]
+            )
+        )
+        operands, source, target = _operands(sets, self._groups, plan.size)
+        self._feed, self._into, self._entries = tensor(source, like), tensor(target, like), len(operands.cell)
+        own_nets = {word.name for word in model.manifest.taught_words}
+        shared = ["" if word.name in own_nets else word.name for word in networks.primitives]
+        kinds = np.array([word.name for _, word in plan.leaves])
+        words = np.full((self.chains, len(self._groups)), -1)
+        words[:, : plan.size] = np.where(
+            moving.reshape(-1, plan.size), [shared.index(kind) if kind in shared else -1 for kind in kinds], -1
+        )
+
+        # The energies of a chain are laid out in one row, from which each term picks its column.
+        pairs = list(dict.fromkeys(term.operands for term in self.terms if len(term.operands) == 2))
+        ends = np.array([[self._groups.index(each) for each in pair] for pair in pairs], int).reshape(-1, 2)
+        every_pair = (np.arange(self.chains)[:, None, None] * len(self._groups) + ends).reshape(-1, 2)
+        attributes = any(len(term.operands) == 1 and not _is_own(plan, term) for term in self.terms)
+        related = any(term.word.name == word.name for term in atoms for word in networks.relations)
+        self._shared = networks.energies(
+            field.cells, like, operands, words.ravel(), every_pair if related else NO_PAIRS, attributes
+        )
+        self._widths = (len(networks.attributes) * attributes, len(networks.relations) * related)
+        columns: list[tuple[str, tuple[range, ...]]] = [("", (group,)) for group in self._groups]
+        columns += [(word.name, (group,)) for group in self._groups for word in networks.attributes if attributes]
+        columns += [(word.name, pair) for pair in pairs for word in networks.relations if related]
+
+        self._taught_parts = []
+        for kind in sorted(set(kinds) - set(shared)):
+            own = np.flatnonzero(np.tile(kinds == kind, self.chains) & moving)
+            if len(own):
+                entries, place = (
+                    np.flatnonzero(np.isin(sets.owner, own)),
+                    own // plan.size * len(self._groups) + own % plan.size,
+                )
+                energy = model.part_energy(field, kind).bind(sets.take(own))
+                self._taught_parts.append((energy, tensor(entries, like), tensor(place, like)))
+        self._inputs = soft_pair_inputs(field.cells, operands, every_pair, like) if self._taught else None
+        columns += [(scorer.name, pair) for scorer in self._taught for pair in pairs]
+
+        # A taught word comes last, and so wins over a trained one of the same name.
+        place_of = {column: number for number, column in enumerate(columns)}
+        picked = [place_of["" if _is_own(plan, term) else term.word.name, term.operands] for term in atoms]
+        fitted = (model.manifest.calibration.get(term.word.name) or Calibration() for term in atoms)
+        self._picked, self._bias = (
+            tensor(np.array(picked), like),
+            tensor(np.array([each.bias for each in fitted]), like),
+        )
+        self._negated = tensor(np.array([term.word.negated for term in atoms]), like) > 0
+        self._composite = len(self._groups) > plan.size
+
+    def itemised(self, masks: Tensor) -> Tensor:
+        """Map one value in [0, 1] for each entry to the (chains, terms) energies of ``terms``."""
+        weight = (
+            greatest(masks.index_select(0, self._feed)[:, None], self._into, self._entries)[:, 0]
+            if self._composite
+            else masks
+        )
+        own, *tables = self._shared(weight)
+        for energy, entries, place in self._taught_parts:
+            own = own.index_add(0, place, energy(masks.index_select(0, entries)))
+        row = [own, *(table for table, width in zip(tables, self._widths, strict=True) if width)]
+        if self._inputs:
+            inputs = self._inputs(weight)
+            row += [scorer.network(inputs) for scorer in self._taught]
+        energies = torch.cat([each.reshape(self.chains, -1) for each in row], 1).index_select(1, self._picked)
+        energies = F.softplus(self._bias - energies).where(self._negated, energies)
+        return energies if self._owner is None else -greatest(-energies.T, self._owner, len(self.terms)).T
+
+    def __call__(self, masks: Tensor) -> Tensor:
+        """Return the (chains,) sums."""
+        return self.itemised(masks).sum(1)

@@ -1,0 +1,246 @@
+"""What detection and classification return."""
+
+import dataclasses
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy
+from scipy.special import expit
+
+from zeroc.concepts.plan import Plan
+from zeroc.core.domain import Ground
+from zeroc.core.notebook import Drawable
+from zeroc.core.parts import Part, Region
+from zeroc.core.scene import Scene
+from zeroc.core.tables import HOLDS, MISSING
+from zeroc.energy.trace import ChainTrace
+from zeroc.match.fillings import Filling, Match, itemised
+
+#: The most missing parts that a reason names.
+_NAMED = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Instance(Region):
+    """One placement of a concept."""
+
+    parts: dict[str, Part] = dataclasses.field(repr=False)
+    #: The energy, -log(score), of each term; a nested part has a dotted name.
+    terms: dict[str, float] = dataclasses.field(repr=False)
+    #: How many pixels of the objects that it lies on are not its own.
+    uncovered: int
+
+    @property
+    def members(self) -> dict[str, list[Part]]:
+        """What each counted part stands for; a nested one has a dotted name."""
+        return {name: part.members for name, part in _walk(self.parts) if part.members is not None}
+
+    @property
+    def energy(self) -> float:
+        """The sum of the terms."""
+        return sum(self.terms.values())
+
+    @property
+    def score(self) -> float:
+        """The product of the terms' scores."""
+        return math.exp(-self.energy)
+
+    @property
+    def failed(self) -> list[str]:
+        """The terms that score under 0.5, worst first."""
+        return sorted(
+            (label for label, energy in self.terms.items() if energy > HOLDS), key=lambda label: -self.terms[label]
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the instance as ``--json`` prints it."""
+        members = {name: [each.to_json() for each in parts] for name, parts in self.members.items()}
+        return {
+            "score": self.score,
+            "energy": self.energy,
+            "pixels": self.pixels.tolist(),
+            "parts": {name: part.to_json() for name, part in self.parts.items()},
+            **({"members": members} if members else {}),
+            "terms": self.terms,
+            "failed": self.failed,
+            "uncovered": self.uncovered,
+        }
+
+
+def cells_of(scene: Scene, leaves: tuple[int, ...]) -> np.ndarray:
+    """Return the cells of some candidates together."""
+    own = [scene.members[leaf] for leaf in leaves if leaf != MISSING]
+    return own[0] if len(own) == 1 else np.array(sorted({cell for cells in own for cell in cells.tolist()}), np.int64)
+
+
+def make_instances(scene: Scene, plan: Plan, matches: Sequence[Match], whole: bool = True) -> list[Instance]:
+    """Spell out matches in the input's coordinates.
+
+    A whole match that is within the model's slack of its objects is judged to be those objects,
+    so each cell that it missed goes with the nearest one that it has.
+    """
+    trees = [match.tree(plan) for match in matches]
+    return [_instance(scene, *each, whole) for each in zip(trees, itemised(scene, plan, trees), strict=True)]
+
+
+def _instance(scene: Scene, tree: Filling, terms: dict[str, float], whole: bool) -> Instance:
+    field, covered = scene.field, cells_of(scene, tree.leaves + tree.extra)
+    proposed = tuple(leaf for leaf in tree.leaves if leaf < scene.proposed)  # The others are whole objects.
+    rest = np.setdiff1d(field.objects_of(cells_of(scene, proposed)), covered, True) if proposed else covered[:0]
+    adopted = rest if whole and len(rest) <= scene.model.slack * (len(rest) + len(covered)) else rest[:0]
+    position = field.cells.position
+    nearest = covered[scipy.spatial.KDTree(position[covered]).query(position[adopted])[1]] if len(adopted) else adopted
+
+    def pixels(cells: np.ndarray) -> np.ndarray:
+        return field.pixels(np.concatenate([cells, adopted[np.isin(nearest, cells)]]) if len(adopted) else cells)
+
+    def part(filling: Filling) -> Part:
+        if not isinstance(filling.kind, Plan) and filling.leaves[0] != MISSING and not len(adopted):
+            return scene.part(filling.leaves[0])
+        scores = [0.0 if leaf == MISSING else float(expit(scene.candidates[leaf].logit)) for leaf in filling.leaves]
+        own = pixels(cells_of(scene, filling.leaves + filling.extra))
+        return Part(own, field.shape, filling.kind.name, parts(filling), min(scores, default=1.0), field.image)
+
+    def parts(filling: Filling) -> dict[str, Part]:
+        if not isinstance(own := filling.kind, Plan):
+            return {}
+        found = {slot.name: part(each) for slot, each in zip(own.slots, filling.parts, strict=True)}
+        for (slot, *_), (members, energy) in zip(own.counted, filling.tallies, strict=False):
+            cells = cells_of(scene, tuple(leaf for each in members for leaf in each.leaves + each.extra))
+            listed = list(map(part, members))
+            found[slot.name] = Part(
+                pixels(cells), field.shape, slot.kind.name, {}, math.exp(-energy), field.image, listed
+            )
+        return {slot.name: found[slot.name] for slot in own.every_slot if slot.name in found}
+
+    uncovered = len(field.pixels(rest[len(adopted) :])) if len(rest) else 0
+    return Instance(pixels(covered), field.shape, parts(tree), terms, uncovered)
+
+
+_COLLECTED: ContextVar[list["Result"] | None] = ContextVar("collected", default=None)
+
+
+@contextmanager
+def collecting() -> Iterator[list["Result"]]:
+    """Gather every result that is made meanwhile, by whatever job."""
+    token = _COLLECTED.set(found := list[Result]())
+    try:
+        yield found
+    finally:
+        _COLLECTED.reset(token)
+
+
+@dataclass(frozen=True, eq=False)
+class Result(Drawable):
+    """What every result says about its image."""
+
+    source: str
+    #: The array that the pixels refer to.
+    image: np.ndarray = dataclasses.field(repr=False)
+    background: Ground
+    warnings: tuple[str, ...]
+    #: Under a model that finds any noun: those that the job sent to its detector.
+    nouns: tuple[str, ...] = dataclasses.field(default=(), kw_only=True, repr=False)
+
+    def __post_init__(self) -> None:
+        if (collected := _COLLECTED.get()) is not None:
+            collected.append(self)
+
+    def _nouns(self) -> dict[str, list[str]]:
+        return {"nouns": list(self.nouns)} if self.nouns else {}
+
+
+@dataclass(frozen=True, eq=False)
+class Detection(Result):
+    """Every instance of one concept in one image, best first."""
+
+    concept: str
+    present: bool
+    instances: list[Instance]
+    #: When nothing is present, the closest placement.
+    nearest: Instance | None
+    #: Whether a limit stopped the search, so that instances may be missing.
+    truncated: bool
+    plan: Plan = dataclasses.field(repr=False)
+    #: Under ``langevin``, what the chains did.
+    trace: ChainTrace | None = dataclasses.field(default=None, repr=False)
+    #: As ``Field.enlarged``.
+    enlarged: tuple[np.ndarray, np.ndarray] | None = dataclasses.field(default=None, repr=False)
+    #: Why the nearest match has no parts, where the image has some.
+    unplaced: str = dataclasses.field(default="", repr=False)
+
+    @property
+    def reason(self) -> str:
+        """Say why the concept is not present; empty if it is."""
+        if self.present or self.nearest is None:
+            return ""
+        if self.truncated:
+            return "the search ran out of steps before it found an instance; raise --budget"
+        leaves = {name: part for name, part in _walk(self.nearest.parts) if not part.parts and part.members is None}
+        absent = [name for name, part in leaves.items() if not len(part.pixels)]
+        if absent and len(absent) == len(leaves):
+            return self.unplaced or f"found no {leaves[absent[0]].kind} to start from"
+        if absent:
+            more = f" and {len(absent) - _NAMED} more" if len(absent) > _NAMED else ""
+            return f"the nearest match lacks {', '.join(absent[:_NAMED])}{more}, so {self.nearest.failed[0]} fails"
+        if self.nearest.failed:
+            found = {f"({name})": len(members) for name, members in self.nearest.members.items()}
+            numbers = (found.get(label[label.find("(") :]) for label in self.nearest.failed[:3])
+            failed = (
+                label if number is None else f"{label}: there {'is' if number == 1 else 'are'} {number}"
+                for label, number in zip(self.nearest.failed, numbers, strict=False)
+            )
+            return f"the {'nearest match' if leaves else 'image'} fails {', '.join(failed)}"
+        if not self.nearest.uncovered:
+            return "the nearest match covers too little of its object; --match part allows that"
+        unit = "cell" if self.image.ndim == 2 else "pixel"
+        return f"the nearest match leaves {self.nearest.uncovered} {unit}(s) uncovered; --match part allows that"
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the record that ``--json`` prints."""
+        why = {"reason": self.reason, "nearest": self.nearest.to_json()} if self.nearest else {}
+        return {
+            "source": self.source,
+            "concept": self.concept,
+            "present": self.present,
+            "instances": [instance.to_json() for instance in self.instances],
+            "truncated": self.truncated,
+            "background": self.background,
+            **why,
+            **self._nouns(),
+        }
+
+
+def _walk(parts: dict[str, Part], prefix: str = "") -> Iterator[tuple[str, Part]]:
+    """Yield the parts at every level, by their dotted names."""
+    for name, part in parts.items():
+        yield prefix + name, part
+        yield from _walk(part.parts, f"{prefix}{name}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Classification(Result):
+    """The concept that explains an image best."""
+
+    label: str
+    #: A share for each concept, which sum to 1. The label has the largest.
+    scores: dict[str, float]
+    #: The label's detection, with its best guess if it is not present.
+    detection: Detection = dataclasses.field(repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the record that ``--json`` prints."""
+        return {
+            "source": self.source,
+            "label": self.label,
+            "scores": self.scores,
+            "present": self.detection.present,
+            "truncated": self.detection.truncated,
+            "background": self.background,
+            **self._nouns(),
+        }

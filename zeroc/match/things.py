@@ -1,0 +1,103 @@
+"""All that a variable may stand for in a scene: its parts, and the instances of some concepts; and their scores."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from zeroc.concepts.plan import Plan
+from zeroc.core.errors import InputError
+from zeroc.core.formulas import Superlative, certainly
+from zeroc.core.names import key
+from zeroc.core.predicate import Vocabulary
+from zeroc.core.scene import Scene
+from zeroc.core.tables import MISSING, plain
+from zeroc.match.detection import BUDGET, MAX_INSTANCES
+from zeroc.match.fillings import itemised
+from zeroc.match.matcher import Matcher
+
+_NOUN = Vocabulary.noun("")
+
+
+@dataclass(frozen=True)
+class Thing:
+    """An object that a variable may stand for. Its id is its place in the list."""
+
+    operand: int
+    #: Its logit as each primitive or concept that it is.
+    kinds: dict[str, float]
+
+
+def things_in(scene: Scene, concepts: Mapping[str, Plan], named: Collection[str] = ()) -> list[Thing]:
+    """List the objects: of the primitives that came after format 1, only the kinds that are ``named``.
+
+    A concept is matched whole, as ``detect`` does by default.
+    """
+    kinds: dict[int, dict[str, float]] = {}
+    spelled = {kind: key(kind) for kind in scene.by_kind}
+    for number in scene.listed.tolist():
+        kind = spelled[scene.candidates[number].primitive]
+        if kind in named or not scene.model.predicates.get(kind, _NOUN).yields:
+            kinds[number] = {kind: scene.candidates[number].logit}
+    for name, plan in concepts.items():
+        # A concept of one part has no more instances than the scene has parts.
+        matcher, most = Matcher(scene, plan, True, BUDGET), max(MAX_INSTANCES, len(scene.candidates))
+        matches = matcher.instances(most)
+        if matcher.out_of_steps or len(matches) > most:
+            raise InputError(
+                f"the search for {plan.name} hit its limit, so any answer would be a guess; crop the image"
+            )
+        trees = [match.tree(plan) for match in matches]
+        for tree, terms in zip(trees, itemised(scene, plan, trees), strict=True):
+            # An instance is present when every term is, so its weakest term scores it; a product would drift with size.
+            weakest = max(1e-12, *terms.values())
+            kinds.setdefault(tree.operand(scene), {})[name] = -float(np.log(np.expm1(weakest)))
+    return [Thing(operand, own) for operand, own in kinds.items()]
+
+
+def _superlative(scene: Scene, formula: Superlative, things: list[Thing]) -> np.ndarray:
+    """Compare each thing with those of its first kind: its primitive, or else its concept."""
+    operands, kinds = np.array([each.operand for each in things], int), [next(iter(each.kinds)) for each in things]
+    best = np.zeros(len(things), bool)
+    for kind in set(kinds):
+        alike = np.array([kind in each.kinds for each in things]) & (operands != MISSING)
+        if (own := (np.array(kinds) == kind) & alike).any():
+            best[own] = formula.among(scene, operands[own], operands[alike])
+    return certainly(best)
+
+
+def word_logits(scene: Scene, things: list[Thing], name: str, arity: int) -> Any:
+    """Return the logits of an attribute or a relation. A tensor keeps its gradient."""
+    word = scene.model.predicates.get(key(name))
+    if word and isinstance(word.scorer, Superlative):
+        return _superlative(scene, word.scorer, things)
+    return scene.table(name, np.array([thing.operand for thing in things], int), arity)
+
+
+class Survey:
+    """The things of some kinds in one scene, with each word's probabilities on them."""
+
+    def __init__(self, scene: Scene, kinds: Collection[str], concepts: Mapping[str, Plan]) -> None:
+        inner = (word.name for plan in concepts.values() for word in plan.primitives)
+        self.scene, named = scene.having([*kinds, *inner]), {key(kind) for kind in (*kinds, *concepts)}
+        found = things_in(self.scene, {key(name): plan for name, plan in concepts.items()}, named)
+        self.things = [each for each in found if named & each.kinds.keys() and max(each.kinds.values()) >= 0]
+        self._scores: dict[str, np.ndarray] = {}
+
+    def __len__(self) -> int:
+        return len(self.things)
+
+    def kind(self, name: str) -> np.ndarray:
+        """Return the (things,) probabilities of being of a kind."""
+        return expit(np.array([thing.kinds.get(key(name), -np.inf) for thing in self.things], np.float32))
+
+    def scores(self, name: str, arity: int) -> np.ndarray:
+        """Return (things,) or (things, things) probabilities. They are 0 if the scene lacks the word."""
+        if name not in self._scores:
+            table = np.zeros((len(self),) * arity, np.float32)
+            if key(name) in self.scene.model.predicates:
+                table[...] = expit(plain(word_logits(self.scene, self.things, name, arity)))
+            self._scores[name] = table if arity == 1 else table * (1 - np.eye(len(self), dtype=np.float32))
+        return self._scores[name]

@@ -1,0 +1,96 @@
+"""Proposing parts: the domain guesses masks, and the energies say what each is, if anything."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+
+from zeroc.core.cells import Sets
+from zeroc.core.field import Field
+from zeroc.core.names import key
+from zeroc.core.progress import note
+from zeroc.core.proposer import Candidate
+from zeroc.propose.chains import LangevinProposer
+from zeroc.propose.parts import PartEnergy
+from zeroc.propose.readings import SECOND_READING, readings
+
+#: The most (mask, cell) entries in one pass.
+_ENTRIES = 12_000
+#: Masks below this logit are dropped.
+_DOUBTFUL = -6.5
+#: How far below 0 the best reading of some ink may lie. A taught primitive has no such allowance: most ink is none.
+_UNRIVALLED = 2.5
+
+
+class GuessProposer(LangevinProposer):
+    """Scores every guess as every primitive. It draws nothing at random."""
+
+    def scored(self, field: Field) -> tuple[Sets, np.ndarray]:
+        """Return a field's guesses, and their (guesses, primitives) logits."""
+        return self._read(field)[:2]
+
+    def _read(self, field: Field) -> tuple[Sets, np.ndarray, np.ndarray]:
+        """Also tell which guesses are parted."""
+        return field.once(self, lambda: self._scored(field))
+
+    def _scored(self, field: Field) -> tuple[Sets, np.ndarray, np.ndarray]:
+        networks, guesses = self.networks, self.manifest.domain.guesses(field)
+        sets = Sets.of([each.cells for each in guesses])
+        features, energies, turn = (
+            networks.features(field),
+            [np.zeros((0, len(self.primitives)))],
+            sets.starts // _ENTRIES,
+        )
+        for own in (sets.take(np.flatnonzero(turn == number)) for number in np.unique(turn)):
+            note("scoring guesses", sum(map(len, energies)), sets.count)
+            bound = networks.as_primitives(field.cells, features, own)
+            energies.append(bound(features.new_ones(len(own.cell))).cpu().numpy())
+        logits = self.manifest.logits([word.name for word in self.primitives], np.concatenate(energies))
+        ceiling = np.where([each.doubtful for each in guesses], SECOND_READING, np.inf)
+        return sets, np.minimum(logits, ceiling[:, None]), np.array([each.parted for each in guesses], bool)
+
+    def propose(self, fields: Sequence[Field], seed: int) -> list[list[Candidate]]:
+        return [self._candidates(field) if len(field.cells) else [] for field in fields]
+
+    def _candidates(self, field: Field) -> list[Candidate]:
+        sets, logits, parted = self._read(field)
+        taken = {key(word.name) for word in self.manifest.taught_words}  # A taught word wins over a later one.
+        guess, word = np.nonzero((logits > _DOUBTFUL) & [key(each.name) not in taken for each in self.primitives])
+        members, region, found = sets.unpack(), field.cells.region[sets.cell[sets.starts[guess]]], []
+        for own in np.split(np.arange(len(guess)), np.flatnonzero(np.diff(region)) + 1) if len(guess) else ():
+            masks, first = [members[number] for number in guess[own]], field.cells.starts[region[own[0]]]
+            kept = readings(
+                [cells - first for cells in masks],
+                word[own],
+                logits[guess[own], word[own]],
+                self.manifest.sampling.merge,
+                0.0 if self.manifest.domain.oriented else _UNRIVALLED,
+                np.flatnonzero(parted[guess[own]]).tolist(),
+            )
+            for number, (logit, original) in kept.items():
+                name = self.primitives[word[own[number]]].name
+                found.append(Candidate(name, masks[number], logit, None if original is None else masks[original]))
+        return sorted(found, key=lambda candidate: (candidate.cells.tolist(), candidate.primitive))
+
+
+class GuessPartEnergy(PartEnergy):
+    """Starts each chain at the best guess that holds its seed."""
+
+    def __init__(self, proposer: LangevinProposer, field: Field, name: str) -> None:
+        super().__init__(proposer, field, name)
+        self._proposer, self._field = cast(GuessProposer, proposer), field
+
+    def links(self) -> tuple[np.ndarray, np.ndarray]:
+        (sets, logits), best = self._proposer.scored(self._field), np.full(len(self.cells), _DOUBTFUL)
+        np.maximum.at(best, sets.cell, logits[sets.owner, self.number])
+        return self.cells.links, 1 / (1 + np.exp(-best[self.cells.links].min(1)))
+
+    def starts(self, seeds: list[np.ndarray]) -> list[np.ndarray]:
+        sets, logits = self._proposer.scored(self._field)
+        members, found = sets.unpack(), []
+        for seed in seeds:
+            holding = np.flatnonzero(
+                np.bincount(sets.owner[np.isin(sets.cell, seed)], minlength=sets.count) == len(seed)
+            )
+            found.append(members[holding[logits[holding, self.number].argmax()]] if len(holding) else seed)
+        return found

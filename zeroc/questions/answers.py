@@ -1,0 +1,129 @@
+"""What a question returns: the answer, and how each step scored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from zeroc.core.parts import Part
+from zeroc.match.counter import count_chances
+from zeroc.match.results import Result
+from zeroc.questions.executor import Execution
+from zeroc.questions.nodes import Amount, Describe, Node, OverWords, Quantifier, answers_with_word, is_number
+from zeroc.questions.operators import NeSyCoCo
+
+#: A step's summary shows the objects that score this much, and at most this many of them.
+_SHOWN_FROM, _SHOWN = 0.05, 8
+
+
+@dataclass(frozen=True)
+class Step:
+    """A sub-expression, and its value: one number, one for each object, or one for each word."""
+
+    expression: str
+    scores: float | list[float] | dict[str, float]
+
+    def summary(self, names: Sequence[str] = ()) -> str:
+        """Spell its scores out in a line. Objects go by their numbers, unless they have ``names``."""
+        if isinstance(self.scores, float):
+            return f"{self.scores:.2f}"
+        own = self.scores
+        named = own if isinstance(own, dict) else {f"#{names[n] if names else n}": each for n, each in enumerate(own)}
+        shown = [f"{name} {score:.2f}" for name, score in named.items() if score >= _SHOWN_FROM]
+        return ", ".join(shown[:_SHOWN]) + (f", and {len(shown) - _SHOWN} more" * (len(shown) > _SHOWN)) or "none"
+
+
+@dataclass(frozen=True, eq=False)
+class Answer(Result):
+    """The answer to one question about one image."""
+
+    question: str | None
+    program: str
+    #: yes, no, digits, a word, or the id of an object; "none" if there is no object to point at.
+    answer: str
+    confidence: float
+    steps: list[Step] = field(repr=False)
+    #: The objects that the variables range over; an object's id is its place here.
+    objects: list[Part] = field(repr=False)
+
+    #: The objects' ids, where a file gave them others.
+    keys: tuple[str, ...] = field(default=(), repr=False)
+
+    @property
+    def pointed(self) -> int | None:
+        """The place in ``objects`` of the one that is the answer, if one is."""
+        if not self.program.startswith("point(") or (self.answer == "none" and not self.keys):
+            return None
+        return self.keys.index(self.answer) if self.keys else int(self.answer)
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the record that ``--json`` prints."""
+        pointed = {} if self.pointed is None else {"pixels": self.objects[self.pointed].pixels.tolist()}
+        boxes = [
+            [*each.pixels.min(0).tolist(), *each.pixels.max(0).tolist()] if len(each.pixels) else None
+            for each in self.objects
+        ]
+        return {
+            "source": self.source,
+            "question": self.question,
+            "program": self.program,
+            "answer": self.answer,
+            "confidence": self.confidence,
+            **pointed,
+            **self._nouns(),
+            "steps": [vars(step) for step in self.steps],
+            "objects": [
+                {"id": self.keys[n] if self.keys else str(n), "kind": each.kind, "box": boxes[n]}
+                for n, each in enumerate(self.objects)
+            ],
+        }
+
+
+def _counts(number: Node) -> list[Quantifier | OverWords]:
+    """List the counts that a number is made of."""
+    if isinstance(number, Amount):
+        return [each for argument in number.arguments for each in _counts(argument)]
+    return [number] if isinstance(number, Quantifier | OverWords) and is_number(number) else []
+
+
+def read_off(program: Node, run: Execution, operators: NeSyCoCo) -> tuple[str, float]:
+    """Return the first scene's answer, and its probability given that each "the" finds its object."""
+    value = run.value[0]
+    if is_number(program):
+        counts = [run.bodies[each][0].double().numpy() for each in _counts(program)]
+        numbers = [round(float(value))] if not isinstance(program, Amount) else [round(each.sum()) for each in counts]
+        sure = [count_chances(each)[number] for each, number in zip(counts, numbers, strict=True)]
+        return str(round(float(value))), float(np.prod(sure))
+    chances = operators.probability(value).numpy()
+    if isinstance(program, OverWords) and answers_with_word(program):
+        best = float(chances.max())
+        return (program.words[chances.argmax()], best**2 / float(chances.sum())) if best > 0.02 else ("none", 1 - best)
+    if isinstance(program, Describe):
+        found = all(body.max() > 0 for body in run.referents.values())
+        return (
+            (program.words[chances.argmax()], float(chances.max() / chances.sum()))
+            if found and chances.sum()
+            else ("none", 0.0)
+        )
+    if isinstance(program, Quantifier) and program.name == "point":
+        chances = run.bodies[program][0].numpy()
+        return (
+            (str(chances.argmax()), float(chances.max()))
+            if chances.max() > 1e-3
+            else ("none", 1 - float(chances.max()))
+        )
+    return ("yes", float(chances)) if chances > 0.5 else ("no", 1 - float(chances))
+
+
+def steps_of(run: Execution, operators: NeSyCoCo, objects: int) -> list[Step]:
+    """List the steps that have at most one free variable; a larger table is seen through its quantifier."""
+    steps: dict[str, Any] = {}
+    for node, (values, axes) in run.steps:
+        plain = is_number(node) or (isinstance(node, Quantifier) and node.name == "iota")
+        shown = (values if plain else operators.probability(values))[0].numpy().astype(float).round(4)
+        if isinstance(node, Describe | OverWords) and answers_with_word(node):
+            steps[str(node)] = dict(zip(node.words, shown.tolist(), strict=True))
+        else:
+            steps[str(node)] = np.broadcast_to(shown, max(1, objects))[:objects].tolist() if axes else float(shown)
+    return [Step(expression, scores) for expression, scores in steps.items()]

@@ -1,0 +1,1 @@
+"""The grammar: from English questions to programs."""

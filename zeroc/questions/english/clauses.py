@@ -1,0 +1,277 @@
+"""From the parse of a phrase to the thing that it names.
+
+A phrase is parsed flat, as a noun and a run of clauses. A clause then attaches to the noun just
+before it, unless it is joined by "and" or is the sentence's own verb; those attach to the first noun.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from lark import Token, Tree
+
+from zeroc.core.errors import ProgramError
+from zeroc.core.predicate import Vocabulary
+from zeroc.questions.english.lexicon import IMPLIED, PLURAL, SWAPPED, Meaning
+from zeroc.questions.english.phrases import Said
+from zeroc.questions.english.referents import AnyWord, Extreme, Referent, Restriction, share_heads
+
+Parse = Tree[Any]
+NO_FIT = "does not fit here; docs/questions.md lists the forms of question"
+
+
+class Ambiguous(ProgramError):
+    """A question with two good readings. No other reading is then looked for."""
+
+
+def said(tree: Parse, *kinds: str) -> list[Said]:
+    """List a node's own tokens of some kinds."""
+    return [child.value for child in tree.children if isinstance(child, Token) and child.type in kinds]
+
+
+def parts(tree: Parse, *names: str) -> list[Parse]:
+    """List a node's own subtrees of some names."""
+    return [child for child in tree.children if isinstance(child, Tree) and child.data in names]
+
+
+def first_word(tree: Parse) -> Said:
+    """Return the token to point at for a node."""
+    return next(tree.scan_values(lambda value: True)).value
+
+
+def owns(clause: Parse) -> bool:
+    """Tell whether a clause is like "has a ball", which a likeness may complete."""
+    verbs = [word.text.casefold().split()[-1] for word in said(clause, "BE")]
+    articles = [word.meaning.name for noun in parts(clause, "noun") for word in said(noun, "DET")]
+    return bool({"has", "have", "having", "with"} & set(verbs)) and articles == ["a"] and not said(clause, "AS")
+
+
+def _extreme(meaning: Meaning, anchor: Referent | None = None) -> Extreme:
+    return Extreme(meaning.name, meaning.flag.startswith("+"), meaning.flag.endswith("~"), anchor)
+
+
+class Phrases:
+    """Reads the phrases of one question, in order, and keeps what a pronoun may refer to."""
+
+    def __init__(self, vocabulary: Vocabulary, anything: str) -> None:
+        self.vocabulary, self.anything = vocabulary, anything
+        self.topic: Referent | None = None
+        #: The things that the question is first about, and the last noun that was said.
+        self.subject: Referent | None = None
+        self.last = anything
+
+    def it(self, word: Said) -> Referent:
+        """Return what a pronoun stands for."""
+        plural, meant = word.meaning.flag == PLURAL or word.text.lower() == "their", self.topic or self.subject
+        if meant is None and not plural:
+            raise word.error('refers to nothing; start with "There is a ...;"')
+        meant = meant or Referent(words=[AnyWord((self.anything,))], head=self.anything, plural=True)
+        # The subject is still being read, so it is taken by its words alone.
+        conditions, extremes = (list(meant.conditions), list(meant.extremes)) if meant is self.topic else ([], [])
+        return replace(meant, determiner="the", words=list(meant.words), conditions=conditions, extremes=extremes)
+
+    def noun(self, tree: Parse) -> Referent:
+        """Read a noun and what comes before it."""
+        if pronoun := said(tree, "IT"):
+            return self.it(pronoun[0])
+        thing, negated, implied = Referent(), False, []
+        for word in tree.scan_values(lambda token: True):
+            match (meaning := word.value.meaning).kind:
+                case "DET":
+                    thing.determiner = meaning.name
+                case "NUMBER":
+                    thing.number, thing.plural = meaning, meaning.name != "1"
+                case "ADJECTIVE":
+                    thing.words.append(AnyWord(tuple(meaning.name.split("|")), negated))
+                    implied += thing.words[-1:] * (meaning.flag == IMPLIED)
+                case "SUPER":
+                    thing.extremes.append(_extreme(meaning))
+                case "ORDINAL":
+                    thing.rank = int(meaning.name)
+                case "OTHER":
+                    thing.other = True
+                case "HIDDEN" | "ODD":
+                    thing.conditions.append(Restriction(meaning.kind))
+                case "IDENTICAL":
+                    thing.conditions.append(Restriction("ALIKE", [Meaning("ALIKE")]))
+                case "NOUN" if meaning.name == "it" and self.topic:
+                    return replace(self.it(word.value), plural=meaning.flag == PLURAL, number=None)
+                case "NOUN":
+                    thing.head = {"one": self.last, "it": self.anything, "thing": self.anything}.get(
+                        meaning.name, meaning.name
+                    )
+                    thing.words.append(AnyWord((thing.head,), negated))
+                    thing.plural |= meaning.flag == PLURAL and not thing.number
+            negated = meaning.kind == "NON"
+        if thing.plural and (odd := said(tree, "ODD")):
+            raise odd[0].error(NO_FIT)
+        stated = {self._category(word) for word in thing.words if all(word is not each for each in implied)}
+        for word in (word for word in implied if self._category(word) in stated):
+            thing.words.remove(word)
+        # "Square things" are squares.
+        self.last = next((each.names[0] for each in thing.words if self._is_kind(each)), thing.head or self.last)
+        return thing
+
+    def _category(self, word: AnyWord) -> str:
+        known = self.vocabulary.predicates.get(word.names[0])
+        return (known and known.category) or ""
+
+    def _is_kind(self, word: AnyWord) -> bool:
+        return self._category(word) == "shape" and not word.negated
+
+    def category(self, thing: Referent) -> str | None:
+        """Return the category of a thing that is one word; "" if that word has none, and None for any other thing."""
+        words = [word for word in thing.words if word.names != (self.anything,)]
+        if len(words) != 1 or words[0].negated or thing.conditions or thing.extremes:
+            return None
+        return self._category(words[0])
+
+    def named(self, tree: Parse) -> Referent:
+        """Read a noun that must name something. "The largest" and "the two" have the last noun."""
+        last, thing = self.last, self.noun(tree)
+        if thing.head is None and (thing.number or (thing.determiner == "the" and (thing.extremes or thing.other))):
+            thing.head, thing.words = last, [*thing.words, AnyWord((last,))]
+        return thing
+
+    def phrase(self, tree: Parse, clauses: list[Parse] | None = None, head: Referent | None = None) -> Referent:
+        """Read a phrase; or some clauses of one, as said of ``head``."""
+        reading = _Clauses(self, head or self.named(parts(tree, "noun")[0]))
+        self.subject = self.subject or reading.head
+        if tree.data == "claim":
+            reading.described(reading.head, parts(tree, "noun")[0], bool(said(tree, "NOT")))
+        for clause in parts(tree, "clause") if clauses is None else clauses:
+            reading.add(clause)
+        return reading.finished()
+
+
+class _Clauses:
+    """Attaches the clauses of one phrase."""
+
+    def __init__(self, phrases: Phrases, head: Referent) -> None:
+        self.phrases, self.head, self.owner, self.last = phrases, head, head, head
+        #: The alternatives that an "or" would add to; and an open "between".
+        self.choice: Restriction | None = None
+        self.between: Restriction | None = None
+        self.united = [head]
+        #: The clause before, and what it was said of.
+        self.before: tuple[Parse, Referent] | None = None
+
+    def add(self, clause: Parse) -> None:
+        negated = bool(said(clause, "NOT", "DENIED", "EXCEPT"))
+        own_verb = said(clause, "BE", "DO") and not said(clause, "THAT", "ALSO")
+        if own_verb or said(clause, "THERE"):
+            self._unite()
+        target = self.head if own_verb else self.owner if said(clause, "ALSO") else self.last
+        nouns, between, self.between = parts(clause, "noun"), self.between, None
+        if said(clause, "THERE"):
+            self.last = self.head
+        elif first_word(clause).meaning.kind in ("OR", "PLUS"):
+            self._joined(clause, between)
+        elif places := said(clause, "PLACE", "SIDE"):
+            if negated:
+                raise places[0].error('cannot follow "not"')
+            rest = Referent("the", [AnyWord((self.phrases.anything,))], plural=True, other=True)
+            target.extremes += [_extreme(w.meaning, rest if w.meaning.name == "distance" else None) for w in places]
+            target.rank += sum(int(word.meaning.name) for word in said(clause, "RANKED"))
+            self.last, self.between = target, between
+        elif near := said(clause, "NEAREST"):
+            self._nearest(near[0], target, nouns[0], negated)
+        elif words := said(clause, "RELATION", "COMPARATIVE", "BETWEEN", "ALIKE", "CATEGORY"):
+            others, joiners = [self.phrases.named(each) for each in nouns], said(clause, "JOIN", "ELSE")
+            either = any(word.meaning.name == "or" or word.meaning.kind == "ELSE" for word in joiners)
+            # Nothing is "left and right of" one thing.
+            own = self.phrases.vocabulary.predicates.get(words[0].meaning.name)
+            either |= any(own and own.converse == word.meaning.name for word in words[1:])
+            if words[0].meaning == ("ALIKE", "odd", "") and not others[0].other:
+                raise words[0].error('does not say in what; write "has the same color as" or the like')
+            negated ^= words[0].meaning[::2] == ("ALIKE", SWAPPED)
+            condition = Restriction(words[0].meaning.kind, [each.meaning for each in words], others, negated, either)
+            target = self._likened(condition, target) if condition.kind == "ALIKE" else target
+            target.conditions += [condition] * (condition.kind != "ALIKE")
+            self.between = condition if condition.kind == "BETWEEN" else None
+            self.last = others[0] if others else target
+        else:
+            self.described(target, nouns[0], negated, bool(said(clause, "ALSO")))
+        self.before = clause, target
+
+    def _likened(self, new: Restriction, target: Referent) -> Referent:
+        """Attach a likeness, and return its owner. One that names no partner shares that of the clause before."""
+        clause, owner = self.before or (None, target)
+        old = owner.conditions[-1] if owner.conditions else Restriction("")
+        if clause and owns(clause) and old.kind == "kinds" and not new.others and not new.negated:
+            owner.conditions[-1] = replace(new, others=old.others, negated=old.negated)
+            return owner
+        follows = owner is target and old.kind == "ALIKE" and all(each.meanings[0].name for each in (old, new))
+        if follows and (old.others or new.others):
+            old.others, new.others = old.others or new.others, new.others or old.others
+        elif follows and not (old.negated and new.negated) and not (old.either or new.either):
+            like, other = (new, old) if old.negated else (old, new)
+            like.unlike += [each.name for each in other.meanings if other.negated]
+            like.meanings += [each for each in other.meanings if not other.negated]
+            target.conditions[-1] = like
+            return target
+        elif not new.others and not new.negated and target.landmark:
+            new.others = [target.landmark]
+        target.conditions.append(new)
+        return target
+
+    def described(self, target: Referent, noun: Parse, negated: bool, also: bool = False) -> None:
+        """Say that the target is such a thing. Nothing is "red and blue", so that is red or blue."""
+        other, category = self.phrases.noun(noun), self.phrases.category
+        bare = other.words == [AnyWord((self.phrases.anything,))] and not other.extremes and not said(noun, "DET")
+        second = also and (not target.conditions or (other.determiner == "the" and not other.extremes))
+        if said(noun, "IT") or second or (bare and (also or target.head is None)):
+            raise first_word(noun).error(NO_FIT)
+        if (
+            also
+            and self.choice
+            and not negated
+            and category(other)
+            and category(other) == category(self.choice.others[-1])
+        ):
+            self.choice.others.append(other)
+        elif not negated and not other.words and not other.number:
+            target.extremes, target.conditions = target.extremes + other.extremes, target.conditions + other.conditions
+            target.rank, other = other.rank or target.rank, target
+        else:
+            self.choice = Restriction("kinds", others=[other], negated=negated)
+            target.conditions.append(self.choice)
+        self.last = other if other.head else target
+
+    def _joined(self, clause: Parse, between: Restriction | None) -> None:
+        other, word = self.phrases.noun(parts(clause, "noun")[0]), first_word(clause)
+        if between and word.meaning.kind == "PLUS":
+            between.others.append(other)
+            share_heads(between.others)
+        elif self.choice and word.meaning.kind == "OR":
+            bare = self.choice.others[-1]
+            if bare.head is None and other.head not in (None, self.phrases.anything) and len(other.words) > 1:
+                raise word.error('is ambiguous here; repeat the noun, as in "red cubes or blue cubes"', Ambiguous)
+            self.choice.others.append(other)
+        elif self.choice or (word.meaning.kind == "OR" and self.last is not self.united[-1]):
+            raise word.error('needs a verb before it, as in "things that are cubes or balls"')
+        else:
+            self.united.append(other)
+        self.last = self.owner = other if other.head else self.owner
+
+    def _nearest(self, word: Said, target: Referent, noun: Parse, negated: bool) -> None:
+        """A bare "to" or "from" completes a superlative: "the closest thing to the cube"."""
+        meaning = word.meaning
+        if negated or (meaning.flag == "to" and [each[::2] for each in target.extremes] != [("base", False)]):
+            raise word.error(NO_FIT)
+        meaning = meaning._replace(flag="-" if target.extremes.pop().most else "+") if meaning.flag == "to" else meaning
+        self.last = self.phrases.named(noun)
+        target.extremes.append(_extreme(meaning, self.last))
+
+    def _unite(self) -> None:
+        """Make one thing of "cubes and spheres"."""
+        if len(self.united) > 1:
+            share_heads(self.united)
+            first = self.united[0]
+            options = [replace(each, determiner="the" if each.is_one else "a") for each in self.united]
+            head = Referent(first.determiner, conditions=[Restriction("kinds", others=options)], head=first.head)
+            head.plural = True
+            self.head, self.owner, self.last, self.united = head, head, head, [head]
+
+    def finished(self) -> Referent:
+        self._unite()
+        return self.head

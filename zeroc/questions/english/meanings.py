@@ -1,0 +1,321 @@
+"""From what is said of things to the logic that says it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+
+from zeroc.core import registry
+from zeroc.core.errors import ProgramError
+from zeroc.core.predicate import Vocabulary
+from zeroc.questions.english.lexicon import SWAPPED, Meaning
+from zeroc.questions.english.phrases import BIGGER, SMALLER
+from zeroc.questions.english.referents import AnyWord, Extreme, Referent, Restriction
+from zeroc.questions.geometry import HIDES, NEXT_TO
+from zeroc.questions.nodes import DISTINCT, Amount, Bound, Call, Logic, Node, Number, OverWords, Quantifier, Variable
+from zeroc.questions.program import TooLarge
+
+Claim = Callable[[Node], Node]
+#: A superlative says its phrase twice, so nested ones soon need too many variables.
+_MOST_VARIABLES = 200
+#: The detour that a thing between two others may make, and the reach of "the middle", in percent of the picture.
+_DETOUR, _MIDDLE = 3, 15
+_PLACES = ("across", "down", "base")
+
+
+def joined(nodes: list[Node], name: str = "and") -> Node:
+    """Join one node or more."""
+    return nodes[0] if len(nodes) == 1 else Logic(name, tuple(nodes))
+
+
+def negation(node: Node, negated: bool = True) -> Node:
+    """Negate a node, unless told not to."""
+    return Logic("not", (node,)) if negated else node
+
+
+def compared(amount: Node, number: Meaning, usual: str = "equal") -> Node:
+    """Compare an amount with a numeral, as its own words say or else as is ``usual``."""
+    bound = number.flag or usual
+    return negation(Call(bound.split()[-1], (amount, Number(int(number.name)))), bound.startswith("not "))
+
+
+class Meanings:
+    """Writes the logic of one question. With ``narrow``, "the thing behind" another is the nearest of those."""
+
+    def __init__(self, vocabulary: Vocabulary, narrow: bool = False) -> None:
+        self.vocabulary, self.narrow = vocabulary, narrow
+        self._objects, self._words, self._iotas = count(), count(), dict[int, tuple[Referent, Quantifier]]()
+        #: The category that the question asks for, in which "the odd one" then differs.
+        self.asked: str | None = None
+
+    def over(self, name: str, body: Claim) -> Quantifier:
+        """Bind a new variable to objects."""
+        if (n := next(self._objects)) > _MOST_VARIABLES:
+            raise TooLarge("question: it nests too many comparisons; write it as a program")
+        variable = "xyzwuv"[n] if n < 6 else f"x{n}"
+        return Quantifier(name, variable, body(Variable(variable)))
+
+    def over_words(self, name: str, among: str | tuple[str, ...], body: Callable[[Claim], Node]) -> OverWords:
+        """Bind a new variable to the words of a category, or to some words."""
+        variable = f"c{next(self._words) or ''}"
+        node = body(lambda subject: Bound(variable, (subject,)))
+        return (
+            OverWords(name, among, variable, node)
+            if isinstance(among, str)
+            else OverWords(name, None, variable, node, among)
+        )
+
+    def bound(self, name: str, thing: Referent, also: Claim | None = None) -> Quantifier:
+        """Quantify over such things; or over those of which something else holds too."""
+        if name == "iota" and id(thing) in self._iotas:
+            return self._iotas[id(thing)][1]
+        node = self.over(name, lambda x: joined([self.holds(thing, x), *([also(x)] if also else [])]))
+        if name == "iota":
+            self._iotas[id(thing)] = thing, node
+        return node
+
+    def about(self, thing: Referent, claim: Claim, apart: Node | None = None) -> Node:
+        """Make a claim of the thing, of some, of every one or of none, as its determiner says; but not of ``apart``."""
+        if thing.is_one:
+            return claim(self.bound("iota", thing))
+
+        def fits(x: Node) -> Node:
+            return joined([self.holds(thing, x), *[Call(DISTINCT, (x, apart))] * bool(apart)])  # type: ignore[arg-type]
+
+        def number(holding: bool) -> Node:
+            return self.over("count", lambda x: joined([fits(x), negation(claim(x), not holding)]))
+
+        if thing.determiner in ("every", "the"):
+            return self.over("forall", lambda x: joined([negation(fits(x)), claim(x)], "or"))
+        if thing.determiner in ("most", "half"):
+            return Call("greater_than" if thing.determiner == "most" else "equal", (number(True), number(False)))
+        if thing.number:
+            return compared(number(True), thing.number, "not less_than")
+        return negation(self.over("exists", lambda x: joined([fits(x), claim(x)])), thing.determiner == "no")
+
+    def holds(self, thing: Referent, subject: Node) -> Node:
+        """Say that ``subject`` is such a thing."""
+        thing = self._settled(thing)
+        plain = [word for word in thing.words if word.names[0] not in ("thing", SMALLER, BIGGER)]
+        nodes = [
+            negation(joined([Call(name, (subject,)) for name in names], "or"), negated) for names, negated in plain
+        ]
+        for (size, *_), _ in (word for word in thing.words if word.names[0] in (SMALLER, BIGGER)):
+            rival = Meaning("RELATION", "smaller", SWAPPED * (size == BIGGER))
+            nodes.append(self.condition(Restriction("RELATION", [rival], [Referent("a", plain)]), thing, subject))
+        nodes += [self.condition(each, thing, subject) for each in thing.conditions]
+        return joined(nodes + self._extremes(thing, subject) or [Call("thing", (subject,))])
+
+    def _settled(self, thing: Referent) -> Referent:
+        """Turn what singles one thing out into an extreme, and the loose extremes of several into conditions."""
+        words, conditions, extremes = list(thing.words), list(thing.conditions), list(thing.extremes)
+        for word in thing.words:
+            own = self.vocabulary.predicates.get(word.names[0])
+            alone = len(words) + len(conditions) <= 2 and not thing.rank and not thing.number
+            if own and own.yields and own.name in ("largest", "smallest") and not alone:
+                words.remove(word)
+                extremes.append(Extreme("size", own.name == "largest"))
+        for each in thing.conditions if thing.is_one and not extremes else ():
+            relation = each.meanings[0].name if each.kind == "RELATION" and len(each.meanings) == 1 else ""
+            own = self.vocabulary.predicates.get(relation)
+            if each.negated or extremes:
+                continue
+            if relation == NEXT_TO and not own and not each.others[0].plural:
+                conditions.remove(each)
+                extremes.append(Extreme("distance", False, anchor=each.others[0]))
+            elif self.narrow and (
+                each.kind == "HIDDEN" or (relation, each.meanings[:1] and each.meanings[0].flag) == (HIDES, SWAPPED)
+            ):
+                extremes.append(Extreme("cover", True))
+            elif self.narrow and relation and not (own and own.symmetric):
+                extremes.append(Extreme("distance", False, anchor=each.others[0]))
+        sizes = registry.words_of("size", self.vocabulary)
+        for extreme in thing.extremes if not thing.is_one and not thing.number else ():
+            if extreme.measure == "size" and len(sizes) == 2:
+                extremes.remove(extreme)
+                words.append(AnyWord((sizes[extreme.most],)))
+            elif extreme.loose and extreme.measure in (*_PLACES, "offset"):
+                extremes.remove(extreme)
+                conditions.append(Restriction("PLACE", [Meaning("PLACE", extreme.measure, "+" * extreme.most)]))
+        return replace(thing, words=words, conditions=conditions, extremes=extremes)
+
+    def _extremes(self, thing: Referent, subject: Node) -> list[Node]:
+        """No rival beats it; or as many as its rank says. Places add up, and any other extreme is among those left."""
+        places = [each for each in thing.extremes if each.measure in _PLACES]
+        rest = [each for each in thing.extremes if each not in places]
+        if not thing.extremes:
+            if thing.rank:
+                raise ProgramError('question: an ordinal needs an order, as in "second from the left"')
+            return []
+        last, earlier = (places, rest) if places else (rest[-1:], rest[:-1])
+        rivals = replace(thing, determiner="a", extremes=earlier, rank=0, number=None, plural=False)
+        nodes = self._extremes(rivals, subject)
+        if anchor := last[0].anchor:
+            rivals.conditions = [*rivals.conditions, *[Restriction("APART", others=[anchor])] * anchor.is_one]
+            nodes += [Call(DISTINCT, (subject, self.bound("iota", anchor)))] if anchor.is_one else []
+        allowed = int(thing.number.name) if thing.number and thing.determiner == "the" else 1
+        better = self.bound(
+            "exists" if allowed == 1 and not thing.rank else "count", rivals, lambda y: self.beats(last, y, subject)
+        )
+        if better.name == "exists":
+            return [*nodes, negation(better)]
+        return [*nodes, Call("equal" if thing.rank else "less_than", (better, Number(thing.rank or allowed)))]
+
+    def beats(self, extremes: list[Extreme], one: Node, other: Node, finely: bool = True) -> Node:
+        """Say that one thing lies further some way than another. A model's own word is used, if it has one."""
+        (measure, most, _, anchor), known = extremes[0], self.vocabulary.predicates
+        more, less = (one, other) if most else (other, one)
+        if anchor:
+            some, every = (anchor if anchor.is_one else replace(anchor, determiner=each) for each in ("a", "every"))
+
+            def nearer(a: Node) -> Node:
+                def than(b: Node) -> Node:
+                    return Call("less_than", (Amount("distance", (less, a)), Amount("distance", (more, b))))
+
+                return self.about(every, than, more)
+
+            return self.about(replace(some, number=None) if not anchor.is_one else some, nearer, less)
+        if measure == "length" or (measure == "size" and "larger" in known):
+            return Call("longer" if measure == "length" else "larger", (more, less))
+        if measure == "size" and "smaller" in known:
+            return Call("smaller", (less, more))
+
+        def amount(subject: Node) -> Node:
+            total = Amount("area" if measure == "size" else measure, (subject,))
+            for each in extremes[1:]:
+                total = Amount("plus" if each.most == most else "minus", (total, Amount(each.measure, (subject,))))
+            return total
+
+        seen, sizes = Call("greater_than", (amount(more), amount(less))), registry.words_of("size", self.vocabulary)
+        if measure not in ("size", "height") or len(sizes) != 2:
+            return seen
+        # What is near looks larger, so the words for size decide, and the picture only between things of one size.
+        plainly, never = (joined([Call(sizes[1], (a,)), Call(sizes[0], (b,))]) for a, b in ((more, less), (less, more)))
+        return joined([plainly, joined([negation(never), seen])], "or") if finely else plainly
+
+    def categories(self, condition: Restriction) -> list[str]:
+        """List what a likeness compares: everything, if it names nothing."""
+        known = self.vocabulary
+        usual = [
+            name
+            for name in registry.categories()
+            if f"same_{name}" in known.predicates or registry.words_of(name, known)
+        ]
+        named = [each.name for each in condition.meanings if each.name not in ("", "odd")]
+        return named or usual or ["shape"]
+
+    def same(self, categories: list[str], one: Node, other: Node, either: bool = False) -> Node:
+        """Say that two things are alike."""
+
+        def alike(category: str) -> Node:
+            if f"same_{category}" in self.vocabulary.predicates or not registry.words_of(category, self.vocabulary):
+                return Call(f"same_{category}", (one, other))
+            shared = self.over_words("exists", category, lambda word: joined([word(one), word(other)]))
+            return joined([shared, Call(DISTINCT, (one, other))])
+
+        return joined([alike(each) for each in categories], "or" if either else "and")
+
+    def alike(self, likeness: Restriction, one: Node, other: Node) -> Node:
+        """Say that two things agree, and differ, as a likeness has it."""
+        differing = [negation(self.same([each], one, other)) for each in likeness.unlike]
+        return joined([self.same(self.categories(likeness), one, other, likeness.either), *differing])
+
+    @staticmethod
+    def peers(thing: Referent) -> Referent:
+        """Return the things among which one is alike or odd."""
+        kept = [each for each in thing.conditions if each.others or each.kind == "PLACE"]
+        return Referent("a", thing.words, [each for each in kept if not any(other.other for other in each.others)])
+
+    def _odd(self, thing: Referent, subject: Node) -> Node:
+        """It has a word that no peer has: the one that is asked for, or else one in which all the others agree."""
+        peers = self.peers(thing)
+
+        def alone(category: str) -> Node:
+            return negation(self.bound("exists", peers, lambda y: self.same([category], subject, y)))
+
+        def of_two(category: str) -> Node:
+            kinds = self.over_words("count", category, lambda word: self.bound("exists", peers, word))
+            return joined([alone(category), Call("equal", (kinds, Number(2)))])
+
+        worded = [each for each in self.categories(Restriction("")) if registry.words_of(each, self.vocabulary)]
+        if self.narrow and self.asked or not worded:
+            return alone(self.asked or "shape")
+        return joined([of_two(each) for each in worded], "or")
+
+    def _between(self, condition: Restriction, thing: Referent, subject: Node) -> Node:
+        """Its way from one to the other is no longer than theirs; or for "the" thing, shorter than any rival's."""
+        first, second = condition.others if len(condition.others) == 2 else condition.others * 2
+        if len(condition.others) == 1 and not first.plural:
+            raise ProgramError('question: "between" needs two things')
+        first, second = (
+            each if each.is_one else replace(each, determiner="a", number=None) for each in (first, second)
+        )
+        rivals = replace(
+            thing,
+            determiner="a",
+            conditions=[each for each in thing.conditions if each is not condition],
+            extremes=[],
+            rank=0,
+        )
+
+        def ends(a: Node, b: Node) -> Node:
+            def way(x: Node) -> Node:
+                return Amount("plus", (Amount("distance", (x, a)), Amount("distance", (x, b))))
+
+            def shorter(y: Node) -> Node:
+                return joined([Call(DISTINCT, (y, a, b)), Call("less_than", (way(y), way(subject)))])
+
+            direct = Call("less_than", (way(subject), Amount("plus", (Amount("distance", (a, b)), Number(_DETOUR)))))
+            best = thing.is_one and not condition.negated
+            return joined(
+                [Call(DISTINCT, (subject, a, b)), negation(self.bound("exists", rivals, shorter)) if best else direct]
+            )
+
+        return self.about(first, lambda a: self.about(second, lambda b: ends(a, b)))
+
+    def _alike(self, condition: Restriction, thing: Referent, subject: Node) -> Node:
+        other = (condition.others or [self.peers(thing)])[0]
+        if condition.meanings[0].name == "odd" and other.other:
+            return negation(self._odd(thing, subject), not condition.negated)
+        # To be unlike several things is to be like none of them.
+        if condition.negated and not other.is_one:
+            other = replace(other, determiner="a", number=None)
+        apart = subject if other.determiner in ("the", "every") else None
+        node = self.about(other, lambda y: self.alike(condition, subject, y), apart)
+        if condition.negated and other.is_one:
+            return joined([negation(node), Call(DISTINCT, (subject, self.bound("iota", other)))])
+        return negation(node, condition.negated)
+
+    def condition(self, condition: Restriction, thing: Referent, subject: Node) -> Node:
+        """Say that a clause holds of ``subject``, which is such a thing."""
+
+        def related(other: Node) -> Node:
+            if condition.kind == "COMPARATIVE":
+                (_, measure, way), *_ = condition.meanings
+                return self.beats([Extreme(measure, way == "+")], subject, other, finely=False)
+            calls = [
+                Call(name, (other, subject) if flag == SWAPPED else (subject, other))
+                for _, name, flag in condition.meanings
+            ]
+            return joined(list(calls), "or" if condition.either else "and")
+
+        match condition.kind:
+            case "ALIKE":
+                return self._alike(condition, thing, subject)
+            case "kinds":
+                node = joined([self.holds(other, subject) for other in condition.others], "or")
+            case "APART":
+                node = Call(DISTINCT, (subject, self.bound("iota", condition.others[0])))
+            case "HIDDEN":
+                node = self.over("exists", lambda y: Call(HIDES, (y, subject)))
+            case "ODD":
+                node = self._odd(thing, subject)
+            case "BETWEEN":
+                node = self._between(condition, thing, subject)
+            case "PLACE":
+                (_, measure, most), *_ = condition.meanings
+                limit = Number(_MIDDLE if measure == "offset" else 50)
+                node = Call("greater_than" if most else "less_than", (Amount(measure, (subject,)), limit))
+            case _:
+                other = condition.others[0]
+                node = self.about(other, related, subject if other.other or other.determiner == "the" else None)
+        return negation(node, condition.negated)

@@ -1,0 +1,175 @@
+"""The words of a question under one model: each stretch of its text, with the tokens that it may be."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cache
+
+from zeroc.core import registry
+from zeroc.core.errors import ProgramError
+from zeroc.core.names import key, plurals, singular
+from zeroc.core.predicate import Predicate, Vocabulary
+from zeroc.questions.english import lexicon
+from zeroc.questions.english.lexicon import IMPLIED, PLURAL, SWAPPED, THINGS, WORD, Meaning, Phrase
+
+#: ReaSCAN's commands, for a model that compares sizes. Only their object is sought, so verbs and adverbs say nothing.
+_COMMANDS = {"POINT": "walk to|push/pull", "": "while zigzagging/spinning|cautiously/hesitantly"}
+#: Adjectives that compare an object with others of its kind, as the relation ``smaller`` and as its converse.
+SMALLER, BIGGER = "smaller than some", "bigger than some"
+RELATIVE = {"small": SMALLER, "big": BIGGER, "large": BIGGER}
+#: After these, "a shape" is the letter's.
+_BEFORE_A_LETTER = {(word,) for word in ("an", "the", "any", "every", "each", "which", "no", "another")}
+_LONGEST = 12
+Reading = tuple[Meaning, ...]
+
+
+@dataclass(frozen=True)
+class Said:
+    """A token, with its place in the question."""
+
+    meaning: Meaning
+    start: int
+    text: str
+
+    def error(self, problem: str, kind: type[ProgramError] = ProgramError) -> ProgramError:
+        """Point at these words."""
+        return kind(f'question, character {self.start + 1}: "{self.text}" {problem}')
+
+
+def _words(text: str) -> Phrase:
+    return tuple(WORD.findall(text.casefold().replace("’", "'")))
+
+
+@cache
+def _likenesses(category: str) -> list[tuple[Phrase, Reading]]:
+    return list(lexicon.entries(*lexicon.likenesses(category)))
+
+
+@cache
+def _fixed_words() -> frozenset[str]:
+    return frozenset(word for phrase in lexicon.fixed()[0] for word in phrase)
+
+
+def compares_sizes(vocabulary: Vocabulary) -> bool:
+    """Tell whether "small" and "big" are comparisons under a model."""
+    return "smaller" in vocabulary.predicates and "small" not in vocabulary.predicates
+
+
+def nicknames(vocabulary: Vocabulary) -> dict[str, list[list[Predicate]]]:
+    """Map each nickname to the words that have it, category by category."""
+    found: dict[str, dict[str | None, list[Predicate]]] = {}
+    for word in vocabulary.predicates.values():
+        for name in word.nicknames:
+            found.setdefault(name, {}).setdefault(word.category, []).append(word)
+    return {name: list(groups.values()) for name, groups in found.items()}
+
+
+class Phrasebook:
+    """Every phrase that a question may use with one model and one library."""
+
+    def __init__(self, vocabulary: Vocabulary, concepts: Iterable[str] = (), later: Collection[str] = ()) -> None:
+        """A spelling keeps its first meaning, so the ``later`` concepts and the words that yield are added last."""
+        self.vocabulary, self.phrases, words = vocabulary, dict[Phrase, Reading](), vocabulary.predicates.values()
+        #: What "thing" stands for.
+        self.thing = "object" if getattr(vocabulary.predicates.get("object"), "on_demand", False) else "thing"
+        if compares_sizes(vocabulary):
+            self.phrases |= {(spelling,): (Meaning("ADJECTIVE", name),) for spelling, name in RELATIVE.items()}
+            self.phrases |= dict(lexicon.entries(*_COMMANDS.items()))
+        self._add_noun("thing", THINGS[:2])
+        for word in (word for word in words if not word.yields):
+            self._add_word(word)
+        for name in (name for name in map(key, concepts) if name not in later):
+            self._add_noun(name, [name, *registry.new_word(name, 1).wordings])
+        for word in (word for word in words if word.yields):
+            if key(word.name) in later and word.arity == 1:  # An attribute that is also a file's name is a noun.
+                for ending in ("", "s", " object", " objects"):
+                    self._add(word.name + ending, Meaning("ADJECTIVE", key(word.name)), self._noun("object", ending))
+            self._add_word(word)
+        for name in later:
+            self._add_noun(name, [name])
+        self._add_noun("thing", THINGS[2:])
+        for name, groups in nicknames(vocabulary).items():
+            if groups[0][0].category == "shape":
+                self._add_noun(key(groups[0][0].name), [name])
+            options = ["|".join(key(word.name) for word in own) for own in groups]
+            self._add(name, *(Meaning("ADJECTIVE", each, IMPLIED * (len(options) > 1)) for each in options))
+        alike = {name[5:] for name in vocabulary.predicates if name.startswith("same_")}
+        for category in sorted(alike | registry.categories().keys()):
+            self.phrases = dict(_likenesses(category)) | self.phrases
+        self.known = _fixed_words().union(*self.phrases)
+
+    def _add(self, spelling: str, *meanings: Meaning) -> None:
+        self.phrases.setdefault(_words(spelling), meanings)
+
+    def _add_word(self, word: Predicate) -> None:
+        name = key(word.name)
+        if word.arity == 2:
+            for spelling, flag in (*((each, "") for each in word.wordings), *((s, SWAPPED) for s in word.swapped)):
+                self._add_relation(spelling, Meaning("RELATION", name, flag))
+            if not name.startswith("same_"):
+                self._add_relation(name, Meaning("RELATION", name))
+        elif word.proposes or word.category == "shape":
+            self._add_noun(name, [name, *word.wordings])
+        else:
+            for spelling in (name, *word.wordings):
+                self._add(spelling, Meaning("ADJECTIVE", name))
+
+    def _add_relation(self, spelling: str, meaning: Meaning) -> None:
+        self._add(spelling, meaning)
+        for joiner in ("and", "or"):
+            for lead in {spelling, spelling.removesuffix(" of")}:
+                self._add(f"{lead} {joiner}", meaning, Meaning("JOIN", joiner))
+
+    @staticmethod
+    def _noun(name: str, ending: str) -> Meaning:
+        return Meaning("NOUN", name, PLURAL * (ending.endswith("s") and ending != "'s"))
+
+    def _add_noun(self, name: str, spellings: Iterable[str]) -> None:
+        letter = name.removesuffix("shape")
+        for spelling in [*spellings, *([f"{letter} shape", letter] if letter and letter != name else [])]:
+            for ending in ("", "s", "es", "'s") if len(spelling) > 1 else ("", "s", "'s"):
+                self._add(spelling + ending, self._noun(name, ending))
+            for plural in plurals(spelling):
+                self._add(plural, Meaning("NOUN", name, PLURAL))
+
+    def _readings(self, phrase: Phrase) -> list[Reading]:
+        (fixed, first), own = lexicon.fixed(), [self.phrases[phrase]] if phrase in self.phrases else []
+        listed = fixed.get(phrase, [])
+        if figures := [int(word) for word in phrase if word.isdecimal() and len(word) < 8 and not listed]:
+            listed = [each for said, each in lexicon.entries(*lexicon.number_entries(figures[0])) if said == phrase]
+        found = [*listed, *own * (len(phrase[0]) > 2)] if phrase in first else [*own, *listed]
+        # A noun may describe another, an adjective may start a claim, and some words stand in for their noun.
+        for reading in list(found):
+            kind = reading[-1].kind if reading else ""
+            found += [(Meaning("ADJECTIVE", each.name),) for each in reading if [(each,)] == own and kind == "NOUN"]
+            found += [(Meaning("CLAIM"), *reading)] * (kind == "ADJECTIVE")
+            if kind in ("HOWMANY", "VARIETY", "WHAT", "CATEGORY"):
+                found.append((*reading, Meaning("NOUN", "it", PLURAL * (kind in ("HOWMANY", "VARIETY")))))
+        return found
+
+    def options(self, words: Phrase, at: int) -> list[tuple[int, Reading]]:
+        """List the ways to read what starts at a point, with their lengths, the longest first."""
+        sizes = range(min(_LONGEST, len(words) - at), 0, -1)
+        found = [(size, reading) for size in sizes for reading in self._readings(words[at : at + size])]
+        if words[at] == "a" and words[at - 1 : at] not in _BEFORE_A_LETTER:
+            found = [(size, reading) for size, reading in found if words[at : at + size] != ("a", "shape")]
+        return found or [self._any_noun(words, at)] * self.vocabulary.nouns
+
+    def _any_noun(self, words: Phrase, at: int) -> tuple[int, Reading]:
+        """Read unknown words as one noun, with a known noun that follows them: "fire trucks"."""
+        end = next((n for n in range(at + 1, len(words)) if words[n] in self.known), len(words))
+        last = self.phrases.get(words[end : end + 1], (Meaning(""),))[0]
+        if last.kind == "NOUN" and last.name != "thing":
+            return end + 1 - at, (last._replace(name="_".join([*words[at:end], last.name])),)
+        said = "_".join(words[at:end])
+        return end - at, (Meaning("NOUN", singular(said), PLURAL * (singular(said) != said)),)
+
+
+def words_of(question: str) -> list[re.Match[str]]:
+    """Cut a question into words and marks, without the marks at its ends."""
+    text = re.sub(r"(?i)(?<=\band)/(?=or\b)", " ", question.replace("’", "'").rstrip(" \t\r\n/\\<>"))
+    if stray := re.search(r"[^\w\s;:,.?!'\"-]", text):
+        raise Said(Meaning(""), stray.start(), stray[0]).error("cannot be part of a question")
+    found = list(WORD.finditer(text))
+    spoken = [n for n, each in enumerate(found) if each[0][0].isalnum()]
+    return found[spoken[0] : spoken[-1] + 1] if spoken else []

@@ -1,0 +1,55 @@
+"""A scene as the executor's world: its accepted candidates, and the instances of the concepts that a program names."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from zeroc.concepts.plan import Plan
+from zeroc.core.cells import Sets
+from zeroc.core.scene import Scene
+from zeroc.match.things import Thing, word_logits
+from zeroc.questions.executor import ANYTHING, OF_BOXES, World
+from zeroc.questions.geometry import Geometry
+from zeroc.questions.program import MEASURES
+
+
+def world_of(scene: Scene, things: list[Thing], concepts: Mapping[str, Plan]) -> World:
+    """Make a batch of one. An empty scene is padded with an object that does not exist."""
+
+    @cache
+    def geometry() -> Geometry:
+        members = [scene.members[thing.operand] for thing in things]
+        name = ("places", *(each.tobytes() for each in members))  # The next question is likely to need the same.
+        boxes, shape = scene.field.once(name, lambda: scene.field.places(Sets.of(members)))
+        return Geometry(boxes[:, :2], boxes[:, 2:] + 1, shape)
+
+    @cache
+    def measures(name: str) -> Tensor:
+        return torch.as_tensor(geometry().measure(name) if things else np.zeros((1,) * MEASURES[name])).float()[None]
+
+    @cache
+    def logits(name: str, arity: int) -> Tensor:
+        word = scene.model.predicates.get(name)
+        table: Any
+        is_kind = word.proposes if word else scene.model.vocabulary.nouns and name not in ANYTHING
+        if arity == 1 and (name in concepts or is_kind):
+            table = [thing.kinds.get(name, -np.inf) for thing in things]
+        elif arity == 1 and name in ANYTHING:
+            table = [np.inf] * len(things)
+        elif (name, arity) in OF_BOXES and not word:
+            table = np.where(geometry().holds(name), np.inf, -np.inf) if things else np.zeros((0, 0))
+        else:
+            table = word_logits(scene, things, name, arity)
+        found = torch.as_tensor(table).float()[None]
+        return found if things else F.pad(found, (0, 1) * arity, value=-np.inf)
+
+    # A supplied part that scores under 0.5 keeps its number, but no variable stands for it.
+    present = [max(thing.kinds.values()) >= 0 for thing in things] or [False]
+    first: dict[bytes, int] = {}
+    identity = [first.setdefault(scene.members[thing.operand].tobytes(), n) for n, thing in enumerate(things)] or [0]
+    return World(torch.tensor([present]), logits, torch.tensor([identity]), measures)

@@ -1,1 +1,0 @@
-"""Searching a scene: placing a graph on its parts, sampling all masks together, and finding the graph."""
