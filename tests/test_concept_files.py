@@ -13,7 +13,7 @@ from zeroc.concepts.library import Library
 from zeroc.concepts.resolver import Resolver
 from zeroc.io.manifests import read_vocabulary
 
-SCHEMA = json.loads((ROOT / "zeroc/graphs/concept.schema.json").read_text())
+SCHEMA = json.loads((ROOT / "zeroc/concepts/concept.schema.json").read_text())
 TWO = "parts: {a: Line, b: Line}\nrelations:\n"
 
 

@@ -182,7 +182,7 @@ def test_every_file_format_keeps_a_concept_in_the_lowest_format(tmp_path_factory
         again = zeroc.load_concept(folder / name)
         assert (again.parts, again.counts, set(again.relations)) == (graph.parts, graph.counts, set(graph.relations))
     document = json.loads((folder / "b.json").read_text())
-    jsonschema.validate(document, json.loads((ROOT / "zeroc/graphs/concept.schema.json").read_text()))
+    jsonschema.validate(document, json.loads((ROOT / "zeroc/concepts/concept.schema.json").read_text()))
     assert document["format"] == 1 + (shape[1] > 0 or " or " in json.dumps(document))
 
 

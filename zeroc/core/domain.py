@@ -8,6 +8,7 @@ import numpy as np
 
 from zeroc.core.cells import Cells
 from zeroc.core.predicate import Predicate
+from zeroc.core.ranking import Ranking
 from zeroc.core.settings import Settings
 
 if TYPE_CHECKING:
@@ -60,8 +61,8 @@ class Domain(Settings):
     #: Whether its images seldom show a concept exactly. Classification then weighs all the evidence for each, and
     #: acquisition keeps what most examples show.
     inexact: ClassVar[bool] = False
-    #: Whether two objects that touch in an image are seldom joined in fact.
-    separate: ClassVar[bool] = False
+    #: The weights that its models have, unless they state their own.
+    ranking: ClassVar[Ranking] = Ranking()
 
     @abstractmethod
     def encode(self, image: Image, background: Background = None) -> "Field":

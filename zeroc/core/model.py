@@ -11,6 +11,7 @@ from zeroc.core.formulas import Computed
 from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, Scorer, Vocabulary, by_key
 from zeroc.core.proposer import Candidate, Proposer
+from zeroc.core.ranking import Ranking
 from zeroc.core.scene import Scene
 
 
@@ -29,7 +30,7 @@ class Model:
     """Turns images into scenes. Get one from ``zeroc.load_model``, or put one together from its pieces.
 
     ``slack`` is the share of an object that a whole instance may leave uncovered. The words of ``computed``
-    come after the others, and replace none of them.
+    come after the others, and replace none of them. ``ranking`` is by default the domain's.
     """
 
     def __init__(
@@ -41,10 +42,11 @@ class Model:
         *,
         slack: float = 0.0,
         computed: Computed | None = None,
+        ranking: Ranking | None = None,
     ) -> None:
         self.name, self.domain, self.proposers, self.slack = name, domain, tuple(proposers), slack
         self.predicates = by_key([*(word for each in self.proposers for word in each.primitives), *_scored(predicates)])
-        self.computed = computed
+        self.computed, self.ranking = computed, ranking or domain.ranking
         for spelled, word in by_key(computed.words if computed else ()).items():
             self.predicates.setdefault(spelled, word)
         self.vocabulary = Vocabulary(name, by_key(word.scored_by(None) for word in self.predicates.values()))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from zeroc.core.predicate import Predicate
+from zeroc.core.ranking import Ranking
 from zeroc.core.settings import Settings
 
 if TYPE_CHECKING:
@@ -109,6 +110,7 @@ class Manifest:
     slack: float = 0.0
     #: Whether it also has the words that its domain computes.
     computed: bool = False
+    ranking: Ranking = field(default_factory=Ranking)
 
     @property
     def predicates(self) -> tuple[Predicate, ...]:

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from zeroc.core import registry
 from zeroc.core.names import key
 from zeroc.core.predicate import Predicate
+from zeroc.core.ranking import Ranking
 from zeroc.core.settings import Settings
 from zeroc.energy.manifest import Architecture, Calibration, Composing, Lexicon, Manifest, Sampling
 
@@ -20,6 +21,7 @@ FORMATS = (1, 2)
 _SINCE_2: Any = {
     "composing": True,
     "computed": True,
+    "ranking": True,
     "architecture": {"smooth", "seed_map", "proposer", "lanes"},
     "sampling": {"passes"},
 }
@@ -55,6 +57,8 @@ class StoredModel(Settings):
     calibration: dict[str, Calibration] = {}
     slack: float = Field(default=0.0, ge=0, lt=1)
     computed: bool = False
+    #: Without it, a model has its domain's.
+    ranking: Ranking | None = None
 
     @model_validator(mode="after")
     def _finds_parts(self) -> "StoredModel":
@@ -98,7 +102,8 @@ class StoredModel(Settings):
             name: getattr(self, name)
             for name in ("architecture", "sampling", "composing", "lexicon", "calibration", "slack", "computed")
         }
-        return Manifest(self.name, self.domain(), **groups, **same)
+        domain = self.domain()
+        return Manifest(self.name, domain, ranking=self.ranking or domain.ranking, **groups, **same)
 
     def text(self) -> str:
         """Return what the file holds."""

@@ -49,7 +49,7 @@ _JOINT = 3
 
 def can_weigh(scene: Scene) -> bool:
     """Tell whether a scene is inexact, and small enough to be taken as one picture of one thing."""
-    return scene.model.domain.inexact and 0 < len(scene.candidates) <= 4 * DENSE
+    return scene.model.ranking.bounded and 0 < len(scene.candidates) <= 4 * DENSE
 
 
 def _bounded(energy: np.ndarray, failing: float) -> np.ndarray:
@@ -60,7 +60,7 @@ class _Ink:
     """The price of what a placement leaves unexplained. With nothing placed it is ``PRICES.unexplained``, or more."""
 
     def __init__(self, scene: Scene) -> None:
-        cells, self.separate = scene.field.cells, scene.model.domain.separate
+        cells, self.separate = scene.field.cells, scene.model.ranking.apart
         self.worth = PRICES.unexplained * cells.pitch / cells.pitch.sum()
         if self.separate:  # It need explain only the objects that it lies on, and had better lie on the larger ones.
             self.objects = np.eye(len(cells.sizes), dtype=np.float32)[cells.region]
@@ -114,7 +114,7 @@ class Weighing(Matcher):
         for link in plan.links:
             first, second = options[link.first].operand[:, None], options[link.second].operand
             price = _bounded(scene.relation(link.word, first, second), PRICES.failing)
-            if link.predicate.joint and not link.negated and scene.model.domain.separate:
+            if link.predicate.joint and not link.negated and scene.model.ranking.apart:
                 region = np.append(scene.region, -1)
                 price = price + PRICES.bridging * (region[first] != region[second])
             price = np.where((first == MISSING) | (second == MISSING), PRICES.unknown, price)

@@ -46,7 +46,9 @@ class LearnedModel(Model):
             words.append(word)
         computed = manifest.domain.computed() if manifest.computed else None
         domain = manifest.domain.seeing(networks.finder)
-        super().__init__(manifest.name, domain, proposers, words, slack=manifest.slack, computed=computed)
+        super().__init__(
+            manifest.name, domain, proposers, words, slack=manifest.slack, computed=computed, ranking=manifest.ranking
+        )
         self.vocabulary = replace(self.vocabulary, open=bool(manifest.lexicon))
 
     def scenes(self, fields: Sequence[Field], seed: int = 0, wanted: Collection[str] | None = None) -> list[Scene]:

@@ -203,6 +203,7 @@ class Recipe(Settings):
             sampling=self.sampling,
             composing=self.composing,
             computed=self.computed,
+            ranking=self.framing.ranking,
             lexicon=self.questions.lexicon if self.questions else None,
             **calibrated,
         )

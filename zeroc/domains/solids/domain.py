@@ -14,6 +14,7 @@ from zeroc.core.examples import Example, TeachingPlan
 from zeroc.core.field import Field
 from zeroc.domains.pictures import as_colour, resample, shrink
 from zeroc.domains.solids.figures import BAR, SURE, Body, Overview, figures_of_paint
+from zeroc.domains.solids.ranking import RANKING
 from zeroc.domains.solids.windows import StagedPicture
 from zeroc.domains.solids.words import WORDS
 from zeroc.domains.strokes.domain import Centred, TracedField
@@ -75,7 +76,7 @@ def _rows_and_columns(points: np.ndarray) -> np.ndarray:
 class Solids(Centred):
     """Finds each figure, its centre lines and the slant of its plane, and traces it as it would be face on."""
 
-    kind, words, separate = "solids", WORDS, True
+    kind, words, ranking = "solids", WORDS, RANKING
 
     #: Whether its finder is trained on blurred, noisy and compressed pictures too.
     worn: bool = True

@@ -17,6 +17,7 @@ from zeroc.core.proposer import Guess
 from zeroc.domains.pictures import as_colour, assemble, resample, shrink
 from zeroc.domains.strokes.ink import checked, figures_of, ink_of, paper_of
 from zeroc.domains.strokes.paths import circles_of, paths_of, pieces_of, seams_of
+from zeroc.domains.strokes.ranking import RANKING
 from zeroc.domains.strokes.rules import without_rules
 from zeroc.domains.strokes.skeleton import branches_of, length_of
 from zeroc.domains.strokes.traces import Trace, pitch_for, traced, widths
@@ -41,6 +42,7 @@ class Centred(Domain):
     """What the domains share whose cells lie along centre lines: their fields are traced, and paths are guessed."""
 
     pictures, planes, guessing, curves, inexact = True, 1, True, True, True
+    ranking = RANKING
 
     #: The cells across a simple figure. Tolerances are in cells, so this sets them too.
     extent: int = Option(default=32, ge=8, le=256)
