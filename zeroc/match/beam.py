@@ -159,3 +159,8 @@ class Weighing(Matcher):
             )
             found.append(Match(float(paid), placed, Filling(plan, placed, extra, parts, tallies)))
         return min(found)
+
+
+def nearest_match(scene: Scene, plan: Plan) -> Match:
+    """Return the whole placement of lowest total that the beam finds, whether or not its terms hold."""
+    return Weighing(scene, plan).best()
