@@ -31,9 +31,12 @@ _SAID = ("size", "color", "material", "shape")
 Words = tuple[str, ...]
 
 
-class _Truths:
+class _Wordings:
+    """What can truly be said of a scene's objects."""
+
     def __init__(self, things: Sequence[Thing]) -> None:
-        self.things, self.scores = things, {name: table > 0 for name, table in true_scores(things).items()}
+        self.things = things
+        self.scores = {name: table > 0 for name, table in true_scores(things).items()}
 
     def descriptions(self, number: int) -> list[Words]:
         """List every true description of an object, shortest first."""
@@ -45,10 +48,11 @@ class _Truths:
 
     def name(self, number: int, among: np.ndarray | bool = True) -> str | None:
         """Return the shortest wording that singles an object out among some, if there is one."""
-        words = next((each for each in self.descriptions(number) if (self.fits(each) & among).sum() == 1), None)
-        if words is None:
-            return None
-        return " ".join(["the", *words, *([] if words and words[-1] in CATEGORIES["shape"] else ["object"])])
+        for words in self.descriptions(number):
+            if (self.fits(words) & among).sum() == 1:
+                has_noun = words and words[-1] in CATEGORIES["shape"]
+                return " ".join(["the", *words] if has_noun else ["the", *words, "object"])
+        return None
 
     def relation(self, rng: np.random.Generator, one: int, other: int) -> str:
         return str(rng.choice([name for name in _RELATIONS if self.scores[name][one, other]]))
@@ -56,12 +60,11 @@ class _Truths:
 
 def referring_expression(rng: np.random.Generator, things: Sequence[Thing]) -> tuple[str, int] | None:
     """Word a request for one object: alone, by one anchor, by two, or by a chain of two. Return its number too."""
-    table, pattern = _Truths(things), rng.integers(4) if len(things) > 2 else 0
+    table, pattern = _Wordings(things), rng.integers(4) if len(things) > 2 else 0
     for _ in range(1000):
         target, first, second = np.resize(rng.permutation(len(things)), 3).tolist()
-        links = ([], [(target, first)], [(target, first), (target, second)], [(target, first), (first, second)])[
-            pattern
-        ]
+        further = (first, second) if pattern == 3 else (target, second)
+        links = [(target, first), further][:pattern]
         among, said = np.ones((len(things),) * 2, bool), []
         for one, other in links:
             said.append(table.relation(rng, one, other))
@@ -76,7 +79,7 @@ def referring_expression(rng: np.random.Generator, things: Sequence[Thing]) -> t
 
 def puzzle(rng: np.random.Generator, things: Sequence[Thing]) -> tuple[str, bool] | None:
     """Write the program of a puzzle: four ambiguous descriptions and three relations, with one solution or none."""
-    table, solvable, count = _Truths(things), rng.random() < 0.5, len(things)
+    table, solvable, count = _Wordings(things), rng.random() < 0.5, len(things)
 
     def solutions(slots: list[Words], links: list[tuple[int, str, int]]) -> int:
         ways = np.array(list(product(*(np.flatnonzero(table.fits(words)) for words in slots))))
@@ -104,7 +107,7 @@ def puzzle(rng: np.random.Generator, things: Sequence[Thing]) -> tuple[str, bool
 
 def matrix(rng: np.random.Generator, things: Sequence[Thing]) -> tuple[str, bool] | None:
     """Write the program that asks for the ninth cell of a matrix, whose rows and columns each vary one category."""
-    table, present = _Truths(things), rng.random() < 0.5
+    table, present = _Wordings(things), rng.random() < 0.5
     for _ in range(1000):
         row, column = (str(rng.choice(CATEGORIES[category])) for category in rng.permutation(list(CATEGORIES))[:2])
         if table.fits((row, column)).any() == present:

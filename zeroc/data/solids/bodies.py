@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from zeroc.data.renderer import Mesh
 from zeroc.domains.strokes.definitions import Stroke
 
 #: The kinds of stroke that are no part: a knob on a figure, and a block or ball that is no figure at all.
@@ -41,32 +42,40 @@ class Body:
         return self.in_space(points, 0.0 if self.round else self.depth / 2)
 
     @cached_property
-    def meshes(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        """The vertices and the triangles of each stroke: its section, swept along it."""
+    def meshes(self) -> list[Mesh]:
+        """The mesh of each stroke: its section, swept along it."""
         return [self._swept(each) for each in self.strokes]
 
-    def _swept(self, stroke: Stroke) -> tuple[np.ndarray, np.ndarray]:
-        path, section = corners(stroke), _ROUND if self.round else _SQUARE
+    def _swept(self, stroke: Stroke) -> Mesh:
+        path = corners(stroke)
         way = np.gradient(path)
-        way, sizes = way / np.abs(way), np.ones(len(path))
+        way = way / np.abs(way)
+        sizes = np.ones(len(path))
         if stroke.kind != "Circle":
-            past, size = np.array(_DOME if self.round else _FLAT).T
-            first, last = (path[end] + sign * way[end] * past * self.width / 2 for end, sign in ((0, -1), (-1, 1)))
-            path, sizes = np.concatenate([first[::-1], path[1:-1], last]), np.concatenate([size[::-1], sizes[2:], size])
-            way = np.concatenate([way[:1].repeat(len(past)), way[1:-1], way[-1:].repeat(len(past))])
+            past, cap = np.array(_DOME if self.round else _FLAT).T
+            first = path[0] - way[0] * past * self.width / 2
+            last = path[-1] + way[-1] * past * self.width / 2
+            path = np.concatenate([first[::-1], path[1:-1], last])
+            sizes = np.concatenate([cap[::-1], sizes[1:-1], cap])
+            way = np.pad(way, len(past) - 1, "edge")
+        section = _ROUND if self.round else _SQUARE
         rings = sizes[:, None] * section / 2
         vertices = self.in_space(path[:, None] + 1j * way[:, None] * rings.real * self.width, rings.imag * self.depth)
         at = np.arange(rings.size).reshape(rings.shape)
         a, b, c, d = at[:-1, :-1], at[1:, :-1], at[1:, 1:], at[:-1, 1:]
-        wide = (np.diff(path) != 0) | (np.diff(sizes) != 0), np.diff(section) != 0
-        return vertices.reshape(-1, 3), np.stack([a, b, c, a, c, d], -1)[np.outer(*wide)].reshape(-1, 3)
+        # Between two copies of a ring or of a corner there is no face.
+        has_area = np.outer((np.diff(path) != 0) | (np.diff(sizes) != 0), np.diff(section) != 0)
+        return Mesh(vertices.reshape(-1, 3), np.stack([a, b, c, a, c, d], -1)[has_area].reshape(-1, 3))
 
     def owners(self, points: np.ndarray) -> np.ndarray:
         """Return (strokes, points): the strokes that each point of its surface is of. A joint is of all that join."""
-        flat, gaps = (points - self.frame[0]) @ (self.frame[1] + 1j * self.frame[2]), []
+        flat = (points - self.frame[0]) @ (self.frame[1] + 1j * self.frame[2])
+        norm = np.hypot if self.round else np.maximum
+        gaps = []
         for stroke in self.strokes:
             path = corners(stroke)
-            seen = (flat[:, None] - path[:-1]) * (np.abs(np.diff(path)) / np.diff(path))
-            past = np.maximum(-seen.real, seen.real - np.abs(np.diff(path))).clip(0)
-            gaps.append((np.hypot if self.round else np.maximum)(past, np.abs(seen.imag)).min(1))
+            steps = np.diff(path)
+            seen = (flat[:, None] - path[:-1]) * (np.abs(steps) / steps)
+            past = np.maximum(-seen.real, seen.real - np.abs(steps)).clip(0)
+            gaps.append(norm(past, np.abs(seen.imag)).min(1))
         return np.array(gaps) <= np.maximum(np.min(gaps, 0), 0.51 * self.width)

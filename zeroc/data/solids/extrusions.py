@@ -1,9 +1,9 @@
-"""Pictures of grids extruded to 3D, rendered by Mitsuba, with a mask for each part."""
+"""Pictures of grids extruded to 3D, with a mask for each part."""
 
 import colorsys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
@@ -13,14 +13,22 @@ from zeroc.concepts.plan import Plan
 from zeroc.core.errors import UsageError
 from zeroc.core.examples import Example
 from zeroc.core.settings import IntSpan, Span
+from zeroc.data.camera import Camera, leaning
 from zeroc.data.grids.figures import Figures
 from zeroc.data.grids.lines import Lines
 from zeroc.data.layout import lattice
 from zeroc.data.loose_pairs import LineGenerator
 from zeroc.data.placement import between
-from zeroc.data.renderer import load_mitsuba
+from zeroc.data.renderer import Lamp, Mesh, hits_on, pooled, quantised
 from zeroc.data.solids.figures import SolidFigures
 from zeroc.legacy.render import Rendered
+
+#: The rays along each side of a pixel.
+_RAYS = 2
+#: Corner n of a block is at its high end along each axis for which n has a bit. A face has four of them, in a ring.
+_CORNERS = np.array(list(np.ndindex(2, 2, 2)), bool)
+_FACES = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
+_TRIANGLES = np.arange(_FACES.size).reshape(-1, 4)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 
 def _direction(tilt: float, azimuth: float) -> np.ndarray:
@@ -35,9 +43,33 @@ def _solid(box: np.ndarray, thicken: float, height: float) -> np.ndarray:
     return np.array([[box[1] - pad, -box[2] - pad, 0], [box[3] + pad, -box[0] + pad, height]])
 
 
-def _halved(image: np.ndarray) -> np.ndarray:
-    """Average each 2 x 2 block of samples."""
-    return (image[::2, ::2].astype(np.float32) + image[1::2, ::2] + image[::2, 1::2] + image[1::2, 1::2]) / 4
+def _block(solid: np.ndarray) -> Mesh:
+    """Give each face its own corners, so that the edges are sharp."""
+    corners = np.where(_CORNERS, solid[1], solid[0])
+    return Mesh(corners[_FACES.ravel()], _TRIANGLES)
+
+
+def _runs(grid: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield the box of every run of one colour, along rows and along columns, so that thin blocks stay joined."""
+    along_rows = np.array([[0, 0, 0], [1, 1, 1], [0, 0, 0]])
+    for colour in np.unique(grid[grid > 0]):
+        for links, least in ((along_rows, 1), (along_rows.T, 2)):
+            for rows, columns in ndimage.find_objects(ndimage.label(grid == colour, links)[0]):
+                if rows.stop - rows.start >= least:
+                    yield np.array([rows.start, columns.start, rows.stop - 1, columns.stop - 1])
+
+
+def _view(solids: np.ndarray, drawn: dict[str, float]) -> tuple[Lamp, Camera]:
+    """Aim the lamp and the camera at some (n, 2, 3) solids. Both back away from a scene too large for them."""
+    corners = np.where(_CORNERS[:, None], solids[:, 1], solids[:, 0]).reshape(-1, 3)
+    centre = (corners.min(0) + corners.max(0)) / 2
+    reach = 1.5 * np.linalg.norm(corners - centre, axis=1).max()
+    back = _direction(drawn["tilt"], drawn["azimuth"])
+    up = _direction(drawn["tilt"] - 90, drawn["azimuth"])
+    up = leaning(up, np.cross(up, back), drawn["roll"])
+    camera = Camera.fitted(centre + max(drawn["distance"], reach) * back, centre, up, corners, drawn["margin"])
+    toward = _direction(drawn["light_tilt"], drawn["azimuth"] + drawn["light_azimuth"])
+    return Lamp.lighting(centre, centre + max(drawn["light_distance"], reach) * toward), camera
 
 
 class Render(LineGenerator):
@@ -105,84 +137,32 @@ class Render(LineGenerator):
             colour: colorsys.hsv_to_rgb(rng.random(), rng.uniform(*self.saturation), rng.uniform(*self.value))
             for colour in np.unique(flat.image)
         }
-        blocks = []
-        # Every run of cells, along rows and along columns, so that thin blocks stay joined.
-        for colour in np.unique(flat.image[flat.image > 0]):
-            for axis, links in enumerate(([[0, 0, 0], [1, 1, 1], [0, 0, 0]], [[0, 1, 0]] * 3)):
-                for rows, columns in ndimage.find_objects(ndimage.label(flat.image == colour, links)[0]):
-                    box = np.array([rows.start, columns.start, rows.stop - 1, columns.stop - 1])
-                    if axis == 0 or box[2] > box[0]:
-                        blocks.append((_solid(box, thicken, height), paints[colour]))
-        light, albedo, point = self._trace(blocks, flat.image.shape, drawn, between(rng, self.size), rng)
+        runs = list(_runs(flat.image))
+        solids = np.array([_solid(box, thicken, height) for box in runs])
+        board = _solid(np.array([0, 0, *np.subtract(flat.image.shape, 1)]), 0, height)
+        lamp, camera = _view(board[None] if self.aim == "grid" or not runs else solids, drawn)
+        side = _RAYS * between(rng, self.size)
+        hits = hits_on([_block(solid) for solid in solids], lamp, camera, side)
+        rng.integers(2**31)  # Published results depend on where in the stream the noise is drawn.
 
-        hit = albedo.max(-1) > 0
-        shade = (1 - drawn["ambient"]) * light + drawn["ambient"] * albedo
-        exposure = rng.uniform(*self.value) / max(1e-6, np.quantile(shade[hit].max(-1), 0.98)) if hit.any() else 1
-        colours = np.where(
-            hit[..., None], 255 * (exposure * shade).clip(0, 1) ** (1 / drawn["gamma"]), drawn["backdrop"]
-        )
-        image = _halved(colours)
-        image = (image + rng.normal(0, abs(drawn["noise"]), image.shape)).round().clip(0, 255).astype(np.uint8)
+        hit = np.flatnonzero(hits.mesh >= 0)
+        albedo = np.array([paints[flat.image[box[0], box[1]]] for box in runs], np.float32).reshape(-1, 3)
+        shade = albedo[hits.mesh[hit]] * ((1 - drawn["ambient"]) * hits.light[hit, None] + drawn["ambient"])
+        exposure = rng.uniform(*self.value) / max(1e-6, np.quantile(shade.max(-1), 0.98)) if len(hit) else 1
+        colours = np.full((side * side, 3), drawn["backdrop"], np.float32)
+        colours[hit] = 255 * (exposure * shade).clip(0, 1) ** (1 / drawn["gamma"])
+        image = pooled(colours.reshape(side, side, 3), _RAYS)
+        image = quantised(image + rng.normal(0, abs(drawn["noise"]), image.shape))
 
-        def coverage(box: np.ndarray) -> np.ndarray:
-            low, high = _solid(box, thicken + 0.02, height + 0.01)
-            return hit & ((point >= low - 0.01) & (point <= high)).all(-1)
+        points = hits.point[hit]
+        covered = np.zeros((len(flat.parts), side * side), bool)
+        for own, part in zip(covered, flat.parts, strict=True):
+            low, high = _solid(part.box, thicken + 0.02, height + 0.01)
+            own[hit] = ((points >= low - 0.01) & (points <= high)).all(-1)
 
-        fine = [coverage(part.box) for part in flat.parts]
-        parts = [replace(part, mask=_halved(mask) >= 0.5) for part, mask in zip(flat.parts, fine, strict=True)]
-        whole = _halved(np.any(fine[: len(flat.names)], 0)) >= 0.5 if flat.names else None
+        def mask_of(samples: np.ndarray) -> np.ndarray:
+            return pooled(samples.reshape(side, side), _RAYS) >= 0.5
+
+        parts = [replace(part, mask=mask_of(own)) for part, own in zip(flat.parts, covered, strict=True)]
+        whole = mask_of(covered[: len(flat.names)].max(0)) if flat.names else None
         return replace(flat, image=image, parts=parts, mask=whole, notes=drawn)
-
-    def _trace(
-        self,
-        blocks: list[tuple[np.ndarray, Any]],
-        grid: tuple[int, ...],
-        drawn: dict[str, float],
-        size: int,
-        rng: np.random.Generator,
-    ) -> list[np.ndarray]:
-        """Return direct light, albedo and the point hit, for 2 x 2 rays through each pixel."""
-        mi = load_mitsuba()
-        transform = mi.ScalarTransform4f
-        solids = np.array([solid for solid, _ in blocks])
-        if self.aim == "grid" or not blocks:
-            solids = _solid(np.array([0, 0, grid[0] - 1, grid[1] - 1]), 0, drawn["height"])[None]
-        corners = np.concatenate([np.where(pick, solids[:, 0], solids[:, 1]) for pick in np.ndindex(2, 2, 2)])
-        centre = (corners.min(0) + corners.max(0)) / 2
-        # The camera and the light back away from a scene too large for them.
-        reach = 1.5 * np.linalg.norm(corners - centre, axis=1).max()
-        back, up = _direction(drawn["tilt"], drawn["azimuth"]), _direction(drawn["tilt"] - 90, drawn["azimuth"])
-        up = np.cos(np.radians(drawn["roll"])) * up + np.sin(np.radians(drawn["roll"])) * np.cross(up, back)
-        eye = centre + max(drawn["distance"], reach) * back
-        tangent = np.abs((corners - eye) @ np.stack([up, np.cross(up, back)], 1)) / ((eye - corners) @ back)[:, None]
-        lamp = centre + max(drawn["light_distance"], reach) * _direction(
-            drawn["light_tilt"], drawn["azimuth"] + drawn["light_azimuth"]
-        )
-        scene: dict[str, Any] = {
-            "type": "scene",
-            "integrator": {
-                "type": "aov",
-                "aovs": "a:albedo,p:position",
-                "light": {"type": "direct", "bsdf_samples": 0},
-            },
-            "camera": {
-                "type": "perspective",
-                "fov": float(2 * np.degrees(np.arctan(drawn["margin"] * tangent.max()))),
-                "to_world": transform().look_at(eye.tolist(), centre.tolist(), up.tolist()),
-                "sampler": {"type": "stratified", "sample_count": 1, "jitter": False},
-                "film": {"type": "hdrfilm", "width": 2 * size, "height": 2 * size, "rfilter": {"type": "box"}},
-            },
-            "lamp": {
-                "type": "point",
-                "position": lamp.tolist(),
-                "intensity": float(np.pi * np.sum((lamp - centre) ** 2)),
-            },
-        }
-        for number, ((low, high), paint) in enumerate(blocks):
-            scene[f"block{number}"] = {
-                "type": "cube",
-                "to_world": transform().translate(((low + high) / 2).tolist()).scale(((high - low) / 2).tolist()),
-                "bsdf": {"type": "diffuse", "reflectance": {"type": "rgb", "value": list(paint)}},
-            }
-        layers = np.array(mi.render(mi.load_dict(scene, parallel=False), seed=int(rng.integers(2**31))))
-        return [layers[..., :3], layers[..., -6:-3], layers[..., -3:]]

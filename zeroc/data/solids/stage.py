@@ -1,7 +1,6 @@
 """Staging bodies: a floor and a wall, things beside them and in front, a lamp and a camera."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,10 +9,11 @@ from scipy import ndimage
 
 from zeroc.core.examples import Example, Generator, TruePart
 from zeroc.core.settings import IntSpan, Span
+from zeroc.data.camera import Camera, leaning, unit
 from zeroc.data.placement import between
+from zeroc.data.renderer import Hits, Lamp, Mesh, hits_on, pooled, quantised
 from zeroc.data.solids import surfaces
 from zeroc.data.solids.bodies import KNOB, LUMP, Body, corners
-from zeroc.data.solids.camera import Camera, Hits, unit
 from zeroc.data.solids.surfaces import Surface
 from zeroc.data.strokes.doodles import lines
 from zeroc.data.strokes.shapes import spin
@@ -23,19 +23,25 @@ from zeroc.domains.strokes.definitions import Stroke
 _X, _Y, _Z = np.eye(3)
 _LYING, _STANDING, _FLOATING = range(3)
 _Plane = tuple[np.ndarray, np.ndarray, np.ndarray]
+#: The light that each ray's point scatters, and the highlights of those on a body.
+_Shade = tuple[np.ndarray, np.ndarray]
+#: A surface, and the two axes along which its pattern lies.
+_Coat = tuple[Surface, np.ndarray, np.ndarray]
 
 
 def _chance(default: float) -> Any:
     return Field(default=default, ge=0, le=1)
 
 
-def _leaning(axis: np.ndarray, toward: np.ndarray, degrees: float) -> np.ndarray:
-    """Turn a unit vector towards another."""
-    return np.cos(np.radians(degrees)) * axis + np.sin(np.radians(degrees)) * unit(toward - axis * (toward @ axis))
+def _plane(centre: np.ndarray, u: np.ndarray, v: np.ndarray, reach: float) -> Mesh:
+    return Mesh(centre + reach * np.array([u + v, v - u, -u - v, u - v]), np.array([[0, 1, 2], [0, 2, 3]]))
 
 
-def _plane(centre: np.ndarray, u: np.ndarray, v: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
-    return centre + reach * np.array([u + v, v - u, -u - v, u - v]), np.array([[0, 1, 2], [0, 2, 3]])
+def _lamp(rng: np.random.Generator, pose: int, extent: float) -> Lamp:
+    """Hang a lamp over figures that lie, or before and above those that stand."""
+    axis, most = (unit(_Z + _Y), 44) if pose == _STANDING else (unit(_Z), 58)
+    way = leaning(axis, rng.normal(size=3), most * rng.random() ** 0.6)
+    return Lamp.lighting(np.zeros(3), way * extent * np.exp(rng.uniform(0, 2)))
 
 
 def _view_of(body: Body, camera: Camera, size: int) -> tuple[complex, complex]:
@@ -94,9 +100,9 @@ class Staged(Generator):
     def _camera(self, rng: np.random.Generator, points: np.ndarray, pose: int) -> Camera:
         around = rng.uniform(-1.5, 1.5) + np.pi if pose == _STANDING else np.radians(rng.uniform(*self.azimuth))
         foot = np.sin(around) * _X - np.cos(around) * _Y
-        back = _leaning(_Z, foot, rng.uniform(*self.tilt))
+        back = leaning(_Z, foot, rng.uniform(*self.tilt))
         up = _Y if pose == _STANDING else -foot
-        up = _leaning(unit(up - back * (up @ back)), np.cross(up, back), rng.uniform(*self.roll))
+        up = leaning(unit(up - back * (up @ back)), np.cross(up, back), rng.uniform(*self.roll))
         return Camera.aimed(points, back, up, max(1.0, rng.uniform(*self.distance)), rng.uniform(*self.margin))
 
     def _pole(self, rng: np.random.Generator, like: Body, points: np.ndarray, camera: Camera, paint: int) -> Body:
@@ -107,21 +113,24 @@ class Staged(Generator):
         origin = behind + (camera.eye - behind) * lift / camera.eye[2]
         way = spin(rng)
         along = unit(np.array([way.real, way.imag, rng.uniform(0, 0.08)]))
-        normal = _leaning(unit(_Z - along * along[2]), np.cross(_Z, along), rng.uniform(-10, 10))
+        normal = leaning(unit(_Z - along * along[2]), np.cross(_Z, along), rng.uniform(-10, 10))
         ends = extent * rng.uniform(0.3, 1.2, 2) * [-1, 1]
         frame = np.stack([origin, along, np.cross(along, normal), normal])
         return Body(lines(*(ends + 0j)), width, width, rng.random() < 0.7, paint, frame)
 
     def _lumps(self, rng: np.random.Generator, bodies: Sequence[Body], pose: int, paint: int) -> list[Body]:
         """Put blocks and balls beside the figures, or behind standing ones."""
-        flat, found = np.concatenate([each.path for body in bodies for each in body.strokes]), list[Body]()
+        flat = np.concatenate([each.path for body in bodies for each in body.strokes])
+        found = list[Body]()
         extent = max(np.ptp(flat.real), np.ptp(flat.imag))
         for _ in range(rng.binomial(3, self.clutter)):
-            width, is_ball = max(2.2 * bodies[0].width, extent * rng.uniform(0.12, 0.35)), rng.random() < 0.4
+            width = max(2.2 * bodies[0].width, extent * rng.uniform(0.12, 0.35))
+            is_ball = rng.random() < 0.4
             depth = width if is_ball or rng.random() < 0.5 else bodies[0].depth
             places = flat.mean() + extent * rng.uniform(-0.7, 0.7, (30, 2)) @ [1, 1j]
             free = places[np.abs(places[:, None] - flat[::4]).min(1) > 0.8 * width + bodies[0].width]
-            for place in free[:1] if pose != _STANDING else [places[0].real + 1j * (flat.imag.max() - width / 2)]:
+            on_floor = places[0].real + 1j * (flat.imag.max() - width / 2)
+            for place in [on_floor] if pose == _STANDING else free[:1]:
                 way = spin(rng) if pose != _STANDING and rng.random() < 0.6 else 1
                 path = place + way * width * np.array([0, 0.01 if is_ball else rng.uniform(0.01, 0.5)])
                 lump = Body([Stroke(LUMP, path)], width, depth, is_ball, paint + len(found))
@@ -131,11 +140,15 @@ class Staged(Generator):
 
     def _grounds(self, rng: np.random.Generator, body: Body, points: np.ndarray, pose: int) -> list[_Plane]:
         """Return the centre and the two axes of the floor, and of any wall."""
-        extent, gap = np.ptp(points, axis=0).max(), rng.choice([0.0, 0.0, rng.uniform(0, 2)]) * body.depth
-        if pose == _STANDING:
-            wall = [(-_Z * (body.depth + extent * rng.uniform(0.02, 1.5)), _X, _Y)] * (rng.random() < 0.4)
-            return [(_Y * (points[:, 1].min() - body.width / 2), _X, _Z), *wall]
-        return [(-_Z * (body.depth / 2 + gap), _X, _Y)] * (pose == _LYING)
+        extent = np.ptp(points, axis=0).max()
+        gap = rng.choice([0.0, 0.0, rng.uniform(0, 2)]) * body.depth
+        if pose == _FLOATING:
+            return []
+        if pose == _LYING:
+            return [(-_Z * (body.depth / 2 + gap), _X, _Y)]
+        floor = (_Y * (points[:, 1].min() - body.width / 2), _X, _Z)
+        wall = (-_Z * (body.depth + extent * rng.uniform(0.02, 1.5)), _X, _Y)
+        return [floor, wall] if rng.random() < 0.4 else [floor]
 
     def _paints(self, rng: np.random.Generator, count: int, behind: Sequence[Surface]) -> list[Surface]:
         """Choose paints that can be told from each other and from what is behind them."""
@@ -150,7 +163,7 @@ class Staged(Generator):
                 break
         return found
 
-    def _shade(self, rng: np.random.Generator, hits: Hits, camera: Camera, lamp: np.ndarray, solid: np.ndarray) -> Any:
+    def _shade(self, rng: np.random.Generator, hits: Hits, camera: Camera, lamp: Lamp, solid: np.ndarray) -> _Shade:
         """Return the light that each point scatters, and its highlight."""
         side, ambient = int(len(solid) ** 0.5), rng.uniform(*self.ambient)
 
@@ -164,7 +177,7 @@ class Staged(Generator):
             light = light * (1 - rng.uniform(0, 0.6) * blurred(solid, 0.06) * ~solid)
         fill = (hits.normal @ unit(rng.normal(0, 0.6, 3) - camera.axes[2]).astype(np.float32)).clip(0)
         around = ambient * (1 + rng.uniform(0, 0.9) * (rng.random() < 0.6) * (fill - 1))
-        halfway = unit(unit(lamp) - camera.axes[2]).astype(np.float32)
+        halfway = unit(unit(lamp.position) - camera.axes[2]).astype(np.float32)
         gloss = (hits.normal[solid] @ halfway).clip(0.1) ** rng.uniform(8, 35) * (hits.light[solid] > 0)
         return (1 - ambient) * light + around, gloss * rng.uniform(0, 0.5) * (rng.random() < 0.4)
 
@@ -174,61 +187,68 @@ class Staged(Generator):
         The parts are the bodies' strokes in order, and then any pole. ``notes["bodies"]`` has each figure's paint,
         slant and centre lines in the picture, with those of its knobs; ``notes["scale"]`` takes the plane to face on.
         """
-        pose, size = int(rng.choice(3, p=np.divide(self.poses, sum(self.poses)))), between(rng, self.size)
-        points = np.concatenate([vertices for body in bodies for vertices, _ in body.meshes])
+        pose = int(rng.choice(3, p=np.divide(self.poses, sum(self.poses))))
+        size = between(rng, self.size)
+        points = np.concatenate([mesh.vertices for body in bodies for mesh in body.meshes])
         centres = np.concatenate([body.in_space(each.path) for body in bodies for each in body.strokes])
-        camera, count = self._camera(rng, points, pose), 1 + max(body.paint for body in bodies)
-        poles = [self._pole(rng, bodies[0], centres, camera, count)] if rng.random() < self.occluded else []
+        extent = np.ptp(points, axis=0).max()
+        camera = self._camera(rng, points, pose)
+        paints = 1 + max(body.paint for body in bodies)
+        poles = [self._pole(rng, bodies[0], centres, camera, paints)] if rng.random() < self.occluded else []
         figures = [*bodies, *poles]
-        things = [*figures, *self._lumps(rng, bodies, pose, count + len(poles))]
-        grounds, extent = self._grounds(rng, bodies[0], centres, pose), np.ptp(points, axis=0).max()
-        way = _leaning(
-            unit(_Z + _Y * (pose == _STANDING)),
-            rng.normal(size=3),
-            (44 if pose == _STANDING else 58) * rng.random() ** 0.6,
-        )
-        lamp = way * extent * np.exp(rng.uniform(0, 2))
-        meshes = [(number, mesh) for number, body in enumerate(things) for mesh in body.meshes]
-        reach = extent * rng.choice([1.5, 4, 30, 30]) if pose == _STANDING else 30 * extent
-        meshes += [(len(things) + number, _plane(*each, reach)) for number, each in enumerate(grounds)]
-        hits = camera.trace([mesh for _, mesh in meshes], lamp, self.rays * size)
-        owner = np.array([*(number for number, _ in meshes), -1])[hits.mesh]
+        things = [*figures, *self._lumps(rng, bodies, pose, paints + len(poles))]
+        grounds = self._grounds(rng, bodies[0], centres, pose)
+        lamp = _lamp(rng, pose, extent)
+        reach = extent * (rng.choice([1.5, 4, 30, 30]) if pose == _STANDING else 30)
 
+        meshes = [body.meshes for body in things] + [[_plane(*each, reach)] for each in grounds]
+        hits = hits_on([mesh for own in meshes for mesh in own], lamp, camera, self.rays * size)
+        owners = [number for number, own in enumerate(meshes) for _ in own]
+        owner = np.array([*owners, -1])[hits.mesh]
+        solid = (owner >= 0) & (owner < len(things))
+
+        coats, backdrop = self._coats(rng, things, grounds)
+        shade = self._shade(rng, hits, camera, lamp, solid)
+        colours = self._coloured(rng, hits, owner, solid, coats, backdrop, shade)
+        picture = 255 * pooled(colours.reshape(self.rays * size, -1, 3), self.rays)
+        noise = rng.uniform(*self.noise) * rng.standard_normal(picture.shape, np.float32)
+        parts = self._parts(figures, hits, owner, size)
+        return Example(quantised(picture + noise), parts, notes=self._notes(figures, camera, size))
+
+    def _coats(
+        self, rng: np.random.Generator, things: Sequence[Body], grounds: Sequence[_Plane]
+    ) -> tuple[list[_Coat], Surface]:
+        """Return the coat of each body and then of each ground, and the backdrop."""
         behind = [surfaces.ground(rng, self.textured) for _ in grounds]
         backdrop = surfaces.ground(rng, self.textured * (0.2 if grounds else 0.7))
-        backdrop = Surface(np.zeros(3, np.float32)) if rng.random() < self.black / (1 + len(grounds)) else backdrop
+        if rng.random() < self.black / (1 + len(grounds)):
+            backdrop = Surface(np.zeros(3, np.float32))
         paints = self._paints(rng, 1 + max(body.paint for body in things), behind or [backdrop])
-        planes = [(paints[body.paint], *(body.frame[1:3] + 0.3 * body.frame[3])) for body in things]
-        planes += [(surface, u, v) for surface, (_, u, v) in zip(behind, grounds, strict=True)]
-        image = self._coloured(
-            rng,
-            hits,
-            owner,
-            planes,
-            backdrop,
-            self._shade(rng, hits, camera, lamp, (owner >= 0) & (owner < len(things))),
-            len(things),
-        )
-        example = Example(self._developed(rng, image, size), self._parts(figures, hits, owner, size))
-        return replace(example, notes=self._notes(figures, camera, size))
+        coats = []
+        for body in things:
+            u, v = body.frame[1:3] + 0.3 * body.frame[3]
+            coats.append((paints[body.paint], u, v))
+        coats += [(surface, u, v) for surface, (_, u, v) in zip(behind, grounds, strict=True)]
+        return coats, backdrop
 
     def _coloured(
         self,
         rng: np.random.Generator,
         hits: Hits,
         owner: np.ndarray,
-        planes: Sequence[tuple[Any, ...]],
+        solid: np.ndarray,
+        coats: Sequence[_Coat],
         backdrop: Surface,
-        shade: tuple[np.ndarray, np.ndarray],
-        solids: int,
+        shade: _Shade,
     ) -> np.ndarray:
         """Return each ray's colour from 0 to 1."""
-        (light, gloss), side = shade, int(len(owner) ** 0.5)
-        solid = (owner >= 0) & (owner < solids)
+        light, gloss = shade
+        side = int(len(owner) ** 0.5)
         level = rng.uniform(0.65, 1.1) / max(1e-3, np.quantile(light[solid], 0.9) if solid.any() else 1)
-        light = (level * light).clip(0, 1.4) ** np.float32(1 / rng.choice([1, rng.uniform(1, 2.2), 2.2]))
+        gamma = rng.choice([1, rng.uniform(1, 2.2), 2.2])
+        light = (level * light).clip(0, 1.4) ** np.float32(1 / gamma)
         image, sky = np.empty((len(owner), 3), np.float32), np.flatnonzero(owner < 0)
-        for number, (surface, u, v) in enumerate(planes):
+        for number, (surface, u, v) in enumerate(coats):
             own = np.flatnonzero(owner == number)
             image[own] = surface.at(hits.point[own] @ (u + 1j * v)) * light[own, None]
         image[solid] += gloss[:, None]
@@ -237,17 +257,14 @@ class Staged(Generator):
         image[sky] = backdrop.at(64 * places) * fading[:, None]
         return image.clip(0, 1)
 
-    def _developed(self, rng: np.random.Generator, image: np.ndarray, size: int) -> np.ndarray:
-        picture = 255 * image.reshape(size, self.rays, size, self.rays, 3).mean((1, 3))
-        noise = rng.uniform(*self.noise) * rng.standard_normal(picture.shape, np.float32)
-        return (picture + noise).round().clip(0, 255).astype(np.uint8)
-
     def _parts(self, figures: Sequence[Body], hits: Hits, owner: np.ndarray, size: int) -> list[TruePart]:
         """A pixel that a body half covers is of the strokes that have most of that. Knobs come last."""
         parts = []
         for number, body in enumerate(figures):
-            own, fine = np.flatnonzero(owner == number), np.zeros((len(body.strokes) + 1, len(owner)), bool)
-            fine[:-1, own], fine[-1, own] = body.owners(hits.point[own]), True
+            own = np.flatnonzero(owner == number)
+            fine = np.zeros((len(body.strokes) + 1, len(owner)), bool)
+            fine[:-1, own] = body.owners(hits.point[own])
+            fine[-1, own] = True
             *shares, whole = fine.reshape(-1, size, self.rays, size, self.rays).sum((2, 4), np.uint8)
             for stroke, share in zip(body.strokes, shares, strict=True):
                 mask = (whole >= self.rays**2 / 2) & (share >= np.minimum(np.max(shares, 0), self.rays**2 / 2))
@@ -259,7 +276,8 @@ class Staged(Generator):
         def listed(points: Any) -> list[Any]:
             return np.stack([np.real(points), np.imag(points)], -1).round(3).tolist()
 
-        strokes = sorted(((body, each) for body in figures for each in body.strokes), key=lambda e: e[1].kind == KNOB)
+        strokes = [(body, each) for body in figures for each in body.strokes]
+        strokes.sort(key=lambda pair: pair[1].kind == KNOB)
         return {
             "width": figures[0].width,
             "paints": [body.paint for body in figures],
