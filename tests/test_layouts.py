@@ -8,7 +8,9 @@ import pytest
 
 import zeroc
 from zeroc.data.grids.figures import Figures
-from zeroc.data.layout import misses, solver
+from zeroc.data.layout import misses
+from zeroc.data.layout.plane_draft import PlaneDraft
+from zeroc.data.layout.solver import lay_out
 from zeroc.data.strokes.doodles import Doodles, lines
 from zeroc.domains.strokes.words import WORDS
 from zeroc.io.recipes import read_data_recipe
@@ -61,20 +63,20 @@ def test_each_word_and_its_negation_can_be_laid_out(tmp_path, word, negated):
     relations = [["a", f"{negated}{word.name}", "b"]] * (word.arity == 2)
     second = "Circle" if word.name == "loose" else second
     path = written(tmp_path, "word", f"parts: {{a: {said}, b: {second}}}\nrelations: {json.dumps(relations)}")
-    plan, figure = solver.lay_out(path, (), np.random.default_rng(0))
-    assert [each.kind for each in figure] == [first, second] and solver.shows(plan, figure)
+    plan, figure = lay_out(PlaneDraft, path, (), np.random.default_rng(0))
+    assert [each.kind for each in figure] == [first, second] and PlaneDraft.shows(plan, figure)
 
 
 def test_the_check_refuses_a_figure_with_a_wrong_joint_or_a_wrong_count(tmp_path):
     rng = np.random.default_rng(0)
-    plan = solver.lay_out("Triangle", (), rng).plan
-    assert solver.shows(plan, lines(0, 1, 1j, 0)) and not solver.shows(plan, lines(0, 1, 1j, 0.5j))
+    plan = lay_out(PlaneDraft, "Triangle", (), rng)[0]
+    assert PlaneDraft.shows(plan, lines(0, 1, 1j, 0)) and not PlaneDraft.shows(plan, lines(0, 1, 1j, 0.5j))
     tee = "parts: {a: Line, b: Line, one: {is: Line, count: 1}}\nrelations: [[one, ends_on, a]]"
-    plan = solver.lay_out(written(tmp_path, "tee", tee), (), rng).plan
-    assert solver.shows(plan, [*lines(0, 2), *lines(1j, 2 + 2j), *lines(1, 1 - 1j)])
+    plan = lay_out(PlaneDraft, written(tmp_path, "tee", tee), (), rng)[0]
+    assert PlaneDraft.shows(plan, [*lines(0, 2), *lines(1j, 2 + 2j), *lines(1, 1 - 1j)])
     group = "parts: {tee: tee.yaml, other: Line}"
-    plan = solver.lay_out(written(tmp_path, "group", group), (), rng).plan
-    assert not solver.shows(plan, [*lines(0, 3), *lines(2j, 2 + 3j), *lines(1, 1 - 1j), *lines(2, 2 - 1j)])
+    plan = lay_out(PlaneDraft, written(tmp_path, "group", group), (), rng)[0]
+    assert not PlaneDraft.shows(plan, [*lines(0, 3), *lines(2j, 2 + 3j), *lines(1, 1 - 1j), *lines(2, 2 - 1j)])
 
 
 @pytest.mark.parametrize("name", ["Quadrilateral.yaml", "LetterD", "LetterK", "spokes", "comb", "either"])

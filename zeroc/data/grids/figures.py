@@ -1,6 +1,7 @@
 """Test grids: one instance of a concept, stretched and turned, among other figures."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -12,9 +13,11 @@ from zeroc.core.errors import UsageError
 from zeroc.core.examples import Example, TruePart
 from zeroc.core.settings import IntSpan
 from zeroc.data.grids import GridGenerator
+from zeroc.data.grids.look_alikes import look_alike
 from zeroc.data.layout import lattice
 from zeroc.data.layout.choices import is_settled
-from zeroc.data.layout.lattice import line_plan
+from zeroc.data.layout.lattice_draft import LatticeDraft
+from zeroc.data.layout.solver import arranged, drawable, lay_out
 from zeroc.data.placement import between
 from zeroc.domains.lines import geometry
 
@@ -51,21 +54,27 @@ class Figures(GridGenerator):
 
     def shown(self, concept: str, rng: np.random.Generator) -> tuple[Plan, Example]:
         """Also return the concept's plan, with the choices that were made for it."""
-        plan = line_plan(concept, self.library)
-        plan = plan if is_settled(plan) else lattice.instance_of(concept, self.library, rng)[0]
-
-        def drawing(name: str) -> Sketcher:
-            if name == LOOK_ALIKE:
-                return lambda: self.posed(rng, lattice.look_alike(rng, plan, lattice.lay_out(rng, plan)))
-            return lambda: None if name == BLOCK else self._instance(rng, *lattice.instance_of(name, self.library, rng))
-
-        if (self.absent or LOOK_ALIKE in self.among) and not is_settled(line_plan(concept, self.library)):
+        whole = drawable(LatticeDraft, concept, self.library)
+        plan = whole if is_settled(whole) else lay_out(LatticeDraft, concept, self.library, rng)[0]
+        if (self.absent or LOOK_ALIKE in self.among) and plan is not whole:
             raise UsageError(f"cannot draw a look-alike of {plan.name}: it has a count or a choice, which one may fit")
+
+        def instance() -> np.ndarray:
+            return self._instance(rng, plan, arranged(LatticeDraft, rng, plan))
+
+        def distractor(name: str) -> np.ndarray | None:
+            if name == BLOCK:
+                return None
+            if name == LOOK_ALIKE:
+                return self.posed(rng, look_alike(rng, plan))
+            return self._instance(rng, *lay_out(LatticeDraft, name, self.library, rng))
+
         present = rng.random() >= self.absent
-        others = [drawing(self.among[n]) for n in rng.integers(len(self.among), size=between(rng, self.distractors))]
-        names = tuple(name for name, _ in plan.leaves) if present else ()
-        first = (lambda: self._instance(rng, plan, lattice.lay_out(rng, plan))) if present else drawing(LOOK_ALIKE)
-        return plan, self.compose(rng, plan.name, names, [first, *others])
+        chosen = rng.integers(len(self.among), size=between(rng, self.distractors))
+        others = [partial(distractor, self.among[number]) for number in chosen]
+        if not present:
+            return plan, self.compose(rng, plan.name, (), [partial(distractor, LOOK_ALIKE), *others])
+        return plan, self.compose(rng, plan.name, tuple(name for name, _ in plan.leaves), [instance, *others])
 
     def posed(self, rng: np.random.Generator, figure: np.ndarray) -> np.ndarray:
         """Stretch and turn a figure."""
@@ -74,7 +83,7 @@ class Figures(GridGenerator):
     def _instance(self, rng: np.random.Generator, plan: Plan, figure: np.ndarray) -> np.ndarray:
         # Words such as "vertical" and "longer" do not survive every pose.
         poses = (self.posed(rng, figure) for _ in range(40))
-        return next((posed for posed in poses if lattice.satisfies(plan, posed)), figure)
+        return next((posed for posed in poses if LatticeDraft.shows(plan, posed)), figure)
 
     def compose(
         self, rng: np.random.Generator, concept: str, names: tuple[str, ...], drawings: Sequence[Sketcher]
@@ -86,14 +95,14 @@ class Figures(GridGenerator):
             for _ in range(6 if number else 200):
                 figure = drawing()
                 boxes = np.array([[0, 0, *rng.integers(1, 6, 2)]]) if figure is None else figure
-                if (shift := self._free_place(rng, image, boxes)) is not None:
-                    masks = [geometry.paint(box, image.shape) for box in boxes + shift]
-                    image[np.any(masks, 0)] = between(rng, (1, self.colours))
-                    if figure is not None:
-                        parts += [
-                            TruePart("Line", mask, box, number) for mask, box in zip(masks, boxes + shift, strict=True)
-                        ]
-                    break
+                shift = self._free_place(rng, image, boxes)
+                if shift is None:
+                    continue
+                lines = [TruePart("Line", geometry.paint(box, image.shape), box, number) for box in boxes + shift]
+                image[np.any([line.mask for line in lines], 0)] = between(rng, (1, self.colours))
+                if figure is not None:
+                    parts += lines
+                break
             if not parts:
                 raise UsageError(f"{concept} does not fit on a grid of {len(image)} x {len(image)}; raise side")
         mask = np.any([part.mask for part in parts[: len(names)]], 0) if names else None
@@ -103,6 +112,8 @@ class Figures(GridGenerator):
         size = tuple(lattice.extent(boxes)[2:] + 1)
         if max(size) > len(image):
             return None
-        taken = np.lib.stride_tricks.sliding_window_view(ndimage.maximum_filter(image > 0, 2 * self.gap + 1), size)
-        free = np.argwhere(~taken[:, :, np.any([geometry.paint(box, size) for box in boxes], 0)].any(2))
+        taken = ndimage.maximum_filter(image > 0, 2 * self.gap + 1)
+        cells = np.any([geometry.paint(box, size) for box in boxes], 0)
+        clashes = np.lib.stride_tricks.sliding_window_view(taken, size)[:, :, cells].any(2)
+        free = np.argwhere(~clashes)
         return np.tile(free[rng.integers(len(free))], 2) if len(free) else None

@@ -2,20 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from zeroc.concepts.library import Library
+import numpy as np
+
 from zeroc.concepts.plan import MAX_PARTS, MEMBER, Counted, Link, Plan, Slot
-from zeroc.concepts.resolver import Resolver
-from zeroc.core import registry
 from zeroc.core.errors import UsageError
 from zeroc.core.names import key
-from zeroc.core.predicate import Predicate, Vocabulary, Word, by_key
-
-if TYPE_CHECKING:
-    import numpy as np
+from zeroc.core.predicate import Predicate, Word, by_key
 
 #: Tells whether a word, never negated, holds of one or two ranges of a figure's primitive parts.
 Test = Callable[[str, Sequence[range]], bool]
@@ -30,24 +23,12 @@ class Settled(Plan):
     limits: tuple[tuple[Counted, tuple[int, ...]], ...] = ()
 
 
-@lru_cache(maxsize=256)
-def drawable(concept: str, library: tuple[str, ...], words: tuple[Predicate, ...], who: str) -> Plan:
-    """Resolve a concept for a generator that can draw some words, or name the first that it cannot."""
-
-    def refuse(word: str) -> list[str]:
-        if key(word) in registry.shipped_words():
-            raise UsageError(f'cannot draw {Path(concept).stem}: {who} cannot draw "{word}"')
-        return []
-
-    return Resolver(Vocabulary(who, by_key(words), refuse), Library(library)).plan(concept)
-
-
 def is_settled(plan: Plan) -> bool:
     """Tell whether a plan has no count and no choice."""
     return plan.fixed and all(len(term.word.options) == 1 for term in plan.terms)
 
 
-def settled(plan: Plan, rng: "np.random.Generator", words: Iterable[Predicate]) -> Plan:
+def settled(plan: Plan, rng: np.random.Generator, words: Iterable[Predicate]) -> Plan:
     """Take one of each choice, and some members for each counted part. A plan with neither is returned as it is."""
     if is_settled(plan):
         return plan
@@ -65,15 +46,19 @@ def settled(plan: Plan, rng: "np.random.Generator", words: Iterable[Predicate]) 
         first, second = (member if each == MEMBER else each for each in (own.first, own.second))
         return Link(first, known[key(word.name)], second, word.negated)
 
-    slots, links = [slot(each, each.name) for each in plan.slots], [link(each, one(each.word)) for each in plan.links]
+    slots = [slot(each, each.name) for each in plan.slots]
+    links = [link(each, one(each.word)) for each in plan.links]
     limits = []
     for counted in plan.counted:
-        (least, most), first = counted.range, len(slots)
-        count = int(rng.integers(least, min(least + _SPARE, least + _SPARE if most is None else most) + 1))
+        least, most = counted.range
+        largest = least + _SPARE if most is None else min(least + _SPARE, most)
+        count, first = int(rng.integers(least, largest + 1)), len(slots)
         if first + count > MAX_PARTS:
             raise UsageError(f"cannot draw {plan.name}: it has over {MAX_PARTS} parts")
         chosen = [one(each.word) for each in counted.links]
-        for number in range(count if count or slots or most == 0 else 1):
+        if not count and not slots and most != 0:
+            count = 1  # There must be something to draw.
+        for number in range(count):
             links += [link(each, word, len(slots)) for each, word in zip(counted.links, chosen, strict=True)]
             slots.append(slot(counted.slot, f"{counted.slot.name}{number + 1}"))
         limits.append((counted, tuple(range(first, len(slots)))))
@@ -86,25 +71,29 @@ def _says(test: Test, word: Word, *operands: range) -> bool:
     return any(test(name, operands) != negated for name, negated in word.options)
 
 
+def _fits(counted: Counted, candidate: range, ranges: Sequence[range], test: Test) -> bool:
+    """Tell whether some primitive parts have the attributes and the relations of a counted part."""
+    for link in counted.links:
+        operands = [candidate if slot == MEMBER else ranges[slot] for slot in (link.first, link.second)]
+        if not _says(test, link.word, *operands):
+            return False
+    return all(_says(test, word, candidate) for word in counted.slot.attributes)
+
+
 def _counts_hold(plan: Plan, start: int, every: Sequence[str], test: Test) -> Iterator[bool]:
     """Count what fits each counted part: its members, and any other primitive part that happens to."""
-    ranges, limits = plan.ranges(start), plan.limits if isinstance(plan, Settled) else ()
+    ranges = plan.ranges(start)
+    limits = plan.limits if isinstance(plan, Settled) else ()
     members = {number for _, own in limits for number in own}
     ordinary = {leaf for number, own in enumerate(ranges) if number not in members for leaf in own}
     for counted, own in limits:
         kinds = {kind.name for kind in counted.slot.kinds if isinstance(kind, Predicate)}
-        others = (range(n, n + 1) for n, kind in enumerate(every) if kind in kinds and n not in ordinary)
-        fitting = sum(
-            all(_says(test, word, each) for word in counted.slot.attributes)
-            and all(
-                _says(test, link.word, *(each if n == MEMBER else ranges[n] for n in (link.first, link.second)))
-                for link in counted.links
-            )
-            for each in {*others, *(ranges[number] for number in own)}
-        )
-        yield counted.range.allows(fitting)
+        candidates = {range(n, n + 1) for n, kind in enumerate(every) if kind in kinds and n not in ordinary}
+        candidates |= {ranges[number] for number in own}
+        yield counted.range.allows(sum(_fits(counted, each, ranges, test) for each in candidates))
     for slot, leaves in zip(plan.slots, ranges, strict=True):
-        yield from _counts_hold(slot.kind, leaves.start, every, test) if isinstance(slot.kind, Plan) else ()
+        if isinstance(slot.kind, Plan):
+            yield from _counts_hold(slot.kind, leaves.start, every, test)
 
 
 def holds(plan: Plan, test: Test) -> bool:

@@ -20,8 +20,10 @@ class Placed:
     """A stroke or a group of strokes, in each of many tries: (tries, pieces) straight pieces, as complex points."""
 
     def __init__(self, kind: str, starts: np.ndarray, stops: np.ndarray) -> None:
-        self.kind, self.starts, self.stops, self.steps = kind, starts, stops, stops - starts
-        self.ends, self.length = np.stack([starts[:, 0], stops[:, -1]], 1), np.abs(self.steps).sum(1)
+        self.kind, self.starts, self.stops = kind, starts, stops
+        self.steps = stops - starts
+        self.ends = np.stack([starts[:, 0], stops[:, -1]], 1)
+        self.length = np.abs(self.steps).sum(1)
         self.points = np.concatenate([starts, stops[:, -1:]], 1)
         self.centre = (starts + stops).mean(1) / 2
         self.axis = self.steps[:, 0] / np.abs(self.steps[:, 0])
@@ -57,8 +59,12 @@ def apart(a: Placed, b: Placed) -> np.ndarray:
 def hidden(a: Placed, b: Placed) -> np.ndarray:
     """Return how far either stroke lies along the other."""
     along = np.linspace(0, 1, 5)
-    samples = (own.starts + along * own.steps if own.kind == "Line" else own.points[:, ::2] for own in (a, b))
-    return over(0.17 - np.minimum(*(own.gap(points).mean(1) for own, points in zip((b, a), samples, strict=True))))
+
+    def mean_gap(own: Placed, other: Placed) -> np.ndarray:
+        samples = own.starts + along * own.steps if own.kind == "Line" else own.points[:, ::2]
+        return other.gap(samples).mean(1)
+
+    return over(0.17 - np.minimum(mean_gap(a, b), mean_gap(b, a)))
 
 
 def _corner(a: Placed, b: Placed, least: float, most: float) -> np.ndarray:
@@ -87,8 +93,9 @@ def _parallel(a: Placed, b: Placed) -> np.ndarray:
 
 
 def _faces(a: Placed, b: Placed) -> np.ndarray:
-    offset, shorter = np.abs(((a.centre - b.centre) / b.axis).real), np.minimum(a.length, b.length)
-    return np.hypot(_parallel(a, b), 0.7 * over(0.85 - ((a.length + b.length) / 2 - offset) / shorter))
+    offset = np.abs(((a.centre - b.centre) / b.axis).real)
+    beside = ((a.length + b.length) / 2 - offset) / np.minimum(a.length, b.length)
+    return np.hypot(_parallel(a, b), 0.7 * over(0.85 - beside))
 
 
 def _perpendicular(a: Placed, b: Placed) -> np.ndarray:

@@ -1,200 +1,122 @@
-"""Laying out any concept over the words for strokes.
+"""The search that lays a concept out, so that a generator can draw it.
 
-Parts are added one by one to many random tries, each of which then descends on the misses of the concept's words.
-What comes out is checked against the words' definitions.
+Its choices are settled. Its sub-concepts are laid out first, and then only moved and scaled. Its parts are added one by
+one to a draft, along their joints, and what comes out is checked against the words' definitions. A ``Draft`` says where
+one part may go: on a lattice, or anywhere in the plane.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations, islice
-from typing import NamedTuple
+from functools import lru_cache
+from pathlib import Path
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 
+from zeroc.concepts.library import Library
 from zeroc.concepts.plan import Plan
+from zeroc.concepts.resolver import Resolver
 from zeroc.concepts.symmetry import search_order
+from zeroc.core import registry
 from zeroc.core.errors import UsageError
-from zeroc.data.layout import misses
-from zeroc.data.layout.choices import drawable, holds, settled
-from zeroc.data.layout.misses import Placed, over
-from zeroc.data.strokes.shapes import POINTS, are_two
-from zeroc.domains.strokes.definitions import Figure, Stroke, Tolerances, logits_of
-from zeroc.domains.strokes.skeleton import length_of
-from zeroc.domains.strokes.words import WORDS
+from zeroc.core.names import key
+from zeroc.core.predicate import Predicate, Vocabulary, by_key
+from zeroc.data.layout.choices import settled
 
-#: The tries at once, the steps that each takes for a part, and the times that all this is begun afresh.
-_TRIES, _STEPS, _ROUNDS = 20, 9, 4
-#: The times that a concept's choices are made afresh.
-_CHOICES = 5
-#: The numbers that place a part: x and y, the log of its size, its turn, and an arc's bend.
-_NUMBERS = 5
-_OF_BOXES = ("inside", "encloses", "non_overlap")
-#: The points that stand for a stroke while it is placed.
-_ROUGH = {"Line": 2, "Arc": 13, "Circle": 17}
+#: A figure: the primitive parts of a settled plan, in its order.
+F = TypeVar("F")
 
 
-class Layout(NamedTuple):
-    """A plan with its choices made, and its strokes in the order of its primitive parts."""
+class Draft(ABC, Generic[F]):
+    """One try at one level of a settled plan."""
 
-    plan: Plan
-    figure: Figure
+    #: The words that it can draw; and for errors, who draws them and what its figures are made of.
+    words: ClassVar[tuple[Predicate, ...]]
+    maker: ClassVar[str]
+    material: ClassVar[str]
+    #: How many drafts in a row share the layouts of their sub-concepts.
+    reuse: ClassVar[int] = 1
 
+    def __init__(self, rng: np.random.Generator, plan: Plan, groups: dict[int, F], spent: float) -> None:
+        """``groups`` has the figure of each slot that is a sub-concept. ``spent`` is the share of the effort used."""
+        self.rng, self.plan, self.groups, self.spent = rng, plan, groups, spent
+        self.order = list(search_order(plan))
+        #: The pairs of slots that the plan puts in contact.
+        self.joined = {
+            frozenset((link.first, link.second))
+            for link in plan.links
+            if not link.negated and (link.predicate.joint or link.predicate.name == "touches")
+        }
 
-def _path(kind: str, bend: np.ndarray, count: int) -> np.ndarray:
-    """Return the (tries, count) points of a stroke about 1 across. An arc turns by 90 to 230 degrees."""
-    along = np.linspace(-0.5, 0.5, count) + 0j * bend[:, None]
-    if kind == "Line":
-        return along
-    turn = 2 * np.pi if kind == "Circle" else 2.8 + 1.2 * np.tanh(bend[:, None])
-    path = np.exp(1j * turn * along) / (2 * np.sin(np.minimum(turn, np.pi) / 2))
-    return path - path[:, kind == "Circle" :].mean(1, keepdims=True)
+    @staticmethod
+    @abstractmethod
+    def efforts(whole: Plan) -> Sequence[int]:
+        """Return the effort to spend each time that a concept's choices are made afresh."""
 
+    @staticmethod
+    def drafts(plan: Plan, effort: int) -> int:
+        """Return how many drafts of a plan some effort pays for."""
+        return effort
 
-def _moved(points: np.ndarray, numbers: np.ndarray, turns: bool = True) -> np.ndarray:
-    x, y, size, turn = numbers.T[:4, :, None]
-    return x + 1j * y + points * np.exp(size.clip(-3, 3) + 1j * turn * turns)
+    @abstractmethod
+    def add(self, slot: int) -> bool:
+        """Place the next slot of ``order``, and tell whether it found a place."""
 
+    @abstractmethod
+    def figures(self) -> Iterator[tuple[int, F]]:
+        """Yield the finished figures, each after the number of unstated contacts that count against it."""
 
-def _placed(kind: str, paths: Sequence[np.ndarray]) -> Placed:
-    """Take the (tries, points) paths of some strokes as one part."""
-    starts, stops = (np.concatenate([path[:, own] for path in paths], 1) for own in (slice(-1), slice(1, None)))
-    return Placed(kind, starts, stops)
-
-
-def _rough(figure: Figure) -> list[np.ndarray]:
-    return [path[None, np.linspace(0, POINTS - 1, _ROUGH[kind]).round().astype(int)] for kind, path in figure]
-
-
-def shows(plan: Plan, figure: Figure) -> bool:
-    """Tell whether a plan holds of a figure: by the definitions, or between groups of strokes by the misses."""
-    every, shortest = np.concatenate([each.path for each in figure]), min(length_of(each.path) for each in figure)
-    scale = max(36 / max(np.ptp(every.real), np.ptp(every.imag)), 11 / shortest)
-    strokes = [Stroke(kind, scale * path) for kind, path in figure]
-    tables = logits_of(strokes, Tolerances())
-
-    def test(name: str, operands: Sequence[range]) -> bool:
-        if all(len(each) == 1 for each in operands):
-            return bool(tables[name][tuple(each.start for each in operands)] > 0)
-        groups = [_placed("", _rough(figure[each.start : each.stop])) for each in operands]
-        return bool(misses.miss(name, False, groups)[0] < (0.02 if name == "touches" else 0.22))
-
-    return holds(plan, test) and all(are_two(one, other, 1, 0) for one, other in combinations(strokes, 2))
+    @staticmethod
+    @abstractmethod
+    def shows(plan: Plan, figure: F) -> bool:
+        """Tell whether a settled plan holds of a figure."""
 
 
-class _Problem:
-    """One level of a plan. A sub-concept is laid out first, and then only moved and scaled."""
+@lru_cache(maxsize=256)
+def drawable(draft: type[Draft], concept: str, library: tuple[str, ...]) -> Plan:
+    """Resolve a concept down to the words that a draft can draw, or name the first that it cannot."""
 
-    def __init__(self, rng: np.random.Generator, plan: Plan) -> None:
-        self.rng, self.plan, self.order = rng, plan, list(search_order(plan))
-        self.groups = {n: _figure(rng, slot.kind) for n, slot in enumerate(plan.slots) if isinstance(slot.kind, Plan)}
-        joints = (link for link in plan.links if link.predicate.joint or link.predicate.name == "touches")
-        self.joined = {frozenset((link.first, link.second)) for link in joints if not link.negated}
-        #: What each part's size is drawn towards, so that figures differ.
-        self.sizes = rng.normal(0, 0.2, len(plan.slots))
+    def refuse(word: str) -> list[str]:
+        if key(word) in registry.shipped_words():
+            raise UsageError(f'cannot draw {Path(concept).stem}: {draft.maker} cannot draw "{word}"')
+        return []
 
-    def _part(self, slot: int, numbers: np.ndarray) -> Placed:
-        if group := self.groups.get(slot):
-            return _placed("", [_moved(path, numbers, False) for path in _rough(group)])
-        kind = self.plan.slots[slot].kind.name
-        return _placed(kind, [_moved(_path(kind, numbers[:, 4], _ROUGH[kind]), numbers)])
-
-    def _misses(self, tries: np.ndarray, tidy: float) -> Iterator[np.ndarray]:
-        """Yield each miss of the parts so far. ``tidy`` weighs what is only preferred."""
-        parts = {slot: self._part(slot, own) for slot, own in zip(self.order, tries.swapaxes(0, 1), strict=False)}
-        for (slot, part), numbers in zip(parts.items(), tries.swapaxes(0, 1), strict=True):
-            size, others = numbers[:, 2], [each for each in parts.values() if each is not part]
-            yield over(-size - (0 if slot in self.groups else 0.6))
-            yield tidy * np.hypot(
-                0.25 * (size - self.sizes[slot]) * (slot not in self.groups), 0.04 * np.abs(part.centre)
-            )
-            for name, negated in self.plan.slots[slot].attributes:
-                if name != "loose":
-                    yield misses.miss(name, negated, [part])
-                elif len(parts) == len(self.order):
-                    yield misses.loose(part, others, negated)
-        for first, word, second, negated in self.plan.links:
-            if first in parts and second in parts:
-                pair = parts[first], parts[second]
-                yield misses.miss(word.name, negated, pair)
-                if tidy and word.name in ("ends_on", "crosses") and pair[0].kind == pair[1].kind == "Line":
-                    yield tidy * 0.25 * misses.miss("perpendicular", False, pair)
-        for (one, a), (other, b) in combinations(parts.items(), 2):
-            yield from [2 * misses.hidden(a, b)] if a.kind and b.kind else []
-            if tidy and frozenset((one, other)) not in self.joined:
-                yield tidy * 0.4 * over(0.35 - misses.apart(a, b))
-
-    def _descended(self, tries: np.ndarray, tidy: float, steps: int) -> tuple[np.ndarray, np.ndarray]:
-        """Take Levenberg-Marquardt steps on (tries, parts, numbers). Return them with their costs, the best first."""
-        count, size = len(tries), tries[0].size
-        nudges = 1e-5 * np.eye(size + 1, size, -1).reshape(-1, *tries.shape[1:])
-
-        def missed(own: np.ndarray) -> np.ndarray:
-            return np.stack(list(self._misses(own, tidy)), 1)
-
-        damping, cost = np.full(count, 0.05), (missed(tries) ** 2).sum(1)
-        for _ in range(steps):
-            found = missed((tries[:, None] + nudges).reshape(-1, *tries.shape[1:])).reshape(count, size + 1, -1)
-            slopes = ((found[:, 1:] - found[:, :1]) / 1e-5).clip(-20, 20)
-            normal = slopes @ slopes.swapaxes(1, 2) + damping[:, None, None] * np.eye(size)
-            moved = tries - np.linalg.solve(normal, slopes @ found[:, 0, :, None]).reshape(tries.shape)
-            better = (after := (missed(moved) ** 2).sum(1)) < cost
-            tries, cost = np.where(better[:, None, None], moved, tries), np.where(better, after, cost)
-            damping *= np.where(better, 0.4, 5)
-        return tries[np.argsort(cost)], np.sort(cost)
-
-    def figures(self) -> Iterator[tuple[int, Figure]]:
-        """Yield the layouts of the tries that ended best, each with the number of its contacts that are not stated."""
-        rng, tries = self.rng, np.zeros((1, 0, _NUMBERS))
-        for _ in self.order:
-            kept = tries[(min(len(tries), 8) * rng.random(_TRIES) ** 2).astype(int)]
-            fresh = rng.normal(0, (0.6, 0.6, 0.25, 9, 0.6), (_TRIES, 1, _NUMBERS))
-            tries = self._descended(np.concatenate([kept, fresh], 1), 1, _STEPS)[0]
-        tries = self._descended(tries[:4], 0.3, _STEPS)[0]
-        for numbers, cost in zip(*self._descended(tries, 0, 2 * _STEPS), strict=True):
-            if cost < 2e-4:
-                placed = sorted(zip(self.order, numbers[:, None], strict=True), key=lambda each: each[0])
-                parts = [self._part(slot, own) for slot, own in placed]
-                pairs = (pair for pair in combinations(range(len(parts)), 2) if frozenset(pair) not in self.joined)
-                stray = sum(misses.apart(parts[one], parts[other])[0] < 0.1 for one, other in pairs)
-                yield int(stray), [stroke for slot, own in placed for stroke in self._strokes(slot, own)]
-
-    def _strokes(self, slot: int, numbers: np.ndarray) -> Figure:
-        if group := self.groups.get(slot):
-            return [Stroke(kind, _moved(path[None], numbers, False)[0]) for kind, path in group]
-        kind = self.plan.slots[slot].kind.name
-        return [Stroke(kind, _moved(_path(kind, numbers[:, 4], POINTS), numbers)[0])]
+    return Resolver(Vocabulary(draft.maker, by_key(draft.words), refuse), Library(library)).plan(concept)
 
 
-def turned(figure: Figure, turn: complex) -> Figure:
-    """Turn and scale a figure about its centre."""
-    centre = np.mean([each.path.mean() for each in figure])
-    return [Stroke(kind, (path - centre) * turn) for kind, path in figure]
+def arranged(draft: type[Draft[F]], rng: np.random.Generator, plan: Plan, effort: int | None = None) -> F:
+    """Find a figure that shows a settled plan: the first with no unstated contact, or else the one with fewest."""
+    effort = effort or max(draft.efforts(plan))
+    inner = {number: slot.kind for number, slot in enumerate(plan.slots) if isinstance(slot.kind, Plan)}
+    best, fewest = None, np.inf
+    for number in range(draft.drafts(plan, effort)):
+        if number % draft.reuse == 0:
+            groups = {slot: arranged(draft, rng, own, effort) for slot, own in inner.items()}
+        attempt = draft(rng, plan, groups, number / effort)
+        if not all(attempt.add(slot) for slot in attempt.order):
+            continue
+        for contacts, figure in attempt.figures():
+            if contacts < fewest and draft.shows(plan, figure):
+                best, fewest = figure, contacts
+                if not contacts:
+                    return figure
+    if best is None:
+        why = f"no arrangement of {draft.material} was found on which all its relations hold"
+        raise UsageError(f"cannot draw {plan.name}: {why}")
+    return best
 
 
-def is_upright(plan: Plan) -> bool:
-    """Tell whether a turn could spoil an instance, by a direction or by the boxes of its parts."""
-    return any(word.name in plan.scored and ("turn" not in word.survives or word.name in _OF_BOXES) for word in WORDS)
+def lay_out(draft: type[Draft[F]], concept: str, library: tuple[str, ...], rng: np.random.Generator) -> tuple[Plan, F]:
+    """Return a concept's plan with its choices made, and a figure of it. Where one choice fails, another is tried."""
+    whole = drawable(draft, concept, library)
 
+    def instance(effort: int) -> tuple[Plan, F]:
+        plan = settled(whole, rng, draft.words)
+        return plan, arranged(draft, rng, plan, effort)
 
-def _figure(rng: np.random.Generator, plan: Plan) -> Figure:
-    """Lay a settled plan out, with its first line level or upright if the plan allows."""
-    found = list[tuple[int, Figure]]()
-    for _ in range(_ROUNDS):
-        for stray, figure in _Problem(rng, plan).figures():
-            way = next((path[-1] - path[0] for kind, path in figure if kind == "Line"), 1)
-            poses = (turned(figure, turn) for turn in (abs(way) / way * 1j ** rng.integers(4), 1))
-            found += [(stray, own) for own in islice((each for each in poses if shows(plan, each)), 1)]
-            if found and not found[-1][0]:
-                return found[-1][1]
-    if found:
-        return min(found, key=lambda each: each[0])[1]
-    raise UsageError(f"cannot draw {plan.name}: no arrangement of strokes was found on which all its relations hold")
-
-
-def lay_out(concept: str, library: tuple[str, ...], rng: np.random.Generator) -> Layout:
-    """Draw one instance of a concept. Where one choice cannot be drawn, another is tried."""
-    whole = drawable(concept, library, WORDS, "a generator of strokes")
-    for _ in range(_CHOICES - 1):
+    *early, last = draft.efforts(whole)
+    for effort in early:
         with suppress(UsageError):
-            return Layout(plan := settled(whole, rng, WORDS), _figure(rng, plan))
-    return Layout(plan := settled(whole, rng, WORDS), _figure(rng, plan))
+            return instance(effort)
+    return instance(last)

@@ -16,7 +16,9 @@ from zeroc.core.settings import IntSpan, Span
 from zeroc.data.camera import Camera, leaning
 from zeroc.data.grids.figures import Figures
 from zeroc.data.grids.lines import Lines
-from zeroc.data.layout import lattice
+from zeroc.data.layout.distortion import first_that_holds
+from zeroc.data.layout.lattice_draft import LatticeDraft
+from zeroc.data.layout.solver import lay_out
 from zeroc.data.loose_pairs import LineGenerator
 from zeroc.data.placement import between
 from zeroc.data.renderer import Lamp, Mesh, hits_on, pooled, quantised
@@ -72,6 +74,15 @@ def _view(solids: np.ndarray, drawn: dict[str, float]) -> tuple[Lamp, Camera]:
     return Lamp.lighting(centre, centre + max(drawn["light_distance"], reach) * toward), camera
 
 
+def _is_square(concept: str, library: tuple[str, ...]) -> bool:
+    """Tell whether a concept can be drawn with lines along rows and columns."""
+    try:
+        lay_out(LatticeDraft, concept, library, np.random.default_rng(0))
+    except UsageError:
+        return False
+    return True
+
+
 class Render(LineGenerator):
     """The grid lies flat, and each of its cells becomes a block. Ranges are drawn from uniformly."""
 
@@ -106,16 +117,17 @@ class Render(LineGenerator):
 
     def draw(self, rng: np.random.Generator) -> Example:
         """Render one grid of the scene generator."""
-        return lattice.first_that_holds(lambda: self._attempt(rng))
+        return first_that_holds(lambda: self._attempt(rng))
 
     def _attempt(self, rng: np.random.Generator) -> tuple[Plan | None, Example]:
-        if not isinstance(scene := self.scene, Figures):
+        scene = self.scene
+        if not isinstance(scene, Figures):
             return None, self.render(scene.draw(rng), rng)
         concept = scene.concepts[rng.integers(len(scene.concepts))]
         try:
             plan, flat = scene.shown(concept, rng)
         except UsageError:
-            if lattice.is_square(concept, scene.library):
+            if _is_square(concept, scene.library):
                 raise
             return None, self._swept(scene.library).show(concept, rng)
         return plan if flat.names else None, self.render(flat, rng)

@@ -9,10 +9,10 @@ from pydantic import Field
 
 from zeroc.core.examples import Example
 from zeroc.core.settings import Span
-from zeroc.data.layout.solver import turned
 from zeroc.data.solids.bodies import Body
 from zeroc.data.solids.stage import Staged
 from zeroc.data.strokes.doodles import Subject
+from zeroc.data.strokes.shapes import extent_of, turned
 from zeroc.domains.strokes.definitions import Figure
 from zeroc.domains.strokes.skeleton import length_of
 
@@ -46,9 +46,9 @@ class SolidFigures(Staged):
 
     def staged(self, subject: Subject, rng: np.random.Generator) -> Example:
         """Give strokes a section and stage them. What must not be turned is seen from its foot."""
-        every = np.concatenate([each.path for each in subject.figure])
-        figure = turned(subject.figure, _EXTENT / max(np.ptp(every.real), np.ptp(every.imag)))
-        width, is_round = min(_EXTENT * rng.uniform(*self.thickness), _room(figure)), rng.random() < self.round
+        figure = turned(subject.figure, _EXTENT / extent_of(subject.figure))
+        width = min(_EXTENT * rng.uniform(*self.thickness), _room(figure))
+        is_round = rng.random() < self.round
         body = Body(figure, width, width * (1 if is_round else rng.uniform(*self.depth)), is_round, 0)
         stage = self.model_copy(update={"azimuth": (-4, 4), "roll": (-2, 2)}) if subject.upright else self
         example = stage.shoot(rng, [body])

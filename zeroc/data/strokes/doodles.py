@@ -16,7 +16,8 @@ from zeroc.core.examples import Example, Generator, TruePart
 from zeroc.core.names import key
 from zeroc.core.settings import Span
 from zeroc.data import pen
-from zeroc.data.layout import solver
+from zeroc.data.layout.plane_draft import PlaneDraft, is_upright
+from zeroc.data.layout.solver import lay_out
 from zeroc.data.strokes import shapes
 from zeroc.domains.strokes.definitions import Figure, Stroke
 from zeroc.domains.strokes.domain import Linework
@@ -92,11 +93,12 @@ class Subject(NamedTuple):
         """Draw one of the ``FIGURES``, unless a user's file has its name; or else lay a concept out."""
         if label in FIGURES and key(label) not in Library(library).own():
             return cls(label, FIGURES[label](rng, rng.random()))
-        if not is_file_name(label) and key(label) not in (files := Library(library).files()):
+        files = Library(library).files()
+        if not is_file_name(label) and key(label) not in files:
             known = [*FIGURES, *(path.stem for path in files.values())]
             raise UsageError(f'cannot draw "{label}": it is no figure and no concept{hint(label, known)}')
-        plan, figure = solver.lay_out(label, library, rng)
-        return cls(plan.name, figure, tuple(name for name, _ in plan.leaves), solver.is_upright(plan))
+        plan, figure = lay_out(PlaneDraft, label, library, rng)
+        return cls(plan.name, figure, tuple(name for name, _ in plan.leaves), is_upright(plan))
 
 
 class Handwritten(Generator):
@@ -128,19 +130,11 @@ class Handwritten(Generator):
 
     def written(self, label: str, figure: Figure, rng: np.random.Generator) -> Example:
         """Turn a figure, let a hand bend it and miss its joints, and scan it."""
-        every, free = np.concatenate([each.path for each in figure]), rng.uniform(*self.untidy)
-        size = max(np.ptp(every.real), np.ptp(every.imag))
-        turn, lean = (
-            np.exp(1j * np.radians(rng.uniform(-1, 1) * self.turn)),
-            free * rng.normal(0, 0.06) * shapes.spin(rng),
-        )
-        paths = []
-        for own in figure:
-            path, slips = (own.path - every.mean()) * 32 / size, free * rng.normal(0, 0.55, (3, 2)) @ [1, 1j]
-            slips[2] *= min(1.5, abs(path[32] - path[0]) / 10)
-            path = path + slips[0] * (1 - _ALONG) + slips[1] * _ALONG + slips[2] * np.sin(np.pi * _ALONG)
-            paths.append(turn * (path + lean * path.conj()))
-        paths = pen.shaken(rng, paths, 1.3 * free)
+        free = rng.uniform(*self.untidy)
+        turn = np.exp(1j * np.radians(rng.uniform(-1, 1) * self.turn))
+        centre = np.concatenate([each.path for each in figure]).mean()
+        size = shapes.extent_of(figure)
+        paths = pen.freehand(rng, [(each.path - centre) * 32 / size for each in figure], free, turn)
         hooks = [pen.hook(rng, path[:: rng.choice([-1, 1])]) for path in paths if rng.random() < 0.08 * free]
         width = rng.uniform(*self.pen)
         shown, shape = pen.framed([*paths, *hooks], rng.uniform(*self.side) / 32, 3 * width)
@@ -167,14 +161,11 @@ class Doodles(Handwritten):
     def show(self, label: str, rng: np.random.Generator) -> Example:
         name, figure, names, upright = Subject.of(label, self.library, rng)
         every = np.concatenate([each.path for each in figure])
+        radius = np.abs(every - every.mean()).max()
         for _ in range(rng.binomial(2, self.details)):
             kind, path = shapes.stroke(rng, str(rng.choice(["Line", "Arc", "Circle"])), rng.uniform(6, 12), 1)
-            figure.append(
-                Stroke(
-                    kind,
-                    rng.choice(every, 2).mean() + path * shapes.spin(rng) * np.abs(every - every.mean()).max() / 20,
-                )
-            )
+            place = rng.choice(every, 2).mean()
+            figure.append(Stroke(kind, place + path * shapes.spin(rng) * radius / 20))
         hand = self.model_copy(update={"turn": min(self.turn, 4)}) if upright else self
         return replace(hand.written(name, figure, rng), names=names)
 
@@ -193,15 +184,17 @@ class Characters(Handwritten):
 
     def figure(self, label: str, rng: np.random.Generator) -> Figure:
         """The label settles the strokes and how they join. The writer settles their exact sizes, turns and places."""
-        own, figure, model = np.random.default_rng(crc32(label.encode())), list[Stroke](), list[Stroke]()
+        own = np.random.default_rng(crc32(label.encode()))
+        figure, model = list[Stroke](), list[Stroke]()
         wanted = own.integers(2, 6)
         while len(figure) < wanted:
-            kind, path = shapes.stroke(
-                own, str(own.choice(["Line", "Arc", "Circle"], p=[0.5, 0.42, 0.08])), own.uniform(8, 26), 1
-            )
+            kind = str(own.choice(["Line", "Arc", "Circle"], p=[0.5, 0.42, 0.08]))
+            path = shapes.stroke(own, kind, own.uniform(8, 26), 1).path
             square = 1j ** own.integers(4) * abs(path[32] - path[0]) / (path[32] - path[0])
-            path = (path - path[0 if own.random() < 0.8 else 32]) * (square if own.random() < 0.5 else shapes.spin(own))
-            host, place = own.integers(max(1, len(figure))), own.choice([0, 64, 64, int(own.integers(14, 50))])
+            path = path - path[0 if own.random() < 0.8 else 32]
+            path = path * (square if own.random() < 0.5 else shapes.spin(own))
+            host = own.integers(max(1, len(figure)))
+            place = own.choice([0, 64, 64, int(own.integers(14, 50))])
             ideal = Stroke(kind, path + (model[host].path[place] if model else 0))
             if all(shapes.are_two(ideal, other, 2, 0) for other in model):
                 place = place if place in (0, 64) else int(np.clip(place + rng.normal(0, 6), 0, 64))

@@ -1,11 +1,9 @@
-"""Drawings: ideal lines, written by an unsteady pen or set in type, and then scanned."""
+"""Drawings of lines at right angles, written by hand or set in type."""
 
 from functools import partial
-from itertools import chain, permutations
 from typing import Literal
 
 import numpy as np
-from PIL import Image, ImageDraw
 from pydantic import Field
 from scipy import ndimage
 
@@ -13,7 +11,11 @@ from zeroc.concepts.plan import Plan
 from zeroc.core.errors import UsageError
 from zeroc.core.examples import Example, TruePart
 from zeroc.core.settings import IntSpan, Span
+from zeroc.data import pen
 from zeroc.data.layout import lattice
+from zeroc.data.layout.distortion import first_that_holds
+from zeroc.data.layout.lattice_draft import LatticeDraft
+from zeroc.data.layout.solver import lay_out
 from zeroc.data.loose_pairs import LineGenerator
 from zeroc.data.placement import between
 from zeroc.data.strokes.doodles import Doodles
@@ -22,32 +24,112 @@ from zeroc.domains.lines import geometry
 from zeroc.domains.lines.geometry import DEFINITIONS
 from zeroc.legacy.drawing import Drawing
 
-#: Lengths are in units, of which a figure spans about 28. A unit has this many pixels, each sampled 2 x 2.
-_PIXELS, _POINTS = 3, 17
+#: Lengths are in units. A concept spans this many, and a unit has this many pixels.
+_SPAN, _PIXELS = 28, 3
+_ALONG = np.linspace(0, 1, 33)
+_LINE, _CORNER, _TEE, _CROSS = range(4)
+#: The path and the width of each line of a figure; and the paths of its ticks, which are part of no line.
+_Marks = tuple[list[tuple[np.ndarray, float]], list[np.ndarray]]
 
 
-def _pair(rng: np.random.Generator, room: int, pen: float) -> np.ndarray:
-    """Draw the boxes of a line, a corner, a tee or a cross."""
-    kind, least = rng.choice(4, p=[0.14, 0.37, 0.37, 0.12]), int(6 + pen)
+def _pair(rng: np.random.Generator, room: int, broad: float) -> np.ndarray:
+    """Draw the boxes of a line, a corner, a tee or a cross, for a pen that is so broad."""
+    kind = rng.choice(4, p=[0.14, 0.37, 0.37, 0.12])
+    least, margin = int(6 + broad), 3 + broad / 2
     height, width = (least + int(max(0, min(room, 30) - least) * rng.random() ** 1.4) for _ in range(2))
-    width, height = max(width, (least + 5) * (kind >= 2)), max(height, (least + 5) * (kind == 3))
-    margin = 3 + pen / 2
 
-    def along(length: int) -> int:
-        return round(float(np.clip(length * (0.17 + 0.66 * rng.beta(1.6, 1.6)), margin, length - margin)))
+    def joint(length: int) -> int:
+        return round(min(max(length * (0.17 + 0.66 * rng.beta(1.6, 1.6)), margin), length - margin))
 
-    row, column = along(height) if kind == 3 else 0, along(width) if kind >= 2 else 0
-    return lattice.turn(rng, np.array([[row, 0, row, width], [0, column, height, column]])[: 1 + (kind > 0)])
+    row = column = 0
+    if kind == _CROSS:
+        height = max(height, least + 5)
+        row = joint(height)
+    if kind in (_TEE, _CROSS):
+        width = max(width, least + 5)
+        column = joint(width)
+    boxes = np.array([[row, 0, row, width], [0, column, height, column]])
+    return lattice.turn(rng, boxes[:1] if kind == _LINE else boxes)
 
 
-def _evened(figure: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Space a figure's rows and columns about evenly, as people do, over 28 units."""
-    even, sides = np.empty_like(figure), rng.permutation([28, rng.uniform(14, 28)])
-    for axis in (0, 1):
-        values, rank = np.unique(figure[:, axis::2], return_inverse=True)
-        steps = np.cumsum([0, *rng.uniform(0.7, 1.3, len(values) - 1)])
-        even[:, axis::2] = (steps / max(1e-9, steps[-1]) * sides[axis]).round()[rank.reshape(-1, 2)]
+def _evened(rng: np.random.Generator, figure: np.ndarray) -> np.ndarray:
+    """Space a figure's rows and columns about evenly, as people do."""
+    even = lattice.ranks(figure)
+    for axis, side in enumerate(rng.permutation([_SPAN, rng.uniform(_SPAN / 2, _SPAN)])):
+        steps = np.cumsum([0, *rng.uniform(0.7, 1.3, even[:, axis::2].max())])
+        even[:, axis::2] = (steps / max(1e-9, steps[-1]) * side).round()[even[:, axis::2]]
     return even
+
+
+def _posed(rng: np.random.Generator, plan: Plan, figure: np.ndarray) -> np.ndarray:
+    """Turn and space a figure, as far as its words allow."""
+    for attempt in range(41):
+        pose = _evened(rng, lattice.turn(rng, figure) if attempt < 40 else figure)
+        if LatticeDraft.shows(plan, pose):
+            return pose
+    return figure * max(1, _SPAN // figure.max())
+
+
+def _ends(figure: np.ndarray) -> np.ndarray:
+    """Return the (lines, 2) ends of a figure's lines, as complex points."""
+    return figure.reshape(-1, 2, 2) @ [1j, 1]
+
+
+def _crossing(one: np.ndarray, other: np.ndarray) -> float:
+    """Return how far along the second of two lines they meet, from 0 to 1. Each is given by its ends."""
+    seen = (other - one[0]) / (one[1] - one[0])
+    return float(seen[0].imag / (seen[0].imag - seen[1].imag))
+
+
+def _miss(rng: np.random.Generator, length: float, broad: float, at_corner: bool) -> float:
+    """Draw how far a stroke runs past its joint. Below 0 it leaves a gap."""
+    if at_corner:
+        overshoots, falls_short, most = 0.33, 0.15, min(5.5, 0.24 * length)
+    else:
+        overshoots, falls_short, most = 0.13, 0.27, min(2.5, 0.15 * length)
+    draw = rng.random()
+    if draw < overshoots:
+        return rng.uniform(0, most)
+    if draw < overshoots + falls_short:
+        return -rng.uniform(0, 1.4 + broad)
+    return 0.0
+
+
+def _aimed(
+    rng: np.random.Generator, figure: np.ndarray, broad: float, untidy: float
+) -> tuple[list[np.ndarray], np.ndarray]:
+    """Return the paths that a hand aims for, and which of their (lines, 2) ends are free to take a hook.
+
+    Each line slants and bows. At a joint it reaches the other, runs past or stops short. Some corners are round.
+    """
+    ideal = _ends(figure)
+    middles = ideal.mean(1, keepdims=True)
+    slants = (0.11 * untidy * rng.standard_t(5, (len(figure), 1))).clip(-0.45, 0.45)
+    slanted = middles + (ideal - middles) * (1 + 1j * slants)
+    spans = slanted[:, 1] - slanted[:, 0]
+    bows = 1j * spans * untidy * rng.normal(0, 0.04, len(figure))
+    corners = geometry.perp_edge(figure[:, None], figure)
+    joints = corners | geometry.ends_on(figure[:, None], figure)
+    curves = np.triu(corners & (rng.random(corners.shape) < 0.2))
+    ends, free, end_at = slanted.copy(), np.ones(ideal.shape, bool), {}
+    for one, other in np.argwhere(joints).tolist():
+        end = end_at[one, other] = int(np.abs(ideal[one] - middles[other]).argmin())
+        along = _crossing(slanted[one], slanted[other])
+        ends[one, end] = slanted[other, 0] + spans[other] * along
+        if not corners[one, other]:
+            ends[one, end] += bows[other] * np.sin(np.pi * along)
+        free[one, end] = False
+        if not curves[one, other] and not curves[other, one]:
+            outward = spans[one] if end else -spans[one]
+            miss = _miss(rng, abs(outward), broad, corners[one, other]) * min(1, 0.3 + untidy)
+            ends[one, end] += miss * outward / abs(outward)
+            free[one, end] = corners[one, other] and rng.random() < 0.3
+    paths = ends[:, :1] + (ends[:, 1:] - ends[:, :1]) * _ALONG + bows[:, None] * np.sin(np.pi * _ALONG)
+    for one, other in np.argwhere(curves).tolist():
+        first = paths[one, :: -1 if end_at[one, other] else 1]
+        second = paths[other, :: -1 if end_at[other, one] else 1]
+        first[:], second[:] = pen.rounded(first, second, rng.uniform(0.08, 0.4))
+    return list(paths), free
 
 
 class Strokes(LineGenerator):
@@ -77,168 +159,99 @@ class Strokes(LineGenerator):
 
     def draw(self, rng: np.random.Generator) -> Example:
         """Write the figures, and again if the concept has not survived that."""
-        return lattice.first_that_holds(lambda: self._attempt(rng))
-
-    def _freehand(self, concept: str, pen: float, untidy: float, rng: np.random.Generator) -> Example:
-        """Write a concept that has slants or curves."""
-        width = _PIXELS * min(pen, 2.0)
-        hand = Doodles(library=self.library, side=(84, 84), pen=(width, width), untidy=(untidy, untidy))
-        return hand.show(concept, rng)
+        return first_that_holds(lambda: self._attempt(rng))
 
     def _attempt(self, rng: np.random.Generator) -> tuple[Plan | None, Example]:
         printed = rng.random() < self.printed
-        pen = (
-            rng.uniform(*self.weight) if printed else rng.triangular(self.pen[0], sum(self.pen) / 2, self.pen[1] + 1e-9)
-        )
-        plan = None
-        if self.concepts:
-            concept, pen, side = self.concepts[rng.integers(len(self.concepts))], min(pen, 4.0), 28
-            try:
-                plan, figure = lattice.instance_of(concept, self.library, rng)
-            except UsageError:
-                return None, self._freehand(concept, pen, 0.0 if printed else rng.uniform(*self.untidy), rng)
-            unturned = _evened(figure, rng)
-            poses = chain((_evened(lattice.turn(rng, figure), rng) for _ in range(40)), [unturned])
-            figures = [
-                next((pose for pose in poses if lattice.satisfies(plan, pose)), figure * max(1, side // figure.max()))
-            ]
+        if printed:
+            broad, untidy = rng.uniform(*self.weight), 0.0
         else:
+            broad = rng.triangular(self.pen[0], sum(self.pen) / 2, self.pen[1] + 1e-9)
+            untidy = rng.uniform(*self.untidy)
+        if not self.concepts:
             side = max(20, between(rng, self.side))
-            figures = self._scatter(rng, side, pen)
-        untidy, size = 0.0 if printed else rng.uniform(*self.untidy), 2 * _PIXELS * (side + 20)
-        lean = rng.normal(0, 0.06 * untidy, (2, 2)) + printed * np.array([[0, 0], [rng.choice([0, 0, 0.2, -0.2]), 0]])
-        parts, inks = [], list[np.ndarray]()
-        for number, figure in enumerate(figures):
-            ticks = 0.0 if plan else self.ticks
-            paths = _set_in_type(figure, pen, ticks, rng) if printed else self._written(figure, pen, untidy, rng)
-            masks = [
-                _inked(2 * _PIXELS * ((path - side / 2) @ (np.eye(2) + lean).T) + size / 2, size, width)
-                for path, width in paths
-            ]
-            ink = np.max(masks, 0)
-            if inks and (ndimage.maximum_filter(ink > 0.3, 3 * _PIXELS) & (np.max(inks, 0) > 0.3)).any():
-                continue
-            inks.append(ink)
-            parts += [TruePart("Line", mask > 0.3, box, number) for mask, box in zip(masks, figure, strict=False)]
-        image = self._scanned(np.max(inks, 0), rng)
-        if plan is None:
+            image, parts, _ = self._page(rng, self._scatter(rng, side, broad), side, broad, None if printed else untidy)
             return None, Example(image, parts)
-        return plan, Example(image, parts, plan.name, inks[0] > 0.5, tuple(name for name, _ in plan.leaves))
+        concept = self.concepts[rng.integers(len(self.concepts))]
+        try:
+            plan, figure = lay_out(LatticeDraft, concept, self.library, rng)
+        except UsageError:  # It may have slants or curves.
+            width = _PIXELS * min(broad, 2.0)
+            side = _PIXELS * _SPAN
+            hand = Doodles(library=self.library, side=(side, side), pen=(width, width), untidy=(untidy, untidy))
+            return None, hand.show(concept, rng)
+        figures = [_posed(rng, plan, figure)]
+        image, parts, ink = self._page(rng, figures, _SPAN, min(broad, 4.0), None if printed else untidy)
+        return plan, Example(image, parts, plan.name, ink > 0.5, tuple(name for name, _ in plan.leaves))
 
-    def _scatter(self, rng: np.random.Generator, side: int, pen: float) -> list[np.ndarray]:
+    def _scatter(self, rng: np.random.Generator, side: int, broad: float) -> list[np.ndarray]:
         """Place pairs, by preference as close to the others as they may come."""
         figures: list[np.ndarray] = []
-        wanted = max(1, min(between(rng, self.figures), round(9 / pen)))
+        wanted = max(1, min(between(rng, self.figures), round(9 / broad)))
         for _ in range(8 * wanted):
-            figure = _pair(rng, side, pen)
-            tried = figure + np.tile(rng.integers(np.maximum(1, side + 1 - figure.max(0)[2:]), size=(30, 1, 2)), 2)
+            figure = _pair(rng, side, broad)
+            room = np.maximum(1, side + 1 - figure.max(0)[2:])
+            tried = figure + np.tile(rng.integers(room, size=(30, 1, 2)), 2)
             gaps = lattice.gap(tried[:, :, None], np.concatenate(figures)).min((1, 2)) if figures else np.full(30, 99)
-            if (clear := np.flatnonzero(gaps >= 3.5 + pen)).size:
+            clear = np.flatnonzero(gaps >= 3.5 + broad)
+            if len(clear):
                 figures.append(tried[clear[gaps[clear].argmin()] if rng.random() < 0.6 else clear[0]])
             if len(figures) == wanted:
                 break
         return figures
 
-    def _written(
-        self, figure: np.ndarray, pen: float, untidy: float, rng: np.random.Generator
-    ) -> list[tuple[np.ndarray, float]]:
-        """Return each stroke's path and width, and then those of the ticks, which are part of no line."""
-        axis = geometry.horizontal(figure).astype(int)
-        ends = np.take_along_axis(figure, np.stack([axis, axis + 2], 1), 1).astype(float)
-        level = figure[np.arange(len(figure)), 1 - axis]
-        middle, length = ends.mean(1), ends[:, 1] - ends[:, 0]
-        slant = (untidy * 0.11 * rng.standard_t(5, len(figure))).clip(-0.45, 0.45)
-        bow, wave = untidy * rng.normal(0, 0.05, len(figure)), untidy * rng.uniform(0, 0.45, len(figure))
-        phase, rate = rng.uniform(0, 7, len(figure)), rng.uniform(0.2, 0.7, len(figure))
+    def _page(
+        self, rng: np.random.Generator, figures: list[np.ndarray], side: int, broad: float, untidy: float | None
+    ) -> tuple[np.ndarray, list[TruePart], np.ndarray]:
+        """Return a picture, its lines and its ink. With no ``untidy`` the figures are set in type.
 
-        def across(n: int, at: np.ndarray) -> np.ndarray:
-            offset = at - middle[n]
-            curve = bow[n] * length[n] * (1 - (2 * offset / length[n]) ** 2)
-            return level[n] + slant[n] * offset + curve + wave[n] * np.sin(phase[n] + rate[n] * offset)
+        A figure that the hand has brought too near an earlier one is left out.
+        """
+        size = _PIXELS * (side + 20)
+        oblique = rng.choice([0, 0, 0.2, -0.2]) if untidy is None else 0
+        page, parts = np.zeros((size, size), np.float32), list[TruePart]()
 
-        reached, free, corners = ends.copy(), np.ones(ends.shape, bool), {}
-        for n, other in permutations(range(len(figure)), 2):
-            corner = bool(geometry.perp_edge(figure[n], figure[other]))
-            if corner or geometry.ends_on(figure[n], figure[other]):
-                end = int(ends[n, 1] == level[other])
-                reached[n, end], free[n, end] = across(other, across(n, ends[n, end])), False
-                if corner:
-                    corners[n, other] = end
-                if corner and n < other and rng.random() < 0.2:
-                    corners[n, other] += 2  # A corner that is rounded has neither gap nor overshoot.
-                elif corners.get((other, n), 0) < 2:
-                    over = rng.uniform(0, min(5.5, 0.24 * length[n]) if corner else min(2.5, 0.15 * length[n]))
-                    miss = rng.choice(
-                        [0, over, -rng.uniform(0, 1.4 + pen)], p=[0.52, 0.33, 0.15] if corner else [0.6, 0.13, 0.27]
-                    )
-                    reached[n, end] += (2 * end - 1) * miss * min(1, 0.3 + untidy)
-                    free[n, end] = corner and rng.random() < 0.3
-        spots = [np.linspace(start, stop, _POINTS) for start, stop in reached]
-        paths = [np.stack([across(n, at), at][:: 2 * axis[n] - 1], 1) for n, at in enumerate(spots)]
-        for (n, other), end in corners.items():
-            if end >= 2:
-                turns = (1 if end == 3 else -1, 1 if corners[other, n] else -1)
-                paths[n], paths[other] = _rounded(paths[n][:: turns[0]], paths[other][:: turns[1]], rng)
-                paths[n], paths[other] = paths[n][:: turns[0]], paths[other][:: turns[1]]
-        ticks = []
-        for n, path in enumerate(paths):
-            for _ in range(3):
-                if not self.concepts and rng.random() < self.ticks / 2:
-                    start = path[rng.integers(2, len(path) - 2)]
-                    reach = np.eye(2)[1 - axis[n]] * rng.choice([-1, 1]) * (pen / 2 + rng.uniform(0, 2.2))
-                    ticks.append((np.stack([start, start + reach + rng.normal(0, 0.3, 2)]), pen * rng.uniform(1, 1.4)))
-            for end in np.flatnonzero(free[n] & (rng.random(2) < self.hooks)).tolist():
-                way = 2 * end - 1
-                paths[n] = _hooked(paths[n][::way], min(7.0, 0.42 * length[n]) * rng.uniform(0.25, 1), rng)[::way]
-        return [(path, pen * rng.uniform(0.9, 1.15)) for path in paths] + ticks
+        def inked(paths: list[np.ndarray], width: float) -> np.ndarray:
+            shown = [_PIXELS * (path + oblique * path.imag) + size * (0.5 + 0.5j) for path in paths]
+            return pen.inked(shown, page.shape, _PIXELS * width, square=untidy is None)
 
-    def _scanned(self, ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Put ink on unevenly lit paper, dark on light or the reverse, with blur, noise and dust."""
-        tones = [rng.uniform(190, 255) - rng.uniform(0, 20, 3), rng.uniform(0, 80, 3)][:: rng.choice([1, 1, -1])]
+        for number, figure in enumerate(figures):
+            centred = figure - side / 2
+            if untidy is None:
+                lines, ticks = self._set(rng, centred, broad)
+            else:
+                lines, ticks = self._written(rng, centred, broad, untidy)
+            layers = [inked([path], width) for path, width in lines]
+            ink = np.max([*layers, inked(ticks, broad)] if ticks else layers, 0)
+            if parts and (ndimage.maximum_filter(ink > 0.3, 3 * _PIXELS) & (page > 0.3)).any():
+                continue
+            page = np.maximum(page, ink)
+            parts += [TruePart("Line", layer > 0.3, box, number) for layer, box in zip(layers, figure, strict=True)]
         noise = rng.uniform(*self.noise) * (rng.random() < 0.6)
-        ink = np.maximum(ndimage.gaussian_filter(ink, rng.uniform(0, 0.7)), rng.random(ink.shape) < noise / 1e4)
-        light = np.linspace(1, rng.uniform(0.85, 1), len(ink))[:, None, None]
-        image = light * (tones[0] + ink[..., None] * (tones[1] - tones[0])) + rng.normal(0, noise, (*ink.shape, 1))
-        return image.clip(0, 255).astype(np.uint8)
+        dust = rng.random(page.shape, np.float32) < noise / 1e4
+        return pen.photographed(rng, pen.scanned(rng, np.maximum(page, dust), noise)), parts, page
 
+    def _written(self, rng: np.random.Generator, figure: np.ndarray, broad: float, untidy: float) -> _Marks:
+        paths, free = _aimed(rng, figure, broad, untidy)
+        hooks = free & (rng.random(free.shape) < self.hooks)
+        lines, ticks = [], []
+        for path, hooked in zip(pen.freehand(rng, paths, untidy), hooks, strict=True):
+            for _ in range(0 if self.concepts else rng.binomial(3, self.ticks / 2)):
+                across = 1j * (path[-1] - path[0]) / abs(path[-1] - path[0]) * rng.choice([-1, 1])
+                ticks.append(pen.tick(rng, rng.choice(path[4:-4]), broad / 2 + rng.uniform(0, 2.2), across))
+            before = pen.hook(rng, path[::-1], 0.42)[::-1] if hooked[0] else path[:0]
+            after = pen.hook(rng, path, 0.42) if hooked[1] else path[:0]
+            lines.append((np.concatenate([before, path, after]), broad * rng.uniform(0.9, 1.15)))
+        return lines, ticks
 
-def _rounded(one: np.ndarray, other: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Replace the corner at which two paths end by a curve. Both own its middle."""
-    radius, corner = rng.uniform(1.5, 6), (one[-1] + other[-1]) / 2
-    one, other = (path[: max(8, int((np.hypot(*(path - corner).T) > radius).sum()))] for path in (one, other))
-    t = np.linspace(0, 1, 9)[:, None]
-    curve = (1 - t) ** 2 * one[-1] + 2 * t * (1 - t) * corner + t**2 * other[-1]
-    return np.concatenate([one, curve[1:6]]), np.concatenate([other, curve[::-1][1:6]])
-
-
-def _hooked(path: np.ndarray, length: float, rng: np.random.Generator) -> np.ndarray:
-    """Add a short flick at the end of a path, as where a pen lands or lifts."""
-    turn = rng.choice([-1, 1]) * rng.uniform(0.5, 1.7) * (np.arange(1, 6) / rng.uniform(1, 4)).clip(max=1)
-    heading = np.arctan2(*(path[-1] - path[-2])) + turn
-    return np.concatenate([path, path[-1] + np.cumsum(np.stack([np.sin(heading), np.cos(heading)], 1), 0) * length / 5])
-
-
-def _set_in_type(
-    figure: np.ndarray, pen: float, ticks: float, rng: np.random.Generator
-) -> list[tuple[np.ndarray, float]]:
-    """Return the outlines of bars and then of ticks, with a width of 0. Level bars may be lighter than stems."""
-    half = pen / 2 * np.array([rng.uniform(0.7, 1), 1])
-    outlines = [np.stack([box[:2] - half, box[2:] + half]) for box in figure]
-    for box in figure[np.nonzero(rng.random((len(figure), 4)) < ticks)[0]]:
-        start = box[:2] + (box[2:] - box[:2]) * rng.choice([0, 1, rng.random()])
-        tip = start + (box[:2] == box[2:]) * rng.choice([-1, 1]) * rng.uniform(1, 3)
-        outlines.append(np.stack([np.minimum(start, tip) - half, np.maximum(start, tip) + half]))
-    return [(np.stack([each[[0, 0, 1, 1], 0], each[[0, 1, 1, 0], 1]], 1), 0.0) for each in outlines]
-
-
-def _inked(path: np.ndarray, size: int, width: float) -> np.ndarray:
-    """Return the coverage of a path with a round pen, or of an outline."""
-    canvas, points = Image.new("L", (size, size)), path[:, ::-1].ravel().tolist()
-    pen, radius = ImageDraw.Draw(canvas), width * _PIXELS
-    if width:
-        pen.line(points, 255, max(1, round(2 * radius)))
-        for y, x in path.tolist():
-            pen.ellipse((x - radius + 0.5, y - radius + 0.5, x + radius, y + radius), 255)
-    else:
-        pen.polygon(points, 255)
-    return np.asarray(canvas.reduce(2), np.float32) / 255
+    def _set(self, rng: np.random.Generator, figure: np.ndarray, broad: float) -> _Marks:
+        """Level bars may be lighter than stems. A square end then stops flush with the bar that it meets."""
+        light = broad * rng.uniform(0.7, 1)
+        lines, ticks = [], []
+        for ends, level in zip(_ends(figure), geometry.horizontal(figure), strict=True):
+            along, width, other = (1, light, broad) if level else (1j, broad, light)
+            lines.append((ends + along * (other - width) / 2 * np.array([-1, 1]), width))
+            for _ in range(0 if self.concepts else rng.binomial(4, self.ticks)):
+                start = ends[0] + (ends[1] - ends[0]) * rng.choice([0, 1, rng.random()])
+                ticks.append(start + 1j * along * rng.choice([-1, 1]) * np.array([0, rng.uniform(1, 3)]))
+        return lines, ticks

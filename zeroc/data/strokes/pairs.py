@@ -72,16 +72,14 @@ class StrokePairs(Generator):
             if rng.random() < 0.92:
                 figure.append(shapes.joined(rng, figure[0], drawn(), self.tolerances))
                 across = np.abs(figure[1].path[::8, None] - figure[1].path[::8]).max()
-                if not least <= across <= 1.2 * max(least, self.size[1]) or not shapes.are_two(
-                    figure[0], figure[1], width, free
-                ):
+                fits = least <= across <= 1.2 * max(least, self.size[1])
+                if not fits or not shapes.are_two(figure[0], figure[1], width, free):
                     continue
                 if free and figure[0].path[0] == figure[1].path[0] and "Circle" not in (figure[0].kind, figure[1].kind):
-                    figure = list(
-                        shapes.rounded(figure[0], figure[1], rng.choice([0.01, rng.uniform(0.05, 0.42)], p=[0.4, 0.6]))
-                    )
-            turn, centre = shapes.spin(rng), np.mean([each.path.mean() for each in figure])
-            return [Stroke(kind, (path - centre) * turn) for kind, path in figure]
+                    share = rng.choice([0.01, rng.uniform(0.05, 0.42)], p=[0.4, 0.6])
+                    paths = pen.rounded(figure[0].path, figure[1].path, share)
+                    figure = [Stroke(own.kind, path) for own, path in zip(figure, paths, strict=True)]
+            return shapes.turned(figure, shapes.spin(rng))
 
     def _is_accident(self, figure: list[Stroke], others: list[Stroke], width: float) -> bool:
         """Tell whether a figure keeps its ends and theirs clear, and crosses one of their strokes at most."""
@@ -89,9 +87,8 @@ class StrokePairs(Generator):
         for one in figure:
             for other in others:
                 apart = np.abs(one.path[:, None] - other.path)
-                ends = [apart[[0, -1]].min()] * (one.kind != "Circle") + [apart[:, [0, -1]].min()] * (
-                    other.kind != "Circle"
-                )
+                ends = [] if one.kind == "Circle" else [apart[[0, -1]].min()]
+                ends += [] if other.kind == "Circle" else [apart[:, [0, -1]].min()]
                 if min(ends, default=clear) < clear or (apart < width + 0.7).any(0).mean() > 0.2:
                     return False
                 crossed += apart.min() < clear
@@ -102,7 +99,8 @@ class StrokePairs(Generator):
         for _ in range(between(rng, self.figures) - 1):
             figure, others = self.figure(rng, free, width), [each for own in figures for each in own]
             for distance in np.linspace(0, 1.1 * self.size[1], 14):
-                moved = [Stroke(kind, path + distance * way) for way in [shapes.spin(rng)] for kind, path in figure]
+                shift = distance * shapes.spin(rng)
+                moved = [Stroke(kind, path + shift) for kind, path in figure]
                 if self._is_accident(moved, others, width):
                     figures.append(moved)
                     break
@@ -124,24 +122,18 @@ class StrokePairs(Generator):
     def _blots(self, rng: np.random.Generator, paths: list[np.ndarray], width: float) -> list[np.ndarray]:
         """Draw stray ticks where two strokes join, as where a pen rests. None carries a stroke on."""
         found = []
+        swerve = 0.45 if self.untidy[1] else 0.25
         for path, other in permutations(paths, 2):
-            for way in (path, path[::-1]):
-                if (
-                    np.abs(other - way[0]).min() < 1.2
-                    and abs(path[0] - path[-1]) > 3
-                    and rng.random() < self.blots / 1.5
-                ):
-                    mark = pen.tick(rng, way[0], width / 2 + rng.uniform(3, 8))
-                    onward = [
-                        each[0] - each[8]
-                        for own in (path, other)
-                        for each in (own, own[::-1])
-                        if abs(each[0] - way[0]) < 3
-                    ]
-                    found += [mark] * all(
-                        abs(np.angle((mark[-1] - mark[0]) / each)) > (0.45 if self.untidy[1] else 0.25)
-                        for each in onward
-                    )
+            if abs(path[0] - path[-1]) <= 3:
+                continue
+            for end in path[[0, -1]]:
+                if np.abs(other - end).min() >= 1.2 or rng.random() >= self.blots / 1.5:
+                    continue
+                mark = pen.tick(rng, end, width / 2 + rng.uniform(3, 8))
+                leaving = (path, path[::-1], other, other[::-1])
+                onward = [each[0] - each[8] for each in leaving if abs(each[0] - end) < 3]
+                if all(abs(np.angle((mark[-1] - mark[0]) / way)) > swerve for way in onward):
+                    found.append(mark)
         return found
 
     def draw(self, rng: np.random.Generator) -> Example:
@@ -164,19 +156,16 @@ class StrokePairs(Generator):
         ]
         zoom = max(_log_uniform(rng, self.zoom), 1.25 / width)
         shown, shape = pen.framed([*paths, *chain(*hooks), *marks, *ticks], zoom, zoom * width + 3)
-        others, parts, layers = iter(shown[len(paths) :]), [], []
+        others = iter(shown[len(paths) :])
+        parts, layers = [], []
         numbers = [number for number, figure in enumerate(figures) for _ in figure]
         for own, path, flicks, number in zip(strokes, shown, hooks, numbers, strict=False):
-            lifted, broad = (
-                rng.random() < 0.07 * free and length_of(path) > 14 * zoom,
-                zoom * width * rng.uniform(0.85, 1.1),
-            )
-            core = pen.inked(
-                pen.broken(rng, path, zoom * (width + rng.uniform(0.3, 2))) if lifted else [path], shape, broad, printed
-            )
-            layers.append(
-                np.maximum(core, pen.inked(list(islice(others, len(flicks))), shape, broad)) if flicks else core
-            )
+            lifted = rng.random() < 0.07 * free and length_of(path) > 14 * zoom
+            broad = zoom * width * rng.uniform(0.85, 1.1)
+            pieces = pen.broken(rng, path, zoom * (width + rng.uniform(0.3, 2))) if lifted else [path]
+            core = pen.inked(pieces, shape, broad, printed)
+            flicked = list(islice(others, len(flicks)))
+            layers.append(np.maximum(core, pen.inked(flicked, shape, broad)) if flicked else core)
             level = min(0.3, core.max())
             parts.append(replace(TruePart.of(own.kind, layers[-1] >= level, number), core=core >= level))
         clutter = pen.inked(list(others), shape, zoom * width, printed)

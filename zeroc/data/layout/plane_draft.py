@@ -1,0 +1,174 @@
+"""Placing strokes at any angle: a part joins many random tries, each of which descends on the words' misses."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from zeroc.concepts.plan import Plan
+from zeroc.data.layout import misses
+from zeroc.data.layout.choices import holds
+from zeroc.data.layout.misses import Placed, over
+from zeroc.data.layout.solver import Draft
+from zeroc.data.strokes.shapes import POINTS, are_two, extent_of, turned
+from zeroc.domains.strokes.definitions import Figure, Stroke, Tolerances, logits_of
+from zeroc.domains.strokes.skeleton import length_of
+from zeroc.domains.strokes.words import WORDS
+
+#: The tries at once, and the steps that each takes for a part.
+_TRIES, _STEPS = 20, 9
+#: The spread of the numbers that place a part: x and y, the log of its size, its turn, and an arc's bend.
+_SPREAD = (0.6, 0.6, 0.25, 9, 0.6)
+_NUDGE = 1e-5
+_OF_BOXES = ("inside", "encloses", "non_overlap")
+#: The points that stand for a stroke while it is placed.
+_ROUGH = {"Line": 2, "Arc": 13, "Circle": 17}
+
+
+def is_upright(plan: Plan) -> bool:
+    """Tell whether a turn could spoil an instance, by a direction or by the boxes of its parts."""
+    used = (word for word in WORDS if word.name in plan.scored)
+    return any("turn" not in word.survives or word.name in _OF_BOXES for word in used)
+
+
+def _path(kind: str, bend: np.ndarray, count: int) -> np.ndarray:
+    """Return the (tries, count) points of a stroke about 1 across. An arc turns by 90 to 230 degrees."""
+    along = np.linspace(-0.5, 0.5, count) + 0j * bend[:, None]
+    if kind == "Line":
+        return along
+    turn = 2 * np.pi if kind == "Circle" else 2.8 + 1.2 * np.tanh(bend[:, None])
+    path = np.exp(1j * turn * along) / (2 * np.sin(np.minimum(turn, np.pi) / 2))
+    distinct = path[:, 1:] if kind == "Circle" else path
+    return path - distinct.mean(1, keepdims=True)
+
+
+def _moved(points: np.ndarray, numbers: np.ndarray, turns: bool = True) -> np.ndarray:
+    x, y, size, turn = numbers.T[:4, :, None]
+    return x + 1j * y + points * np.exp(size.clip(-3, 3) + 1j * turn * turns)
+
+
+def _placed(kind: str, paths: Sequence[np.ndarray]) -> Placed:
+    """Take the (tries, points) paths of some strokes as one part."""
+    starts = np.concatenate([path[:, :-1] for path in paths], 1)
+    stops = np.concatenate([path[:, 1:] for path in paths], 1)
+    return Placed(kind, starts, stops)
+
+
+def _rough(figure: Figure) -> list[np.ndarray]:
+    return [path[None, np.linspace(0, POINTS - 1, _ROUGH[kind]).round().astype(int)] for kind, path in figure]
+
+
+class PlaneDraft(Draft[Figure]):
+    """Its figures are strokes, of which the first line is level or upright if the plan allows."""
+
+    words, maker, material = WORDS, "a generator of strokes", "strokes"
+
+    def __init__(self, rng: np.random.Generator, plan: Plan, groups: dict[int, Figure], spent: float) -> None:
+        super().__init__(rng, plan, groups, spent)
+        #: What each part's size is drawn towards, so that figures differ.
+        self.sizes = rng.normal(0, 0.2, len(plan.slots))
+        #: (tries, parts so far, numbers), the best first.
+        self.tries = np.zeros((1, 0, len(_SPREAD)))
+
+    @staticmethod
+    def efforts(whole: Plan) -> Sequence[int]:
+        return [4] * 5
+
+    def add(self, slot: int) -> bool:
+        parents = min(len(self.tries), 8) * self.rng.random(_TRIES) ** 2
+        fresh = self.rng.normal(0, _SPREAD, (_TRIES, 1, len(_SPREAD)))
+        self.tries, _ = self._descended(np.concatenate([self.tries[parents.astype(int)], fresh], 1), 1, _STEPS)
+        return True
+
+    def figures(self) -> Iterator[tuple[int, Figure]]:
+        """Let the best tries give up what is only preferred, and yield those that then miss nothing."""
+        tries, _ = self._descended(self.tries[:4], 0.3, _STEPS)
+        tries, costs = self._descended(tries, 0, 2 * _STEPS)
+        for numbers in tries[costs < 2e-4]:
+            by_slot = numbers[np.argsort(self.order), None]
+            contacts = self._unstated_contacts(by_slot)
+            figure = [stroke for slot, own in enumerate(by_slot) for stroke in self._strokes(slot, own)]
+            way = next((path[-1] - path[0] for kind, path in figure if kind == "Line"), 1)
+            yield contacts, turned(figure, abs(way) / way * 1j ** self.rng.integers(4))
+            yield contacts, turned(figure, 1)
+
+    @staticmethod
+    def shows(plan: Plan, figure: Figure) -> bool:
+        """Words are judged by their definitions, or between groups of strokes by their misses."""
+        shortest = min(length_of(each.path) for each in figure)
+        scale = max(36 / extent_of(figure), 11 / shortest)
+        strokes = [Stroke(kind, scale * path) for kind, path in figure]
+        tables = logits_of(strokes, Tolerances())
+
+        def test(name: str, operands: Sequence[range]) -> bool:
+            if all(len(each) == 1 for each in operands):
+                return bool(tables[name][tuple(each.start for each in operands)] > 0)
+            groups = [_placed("", _rough(figure[each.start : each.stop])) for each in operands]
+            return bool(misses.miss(name, False, groups)[0] < (0.02 if name == "touches" else 0.22))
+
+        return holds(plan, test) and all(are_two(one, other, 1, 0) for one, other in combinations(strokes, 2))
+
+    def _part(self, slot: int, numbers: np.ndarray) -> Placed:
+        if slot in self.groups:
+            return _placed("", [_moved(path, numbers, False) for path in _rough(self.groups[slot])])
+        kind = self.plan.slots[slot].kind.name
+        return _placed(kind, [_moved(_path(kind, numbers[:, 4], _ROUGH[kind]), numbers)])
+
+    def _strokes(self, slot: int, numbers: np.ndarray) -> Figure:
+        if slot in self.groups:
+            return [Stroke(kind, _moved(path[None], numbers, False)[0]) for kind, path in self.groups[slot]]
+        kind = self.plan.slots[slot].kind.name
+        return [Stroke(kind, _moved(_path(kind, numbers[:, 4], POINTS), numbers)[0])]
+
+    def _unstated_contacts(self, by_slot: np.ndarray) -> int:
+        parts = [self._part(slot, numbers) for slot, numbers in enumerate(by_slot)]
+        pairs = (pair for pair in combinations(range(len(parts)), 2) if frozenset(pair) not in self.joined)
+        return sum(bool(misses.apart(parts[one], parts[other])[0] < 0.1) for one, other in pairs)
+
+    def _misses(self, tries: np.ndarray, tidy: float) -> Iterator[np.ndarray]:
+        """Yield each miss of the parts so far. ``tidy`` weighs what is only preferred."""
+        numbers = dict(zip(self.order, tries.swapaxes(0, 1), strict=False))
+        parts = {slot: self._part(slot, own) for slot, own in numbers.items()}
+        for slot, part in parts.items():
+            size, is_group = numbers[slot][:, 2], slot in self.groups
+            yield over(-size - (0 if is_group else 0.6))
+            yield tidy * np.hypot(0 if is_group else 0.25 * (size - self.sizes[slot]), 0.04 * np.abs(part.centre))
+            for name, negated in self.plan.slots[slot].attributes:
+                if name != "loose":
+                    yield misses.miss(name, negated, [part])
+                elif len(parts) == len(self.order):
+                    yield misses.loose(part, [each for each in parts.values() if each is not part], negated)
+        for first, word, second, negated in self.plan.links:
+            if first in parts and second in parts:
+                pair = parts[first], parts[second]
+                yield misses.miss(word.name, negated, pair)
+                if tidy and word.name in ("ends_on", "crosses") and pair[0].kind == pair[1].kind == "Line":
+                    yield tidy * 0.25 * misses.miss("perpendicular", False, pair)
+        for (one, a), (other, b) in combinations(parts.items(), 2):
+            if a.kind and b.kind:
+                yield 2 * misses.hidden(a, b)
+            if tidy and frozenset((one, other)) not in self.joined:
+                yield tidy * 0.4 * over(0.35 - misses.apart(a, b))
+
+    def _descended(self, tries: np.ndarray, tidy: float, steps: int) -> tuple[np.ndarray, np.ndarray]:
+        """Take Levenberg-Marquardt steps on (tries, parts, numbers). Return them with their costs, the best first."""
+        count, size = len(tries), tries[0].size
+        nudges = _NUDGE * np.eye(size + 1, size, -1).reshape(-1, *tries.shape[1:])
+
+        def missed(own: np.ndarray) -> np.ndarray:
+            return np.stack(list(self._misses(own, tidy)), 1)
+
+        damping = np.full(count, 0.05)
+        cost = (missed(tries) ** 2).sum(1)
+        for _ in range(steps):
+            nudged = (tries[:, None] + nudges).reshape(-1, *tries.shape[1:])
+            found = missed(nudged).reshape(count, size + 1, -1)
+            slopes = ((found[:, 1:] - found[:, :1]) / _NUDGE).clip(-20, 20)
+            normal = slopes @ slopes.swapaxes(1, 2) + damping[:, None, None] * np.eye(size)
+            moved = tries - np.linalg.solve(normal, slopes @ found[:, 0, :, None]).reshape(tries.shape)
+            after = (missed(moved) ** 2).sum(1)
+            better = after < cost
+            tries = np.where(better[:, None, None], moved, tries)
+            cost = np.where(better, after, cost)
+            damping *= np.where(better, 0.4, 5)
+        return tries[np.argsort(cost)], np.sort(cost)
