@@ -140,7 +140,7 @@ def test_the_schema_accepts_the_library_and_refuses_faults():
         assert not jsonschema.Draft202012Validator(SCHEMA).is_valid(bad)
 
 
-def test_a_name_is_a_primitive_then_a_neighbour_then_the_library(tmp_path):
+def test_a_name_is_a_neighbour_then_in_a_given_folder_then_in_the_library(tmp_path):
     assert (plan("RectE2a").size, plan("RectE2a", "shapes").size) == (12, 3)
     (shelf := tmp_path / "shelf").mkdir()
     (top := tmp_path / "top.yaml").write_text("parts: {a: rect}")

@@ -136,7 +136,7 @@ def test_a_job_computes_and_proposes_only_what_it_names(monkeypatch):
     assert zeroc.detect(YARD, "FramedObjects").present
 
 
-def test_a_users_names_win_over_the_new_ones(cli, tmp_path):
+def test_a_users_names_win_over_the_models(cli, tmp_path):
     (own := tmp_path / "own").mkdir()
     for name in ("Square", "Hole", "Frame"):
         (own / f"{name}.yaml").write_text("parts: {a: Lshape}")

@@ -1,6 +1,7 @@
 """Commands on concept files alone. None of them imports torch."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,6 +11,7 @@ from zeroc.cli.options import ConceptName, Force, Json, Libraries
 from zeroc.cli.output import complain, table
 from zeroc.cli.sources import sources
 from zeroc.core.errors import ConceptError
+from zeroc.core.predicate import NEVER_LEARNED
 from zeroc.io.outputs import claim_files, refuse_overwrite
 
 
@@ -25,27 +27,22 @@ def check(
 
     shelf = Library(library or ())
     # Unless it is named, a model that finds any noun has only its everyday ones, or no misspelling would show.
-    known = [read_vocabulary(model)] if model else [read_vocabulary(name).closed() for name in model_names()]
+    known = [read_vocabulary(model)] if model else [replace(read_vocabulary(n), nouns=False) for n in model_names()]
     resolvers = [Resolver(vocabulary, shelf) for vocabulary in known]
     failed = False
     for file in files:
-        usable, errors = [], []
-        try:
-            concept = shelf.load(Path(file) if Path(file).exists() else file)
-        except ConceptError as error:
-            errors.append(error)
-        for resolver in () if errors else resolvers:
+        plans, errors = {}, []
+        for resolver in resolvers:
             try:
-                resolver.plan(concept)
-                usable.append(resolver.vocabulary.model)
+                plans[resolver.vocabulary.model] = resolver.plan(Path(file) if Path(file).exists() else file)
             except ConceptError as error:
                 errors.append(error)
-        if usable:
-            print(f"{file}: {concept.name} is valid for {', '.join(usable)}")
+        if plans:
+            print(f"{file}: {next(iter(plans.values())).name} is valid for {', '.join(plans)}")
         else:
             failed = True
             # A fault that is more than one model's ignorance is the one to mend.
-            complain("error", min(errors, key=lambda error: "never learned" in str(error)))
+            complain("error", min(errors, key=lambda error: NEVER_LEARNED in str(error)))
     raise Exit(2 if failed else 0)
 
 

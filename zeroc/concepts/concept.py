@@ -42,11 +42,16 @@ class Concept(Drawable):
     #: The parts that are counted.
     counts: dict[str, Count] = field(default_factory=dict)
 
+    @property
+    def folder(self) -> Path | None:
+        """The folder of its file."""
+        return self.path.parent if self.path else None
+
     def options(self, word: Word) -> tuple[Word, ...]:
         """Return the words that one of its own joins by "or". The name of a sub-concept or a file may hold an "or"."""
         if len(word.options) == 1 or word.name in self.nested:
             return (word,)
-        return (word,) if os.path.isfile((self.path.parent if self.path else Path()) / word.name) else word.options
+        return (word,) if os.path.isfile((self.folder or Path()) / word.name) else word.options
 
     @property
     def format(self) -> int:

@@ -16,6 +16,7 @@ from zeroc.core.predicate import Word
 
 MAX_BYTES = 1_000_000
 SUFFIXES = (".yaml", ".yml", ".json", ".graphml")
+_CONCEPT_KEY = re.compile(r"""(?i)\b(parts|nodes)["']?\s*:""")
 _PLAIN = re.compile(r"(?!(?i:null|true|false|yes|no|on|off|y|n)$)[^\W\d][\w .-]*(?<! )")
 
 
@@ -24,21 +25,33 @@ def is_file_name(name: str) -> bool:
     return name.lower().endswith(SUFFIXES) or "/" in name or os.sep in name
 
 
-def read_concept(path: Path) -> Concept:
-    """Read a concept file. Its names are not resolved yet."""
+def _text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise ConceptError(f"{path}: over the limit of 1 MB for a concept file")
-        text = decode(content)
+        return decode(content)
     except OSError as error:
         raise ConceptError(f"{path}: {first_line(error)}") from error
     except UnicodeError as error:
         raise ConceptError(f"{path}: not UTF-8 text; save it as UTF-8") from error
-    return (
-        _from_graphml(text, path) if path.suffix.lower() == ".graphml" else Concept.from_dict(parse(text, path), path)
-    )
+
+
+def read_concept(path: Path) -> Concept:
+    """Read a concept file. Its names are not resolved yet."""
+    if path.suffix.lower() == ".graphml":
+        return _from_graphml(_text(path), path)
+    return Concept.from_dict(parse(_text(path), path), path)
+
+
+def holds_concept(path: Path) -> bool:
+    """Tell a concept file, however faulty, from a grid, a recipe or annotations that have the same suffix."""
+    try:
+        text = _text(path)
+    except ConceptError:
+        return False
+    return path.suffix.lower() == ".graphml" or bool(_CONCEPT_KEY.search(text))
 
 
 def _as_drawn(text: str, path: Path) -> str:

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Union
 
 from zeroc.concepts.concept import Concept
-from zeroc.concepts.formats import SUFFIXES, is_file_name, read_concept
+from zeroc.concepts.formats import SUFFIXES, holds_concept, is_file_name, read_concept
 from zeroc.core.errors import ConceptError, UsageError, hint
 from zeroc.core.files import LIBRARY, as_path
 from zeroc.core.names import key
@@ -20,14 +20,8 @@ if TYPE_CHECKING:
 ConceptLike = Union[Concept, str, Path, "nx.Graph"]
 Folders = Sequence[str | Path] | str | Path
 
-#: The shipped files of format 1's release. The name of a later one never takes a word from a user or a model.
-FIRST_FILES = frozenset(
-    [f"{letter}shape" for letter in ("a", "c", "e", "f", "h", "l", "pi", "t", "z")]
-    + ["graph1", "graph2", "graph3", "plus", "rect", "recte1a", "recte2a", "recte3a"]
-)
-#: The shipped figures with slants or curves. Some also fit right-angled ones, which keep their older names.
-STROKE_FILES = frozenset(["triangle", "quadrilateral", "house", "arrow", "envelope", "snowman", "stickfigure"])
-LETTER_FILES = frozenset(f"letter{letter}" for letter in ascii_lowercase)
+#: The shipped capitals fit too many other figures to be reused as parts.
+_CAPITALS = frozenset(f"letter{letter}" for letter in ascii_lowercase)
 
 
 @lru_cache(maxsize=32)
@@ -36,36 +30,49 @@ def _named(folder: Path, entries: tuple[str, ...]) -> list[tuple[str, Path]]:
     return [(key(path.stem), path) for suffix in SUFFIXES for path in paths if path.suffix.lower() == suffix]
 
 
+def _files_in(folders: Iterable[Path]) -> dict[str, Path]:
+    """Map each name to its file. The first folder wins, and within one YAML comes before JSON."""
+    found: dict[str, Path] = {}
+    for folder in filter(Path.is_dir, folders):
+        for name, path in _named(folder, tuple(os.listdir(folder))):
+            found.setdefault(name, path)
+    return found
+
+
+def _listed(folders: Folders) -> Iterable[str | Path]:
+    if isinstance(folders, Iterable) and not isinstance(folders, str):
+        return folders
+    return [folders] if folders else []
+
+
 class Library:
     """The user's folders of concept files, and then the shipped one."""
 
     def __init__(self, folders: Folders = ()) -> None:
-        listed = (
-            folders if isinstance(folders, Iterable) and not isinstance(folders, str) else [folders] if folders else []
-        )
-        given = [as_path("library", folder) for folder in listed]
+        given = [as_path("library", folder) for folder in _listed(folders)]
         for folder in given:
             if not folder.is_dir():
                 raise UsageError(f"--library {folder}: no such folder")
         self.folders = [*given, LIBRARY]
 
     def files(self, beside: Path | None = None) -> dict[str, Path]:
-        """Map each name to its file. The first folder wins, and within one YAML comes before JSON."""
-        found: dict[str, Path] = {}
-        for folder in [beside, *self.folders] if beside else self.folders:
-            for name, path in _named(folder, tuple(os.listdir(folder))) if folder.is_dir() else ():
-                found.setdefault(name, path)
+        """Map each name to its file, for a concept that lies in the folder ``beside``."""
+        shipped = _files_in([LIBRARY])
+        if beside == LIBRARY:
+            return self.own() | shipped
+        found = self.own(beside)
+        for name, path in shipped.items():
+            if name not in found or not holds_concept(found[name]):
+                found[name] = path
         return found
 
     def own(self, beside: Path | None = None) -> dict[str, Path]:
         """Like ``files``, but only the user's."""
-        theirs = self.folders[:-1] or (beside and beside != LIBRARY)
-        return {name: path for name, path in self.files(beside).items() if path.parent != LIBRARY} if theirs else {}
+        return _files_in(folder for folder in (beside, *self.folders) if folder and folder != LIBRARY)
 
-    def reusable(self, curves: bool) -> dict[str, Path]:
-        """Like ``files``, but without the shipped capitals; and without the figures of strokes, unless ``curves``."""
-        left_out = LETTER_FILES if curves else LETTER_FILES | STROKE_FILES
-        return {name: path for name, path in self.files().items() if path.parent != LIBRARY or name not in left_out}
+    def reusable(self) -> dict[str, Path]:
+        """Like ``files``, but without the shipped capitals."""
+        return {name: path for name, path in self.files().items() if path.parent != LIBRARY or name not in _CAPITALS}
 
     def load(self, concept: ConceptLike) -> Concept:
         """Return a concept given as itself, as a NetworkX graph, as a file or as a name."""
@@ -75,7 +82,8 @@ class Library:
             return Concept.from_networkx(concept)
         if isinstance(concept, Mapping):
             return Concept.from_dict(concept)
-        if isinstance(held := getattr(concept, "concept", None), Concept):  # What acquire returned.
+        held = getattr(concept, "concept", None)
+        if isinstance(held, Concept):  # What acquire returned.
             return held
         if not isinstance(concept, str | os.PathLike):
             shown = "None" if concept is None else type(concept).__name__
@@ -92,20 +100,20 @@ class Library:
         """Yield the file of a concept, and those of all the concepts that it may use."""
         waiting, seen = [concept], set()
         while waiting:
-            with suppress(ConceptError):
-                path = (loaded := self.load(waiting.pop())).path
-                if path and path.resolve() not in seen:
-                    seen.add(path.resolve())
-                    yield path
-                    files, names = (
-                        self.files(path.parent),
-                        (
-                            each.name
-                            for words in loaded.parts.values()
-                            for word in words
-                            for each in (word, *word.options)
-                        ),
-                    )
-                    waiting += filter(
-                        None, (path.parent / name if is_file_name(name) else files.get(key(name)) for name in names)
-                    )
+            try:
+                loaded = self.load(waiting.pop())
+            except ConceptError:
+                continue
+            if loaded.path and loaded.path.resolve() not in seen:
+                seen.add(loaded.path.resolve())
+                yield loaded.path
+                waiting += self._named_by(loaded, loaded.path.parent)
+
+    def _named_by(self, concept: Concept, beside: Path) -> Iterator[Path]:
+        files = self.files(beside)
+        for word in chain(*concept.parts.values()):
+            for name, _ in (word, *word.options):
+                if is_file_name(name):
+                    yield beside / name
+                elif key(name) in files:
+                    yield files[key(name)]

@@ -146,7 +146,6 @@ class Reader:
         if (
             not negated
             and word.one_way
-            and not word.yields
             and {(second, name, False, first), (first, word.converse, False, second)} & stated
         ):
             raise self.fail(entry, f'"{name}" cannot hold both ways between "{first}" and "{second}"')

@@ -1,72 +1,93 @@
 """Resolving a concept's names for one model."""
 
+from itertools import chain
 from pathlib import Path
 
 from zeroc.concepts.concept import Concept, Edge
-from zeroc.concepts.formats import is_file_name, read_concept
+from zeroc.concepts.formats import holds_concept, is_file_name, read_concept
 from zeroc.concepts.library import ConceptLike, Library
 from zeroc.concepts.plan import MAX_LEVELS, MAX_PARTS, MEMBER, Choice, Counted, Link, Plan, Slot
 from zeroc.core.errors import ConceptError, hint
 from zeroc.core.files import LIBRARY
 from zeroc.core.names import key
-from zeroc.core.predicate import Predicate, Vocabulary, Word
+from zeroc.core.predicate import NEVER_LEARNED, Predicate, Vocabulary, Word
 
+#: The files that are being defined, outermost first.
 Trail = tuple[Path, ...]
-
-
-def _is_kind(found: Predicate | Plan) -> bool:
-    return isinstance(found, Plan) or found.proposes
+#: Words that are joined by "or".
+Options = tuple[Word, ...]
 
 
 class Resolver:
-    """Resolves names: a nested object first, then the model's own word, then a file beside, then the library.
+    """Looks names up: among the user's files and words, then the model's words, then the library's files.
 
-    A word that yields comes after the user's own files.
+    A name is sought only among what can stand in its place. A kind is a file or a primitive, and an
+    attribute or a relation is a word of the vocabulary, where the user's have replaced the model's.
     """
 
     def __init__(self, vocabulary: Vocabulary, library: Library) -> None:
         self.vocabulary, self.library = vocabulary, library
+        self._listings: dict[Path | None, tuple[dict[str, Path], dict[str, Path]]] = {}
         self._plans: dict[Path, Plan] = {}
         # The concept is kept with its plan, so that its id stays its own.
         self._nested: dict[int, tuple[Concept, Plan]] = {}
 
+    def kind(self, name: str, beside: Path | None = None, trail: Trail = ()) -> Predicate | Path | None:
+        """Return the primitive or the file that a name means as a kind, to a concept in the folder ``beside``.
+
+        A file never hides a primitive from its own definition, nor from a file of the library.
+        """
+        if is_file_name(name):
+            return (beside or Path()) / name
+        own, files = self._listing(beside)
+        primitive = self.vocabulary.primitive(name)
+        if primitive is None:
+            return files.get(key(name))
+        path = own.get(key(name))
+        if path is None or path.resolve() in trail:
+            return primitive
+        hides = self.can_use(path, trail) if key(name) in self.vocabulary.predicates else holds_concept(path)
+        return path if hides else primitive
+
+    def can_use(self, path: Path, trail: Trail = ()) -> bool:
+        """Tell whether a file is a concept that needs no other model's word. Any other fault shows when it is used."""
+        if not holds_concept(path):
+            return False
+        try:
+            self._of_file(path, trail)
+        except ConceptError as error:
+            return NEVER_LEARNED not in str(error)
+        return True
+
+    def files(self) -> dict[str, Path]:
+        """Map each name that means a file, as a kind, to that file."""
+        return {name: path for name, path in self._listing(None)[1].items() if self.kind(name) == path}
+
+    def _listing(self, beside: Path | None) -> tuple[dict[str, Path], dict[str, Path]]:
+        """Return the files that come before the model's words, and all the files."""
+        if beside not in self._listings:
+            own = {} if beside == LIBRARY else self.library.own(beside)
+            self._listings[beside] = own, self.library.files(beside)
+        return self._listings[beside]
+
     def plan(self, concept: ConceptLike) -> Plan:
         """Resolve a concept, or raise the error that says why this model cannot use it."""
-        own = self._word(concept) if isinstance(concept, str) else None
-        own = (self._noun(concept) or own) if isinstance(concept, str) and not (own and own.proposes) else own
-        if own and own.proposes:
-            return Plan(own.name, (Slot(own.name.lower(), own),))
-        if isinstance(concept, str) and not is_file_name(concept) and key(concept) not in self.library.files():
-            if refusal := self._never_learned(concept):
-                raise ConceptError(refusal)
-            if close := hint(concept, (word.name for word in self.vocabulary.predicates.values() if word.proposes)):
-                raise ConceptError(f'unknown concept "{concept}"{close}')
+        if isinstance(concept, str):
+            kind = self.kind(concept)
+            if isinstance(kind, Predicate):
+                return Plan(kind.name, (Slot(kind.name.lower(), kind),))
+            if kind is None:
+                self._refuse_word(concept)
         loaded = self.library.load(concept)
         return self._resolve(loaded, (loaded.path.resolve() if loaded.path else Path(loaded.name),))
 
-    def _word(self, name: str, within: Path | None = None, trail: Trail = ()) -> Predicate | None:
-        """Return the model's word, unless it yields to a file of the user's that is not being defined with it."""
-        word = self.vocabulary.predicates.get(key(name))
-        beside = within.parent if within else None
-        if word and word.yields and beside != LIBRARY and (path := self.library.own(beside).get(key(name))):
-            return word if path.resolve() in trail else None
-        return word
-
-    def _noun(self, name: str, within: Path | None = None) -> Predicate | None:
-        """For a model that finds any noun, a name is one unless it is a file of the user's own."""
-        if not self.vocabulary.nouns or is_file_name(name) or key(name) in self.library.own(within and within.parent):
-            return None
-        noun = self.vocabulary.noun(name)
-        known = self.vocabulary.predicates.get(noun.name)
-        return known if known and known.proposes else noun
-
-    def _never_learned(self, name: str) -> str:
-        models = [] if key(name) in self.vocabulary.predicates else self.vocabulary.elsewhere(name)
-        return (
-            f'the model {self.vocabulary.model} never learned "{name}"; these did: {", ".join(models)}'
-            if models
-            else ""
-        )
+    def _refuse_word(self, name: str) -> None:
+        """Raise an error for a name that is another model's word, or that is close to a primitive of this one."""
+        if refusal := self.vocabulary.ignorance(name):
+            raise ConceptError(refusal)
+        primitives = [word.name for word in self.vocabulary.predicates.values() if word.proposes]
+        if close := hint(name, primitives):
+            raise ConceptError(f'unknown concept "{name}"{close}')
 
     def _resolve(self, concept: Concept, trail: Trail) -> Plan:
         if len(concept.parts) > MAX_PARTS:
@@ -76,110 +97,115 @@ class Resolver:
             slots[part] = self._slot(concept, part, trail)
             if sum(slot.size for slot in slots.values()) > MAX_PARTS:
                 raise concept.error(part, f"over the limit of {MAX_PARTS} primitive parts once expanded")
+        links = self._links(concept, slots)
+        ordinary = tuple(slot for part, slot in slots.items() if part not in concept.counts)
+        counted = tuple(
+            Counted(slot, concept.counts[part], links[part], place)
+            for place, (part, slot) in enumerate(slots.items())
+            if part in concept.counts
+        )
+        plan = Plan(concept.name, ordinary, links[None], counted)
+        if plan.levels > MAX_LEVELS:
+            raise concept.error(None, f"over the limit of {MAX_LEVELS} levels of nesting")
+        return plan
+
+    def _links(self, concept: Concept, slots: dict[str, Slot]) -> dict[str | None, tuple[Link, ...]]:
+        """Return the links of each counted part, and under None those between ordinary parts."""
         ordinary = [part for part in slots if part not in concept.counts]
         numbers = dict.fromkeys(concept.counts, MEMBER) | {part: number for number, part in enumerate(ordinary)}
-        # The links of each counted part, and under None those between ordinary parts.
         links: dict[str | None, dict[tuple[int, str, int], Link]] = {name: {} for name in (None, *concept.counts)}
         for edge in concept.relations:
             predicate, negated = self._relation(concept, edge, (slots[edge.first], slots[edge.second]))
             link = Link(numbers[edge.first], predicate, numbers[edge.second], negated)
             first, second = sorted((link.first, link.second)) if predicate.symmetric else (link.first, link.second)
-            own = links[next((part for part in (edge.first, edge.second) if part in concept.counts), None)]
-            if own.setdefault((first, predicate.name, second), link).negated != negated:
+            counted = next((part for part in (edge.first, edge.second) if part in concept.counts), None)
+            stated = links[counted].setdefault((first, predicate.name, second), link)
+            if stated.negated != negated:
                 raise concept.error(edge, f'"{predicate.name}" is both required and negated on this pair')
-        counted = tuple(
-            Counted(slot, concept.counts[part], tuple(links[part].values()), place)
-            for place, (part, slot) in enumerate(slots.items())
-            if part in concept.counts
-        )
-        plan = Plan(concept.name, tuple(map(slots.__getitem__, ordinary)), tuple(links[None].values()), counted)
-        if plan.levels > MAX_LEVELS:
-            raise concept.error(None, f"over the limit of {MAX_LEVELS} levels of nesting")
-        return plan
+        return {part: tuple(own.values()) for part, own in links.items()}
 
     def _slot(self, concept: Concept, part: str, trail: Trail) -> Slot:
-        def meaning(name: str) -> Predicate | Plan:
-            found = self._object(concept, part, name, trail) or self._word(name, concept.path, trail)
-            return found or self._noun(name, concept.path) or self._sub_concept(concept, part, name, trail)
-
-        groups = [[(each, meaning(each.name)) for each in self._options(concept, word)] for word in concept.parts[part]]
-        kinds = [group for group in groups if any(_is_kind(found) for _, found in group)]
-        # "Pixel" is a file and "pixel" an attribute. It is the file where a kind is needed.
-        kinds = kinds or [group for group in groups if all(self._is_also_file(*each) for each in group)][:1]
-        attributes = [group for group in groups if all(group is not kind for kind in kinds)]
-        for _, found in (each for group in attributes for each in group):
-            if isinstance(found, Predicate) and found.arity != 1:
-                raise concept.error(part, f'"{found.name}" is a relation; list it under "relations"')
-        chosen = [[self._kind(concept, part, word, found, trail) for word, found in group] for group in kinds]
-        if len(chosen) > 1 and self.vocabulary.nouns:
-            said = " and ".join(f'"{each[0].name}"' for each in chosen)
-            raise concept.error(
-                part, f'part "{part}" has several nouns, {said}; its attributes may be {self._attributes}'
-            )
-        if len(chosen) != 1:
-            raise concept.error(
-                part, f'part "{part}" needs exactly one primitive or concept, such as Line; it has {len(chosen)}'
-            )
-        options = tuple(dict.fromkeys(chosen[0]))
-        words = (Word.any_of(Word(found.name, word.negated) for word, found in group) for group in attributes)
-        slot = Slot(part, Choice(options) if len(options) > 1 else options[0], tuple(dict.fromkeys(words)))
-        for _, found in (each for group in attributes for each in group):
-            assert isinstance(found, Predicate)
-            self._check_applies(concept, part, found, slot)
+        groups = [self._options(concept, word) for word in concept.parts[part]]
+        for name, _ in chain(*groups):
+            self._check_known(concept, part, name, trail)
+        kind = groups.pop(self._place_of_kind(concept, part, groups, trail))
+        kinds = tuple(dict.fromkeys(self._kind(concept, part, word, trail) for word in kind))
+        known = self.vocabulary.predicates
+        attributes = [Word.any_of(Word(known[key(name)].name, negated) for name, negated in own) for own in groups]
+        slot = Slot(part, Choice(kinds) if len(kinds) > 1 else kinds[0], tuple(dict.fromkeys(attributes)))
+        for name, _ in chain(*groups):
+            self._check_applies(concept, part, known[key(name)], slot)
         return slot
 
-    @property
-    def _attributes(self) -> str:
-        return ", ".join(p.name for p in self.vocabulary.predicates.values() if p.arity == 1 and not p.proposes)
+    def _options(self, concept: Concept, word: Word) -> Options:
+        is_file = key(word.name) in self._listing(concept.folder)[1]
+        return (word,) if is_file else concept.options(word)
 
-    def _options(self, concept: Concept, word: Word) -> tuple[Word, ...]:
-        options = concept.options(word)
-        whole = len(options) > 1 and key(word.name) in self.library.files(concept.path and concept.path.parent)
-        return (word,) if whole else options
+    def _meaning(self, concept: Concept, name: str, trail: Trail) -> Concept | Predicate | Path | None:
+        return concept.nested.get(name) or self.kind(name, concept.folder, trail)
 
-    def _is_also_file(self, word: Word, found: Predicate | Plan) -> bool:
-        named = self.vocabulary.nouns or key(word.name) in self.library.files()
-        return isinstance(found, Predicate) and found.yields and named
+    def _check_known(self, concept: Concept, part: str, name: str, trail: Trail) -> None:
+        """Refuse a name that is neither a kind nor an attribute."""
+        meaning, word = self._meaning(concept, name, trail), self.vocabulary.predicates.get(key(name))
+        if word and word.arity == 2 and not isinstance(meaning, Concept | Path):
+            raise concept.error(part, f'"{word.name}" is a relation; list it under "relations"')
+        if meaning is None and word is None:
+            words = [each.name for each in self.vocabulary.predicates.values() if each.arity == 1]
+            files = [path.stem for path in self._listing(concept.folder)[1].values()]
+            unknown = f'unknown concept or predicate "{name}"{hint(name, words + files)}'
+            raise concept.error(part, self.vocabulary.ignorance(name) or unknown)
 
-    def _kind(self, concept: Concept, part: str, word: Word, found: Predicate | Plan, trail: Trail) -> Predicate | Plan:
-        if not _is_kind(found) and not self._is_also_file(word, found):
+    def _place_of_kind(self, concept: Concept, part: str, groups: list[Options], trail: Trail) -> int:
+        """Find which of a part's words is its kind: the one that can be no attribute, or the first that can be both."""
+
+        def is_attribute(word: Word) -> bool:
+            return word.name not in concept.nested and bool(self.vocabulary.attribute(word.name))
+
+        places = [place for place, options in enumerate(groups) if not all(map(is_attribute, options))]
+        if not places:
+            for place, options in enumerate(groups):
+                if all(not negated and self._meaning(concept, name, trail) for name, negated in options):
+                    return place
+        if len(places) > 1 and self.vocabulary.nouns:
+            said = " and ".join(f'"{key(groups[place][0].name)}"' for place in places)
+            attributes = ", ".join(filter(self.vocabulary.attribute, self.vocabulary.predicates))
+            raise concept.error(part, f'part "{part}" has several nouns, {said}; its attributes may be {attributes}')
+        if len(places) != 1:
+            needs = f'part "{part}" needs exactly one primitive or concept, such as Line'
+            raise concept.error(part, f"{needs}; it has {len(places)}")
+        return places[0]
+
+    def _kind(self, concept: Concept, part: str, word: Word, trail: Trail) -> Predicate | Plan:
+        meaning = self._meaning(concept, word.name, trail)
+        if meaning is None:
             raise concept.error(part, f'"or" joins kinds or attributes, but "{word.name}" is no kind and the rest is')
         if word.negated:
             raise concept.error(part, f'"{word}": only attributes and relations can be negated')
-        if _is_kind(found):
-            return found
-        return self._noun(word.name, concept.path) or self._sub_concept(concept, part, word.name, trail)
-
-    def _object(self, concept: Concept, part: str, name: str, trail: Trail) -> Plan | None:
-        if (inner := concept.nested.get(name)) is None:
-            return None
+        if isinstance(meaning, Predicate):
+            return meaning
+        if isinstance(meaning, Path):
+            self._check_file(concept, part, word.name, meaning, trail)
         if len(trail) >= MAX_LEVELS:
             raise concept.error(part, f"over the limit of {MAX_LEVELS} levels of nesting")
-        if id(inner) not in self._nested:
-            self._nested[id(inner)] = inner, self._resolve(inner, (*trail, Path(inner.name)))
-        return self._nested[id(inner)][1]
+        return self._of_file(meaning, trail) if isinstance(meaning, Path) else self._of_object(meaning, trail)
 
-    def _sub_concept(self, concept: Concept, part: str, name: str, trail: Trail) -> Plan:
-        beside = concept.path.parent if concept.path else None
-        files = self.library.files(beside)
-        path = (beside or Path()) / name if is_file_name(name) else files.get(key(name))
-        if path is None:
-            known = [p.name for p in self.vocabulary.predicates.values() if p.arity == 1] + [
-                p.stem for p in files.values()
-            ]
-            raise concept.error(
-                part, self._never_learned(name) or f'unknown concept or predicate "{name}"{hint(name, known)}'
-            )
+    def _check_file(self, concept: Concept, part: str, name: str, path: Path, trail: Trail) -> None:
         if not path.is_file():
             raise concept.error(part, f'no such file "{name}"')
+        if path.resolve() in trail:
+            steps = " -> ".join(step.stem for step in (*trail, path.resolve()))
+            raise concept.error(part, f"circular definition: {steps}")
+
+    def _of_file(self, path: Path, trail: Trail) -> Plan:
         identity = path.resolve()
-        if identity in trail:
-            raise concept.error(part, f"circular definition: {' -> '.join(step.stem for step in (*trail, identity))}")
-        if len(trail) >= MAX_LEVELS:
-            raise concept.error(part, f"over the limit of {MAX_LEVELS} levels of nesting")
         if identity not in self._plans:
             self._plans[identity] = self._resolve(read_concept(path), (*trail, identity))
         return self._plans[identity]
+
+    def _of_object(self, inner: Concept, trail: Trail) -> Plan:
+        if id(inner) not in self._nested:
+            self._nested[id(inner)] = inner, self._resolve(inner, (*trail, Path(inner.name)))
+        return self._nested[id(inner)][1]
 
     def _relation(self, concept: Concept, edge: Edge, ends: tuple[Slot, Slot]) -> tuple[Predicate, bool]:
         """Return an edge's predicate, and whether it is negated. Words joined by "or" make one predicate."""
@@ -193,25 +219,21 @@ class Resolver:
 
     def _one_relation(self, concept: Concept, edge: Edge, name: str, ends: tuple[Slot, Slot]) -> Predicate:
         predicate = self.vocabulary.predicates.get(key(name))
-        if predicate is None or predicate.arity != 2:
+        if predicate is None:
             kinds = [kind.name if isinstance(kind, Predicate) else "" for slot in ends for kind in slot.kinds]
-            known = [
-                p.name for p in self.vocabulary.predicates.values() if p.arity == 2 and all(map(p.applies_to, kinds))
-            ]
-            cause = (
-                f'"{name}" describes one part, not two'
-                if predicate
-                else f'unknown relation "{name}"{hint(name, known)}'
-            )
-            raise concept.error(edge, self._never_learned(name) or cause)
+            relations = [word for word in self.vocabulary.predicates.values() if word.arity == 2]
+            fitting = [word.name for word in relations if all(map(word.applies_to, kinds))]
+            unknown = f'unknown relation "{name}"{hint(name, fitting)}'
+            raise concept.error(edge, self.vocabulary.ignorance(name) or unknown)
+        if predicate.arity != 2:
+            raise concept.error(edge, f'"{name}" describes one part, not two')
         for slot in ends:
             self._check_applies(concept, edge, predicate, slot)
         return predicate
 
     def _check_applies(self, concept: Concept, item: str | Edge, predicate: Predicate, slot: Slot) -> None:
-        for kind in slot.kinds if predicate.on else ():
-            if isinstance(kind, Plan) or not predicate.applies_to(kind.name):
-                kinds = " or ".join(predicate.on)
-                raise concept.error(
-                    item, f'"{predicate.name}" applies to a {kinds}, but "{slot.name}" is a {slot.kind.name}'
-                )
+        if not predicate.on:
+            return
+        if any(isinstance(kind, Plan) or not predicate.applies_to(kind.name) for kind in slot.kinds):
+            applies = f'"{predicate.name}" applies to a {" or ".join(predicate.on)}'
+            raise concept.error(item, f'{applies}, but "{slot.name}" is a {slot.kind.name}')

@@ -30,7 +30,8 @@ class Model:
     """Turns images into scenes. Get one from ``zeroc.load_model``, or put one together from its pieces.
 
     ``slack`` is the share of an object that a whole instance may leave uncovered. The words of ``computed``
-    come after the others, and replace none of them. ``ranking`` is by default the domain's.
+    come after the others, and replace none of them. ``ranking`` is by default the domain's. With ``nouns``,
+    its proposers also find any other noun that a concept or a question names.
     """
 
     def __init__(
@@ -43,13 +44,16 @@ class Model:
         slack: float = 0.0,
         computed: Computed | None = None,
         ranking: Ranking | None = None,
+        nouns: bool = False,
     ) -> None:
         self.name, self.domain, self.proposers, self.slack = name, domain, tuple(proposers), slack
-        self.predicates = by_key([*(word for each in self.proposers for word in each.primitives), *_scored(predicates)])
+        primitives = [word for proposer in self.proposers for word in proposer.primitives]
+        self.predicates = by_key([*primitives, *_scored(predicates)])
         self.computed, self.ranking = computed, ranking or domain.ranking
         for spelled, word in by_key(computed.words if computed else ()).items():
             self.predicates.setdefault(spelled, word)
-        self.vocabulary = Vocabulary(name, by_key(word.scored_by(None) for word in self.predicates.values()))
+        signatures = by_key(word.scored_by(None) for word in self.predicates.values())
+        self.vocabulary = Vocabulary(name, signatures, nouns=nouns)
         #: The predicates that ``with_predicates`` gave it.
         self.added: dict[str, Predicate] = {}
 
@@ -72,9 +76,8 @@ class Model:
 
     def on_demand(self, kinds: Iterable[str]) -> frozenset[str]:
         """Name those of some kinds that a scene has only when it is asked for them."""
-        words = {kind: self.predicates.get(key(kind)) for kind in kinds}
-        nouns = [key(kind) for kind, word in words.items() if not (word and word.proposes) and self.vocabulary.nouns]
-        return frozenset([*nouns, *(word.name for word in words.values() if word and word.on_demand)])
+        words = map(self.vocabulary.primitive, kinds)
+        return frozenset(word.name for word in words if word and word.on_demand)
 
     def find(self, field: Field, kinds: Collection[str]) -> tuple[Field, list[Candidate]]:
         """Return the parts of such kinds, and the field with any further cells of theirs."""

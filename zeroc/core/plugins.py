@@ -21,7 +21,7 @@ from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, by_key
 from zeroc.core.settings import Settings
 
-GROUP = "zeroc.core.plugins"
+GROUP = "zeroc.plugins"
 R = TypeVar("R")
 
 
@@ -35,10 +35,9 @@ class Plugins:
     files: tuple[Path, ...] = ()
 
     def words_for(self, known: Mapping[str, Predicate]) -> list[Predicate]:
-        """Return the predicates to add to a model. An installed package replaces only a word that yields."""
-        kept = {name for name, word in known.items() if not word.yields}
-        unknown = (each for each in self.installed if isinstance(each, Predicate) and key(each.name) not in kept)
-        return [each for each in (*unknown, *self.named) if isinstance(each, Predicate)]
+        """Return the predicates to add to a model. An installed package replaces none that it knows."""
+        installed = [word for word in _predicates(self.installed) if key(word.name) not in known]
+        return installed + _predicates(self.named)
 
     def models(self) -> dict[str, Any]:
         """Return the models that plug-ins put together, by ``key``."""
@@ -47,6 +46,10 @@ class Plugins:
 
 _ACTIVE: ContextVar[Plugins | None] = ContextVar("plugins", default=None)
 _FROM_FILES: set[str] = set()
+
+
+def _predicates(values: Iterable[Any]) -> list[Predicate]:
+    return [each for each in values if isinstance(each, Predicate)]
 
 
 def _is_model(value: Any) -> bool:
@@ -127,13 +130,14 @@ def _imported(path: Path) -> ModuleType:
 def load(paths: Iterable[Path]) -> None:
     """Import files, and add what they offer to the running command."""
     for path in dict.fromkeys(paths):
-        if not (offered := _offered(vars(_imported(path)).values())):
+        offered = _offered(vars(_imported(path)).values())
+        if not offered:
             raise UsageError(f"--plugin {path}: it defines no predicate, model or domain; use @zeroc.predicate")
         for kind in (each for each in offered if isinstance(each, type) and issubclass(each, Settings)):
             kind.model_rebuild()  # Until it is built, some releases of pydantic cannot unpickle it in a worker.
         before = active()
-        earlier = by_key(each for each in before.named if isinstance(each, Predicate))
-        for word in (each for each in offered if isinstance(each, Predicate)):
+        earlier = by_key(_predicates(before.named))
+        for word in _predicates(offered):
             if earlier.get(key(word.name), word) is not word:
                 raise UsageError(f'--plugin {path}: an earlier plug-in already defines "{word.name}"')
         _ACTIVE.set(replace(before, named=before.named + offered, files=(*before.files, path)))

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Scorer = Callable[["Scene", "Arguments"], Any]
 #: What may be done to an image: a turn or a mirroring, a stretch along one axis, and new colours for some parts.
 CHANGES = frozenset({"turn", "stretch", "recolouring"})
+#: What an error says of a word that only other models know.
+NEVER_LEARNED = "never learned"
 
 
 class Word(NamedTuple):
@@ -28,9 +30,8 @@ class Word(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Word":
         """Read "inside", "not inside" or "not inside or touches". A "not" binds to one word."""
-        if len(_options(text)) > 1:
-            return cls(str(text).strip())
-        return _options(text)[0]
+        first, *rest = _options(text)
+        return cls(str(text).strip()) if rest else first
 
     @classmethod
     def any_of(cls, options: Iterable["Word"]) -> "Word":
@@ -41,7 +42,8 @@ class Word(NamedTuple):
     @property
     def options(self) -> tuple["Word", ...]:
         """The words that it joins, or itself alone."""
-        return found if len(found := _options(self.name)) > 1 else (self,)
+        found = _options(self.name)
+        return found if len(found) > 1 else (self,)
 
     def __str__(self) -> str:
         return f"not {self.name}" if self.negated else self.name
@@ -54,6 +56,17 @@ def _options(text: str) -> tuple[Word, ...]:
         first, *rest = option.split(None, 1)
         found.append(Word(rest[0].strip(), True) if rest and key(first) == "not" else Word(option.strip()))
     return tuple(found)
+
+
+class Swapped(str):
+    """A wording that exchanges a relation's arguments: "below", for ``above``."""
+
+
+class Nickname(str):
+    """A loose wording, which gives way to every other word of a model.
+
+    One that several words have means any of those of one category, and all those of different ones.
+    """
 
 
 @dataclass(frozen=True)
@@ -77,28 +90,22 @@ class Predicate:
     survives: frozenset[str] = CHANGES
     #: What it is an answer to, or compares: "color", for instance.
     category: str | None = None
-    #: Other ways in which a question may say it; and for a relation, ways that exchange its arguments.
+    #: Other ways in which a question may say it. Some may be ``Swapped``, or a ``Nickname``.
     wordings: tuple[str, ...] = ()
-    swapped: tuple[str, ...] = ()
     scorer: Scorer | None = field(default=None, compare=False, repr=False)
-    #: Whether it was added after format 1, and so gives way to a user's file or word of the same name.
-    yields: bool = False
     #: The words that hold wherever it does, which a description can then leave out.
     implies: tuple[str, ...] = ()
     #: Whether it says more of a part's company than of the part. A rule may use it, but no description states it.
     incidental: bool = False
-    #: For a primitive that yields: whether a proposer finds it all the same.
-    proposed: bool = False
-    #: For a primitive: whether its proposer also finds any other noun that a concept or a question names.
-    open: bool = False
-    #: Looser names, which give way to every other word. One that several words have means any of those of one
-    #: category, and all those of different ones.
-    nicknames: tuple[str, ...] = ()
+    #: For a primitive: whether its parts are computed, and only for a job that names it.
+    on_demand: bool = False
+    #: For a primitive that every scene has: whether a variable ranges over its parts only where it is named.
+    secondary: bool = False
 
     @property
-    def on_demand(self) -> bool:
-        """Whether it is a primitive whose parts are computed, and only for a job that names it."""
-        return self.proposes and self.yields and not self.proposed
+    def basic(self) -> bool:
+        """Whether it is a primitive over whose parts every variable ranges. No added word can take its place."""
+        return self.proposes and not self.on_demand and not self.secondary
 
     def scored_by(self, scorer: Scorer | None) -> "Predicate":
         """Return the same word with another scorer."""
@@ -134,38 +141,41 @@ class Vocabulary:
     elsewhere: Callable[[str], list[str]] = _nowhere
     #: Whether the model can score a word that it never learned.
     open: bool = False
+    #: Whether it finds the parts of any noun, beside those that it lists.
+    nouns: bool = False
+    #: The keys of the words that the user added.
+    added: frozenset[str] = frozenset()
 
     def __hash__(self) -> int:
         return hash((self.model, *self.predicates))
-
-    @property
-    def nouns(self) -> bool:
-        """Whether any name that is no word and no file of the user's is a kind of part."""
-        return any(word.open for word in self.predicates.values())
-
-    def closed(self) -> "Vocabulary":
-        """Return it without those other nouns."""
-        return replace(self, predicates={name: replace(word, open=False) for name, word in self.predicates.items()})
-
-    @staticmethod
-    def noun(name: str) -> Predicate:
-        """Declare such a kind."""
-        return Predicate("_".join(key(name).split()), proposes=True, yields=True)
-
-    @property
-    def kept(self) -> set[str]:
-        """The names that do not give way to a user's own."""
-        return {name for name, word in self.predicates.items() if not word.yields}
 
     @property
     def proposed(self) -> list[Predicate]:
         """The primitives that every scene has."""
         return [word for word in self.predicates.values() if word.proposes and not word.on_demand]
 
+    def primitive(self, name: str) -> Predicate | None:
+        """Return the kind of part that the model finds by a name."""
+        spelled = "_".join(key(name).split()) if self.nouns else key(name)
+        word = self.predicates.get(spelled)
+        if word and word.proposes:
+            return word
+        return Predicate(spelled, proposes=True, on_demand=True) if self.nouns else None
+
+    def attribute(self, name: str) -> Predicate | None:
+        """Return the word of a name that describes one part, and finds none."""
+        word = self.predicates.get(key(name))
+        return word if word and word.arity == 1 and not word.proposes else None
+
+    def ignorance(self, name: str) -> str:
+        """Say which other models know a word that this one does not, or else nothing."""
+        others = [] if key(name) in self.predicates else self.elsewhere(name)
+        return f'the model {self.model} {NEVER_LEARNED} "{name}"; these did: {", ".join(others)}' if others else ""
+
     def with_predicates(self, predicates: Iterable[Predicate]) -> "Vocabulary":
-        """Add words. One that has the name of an attribute or a relation takes its place."""
+        """Add words, in place of any of the same names."""
         added = by_key(predicate.scored_by(None) for predicate in predicates)
         for name, word in added.items():
-            if word.proposes or (name in self.kept and self.predicates[name].proposes):
+            if word.proposes or self.predicates.get(name, word).basic:
                 raise UsageError(f'"{word.name}" is a primitive, which needs a proposer and cannot be added as a word')
-        return replace(self, predicates=self.predicates | added)
+        return replace(self, predicates=self.predicates | added, added=self.added.union(added))

@@ -5,22 +5,24 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import torch
 
-from zeroc.concepts.library import FIRST_FILES
 from zeroc.concepts.plan import Plan
 from zeroc.concepts.resolver import Resolver
 from zeroc.core.errors import InputError, ProgramError, hint, one_of
+from zeroc.core.files import LIBRARY
+from zeroc.core.names import key
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
 from zeroc.io.image import Failure
 from zeroc.match.things import Thing, things_in
-from zeroc.questions.adapter import with_synonyms
+from zeroc.questions.adapter import FileCalls, with_synonyms
 from zeroc.questions.answers import Answer, read_off, steps_of
 from zeroc.questions.english.grammar import read
 from zeroc.questions.english.phrases import Phrasebook
-from zeroc.questions.executor import BUILT_IN, OF_BOXES, Execution, check_size, execute
+from zeroc.questions.executor import ANYTHING, BUILT_IN, OF_BOXES, Execution, check_size, execute
 from zeroc.questions.nodes import Describe, Node, OverWords, for_model, predicates, walk
 from zeroc.questions.operators import OPERATORS
 from zeroc.questions.program import parse_program
@@ -79,28 +81,27 @@ class Asker:
         translator: Translator | None = None,
         training: bool = False,
     ) -> None:
-        self.resolver, self.translator, own = resolver, translator, resolver.library.own()
-        kept = {
-            name: word
-            for name, word in resolver.vocabulary.predicates.items()
-            if not (word.yields and word.arity == 1 and name in own)
-        }
-        self.vocabulary = replace(resolver.vocabulary, predicates=kept)
+        self.resolver, self.vocabulary, self.translator = resolver, resolver.vocabulary, translator
         self.operators = OPERATORS[one_of("operators", operators, tuple(OPERATORS))](training)
-        # A model that scores any word keeps those that are also the names of later library files.
-        self.files = {
-            name: path
-            for name, path in resolver.library.files().items()
-            if name in own or not self.vocabulary.nouns and (name in FIRST_FILES or not self.vocabulary.open)
-        }
+        #: The concept files, by the names that a checked program calls them.
+        self.files = {self._called(name): path for name, path in resolver.files().items() if self._offers(name, path)}
+        self._own = [name for name, path in self.files.items() if path.parent != LIBRARY]
         self._plans: dict[str, Plan] = {}
+
+    def _called(self, name: str) -> str:
+        """A file has a capital where a word has its name, so that one program can use both."""
+        return name.capitalize() if name in self.vocabulary.predicates or name in ANYTHING else name
+
+    def _offers(self, name: str, path: Path) -> bool:
+        """Tell whether a name may mean a file. The library's come after an added word, and after word vectors."""
+        if path.parent == LIBRARY and (self.vocabulary.open or name in self.vocabulary.added):
+            return False
+        return name not in self.vocabulary.predicates or self.resolver.can_use(path)
 
     @cached_property
     def phrasebook(self) -> Phrasebook:
         """What a question may say."""
-        return Phrasebook(
-            self.vocabulary, self.files, self.files.keys() - FIRST_FILES - self.resolver.library.own().keys()
-        )
+        return Phrasebook(self.vocabulary, self._own, [name for name in self.files if name not in self._own])
 
     def question(self, text: str, narrow: bool = False) -> Query:
         """Translate a question, and check its program."""
@@ -112,45 +113,51 @@ class Asker:
 
     def program(self, text: str) -> Query:
         """Parse a program, and check it."""
-        return self.check(with_synonyms(parse_program(text), self.vocabulary, self.files))
+        program = with_synonyms(parse_program(text), self.vocabulary, self._own)
+        files = FileCalls(self.vocabulary, {key(name): name for name in self.files})
+        return self.check(files.marked(program))
 
     def check(self, program: Node, question: str | None = None) -> Query:
-        """Find what each predicate means: a word of the model, then a concept file, then an unseen word."""
-        concepts, warnings, model = {}, [], self.vocabulary.model
+        """Find what each predicate means: a concept file, a word of the model, or else a word that it never saw."""
         program = for_model(program, self.vocabulary)
-        for node in (node for node in walk(program) if isinstance(node, Describe | OverWords) and not node.known):
-            if self.vocabulary.open or self.vocabulary.nouns or isinstance(node, OverWords):
-                raise ProgramError(f"the model {model} has no words for a {node.category}")
-        known = self.vocabulary.predicates
-        computed = tuple(
-            name for name, _ in predicates(program) if name in known and known[name].proposes and known[name].yields
-        )
+        self._check_categories(program)
+        concepts, computed, warnings = {}, [], []
         for name, arity in predicates(program):
-            word = known.get(name)
-            # Pixel(x) is the concept, unless the program has computed parts for the attribute to hold of.
-            word = (
-                None
-                if word and word.yields and arity == word.arity == 1 and name in self.files and not computed
-                else word
-            )
-            if (name, arity) in BUILT_IN | OF_BOXES or (word and word.arity == arity):
+            word = self.vocabulary.predicates.get(name)
+            if name in self.files and arity == 1:
+                concepts[name] = self._plan(name)
+            elif word and word.arity == arity:
+                if word.proposes and not word.basic:
+                    computed.append(name)
+            elif (name, arity) in BUILT_IN | OF_BOXES:
                 continue
-            if word or (name in self.files and arity != 1):
+            elif word or name in self.files:
                 raise ProgramError(f'"{name}" takes {"two objects" if arity == 1 else "one object"}')
-            if name in self.files:
-                concepts[name] = self._plans[name] = self._plans.get(name) or self.resolver.plan(self.files[name])
             elif self.vocabulary.nouns and arity == 1:
-                computed += (name,)
+                computed.append(name)
             elif self.vocabulary.open:
+                model = self.vocabulary.model
                 warnings.append(f'{model} never trained on "{name}", and scores it from its word vector alone')
-            elif others := self.vocabulary.elsewhere(name):
-                raise ProgramError(f'the model {model} never learned "{name}"; these did: {", ".join(others)}')
             else:
-                fitting = [each for each, other in known.items() if other.arity == arity]
-                raise ProgramError(
-                    f'unknown predicate "{name}"{hint(name, [*fitting, *(self.files if arity == 1 else ())])}'
-                )
-        return Query(question, program, concepts, tuple(warnings), computed)
+                raise ProgramError(self._unknown(name, arity))
+        return Query(question, program, concepts, tuple(warnings), tuple(computed))
+
+    def _check_categories(self, program: Node) -> None:
+        for node in walk(program):
+            if not isinstance(node, Describe | OverWords) or node.known:
+                continue
+            if self.vocabulary.open or self.vocabulary.nouns or isinstance(node, OverWords):
+                raise ProgramError(f"the model {self.vocabulary.model} has no words for a {node.category}")
+
+    def _plan(self, name: str) -> Plan:
+        if name not in self._plans:
+            self._plans[name] = self.resolver.plan(self.files[name])
+        return self._plans[name]
+
+    def _unknown(self, name: str, arity: int) -> str:
+        fitting = [each for each, word in self.vocabulary.predicates.items() if word.arity == arity]
+        fitting += self.files if arity == 1 else ()
+        return self.vocabulary.ignorance(name) or f'unknown predicate "{name}"{hint(name, fitting)}'
 
     def run(self, query: Query, scene: Scene) -> tuple[Execution, list[Thing]]:
         """Execute a query on a scene that it has ``fit``; also return the objects that its variables range over."""

@@ -121,10 +121,8 @@ class LanguageModel:
     def __call__(self, question: str, asker: Asker) -> Node:
         """Sample programs until one parses and suits the model."""
         words = asker.vocabulary.predicates
-        unary = [name for name, word in words.items() if word.arity == 1] + [
-            "thing",
-            *sorted(asker.files.keys() - words.keys()),
-        ]
+        unary = [name for name, word in words.items() if word.arity == 1]
+        unary += ["thing", *sorted(asker.files)]
         rules = _RULES.format(
             unary=", ".join(unary), binary=", ".join(name for name, word in words.items() if word.arity == 2)
         )

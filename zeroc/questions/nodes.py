@@ -162,15 +162,20 @@ def predicates(program: Node) -> list[tuple[str, int]]:
     return list(dict.fromkeys(found))
 
 
+def with_children(node: Node, change: Callable[[Node], Node]) -> Node:
+    """Rebuild a node with what ``change`` makes of each node just under it."""
+    if isinstance(node, Quantifier | OverWords):
+        return replace(node, body=change(node.body))
+    if isinstance(node, Describe):
+        return replace(node, subject=change(node.subject))
+    if isinstance(node, Variable | Number):
+        return node
+    return type(node)(node.name, tuple(map(change, node.arguments)))
+
+
 def mapped(node: Node, change: Callable[[Node], Node]) -> Node:
     """Rebuild a program with what ``change`` makes of each node, innermost first."""
-    if isinstance(node, Quantifier | OverWords):
-        node = replace(node, body=mapped(node.body, change))
-    elif isinstance(node, Describe):
-        node = replace(node, subject=mapped(node.subject, change))
-    elif not isinstance(node, Variable | Number):
-        node = type(node)(node.name, tuple(mapped(each, change) for each in node.arguments))
-    return change(node)
+    return change(with_children(node, lambda child: mapped(child, change)))
 
 
 def for_model(program: Node, vocabulary: Vocabulary) -> Node:

@@ -23,6 +23,7 @@ from zeroc.questions.nodes import (
     OverWords,
     Quantifier,
     Variable,
+    renamed,
 )
 
 MAX_CHARACTERS, MAX_LEVELS = 10_000, 50
@@ -154,7 +155,7 @@ def _check(tree: Any, scope: tuple[str, ...], level: int, wanted: str = "") -> t
         raise _fail(token, "distinct takes two objects or more")
     if name != DISTINCT and len(arguments) > 2:
         raise _fail(token, f'"{token}" has {len(arguments)} arguments; a predicate takes one or two objects')
-    return Call(name, each(OBJECT)), BOOL
+    return Call(name if name == DISTINCT else str(token), each(OBJECT)), BOOL
 
 
 def _expect(kind: str, tree: Any, scope: tuple[str, ...], level: int) -> Node:
@@ -175,6 +176,11 @@ def parse_program(text: str) -> Node:
     >>> print(parse_program("count(Object, lambda x: and_(red(x), not cube(x)))"))
     count(Object, lambda x: red(x) and not cube(x))
     """
+    return renamed(parse_as_spelled(text), lambda call: key(call.name))
+
+
+def parse_as_spelled(text: str) -> Node:
+    """Like ``parse_program``, but each predicate keeps its spelling."""
     if len(text) > MAX_CHARACTERS:
         raise TooLarge(f"program: over the limit of {MAX_CHARACTERS:,} characters")
     if max(accumulate((mark == "(") - (mark == ")") for mark in text), default=0) > MAX_LEVELS:

@@ -1,26 +1,38 @@
 """The words for boxes, which apply to parts of any kind."""
 
-from zeroc.core.predicate import CHANGES, Predicate
+from functools import partial
 
-_UPRIGHT = CHANGES - {"turn"}
+from zeroc.core.predicate import CHANGES, Predicate, Swapped
+
 _LEFT = ("to the left of", "on the left side of", "on the left of")
 _RIGHT = ("right of", "to the right of", "on the right side of", "on the right of")
-_ENCLOSES = ("enclose", "enclosing", "contain", "contains", "containing", "around")
+_BELOW = ("below", "under", "beneath")
+_ENCLOSES = ("enclose", "enclosing", "contain", "contains", "containing", "around", Swapped("enclosed by"))
+_order = partial(Predicate, arity=2, one_way=True)
 
 WORDS = (
-    Predicate("inside", 2, converse="encloses", one_way=True, wordings=("inside of", "in", "within")),
-    Predicate("encloses", 2, converse="inside", one_way=True, wordings=_ENCLOSES, swapped=("enclosed by",)),
+    _order("inside", converse="encloses", wordings=("inside of", "in", "within")),
+    _order("encloses", converse="inside", wordings=_ENCLOSES),
     Predicate("non_overlap", 2, symmetric=True, incidental=True, wordings=("clear of", "apart from")),
-    Predicate("left_of", 2, one_way=True, survives=_UPRIGHT, wordings=_LEFT, swapped=_RIGHT),
-    Predicate("above", 2, one_way=True, survives=_UPRIGHT, swapped=("below", "under", "beneath")),
+    _order("left_of", survives=CHANGES - {"turn"}, wordings=(*_LEFT, *map(Swapped, _RIGHT))),
+    _order("above", survives=CHANGES - {"turn"}, wordings=tuple(map(Swapped, _BELOW))),
     Predicate("same_color", 2, symmetric=True, survives=CHANGES - {"recolouring"}, category="color"),
-    Predicate(
-        "longer",
-        2,
-        one_way=True,
-        incidental=True,
-        survives=CHANGES - {"stretch"},
-        wordings=("longer than",),
-        swapped=("shorter than",),
+    _order(
+        "longer", incidental=True, survives=CHANGES - {"stretch"}, wordings=("longer than", Swapped("shorter than"))
     ),
 )
+
+#: Words that several domains declare alike, and that each decides in its own way.
+TOUCHES = Predicate("touches", 2, symmetric=True, wordings=("touch", "touching", Swapped("touched by")))
+LARGER = _order(
+    "larger",
+    incidental=True,
+    survives=CHANGES - {"stretch"},
+    wordings=("larger than", "bigger than", Swapped("smaller than")),
+)
+
+
+def colour(name: str) -> Predicate:
+    """Declare a colour that a formula decides."""
+    wordings = ("grey",) if name == "gray" else ()
+    return Predicate(name, category="color", survives=CHANGES - {"recolouring"}, wordings=wordings)

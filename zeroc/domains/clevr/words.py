@@ -1,6 +1,6 @@
 """CLEVR's words."""
 
-from zeroc.core.predicate import CHANGES, Predicate, by_key
+from zeroc.core.predicate import CHANGES, Nickname, Predicate, by_key
 
 #: The answers to "what colour?" and its like.
 CATEGORIES = {
@@ -48,15 +48,15 @@ _NICKNAMES = {
 }
 _CONVERSES = {"left": "right", "right": "left", "front": "behind", "behind": "front"}
 
+
+def _attribute(name: str, category: str) -> Predicate:
+    nicknames = map(Nickname, _NICKNAMES[name].split("|"))
+    return Predicate(name, category=category, wordings=(*_WORDINGS.get(name, ()), *nicknames))
+
+
 WORDS = (
     Predicate("object", proposes=True),
-    *(
-        Predicate(
-            word, category=category, wordings=_WORDINGS.get(word, ()), nicknames=tuple(_NICKNAMES[word].split("|"))
-        )
-        for category, words in CATEGORIES.items()
-        for word in words
-    ),
+    *(_attribute(word, category) for category, words in CATEGORIES.items() for word in words),
     *(
         Predicate(word, 2, converse=other, survives=CHANGES - {"turn"}, wordings=_WORDINGS.get(word, ()))
         for word, other in _CONVERSES.items()

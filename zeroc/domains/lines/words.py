@@ -2,11 +2,10 @@
 
 from functools import partial
 
-from zeroc.core.predicate import CHANGES, Predicate
+from zeroc.core.predicate import CHANGES, Predicate, Swapped
 from zeroc.domains.boxes import words as boxes
 
 _of_lines = partial(Predicate, on=("Line",))
-_later = partial(_of_lines, arity=2, symmetric=True, yields=True)
 
 WORDS = (
     Predicate("Line", proposes=True),
@@ -17,10 +16,12 @@ WORDS = (
     _of_lines("perp_edge", 2, symmetric=True, joint=True),
     _of_lines("ends_on", 2, joint=True, one_way=True, wordings=("end on", "ending on")),
     _of_lines("perp_mid", 2, symmetric=True, joint=True),
-    _of_lines("crosses", 2, symmetric=True, joint=True, wordings=("cross", "crossing"), swapped=("crossed by",)),
+    _of_lines("crosses", 2, symmetric=True, joint=True, wordings=("cross", "crossing", Swapped("crossed by"))),
     *boxes.WORDS,
-    _later("meets", joint=True, wordings=("meet", "meeting")),
-    _later("spans", symmetric=False, joint=True, one_way=True, wordings=("span", "spanning")),
-    _later("perpendicular", wordings=("perpendicular to",)),
-    _later("same_length", survives=CHANGES - {"stretch"}, wordings=("as long as", "the same length as")),
+    _of_lines("meets", 2, symmetric=True, joint=True, wordings=("meet", "meeting")),
+    _of_lines("spans", 2, joint=True, wordings=("span", "spanning")),
+    _of_lines("perpendicular", 2, symmetric=True, wordings=("perpendicular to",)),
+    _of_lines(
+        "same_length", 2, symmetric=True, survives=CHANGES - {"stretch"}, wordings=("as long as", "the same length as")
+    ),
 )

@@ -1,6 +1,6 @@
 """The words for photographs. Any other noun goes to the detector when a concept or a question names it."""
 
-from zeroc.core.predicate import CHANGES, Predicate
+from zeroc.core.predicate import Predicate, Vocabulary, by_key
 from zeroc.domains.boxes import words as boxes
 
 #: What every scene is searched for, so that "the objects" of a picture, and acquisition, have something to go on.
@@ -10,30 +10,12 @@ _EVERYDAY = (
 )
 COLOURS = ("black", "white", "gray", "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown")
 
-NOUNS = tuple(Predicate(name, proposes=True, open=True) for name in _EVERYDAY.split())
+NOUNS = tuple(Predicate(name, proposes=True) for name in _EVERYDAY.split())
 COMPUTED = (
     *(word for word in boxes.WORDS if word.name != "same_color"),
-    Predicate(
-        "larger",
-        2,
-        one_way=True,
-        yields=True,
-        incidental=True,
-        survives=CHANGES - {"stretch"},
-        wordings=("larger than", "bigger than"),
-        swapped=("smaller than",),
-    ),
-    *(
-        Predicate(
-            name,
-            category="color",
-            yields=True,
-            survives=CHANGES - {"recolouring"},
-            wordings=("grey",) * (name == "gray"),
-        )
-        for name in COLOURS
-    ),
+    boxes.LARGER,
+    *map(boxes.colour, COLOURS),
     *(word for word in boxes.WORDS if word.name == "same_color"),
 )
 #: This model has no folder in the package. The module of its name builds it.
-COMPUTED_MODELS = {"photo": (*NOUNS, *COMPUTED)}
+COMPUTED_MODELS = (Vocabulary("photo", by_key([*NOUNS, *COMPUTED]), nouns=True),)

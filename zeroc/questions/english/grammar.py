@@ -19,7 +19,7 @@ from zeroc.questions.english.lexicon import Meaning
 from zeroc.questions.english.phrases import Phrasebook, Said, words_of
 from zeroc.questions.english.spelling import meant
 from zeroc.questions.nodes import Node, for_model
-from zeroc.questions.program import TooLarge, parse_program
+from zeroc.questions.program import TooLarge, parse_as_spelled
 
 _MAX_WORDS = 120
 #: The most times that a reading is taken back, and the most words whose spelling is mended.
@@ -142,7 +142,7 @@ class _Tokeniser:
         for tree in self.parses():
             try:
                 # Going through the text applies the program language's own checks and limits.
-                program = parse_program(str(Question(tree, vocabulary, self.phrasebook.thing, narrow).program()))
+                program = parse_as_spelled(str(Question(tree, vocabulary, self.phrasebook.thing, narrow).program()))
                 return for_model(loosened(program, vocabulary), vocabulary)
             except (Ambiguous, TooLarge) as error:  # A later reading that happened to fit would be a guess.
                 raise ProgramError(str(error)) from None

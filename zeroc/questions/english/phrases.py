@@ -1,14 +1,14 @@
 """The words of a question under one model: each stretch of its text, with the tokens that it may be."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
 from zeroc.core import registry
 from zeroc.core.errors import ProgramError
 from zeroc.core.names import key, plurals, singular
-from zeroc.core.predicate import Predicate, Vocabulary
+from zeroc.core.predicate import Nickname, Predicate, Swapped, Vocabulary
 from zeroc.questions.english import lexicon
 from zeroc.questions.english.lexicon import IMPLIED, PLURAL, SWAPPED, THINGS, WORD, Meaning, Phrase
 
@@ -19,6 +19,7 @@ SMALLER, BIGGER = "smaller than some", "bigger than some"
 RELATIVE = {"small": SMALLER, "big": BIGGER, "large": BIGGER}
 #: After these, "a shape" is the letter's.
 _BEFORE_A_LETTER = {(word,) for word in ("an", "the", "any", "every", "each", "which", "no", "another")}
+_BEFORE_A_CLAIM = {(word,) for word in ("is", "are", "not", "also", "and", "or", "it", "they")}
 _LONGEST = 12
 Reading = tuple[Meaning, ...]
 
@@ -59,41 +60,50 @@ def nicknames(vocabulary: Vocabulary) -> dict[str, list[list[Predicate]]]:
     """Map each nickname to the words that have it, category by category."""
     found: dict[str, dict[str | None, list[Predicate]]] = {}
     for word in vocabulary.predicates.values():
-        for name in word.nicknames:
-            found.setdefault(name, {}).setdefault(word.category, []).append(word)
+        for said in word.wordings:
+            if isinstance(said, Nickname):
+                found.setdefault(str(said), {}).setdefault(word.category, []).append(word)
     return {name: list(groups.values()) for name, groups in found.items()}
 
 
-class Phrasebook:
-    """Every phrase that a question may use with one model and one library."""
+def wordings(word: Predicate) -> list[str]:
+    """List the other ways to say a word, without its nicknames."""
+    return [said for said in word.wordings if not isinstance(said, Nickname)]
 
-    def __init__(self, vocabulary: Vocabulary, concepts: Iterable[str] = (), later: Collection[str] = ()) -> None:
-        """A spelling keeps its first meaning, so the ``later`` concepts and the words that yield are added last."""
-        self.vocabulary, self.phrases, words = vocabulary, dict[Phrase, Reading](), vocabulary.predicates.values()
+
+def is_noun(word: Predicate) -> bool:
+    """Tell whether a word says what a thing is, and not what it is like."""
+    return word.arity == 1 and (word.proposes or word.category == "shape")
+
+
+class Phrasebook:
+    """Every phrase that a question may use with one model, the user's ``own`` files and the ``shipped`` ones.
+
+    Files are given by the names that programs call them. A spelling keeps its first meaning in each
+    part of speech, so the order in which they are added is the order of lookup.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, own: Iterable[str] = (), shipped: Iterable[str] = ()) -> None:
+        self.vocabulary = vocabulary
+        self.phrases: dict[Phrase, Reading] = {}
+        #: The adjectives that are spelled as the name of a file is.
+        self._homonyms: dict[Phrase, Reading] = {}
+        objects = vocabulary.predicates.get("object")
         #: What "thing" stands for.
-        self.thing = "object" if getattr(vocabulary.predicates.get("object"), "on_demand", False) else "thing"
+        self.thing = "object" if objects and objects.on_demand else "thing"
         if compares_sizes(vocabulary):
             self.phrases |= {(spelling,): (Meaning("ADJECTIVE", name),) for spelling, name in RELATIVE.items()}
             self.phrases |= dict(lexicon.entries(*_COMMANDS.items()))
+        for name in own:
+            self._add_file(name)
         self._add_noun("thing", THINGS[:2])
-        for word in (word for word in words if not word.yields):
+        for word in vocabulary.predicates.values():
             self._add_word(word)
-        for name in (name for name in map(key, concepts) if name not in later):
-            self._add_noun(name, [name, *registry.new_word(name, 1).wordings])
-        for word in (word for word in words if word.yields):
-            if key(word.name) in later and word.arity == 1:  # An attribute that is also a file's name is a noun.
-                for ending in ("", "s", " object", " objects"):
-                    self._add(word.name + ending, Meaning("ADJECTIVE", key(word.name)), self._noun("object", ending))
-            self._add_word(word)
-        for name in later:
-            self._add_noun(name, [name])
+        self._add_nicknames()
+        for name in shipped:
+            self._add_file(name)
         self._add_noun("thing", THINGS[2:])
-        for name, groups in nicknames(vocabulary).items():
-            if groups[0][0].category == "shape":
-                self._add_noun(key(groups[0][0].name), [name])
-            options = ["|".join(key(word.name) for word in own) for own in groups]
-            self._add(name, *(Meaning("ADJECTIVE", each, IMPLIED * (len(options) > 1)) for each in options))
-        alike = {name[5:] for name in vocabulary.predicates if name.startswith("same_")}
+        alike = {name.removeprefix("same_") for name in vocabulary.predicates if name.startswith("same_")}
         for category in sorted(alike | registry.categories().keys()):
             self.phrases = dict(_likenesses(category)) | self.phrases
         self.known = _fixed_words().union(*self.phrases)
@@ -101,18 +111,34 @@ class Phrasebook:
     def _add(self, spelling: str, *meanings: Meaning) -> None:
         self.phrases.setdefault(_words(spelling), meanings)
 
+    def _add_file(self, name: str) -> None:
+        spelled = key(name)
+        attribute = self.vocabulary.attribute(spelled)
+        if attribute:
+            self._homonyms[_words(spelled)] = (Meaning("ADJECTIVE", spelled),)
+            self.phrases.pop(_words(spelled), None)
+        like = registry.shipped_words().get(spelled)
+        self._add_noun(name, [spelled, *(wordings(like) if like and is_noun(like) else ())])
+
     def _add_word(self, word: Predicate) -> None:
         name = key(word.name)
         if word.arity == 2:
-            for spelling, flag in (*((each, "") for each in word.wordings), *((s, SWAPPED) for s in word.swapped)):
-                self._add_relation(spelling, Meaning("RELATION", name, flag))
+            for spelling in wordings(word):
+                self._add_relation(spelling, Meaning("RELATION", name, SWAPPED * isinstance(spelling, Swapped)))
             if not name.startswith("same_"):
                 self._add_relation(name, Meaning("RELATION", name))
-        elif word.proposes or word.category == "shape":
-            self._add_noun(name, [name, *word.wordings])
+        elif is_noun(word):
+            self._add_noun(name, [name, *wordings(word)])
         else:
-            for spelling in (name, *word.wordings):
+            for spelling in (name, *wordings(word)):
                 self._add(spelling, Meaning("ADJECTIVE", name))
+
+    def _add_nicknames(self) -> None:
+        for name, groups in nicknames(self.vocabulary).items():
+            if is_noun(groups[0][0]):
+                self._add_noun(key(groups[0][0].name), [name])
+            options = ["|".join(key(word.name) for word in own) for own in groups]
+            self._add(name, *(Meaning("ADJECTIVE", each, IMPLIED * (len(options) > 1)) for each in options))
 
     def _add_relation(self, spelling: str, meaning: Meaning) -> None:
         self._add(spelling, meaning)
@@ -125,25 +151,37 @@ class Phrasebook:
         return Meaning("NOUN", name, PLURAL * (ending.endswith("s") and ending != "'s"))
 
     def _add_noun(self, name: str, spellings: Iterable[str]) -> None:
-        letter = name.removesuffix("shape")
-        for spelling in [*spellings, *([f"{letter} shape", letter] if letter and letter != name else [])]:
+        letter = key(name).removesuffix("shape")
+        if letter and letter != key(name):
+            spellings = [*spellings, f"{letter} shape", letter]
+        for spelling in spellings:
             for ending in ("", "s", "es", "'s") if len(spelling) > 1 else ("", "s", "'s"):
                 self._add(spelling + ending, self._noun(name, ending))
             for plural in plurals(spelling):
                 self._add(plural, Meaning("NOUN", name, PLURAL))
 
+    def _listed(self, phrase: Phrase) -> list[Reading]:
+        """Return a phrase's readings in the fixed lexicon, which has its numbers only as words."""
+        listed = lexicon.fixed()[0].get(phrase, [])
+        figures = [int(word) for word in phrase if word.isdecimal() and len(word) < 8]
+        if listed or not figures:
+            return listed
+        return [each for said, each in lexicon.entries(*lexicon.number_entries(figures[0])) if said == phrase]
+
     def _readings(self, phrase: Phrase) -> list[Reading]:
-        (fixed, first), own = lexicon.fixed(), [self.phrases[phrase]] if phrase in self.phrases else []
-        listed = fixed.get(phrase, [])
-        if figures := [int(word) for word in phrase if word.isdecimal() and len(word) < 8 and not listed]:
-            listed = [each for said, each in lexicon.entries(*lexicon.number_entries(figures[0])) if said == phrase]
-        found = [*listed, *own * (len(phrase[0]) > 2)] if phrase in first else [*own, *listed]
+        own = [table[phrase] for table in (self.phrases, self._homonyms) if phrase in table]
+        if phrase not in lexicon.fixed()[1]:
+            found = own + self._listed(phrase)
+        else:
+            found = self._listed(phrase) + (own if len(phrase[0]) > 2 else [])
         # A noun may describe another, an adjective may start a claim, and some words stand in for their noun.
         for reading in list(found):
             kind = reading[-1].kind if reading else ""
-            found += [(Meaning("ADJECTIVE", each.name),) for each in reading if [(each,)] == own and kind == "NOUN"]
-            found += [(Meaning("CLAIM"), *reading)] * (kind == "ADJECTIVE")
-            if kind in ("HOWMANY", "VARIETY", "WHAT", "CATEGORY"):
+            if kind == "NOUN" and len(reading) == 1 and own == [reading]:
+                found.append((Meaning("ADJECTIVE", reading[0].name),))
+            elif kind == "ADJECTIVE":
+                found.append((Meaning("CLAIM"), *reading))
+            elif kind in ("HOWMANY", "VARIETY", "WHAT", "CATEGORY"):
                 found.append((*reading, Meaning("NOUN", "it", PLURAL * (kind in ("HOWMANY", "VARIETY")))))
         return found
 
@@ -153,7 +191,14 @@ class Phrasebook:
         found = [(size, reading) for size in sizes for reading in self._readings(words[at : at + size])]
         if words[at] == "a" and words[at - 1 : at] not in _BEFORE_A_LETTER:
             found = [(size, reading) for size, reading in found if words[at : at + size] != ("a", "shape")]
+        if words[at : at + 1] in self._homonyms and self._leads_to_adjective(words[at - 1 : at]):
+            found.sort(key=lambda option: (-option[0], any(each.kind == "NOUN" for each in option[1])))
         return found or [self._any_noun(words, at)] * self.vocabulary.nouns
+
+    def _leads_to_adjective(self, before: Phrase) -> bool:
+        """After a noun or a verb, "square" is an adjective: "Is the red object square?" """
+        after_noun = before != ("a",) and any(each.kind == "NOUN" for each in self.phrases.get(before, ()))
+        return after_noun or before in _BEFORE_A_CLAIM
 
     def _any_noun(self, words: Phrase, at: int) -> tuple[int, Reading]:
         """Read unknown words as one noun, with a known noun that follows them: "fire trucks"."""
