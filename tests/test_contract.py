@@ -107,7 +107,9 @@ def test_a_predicate_keeps_its_signature(model, name):
         assert np.mean(holds == (own.scores(word.converse) > 0.5).T) > 0.95
     # A program and the table say the same, so every job reads one set of scores.
     inner = "".join(f"exists(Object, lambda {x}: " for x in "ab"[: word.arity])
-    named = "".join(f"({kind}(a) or thing(a)) and " for kind in {*kinds} if own.model.predicates[kind.lower()].yields)
+    named = "".join(
+        f"({kind}(a) or thing(a)) and " for kind in {*kinds} if not own.model.predicates[kind.lower()].basic
+    )
     value = zeroc.evaluate(f"{inner}{named}{name}({', '.join('ab'[: word.arity])}){')' * word.arity}", own)
     assert value.item() == pytest.approx(scores.max(), abs=1e-5)
 

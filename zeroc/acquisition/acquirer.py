@@ -81,10 +81,9 @@ class Acquirer:
         self.relations = None if relations is None else list(dict.fromkeys(map(self._relation, relations)))
         self.library: dict[str, Plan] = {}
         self.skipped: list[str] = []
-        curves = any(word.proposed for word in self.vocabulary.predicates.values())
-        for spelled, path in resolver.library.reusable(curves).items() if reuse else ():
+        for spelled, path in resolver.library.reusable().items() if reuse else ():
             try:
-                if spelled != key(name) and spelled not in self.vocabulary.kept:
+                if spelled != key(name) and resolver.kind(spelled) == path:
                     self.library[path.stem] = resolver.plan(path)
             except ConceptError as error:
                 if path.parent in resolver.library.folders[:-1]:
@@ -103,12 +102,15 @@ class Acquirer:
         marks: Sequence[list[np.ndarray]] | None = None,
     ) -> Acquisition:
         """Find the graph. ``marks`` holds, for each example, a Boolean mask of each part to pick out."""
-        vocabulary, own = joint_vocabulary([*examples, *negatives]), self.resolver.library.own()
-        usable = [w for name, w in vocabulary.predicates.items() if not (w.yields and w.arity == 1 and name in own)]
+        vocabulary = joint_vocabulary([*examples, *negatives])
+        resolver = Resolver(vocabulary, self.resolver.library)
+        usable = [
+            word for word in vocabulary.predicates.values() if not word.proposes or resolver.kind(word.name) == word
+        ]
         kinds = [word.name for word in sorted(usable, key=lambda word: not word.on_demand) if word.proposes]
         words = scoring_words(word for word in usable if self.upright or "turn" in word.survives)
         words = words if self.relations is None else [*(word for word in words if word.arity == 1), *self.relations]
-        evidence = Evidence(Resolver(vocabulary, self.resolver.library), examples, negatives)
+        evidence = Evidence(resolver, examples, negatives)
         if marks is not None:
             target, marked = marked_parts(examples, marks, kinds)
             kinds, evidence = sorted(kinds, key=lambda kind: kind != target), replace(evidence, marks=marked)

@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zeroc.concepts.library import STROKE_FILES
 from zeroc.concepts.plan import Plan
-from zeroc.core.names import key
 from zeroc.core.scene import Scene
 from zeroc.core.tables import HOLDS
 from zeroc.match.cover import UNCOVERED, Cover
@@ -115,12 +113,12 @@ def with_reuse(scene: Scene, units: tuple[Unit, ...], library: dict[str, Plan]) 
     own: dict[int, tuple[Unit, ...]] = {}
     for unit in units:
         own[objects(unit)] = (*own.get(objects(unit), ()), unit)
-    # Between concepts that fit equally, the one with more terms says more. An older name comes first.
+    # Between concepts that fit equally, the one with more terms says more.
     options = [(mark, float(len(parts)), parts) for mark, parts in own.items()]
     for name, plan in library.items():
         for match in Matcher(scene, plan, True, _STEPS).instances(_KEPT * len(own)):
             unit = Unit(name, match.leaves)
-            options.append((objects(unit), 1.1 - len(plan.terms) / 1e5 + (key(name) in STROKE_FILES) / 1e3, (unit,)))
+            options.append((objects(unit), 1.1 - len(plan.terms) / 1e5, (unit,)))
 
     @cache
     def shortest(left: int) -> tuple[float, tuple[Unit, ...]]:

@@ -49,7 +49,7 @@ class Proposer(ABC):
         """Return the candidates of each field. They must not depend on the other fields."""
 
     def named(self, field: Field, nouns: Sequence[str]) -> list[Candidate]:
-        """If its primitives are ``open``: return the candidates of some other nouns."""
+        """For a model with ``nouns``: return the candidates of some other nouns."""
         return []
 
 

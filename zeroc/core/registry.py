@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from zeroc.core import plugins
 from zeroc.core.errors import UsageError
 from zeroc.core.names import key, verb_forms
-from zeroc.core.predicate import Predicate, Vocabulary, by_key
+from zeroc.core.predicate import Nickname, Predicate, Vocabulary, by_key
 
 if TYPE_CHECKING:
     from zeroc.core.domain import Domain
@@ -33,11 +33,11 @@ def _modules(name: str) -> Iterator[Any]:
 
 @cache
 def shipped_words() -> dict[str, Predicate]:
-    """Return the signature of every word that a shipped domain declares, by ``key``. An older word keeps its name."""
+    """Return the signature of every word that a shipped domain declares, by ``key``. Learned words come first."""
     found: dict[str, Predicate] = {}
-    groups = [getattr(module, group, ()) for module in _modules("words") for group in ("WORDS", "COMPUTED")]
-    for word in sorted((word for listed in groups for word in listed), key=lambda word: word.yields):
-        found.setdefault(key(word.name), word)
+    for group in ("WORDS", "COMPUTED"):
+        for module in _modules("words"):
+            found = by_key(getattr(module, group, ())) | found
     return found
 
 
@@ -64,17 +64,18 @@ def new_word(name: str, arity: int, **signature: Any) -> Predicate:
     """Declare a word that a user named. Questions say it as they would a shipped word of that name."""
     like = shipped_words().get(key(name))
     like = like if like and like.arity == arity else Predicate(name)
-    wordings = (*like.wordings, *(verb_forms(name) if arity == 2 else ()))
-    return Predicate(name, arity, category=like.category, wordings=wordings, swapped=like.swapped, **signature)
+    wordings = [said for said in like.wordings if not isinstance(said, Nickname)]
+    wordings += verb_forms(name) if arity == 2 else ()
+    return Predicate(name, arity, category=like.category, wordings=tuple(wordings), **signature)
 
 
 @cache
-def computed_models() -> dict[str, tuple[str, tuple[Predicate, ...]]]:
+def computed_models() -> dict[str, tuple[str, Vocabulary]]:
     """Map the name of each shipped model that has no weights to the module that builds it, and to its words."""
     return {
-        name: (f"{module.__package__}.{name}", words)
+        vocabulary.model: (f"{module.__package__}.{vocabulary.model}", vocabulary)
         for module in _modules("words")
-        for name, words in getattr(module, "COMPUTED_MODELS", {}).items()
+        for vocabulary in getattr(module, "COMPUTED_MODELS", ())
     }
 
 

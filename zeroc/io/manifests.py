@@ -103,7 +103,7 @@ def read_manifest(model: str | Path) -> Manifest:
 def own_vocabulary(model: str | Path) -> Vocabulary:
     """Read the words of a model, without importing its domain if it is a shipped one."""
     if isinstance(model, str) and key(model) in registry.computed_models():
-        return Vocabulary(key(model), by_key(registry.computed_models()[key(model)][1]), models_that_know)
+        return replace(registry.computed_models()[key(model)][1], elsewhere=models_that_know)
     if has_no_folder(model):
         return replace(built_model(str(model)).vocabulary, elsewhere=models_that_know)
     path, stored = _stored(model)
@@ -122,8 +122,11 @@ def read_vocabulary(model: str | Path) -> Vocabulary:
 
 def computed_words(model: str) -> set[str]:
     """Name the words of a shipped model that a formula decides."""
+    if key(model) in registry.computed_models():
+        own = own_vocabulary(model)
+        return {word.name for word in own.predicates.values() if not (own.nouns and word.proposes)}
     if has_no_folder(model):
-        return {word.name for word in registry.computed_models().get(key(model), ("", ()))[1] if not word.open}
+        return set()
     stored = _stored(model)[1]
     return {word.name for word in registry.computed_words(stored.kind)} if stored.computed else set()
 

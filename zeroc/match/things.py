@@ -11,14 +11,11 @@ from zeroc.concepts.plan import Plan
 from zeroc.core.errors import InputError
 from zeroc.core.formulas import Superlative, certainly
 from zeroc.core.names import key
-from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
 from zeroc.core.tables import MISSING, plain
 from zeroc.match.detection import BUDGET, MAX_INSTANCES
 from zeroc.match.fillings import itemised
 from zeroc.match.matcher import Matcher
-
-_NOUN = Vocabulary.noun("")
 
 
 @dataclass(frozen=True)
@@ -31,15 +28,16 @@ class Thing:
 
 
 def things_in(scene: Scene, concepts: Mapping[str, Plan], named: Collection[str] = ()) -> list[Thing]:
-    """List the objects: of the primitives that came after format 1, only the kinds that are ``named``.
+    """List the objects: of the primitives that are not basic, only those that are ``named``.
 
     A concept is matched whole, as ``detect`` does by default.
     """
     kinds: dict[int, dict[str, float]] = {}
     spelled = {kind: key(kind) for kind in scene.by_kind}
+    basic = {name for name, word in scene.model.predicates.items() if word.basic}
     for number in scene.listed.tolist():
         kind = spelled[scene.candidates[number].primitive]
-        if kind in named or not scene.model.predicates.get(kind, _NOUN).yields:
+        if kind in named or kind in basic:
             kinds[number] = {kind: scene.candidates[number].logit}
     for name, plan in concepts.items():
         # A concept of one part has no more instances than the scene has parts.

@@ -49,4 +49,5 @@ _SCORERS: dict[str, Scorer] = {
     "larger": BoxScorer(_larger),
     "same_color": ColourScorer(),
 }
-MODEL = Model("photo", Photographs(), [Nouns(*NOUNS)], [word.scored_by(_SCORERS[word.name]) for word in COMPUTED])
+_WORDS = [word.scored_by(_SCORERS[word.name]) for word in COMPUTED]
+MODEL = Model("photo", Photographs(), [Nouns(*NOUNS)], _WORDS, nouns=True)

@@ -13,13 +13,17 @@ from zeroc.concepts.concept import Concept, Edge
 from zeroc.core.predicate import Word
 from zeroc.core.tables import HOLDS
 from zeroc.domains.lines.describer import LineDescriber
+from zeroc.domains.lines.words import WORDS as LINE_WORDS
 from zeroc.domains.strokes.domain import Centred
+from zeroc.domains.strokes.words import WORDS as STROKE_WORDS
 
 _CORNERS, _JOINTS = ("perp_edge", "acute", "obtuse"), ("meets", "ends_on", "spans", "crosses", "touches")
 _EXACT = ("perp_edge", "perpendicular", "parallel", "same_length", "centred_on", "from_centre")
 _ORDERS = ("longer", "higher", "further_left")
 _ORDER = (*_CORNERS, *_JOINTS, "from_centre", "centred_on", "inside", "faces", "parallel", "perpendicular")
 _DIRECTIONS = ("horizontal", "vertical", "rising", "falling", "opens_up", "opens_down", "opens_left", "opens_right")
+#: What is not said of a right-angled figure, since a grid has no such words.
+_AT_ANY_ANGLE = {word.name for word in STROKE_WORDS} - {word.name for word in LINE_WORDS}
 #: A hand may not have meant what only just holds, so beside the joints a fact must have less energy than this.
 _SURE, _LIKELY = 0.012, 0.12
 _APART = Word("touches", True)
@@ -129,7 +133,7 @@ class StrokeDescriber(LineDescriber):
 
     def upright(self) -> list[Fact]:
         if self._square:
-            return [fact for fact in super().upright() if not self.known[fact.word.name].yields]
+            return [fact for fact in super().upright() if fact.word.name not in _AT_ANY_ANGLE]
         own = self.listed(self.known[name] for name in _DIRECTIONS if name in self.known)
         added = self.listed(word for word in self.scene.model.added.values() if "turn" not in word.survives)
         return own + self._orders(_ORDERS) + added

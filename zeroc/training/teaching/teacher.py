@@ -37,7 +37,8 @@ def _base(name: str, base: ModelLike, device: DeviceLike) -> LearnedModel:
             f"--base {base}: only a learned model of a domain that teaches can be taught; docs/teaching.md lists them"
         )
     check_new_name(name)
-    if key(name) in model.vocabulary.kept:
+    basic = [word for word in model.predicates.values() if word.basic]
+    if key(name) in (key(word.name) for word in (*basic, *model.manifest.taught_words)):
         raise UsageError(f'{model.name} already knows "{name}"; choose another name')
     return model
 
