@@ -7,6 +7,7 @@ from itertools import product
 import jsonschema
 import numpy as np
 import pytest
+import torch
 from drawings import LETTERS, ROOT, beside
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -15,7 +16,7 @@ from test_objects import YARD, boxes, concept, grid
 import zeroc
 from zeroc.experiments.enumeration import Enumerator
 from zeroc.experiments.objects import against_enumeration, ladder, random_concept
-from zeroc.match.counter import count_chances
+from zeroc.match.poisson_binomial import chance_of_count, count_distribution
 
 SHAPES = st.sampled_from([(1, 0), (2, 0), (3, 0), (1, 1), (2, 1), (1, 2), (0, 1)])
 
@@ -171,7 +172,16 @@ def test_the_chances_of_a_count_are_those_of_every_outcome(chances):
     expected = np.zeros(len(chances) + 1)
     for outcome in product((0, 1), repeat=len(chances)):
         expected[sum(outcome)] += math.prod(p if on else 1 - p for p, on in zip(chances, outcome, strict=True))
-    assert count_chances(np.array(chances)) == pytest.approx(expected, abs=1e-5)
+    assert count_distribution(np.array(chances)) == pytest.approx(expected)
+    assert count_distribution(torch.tensor([chances] * 2))[1].numpy() == pytest.approx(expected, abs=1e-6)
+    for least, most in ((0, 0), (1, 2), (2, None), (9, None)):
+        allowed = expected[least : None if most is None else most + 1]
+        assert chance_of_count(np.array(chances), least, most) == pytest.approx(allowed.sum(), abs=1e-5)
+
+
+def test_the_law_of_a_count_has_a_slope():
+    chances = torch.tensor([[0.3, 0.9, 0.5]], dtype=torch.float64, requires_grad=True)
+    assert torch.autograd.gradcheck(count_distribution, chances)
 
 
 @given(st.integers(0, 10**6), SHAPES)

@@ -13,7 +13,8 @@ from zeroc.concepts.library import Library
 from zeroc.concepts.resolver import Resolver
 from zeroc.core.scene import Scene
 from zeroc.match.matcher import Matcher
-from zeroc.questions.executor import World, count_distribution, execute
+from zeroc.match.poisson_binomial import count_distribution
+from zeroc.questions.executor import World, execute
 from zeroc.questions.operators import LEFT, NeSyCoCo
 from zeroc.questions.program import parse_program
 

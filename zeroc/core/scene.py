@@ -17,7 +17,8 @@ from zeroc.core.names import key
 from zeroc.core.parts import Part
 from zeroc.core.predicate import Predicate, Word
 from zeroc.core.proposer import CERTAIN, Candidate
-from zeroc.core.tables import DENSE, FAILED, HOLDS, MISSING, UNKNOWN, T, Tables, energy_of, plain
+from zeroc.core.ranking import Ranking
+from zeroc.core.tables import DENSE, FAILED, HOLDS, MISSING, UNKNOWN, T, Tables, energy_of, logit_of, plain
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -43,12 +44,14 @@ class Scene:
         self.model, self.field, self.candidates, self.seed = model, field, list(candidates), seed
         self.members = [candidate.cells for candidate in candidates]
         self.region = field.cells.region[[cells[0] for cells in self.members]]
-        self.own_energy = energy_of(np.array([candidate.logit for candidate in candidates]))
-        #: The candidates that are in ``parts``: those that score 0.5 or more, or all that were supplied.
-        self.listed = np.flatnonzero(self.own_energy <= HOLDS)
         #: For each other reading of a part, that part. A search may take either, but never both.
         self.original = _originals(self.candidates)
-        self.listed = np.setdiff1d(self.listed, list(self.original)) if self.original else self.listed
+        #: The energy of each candidate's being its kind: its own, plus the ranking's term for its reading.
+        self.own_energy = _as_read(self.candidates, self.original, model.ranking)
+        #: The candidates that are in ``parts``: those that hold and are no variants, or all that were supplied.
+        self.listed = np.flatnonzero(self.own_energy <= HOLDS)
+        if self.original:
+            self.listed = np.setdiff1d(self.listed, list(self.original))
         self._unions: dict[frozenset[int], int] = {}
         self._leaves: dict[int, list[int]] = {}
         self._parts: dict[int, Part] = {}
@@ -178,6 +181,14 @@ class Scene:
     def kind(self, operand: int) -> str:
         """Return an operand's primitive, or ``COMPOSITE``."""
         return self.candidates[operand].primitive if 0 <= operand < len(self.candidates) else COMPOSITE
+
+    @cached_property
+    def standing(self) -> np.ndarray:
+        """Each candidate's logit, plus the ranking's term for its reading: ``own_energy`` on the other scale."""
+        logits = np.array([candidate.logit for candidate in self.candidates], float)
+        moved = self.own_energy != energy_of(logits)
+        logits[moved] = logit_of(self.own_energy[moved])
+        return logits
 
     @cached_property
     def by_kind(self) -> dict[str, np.ndarray]:
@@ -332,10 +343,24 @@ class Scene:
         return float(self.relation(word, *operands))
 
 
+def _as_read(candidates: Sequence[Candidate], original: dict[int, int], ranking: Ranking) -> np.ndarray:
+    """Return each candidate's energy, with what the facts about its ink are worth."""
+    energy = energy_of(np.array([candidate.logit for candidate in candidates]))
+    for number, each in enumerate(candidates):
+        if each.doubtful or each.sole:
+            energy[number] = ranking.of_reading(energy[number], each.doubtful, each.sole)
+    for number, whole in original.items():
+        if candidates[number].parted:
+            energy[number] += ranking.parted * (energy[whole] - energy[number])
+    return energy
+
+
 def _originals(candidates: Sequence[Candidate]) -> dict[int, int]:
-    variants = {
-        n: (each.primitive, own.tobytes()) for n, each in enumerate(candidates) if (own := each.variant_of) is not None
-    }
+    """Map the number of each variant to that of its part."""
+    variants = {}
+    for number, each in enumerate(candidates):
+        if each.variant_of is not None:
+            variants[number] = each.primitive, each.variant_of.tobytes()
     numbers = {(each.primitive, each.cells.tobytes()): n for n, each in enumerate(candidates)} if variants else {}
     return {number: numbers[own] for number, own in variants.items() if own in numbers}
 

@@ -36,10 +36,18 @@ DENSE = 96
 #: The most pairs whose passes are kept for other words, or that are scored before they are asked for.
 _KEPT = 250_000
 
+#: The most parts of an object whose pairs are all scored before they are asked for.
+_SMALL = 16
+
 
 def energy_of(logits: np.ndarray, negated: bool = False) -> np.ndarray:
     """Return -log(score), or -log(1 - score), capped at ``FAILED``."""
     return np.minimum(np.logaddexp(0, logits if negated else -logits, dtype=float), FAILED)
+
+
+def logit_of(energy: Any) -> Any:
+    """Return the logit of the score exp(-energy). One of 1 is given a finite logit."""
+    return -np.log(np.expm1(np.maximum(energy, 1e-12)))
 
 
 def plain(logits: Any) -> np.ndarray:
@@ -65,18 +73,20 @@ class Arguments:
         return self._memo[name]
 
 
-def _within_objects(scene: "Scene") -> Iterator[tuple[int, ...]]:
-    """Yield each ordered pair of the parts of one object, unless it has very many."""
-    listed = scene.listed[np.argsort(scene.region[scene.listed], kind="stable")]
+def _likely_pairs(scene: "Scene") -> Iterator[tuple[int, ...]]:
+    """Yield the ordered pairs of parts that a search along joints will ask about.
+
+    They are all the pairs of a small object, and the neighbours in a large one.
+    """
+    listed = scene.listed[scene.listed < scene.proposed]
+    listed = listed[np.argsort(scene.region[listed], kind="stable")]
     for own in np.split(listed, np.flatnonzero(np.diff(scene.region[listed])) + 1):
-        yield from permutations(own.tolist(), 2) if len(own) <= DENSE else ()
-
-
-def _near_pairs(scene: "Scene", name: str) -> Iterator[tuple[int, ...]]:
-    """For a joint: yield each proposed part with each of its neighbours, up to a bound."""
-    word, listed = scene.model.predicates.get(key(name)), set(scene.listed[scene.listed < scene.proposed].tolist())
-    pairs = ((one, other) for one in listed for other in scene.neighbours(one).tolist() if other in listed)
-    return islice(pairs, _KEPT if word and word.joint and scene.proposed > DENSE else 0)
+        if len(own) <= _SMALL:
+            yield from permutations(own.tolist(), 2)
+            continue
+        parts = set(own.tolist())
+        for one in own.tolist():
+            yield from ((one, other) for other in scene.neighbours(one).tolist() if other in parts)
 
 
 @dataclass
@@ -139,10 +149,10 @@ class Tables:
         """Return the logits of (n, arity) operands, scoring in few passes those that are new."""
         wanted = list(map(tuple, rows.tolist()))
         if new := [each for each in dict.fromkeys(wanted) if each not in self._places]:
-            if rows.shape[1] == 2 and all(len(each) == 1 for each in self._places):
+            word = scene.model.predicates.get(key(name))
+            if word and word.joint and scene.proposed > DENSE and all(len(each) == 1 for each in self._places):
                 # A pass costs as much as a hundred pairs, and a search will ask about most of these one by one.
-                likely = _within_objects(scene) if scene.model.domain.curves else _near_pairs(scene, name)
-                new = list(dict.fromkeys([*new, *likely]))
+                new = list(dict.fromkeys([*new, *islice(_likely_pairs(scene), _KEPT)]))
             places = ((each, row) for each in self._passes(scene, np.array(new)) for row in range(len(each.rows)))
             self._places.update(zip(new, places, strict=True))
         found = [self._places[each] for each in wanted]

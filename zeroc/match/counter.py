@@ -11,28 +11,14 @@ from zeroc.core.tables import DENSE, FAILED, HOLDS, MISSING, UNKNOWN
 from zeroc.match.cover import Cover
 from zeroc.match.fillings import Tally
 from zeroc.match.options import Options
-
-#: A chance that is this near 0 or 1 is taken as that.
-_SURE = 1e-6
-
-
-def count_chances(chances: np.ndarray) -> np.ndarray:
-    """Return the probability of each number of successes, from 0 to all, among independent trials.
-
-    >>> count_chances(np.array([1.0, 0.5, 0.5])).tolist()
-    [0.0, 0.25, 0.5, 0.25]
-    """
-    sure, found = int((chances > 1 - _SURE).sum()), np.ones(1)
-    for chance in chances[(chances >= _SURE) & (chances <= 1 - _SURE)]:
-        found = np.convolve(found, [1 - chance, chance])
-    return np.concatenate([np.zeros(sure), found, np.zeros(len(chances) + 1 - sure - len(found))])
+from zeroc.match.poisson_binomial import SURE, chance_of_count
 
 
 def count_energy(count: Count, number: int, chances: np.ndarray) -> float:
     """Return -log of the chance that a count is in range. The ``number`` that fit decides whether it holds."""
-    chance = count_chances(chances)[count.least : None if count.most is None else count.most + 1].sum()
+    chance = chance_of_count(chances, count.least, count.most)
     energy = float(min(FAILED, -np.log(np.clip(chance, 1e-9, 1)))) + 0.0
-    return min(energy, HOLDS) if count.allows(number) else max(energy, HOLDS + _SURE)
+    return min(energy, HOLDS) if count.allows(number) else max(energy, HOLDS + SURE)
 
 
 class Counter:

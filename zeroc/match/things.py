@@ -38,7 +38,7 @@ def things_in(scene: Scene, concepts: Mapping[str, Plan], named: Collection[str]
     for number in scene.listed.tolist():
         kind = spelled[scene.candidates[number].primitive]
         if kind in named or kind in basic:
-            kinds[number] = {kind: scene.candidates[number].logit}
+            kinds[number] = {kind: float(scene.standing[number])}
     for name, plan in concepts.items():
         # A concept of one part has no more instances than the scene has parts.
         matcher, most = Matcher(scene, plan, True, BUDGET), max(MAX_INSTANCES, len(scene.candidates))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from zeroc.core.parts import Part
-from zeroc.match.counter import count_chances
+from zeroc.match.poisson_binomial import chance_of_count
 from zeroc.match.results import Result
 from zeroc.questions.executor import Execution
 from zeroc.questions.nodes import Amount, Describe, Node, OverWords, Quantifier, answers_with_word, is_number
@@ -93,7 +93,7 @@ def read_off(program: Node, run: Execution, operators: NeSyCoCo) -> tuple[str, f
     if is_number(program):
         counts = [run.bodies[each][0].double().numpy() for each in _counts(program)]
         numbers = [round(float(value))] if not isinstance(program, Amount) else [round(each.sum()) for each in counts]
-        sure = [count_chances(each)[number] for each, number in zip(counts, numbers, strict=True)]
+        sure = [chance_of_count(each, number, number) for each, number in zip(counts, numbers, strict=True)]
         return str(round(float(value))), float(np.prod(sure))
     chances = operators.probability(value).numpy()
     if isinstance(program, OverWords) and answers_with_word(program):

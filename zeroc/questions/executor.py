@@ -253,14 +253,3 @@ def execute(program: Node, world: World, operators: NeSyCoCo) -> Execution:
     executor = _Executor(world, operators)
     executor.run.value = executor.table(program).values
     return executor.run
-
-
-def count_distribution(probabilities: Tensor) -> Tensor:
-    """Return (scenes, N + 1) chances of each count, if (scenes, N) objects count independently.
-
-    These are the coefficients of the product of (1 - p + p z), found from its values on the unit circle.
-    """
-    points = probabilities.shape[1] + 1
-    circle = torch.exp(-2j * torch.pi * torch.arange(points, dtype=torch.float64) / points)
-    values = (1 + probabilities.cpu().double()[..., None] * (circle - 1)).prod(1)  # Not every GPU has float64.
-    return torch.fft.ifft(values).real.clamp(0, 1).float().to(probabilities.device)
