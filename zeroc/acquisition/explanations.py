@@ -38,7 +38,7 @@ def _price(scene: Scene, candidate: int, share: float) -> float:
     own, slack = float(scene.own_energy[candidate]), scene.model.slack
     if not scene.model.domain.inexact:
         return own + _PART + UNCOVERED * slack / 2
-    return own + _PART + UNCOVERED * slack / 5 + _DOUBT * share * max(0, _SURE - scene.candidates[candidate].logit)
+    return own + _PART + UNCOVERED * slack / 5 + _DOUBT * share * max(0, _SURE - scene.standing[candidate])
 
 
 def _explain_object(scene: Scene, cover: Cover, region: int) -> list[tuple[float, tuple[int, ...]]]:

@@ -24,6 +24,12 @@ class Candidate:
     logit: float = CERTAIN
     #: If it is only another reading of a part, such as one with a longer end: the cells of that part.
     variant_of: np.ndarray | None = None
+    #: Facts about its ink, which the model's ``Ranking`` prices. Whether that is better read in another way;
+    doubtful: bool = False
+    #: whether no other part has it;
+    sole: bool = False
+    #: and whether it is a piece of the part that it is a variant of, which ends where two figures have run together.
+    parted: bool = False
 
 
 class Guess(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from zeroc.core.cells import Cells, Sets, overlap
+from zeroc.core.cells import Cells, Sets
 from zeroc.core.field import Field
 from zeroc.core.progress import note
 from zeroc.core.proposer import Candidate, Proposer
@@ -17,6 +17,7 @@ from zeroc.energy.layers import tensor
 from zeroc.energy.manifest import Manifest, Sampling
 from zeroc.energy.networks import Networks
 from zeroc.energy.sampler import langevin
+from zeroc.propose.readings import merged
 
 #: Chains start only where the model gives an instance this logit, and masks below it are dropped.
 _UNLIKELY = -4.0
@@ -220,22 +221,9 @@ class _ChainRun:
         }
 
 
-#: Below this IoU, a mask is another reading of an accepted one, and is kept with a logit that just fails.
-_SAME_READING, _SECOND_READING = 0.82, -0.2
-
-
 def _merged(candidates: list[Candidate], sampling: Sampling) -> list[Candidate]:
     """Accept only the best of each group of masks that are nearly the same; return them in reading order."""
-    kept = candidates
-    if sampling.merge < 1:
-        kept = []
-        for one in sorted(candidates, key=lambda candidate: -candidate.logit):
-            rivals = [
-                (overlap(one.cells, other.cells), other.logit) for other in kept if other.primitive == one.primitive
-            ]
-            if all(shared < (_SAME_READING if sampling.doubtful else sampling.merge) for shared, _ in rivals):
-                second = any(shared >= sampling.merge and logit >= 0 for shared, logit in rivals)
-                kept.append(replace(one, logit=min(one.logit, _SECOND_READING)) if second else one)
+    kept = merged(candidates, sampling.merge, sampling.doubtful)
     return sorted(kept, key=lambda candidate: (candidate.cells.tolist(), candidate.primitive))
 
 

@@ -12,7 +12,7 @@ from zeroc.core.progress import note
 from zeroc.core.proposer import Candidate
 from zeroc.propose.chains import LangevinProposer
 from zeroc.propose.parts import PartEnergy
-from zeroc.propose.readings import SECOND_READING, readings
+from zeroc.propose.readings import precedence_of, readings
 
 #: The most (mask, cell) entries in one pass.
 _ENTRIES = 12_000
@@ -26,14 +26,15 @@ class GuessProposer(LangevinProposer):
     """Scores every guess as every primitive. It draws nothing at random."""
 
     def scored(self, field: Field) -> tuple[Sets, np.ndarray]:
-        """Return a field's guesses, and their (guesses, primitives) logits."""
-        return self._read(field)[:2]
+        """Return a field's guesses, and the (guesses, primitives) order of merit in which chains start from them."""
+        sets, logits, doubtful, _ = self._read(field)
+        return sets, precedence_of(logits, doubtful[:, None])
 
-    def _read(self, field: Field) -> tuple[Sets, np.ndarray, np.ndarray]:
-        """Also tell which guesses are parted."""
+    def _read(self, field: Field) -> tuple[Sets, np.ndarray, np.ndarray, np.ndarray]:
+        """Return a field's guesses, their (guesses, primitives) logits, and which are doubtful and parted."""
         return field.once(self, lambda: self._scored(field))
 
-    def _scored(self, field: Field) -> tuple[Sets, np.ndarray, np.ndarray]:
+    def _scored(self, field: Field) -> tuple[Sets, np.ndarray, np.ndarray, np.ndarray]:
         networks, guesses = self.networks, self.manifest.domain.guesses(field)
         sets = Sets.of([each.cells for each in guesses])
         features, energies, turn = (
@@ -46,14 +47,14 @@ class GuessProposer(LangevinProposer):
             bound = networks.as_primitives(field.cells, features, own)
             energies.append(bound(features.new_ones(len(own.cell))).cpu().numpy())
         logits = self.manifest.logits([word.name for word in self.primitives], np.concatenate(energies))
-        ceiling = np.where([each.doubtful for each in guesses], SECOND_READING, np.inf)
-        return sets, np.minimum(logits, ceiling[:, None]), np.array([each.parted for each in guesses], bool)
+        doubtful = np.array([each.doubtful for each in guesses], bool)
+        return sets, logits, doubtful, np.array([each.parted for each in guesses], bool)
 
     def propose(self, fields: Sequence[Field], seed: int) -> list[list[Candidate]]:
         return [self._candidates(field) if len(field.cells) else [] for field in fields]
 
     def _candidates(self, field: Field) -> list[Candidate]:
-        sets, logits, parted = self._read(field)
+        sets, logits, doubtful, parted = self._read(field)
         taken = {key(word.name) for word in self.manifest.taught_words}  # A taught word wins over a later one.
         guess, word = np.nonzero((logits > _DOUBTFUL) & [key(each.name) not in taken for each in self.primitives])
         members, region, found = sets.unpack(), field.cells.region[sets.cell[sets.starts[guess]]], []
@@ -63,13 +64,16 @@ class GuessProposer(LangevinProposer):
                 [cells - first for cells in masks],
                 word[own],
                 logits[guess[own], word[own]],
+                doubtful[guess[own]],
+                parted[guess[own]],
                 self.manifest.sampling.merge,
                 0.0 if self.manifest.domain.oriented else _UNRIVALLED,
-                np.flatnonzero(parted[guess[own]]).tolist(),
             )
-            for number, (logit, original) in kept.items():
+            for number, (original, *facts) in kept.items():
                 name = self.primitives[word[own[number]]].name
-                found.append(Candidate(name, masks[number], logit, None if original is None else masks[original]))
+                logit = float(logits[guess[own[number]], word[own[number]]])
+                variant_of = None if original is None else masks[original]
+                found.append(Candidate(name, masks[number], logit, variant_of, *facts))
         return sorted(found, key=lambda candidate: (candidate.cells.tolist(), candidate.primitive))
 
 

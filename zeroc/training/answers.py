@@ -11,9 +11,10 @@ from torch.nn.utils.rnn import pad_sequence
 from zeroc.core.examples import AskedPicture, Questioned
 from zeroc.core.predicate import Vocabulary, by_key
 from zeroc.energy.reader import CROP, WordReader, look_at
+from zeroc.match.poisson_binomial import count_distribution
 from zeroc.questions.english.grammar import translate
 from zeroc.questions.english.phrases import Phrasebook
-from zeroc.questions.executor import World, count_distribution, execute
+from zeroc.questions.executor import World, execute
 from zeroc.questions.nodes import Quantifier
 from zeroc.questions.operators import OPERATORS, NeSyCoCo
 from zeroc.questions.supervision import AnsweredProgram, answered, points, true_world

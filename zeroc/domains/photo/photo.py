@@ -14,6 +14,7 @@ from zeroc.domains.photo.colours import ColourScorer
 from zeroc.domains.photo.domain import Photographs
 from zeroc.domains.photo.words import COLOURS, COMPUTED, NOUNS
 from zeroc.domains.supplied.domain import SuppliedField
+from zeroc.propose.suppression import survivors
 
 #: The detector's scores run low. This one becomes 0.5, and a box that overlaps a better one by so much is dropped.
 _THRESHOLD, _OVERLAP = 0.08, 0.4
@@ -23,6 +24,12 @@ _STEEPER, _DOUBTFUL = 2.0, -2.5
 
 def _larger(*boxes: np.ndarray) -> np.ndarray:
     return np.greater(*((box[..., 2:4] - box[..., :2] + 1).prod(-1) for box in boxes))
+
+
+def _apart(boxes: np.ndarray) -> list[int]:
+    """Return the places of those boxes, given best first, that overlap no better one."""
+    overlaps = iou(boxes, boxes, [0] * len(boxes))
+    return survivors(range(len(boxes)), lambda place, kept: (overlaps[place, kept] > _OVERLAP).any())
 
 
 class Nouns(Proposer):
@@ -35,11 +42,8 @@ class Nouns(Proposer):
         (owl, encoding), extents = cast(SuppliedField, field).labels, cast(SuppliedField, field).extents
         boxes, found = np.hstack([extents[:, :2], extents[:, 2:] - extents[:, :2] + 1]).astype(float), []
         for noun, logits in zip(nouns, _STEEPER * (owl.logits(encoding, nouns).T - logit(_THRESHOLD)), strict=True):
-            order, kept = np.argsort(-logits, kind="stable")[: (logits > _DOUBTFUL).sum()], list[int]()
-            overlaps = iou(boxes[order], boxes[order], [0] * len(order))
-            for place in range(len(order)):
-                kept += [place] * bool((overlaps[place, kept] <= _OVERLAP).all())
-            found += [Candidate(noun, np.array([cell]), float(logits[cell])) for cell in order[kept]]
+            order = np.argsort(-logits, kind="stable")[: (logits > _DOUBTFUL).sum()]
+            found += [Candidate(noun, np.array([cell]), float(logits[cell])) for cell in order[_apart(boxes[order])]]
         return found
 
 
