@@ -11,31 +11,27 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from zeroc.cli.options import (
-    Annotations,
-    BackgroundText,
-    Device,
     FigurePath,
     Folder,
     Force,
     Inputs,
-    Jobs,
     Json,
-    Libraries,
     Method,
     ModelName,
-    Parts,
-    Scheduler,
-    Seed,
+    ModelOptions,
+    OutputOptions,
+    ReadingOptions,
+    WorkerOptions,
 )
 from zeroc.cli.output import complain, report, table
-from zeroc.cli.sources import model_or_parts, sources
+from zeroc.cli.sources import sources
 from zeroc.cli.status import Status, watched
 from zeroc.core.errors import UsageError
 from zeroc.core.progress import watching
 from zeroc.io.outputs import MINED_FILES, SHEET, claim_files, claim_folder, refuse_overwrite, whole_folder
 
 if TYPE_CHECKING:
-    from zeroc import Acquisition, Failure, Scene
+    from zeroc import Acquisition, Failure, Mined, Scene
     from zeroc.acquisition.miner import Description
 
 
@@ -51,6 +47,20 @@ def _print_acquisition(result: "Acquisition") -> None:
         said = f" {in_a_line(concept)}" if len(concept.parts) <= 4 else ""
         lines.append(f"Runner-up: {len(concept.parts)} part(s), cost {cost:.2f}.{said}")
     print("".join(f"# {line}\n" for line in lines) + to_yaml(result.concept))
+
+
+def _pixel_or_file(text: str) -> list[list[int]] | str:
+    """Read a ``--mask``: ROW,COLUMN is a list of one pixel."""
+    pixel = re.fullmatch(r"(\d+) *, *(\d+)", text)
+    return [[int(pixel[1]), int(pixel[2])]] if pixel else text
+
+
+def _mined_row(mined: "Mined") -> tuple[object, ...]:
+    from zeroc.concepts.formats import in_a_line
+
+    concept = mined.concept
+    said = in_a_line(concept) if len(concept.parts) <= 2 else f"{len(concept.parts)} parts"
+    return concept.name, mined.count, mined.saving, said
 
 
 def acquire(
@@ -76,42 +86,35 @@ def acquire(
     ] = False,
     upright: Annotated[bool, Option("--upright", help="Also use the words that do not survive a turn.")] = False,
     method: Method = "assign",
-    model: ModelName = "grid",
-    parts: Parts = None,
-    annotations: Annotations = None,
-    library: Libraries = None,
-    background: BackgroundText = None,
-    seed: Seed = 0,
-    device: Device = "auto",
+    *,
+    source: ModelOptions,
+    reading: ReadingOptions,
     figure: FigurePath = None,
     as_json: Json = False,
     force: Force = False,
-    jobs: Jobs = 1,
-    scheduler: Scheduler = None,
+    work: WorkerOptions,
 ) -> None:
     """Find the graph that examples show, or the rule that tells them from others."""
     from zeroc.api.acquisition import acquisitions
     from zeroc.concepts.formats import SUFFIXES, write_concept
-    from zeroc.core.workers import Workers
     from zeroc.io.image import Failure
-    from zeroc.io.scenes import SceneReader
 
     if output:
-        if each == (output.suffix.lower() in SUFFIXES):
-            raise UsageError(
-                f"{output}: "
-                + ("with --each, -o is a folder" if each else "a concept file ends in .yaml, .json or .graphml")
-            )
+        is_file = output.suffix.lower() in SUFFIXES
+        if each and is_file:
+            raise UsageError(f"{output}: with --each, -o is a folder")
+        if not each and not is_file:
+            raise UsageError(f"{output}: a concept file ends in .yaml, .json or .graphml")
         refuse_overwrite(output, force)
     title = name or (output.stem if output and not each else "Acquired")
-    stem, folder = re.sub(r"[/:]", "_", title), output if each else None
+    stem = re.sub(r"[/:]", "_", title)
+    folder = output if each else None
     own = rf"{re.escape(stem)}\d+\.yaml"
     read = [*inputs, *(mask or ()), *(negatives or ())]
-    claim_files([figure, None if each else output], sources(read, model=model, others=[marks, parts, annotations]))
+    claim_files([figure, None if each else output], source.sources(read, other=marks))
     if folder:
         claim_folder(folder, own, force, sources(read))
-    masks = [[list(map(int, text.split(",")))] if re.fullmatch(r"\d+ *, *\d+", text) else text for text in mask or ()]
-    reader = SceneReader(model_or_parts(model, parts, annotations), background, seed, device)
+    reader = reading.reader(source.chosen())
     results = acquisitions(
         reader,
         inputs,
@@ -119,14 +122,14 @@ def acquire(
         relations=relations,
         each=each,
         reuse=reuse,
-        masks=masks,
+        masks=[_pixel_or_file(text) for text in mask or ()],
         negatives=negatives or (),
         marks=marks,
         changed=changed,
         upright=upright,
         method=method,
-        library=library or (),
-        workers=Workers(jobs, scheduler),
+        library=source.library or (),
+        workers=work.workers(),
     )
 
     def saved() -> "Generator[Acquisition | Failure]":
@@ -145,7 +148,7 @@ def acquire(
             complain("wrote", path)
 
     with closing(saved()) as each_saved:
-        report(each_saved, as_json, figure, (), _print_acquisition)
+        report(each_saved, OutputOptions(figure, as_json=as_json), (), _print_acquisition)
 
 
 def mine(
@@ -153,26 +156,21 @@ def mine(
     output: Folder,
     max_concepts: Annotated[int, Option(min=1, metavar="N", help="Stop at this many concepts.")] = 24,
     model: ModelName = "grid",
-    background: BackgroundText = None,
-    seed: Seed = 0,
-    device: Device = "auto",
+    *,
+    reading: ReadingOptions,
     as_json: Json = False,
     force: Force = False,
-    jobs: Jobs = 1,
-    scheduler: Scheduler = None,
+    work: WorkerOptions,
 ) -> None:
     """Find the concepts that recur in unlabelled images, and write a file for each."""
     from zeroc.api.mining import described, mined_from, write_mined
-    from zeroc.concepts.formats import in_a_line
-    from zeroc.core.workers import Workers
     from zeroc.io.image import Failure
-    from zeroc.io.scenes import SceneReader
 
     claim_folder(output, MINED_FILES, force, sources(inputs))
-    reader, failed = SceneReader(model, background, seed, device), []
+    reader, failed = reading.reader(model), []
 
     def corpus() -> "Iterator[tuple[Scene, Description]]":
-        for each in watched(described(reader, inputs, Workers(jobs, scheduler))):
+        for each in watched(described(reader, inputs, work.workers())):
             if isinstance(each, Failure):
                 failed.append(each)
                 complain("error", each)
@@ -185,11 +183,10 @@ def mine(
         mined = mined_from(corpus(), max_concepts)
     write_mined(mined, output)
     if as_json:
-        print("".join(f"{json.dumps(each.to_json())}\n" for each in mined), end="")
+        for each in mined:
+            print(json.dumps(each.to_json()))
     elif mined:
-        said = (in_a_line(e.concept) if len(e.concept.parts) <= 2 else f"{len(e.concept.parts)} parts" for e in mined)
-        rows = ((each.concept.name, each.count, each.saving, line) for each, line in zip(mined, said, strict=True))
-        table(("concept", "count", "saving", "is"), rows)
+        table(("concept", "count", "saving", "is"), map(_mined_row, mined))
     if mined:
         complain("wrote", f"{len(mined)} concept file(s) in {output}, and {output / SHEET}")
     else:

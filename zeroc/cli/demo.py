@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from zeroc.cli.jobs import DETECTION_COLUMNS, detection_row
+from zeroc.cli.detection import DETECTION_COLUMNS, detection_row
 from zeroc.cli.options import Device, Folder, Force
 from zeroc.cli.output import table
 from zeroc.core.files import LIBRARY, whole_file, write_text

@@ -16,8 +16,8 @@ from typing import Annotated, Any
 import typer
 
 import zeroc
-from zeroc.cli import acquisition, concepts, demo, jobs, questions, workshop
-from zeroc.cli.options import Plugins
+from zeroc.cli import acquisition, concepts, demo, detection, questions, workshop
+from zeroc.cli.options import PluginFiles, expanded
 from zeroc.cli.output import complain
 from zeroc.core.errors import first_line
 
@@ -39,24 +39,21 @@ def _with_plugins(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(*, plugin: list[Path] | None, **options: Any) -> None:
         try:
-            if plugin:
-                _load_plugins(plugin)
+            _load_plugins(plugin)
             command(**options)
         except KeyboardInterrupt as error:
             complain("stopped", _with_notes("interrupted", error))
             raise typer.Exit(130) from None
 
-    own = inspect.signature(command)
-    option = inspect.Parameter("plugin", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Plugins)
-    run.__signature__ = own.replace(parameters=[*own.parameters.values(), option])  # type: ignore[attr-defined]
-    run.__annotations__ = command.__annotations__ | {"plugin": Plugins}
-    return run
+    option = inspect.Parameter("plugin", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=PluginFiles)
+    return expanded(run, option)
 
 
-def _load_plugins(paths: list[Path]) -> None:
-    from zeroc.core import plugins
+def _load_plugins(paths: list[Path] | None) -> None:
+    if paths:
+        from zeroc.core import plugins
 
-    plugins.load(paths)
+        plugins.load(paths)
 
 
 for command in (
@@ -65,8 +62,8 @@ for command in (
     concepts.show,
     concepts.list_,
     concepts.diff,
-    jobs.detect,
-    jobs.classify,
+    detection.detect,
+    detection.classify,
     acquisition.acquire,
     acquisition.mine,
     questions.ask,
@@ -88,11 +85,10 @@ def _print_version(wanted: bool) -> None:
 @app.callback()
 def _root(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
-    plugin: Plugins = None,
+    plugin: PluginFiles = None,
 ) -> None:
     """Write or show a visual concept as a graph, and find it in images with no training."""
-    if plugin:
-        _load_plugins(plugin)
+    _load_plugins(plugin)
 
 
 def main(arguments: list[str] | None = None) -> None:

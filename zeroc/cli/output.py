@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from typer import Exit
 
+from zeroc.cli.options import OutputOptions
 from zeroc.cli.status import watched
 
 T = TypeVar("T")
@@ -52,12 +53,9 @@ class Page:
         from zeroc.figures import report
 
         report.check_report(path)
-        self._path, self._title, self._expected, self._cards = path, title, iter(expected), list[report.Card]()
-
-    @classmethod
-    def at(cls, path: Path | None, title: str, expected: Iterable[str | None] = ()) -> "Page | None":
-        """Start a page if one is asked for. ``expected`` has the right answer for each result."""
-        return cls(path, f"zeroc {title}", expected) if path else None
+        self._path, self._title = path, title
+        self._expected = iter(expected)
+        self._cards: list[report.Card] = []
 
     def add(self, result: Any) -> None:
         """Draw a result now, so that its image need not be kept."""
@@ -72,22 +70,51 @@ class Page:
         write_report(self._path, self._title, self._cards)
 
 
-def report(
-    results: Iterable[Any],
-    as_json: bool,
-    figure: Path | None,
-    columns: Sequence[str],
-    row: Callable[[Any], Sequence[object] | None],
-    page: Page | None = None,
-) -> None:
-    """Print each result, draw the figure and the page, and exit with 1 if any input failed."""
-    from zeroc.io.image import Failure
+class _Gallery:
+    """The results that a ``--figure`` shows."""
 
-    if figure:
+    def __init__(self, path: Path) -> None:
         from zeroc.figures.panels import check_suffix
 
-        check_suffix(figure)
-    rows, drawn, count, failed = [], [], 0, False
+        check_suffix(path)
+        self._path, self._count = path, 0
+        self._kept: list[Any] = []
+
+    def add(self, result: Any) -> None:
+        """Keep a result. If that is one too many, drop the last in which nothing was found, or else this one."""
+        self._count += 1
+        self._kept.append(result)
+        if len(self._kept) > FIGURE_ROWS:
+            empty = [place for place, each in enumerate(self._kept) if not getattr(each, "present", True)]
+            del self._kept[empty[-1] if empty else -1]
+
+    def write(self) -> None:
+        """Draw them, if there are any."""
+        from zeroc.figures.api import draw
+
+        if self._kept:
+            draw(self._kept, self._path)
+        if self._count > len(self._kept):
+            complain("warning", f"{self._path} shows {len(self._kept)} of the {self._count} images")
+
+
+def report(
+    results: Iterable[Any],
+    shown: OutputOptions,
+    columns: Sequence[str],
+    row: Callable[[Any], Sequence[object] | None],
+    title: str = "",
+    expected: Iterable[str | None] = (),
+) -> None:
+    """Print each result, draw the figure and the page, and exit with 1 if any input failed.
+
+    The page has a ``title``, and marks each result against the answer that is ``expected`` of it.
+    """
+    from zeroc.io.image import Failure
+
+    page = Page(shown.page, f"zeroc {title}", expected) if shown.page else None
+    gallery = _Gallery(shown.figure) if shown.figure else None
+    rows, first, failed = [], True, False
     for result in watched(results):
         if page:
             page.add(result)
@@ -95,26 +122,21 @@ def report(
             failed = True
             complain("error", result)
         else:
-            count += 1
-            if count == 1 and result.nouns and not as_json:
+            if first and result.nouns and not shown.as_json:
                 complain("asked the detector for", ", ".join(result.nouns))
+            first = False
             for warning in result.warnings:
                 complain("warning", f"{result.source}: {warning}")
-            if not as_json and (cells := row(result)):
+            if not shown.as_json and (cells := row(result)):
                 rows.append(cells)
-            if figure:
-                drawn.append((not getattr(result, "present", True), count, result))
-                drawn = sorted(drawn, key=lambda entry: entry[:2])[:FIGURE_ROWS]
-        if as_json:
+            if gallery:
+                gallery.add(result)
+        if shown.as_json:
             print(json.dumps(result.to_json()), flush=True)
     if rows:
         table(columns, rows)
-    if figure and drawn:
-        from zeroc.figures.api import draw
-
-        draw([result for *_, result in sorted(drawn, key=lambda entry: entry[1])], figure)
-        if count > len(drawn):
-            complain("warning", f"{figure} shows {len(drawn)} of the {count} images")
+    if gallery:
+        gallery.write()
     if page:
         page.write()
     if failed:

@@ -1,30 +1,27 @@
 """The ``ask`` command."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from zeroc.cli.options import (
-    Annotations,
-    BackgroundText,
-    Device,
-    FigurePath,
-    Jobs,
-    Json,
-    Libraries,
-    Parts,
-    ReportPath,
-    Scheduler,
-    Seed,
-)
-from zeroc.cli.output import Page, report, table
-from zeroc.cli.sources import model_or_parts, sources
+from zeroc.cli.options import ModelOptions, OutputOptions, ReadingOptions, WorkerOptions, keywords
+from zeroc.cli.output import report, table
 from zeroc.core.errors import UsageError
 from zeroc.io.outputs import claim_files
 
 if TYPE_CHECKING:
     from zeroc import Answer
+
+
+@dataclass(frozen=True)
+class _AskingModelOptions(ModelOptions):
+    """A file of questions may choose the model."""
+
+    model: Annotated[
+        str | None, Option(help="A shipped model's name, or a folder. By default grid, or what --questions needs.")
+    ] = None  # type: ignore[assignment]
 
 
 def _print_working(result: "Answer") -> None:
@@ -55,45 +52,32 @@ def ask(
     spacy: Annotated[
         str, Option(metavar="NAME", help="The spaCy model, or its folder, that parses questions for --llm.")
     ] = "en_core_web_sm",
-    model: Annotated[
-        str | None, Option(help="A shipped model's name, or a folder. By default grid, or what --questions needs.")
-    ] = None,
-    parts: Parts = None,
-    annotations: Annotations = None,
-    library: Libraries = None,
-    background: BackgroundText = None,
-    seed: Seed = 0,
-    device: Device = "auto",
-    figure: FigurePath = None,
-    page: ReportPath = None,
-    as_json: Json = False,
-    jobs: Jobs = 1,
-    scheduler: Scheduler = None,
+    *,
+    source: _AskingModelOptions,
+    reading: ReadingOptions,
+    shown: OutputOptions,
+    work: WorkerOptions,
 ) -> None:
     """Answer a question from the same scores that detection reads."""
     inputs = list(arguments or ())
     question = inputs.pop(0) if inputs and program is None and questions is None else None
     if not (inputs or questions) or (program is not None and questions is not None):
         raise UsageError("give QUESTION INPUT..., or --program TEXT INPUT..., or --questions FILE [INPUT]")
-    claim_files([figure, page], sources(inputs, model=model, others=[questions, parts, annotations]))
-    if parts and questions:
+    claim_files([shown.figure, shown.page], source.sources(inputs, other=questions))
+    if source.parts and questions:
         raise UsageError("--parts and --questions exclude each other")
-    reader = model_or_parts(model, parts, annotations)
+    model = source.chosen()
     from zeroc.api.question_files import answer_file, given_answers
     from zeroc.api.questions import ask_all
     from zeroc.questions.llm import LanguageModel
 
-    translator = LanguageModel(llm, llm_model, llm_timeout, spacy, seed=seed) if llm else None
-    options: dict[str, Any] = {"library": library or (), "background": background, "seed": seed}
-    options |= {"device": device, "jobs": jobs, "scheduler": scheduler}
+    options = keywords(reading, work)
+    options["llm"] = LanguageModel(llm, llm_model, llm_timeout, spacy, seed=reading.seed) if llm else None
+    options |= {"operators": operators, "library": source.library or ()}
     if questions is None:
-        results = ask_all(
-            inputs, question, program=program, operators=operators, llm=translator, model=reader, **options
-        )
-        report(results, as_json, figure, (), _print_working, Page.at(page, f"ask {question or program}"))
+        results = ask_all(inputs, question, program=program, model=model, **options)
+        report(results, shown, (), _print_working, f"ask {question or program}")
     else:
-        results = answer_file(
-            questions, list(map(Path, inputs)), model=model, operators=operators, llm=translator, **options
-        )
-        written = Page.at(page, f"ask {questions}", given_answers(questions) if page else ())
-        report(results, as_json, figure, ("image", "answer", "confidence", "question"), _row, written)
+        results = answer_file(questions, list(map(Path, inputs)), model=source.model, **options)
+        expected = given_answers(questions) if shown.page else ()
+        report(results, shown, ("image", "answer", "confidence", "question"), _row, f"ask {questions}", expected)

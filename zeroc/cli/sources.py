@@ -1,11 +1,10 @@
-"""What a command reads: its model, and the files that none of its outputs may take the place of."""
+"""What a command reads: the files that none of its outputs may take the place of."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from zeroc.core.errors import UsageError, ZeroCError
+from zeroc.core.errors import ZeroCError
 
 
 def sources(
@@ -19,7 +18,8 @@ def sources(
     from zeroc.concepts.library import Library
     from zeroc.core import plugins
 
-    yield from (*others, *plugins.active().files)
+    yield from others
+    yield from plugins.active().files
     if images:
         from zeroc.io.inputs import input_files
 
@@ -29,16 +29,3 @@ def sources(
             yield from Library(library or ()).sources(concept)
     if model:
         yield from (Path(model, name) for name in ("model.json", "weights.safetensors"))
-
-
-def model_or_parts(model: str | None, parts: Path | None, annotations: Path | None, writes_coco: bool = False) -> Any:
-    """Return what reads the images: the model that was named, or that of ``--parts``."""
-    if annotations and not (parts or writes_coco):
-        raise UsageError("--annotations goes with --coco or --parts")
-    if parts is None:
-        return model or "grid"
-    if model not in (None, "grid"):
-        raise UsageError("--parts takes the place of a model; leave out --model")
-    from zeroc.api.scenes import load_parts
-
-    return load_parts(parts, annotations)

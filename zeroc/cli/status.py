@@ -16,22 +16,28 @@ class Status:
     """A watcher. Its clock starts at the first news, so that loading a model is not long work."""
 
     def __init__(self) -> None:
-        self.finished, self._terminal, self._showing = 0, sys.stderr.isatty(), False
+        self.finished = 0
+        self._terminal, self._showing = sys.stderr.isatty(), False
         self._due: float | None = None
 
     def __call__(self, stage: str = "", done: int = 0, total: int | None = None) -> None:
-        now, (first, between) = time.monotonic(), ON_TERMINAL if self._terminal else IN_LOG
-        self._due = now + first if self._due is None else self._due
-        if now >= self._due:
-            within = f"{stage}: {done / total:.0%}" if total else stage and f"{stage}: {done:,}"
-            line = "working: " + "; ".join(filter(None, (f"{self.finished:,} done" * bool(self.finished), within)))
-            print(
-                f"\x1b[K{line}" if self._terminal else line,
-                end="\r" if self._terminal else "\n",
-                file=sys.stderr,
-                flush=True,
-            )
-            self._due, self._showing = now + between, self._terminal
+        now = time.monotonic()
+        first, between = ON_TERMINAL if self._terminal else IN_LOG
+        if self._due is None:
+            self._due = now + first
+        if now < self._due:
+            return
+        line = self._line(stage, done, total)
+        print(f"\x1b[K{line}\r" if self._terminal else f"{line}\n", end="", file=sys.stderr, flush=True)
+        self._due, self._showing = now + between, self._terminal
+
+    def _line(self, stage: str, done: int, total: int | None) -> str:
+        said = [f"{self.finished:,} done"] if self.finished else []
+        if total:
+            said.append(f"{stage}: {done / total:.0%}")
+        elif stage:
+            said.append(f"{stage}: {done:,}")
+        return f"working: {'; '.join(said)}"
 
     def __enter__(self) -> "Status":
         return self

@@ -5,7 +5,17 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from zeroc.cli.options import BackgroundText, Device, Folder, Force, Jobs, Libraries, ReportPath, Scheduler, Seed
+from zeroc.cli.options import (
+    Device,
+    Folder,
+    Force,
+    Libraries,
+    ReadingOptions,
+    ReportPath,
+    Seed,
+    WorkerOptions,
+    keywords,
+)
 from zeroc.cli.output import complain, progress, table
 from zeroc.cli.sources import sources
 from zeroc.core.files import write_text
@@ -71,27 +81,15 @@ def learn(
     base: Annotated[str, Option(metavar="MODEL", help="The model to add it to: a shipped name, or a folder.")] = "grid",
     upright: Annotated[bool, Option("--upright", help="The word does not survive turning or mirroring.")] = False,
     steps: Annotated[int | None, Option(min=1, help="Train a primitive for this many steps.")] = None,
-    background: BackgroundText = None,
-    seed: Seed = 0,
-    device: Device = "auto",
+    *,
+    reading: ReadingOptions,
     force: Force = False,
 ) -> None:
     """Add a primitive or a relation to a model, from 5 to 20 example masks."""
     claim_folder(output, MODEL_FILES, force)
     from zeroc.api.training import learn
 
-    report = learn(
-        name,
-        examples,
-        base,
-        output=output,
-        force=force,
-        upright=upright,
-        steps=steps,
-        background=background,
-        seed=seed,
-        device=device,
-    )
+    report = learn(name, examples, base, output=output, force=force, upright=upright, steps=steps, **keywords(reading))
     print(f"{name}: {report.summary}")
     for warning in report.warnings:
         complain("warning", warning)
@@ -110,15 +108,13 @@ def experiment(
     page: ReportPath = None,
     device: Device = "auto",
     force: Force = False,
-    jobs: Jobs = 1,
-    scheduler: Scheduler = None,
+    *,
+    work: WorkerOptions,
 ) -> None:
     """Run an experiment. Run again with the same config and folder, it resumes."""
-    from zeroc.core.workers import Workers
     from zeroc.experiments.runner import run_experiment
     from zeroc.experiments.tables import tables, unmarked
 
-    workers = Workers(jobs, scheduler)
     results = run_experiment(
         config,
         output,
@@ -127,7 +123,7 @@ def experiment(
         quick=quick,
         device=device,
         force=force,
-        workers=workers,
+        workers=work.workers(),
         track=progress,
         report=page,
     )

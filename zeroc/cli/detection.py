@@ -6,30 +6,23 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from zeroc.cli.options import (
-    Annotations,
-    BackgroundText,
     ConceptName,
-    Device,
-    FigurePath,
     Inputs,
-    Jobs,
-    Json,
-    Libraries,
     Method,
-    ModelName,
-    Parts,
-    ReportPath,
-    Scheduler,
-    Seed,
+    ModelOptions,
+    OutputOptions,
+    ReadingOptions,
+    WorkerOptions,
+    keywords,
 )
-from zeroc.cli.output import Page, complain, report
-from zeroc.cli.sources import model_or_parts, sources
+from zeroc.cli.output import complain, report
 from zeroc.io.outputs import claim_files
 
 if TYPE_CHECKING:
     from zeroc import Classification, Detection
 
 DETECTION_COLUMNS = ("image", "concept", "background", "found", "detail")
+_CLASSIFICATION_COLUMNS = ("image", "background", "label", "score", "doubt")
 
 
 def detection_row(result: "Detection") -> tuple[object, ...]:
@@ -47,6 +40,11 @@ def detection_row(result: "Detection") -> tuple[object, ...]:
     return result.source, result.concept, result.background, found, detail
 
 
+def _classification_row(result: "Classification") -> tuple[object, ...]:
+    score = f"{result.scores[result.label]:.2f}"
+    return result.source, result.background, result.label, score, result.detection.reason
+
+
 def detect(
     concept: ConceptName,
     inputs: Inputs,
@@ -60,93 +58,55 @@ def detect(
         int, Option(min=1, metavar="STEPS", help="Stop searching an image after this many steps.")
     ] = 200_000,
     coco: Annotated[Path | None, Option(metavar="FILE", help="Also write the instances as COCO results.")] = None,
-    model: ModelName = "grid",
-    parts: Parts = None,
-    annotations: Annotations = None,
-    library: Libraries = None,
-    background: BackgroundText = None,
-    seed: Seed = 0,
-    device: Device = "auto",
-    figure: FigurePath = None,
-    page: ReportPath = None,
-    as_json: Json = False,
-    jobs: Jobs = 1,
-    scheduler: Scheduler = None,
+    *,
+    source: ModelOptions,
+    reading: ReadingOptions,
+    shown: OutputOptions,
+    work: WorkerOptions,
 ) -> None:
     """Find every instance of a concept."""
     from zeroc.api.detection import detect_all
 
-    claim_files([figure, page, coco], sources(inputs, [concept], library, model, [parts, annotations]))
+    claim_files([shown.figure, shown.page, coco], source.sources(inputs, [concept]))
     results = detect_all(
         inputs,
         concept,
-        model=model_or_parts(model, parts, annotations, bool(coco)),
+        model=source.chosen(writes_coco=bool(coco)),
         match=match,
         best=best,
         method=method,
         max_instances=max_instances,
         budget=budget,
-        library=library or (),
-        background=background,
-        seed=seed,
-        device=device,
-        jobs=jobs,
-        scheduler=scheduler,
+        library=source.library or (),
+        **keywords(reading, work),
     )
     if coco:
         from zeroc.io.coco import with_coco
 
-        results = with_coco(results, coco, annotations, lambda warning: complain("warning", warning))
-    report(results, as_json, figure, DETECTION_COLUMNS, detection_row, Page.at(page, f"detect {concept}"))
+        results = with_coco(results, coco, source.annotations, lambda warning: complain("warning", warning))
+    report(results, shown, DETECTION_COLUMNS, detection_row, f"detect {concept}")
 
 
 def classify(
     inputs: Inputs,
     among: Annotated[str, Option(metavar="A,B,C", help="The concepts to choose from: names or files.")],
     method: Method = "assign",
-    model: ModelName = "grid",
-    parts: Parts = None,
-    annotations: Annotations = None,
-    library: Libraries = None,
-    background: BackgroundText = None,
-    seed: Seed = 0,
-    device: Device = "auto",
-    figure: FigurePath = None,
-    page: ReportPath = None,
-    as_json: Json = False,
-    jobs: Jobs = 1,
-    scheduler: Scheduler = None,
+    *,
+    source: ModelOptions,
+    reading: ReadingOptions,
+    shown: OutputOptions,
+    work: WorkerOptions,
 ) -> None:
     """Pick the concept that explains each image best."""
     from zeroc.api.detection import classify_all, names
 
-    def row(result: "Classification") -> tuple[object, ...]:
-        return (
-            result.source,
-            result.background,
-            result.label,
-            f"{result.scores[result.label]:.2f}",
-            result.detection.reason,
-        )
-
-    claim_files([figure, page], sources(inputs, names(among, "among"), library, model, [parts, annotations]))
+    claim_files([shown.figure, shown.page], source.sources(inputs, names(among, "among")))
     results = classify_all(
         inputs,
         among,
-        model=model_or_parts(model, parts, annotations),
+        model=source.chosen(),
         method=method,
-        library=library or (),
-        background=background,
-        seed=seed,
-        device=device,
-        jobs=jobs,
-        scheduler=scheduler,
+        library=source.library or (),
+        **keywords(reading, work),
     )
-    report(
-        results,
-        as_json,
-        figure,
-        ("image", "background", "label", "score", "doubt"),
-        row,
-        Page.at(page, f"classify among {among}"),
-    )
+    report(results, shown, _CLASSIFICATION_COLUMNS, _classification_row, f"classify among {among}")
