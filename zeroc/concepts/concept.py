@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zeroc.concepts.counts import Count
+from zeroc.concepts.reader import Reader
 from zeroc.core import registry
 from zeroc.core.errors import ConceptError
 from zeroc.core.names import key
@@ -57,7 +58,8 @@ class Concept(Drawable):
     def format(self) -> int:
         """The lowest format that holds it."""
         words = chain(*self.parts.values(), (edge.word for edge in self.relations))
-        return 1 + bool(self.counts or any(len(self.options(word)) > 1 for word in words))
+        has_choice = any(len(self.options(word)) > 1 for word in words)
+        return 2 if self.counts or has_choice else 1
 
     @cached_property
     def graph(self) -> "nx.MultiDiGraph":
@@ -72,14 +74,16 @@ class Concept(Drawable):
     def error(self, item: str | Edge | None, message: str) -> ConceptError:
         """Make an error that points at a part or a relation."""
         line = self.lines.get(item) if item is not None else None
-        return ConceptError(f"{self.path or self.name}{f':{line}' if line else ''}: {message}")
+        place = f"{self.path or self.name}:{line}" if line else self.path or self.name
+        return ConceptError(f"{place}: {message}")
 
     @classmethod
     def from_dict(cls, document: Any, path: Path | None = None) -> "Concept":
         """Check and read the structure of a concept file. A part's kind may also be a ``Concept``."""
-        from zeroc.concepts.reader import Reader  # It makes concepts.
-
-        return Reader(path).concept(document)
+        read = Reader(path, (Concept,)).contents(document)
+        edges = {Edge(*triple): line for triple, line in read.relation_lines.items()}
+        lines: dict[str | Edge, int] = dict([*read.part_lines.items(), *edges.items()])
+        return cls(read.name, read.parts, tuple(edges), read.description, path, lines, read.nested, read.counts)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the structure of a concept file. A sub-concept that was given as an object stays one."""
@@ -102,17 +106,17 @@ class Concept(Drawable):
             raise ConceptError(f"expected a NetworkX graph, not {type(graph).__name__}")
         nodes = [{**data, "id": node} for node, data in graph.nodes(data=True)]
         edges = [{**data, "source": first, "target": second} for first, second, data in graph.edges(data=True)]
-        concept, known = (
-            cls.from_dict({"graph": graph.graph, "nodes": nodes, "edges": edges}, path),
-            registry.known_words(),
-        )
-        for edge in () if graph.is_directed() else concept.relations:
-            for option in edge.word.options:
-                if (word := known.get(key(option.name))) and not word.symmetric:
-                    raise concept.error(
-                        None, f'"{word.name}" has a direction, which an undirected graph loses; use a DiGraph'
-                    )
+        concept = cls.from_dict({"graph": graph.graph, "nodes": nodes, "edges": edges}, path)
+        if not graph.is_directed():
+            concept._check_symmetric()
         return concept
+
+    def _check_symmetric(self) -> None:
+        known = registry.known_words()
+        for name, _ in chain.from_iterable(edge.word.options for edge in self.relations):
+            word = known.get(key(name))
+            if word and not word.symmetric:
+                raise self.error(None, f'"{word.name}" has a direction, which an undirected graph loses; use a DiGraph')
 
     def to_networkx(self) -> "nx.MultiDiGraph":
         """Return a graph with ``predicates`` and any ``count`` on nodes, and ``relation`` and ``negated`` on edges."""

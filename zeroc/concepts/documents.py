@@ -9,12 +9,17 @@ from typing import Any
 from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
-from zeroc.concepts.reader import Listed
 from zeroc.core.errors import ConceptError, first_line
 from zeroc.core.files import as_typed
 
 
 class _Text(str):
+    line = 0
+
+
+class Listed(list[Any]):
+    """A list that knows its line in a file."""
+
     line = 0
 
 

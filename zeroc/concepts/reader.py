@@ -4,18 +4,39 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, cast
 
-from zeroc.concepts.concept import Concept, Edge
 from zeroc.concepts.counts import Count
+from zeroc.concepts.documents import Listed
 from zeroc.core import registry
 from zeroc.core.errors import ConceptError, close_words, hint
 from zeroc.core.names import key
-from zeroc.core.predicate import Predicate, Word
+from zeroc.core.predicate import Word
 
 FORMATS = (1, 2)
 _NODE_LINK_KEYS = ("nodes", "edges", "links", "graph")
 _KEYS = ("format", "name", "description", "parts", "relations", "$schema")
+_TRUE, _FALSE = ("true", "1", "1.0", "yes"), ("false", "0", "0.0", "no", "none", "null", "")
+#: A relation's first part, its word, and its second part.
+Triple = tuple[str, Word, str]
+
+
+class Contents(NamedTuple):
+    """What a checked document says."""
+
+    name: str
+    description: str
+    parts: dict[str, tuple[Word, ...]]
+    counts: dict[str, Count]
+    #: The sub-concepts that were given as objects.
+    nested: dict[str, Any]
+    #: The line of each part, and that of each relation, in order.
+    part_lines: dict[str, int]
+    relation_lines: dict[Triple, int]
+
+
+def _line(value: Any) -> int:
+    return getattr(value, "line", 0)
 
 
 @dataclass(frozen=True)
@@ -23,23 +44,41 @@ class Reader:
     """Checks a document. Values that carry a ``line`` give their errors a line number."""
 
     path: Path | None
-    nested: dict[str, Concept] = field(default_factory=dict)
+    #: The classes of the objects that may stand for a sub-concept.
+    objects: tuple[type, ...] = ()
+    nested: dict[str, Any] = field(default_factory=dict)
     counts: dict[str, Count] = field(default_factory=dict)
 
     def fail(self, at: Any, message: str) -> ConceptError:
-        line = getattr(at, "line", None)
-        return ConceptError(f"{self.path or 'concept'}{f':{line}' if line else ''}: {message}")
+        line = f":{_line(at)}" if _line(at) else ""
+        return ConceptError(f"{self.path or 'concept'}{line}: {message}")
 
     def text(self, value: Any, what: str) -> str:
-        if not isinstance(value, str | int) or not str(value).strip() or not str(value).strip().isprintable():
+        text = str(value).strip() if isinstance(value, str | int) else ""
+        if not text or not text.isprintable():
             raise self.fail(value, f"{what} must be a name on one line")
-        return str(value).strip()
+        return text
 
-    def concept(self, document: Any) -> Concept:
+    def contents(self, document: Any) -> Contents:
         if not isinstance(document, Mapping):
             raise self.fail(document, 'a concept is a mapping with "parts" and "relations"')
         if "nodes" in document:
             document = self.from_node_link(document)
+        fields = self.fields(document)
+        declared = fields.get("parts")
+        if not declared or not isinstance(declared, Mapping):
+            raise self.fail(declared or document, 'no parts; declare them as in "parts: {a: Line, b: Line}"')
+        self.by_key(declared, "part")
+        parts = {self.text(part, "a part"): self.words(part, words) for part, words in declared.items()}
+        part_lines = {str(part).strip(): _line(part) for part in declared}
+        relation_lines = self.relations(fields.get("relations") or [], {key(part): part for part in parts})
+        name = self.text(fields.get("name") or (self.path.stem if self.path else "Concept"), '"name"')
+        description = fields.get("description") or ""
+        if not isinstance(description, str):
+            raise self.fail(description, '"description" must be text')
+        return Contents(name, description.strip(), parts, self.counts, self.nested, part_lines, relation_lines)
+
+    def fields(self, document: Mapping[Any, Any]) -> dict[str, Any]:
         fields = self.by_key(document, "key")
         version = fields.get("format", 1)
         if str(version).removesuffix(".0") not in map(str, FORMATS):
@@ -47,31 +86,22 @@ class Reader:
             raise self.fail(version, f"format {shown} is not one that this release reads; it reads formats 1 and 2")
         for name in document:
             if key(str(name)) not in _KEYS:
-                raise self.fail(
-                    name, f'unknown key "{name}"{hint(str(name), _KEYS) or "; a concept has parts and relations"}'
-                )
-        declared = fields.get("parts")
-        if not declared or not isinstance(declared, Mapping):
-            raise self.fail(declared or document, 'no parts; declare them as in "parts: {a: Line, b: Line}"')
-        self.by_key(declared, "part")
-        parts = {self.text(part, "a part"): self.words(part, words) for part, words in declared.items()}
-        lines: dict[str | Edge, int] = {str(part).strip(): getattr(part, "line", 0) for part in declared}
-        listed = fields.get("relations") or []
+                advice = hint(str(name), _KEYS) or "; a concept has parts and relations"
+                raise self.fail(name, f'unknown key "{name}"{advice}')
+        return fields
+
+    def relations(self, listed: Any, spelled: dict[str, str]) -> dict[Triple, int]:
         if not isinstance(listed, list | tuple):
             raise self.fail(listed, '"relations" must be a list of [part, relation, part]')
-        spelled = {key(part): part for part in parts}
-        stated: set[tuple[str, str, bool, str]] = set()
-        edges: dict[Edge, None] = {}
+        lines: dict[Triple, int] = {}
+        stated: set[Triple] = set()
         for entry in listed:
-            edge = self.edge(entry, spelled)
-            self.check_consistent(entry, edge, stated)
-            stated.add((edge.first, key(edge.word.name), edge.word.negated, edge.second))
-            edges[edge], lines[edge] = None, getattr(entry, "line", 0)
-        name = self.text(fields.get("name") or (self.path.stem if self.path else "Concept"), '"name"')
-        description = fields.get("description") or ""
-        if not isinstance(description, str):
-            raise self.fail(description, '"description" must be text')
-        return Concept(name, parts, tuple(edges), description.strip(), self.path, lines, self.nested, self.counts)
+            first, word, second = self.edge(entry, spelled)
+            keyed = (first, Word(key(word.name), word.negated), second)
+            self.check_consistent(entry, keyed, stated)
+            stated.add(keyed)
+            lines[first, word, second] = _line(entry)
+        return lines
 
     def by_key(self, mapping: Mapping[Any, Any], what: str) -> dict[str, Any]:
         found: dict[str, Any] = {}
@@ -83,9 +113,10 @@ class Reader:
 
     def named(self, word: Any) -> Any:
         """Keep a sub-concept that is given as an object, under a name that no other has."""
-        if not isinstance(word, Concept):
+        if not isinstance(word, self.objects):
             return word
-        names = (f"{word.name}{number}" if number > 1 else word.name for number in count(1))
+        own = cast(Any, word).name
+        names = (f"{own}{number}" if number > 1 else own for number in count(1))
         name = next(name for name in names if self.nested.get(name, word) == word)
         self.nested[name] = word
         return name
@@ -101,17 +132,18 @@ class Reader:
             raise self.fail(part, f'part "{part}" needs "is", as in {example}')
         if "count" in fields:
             said = fields["count"]
-            if (found := Count.parse(said)) is None:
+            found = Count.parse(said)
+            if found is None:
                 shown = f'"{said!s:.20}"' if isinstance(said, str | int | float) else "that"
                 raise self.fail(said, f'part "{part}": {shown} is no count; write 3, 2+, or a rising range such as 0-1')
             self.counts[self.text(part, "a part")] = found
         return fields["is"]
 
     def word(self, at: Any, text: str) -> Word:
-        word = Word.parse(text)
-        if len(tokens := key(text).split()) > 1 and "or" in (tokens[0], tokens[-1]) and "." not in text:
+        tokens = key(text).split()
+        if len(tokens) > 1 and "or" in (tokens[0], tokens[-1]) and "." not in text:
             raise self.fail(at, f'"{text}": "or" needs a word on each side')
-        return word
+        return Word.parse(text)
 
     def words(self, part: Any, given: Any) -> tuple[Word, ...]:
         given = self.counted(part, given) if isinstance(given, Mapping) else given
@@ -121,7 +153,7 @@ class Reader:
         texts = (self.text(word, "a predicate") for word in listed)
         return tuple(dict.fromkeys(Word(text) if text in self.nested else self.word(part, text) for text in texts))
 
-    def edge(self, entry: Any, spelled: dict[str, str]) -> Edge:
+    def edge(self, entry: Any, spelled: dict[str, str]) -> Triple:
         if not isinstance(entry, list | tuple) or len(entry) != 3:
             raise self.fail(entry, "a relation is [part, relation, part]")
         first, word, second = (self.text(item, "each item of a relation") for item in entry)
@@ -136,18 +168,16 @@ class Reader:
                 f'"{first}" and "{second}" are both counted, so no relation may join them; '
                 "make a sub-concept of one such pair, and count that",
             )
-        return Edge(spelled[key(first)], self.word(entry, word), spelled[key(second)])
+        return spelled[key(first)], self.word(entry, word), spelled[key(second)]
 
-    def check_consistent(self, entry: Any, edge: Edge, stated: set[tuple[str, str, bool, str]]) -> None:
-        first, (name, negated), second = edge.first, (key(edge.word.name), edge.word.negated), edge.second
-        if (first, name, not negated, second) in stated:
+    def check_consistent(self, entry: Any, edge: Triple, stated: set[Triple]) -> None:
+        first, (name, negated), second = edge
+        if (first, Word(name, not negated), second) in stated:
             raise self.fail(entry, f'"{name}" is both required and negated from "{first}" to "{second}"')
-        word = registry.known_words().get(name) or Predicate(name)
-        if (
-            not negated
-            and word.one_way
-            and {(second, name, False, first), (first, word.converse, False, second)} & stated
-        ):
+        word = registry.known_words().get(name)
+        if negated or word is None or not word.one_way:
+            return
+        if (second, Word(name), first) in stated or (first, Word(word.converse or ""), second) in stated:
             raise self.fail(entry, f'"{name}" cannot hold both ways between "{first}" and "{second}"')
 
     def from_node_link(self, document: Mapping[str, Any]) -> dict[str, Any]:
@@ -161,40 +191,39 @@ class Reader:
         nodes, links = document["nodes"], document.get("edges", document.get("links", []))
         about = document.get("graph") or {}
         for listed in (nodes, links):
-            if (
-                not isinstance(listed, list)
-                or not all(isinstance(item, Mapping) for item in listed)
-                or not isinstance(about, Mapping)
-            ):
+            are_objects = isinstance(listed, list) and all(isinstance(item, Mapping) for item in listed)
+            if not are_objects or not isinstance(about, Mapping):
                 raise self.fail(listed, '"nodes" and "edges" must be lists of objects, and "graph" an object')
-        parts: dict[Any, Any] = {}
+        heading = {name: about[name] for name in ("format", "name", "description") if name in about}
+        return heading | {"parts": self.from_nodes(nodes), "relations": [self.from_link(link) for link in links]}
+
+    def from_nodes(self, nodes: list[Mapping[str, Any]]) -> dict[str, Any]:
+        parts: dict[str, Any] = {}
         for node in nodes:
             if self.text(node.get("id"), 'the "id" of a node') in parts:
                 raise self.fail(node, f'repeated part "{node["id"]}"')
             words, counts = self.label(node, "predicates"), node.get("count")
-            name = node["id"] if isinstance(node["id"], str) else str(node["id"])
+            name = node["id"] if isinstance(node["id"], str) else str(node["id"])  # Text keeps its line.
             parts[name] = words if str(counts) in ("None", "null", "nan", "") else {"is": words, "count": counts}
-        relations = []
-        for link in links:
-            word = self.text(self.label(link, "relation"), "a relation")
-            negated = self.is_negated(link)
-            if negated and len(Word(word).options) > 1:
-                raise self.fail(link, f'"negated" is ambiguous on "{word}"; put "not" before each word that it is for')
-            relations.append(Listed([link.get("source"), f"not {word}" if negated else word, link.get("target")]))
-            relations[-1].line = getattr(link, "line", 0)
-        return {name: about[name] for name in ("format", "name", "description") if name in about} | {
-            "parts": parts,
-            "relations": relations,
-        }
+        return parts
+
+    def from_link(self, link: Mapping[str, Any]) -> Listed:
+        word = self.text(self.label(link, "relation"), "a relation")
+        negated = self.is_negated(link)
+        if negated and len(Word(word).options) > 1:
+            raise self.fail(link, f'"negated" is ambiguous on "{word}"; put "not" before each word that it is for')
+        relation = Listed([link.get("source"), f"not {word}" if negated else word, link.get("target")])
+        relation.line = _line(link)
+        return relation
 
     def is_negated(self, link: Mapping[str, Any]) -> bool:
         for name in link:
             if name != "negated" and close_words(str(name), ["negated"]):
                 raise self.fail(link, f'unknown attribute "{name}"; did you mean "negated"?')
         said = str(link.get("negated")).lower()
-        if said not in ("true", "1", "1.0", "yes", "false", "0", "0.0", "no", "none", "null", ""):
+        if said not in _TRUE + _FALSE:
             raise self.fail(link, f'"negated" is true or false, not "{said:.20}"')
-        return said in ("true", "1", "1.0", "yes")
+        return said in _TRUE
 
     def label(self, item: Mapping[str, Any], name: str) -> Any:
         """Editors have names of their own for a label, and fill some others with "Directed"."""
@@ -211,9 +240,3 @@ class Reader:
 def checked_name(name: Any) -> str:
     """Check a name for a concept."""
     return Reader(None).text(name or "Concept", '"name"')
-
-
-class Listed(list[Any]):
-    """A list that knows its line in a file."""
-
-    line = 0
