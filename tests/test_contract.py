@@ -65,14 +65,15 @@ def scene(model):
 
 def test_every_domain_is_under_contract():
     shipped = {path.parent.name for path in (ROOT / "zeroc/domains").glob("*/domain.py")}
-    assert shipped == {scene(model).model.domain.kind.partition(".")[0] for model in (*MODELS, "supplied")}
+    domains = [type(scene(model).model.domain) for model in (*MODELS, "supplied")]
+    assert shipped == {each.__module__.split(".")[2] for each in domains if "legacy" not in each.__module__}
 
 
 @pytest.mark.parametrize("model", [*MODELS, *OTHERS], ids=short)
 def test_a_domain_maps_cells_to_pixels_and_back(model):
     field, domain = scene(model).field, scene(model).model.domain
     cells = field.cells
-    assert cells.planes.shape == (len(cells), domain.planes) and field.segmented == domain.segmented
+    assert cells.planes.shape == (len(cells), domain.planes)
     assert (np.diff(cells.region) >= 0).all() and cells.sizes.all() and len(scene(model).parts) >= 2
     for number, part in zip(scene(model).listed, scene(model).parts, strict=True):
         assert part.mask.shape == field.image.shape[:2] and part.mask.sum() == len(part.pixels) > 0

@@ -15,6 +15,7 @@ from zeroc.domains.lines import geometry
 from zeroc.energy.completion import Completion
 from zeroc.io.recipes import read_data_recipe
 from zeroc.match.matcher import Matcher
+from zeroc.propose import chains
 from zeroc.propose.chains import LangevinProposer
 
 both_models = pytest.mark.parametrize("model", ["exact", "grid"])
@@ -240,14 +241,14 @@ def test_the_shortest_rungs_of_a_dense_ladder_are_lines():
     assert zeroc.ask(image, "How many lines are there?").answer == "9"
 
 
-@pytest.mark.parametrize(("guess", "chains"), [(None, False), (lambda on: on - 0.5, True), (lambda on: on + 1, True)])
-def test_the_proposer_spares_the_chains_and_they_mend_its_bad_guesses(monkeypatch, guess, chains):
+@pytest.mark.parametrize(("guess", "needed"), [(None, False), (lambda on: on - 0.5, True), (lambda on: on + 1, True)])
+def test_the_proposer_spares_the_chains_and_they_mend_its_bad_guesses(monkeypatch, guess, needed):
     """One bad proposer leaves each seed as it is, and the other turns on all that it may."""
     runs, real = [], chains.langevin
     monkeypatch.setattr(chains, "langevin", lambda *given, **options: runs.append(1) or real(*given, **options))
     if guess:
         monkeypatch.setattr(Completion, "complete", lambda self, windows, on: (guess(on), None))
-    assert zeroc.detect(LETTERS["Eshape"], "Eshape").present and bool(runs) == chains
+    assert zeroc.detect(LETTERS["Eshape"], "Eshape").present and bool(runs) == needed
 
 
 @pytest.mark.parametrize("shape", [(3, 3), (3, 4), (5, 5), (4, 11), (9, 16)])

@@ -6,14 +6,13 @@ import numpy as np
 import pytest
 import torch
 from drawings import BOXED_F, LETTERS, ROOT
+from objectives import Lessons
 from stand_in import pretend_gpu
 from test_golden import assert_same
 
 import zeroc
 from zeroc.energy.devices import choose_device
 from zeroc.energy.layers import total
-from zeroc.training.batches import Batch
-from zeroc.training.module import EnergyTraining, objective_of
 from zeroc.training.recipe import read_recipe
 
 GOLDEN, TAUGHT = ROOT / "tests/fixtures/golden", ROOT / "tests/fixtures/format1/taught"
@@ -69,18 +68,16 @@ def test_more_steps_move_nothing_more_between_the_devices():
     assert transfers[1] == transfers[2]
 
 
-@pytest.mark.parametrize("model", ["grid", "contrastive"])
+@pytest.mark.parametrize("model", ["grid", "contrastive", "sketch"])
 def test_the_objective_runs_on_a_gpu(gpu, model):
-    module = EnergyTraining(read_recipe(model))
-    batch = Batch.join([module.dataset.batch(index, 0) for index in range(3)])
+    lessons = Lessons(read_recipe(model), 3)
 
     def terms():
-        found = objective_of(module.recipe)(module.networks, module.recipe, batch, np.random.default_rng(0))([]).terms
-        return {name: term.item() for name, term in found.items()}
+        return {name: term.item() for name, term in lessons.objective(0).terms.items()}
 
     expected = terms()
     with gpu():
-        module.networks.to("cuda")
+        lessons.networks.to("cuda")
         assert terms() == pytest.approx(expected, abs=0.02)
 
 

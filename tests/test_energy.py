@@ -9,13 +9,13 @@ from drawings import BOXED_F, LETTERS, ROOT, plan_of, scene_of
 
 import zeroc
 from zeroc.core.cells import Sets
-from zeroc.energy.networks import networks_of
 from zeroc.energy.sampler import langevin
 from zeroc.energy.summaries import Operands
 from zeroc.io.manifests import read_manifest
 from zeroc.legacy.primitives import SLOPE, Windows
 from zeroc.match.graph_energy import GraphEnergy
 from zeroc.match.matcher import Matcher
+from zeroc.propose.family import networks_of
 
 FORMAT_1 = ROOT / "tests/fixtures/format1/taught"
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")

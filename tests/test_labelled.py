@@ -16,7 +16,7 @@ from zeroc.data.labelled import FlatShapes
 from zeroc.io.coco import CocoWriter
 from zeroc.io.export import export
 from zeroc.io.recipes import read_data_recipe
-from zeroc.training.batches import TRAINING, VALIDATION
+from zeroc.training.dataset import TRAINING, VALIDATION
 from zeroc.training.recipe import read_recipe
 
 RECIPE = "name: flat\ndata: {coco: annotations.json, images: images}\n"

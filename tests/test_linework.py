@@ -22,8 +22,8 @@ from zeroc.data.strokes.doodles import FIGURES, Characters, Doodles, lines, ring
 from zeroc.domains.strokes.definitions import Stroke, Tolerances, logits_of
 from zeroc.domains.strokes.domain import Linework
 from zeroc.domains.strokes.rules import without_rules
-from zeroc.energy.networks import networks_of
 from zeroc.experiments.hausdorff import Cloud, nearest
+from zeroc.propose.family import family_of, networks_of
 from zeroc.propose.model import LearnedModel
 from zeroc.training.recipe import read_recipe
 
@@ -315,9 +315,8 @@ def test_any_blots_are_traced(seed, height, width, share):
     domain = Linework(constructed=seed % 2, branching=seed % 3 == 0)
     field = domain.encode(Read("", np.dstack([255 - 255 * blots] * 3).astype(np.uint8)))
     assert np.isfinite(field.cells.position).all() and field.owner.max() < len(field.cells)
-    assert all(
-        len(set(field.cells.region[cells])) == 1 and (np.diff(cells) > 0).all() for cells, *_ in domain.guesses(field)
-    )
+    guesses = family_of(domain).guesses(field)
+    assert all(len(set(field.cells.region[cells])) == 1 and (np.diff(cells) > 0).all() for cells, *_ in guesses)
 
 
 def test_new_primitives_are_counted_only_by_name():
@@ -381,7 +380,7 @@ def test_a_variant_stands_in_for_its_part_but_is_no_second_one():
 
 def test_a_taught_primitive_may_depend_on_its_turn():
     manifest = zeroc.load_model("sketch").manifest
-    for own, changes in ((manifest, False), (manifest.of_taught("Slant"), True)):
+    for own, changes in ((manifest, False), (family_of(manifest.domain).of_taught(manifest, "Slant"), True)):
         torch.manual_seed(0)
         model = LearnedModel(own, networks_of(own).requires_grad_(False))
         field = own.domain.encode(Read("", drawn(lines(0, 1 + 0.3j))))

@@ -17,7 +17,7 @@ from PIL import Image
 from zeroc.core.files import WEIGHTS
 from zeroc.data.grids.figures import Figures
 from zeroc.training import run
-from zeroc.training.module import EnergyTraining
+from zeroc.training.stages import EnergyTraining
 
 RECIPE = "{like: grid, name: brief, steps: 4, checkpoint_every: 2, examples: 16, validation: 24, batch: 2}"
 posix = pytest.mark.skipif(os.name != "posix", reason="it uses signals and links")

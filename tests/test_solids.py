@@ -242,9 +242,7 @@ def test_both_stages_resume_to_the_same_weights_and_a_taught_word_shares_the_fin
     assert zeroc.detect(shown[0].image, "Cshape", model=tmp_path / "more").present
 
 
-def test_a_recipe_written_against_the_first_render3d_still_reads(tmp_path):
-    old = read_recipe({"like": "render3d", "data": {"scene": {"figures": [1, 2]}}, "framing": {"area": 200}})
-    assert (old.framing.kind, old.framing.area, old.architecture.smooth) == ("render", 200, False)
+def test_a_recipe_like_render3d_is_checked(tmp_path):
     assert read_recipe({"like": "render3d", "steps": 10}).finder_steps < 50
     with pytest.raises(zeroc.UsageError, match="stepz"):
         read_recipe({"like": "render3d", "stepz": 10})

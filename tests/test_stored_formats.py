@@ -2,17 +2,22 @@
 
 import json
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import torch
 from drawings import BOXED_F, ROOT
+from pytorch_lightning.callbacks import LambdaCallback
 from safetensors.torch import load_file, save_file
 from test_sketch import penned
 
 import zeroc
 from zeroc.core.settings import read_yaml
 from zeroc.domains.grid.regions import grid_field
+from zeroc.legacy.recipe import FirstRecipe
+from zeroc.training import run
 
 STORED = ROOT / "tests/fixtures/format1"
 
@@ -106,13 +111,70 @@ def test_the_first_model_of_drawings_can_still_be_taught(tmp_path):
     assert zeroc.detect(penned((20, 20, 20, 100, 90, 100)), "Lshape", model=tmp_path / "more").present
 
 
-@pytest.mark.parametrize("name", ["clevr", "reascan"])
-def test_a_first_recipe_on_a_shipped_base_still_trains(tmp_path, name):
-    recipe = read_yaml(ROOT / "zeroc/weights" / name / "first.yaml") | {"name": "again", "base": name}
-    zeroc.train(recipe | {"questions": recipe["questions"] | {"steps": 0}}, tmp_path / "again", progress=False)
-    image = ROOT / "tests/fixtures/golden" / ("table.png" if name == "clevr" else "world.png")
-    again, base = (zeroc.scene(image, model).scores("red") for model in (tmp_path / "again", name))
-    assert len(base) > 1 and np.array_equal(again, base)
+@pytest.mark.parametrize("name", ["sketch", "render3d", "clevr", "reascan"])
+def test_a_run_in_each_domain_of_format_1_resumes(tmp_path, name):
+    pytest.importorskip("mitsuba")
+    keys = read_yaml(STORED / f"first_{name}/recipe.yaml") | {"questions": None, "precision": "32-true"}
+    keys |= {"steps": 2, "checkpoint_every": 1, "examples": 2, "validation": 2, "batch": 2}
+    keys["vocabulary"] = keys["vocabulary"][: 1 if name in ("clevr", "reascan") else None]
+    stop = LambdaCallback(on_train_batch_start=lambda trainer, *_: 1 / (1 - trainer.global_step))
+    with pytest.raises(ZeroDivisionError):
+        run.train(FirstRecipe.model_validate(keys), tmp_path, device="cpu", progress=False, callbacks=(stop,))
+    resumed, first = (
+        zeroc.train(keys, tmp_path, resume=True, progress=False),
+        zeroc.load_model(STORED / f"first_{name}"),
+    )
+    assert type(resumed.networks) is type(first.networks) and resumed.domain == first.domain
+    assert resumed.manifest.trained_words == first.manifest.trained_words
+
+
+def test_a_run_resumes_by_the_short_recipe_that_began_it(tmp_path):
+    folder = shutil.copytree(STORED / "stopped", tmp_path / "stopped")
+    short = {"name": "tiny", "data": {"generator": "lines"}, "vocabulary": ["Line", "parallel", "inside"], "steps": 4}
+    with pytest.raises(zeroc.UsageError, match="another recipe"):
+        zeroc.train(short | {"steps": 5}, folder, resume=True, progress=False)
+    assert zeroc.train(short, folder, resume=True, progress=False).networks.caveat
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"name": "plain", "data": "lines", "vocabulary": ["Line", "parallel"]},
+        {"name": "plain", "data": {"generator": "stroke-pairs"}, "vocabulary": ["Line", "meets"]},
+        {"like": "sketch"},
+    ],
+)
+def test_new_training_makes_no_model_of_format_1(tmp_path, keys):
+    model = zeroc.train(keys | {"steps": 1, "examples": 2, "validation": 2, "batch": 2}, tmp_path, progress=False)
+    stored = json.loads((tmp_path / "model.json").read_text())
+    assert stored["format"] == 2 and stored["architecture"]["smooth"] and not model.networks.caveat
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"like": "grid", "architecture": {"smooth": False}}, "format 1 heads are no longer trained"),
+        ({"like": "sketch", "framing": {"kind": "drawing"}}, "this data needs framing: {kind: linework}"),
+    ],
+)
+def test_a_recipe_that_asks_for_format_1_is_told_what_to_change(tmp_path, keys, cause):
+    with pytest.raises(zeroc.UsageError, match=cause):
+        zeroc.train(keys, tmp_path)
+
+
+def test_only_a_folder_of_format_1_opens_legacy(tmp_path):
+    program = f"""
+import sys, zeroc
+from zeroc.io.manifests import shipped_names
+for name in set(shipped_names()) - {{"photo"}}:
+    zeroc.load_model(name)
+zeroc.train({{"like": "sketch", "steps": 1, "examples": 2, "validation": 2}}, "model", progress=False)
+assert not [name for name in sys.modules if name.startswith("zeroc.legacy")]
+zeroc.load_model({str(STORED / "model")!r})
+assert "zeroc.legacy" in sys.modules
+"""
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
 
 
 def test_a_checkpoint_of_a_finder(cli, tmp_path):

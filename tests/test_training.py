@@ -1,23 +1,19 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 import pytorch_lightning as pl
 import torch
-from drawings import LETTERS
+from drawings import LETTERS, ROOT
 from safetensors.torch import load_file
 
 import zeroc
+from zeroc.core.settings import read_yaml
 from zeroc.experiments.metrics import iou
 from zeroc.io.recipes import read_data_recipe
-from zeroc.legacy.objective import contrast
-from zeroc.training import calibration
-from zeroc.training.batches import Batch
-from zeroc.training.module import EnergyTraining, objective_of
-from zeroc.training.recipe import Recipe, Weights, read_recipe
-from zeroc.training.run import CHECKPOINT, train
-
-FORMAT_1 = Path(__file__).parent / "fixtures/format1/taught/recipe.yaml"
+from zeroc.legacy.recipe import FirstRecipe
+from zeroc.training.checkpoints import CHECKPOINT
+from zeroc.training.recipe import Recipe, read_recipe
+from zeroc.training.regression import fitted_calibration
+from zeroc.training.run import train
 
 
 def tiny(**changes):
@@ -61,36 +57,12 @@ def test_a_model_folder_holds_its_recipe_card_and_log(models):
     )
 
 
-@pytest.mark.parametrize(
-    ("model", "unused"),
-    [
-        (FORMAT_1, {"graded", "relation_graded", "relation_kl", "relation_em", "margin", "completion"}),
-        ({"like": "grid", "sampled": 1}, {"step"}),
-        ("contrastive", {"step", "seed", "completion"}),
-    ],
-)
-def test_each_weighted_term_reaches_the_weights(model, unused):
-    module = EnergyTraining(read_recipe(model))
-    batch = Batch.join([module.dataset.batch(index, 0) for index in range(8)])
-    terms = objective_of(module.recipe)(module.networks, module.recipe, batch, np.random.default_rng(2))([]).terms
-    assert set(terms) == set(Weights.model_fields) - unused
-    for name, term in terms.items():
-        gradients = torch.autograd.grad(term, list(module.parameters()), retain_graph=True, allow_unused=True)
-        assert sum(gradient.abs().sum() for gradient in gradients if gradient is not None) > 0, name
-
-
-def test_contrast_is_the_papers_formula_plus_a_constant():
-    positive, negative = torch.tensor([-1.0, 0.3]), torch.tensor([0.2, 2.0, -0.5])
-    expected = (positive + positive**2).mean() + (negative**2 - negative).mean() + 0.5
-    assert contrast(
-        torch.cat([positive, negative, torch.ones(1)]), torch.tensor([1, 1, -1, -1, -1, 0])
-    ).item() == pytest.approx(expected.item())
-
-
 def test_calibration_recovers_the_logistic_of_two_gaussians():
     # For N(-0.3, 0.4^2) against N(0.5, 0.4^2), b is the midpoint and T is variance over distance.
     positive = np.arange(40_000) % 4 == 0
-    fitted = calibration.fit(np.where(positive, -0.3, 0.5) + np.random.default_rng(0).normal(0, 0.4, 40_000), positive)
+    fitted = fitted_calibration(
+        np.where(positive, -0.3, 0.5) + np.random.default_rng(0).normal(0, 0.4, 40_000), positive
+    )
     assert (fitted.bias, fitted.temperature) == pytest.approx((0.1, 0.2), abs=0.01)
 
 
@@ -103,19 +75,21 @@ class AtStep(pl.Callback):
             self.action(module)
 
 
-@pytest.mark.parametrize("smooth", [False, True])
-def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, smooth):
+@pytest.mark.parametrize("model", ["grid", "format 1", "sketch"])
+def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, model):
     def stop(_):
         raise InterruptedError
 
-    recipe = tiny(
-        steps=7, examples=24, validation=8, batch=4, replay=0.5, architecture={"smooth": smooth, "seed_map": smooth}
-    )
+    short = {"steps": 7, "examples": 24, "validation": 8, "batch": 4, "replay": 0.5, "checkpoint_every": 4}
+    if model == "format 1":
+        recipe = FirstRecipe.model_validate(read_yaml(ROOT / "tests/fixtures/format1/taught/recipe.yaml") | short)
+    else:
+        recipe = read_recipe({"like": model, **short})
     train(recipe, tmp_path / "whole", device="cpu", progress=False)
     with pytest.raises(InterruptedError):
         train(recipe, tmp_path / "broken", device="cpu", progress=False, callbacks=(AtStep(6, stop),))
     with pytest.raises(zeroc.UsageError, match="another recipe"):
-        train(tiny(seed=1), tmp_path / "broken", resume=True, device="cpu", progress=False)
+        train(recipe.model_copy(update={"seed": 1}), tmp_path / "broken", resume=True, device="cpu", progress=False)
     train(recipe, tmp_path / "broken", resume=True, device="cpu", progress=False)
     whole, broken = (load_file(tmp_path / name / "weights.safetensors") for name in ("whole", "broken"))
     assert all(torch.equal(whole[name], broken[name]) for name in whole)

@@ -29,8 +29,9 @@ def train(
     progress: bool = True,
 ) -> Model:
     """Train a recipe into a folder, and return the model. A recipe is a file, a shipped model's name, or a dict."""
-    checked = read_recipe(of_type("recipe", recipe, str | os.PathLike | Mapping, "a name, a path or a dict"))
+    of_type("recipe", recipe, str | os.PathLike | Mapping, "a name, a path or a dict")
     place, processes = as_path("folder", folder), whole_number("processes", processes, 1)
+    checked = read_recipe(recipe, place if resume else None)
     read = [None if isinstance(recipe, Mapping) else recipe, checked.base and Path(checked.base, "model.json")]
     claim_folder(place, MODEL_FILES, force or resume, () if resume else read)
     for warning in checked.data.warnings():

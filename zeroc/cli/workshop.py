@@ -61,7 +61,7 @@ def train(
     """Train a model from nothing, and calibrate it."""
     from zeroc.training.recipe import read_recipe
 
-    checked = read_recipe(recipe)
+    checked = read_recipe(recipe, output if resume else None)
     claim_folder(output, MODEL_FILES, force or resume, () if resume else sources(model=checked.base, others=[recipe]))
     from zeroc.training import run
 

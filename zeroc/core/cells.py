@@ -14,8 +14,8 @@ from scipy import sparse
 
 DILATIONS = (1, 2, 4)
 _OFFSETS = np.array([(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1)])
-#: Slots of a 3 x 3 neighbourhood: the centre, with the four that share an edge.
-_CROSS = [1, 3, 4, 5, 7]
+#: The (n, 2) pairs of sets, where none is wanted.
+NO_PAIRS = np.zeros((0, 2), np.int64)
 
 
 def spans(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -238,17 +238,6 @@ class Sets:
             inside = (beside >= first) & (beside < np.minimum(first + self.sizes[self.owner, None], len(cells)))
             return np.where(inside, beside + (entry - self.cell)[:, None], len(self.cell))
         return self.find(self.owner[:, None], beside)
-
-    def touching(self, cells: Cells, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Wherever a pair of sets has a cell or an edge in common, return the pair and an entry of each set."""
-        first, second = pairs.T
-        region = np.append(cells.region[self.cell], 0)
-        low, high = region[self.starts], region[self.starts + self.sizes - 1]
-        near = np.flatnonzero((low[first] <= high[second]) & (low[second] <= high[first]))
-        entry, pair = spans(self.starts[first[near]], self.sizes[first[near]])
-        other = self.find(second[near][pair, None], cells.neighbours[0][self.cell[entry]][:, _CROSS])
-        row, slot = np.nonzero(other < len(self.cell))
-        return near[pair[row]], entry[row], other[row, slot]
 
 
 def overlap(one: np.ndarray, other: np.ndarray) -> float:

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -57,8 +57,6 @@ class Generator(Settings):
     slow: ClassVar[bool] = False
     #: If it reads a user's files: its fields that are paths. Its validation examples are then a held-out part.
     files: ClassVar[tuple[str, ...]] = ()
-    #: Other domains that can read its examples. A recipe chooses one by its framing's ``kind``.
-    variants: ClassVar[tuple[type[Domain], ...]] = ()
     #: What labels each attribute and relation: a function of one or two arrays of (n, 5) top, left, bottom, right
     #: and colour. A word that names its primitives is given their ``TruePart.box``, and any other the masks' boxes.
     definitions: ClassVar[Mapping[str, Callable[..., np.ndarray]]] = {}
@@ -90,7 +88,7 @@ class Generator(Settings):
         return by_key(self.domain.words)
 
     def tables(self, example: Example) -> Mapping[str, np.ndarray]:
-        """For a guessing domain: return each word's (n,) or (n, n) logits on the parts, or NaN for no label."""
+        """Return the (n,) or (n, n) logits on the parts of words that have no ``definitions``. NaN is no label."""
         return {}
 
     def loose_pairs(self, rng: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -109,14 +107,31 @@ class Generator(Settings):
         )
 
 
-class TeachingPlan(NamedTuple):
-    """How a domain is taught a primitive."""
+class Collages(Generator):
+    """Training scenes for one new primitive, ``name``, made of a user's own examples.
 
-    #: Makes training scenes of a user's examples, given ``name``, ``upright`` and ``examples``.
-    generator: Callable[..., Generator]
-    steps: int
-    #: The IoU from which a mask is an instance.
-    right: float
+    A subclass names the domain that it ``serves``. Unless the word is ``upright``, examples are turned and mirrored.
+    """
+
+    serves: ClassVar[type]
+    #: The steps that teaching takes, and the IoU from which a mask is an instance.
+    steps: ClassVar[int]
+    right: ClassVar[float]
+
+    name: str
+    upright: bool
+    #: A list of ``MarkedImage``.
+    examples: Any
+
+    def labelled(self) -> dict[str, Predicate]:
+        return by_key([Predicate(self.name, proposes=True)])
+
+    def _example(self, image: np.ndarray, masks: list[np.ndarray]) -> Example:
+        return Example(image, [TruePart(self.name, mask, np.zeros(4, int), n) for n, mask in enumerate(masks)])
+
+    def _turned(self, rng: np.random.Generator, image: np.ndarray, masks: list[np.ndarray]) -> list[np.ndarray]:
+        turn = rng.integers(1 if self.upright else 8)
+        return [np.ascontiguousarray(turns_of(each, self.upright)[turn]) for each in (image, *masks)]
 
 
 @dataclass(frozen=True)

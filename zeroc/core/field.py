@@ -10,8 +10,8 @@ from zlib import crc32
 import numpy as np
 
 from zeroc.core.cells import Cells, CornerCells, Sets
-from zeroc.core.domain import Ground, Image
 from zeroc.core.errors import UsageError
+from zeroc.core.media import Ground, Image
 
 T = TypeVar("T")
 

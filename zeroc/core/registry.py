@@ -1,6 +1,7 @@
 """Finding domains, generators and words by name. Nothing lists them: a folder under ``domains/`` is enough.
 
-A folder may have ``words.py``, which must be quick to import, ``domain.py`` and ``generators``.
+A folder may have ``words.py``, which must be quick to import, ``domain.py``, ``family.py``, ``labeller.py`` and
+``generators``.
 A domain or a generator from elsewhere is known as soon as its class is defined.
 """
 
@@ -8,6 +9,7 @@ import pkgutil
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -116,11 +118,24 @@ def domain_named(kind: str) -> "type[Domain]":
 
     plugins.active()
     _own(kind, "domain")
-    _import_generators() if kind in ("drawing", "render") else None
     known = _by_name((vars(each).get("kind"), each) for each in _descendants(Domain))  # type: ignore[type-abstract]
     if kind not in known:
         raise UsageError(f'unknown domain "{kind}"; if it is your own, name the file that defines it with --plugin')
     return known[kind]
+
+
+def serving(role: type[T], module: str, *subjects: object) -> type[T] | None:
+    """Return the subclass of ``role`` that ``serves`` the nearest class of the first subject that has one.
+
+    A shipped class is served from the ``module`` of that name beside it, which is imported only now.
+    """
+    classes = [each for subject in subjects for each in type(subject).__mro__]
+    for each in classes:
+        beside = f"{each.__module__.rpartition('.')[0]}.{module}"
+        if beside.startswith("zeroc.") and find_spec(beside):
+            import_module(beside)
+    servers = {vars(each)["serves"]: each for each in (role, *_descendants(role)) if "serves" in vars(each)}
+    return next((servers[each] for each in classes if each in servers), None)
 
 
 def words_of_domain(kind: str) -> dict[str, Predicate]:

@@ -16,7 +16,7 @@ from zeroc.core.examples import Example, Generator, TruePart
 from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, by_key
 from zeroc.core.settings import IntSpan, Span
-from zeroc.data.collages import Collages
+from zeroc.data.collages import SceneCollages
 from zeroc.data.placement import between
 from zeroc.domains.labelled.domain import FINE, Labelled
 from zeroc.domains.pictures import scaled_mask, shrink
@@ -161,10 +161,10 @@ class CocoFolder(Generator):
         return {word: _SURE * (2 * table - 1) for word, table in labels.items()}
 
 
-class LabelledCollages(Collages):
+class LabelledCollages(SceneCollages):
     """The examples of a new primitive, varied a little."""
 
-    domain = Labelled
+    serves, steps, right = Labelled, 300, 0.75
 
     def draw(self, rng: np.random.Generator) -> Example:
         image, *masks = self._scaled(rng, FINE * 192)

@@ -8,15 +8,12 @@ from pydantic import PositiveInt
 
 from zeroc.core.cells import Cells, Sets
 from zeroc.core.domain import Background, Domain, Image
-from zeroc.core.examples import AskedPicture, Example, TeachingPlan
+from zeroc.core.examples import AskedPicture, Example
 from zeroc.core.field import Field
-from zeroc.data.collages import Collages
 from zeroc.domains.pictures import resample
 
 #: The pixels along the side of a tile.
 TILE = 4
-#: The side, in tiles, of the patches that a scene's model trains on.
-_PATCH = 18
 
 
 def fitted(picture: np.ndarray, side: int) -> np.ndarray:
@@ -85,7 +82,7 @@ class _TiledField(Field):
 class Tiled(Domain):
     """One region that spans the picture, with a cell for each tile."""
 
-    pictures, planes, segmented, augments = True, 3 * TILE**2, False, True
+    pictures, planes = True, 3 * TILE**2
 
     #: The picture is scaled to this longer side.
     side: PositiveInt = 192
@@ -100,42 +97,12 @@ class Tiled(Domain):
         cells = tile_cells(small, TILE * max(image.array.shape[:2]) / max(small.shape[:2]))
         owner = np.arange(len(cells)).reshape(cells.lattice[-1] + 1)
         typical = tuple(int(value) for value in np.median(small.reshape(-1, 3), 0))
-        field = _TiledField(image.source, image.array, cells, owner, typical, self.segmented)
+        field = _TiledField(image.source, image.array, cells, owner, typical, segmented=False)
         return field.doubted(why) if (why := self.unlike(small)) else field
-
-    def teaching(self) -> TeachingPlan:
-        return TeachingPlan(TiledCollages, 400, 0.7)
 
     @abstractmethod
     def unlike(self, picture: np.ndarray) -> str:
         """Say how a scaled picture differs from all of this domain's, if it does."""
-
-    def view(self, image: np.ndarray, masks: np.ndarray, rng: np.random.Generator) -> tuple[Cells, list[np.ndarray]]:
-        """Cut a patch from a scene, usually around an object. Most of a whole scene is bare table."""
-        small = fitted(image, self.side)
-        size, zoom = np.minimum(small.shape[:2], _PATCH * TILE), len(image) / len(small)
-        centre = (
-            np.argwhere(masks[rng.integers(len(masks))]).mean(0) / zoom
-            if rng.random() < 0.85
-            else rng.integers(small.shape[:2])
-        )
-        corner = np.clip(centre + rng.uniform(-0.25, 0.25, 2) * size - size / 2, 0, small.shape[:2] - size).astype(int)
-        patch = small[corner[0] : corner[0] + size[0], corner[1] : corner[1] + size[1]]
-        (top, left), (bottom, right) = (zoom * np.array([corner, corner + size])).round().astype(int)
-        masks = masks[:, top:bottom, left:right]
-        if rng.random() < 0.5:
-            patch, masks = patch[:, ::-1], masks[:, :, ::-1]
-        return tile_cells(regraded(patch, rng)), list(tile_masks(masks, patch.shape).reshape(len(masks), -1))
-
-
-class TiledCollages(Collages):
-    """The examples of a new primitive, as they were given."""
-
-    domain = Tiled
-
-    def draw(self, rng: np.random.Generator) -> Example:
-        image, *masks = self._scaled(rng, 384, marked=True)
-        return self._example(image, masks)
 
 
 def tiled_picture(example: Example, side: int) -> AskedPicture:

@@ -1,7 +1,7 @@
 """Everything about a learned model but its weights. Importing this needs no torch."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -19,20 +19,20 @@ if TYPE_CHECKING:
 class Architecture(Settings):
     """The sizes of the networks."""
 
-    #: Whether the energies read soft masks, so that they have a slope. Format 1's heads round each mask first.
-    smooth: bool = False
-    #: With smooth energies: whether a feed-forward map of where instances lie spares the chains elsewhere.
+    #: The energies read soft masks, so that they have a slope. A stored model that does not say so is of format 1.
+    smooth: Literal[True] = True
+    #: Whether a feed-forward map of where instances lie spares the chains elsewhere.
     seed_map: bool = False
-    #: With smooth energies: whether a completion network guesses where each chain starts. It has a seed map too.
+    #: Whether a completion network guesses where each chain starts. It has a seed map too.
     proposer: bool = False
-    #: With smooth energies: whether a mask is also pooled along whole rows and columns, across its gaps.
+    #: Whether a mask is also pooled along whole rows and columns, across its gaps.
     lanes: bool = False
     width: int = Field(default=32, ge=4, le=512)
     #: One residual 3 x 3 block of the encoder for each entry.
     dilations: tuple[Literal[1, 2, 4], ...] = Field(default=(1,), max_length=32)
     #: Whether each block also sees the mean over its object's row, column and whole.
     pooling: bool = False
-    #: Features that relations between primitives read where two masks meet. With 0 they read extents alone.
+    #: Stored recipes state it, and only format 1 reads it.
     contact: int = Field(default=0, ge=0, le=512)
     relation_width: int = Field(default=96, ge=4, le=1024)
 
@@ -40,13 +40,10 @@ class Architecture(Settings):
 class Sampling(Settings):
     """How chains look for parts."""
 
-    step_size: PositiveFloat = 50.0
+    step_size: PositiveFloat = 3.0
     noise: float = Field(default=0.1, ge=0)
-    #: Steps between two looks at whether a chain has settled.
     steps: PositiveInt = 5
-    #: A local model grows a mask by a cell a step, so chains see only the cells within reach.
-    #: Otherwise they see their whole object, and stop after ``steps``.
-    #: With smooth energies, a local chain sees the runs through its seed, and also stops after ``steps``.
+    #: Whether a chain sees only the runs through its seed, or else its whole object.
     local: bool = True
     #: Times that a proposer completes a seed, and then its own guess.
     passes: PositiveInt = 1
@@ -121,21 +118,6 @@ class Manifest:
     def creeps(self) -> bool:
         """Whether a mask grows by a cell a step, so that its chain must go on for as long as it grows."""
         return self.sampling.local and not self.architecture.smooth
-
-    def of_taught(self, name: str) -> "Manifest":
-        """Describe the model of one word that finds a taught primitive. It need not lie along a run."""
-        smooth = self.architecture.smooth
-        return replace(
-            self,
-            domain=self.domain.of_taught(),
-            trained_words=(Predicate(name, proposes=True),),
-            read_words=(),
-            taught_words=(),
-            lexicon=None,
-            computed=False,
-            architecture=self.architecture.model_copy(update={"contact": 0}),
-            sampling=self.sampling.model_copy(update={"peel": 0} | ({"local": False, "passes": 4} if smooth else {})),
-        )
 
     def logits(self, names: list[str], energy: "np.ndarray") -> "np.ndarray":
         """Turn (n, names) raw energies into (b - E) / T."""

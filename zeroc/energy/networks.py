@@ -1,8 +1,9 @@
-"""All of a model's networks, addressed by the words of its vocabulary."""
+"""A model's networks, addressed by the words of its vocabulary, and their energy once it is bound to an image."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import torch
@@ -12,10 +13,14 @@ from zeroc.core.cells import Cells, Sets
 from zeroc.core.field import Field
 from zeroc.core.predicate import Predicate
 from zeroc.energy.completion import Completion
-from zeroc.energy.encoder import Encoder
-from zeroc.energy.manifest import Manifest
-from zeroc.energy.pair_features import GROUPS
+from zeroc.energy.finder import Finder
+from zeroc.energy.layers import tensor
+from zeroc.energy.manifest import Sampling
 from zeroc.energy.reader import WordReader
+from zeroc.energy.support import Pairing, Support
+
+#: The cells of a chain for which ``Sampling.step_size`` is meant.
+_USUAL_CELLS = 12
 
 
 class Energies(NamedTuple):
@@ -26,41 +31,60 @@ class Energies(NamedTuple):
     relations: Tensor  #: (pairs, relations)
 
 
+class Reading(ABC):
+    """What networks make of some soft masks. Each table is computed only if it is asked for."""
+
+    @abstractmethod
+    def primitives(self) -> Tensor:
+        """Return E(x, m, c) as (masks, primitives)."""
+
+    @abstractmethod
+    def attributes(self) -> Tensor:
+        """Return E(x, m, a) as (masks, attributes)."""
+
+    @abstractmethod
+    def relations(self, pairing: Pairing) -> Tensor:
+        """Return E(x, m1, m2, r) as (pairs, relations)."""
+
+
 class Networks(nn.Module):
-    """One encoder and the energies of the trained words; and apart from those, the networks of each taught word.
+    """The energies of a model's trained words, and the other networks that are stored with them.
 
     ``primitives``, ``attributes`` and ``relations`` list the words in the order of the outputs.
     """
 
-    primitives: list[Predicate]
-    attributes: list[Predicate]
-    relations: list[Predicate]
-    encoder: Encoder
-    symmetric: Tensor
-    #: What guesses where a chain starts, if it does not start from its seed.
-    proposer: Completion | None
+    support: ClassVar[type[Support]]
+    #: A limit that users of their gradients must be told of. It completes "the model has".
+    caveat: ClassVar[str] = ""
 
-    def _list(self, words: Sequence[Predicate]) -> None:
-        """Sort the words by arity, with the relations between certain primitives before the others."""
+    symmetric: Tensor
+    #: No energies: what guesses where a chain starts, what the domain encodes with, and what scores a word's vector.
+    proposer: Completion | None
+    finder: Finder | None
+    reader: WordReader | None
+    #: The networks of each taught word.
+    taught: nn.ModuleList
+
+    def __init__(self, words: Sequence[Predicate]) -> None:
+        """``words`` are in the order of the outputs."""
+        super().__init__()
         self.primitives = [word for word in words if word.proposes]
         self.attributes = [word for word in words if word.arity == 1 and not word.proposes]
-        self.relations = sorted((word for word in words if word.arity == 2), key=lambda word: not word.on)
+        self.relations = [word for word in words if word.arity == 2]
+        symmetric = torch.tensor([word.symmetric for word in self.relations]).bool()
+        self.register_buffer("symmetric", symmetric, persistent=False)
 
-    def _finish(self, manifest: Manifest) -> None:
-        """Add what does not depend on the kind of energy."""
-        sizes = manifest.architecture
-        self.proposer = Completion(len(self.primitives), sizes.width) if sizes.smooth and sizes.proposer else None
-        self.finder = manifest.domain.finder()
-        self.reader = WordReader(manifest.read_words, manifest.lexicon) if manifest.lexicon else None
-        self.taught = nn.ModuleList(
-            networks_of(manifest.of_taught(word.name)) if word.proposes else nn.Linear(sum(GROUPS.values()), 1)
-            for word in manifest.taught_words
-        )
-        self.register_buffer("symmetric", torch.tensor([p.symmetric for p in self.relations]).bool(), persistent=False)
-
+    @abstractmethod
     def encode(self, cells: Cells) -> Tensor:
         """Return (cells, width) features."""
-        return self.encoder(cells)
+
+    @abstractmethod
+    def read(self, support: Support, masks: Tensor) -> Reading:
+        """Read one value in [0, 1] for each entry of a support."""
+
+    @abstractmethod
+    def apart(self) -> list[nn.Module]:
+        """List the networks whose gradients are clipped, each apart."""
 
     def features(self, field: Field) -> Tensor:
         """Return the features of a field, which are computed once."""
@@ -71,27 +95,6 @@ class Networks(nn.Module):
         forward, backward = both_ways.tensor_split(2)
         return ((forward + backward) / 2).where(self.symmetric, forward)
 
-    def as_primitives(self, cells: Cells, features: Tensor, sets: Sets) -> Callable[[Tensor], Tensor]:
-        """For a guessing domain: like ``energies``, but each mask as every primitive, (masks, primitives)."""
-        raise NotImplementedError
-
-    @abstractmethod
-    def apart(self) -> list[nn.Module]:
-        """List the networks whose gradients are clipped, each apart."""
-
-    @abstractmethod
-    def seeds(self, features: Tensor) -> Tensor:
-        """Guess the (cells, primitives) logits that an instance covers each cell."""
-
-    @abstractmethod
-    def reach(self, cells: Cells, masks: Sets, steps: int) -> Sets:
-        """Return the cells that a local chain may turn on in some steps from each mask."""
-
-    @abstractmethod
-    def scored_on(self, cells: Cells, masks: Sets, local: bool) -> Sets:
-        """Return the cells on which each crisp mask's own energy depends."""
-
-    @abstractmethod
     def energies(
         self, cells: Cells, features: Tensor, sets: Sets, words: np.ndarray, pairs: np.ndarray, attributes: bool = False
     ) -> Callable[[Tensor], Energies]:
@@ -99,14 +102,71 @@ class Networks(nn.Module):
 
         ``words`` numbers each set's primitive, or is -1. ``pairs`` is (n, 2), and may be empty.
         """
+        counted = words >= 0
+        return Energy(
+            networks=self,
+            support=self.support(cells, features, sets),
+            word=tensor(words.clip(0), features)[:, None] if counted.any() else None,
+            counted=tensor(counted, features),
+            pairing=Pairing(sets, pairs, features) if len(pairs) and self.relations else None,
+            with_attributes=attributes and bool(self.attributes),
+        )
+
+    def as_primitives(self, cells: Cells, features: Tensor, sets: Sets) -> Callable[[Tensor], Tensor]:
+        """Like ``energies``, but each mask as every primitive: (masks, primitives)."""
+        support = self.support(cells, features, sets)
+        return lambda masks: self.read(support, masks).primitives()
+
+    def seeds(self, features: Tensor) -> Tensor:
+        """Guess the (cells, primitives) logits that an instance covers each cell."""
+        return features.new_zeros(len(features), len(self.primitives))
+
+    def reach(self, cells: Cells, masks: Sets, steps: int) -> Sets:
+        """Return the cells that a local chain may turn on in some steps from each mask."""
+        return masks.whole_objects(cells)
+
+    def scored_on(self, cells: Cells, masks: Sets, sampling: Sampling) -> Sets:
+        """Return the cells on which each crisp mask's own energy depends."""
+        return masks
+
+    def step_sizes(self, sets: Sets, sampling: Sampling, like: Tensor) -> Tensor | float:
+        """The slope is shared among an instance's cells, so a chain with more cells takes longer steps."""
+        lengths = sampling.step_size * np.maximum(1, sets.sizes / _USUAL_CELLS)
+        return tensor(lengths[sets.owner], like)
+
+    def unfinished(self, before: np.ndarray, after: np.ndarray, sampling: Sampling) -> np.ndarray:
+        """Mark the chains that must run again, given the sizes of their masks before and after a run."""
+        return np.zeros(len(before), bool)
 
 
-def networks_of(manifest: Manifest) -> Networks:
-    """Make the networks that a manifest describes, with random weights."""
-    from zeroc.energy.curves.networks import CurveNetworks  # All three build on this module.
-    from zeroc.energy.lattice import SmoothNetworks
-    from zeroc.legacy.networks import RoundedNetworks
+def typed_first(words: Sequence[Predicate]) -> list[Predicate]:
+    """Put the relations between certain primitives before those between any parts, as their heads have them."""
+    return sorted(words, key=lambda word: word.arity == 2 and not word.on)
 
-    if manifest.domain.curves:
-        return CurveNetworks(manifest)
-    return (SmoothNetworks if manifest.architecture.smooth else RoundedNetworks)(manifest)
+
+@dataclass(frozen=True)
+class Energy:
+    """A differentiable score of soft masks: networks, bound to an image and to the cells that each mask may turn on."""
+
+    networks: Networks
+    support: Support
+    #: (masks, 1) the primitive that each mask stands for, if any does; and (masks,) 1 for those that do.
+    word: Tensor | None
+    counted: Tensor
+    pairing: Pairing | None
+    with_attributes: bool
+
+    def __call__(self, masks: Tensor) -> Energies:
+        """Score one value in [0, 1] for each entry of the support."""
+        networks, counted = self.networks, self.counted
+        reading = networks.read(self.support, masks)
+        own = 0.0 * counted
+        attributes = own.new_zeros(len(own), len(networks.attributes))
+        relations = own.new_zeros(0, len(networks.relations))
+        if self.word is not None:
+            own = counted * reading.primitives().gather(1, self.word)[:, 0]
+        if self.with_attributes:
+            attributes = reading.attributes()
+        if self.pairing:
+            relations = reading.relations(self.pairing)
+        return Energies(own, attributes, relations)

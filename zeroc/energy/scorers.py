@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor, nn
 
-from zeroc.core.cells import Cells, Sets
+from zeroc.core.cells import NO_PAIRS, Cells, Sets
 from zeroc.core.errors import ModelError
 from zeroc.core.field import Field
 from zeroc.core.predicate import Predicate
@@ -18,7 +18,6 @@ from zeroc.energy.manifest import Manifest
 from zeroc.energy.networks import Networks
 from zeroc.energy.pair_features import pair_inputs
 from zeroc.energy.reader import WordReader, look_at
-from zeroc.propose.chains import NO_PAIRS
 
 
 @dataclass(frozen=True, eq=False)

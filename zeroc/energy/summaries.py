@@ -1,25 +1,19 @@
-"""The energies of predicates that score given masks: attributes of one, relations of two."""
+"""Summaries of masks by their extents, from which relations between any parts are read."""
 
 from dataclasses import dataclass
 
-import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from zeroc.core.cells import Cells, Sets
-from zeroc.energy.layers import WORD_SIZE, along_and_across, gather, greatest, mlp, spread, tensor, total, word_vectors
+from zeroc.energy.layers import greatest, spread, tensor, total
 
 # The columns of a summary.
 CENTRE, LOW, HIGH, MOMENTS, TINTS, PITCH = (
     slice(*ends) for ends in ((0, 2), (2, 4), (4, 6), (6, 9), (9, 11), (11, 12))
 )
 SUMMARY = 12
-ATTRIBUTE_INPUTS, EXTENT_INPUTS, POSE_INPUTS = 6, 49, 33
-
-
-def firm(masks: Tensor) -> Tensor:
-    """Saturate masks outside [0.3, 0.7], so that relations steer only undecided cells."""
-    return ((masks - 0.3) / 0.4).clamp(0, 1)
+EXTENT_INPUTS = 49
 
 
 @dataclass(frozen=True)
@@ -63,32 +57,6 @@ class Operands:
         )
 
 
-@dataclass(frozen=True)
-class Contacts:
-    """The places where the two sets of a pair overlap or touch, with the features there."""
-
-    count: int
-    pair: Tensor
-    first: Tensor
-    second: Tensor
-    content: Tensor  #: (places, 3 + contact) a one, the position, and features
-
-    @classmethod
-    def bind(cls, cells: Cells, features: Tensor, sets: Sets, pairs: np.ndarray) -> "Contacts":
-        """Find the contacts of (pairs, 2) sets. ``features`` is (cells, contact)."""
-        pair, first, second = sets.touching(cells, pairs if features.shape[1] else pairs[:0])
-        both = sets.cell[np.stack([first, second])]
-        position = tensor(cells.position[both].mean(0), features)
-        seen = gather(features, tensor(both, features)).mean(0)
-        # A shared cell touches five times: itself and four neighbours.
-        content = torch.cat([torch.ones_like(position[:, :1]), position, seen], 1) / 5
-        return cls(len(pairs), tensor(pair, features), tensor(first, features), tensor(second, features), content)
-
-    def pool(self, weight: Tensor) -> Tensor:
-        """Sum the content under the product of each pair's masks."""
-        return total((weight[self.first] * weight[self.second])[:, None] * self.content, self.pair, self.count)
-
-
 def direction(summary: Tensor, floor: float = 1e-3) -> Tensor:
     """Return the doubled angle of a mask's long axis, as a vector that is short for a round mask."""
     yy, xx, yx = summary[:, MOMENTS].unbind(1)
@@ -112,50 +80,9 @@ def summaries(cells: Cells, sets: Sets, like: Tensor) -> Tensor:
     return operands.summarise(torch.ones_like(operands.pitch))
 
 
-def attribute_inputs(summary: Tensor) -> Tensor:
-    """Describe single masks."""
-    extent = (summary[:, HIGH] - summary[:, LOW]) / summary[:, PITCH]
-    return torch.cat([extent.tanh(), (extent / 8).tanh(), direction(summary)], 1)
-
-
 def extent_inputs(first: Tensor, second: Tensor) -> Tensor:
     """Describe pairs by the differences of their pooled rows and columns, at three scales."""
     extent, other = first[:, HIGH] - first[:, LOW], second[:, HIGH] - second[:, LOW]
     gaps = torch.cat([edge_gaps(first, second), extent, other, extent - other, extent - other.flip(1)], 1)
     gaps = gaps / first[:, PITCH].minimum(second[:, PITCH])
     return torch.cat([(2 * gaps).tanh(), (gaps / 2).tanh(), (gaps / 8).tanh(), mixed(first, second)], 1)
-
-
-def pose_inputs(first: Tensor, second: Tensor, contact: Tensor) -> Tensor:
-    """Describe pairs by their moments, and by where they meet and what is seen there."""
-    pitch = first[:, PITCH].maximum(second[:, PITCH])
-    shared = contact[:, :1]
-    met, mean = (3 * shared).clamp(max=1), contact[:, 1:] / shared.clamp(min=1e-3)
-    described = [
-        (shared / 4).tanh(),
-        (shared / 24).tanh(),
-        (direction(first) * direction(second)).sum(1, keepdim=True),
-    ]
-    for one, other in ((first, second), (second, first)):
-        moments = one[:, MOMENTS] / pitch**2
-        length = (moments[:, :2].sum(1, keepdim=True) + 0.1).sqrt()
-        to_other = along_and_across((other[:, CENTRE] - one[:, CENTRE]) / pitch, moments)
-        to_contact = met * along_and_across((mean[:, :2] - one[:, CENTRE]) / pitch, moments)
-        relative = [to_other / length / 3, to_other / 12, to_contact / length / 2, to_contact / 12, length / 8]
-        slant = (other[:, CENTRE] - one[:, CENTRE]) / pitch / 12
-        described += [direction(one), torch.cat([*relative, slant], 1).tanh(), moments[:, :2].add(0.1).log() / 4]
-    return torch.cat([*described, met * mean[:, 2:]], 1)
-
-
-class WordHead(nn.Module):
-    """E(input, word) = f(input) . vector(word), for all of a head's words at once."""
-
-    def __init__(self, inputs: int, width: int, words: int) -> None:
-        super().__init__()
-        self.trunk = mlp(inputs, width, WORD_SIZE)
-        self.vectors = word_vectors(words)
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        """Return (n, words) energies."""
-        with torch.autocast(inputs.device.type, enabled=False):
-            return self.trunk(inputs.float()) @ self.vectors.T

@@ -8,21 +8,32 @@ from typing import Literal
 import numpy as np
 
 from zeroc.concepts.concept import Concept, Edge
-from zeroc.core.domain import Image
 from zeroc.core.predicate import Word
+from zeroc.domains.foreground import foreground, plain_objects
 from zeroc.domains.grid.regions import grid_field
-from zeroc.legacy.render import Rendered
 
 Rule = Literal["statistics", "heuristics", "all foreground", "largest component"]
 
 
+def _objects(image: np.ndarray, background: int | None) -> np.ndarray:
+    """Give each pixel the number of its object, or -1."""
+    if image.ndim == 2:
+        field = grid_field(image, background)
+        return np.append(field.cells.region, -1)[field.owner]
+    labels, kept = plain_objects(foreground(image.astype(np.float32))[0], least=10)
+    numbers = np.full(labels.max() + 1, -1)
+    numbers[kept + 1] = np.arange(len(kept))
+    return numbers[labels]
+
+
 def guessed_mask(rule: Rule, image: np.ndarray, background: int | None, rng: np.random.Generator) -> np.ndarray:
     """Statistics turns each pixel on at the foreground's rate; heuristics takes one component at random."""
-    field = grid_field(image, background) if image.ndim == 2 else Rendered().encode(Image("", image))
-    sizes, mask = field.cells.sizes, np.zeros(field.shape, bool)
-    if len(sizes):
+    objects = _objects(image, background)
+    mask = objects >= 0
+    if mask.any():
+        sizes = np.bincount(objects[mask])
         chosen = {"heuristics": rng.integers(len(sizes)), "largest component": sizes.argmax()}.get(rule)
-        mask = field.mask(np.flatnonzero((field.cells.region == chosen) | (chosen is None)))
+        mask = mask if chosen is None else objects == chosen
     return rng.random(mask.shape) < mask.mean() if rule == "statistics" else mask
 
 

@@ -50,7 +50,8 @@ def _same(config: Path, experiment: Experiment) -> bool:
 
 
 def _train(device: str, job: tuple[Recipe, Path]) -> None:
-    from zeroc.training.run import can_resume, train
+    from zeroc.training.checkpoints import can_resume
+    from zeroc.training.run import train
 
     if not (job[1] / "card.md").exists():  # Another run may have filled the cache meanwhile.
         train(*job, resume=can_resume(job[1]), device=device, progress=False)

@@ -18,10 +18,11 @@ from zeroc.core.names import key
 from zeroc.core.predicate import Vocabulary, by_key
 from zeroc.core.settings import validate
 from zeroc.energy.manifest import Manifest
-from zeroc.io.stored import FORMATS, StoredModel
+from zeroc.io.stored import FORMATS, StoredModel, reader_of
 
 if TYPE_CHECKING:
     from zeroc.core.domain import Domain
+    from zeroc.core.media import Medium
 
 
 def shipped_names() -> list[str]:
@@ -76,7 +77,7 @@ def _parsed(path: Path, content: bytes) -> StoredModel:
     document = json.loads(decode(content))
     if isinstance(document, dict) and document.get("format") not in FORMATS:
         raise ModelError(f"{path}: format {document.get('format')}, but this release reads formats 1 and 2")
-    return validate(StoredModel, document, path)
+    return validate(reader_of(document), document, path)
 
 
 @contextmanager
@@ -140,6 +141,6 @@ def read_domain(model: str | Path) -> "Domain":
         return stored.domain()
 
 
-def models_that_read(pictures: bool) -> str:
-    """Name the shipped models for pictures, or those for grids."""
-    return ", ".join(name for name in shipped_names() if read_domain(name).pictures == pictures)
+def models_that_read(medium: "Medium") -> str:
+    """Name the shipped models for a kind of input."""
+    return ", ".join(name for name in shipped_names() if read_domain(name).medium == medium)

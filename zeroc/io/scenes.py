@@ -12,6 +12,7 @@ from zeroc.core import plugins
 from zeroc.core.domain import NO_BACKGROUND, Background, BackgroundLike, Image
 from zeroc.core.errors import InputError, UsageError, whole_number
 from zeroc.core.field import Field
+from zeroc.core.media import GRIDS
 from zeroc.core.model import Model
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
@@ -33,7 +34,7 @@ def _share_of_batch(item: Field | Scene | Failure) -> float:
 def field_of(model: Model, image: Image, background: Background = None) -> Field:
     """Encode an image, or say why this model cannot read it."""
     if model.domain.pictures and image.array.ndim == 2:
-        raise InputError(f"a grid, but {model.name} reads pictures; the models for grids are {models_that_read(False)}")
+        raise InputError(f"a grid, but {model.name} reads pictures; the models for grids are {models_that_read(GRIDS)}")
     if model.domain.pictures and background == NO_BACKGROUND:
         raise InputError(f"--background none is for grids, but {model.name} reads pictures")
     field = model.domain.encode(image, background)

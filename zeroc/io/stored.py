@@ -1,10 +1,11 @@
-"""Format 1 of ``model.json`` and of recipes. Its tags are turned into objects here, and nowhere else."""
+"""``model.json``. Its tags are turned into objects here. This alone opens ``legacy``, on meeting format 1."""
 
 from collections.abc import Mapping
 from dataclasses import replace
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializeAsAny, model_validator
 
 from zeroc.core import registry
 from zeroc.core.names import key
@@ -16,21 +17,27 @@ from zeroc.energy.manifest import Architecture, Calibration, Composing, Lexicon,
 if TYPE_CHECKING:
     from zeroc.core.domain import Domain
 
-#: Format 2 adds smooth energies and computed words. A model is written in the lowest format that holds it.
+#: The formats that are read. The last is written.
 FORMATS = (1, 2)
-_SINCE_2: Any = {
-    "composing": True,
-    "computed": True,
-    "ranking": True,
-    "architecture": {"smooth", "seed_map", "proposer", "lanes"},
-    "sampling": {"passes"},
-}
-#: The ``framing.kind`` of the domains that are not stored under their own name.
-_TAGS = {"render": "picture", "tabletop": "scene", "tileworld": "scene"}
-#: Format 1 spells all of these out, whichever of them a domain reads.
-_FRAMING_KEYS = ("kind", "area", "extent", "corners", "side")
+#: The ``framing.kind`` of the domains that came with format 1, and that no new model has.
+_FIRST_KINDS = ("drawing", "picture", "render", "scene", "tabletop", "tileworld")
 #: The ``head`` of each of a manifest's groups of words.
 _HEADS = {"trained_words": "base", "read_words": "words", "taught_words": "taught"}
+#: What a manifest and its file both hold under one name.
+_SHARED = ("name", "architecture", "sampling", "composing", "lexicon", "calibration", "slack", "computed")
+
+
+def needs_format_1(stored: Mapping[str, Any]) -> bool:
+    """Tell whether a stored model or recipe has format 1's heads, or one of its domains."""
+    architecture, framing = stored.get("architecture", {}), stored.get("framing", {})
+    if not (isinstance(architecture, dict) and isinstance(framing, dict)):
+        return False
+    return not architecture.get("smooth") or framing.get("kind") in _FIRST_KINDS
+
+
+def format_1(module: str) -> Any:
+    """Return a module of ``legacy``. It builds on the pipeline, which finds it by name, as it finds a domain."""
+    return import_module(f"zeroc.legacy.{module}")
 
 
 class _StoredWord(Settings):
@@ -50,7 +57,7 @@ class StoredModel(Settings):
     name: str
     vocabulary: tuple[_StoredWord, ...]
     framing: dict[str, Any] = {}
-    architecture: Architecture = Field(default_factory=Architecture)
+    architecture: SerializeAsAny[Architecture] = Field(default_factory=Architecture)
     sampling: Sampling = Field(default_factory=Sampling)
     composing: Composing = Field(default_factory=Composing)
     lexicon: Lexicon | None = None
@@ -71,19 +78,19 @@ class StoredModel(Settings):
     @property
     def kind(self) -> str:
         """The name of its domain."""
-        tag = str(self.framing.get("kind", "grid"))
-        if tag == "scene":
-            return "tileworld" if any(word.name == "smaller" for word in self.vocabulary) else "tabletop"
-        return "render" if tag == "picture" else tag
+        return str(self.framing.get("kind", "grid"))
+
+    def declared(self) -> dict[str, Predicate]:
+        """Return the words that its domain declares, by ``key``."""
+        return registry.words_of_domain(self.kind)
 
     def predicates(self) -> list[tuple[str, Predicate]]:
         """Return each word's head and signature. What the file does not store is as the domain declares it."""
-        declared = registry.words_of_domain(self.kind)
+        declared = self.declared()
         found: list[tuple[str, Predicate]] = []
         for word in self.vocabulary:
-            signature: dict[str, Any] = word.model_dump(exclude={"head"}) | {
-                "on": (word.on,) if isinstance(word.on, str) else word.on or ()
-            }
+            signature = word.model_dump(exclude={"head"})
+            signature["on"] = (word.on,) if isinstance(word.on, str) else word.on or ()
             own = None if word.head == "taught" else declared.get(key(word.name))
             found.append((word.head, replace(own, **signature) if own else registry.new_word(**signature)))
         return found
@@ -98,47 +105,38 @@ class StoredModel(Settings):
         groups: dict[str, Any] = {
             group: tuple(word for head, word in words if head == tag) for group, tag in _HEADS.items()
         }
-        same = {
-            name: getattr(self, name)
-            for name in ("architecture", "sampling", "composing", "lexicon", "calibration", "slack", "computed")
-        }
+        shared = {name: getattr(self, name) for name in _SHARED}
         domain = self.domain()
-        return Manifest(self.name, domain, ranking=self.ranking or domain.ranking, **groups, **same)
+        return Manifest(domain=domain, ranking=self.ranking or domain.ranking, **groups, **shared)
 
-    def text(self) -> str:
-        """Return what the file holds."""
-        return self.model_dump_json(indent=1, exclude=_SINCE_2 if self.format == 1 else None) + "\n"
 
-    @classmethod
-    def of(cls, manifest: Manifest) -> "StoredModel":
-        """Spell a manifest out."""
-        words = [
-            {name: getattr(word, name) for name in ("name", "arity", "symmetric", "proposes", "joint")}
-            | {"on": word.on[0] if len(word.on) == 1 else word.on or None, "head": head}
-            for group, head in _HEADS.items()
-            for word in getattr(manifest, group)
-        ]
-        same = {name: getattr(manifest, name) for name in cls.model_fields.keys() & vars(manifest).keys()}
-        return cls.model_validate(
-            same
-            | {
-                "format": 1 + (manifest.architecture.smooth or manifest.computed),
-                "vocabulary": words,
-                "framing": framing_of(manifest.domain),
-            }
-        )
+def reader_of(document: Any) -> type[StoredModel]:
+    """Return the class that reads the contents of a ``model.json``."""
+    return format_1("stored").FirstModel if isinstance(document, dict) and needs_format_1(document) else StoredModel
+
+
+def model_text(manifest: Manifest) -> str:
+    """Spell a manifest out as a ``model.json``."""
+    words = []
+    for group, head in _HEADS.items():
+        for word in getattr(manifest, group):
+            signature = {name: getattr(word, name) for name in ("name", "arity", "symmetric", "proposes", "joint")}
+            words.append(_StoredWord(**signature, on=word.on or None, head=head))  # type: ignore[arg-type]
+    shared = {name: getattr(manifest, name) for name in _SHARED}
+    framing = framing_of(manifest.domain)
+    stored = StoredModel(
+        format=FORMATS[-1], vocabulary=tuple(words), framing=framing, ranking=manifest.ranking, **shared
+    )
+    return stored.model_dump_json(indent=1) + "\n"
 
 
 def read_framing(framing: Mapping[str, Any], kind: "type[Domain]") -> "Domain":
     """Make a domain of a given class from a ``framing``."""
-    tag = _TAGS.get(kind.kind, kind.kind)
-    if framing.get("kind", tag) not in (tag, kind.kind):
-        raise ValueError(f"this data needs framing: {{kind: {tag}}}")
-    return kind(
-        **{name: value for name, value in framing.items() if name in kind.model_fields or name not in _FRAMING_KEYS}
-    )
+    if framing.get("kind", kind.kind) != kind.kind:
+        raise ValueError(f"this data needs framing: {{kind: {kind.kind}}}")
+    return kind(**{name: value for name, value in framing.items() if name != "kind"})
 
 
 def framing_of(domain: "Domain") -> dict[str, Any]:
     """Return the ``framing`` that stands for a domain."""
-    return {"kind": _TAGS.get(domain.kind, domain.kind), **domain.model_dump(mode="json")}
+    return {"kind": domain.kind, **domain.model_dump(mode="json")}

@@ -9,8 +9,9 @@ from safetensors.torch import load, save
 from zeroc.core.errors import ModelError, first_line
 from zeroc.core.files import whole_file, write_text
 from zeroc.energy.manifest import Manifest
-from zeroc.energy.networks import Networks, networks_of
-from zeroc.io.stored import StoredModel
+from zeroc.energy.networks import Networks
+from zeroc.io.stored import model_text
+from zeroc.propose.family import networks_of
 
 WEIGHTS_FILE = "weights.safetensors"
 
@@ -19,7 +20,7 @@ def save_model(folder: Path, manifest: Manifest, networks: Networks) -> None:
     """Write the weights, and then the manifest that makes the folder a model."""
     with whole_file(folder / WEIGHTS_FILE) as scratch:
         scratch.write_bytes(save({name: weight.cpu().contiguous() for name, weight in networks.state_dict().items()}))
-    write_text(folder / "model.json", StoredModel.of(manifest).text())
+    write_text(folder / "model.json", model_text(manifest))
 
 
 def load_networks(folder: Path, manifest: Manifest, device: torch.device) -> Networks:

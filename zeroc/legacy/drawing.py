@@ -1,4 +1,4 @@
-"""The domain of drawings."""
+"""Drawings as cells on a lattice."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,22 +9,44 @@ from pydantic import PositiveInt
 from scipy import ndimage
 
 from zeroc.core.cells import Cells
-from zeroc.core.domain import Background, Domain, Image
-from zeroc.core.examples import Example, TeachingPlan
+from zeroc.core.domain import Background, Image
+from zeroc.core.examples import Example
 from zeroc.core.field import Field
 from zeroc.domains.lines.words import WORDS
-from zeroc.domains.pictures import as_colour, assemble, shrink
-from zeroc.domains.strokes.ink import checked, figures_of, ink_of, inked_cells, paper_of, spread_on_cells
+from zeroc.domains.pictures import as_colour, assemble, resample, shrink
+from zeroc.domains.strokes.ink import checked, figures_of, ink_of, paper_of
+from zeroc.legacy.viewed import Viewed
 
 _WORKING_SIDE = 2048
 #: The pixels that a whole figure would span in a generated drawing.
 _DRAWN_FIGURE = 90
 
 
-class Drawing(Domain):
+def spread_on_cells(layer: np.ndarray, pitch: float) -> np.ndarray:
+    """Resample a layer to cells of side ``pitch``, with a margin of one cell."""
+    shape = (int(np.ceil(layer.shape[0] / pitch)), int(np.ceil(layer.shape[1] / pitch)))
+    padded, spread = np.zeros(np.add(layer.shape, int(pitch) + 2), np.float32), np.zeros(np.add(shape, 2), np.float32)
+    padded[: layer.shape[0], : layer.shape[1]] = layer
+    spread[1:-1, 1:-1] = resample(padded, (0, 0, shape[1] * pitch, shape[0] * pitch), shape)
+    return spread
+
+
+def inked_cells(ink: np.ndarray, pitch: float) -> Cells:
+    """Keep the cells on or beside the ink, so that a small gap at a joint is no gap between cells."""
+    cover = spread_on_cells(ink, pitch)
+    # However fine the pen, its line is as dark as a broad one.
+    cover = (cover / max(1e-6, float(np.quantile(cover[cover > 0.2 * cover.max()], 0.8)))).clip(0, 1)
+    halo = ndimage.gaussian_filter(cover, 0.5, mode="constant")
+    keep = halo > 0.07
+    lattice, planes = np.argwhere(keep), np.stack([np.ones_like(cover), 2 * cover - 1, 2 * halo - 1], -1)[keep]
+    zeros, position = np.zeros(len(lattice), np.float32), ((lattice - 0.5) * pitch - 0.5).astype(np.float32)
+    return Cells(planes.astype(np.float32), lattice, zeros.astype(np.int64), position, zeros + np.float32(pitch), zeros)
+
+
+class Drawing(Viewed):
     """Finds the ink, gathers it into figures, and crops and scales each."""
 
-    kind, words, pictures, planes, augments = "drawing", WORDS, True, 3, True
+    kind, words, planes = "drawing", WORDS, 3
 
     #: A figure's longer side spans ``extent`` cells, or fewer if its ink would cover more than ``area``.
     area: PositiveInt = 320
@@ -68,8 +90,3 @@ class Drawing(Domain):
         from zeroc.domains.lines.describer import LineDescriber
 
         return LineDescriber
-
-    def teaching(self) -> TeachingPlan:
-        from zeroc.legacy.drawing_collages import DrawnCollages
-
-        return TeachingPlan(DrawnCollages, 300, 0.7)

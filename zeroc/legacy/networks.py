@@ -9,13 +9,15 @@ from torch import Tensor, nn
 
 from zeroc.core.cells import Cells, Sets
 from zeroc.core.predicate import Predicate
-from zeroc.energy import summaries
 from zeroc.energy.completion import Windows
 from zeroc.energy.encoder import Encoder
 from zeroc.energy.layers import Dense, tensor, total
-from zeroc.energy.manifest import Manifest
-from zeroc.energy.networks import Energies, Networks
-from zeroc.energy.summaries import Contacts, Operands, firm
+from zeroc.energy.manifest import Manifest, Sampling
+from zeroc.energy.networks import Energies, Networks, Reading
+from zeroc.energy.summaries import EXTENT_INPUTS, Operands, extent_inputs
+from zeroc.energy.support import Support
+from zeroc.legacy import heads
+from zeroc.legacy.heads import Contacts, firm
 from zeroc.legacy.primitives import RoundedPrimitiveEnergy
 
 
@@ -29,37 +31,40 @@ def _head_of(predicate: Predicate) -> str:
 class RoundedNetworks(Networks):
     """Format 1's heads. They round a mask before they read it, so a gradient is only a feed-forward guess."""
 
+    caveat = "format 1 heads, which round each mask: their gradient is a guess, not a slope"
+
     def __init__(self, manifest: Manifest) -> None:
-        super().__init__()
+        by_head: dict[str, list[Predicate]] = {}
+        for predicate in manifest.trained_words:
+            by_head.setdefault(_head_of(predicate), []).append(predicate)
+        super().__init__([predicate for words in by_head.values() for predicate in words])
         sizes = manifest.architecture
         self.contact_size = sizes.contact
         self.encoder = Encoder(manifest.domain.planes, sizes)
         self.contact = Dense(sizes.width, sizes.contact) if sizes.contact else None
         inputs = {
-            "attribute": summaries.ATTRIBUTE_INPUTS,
-            "extent": summaries.EXTENT_INPUTS,
-            "pose": summaries.POSE_INPUTS + sizes.contact if sizes.contact else summaries.EXTENT_INPUTS,
+            "attribute": heads.ATTRIBUTE_INPUTS,
+            "extent": EXTENT_INPUTS,
+            "pose": heads.POSE_INPUTS + sizes.contact if sizes.contact else EXTENT_INPUTS,
         }
-        self.words: dict[str, list[Predicate]] = {}
-        for predicate in manifest.trained_words:
-            self.words.setdefault(_head_of(predicate), []).append(predicate)
         self.heads = nn.ModuleDict()
-        for name, words in self.words.items():
+        for name, words in by_head.items():
             kind = name.partition("_")[0]
             if kind == "primitive":
                 self.heads[name] = RoundedPrimitiveEnergy(len(words), sizes.width)
             else:
-                self.heads[name] = summaries.WordHead(inputs[kind], sizes.relation_width, len(words))
-        ordered = [predicate for words in self.words.values() for predicate in words]
-        self.primitives = [p for p in ordered if p.proposes]
-        self.attributes = [p for p in ordered if p.arity == 1 and not p.proposes]
-        self.relations = [p for p in ordered if p.arity == 2]
-        self._finish(manifest)
+                self.heads[name] = heads.WordHead(inputs[kind], sizes.relation_width, len(words))
 
     @property
     def primitive(self) -> RoundedPrimitiveEnergy:
         """Gives each chain's energy under its own word, and the completion of its mask."""
         return cast(RoundedPrimitiveEnergy, self.heads["primitive_base"])
+
+    def encode(self, cells: Cells) -> Tensor:
+        return self.encoder(cells)
+
+    def read(self, support: Support, masks: Tensor) -> Reading:
+        raise NotImplementedError("rounded heads are told each mask's word, by ``energies``")
 
     def apart(self) -> list[nn.Module]:
         return [self.encoder, *self.heads.values()]
@@ -70,8 +75,15 @@ class RoundedNetworks(Networks):
     def reach(self, cells: Cells, masks: Sets, steps: int) -> Sets:
         return masks.grown(cells, steps)
 
-    def scored_on(self, cells: Cells, masks: Sets, local: bool) -> Sets:
-        return masks.grown(cells, 2) if local else masks.whole_objects(cells)
+    def scored_on(self, cells: Cells, masks: Sets, sampling: Sampling) -> Sets:
+        return masks.grown(cells, 2) if sampling.local else masks.whole_objects(cells)
+
+    def step_sizes(self, sets: Sets, sampling: Sampling, like: Tensor) -> float:
+        return sampling.step_size
+
+    def unfinished(self, before: np.ndarray, after: np.ndarray, sampling: Sampling) -> np.ndarray:
+        """A local mask grows by a cell a step, so its chain goes on for as long as it grows."""
+        return (after > before) & sampling.local
 
     def contact_features(self, features: Tensor) -> Tensor:
         """Return the (cells, contact) features that relations pool where two masks meet."""
@@ -79,15 +91,15 @@ class RoundedNetworks(Networks):
 
     def attribute(self, summary: Tensor) -> Tensor:
         """Return (masks, attributes) energies."""
-        inputs = summaries.attribute_inputs(summary)
+        inputs = heads.attribute_inputs(summary)
         scored = [head(inputs) for name, head in self.heads.items() if name.startswith("attribute")]
         return torch.cat([inputs[:, :0], *scored], 1)
 
     def relation(self, first: Tensor, second: Tensor, contact: Tensor) -> Tensor:
         """Return (pairs, relations) energies. A symmetric word gets the mean of both orders."""
         one, other = torch.cat([first, second]), torch.cat([second, first])
-        extent = summaries.extent_inputs(one, other)
-        pose = summaries.pose_inputs(one, other, contact.repeat(2, 1)) if self.contact else extent
+        extent = extent_inputs(one, other)
+        pose = heads.pose_inputs(one, other, contact.repeat(2, 1)) if self.contact else extent
         inputs = {"extent": extent, "pose": pose}
         scored = [head(inputs[kind]) for name, head in self.heads.items() if (kind := name.partition("_")[0]) in inputs]
         return self.in_order(torch.cat([extent[:, :0], *scored], 1))

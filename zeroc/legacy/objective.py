@@ -1,22 +1,24 @@
-"""The objective: improved contrastive divergence, ZeroC's three terms, and the step term."""
+"""The terms that train rounded heads: improved contrastive divergence, ZeroC's three terms, and the step term."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from typing import cast
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from zeroc.core.media import GRIDS
 from zeroc.energy.completion import Windows, disagreement
 from zeroc.energy.layers import tensor
 from zeroc.energy.sampler import langevin
-from zeroc.energy.summaries import Contacts, Operands, firm
+from zeroc.energy.summaries import Operands
+from zeroc.legacy.heads import Contacts, firm
 from zeroc.legacy.networks import RoundedNetworks
 from zeroc.legacy.primitives import SLOPE
 from zeroc.training import pairs
-from zeroc.training.batches import Batch
-from zeroc.training.chains import Chains, anchors
-from zeroc.training.recipe import Recipe
+from zeroc.training.masks import ObjectMasks, anchors
+from zeroc.training.objective import Objective
+from zeroc.training.sources.proposer import seed_term
 
 
 def contrast(energy: Tensor, label: Tensor) -> Tensor:
@@ -36,41 +38,27 @@ def pos_std(energy: Tensor, label: Tensor) -> Tensor:
     return (positive.var() + 1e-6).sqrt() if len(positive) > 1 else 0 * positive.sum()
 
 
-@dataclass
-class Outcome:
-    """The unweighted terms on one batch, and what calibration and the replay buffer need."""
-
-    terms: dict[str, Tensor] = field(default_factory=dict)
-    #: For each word, (energies, labels) of the masks that it scored.
-    scored: dict[str, list[tuple[Tensor, Tensor]]] = field(default_factory=dict)
-    #: The word of each chain, and the cells at which it ended.
-    ends: list[tuple[int, np.ndarray]] = field(default_factory=list)
-    #: For each chain that ended on an instance, the share of it that was missed.
-    missed: np.ndarray = field(default_factory=lambda: np.zeros(0))
+def rounded_terms(objective: Objective) -> dict[str, Tensor]:
+    """The one source of masks for rounded heads."""
+    source = _RoundedSource(objective)
+    terms = source.of_primitives()
+    return terms | source.of_relations() if source.networks.relations or source.networks.attributes else terms
 
 
-class Objective:
-    """Computes every term for a batch. ``recipe.weights`` has a weight for each."""
+class _RoundedSource:
+    def __init__(self, objective: Objective) -> None:
+        self.objective, self.networks = objective, cast(RoundedNetworks, objective.networks)
+        self.recipe, self.batch, self.rng = objective.recipe, objective.batch, objective.rng
+        self.words = [predicate.name for predicate in self.networks.primitives]
+        self.generator, self.features = objective.generator(), objective.features
 
-    def __init__(self, networks: RoundedNetworks, recipe: Recipe, batch: Batch, rng: np.random.Generator) -> None:
-        self.networks, self.recipe, self.batch, self.rng = networks, recipe, batch, rng
-        self.words = [predicate.name for predicate in networks.primitives]
-        self.generator = torch.Generator().manual_seed(int(rng.integers(2**63)))
-        self.features = networks.encoder(batch.cells)
-        self.outcome = Outcome()
-
-    def __call__(self, replayed: list[tuple[int, int, np.ndarray]]) -> Outcome:
-        """``replayed`` holds (example, word, cells of that example) for chains that restart."""
-        self._primitives(replayed)
-        if self.networks.relations or self.networks.attributes:
-            self._relations()
-        return self.outcome
-
-    def _judge(self, chains: Chains, windows: Windows, masks: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    def _judge(self, chains: ObjectMasks, windows: Windows, masks: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Return the masks' energies, labels and completions, and the step term on them."""
         energy, logits = self.networks.primitive(windows, masks)
         on = (masks > 0.5).cpu().numpy()
-        target, overlap = chains.nearest(on, self.recipe.sampling.local and not self.recipe.framing.pictures)
+        target, overlap = chains.nearest(on)
+        if self.recipe.sampling.local and self.recipe.framing.medium == GRIDS:
+            target &= chains.beside(on & target).any(1)  # A step is asked only for the cells that border the mask.
         # A mask that is itself a true instance is never pushed up, and the empty mask is left to em.
         right = overlap >= self.recipe.right
         right |= chains.accidental(on, [self.recipe.data.outlines.get(word) for word in self.words], ~right)
@@ -78,23 +66,22 @@ class Objective:
         label = tensor(np.where(right, 1.0, -1.0 * (filled & (overlap < self.recipe.wrong))), energy)
         for word, name in enumerate(self.words):
             own = windows.word == word
-            self.outcome.scored.setdefault(name, []).append((energy.detach()[own], label[own]))
+            self.objective.scored.setdefault(name, []).append((energy.detach()[own], label[own]))
         # The gradient is -SLOPE * logits, so this asks that one step lead to the target.
         wanted = tensor(target, logits)
         step = windows.sum(disagreement(wanted, logits)) / (1 + windows.sum(wanted)).sqrt()
         return energy, label, logits, step.mean()
 
-    def _starts(self, replayed: list[tuple[int, int, np.ndarray]]) -> tuple[Chains, np.ndarray]:
+    def _starts(self) -> tuple[ObjectMasks, np.ndarray]:
         """Start chains from seeds, from corrupted parts, and from the replay buffer."""
         each = self.recipe.chains
         anchor, word = anchors(self.batch, self.rng, each, len(self.words))
-        firsts = np.searchsorted(self.batch.example, np.arange(len(self.batch.word)))
         resumed = {}
-        for number, (example, own, cells) in enumerate(replayed):
+        for number, (example, own, cells) in enumerate(self.objective.replayed):
             chain = example * each + number % each
-            resumed[chain] = firsts[example] + cells
+            resumed[chain] = self.batch.bounds[example] + cells
             anchor[chain], word[chain] = resumed[chain][0], own
-        chains = Chains.at(self.batch, anchor, word)
+        chains = ObjectMasks.at(self.batch, anchor, word)
         fresh = self.rng.random(len(anchor)) < 0.7
         start = np.where(fresh[chains.sets.owner], chains.seeds(self.rng), chains.corruptions(self.rng))
         for chain, cells in resumed.items():
@@ -102,9 +89,10 @@ class Objective:
             start[own_entries] = np.isin(chains.sets.cell[own_entries], cells)
         return chains, start
 
-    def _primitives(self, replayed: list[tuple[int, int, np.ndarray]]) -> None:
+    def of_primitives(self) -> dict[str, Tensor]:
+        """Return the terms on the ends of chains, and on given masks."""
         sampling, batch, rng = self.recipe.sampling, self.batch, self.rng
-        chains, start = self._starts(replayed)
+        chains, start = self._starts()
         windows = Windows.bind(batch.cells, self.features, chains.sets, chains.word)
 
         def frozen(masks: Tensor) -> Tensor:
@@ -126,7 +114,7 @@ class Objective:
         e_sample, sample_label, logits, second_step = self._judge(chains, windows, (sample > 0.5).float())
 
         # Given masks: true instances (some with the word swapped), corruptions, and one empty mask.
-        given = Chains.at(batch, *anchors(batch, rng, max(2, self.recipe.chains * 3 // 4), len(self.words)))
+        given = ObjectMasks.at(batch, *anchors(batch, rng, max(2, self.recipe.chains * 3 // 4), len(self.words)))
         spoiled = rng.random(given.sets.count) < 0.6
         masks = np.where(spoiled[given.sets.owner], given.corruptions(rng), given.instances(rng)) & (
             given.sets.owner > 0
@@ -137,9 +125,8 @@ class Objective:
         energy = torch.cat([e_sample, e_given])
         label = torch.cat([sample_label, given_label.clamp(min=0)])
         midpoint = sum(energy[side].sum() / side.sum().clamp(min=1) for side in (label > 0, label < 0)) / 2
-        covered = np.stack([(batch.truth & (batch.word == w)[batch.example]).any(1) for w in range(len(self.words))], 1)
         self._note_ends(chains, (sample > 0.5).cpu().numpy())
-        self.outcome.terms |= {
+        return {
             "contrast": contrast(energy, label),
             # The sample's energy with the weights held fixed, differentiated through the last step.
             "kl": SLOPE * windows.sum(disagreement(sample, logits.detach())).mean(),
@@ -147,15 +134,15 @@ class Objective:
             "em": (e_given[0] - torch.as_tensor(midpoint).detach()).abs(),
             "neg": contrast(e_given, given_label.clamp(max=0)),
             "step": (first_step + second_step + third_step) / 3,
-            "seed": disagreement(tensor(covered, energy), self.networks.seeds(self.features)).mean(),
+            "seed": seed_term(self.objective, self.features),
         }
 
-    def _note_ends(self, chains: Chains, on: np.ndarray) -> None:
-        self.outcome.ends = list(zip(chains.word.tolist(), chains.sets.where(on).unpack(), strict=True))
+    def _note_ends(self, chains: ObjectMasks, on: np.ndarray) -> None:
+        self.objective.ended(chains.word, chains.sets.where(on).unpack())
         if not torch.is_grad_enabled():  # Only calibration asks.
-            target, overlap = chains.nearest(on, local=False)
+            target, overlap = chains.nearest(on)
             missed = chains.sets.where(target & ~on).sizes / np.maximum(1, chains.sets.where(target).sizes)
-            self.outcome.missed = missed[overlap >= self.recipe.right]
+            self.objective.missed += missed[overlap >= self.recipe.right].tolist()
 
     def _relation_energy(self, paired: pairs.Pairs, features: Tensor) -> tuple[Operands, Callable[[Tensor], Tensor]]:
         operands = Operands.bind(paired.cells, paired.sets, features)
@@ -169,15 +156,18 @@ class Objective:
 
         return operands, energy
 
-    def _relations(self) -> None:
+    def of_relations(self) -> dict[str, Tensor]:
+        """Return the terms on pairs of true parts, and on loose boxes."""
         networks, recipe = self.networks, self.recipe
         features = networks.contact_features(self.features)
         # Only a primitive that some word names can have a joint to stop short of.
-        named = {kind for word in recipe.data.labelled().values() for kind in word.on}
+        named = {kind for word in recipe.labelled.values() for kind in word.on}
         kinds = [word if word in named else "" for word in self.words]
-        sources = [(pairs.from_batch(self.batch, kinds, self.rng, jitter=recipe.right < 1), features)]
+        sources = [(pairs.true_pairs(self.batch, kinds, self.rng, frayed=recipe.right < 1), features)]
         if recipe.loose:
-            loose = pairs.loose(*recipe.data.loose_pairs(self.rng, recipe.loose), as_parts=not networks.contact_size)
+            loose = pairs.loose_pairs(
+                *recipe.data.loose_pairs(self.rng, recipe.loose), as_parts=not networks.contact_size
+            )
             sources.append((loose, features.new_zeros(len(loose.cells), features.shape[1])))
         related, attributed = [], []
         for paired, seen in sources:
@@ -197,8 +187,8 @@ class Objective:
         for word, *column in zip(
             words, [*e_pair.detach().T, *e_part.detach().T], [*pair_label.T, *part_label.T], strict=True
         ):
-            self.outcome.scored.setdefault(word.name, []).append((column[0], column[1]))
-        self.outcome.terms |= {
+            self.objective.scored.setdefault(word.name, []).append((column[0], column[1]))
+        return {
             "relation_contrast": contrast(e_pair, pair_label) + contrast(e_part, part_label),
             "relation_pos_std": pos_std(e_pair, pair_label),
             "relation_neg": self._sampled_negatives(sources[0][0], features),

@@ -10,17 +10,16 @@ from pydantic import PositiveInt
 from scipy import ndimage
 
 from zeroc.core.cells import Cells
-from zeroc.core.domain import Background, Domain, Image
+from zeroc.core.domain import Background, Image
 from zeroc.core.errors import InputError
-from zeroc.core.examples import TeachingPlan
 from zeroc.core.field import Field
+from zeroc.domains.foreground import foreground, plain_objects
 from zeroc.domains.lines.words import WORDS
 from zeroc.domains.pictures import as_colour, assemble, resample, shrink
-from zeroc.legacy.foreground import crop, foreground
+from zeroc.legacy.viewed import Viewed
 
 MAX_OBJECTS = 200
 _WORKING_SIDE = 1024
-_EIGHT = np.ones((3, 3), bool)
 
 
 def _degraded(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -39,10 +38,43 @@ def _degraded(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return (np.asarray(image, np.float32) + noise * rng.standard_normal(picture.shape, np.float32)).clip(0, 255)
 
 
-class Rendered(Domain):
+def crop(picture: np.ndarray, mask: np.ndarray, pitch: float) -> tuple[Cells, np.ndarray]:
+    """Resample one object to cells of side ``pitch``; also return the cell that owns each pixel.
+
+    The planes are coverage, brightness relative to the object's own, and hue relative to the
+    object's own, so neither its colour nor the background's matters.
+    """
+    shape = (int(np.ceil(mask.shape[0] / pitch)), int(np.ceil(mask.shape[1] / pitch)))
+    margin = [(0, int(np.ceil(n * pitch)) - m + 1) for n, m in zip(shape, mask.shape, strict=True)]
+    layers = np.pad(np.dstack([mask, picture * mask[..., None]]), [*margin, (0, 0)])
+    box = (0, 0, shape[1] * pitch, shape[0] * pitch)
+    coarse = np.stack([resample(layers[..., layer], box, shape) for layer in range(4)], -1)
+    keep = coarse[..., 0] >= min(0.4, coarse[..., 0].max())
+    lattice, coverage = np.argwhere(keep), coarse[keep][:, :1]
+    colour = coarse[keep][:, 1:] / coverage
+    brightness = colour.sum(1, keepdims=True)
+    relative = np.minimum(brightness / (np.quantile(brightness, 0.9) + 1), 1.5)
+    hue = (colour[:, :2] - colour[:, 2:]) / (brightness + 30)
+    planes = np.concatenate(
+        [coverage, 3 * relative - 2, 3 * np.sqrt(relative) - 2, 2 * (hue - np.median(hue, 0)) * relative], 1
+    )
+    number = np.cumsum(keep).reshape(shape) - 1
+    nearest = number[tuple(ndimage.distance_transform_edt(~keep, return_distances=False, return_indices=True))]
+    rows, columns = (
+        ((np.arange(n) + 0.5) / pitch).astype(int).clip(max=m - 1) for n, m in zip(mask.shape, shape, strict=True)
+    )
+    zeros = np.zeros(len(lattice), np.float32)
+    position = ((lattice + 0.5) * pitch - 0.5).astype(np.float32)
+    cells = Cells(
+        planes.astype(np.float32), lattice, zeros.astype(np.int64), position, zeros + np.float32(pitch), zeros
+    )
+    return cells, np.where(mask, nearest[np.ix_(rows, columns)], -1)
+
+
+class Rendered(Viewed):
     """Estimates the background, splits the rest into objects, and crops and scales each."""
 
-    kind, words, pictures, planes, augments = "render", WORDS, True, 5, True
+    kind, words, planes = "render", WORDS, 5
 
     #: Each object is cropped and scaled to about this many cells.
     area: PositiveInt = 320
@@ -53,9 +85,7 @@ class Rendered(Domain):
         """An object is an 8-connected region of foreground; specks are dropped."""
         small = shrink(image.array, self.side or _WORKING_SIDE).astype(np.float32)
         found, backdrop = foreground(small, as_colour(background))
-        labels = ndimage.label(found, _EIGHT)[0]
-        areas = np.bincount(labels.ravel())[1:]
-        kept = np.flatnonzero(areas >= max(4 if self.side else 10, 0.004 * areas.max(initial=0)))
+        labels, kept = plain_objects(found, 4 if self.side else 10)
         if len(kept) > MAX_OBJECTS:
             raise InputError(f"{len(kept)} objects, over the limit of {MAX_OBJECTS}; the background must be plain")
 
@@ -101,8 +131,3 @@ class Rendered(Domain):
         from zeroc.domains.lines.describer import LineDescriber
 
         return LineDescriber
-
-    def teaching(self) -> TeachingPlan:
-        from zeroc.legacy.render_collages import RenderCollages
-
-        return TeachingPlan(RenderCollages, 300, 0.7)

@@ -1,6 +1,6 @@
 """Proposing parts: Langevin chains on each primitive alone, from seeds of two cells or a guess made from them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from zeroc.core.cells import Cells, Sets
+from zeroc.core.cells import NO_PAIRS, Cells, Sets
 from zeroc.core.field import Field
 from zeroc.core.progress import note
 from zeroc.core.proposer import Candidate, Proposer
@@ -24,9 +24,6 @@ _UNLIKELY = -4.0
 _DOUBTFUL = -6.5
 #: About the most (chain, cell) entries that one image has in flight.
 _ENTRIES = 60_000
-#: The cells of a chain for which ``Sampling.step_size`` is meant.
-_USUAL = 12
-NO_PAIRS = np.zeros((0, 2), np.int64)
 
 #: The logit of each mask, by its primitive's number and the bytes of its cells.
 Found = dict[tuple[int, bytes], float]
@@ -64,21 +61,20 @@ def guesses(
 
 
 def step_sizes(manifest: Manifest, sets: Sets, like: Tensor) -> Tensor | float:
-    """A smooth energy's slope is shared among an instance's cells, so a chain with more cells takes longer steps."""
+    """As ``Networks.step_sizes``."""
     size = manifest.sampling.step_size
-    return tensor(size * np.maximum(1, sets.sizes / _USUAL)[sets.owner], like) if manifest.architecture.smooth else size
+    return tensor(size * np.maximum(1, sets.sizes / 12)[sets.owner], like) if manifest.architecture.smooth else size
 
 
 def primitive_logits(
     networks: Networks, manifest: Manifest, cells: Cells, features: Tensor, masks: Sets, words: np.ndarray
 ) -> np.ndarray:
     """Return the calibrated logit of each nonempty mask as an instance of its word."""
-    sets = networks.scored_on(cells, masks, manifest.sampling.local)
+    sets = networks.scored_on(cells, masks, manifest.sampling)
     on = torch.as_tensor(sets.holds(masks), device=features.device).float()
     energy = networks.energies(cells, features, sets, words, NO_PAIRS)(on).own
-    return manifest.logits([word.name for word in networks.primitives], energy.cpu().numpy()[:, None])[
-        np.arange(len(words)), words
-    ]
+    as_every_word = manifest.logits([word.name for word in networks.primitives], energy.cpu().numpy()[:, None])
+    return as_every_word[np.arange(len(words)), words]
 
 
 def _distinct(masks: Sets, words: np.ndarray, among: np.ndarray) -> np.ndarray:
@@ -161,7 +157,7 @@ class _ChainRun:
             self._record(*self._settle(starts, words), found, waiting)
 
     def _settle(self, masks: Sets, words: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
-        """Run chains until they stop growing; return the distinct nonempty masks and their words."""
+        """Run chains until they are finished; return the distinct nonempty masks and their words."""
         sampling, ends, ended_words = self.sampling, [], []
         while masks.count:
             sets = windows_for(self.networks, self.cells, masks, sampling)
@@ -171,12 +167,12 @@ class _ChainRun:
                 lambda state, energies=energies: energies(state).own,  # type: ignore[misc]
                 torch.as_tensor(sets.holds(masks), device=self.features.device).float(),
                 steps=sampling.steps,
-                step_size=step_sizes(self.manifest, sets, self.features),
+                step_size=self.networks.step_sizes(sets, sampling, self.features),
                 noise=sampling.noise,
                 generator=[(stream.noise, n) for stream, n in zip(self.streams, entries, strict=True) if n],
             )
             after = sets.where((state > 0.5).cpu().numpy())
-            growing = (after.sizes > masks.sizes) & self.manifest.creeps
+            growing = self.networks.unfinished(masks.sizes, after.sizes, sampling)
             done, going = _distinct(after, words, ~growing & (after.sizes > 0)), _distinct(after, words, growing)
             ends += after.take(done).unpack()
             ended_words.append(words[done])
@@ -260,15 +256,21 @@ class LangevinProposer(Proposer):
         return [_merged(candidates, sampling) for candidates in found], search.features.split(sizes)
 
 
-class TaughtProposer(LangevinProposer):
-    """Chains for a taught primitive, on cells that its domain may group otherwise."""
+class RegroupingProposer(LangevinProposer):
+    """Runs chains on a field's cells as ``regrouped`` gathers them. That also says where each came from."""
+
+    def __init__(
+        self, networks: Networks, manifest: Manifest, regrouped: Callable[[Field], tuple[Cells, np.ndarray]]
+    ) -> None:
+        super().__init__(networks, manifest)
+        self.regrouped = regrouped
 
     def view(self, field: Field) -> tuple[Cells, np.ndarray, Tensor]:
-        cells, origin = self.manifest.domain.regrouped(field)
+        cells, origin = self.regrouped(field)
         return cells, origin, field.once(self, lambda: self.networks.encode(cells))
 
     def propose(self, fields: Sequence[Field], seed: int) -> list[list[Candidate]]:
-        views = [self.manifest.domain.regrouped(field) for field in fields]
+        views = [self.regrouped(field) for field in fields]
         found = self._search([cells for cells, _ in views], [field.entropy(seed) for field in fields])[0]
         return [
             [replace(each, cells=np.sort(origin[each.cells])) for each in candidates]

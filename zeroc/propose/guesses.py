@@ -1,6 +1,6 @@
-"""Proposing parts: the domain guesses masks, and the energies say what each is, if anything."""
+"""Proposing parts: a family guesses masks, and the energies say what each is, if anything."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import cast
 
 import numpy as np
@@ -9,7 +9,9 @@ from zeroc.core.cells import Sets
 from zeroc.core.field import Field
 from zeroc.core.names import key
 from zeroc.core.progress import note
-from zeroc.core.proposer import Candidate
+from zeroc.core.proposer import Candidate, Guess
+from zeroc.energy.manifest import Manifest
+from zeroc.energy.networks import Networks
 from zeroc.propose.chains import LangevinProposer
 from zeroc.propose.parts import PartEnergy
 from zeroc.propose.readings import precedence_of, readings
@@ -18,12 +20,16 @@ from zeroc.propose.readings import precedence_of, readings
 _ENTRIES = 12_000
 #: Masks below this logit are dropped.
 _DOUBTFUL = -6.5
-#: How far below 0 the best reading of some ink may lie. A taught primitive has no such allowance: most ink is none.
-_UNRIVALLED = 2.5
 
 
 class GuessProposer(LangevinProposer):
     """Scores every guess as every primitive. It draws nothing at random."""
+
+    def __init__(
+        self, networks: Networks, manifest: Manifest, guesses: Callable[[Field], list[Guess]], unrivalled: float
+    ) -> None:
+        super().__init__(networks, manifest)
+        self.guesses, self.unrivalled = guesses, unrivalled
 
     def scored(self, field: Field) -> tuple[Sets, np.ndarray]:
         """Return a field's guesses, and the (guesses, primitives) order of merit in which chains start from them."""
@@ -35,7 +41,7 @@ class GuessProposer(LangevinProposer):
         return field.once(self, lambda: self._scored(field))
 
     def _scored(self, field: Field) -> tuple[Sets, np.ndarray, np.ndarray, np.ndarray]:
-        networks, guesses = self.networks, self.manifest.domain.guesses(field)
+        networks, guesses = self.networks, self.guesses(field)
         sets = Sets.of([each.cells for each in guesses])
         features, energies, turn = (
             networks.features(field),
@@ -67,7 +73,7 @@ class GuessProposer(LangevinProposer):
                 doubtful[guess[own]],
                 parted[guess[own]],
                 self.manifest.sampling.merge,
-                0.0 if self.manifest.domain.oriented else _UNRIVALLED,
+                self.unrivalled,
             )
             for number, (original, *facts) in kept.items():
                 name = self.primitives[word[own[number]]].name
@@ -83,6 +89,10 @@ class GuessPartEnergy(PartEnergy):
     def __init__(self, proposer: LangevinProposer, field: Field, name: str) -> None:
         super().__init__(proposer, field, name)
         self._proposer, self._field = cast(GuessProposer, proposer), field
+
+    @property
+    def has_guesses(self) -> bool:
+        return True
 
     def links(self) -> tuple[np.ndarray, np.ndarray]:
         (sets, logits), best = self._proposer.scored(self._field), np.full(len(self.cells), _DOUBTFUL)

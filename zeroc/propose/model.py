@@ -15,12 +15,11 @@ from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, Scorer
 from zeroc.core.proposer import Candidate, Proposer
 from zeroc.core.scene import Scene
-from zeroc.energy.batch import SceneBatch
 from zeroc.energy.manifest import Manifest
 from zeroc.energy.networks import Networks
 from zeroc.energy.scorers import HeadScorer, TaughtScorer, VectorScorer
-from zeroc.propose.chains import LangevinProposer, TaughtProposer
-from zeroc.propose.guesses import GuessPartEnergy, GuessProposer
+from zeroc.propose.chains import LangevinProposer
+from zeroc.propose.family import family_of
 from zeroc.propose.parts import PartEnergy
 
 
@@ -29,8 +28,8 @@ class LearnedModel(Model):
 
     def __init__(self, manifest: Manifest, networks: Networks, folder: Path | None = None) -> None:
         self.manifest, self.networks, self.folder = manifest, networks, folder
-        guessing = manifest.domain.guessing
-        proposers: list[Proposer] = [(GuessProposer if guessing else LangevinProposer)(networks, manifest)]
+        self.family = family_of(manifest.domain, manifest.architecture)
+        proposers: list[Proposer] = [self.family.proposer(networks, manifest)]
         words = [
             word if word.proposes else word.scored_by(HeadScorer(networks, manifest, word.name))
             for word in manifest.trained_words
@@ -38,23 +37,25 @@ class LearnedModel(Model):
         words += [word.scored_by(self._from_vector(word)) for word in manifest.read_words]
         for word, network in zip(manifest.taught_words, networks.taught, strict=True):
             if isinstance(network, Networks):
-                proposers.append(
-                    (GuessProposer if guessing else TaughtProposer)(network, manifest.of_taught(word.name))
-                )
+                own = self.family.of_taught(manifest, word.name)
+                proposers.append(family_of(own.domain, own.architecture).taught_proposer(network, own))
             else:
                 word = word.scored_by(TaughtScorer(cast(nn.Linear, network), manifest, word.name))
             words.append(word)
-        computed = manifest.domain.computed() if manifest.computed else None
-        domain = manifest.domain.seeing(networks.finder)
         super().__init__(
-            manifest.name, domain, proposers, words, slack=manifest.slack, computed=computed, ranking=manifest.ranking
+            manifest.name,
+            manifest.domain.seeing(networks.finder),
+            proposers,
+            words,
+            slack=manifest.slack,
+            computed=manifest.domain.computed() if manifest.computed else None,
+            ranking=manifest.ranking,
         )
         self.vocabulary = replace(self.vocabulary, open=bool(manifest.lexicon))
 
     def scenes(self, fields: Sequence[Field], seed: int = 0, wanted: Collection[str] | None = None) -> list[Scene]:
         found = super().scenes(fields, seed, wanted)
-        if not self.domain.guessing:
-            SceneBatch.share(self.networks, found)
+        self.family.batch(self.networks, found)
         return found
 
     def _from_vector(self, word: Predicate) -> Scorer:
@@ -70,7 +71,7 @@ class LearnedModel(Model):
     def part_energy(self, field: Field, name: str) -> PartEnergy:
         """Bind one primitive's energy to a field."""
         proposer = next(each for each in self.proposers[::-1] if any(word.name == name for word in each.primitives))
-        kind = GuessPartEnergy if self.domain.guessing else PartEnergy
+        kind = self.family.part_energy
         return field.once((proposer, name), lambda: kind(cast(LangevinProposer, proposer), field, name))
 
     def candidates(self, field: Field, masks: Sequence[np.ndarray], names: Sequence[str]) -> list[Candidate]:

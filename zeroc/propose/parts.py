@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 from torch import Tensor
 
-from zeroc.core.cells import Sets
+from zeroc.core.cells import NO_PAIRS, Sets
 from zeroc.core.field import Field
 from zeroc.core.proposer import Candidate
 from zeroc.energy.layers import tensor
-from zeroc.propose.chains import NO_PAIRS, LangevinProposer, guesses, primitive_logits, windows_for
+from zeroc.propose.chains import LangevinProposer, guesses, primitive_logits, windows_for
 
 
 class PartEnergy:
@@ -30,7 +30,7 @@ class PartEnergy:
     @property
     def has_guesses(self) -> bool:
         """Whether a chain starts at a guess of a whole part."""
-        return bool(self.networks.proposer) or self.manifest.domain.guessing
+        return bool(self.networks.proposer)
 
     def links(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the (links, 2) cells that a chain may start on, and the guessed chance of an instance on each."""

@@ -1,7 +1,5 @@
 """Learning attributes and relations from answers alone, by differentiating through the executor."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -140,9 +138,9 @@ class AnswerTraining(Training):
             scenes, mirrored = [*scenes, self.real[number]], [*mirrored, False]
         return [each for each in programs if len(each.scenes)], self.world(scenes, mirrored, rng)
 
-    def training_step(self, _batch: Any, _index: int) -> Tensor:
+    def loss(self, rng: np.random.Generator) -> tuple[Tensor, dict[str, Tensor]]:
         """Draw scenes and questions by the curriculum, and return the loss of the answers."""
-        options, rng = self.options, self.step_rng()
+        options = self.options
         _, most, relations = max(stage for stage in CURRICULUM if stage[0] <= self.global_step / max(1, options.steps))
         allowed = [scene for scene in self.renders if len(scene.masks) <= most] or self.renders
         scenes = [allowed[n] for n in rng.integers(len(allowed), size=self.share(options.batch))]
@@ -150,9 +148,9 @@ class AnswerTraining(Training):
         programs, world = self.examined(scenes, relations, rng, real)
         with torch.autocast(self.device.type, enabled=False):
             losses = [answer_loss(each, world, self.operators) for each in programs]
-        return self.finished(
-            torch.cat(losses).mean() if losses else 0 * world.logits(self.words[0].name, self.words[0].arity).sum(), {}
-        )
+        if not losses:
+            return 0 * world.logits(self.words[0].name, self.words[0].arity).sum(), {}
+        return torch.cat(losses).mean(), {}
 
     @torch.no_grad()
     def calibrate(self, held_out: list[AskedPicture], rng: np.random.Generator) -> None:

@@ -1,13 +1,14 @@
 """Pairs of masks with the truth of each relation: from the examples, and loose ones."""
 
 from dataclasses import dataclass
+from itertools import pairwise, permutations
 
 import numpy as np
 
 from zeroc.core.cells import Cells, Sets
 from zeroc.core.examples import Generator
 from zeroc.core.predicate import Predicate
-from zeroc.training.batches import Batch
+from zeroc.training.lessons import Batch
 
 
 @dataclass(frozen=True)
@@ -24,46 +25,47 @@ class Pairs:
     def labels(self, words: list[Predicate], arity: int, data: Generator) -> np.ndarray:
         """Return (sets or pairs, words): 1 where a word holds, -1 where not, and 0 where it does not apply."""
         operands = self.pairs.T if arity == 2 else np.arange(self.sets.count)[None]
-        meant, labels = (
-            np.column_stack([self.meant, self.seen[:, 4]]),
-            np.zeros((operands.shape[1], len(words)), np.float32),
-        )
+        meant = np.column_stack([self.meant, self.seen[:, 4]])
+        labels = np.zeros((operands.shape[1], len(words)), np.float32)
         for column, word in enumerate(words):
             applies = np.isin(self.kind, word.on)[operands].all(0) if word.on else 1
-            labels[:, column] = applies * (
-                2 * data.definitions[word.name](*(meant if word.on else self.seen)[operands]) - 1
-            )
+            holds = data.definitions[word.name](*(meant if word.on else self.seen)[operands])
+            labels[:, column] = applies * (2 * holds - 1)
         return labels
 
 
-def from_batch(batch: Batch, kinds: list[str], rng: np.random.Generator, jitter: bool) -> Pairs:
-    """Pair the parts and the whole figures of each example. ``jitter`` frays the masks' edges."""
+def _frayed(batch: Batch, sets: Sets, single: np.ndarray, rng: np.random.Generator) -> Sets:
+    """Flip cells along each set's edge. Some ``single`` parts also stop short of their joint, as sampled masks do."""
+    wider = sets.grown(batch.cells, 1)
+    on, chance = wider.holds(sets), rng.uniform(0, 0.2, sets.count)[wider.owner]
+    short = (rng.random(sets.count) < 0.12) & single
+    on &= ~(short[wider.owner] & (batch.truth[wider.cell].sum(1) > 1))
+    on ^= rng.random(len(on)) < chance * np.where(on, 0.5, 1)
+    on[wider.find(np.arange(sets.count), sets.cell[sets.starts])] = True
+    return wider.where(on)
+
+
+def true_pairs(batch: Batch, kinds: list[str], rng: np.random.Generator, frayed: bool) -> Pairs:
+    """Pair the parts and the whole figures of each example."""
     members: list[np.ndarray] = []
-    meant, kind, pairs = [], [], []
-    bounds = np.searchsorted(batch.example, np.arange(len(batch.word) + 1))
-    for example, (low, high) in enumerate(zip(bounds, bounds[1:], strict=False)):
-        slots, figure, first = np.flatnonzero(batch.word[example] >= 0), batch.figure[example], len(members)
+    meant, kind, pairs = [], [], list[tuple[int, ...]]()
+    for example, (low, high) in enumerate(pairwise(batch.bounds)):
+        slots, figure = np.flatnonzero(batch.word[example] >= 0), batch.figure[example]
         unions = [np.flatnonzero(figure == n) for n in np.flatnonzero(np.bincount(figure[slots]) > 1)]
+        first = len(members)
         for group in [*slots[:, None], *unions]:
             members.append(low + np.flatnonzero(batch.truth[low:high, group].any(1)))
             meant.append(batch.meant[example, group[0]])
             kind.append(kinds[batch.word[example, group[0]]] if len(group) == 1 else "")
-        pairs += [(a, b) for a in range(first, len(members)) for b in range(first, len(members)) if a != b]
-    cells, sets = batch.cells, Sets.of(members)
-    if jitter:
-        wider = sets.grown(cells, 1)
-        on, chance = wider.holds(sets), rng.uniform(0, 0.2, sets.count)[wider.owner]
-        # Some parts also stop short of their joint, as sampled masks do.
-        short = (rng.random(sets.count) < 0.12) & (np.array(kind, str) != "")
-        on &= ~(short[wider.owner] & (batch.truth[wider.cell].sum(1) > 1))
-        on ^= rng.random(len(on)) < chance * np.where(on, 0.5, 1)
-        on[wider.find(np.arange(sets.count), sets.cell[sets.starts])] = True
-        sets = wider.where(on)
+        pairs += permutations(range(first, len(members)), 2)
+    sets, named = Sets.of(members), np.array(kind, str)
+    if frayed:
+        sets = _frayed(batch, sets, named != "", rng)
     paired = np.array(pairs, np.int64).reshape(-1, 2)
-    return Pairs(cells, sets, paired, sets.boxes(cells), np.array(meant).reshape(-1, 4), np.array(kind, str))
+    return Pairs(batch.cells, sets, paired, sets.boxes(batch.cells), np.array(meant).reshape(-1, 4), named)
 
 
-def loose(boxes: np.ndarray, kinds: np.ndarray, as_parts: bool) -> Pairs:
+def loose_pairs(boxes: np.ndarray, kinds: np.ndarray, as_parts: bool) -> Pairs:
     """Make masks of two cells, the opposite corners of (pairs, 2, 5) boxes. With ``as_parts`` they have kinds."""
     boxes = boxes.reshape(-1, 5)
     position = boxes[:, :4].reshape(-1, 2)

@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from zeroc.core.domain import Image
 from zeroc.core.model import Model
-from zeroc.training.batches import VALIDATION
+from zeroc.training.dataset import VALIDATION
 from zeroc.training.recipe import Recipe
 from zeroc.training.teaching.report import f1_interval
 
@@ -30,30 +30,31 @@ class Quality(NamedTuple):
         return f"{self.word}: F1 {f1:.2f} (95% interval {low:.2f} to {high:.2f}); {counts}"
 
 
+def _paired(found: list[np.ndarray], true: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Pair found masks with true ones, one to one, where their IoU is at least a half."""
+    overlaps = np.reshape([(a & b).sum() / (a | b).sum() for a in found for b in true], (len(found), len(true)))
+    ours, theirs = linear_sum_assignment(-overlaps)
+    close = overlaps[ours, theirs] >= 0.5
+    return ours[close], theirs[close]
+
+
 def qualities(model: Model, recipe: Recipe) -> list[Quality]:
     """A part is found if one of its kind has an IoU of a half with it. Other words are judged on outlined parts."""
     counts = defaultdict[str, np.ndarray](lambda: np.zeros(3, int))
     for index in range(recipe.validation):
         example = recipe.data.example(recipe.seed, index, VALIDATION)
-        (scene,), tables = model.scenes([model.domain.encode(Image("", example.image))]), recipe.data.tables(example)
-        found, true = ([part.mask for part in parts] for parts in (scene.parts, example.parts))
-        overlaps = np.reshape([(a & b).sum() / (a | b).sum() for a in found for b in true], (len(found), len(true)))
-        ours, theirs = linear_sum_assignment(-overlaps)
-        ours, theirs = (each[overlaps[ours, theirs] >= 0.5] for each in (ours, theirs))
-        kinds = (
-            np.array([part.kind for part in scene.parts], str),
-            np.array([part.primitive for part in example.parts], str),
-        )
+        tables = recipe.data.tables(example)
+        (scene,) = model.scenes([model.domain.encode(Image("", example.image))])
+        ours, theirs = _paired([part.mask for part in scene.parts], [part.mask for part in example.parts])
         for word in recipe.predicates:
             if word.proposes:
-                said, holds = (each == word.name for each in kinds)
+                said = np.array([part.kind == word.name for part in scene.parts], bool)
+                holds = np.array([part.primitive == word.name for part in example.parts], bool)
                 hits = (said[ours] & holds[theirs]).sum()
             else:
                 labels = tables[word.name][np.ix_(*[theirs] * word.arity)]
-                said, holds = (
-                    (scene.scores(word.name)[np.ix_(*[ours] * word.arity)] >= 0.5) & ~np.isnan(labels),
-                    labels > 0,
-                )
+                said = (scene.scores(word.name)[np.ix_(*[ours] * word.arity)] >= 0.5) & ~np.isnan(labels)
+                holds = labels > 0
                 hits = (said & holds).sum()
             counts[word.name] += hits, said.sum() - hits, holds.sum() - hits
     return [Quality(word.name, *counts[word.name].tolist()) for word in recipe.predicates]

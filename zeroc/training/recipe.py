@@ -1,7 +1,6 @@
 """The training recipe: one file that settles the data, the networks and the objective."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,7 +10,7 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
-    ValidationError,
+    SerializeAsAny,
     ValidationInfo,
     field_serializer,
     field_validator,
@@ -20,15 +19,17 @@ from pydantic import (
 
 from zeroc.core.domain import Domain
 from zeroc.core.errors import hint
-from zeroc.core.examples import Questioned
+from zeroc.core.examples import Generator, Questioned
 from zeroc.core.files import WEIGHTS
 from zeroc.core.names import key
 from zeroc.core.predicate import Predicate
+from zeroc.core.ranking import Ranking
 from zeroc.core.settings import Settings, locate, overlaid, read_yaml, validate
 from zeroc.energy.manifest import Architecture, Composing, Lexicon, Manifest, Sampling
 from zeroc.io.recipes import DataRecipe, beside, names_files
-from zeroc.io.stored import framing_of, read_framing
+from zeroc.io.stored import format_1, framing_of, needs_format_1, read_framing
 from zeroc.questions.program import OperatorsName
+from zeroc.training.checkpoints import can_resume, checkpoints, saved_recipe
 
 
 class Weights(Settings):
@@ -39,12 +40,12 @@ class Weights(Settings):
     pos_std: NonNegativeFloat = 0.1
     em: NonNegativeFloat = 0.1
     neg: NonNegativeFloat = 0.5
+    #: Stored recipes state it, and only format 1 reads it.
     step: NonNegativeFloat = 1.0
     seed: NonNegativeFloat = 1.0
     relation_contrast: NonNegativeFloat = 1.0
     relation_pos_std: NonNegativeFloat = 0.1
     relation_neg: NonNegativeFloat = 1.0
-    #: These are terms of smooth energies alone.
     graded: NonNegativeFloat = 2.0
     relation_graded: NonNegativeFloat = 2.0
     relation_kl: NonNegativeFloat = 0.1
@@ -92,7 +93,7 @@ class Recipe(Settings):
     name: str
     seed: NonNegativeInt = 0
     #: A model whose object finder is kept, so that only the words are learned. With no steps, they are kept too.
-    #: In a guessing domain: a model whose weights training starts from.
+    #: Without ``questions``: a model whose weights training starts from.
     base: str | None = None
     data: DataRecipe
     vocabulary: tuple[str, ...]
@@ -100,19 +101,21 @@ class Recipe(Settings):
     computed: bool = False
     #: The domain that the data belongs to, with these settings.
     framing: Domain = Field(default={}, validate_default=True)
-    architecture: Architecture = Architecture()
-    sampling: Sampling = Sampling()
+    architecture: SerializeAsAny[Architecture] = Field(default={}, validate_default=True)
+    sampling: Sampling = Field(default={}, validate_default=True)
     composing: Composing = Composing()
-    weights: Weights = Weights()
+    weights: Weights = Field(default={}, validate_default=True)
+    #: What differs from the domain's ranking.
+    ranking: dict[str, float] = {}
     examples: PositiveInt = 20_000
     validation: PositiveInt = 1000
     steps: NonNegativeInt = 6000
     batch: PositiveInt = 16
     chains: PositiveInt = 4
-    #: With smooth energies: the share of the steps that run chains. The other terms are cheaper, and are in every step.
+    #: The share of the steps that run chains. The other terms are cheaper, and are in every step.
     sampled: float = Field(default=1.0, gt=0, le=1)
     loose: NonNegativeInt = 512
-    #: With smooth energies: whether loose boxes also teach the relations between certain primitives.
+    #: Whether loose boxes also teach the relations between certain primitives.
     loose_parts: bool = False
     replay: float = Field(default=0.2, ge=0, lt=1)
     learning_rate: PositiveFloat = 3e-3
@@ -120,10 +123,10 @@ class Recipe(Settings):
     #: A mask is an instance from this IoU with a true one, and a negative below ``wrong``.
     right: float = Field(default=1.0, gt=0, le=1)
     wrong: float = Field(default=1.0, gt=0, le=1)
-    #: The share of an object that a whole instance may leave uncovered. By default it is measured.
+    #: The share of an object that a whole instance may leave uncovered. By default it is 0.
     slack: float | None = Field(default=None, ge=0, lt=1)
-    #: On curves: what is added to some words' logits. The guesses at one part share its probability among them, and
-    #: a concept needs all its joints to hold.
+    #: Where a family guesses: what is added to some words' logits. The guesses at one part share its probability
+    #: among them, and a concept needs all its joints to hold.
     leaning: dict[str, float] = {}
     checkpoint_every: PositiveInt = 500
     questions: Questions | None = None
@@ -132,7 +135,7 @@ class Recipe(Settings):
     @model_validator(mode="before")
     @classmethod
     def _like(cls, document: Any) -> Any:
-        return _completed(_rebased(_inherited(document)))
+        return _completed(_with_like(document))
 
     @property
     def finder_steps(self) -> int:
@@ -146,9 +149,33 @@ class Recipe(Settings):
             return framing
         if not isinstance(framing, dict):
             raise ValueError("expected keys and values")
-        data = info.data["data"]
-        variants = {each.kind: each for each in data.variants}
-        return read_framing(framing, variants.get(str(framing.get("kind")), data.domain))
+        return cls.domain_of(framing, info.data["data"])
+
+    @classmethod
+    def domain_of(cls, framing: dict[str, Any], data: Generator) -> Domain:
+        """Make the domain of some data, with the settings of a ``framing``."""
+        return read_framing(framing, data.domain)
+
+    @field_validator("architecture", "sampling", "weights", mode="before")
+    @classmethod
+    def _usual(cls, stated: Any, info: ValidationInfo) -> Any:
+        """Fill in what suits the domain's family. A recipe that states ``smooth`` is one that was spelled out."""
+        if not isinstance(stated, dict) or not isinstance(info.data.get("framing"), Domain):
+            return stated
+        architecture = info.data.get("architecture")
+        if "smooth" in (architecture.model_fields_set if architecture else stated):
+            if stated.get("smooth") is False:
+                raise ValueError("format 1 heads are no longer trained; leave out architecture, sampling and weights")
+            return stated
+        from zeroc.propose.family import family_of  # It needs torch.
+
+        return family_of(info.data["framing"]).usual.get(str(info.field_name), {}) | stated
+
+    @field_validator("ranking")
+    @classmethod
+    def _weighs(cls, ranking: dict[str, float]) -> dict[str, float]:
+        Ranking.model_validate(ranking)
+        return ranking
 
     @field_serializer("framing")
     def _write_framing(self, domain: Domain) -> dict[str, Any]:
@@ -156,7 +183,7 @@ class Recipe(Settings):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> "Recipe":
-        labelled, from_answers = self.data.labelled(), isinstance(self.data, Questioned)
+        labelled, from_answers = self.labelled, isinstance(self.data, Questioned)
         for word in self.vocabulary:
             if key(word) not in labelled:
                 raise ValueError(f'vocabulary: this data does not label "{word}"{hint(word, labelled)}')
@@ -165,30 +192,28 @@ class Recipe(Settings):
             primitives = " or ".join(word.name for word in labelled.values() if word.proposes)
             raise ValueError(f"vocabulary: name a primitive, such as {primitives}")
         scored = [word.name for word in words if not word.proposes]
-        if (self.questions or (from_answers and scored)) and not (
-            self.questions and from_answers and len(words) == len(labelled)
-        ):
+        answers_wanted = self.questions or (from_answers and scored)
+        answers_given = self.questions and from_answers and len(words) == len(labelled)
+        if answers_wanted and not answers_given:
             raise ValueError(
                 "learning from answers needs data that has questions, all its words, and a questions section"
             )
-        if (
-            not from_answers
-            and (undefined := [name for name in scored if name not in self.data.definitions])
-            and not self.framing.guessing
-        ):
+        undefined = [name for name in scored if name not in self.data.definitions]
+        if undefined and not from_answers and type(self.data).tables is Generator.tables:
             raise ValueError(f'vocabulary: the generator has no definition of "{undefined[0]}" to label it with')
         if unknown := self.leaning.keys() - {word.name for word in words}:
             raise ValueError(f'leaning: the vocabulary has no "{min(unknown)}"')
-        if self.framing.guessing and not self.architecture.smooth:
-            raise ValueError("architecture: this domain's energies are always smooth; set smooth: true")
-        if self.base and not self.questions and not self.framing.guessing:
-            raise ValueError("base: it goes with a questions section; zeroc learn adds a word to other models")
         return self
+
+    @property
+    def labelled(self) -> dict[str, Predicate]:
+        """The words that its data can teach, by ``key``."""
+        return self.data.labelled()
 
     @property
     def predicates(self) -> tuple[Predicate, ...]:
         """The declarations of the vocabulary's words."""
-        labelled = self.data.labelled()
+        labelled = self.labelled
         return tuple(dict.fromkeys(labelled[key(word)] for word in self.vocabulary))
 
     def manifest(self, **calibrated: Any) -> Manifest:
@@ -203,61 +228,48 @@ class Recipe(Settings):
             sampling=self.sampling,
             composing=self.composing,
             computed=self.computed,
-            ranking=self.framing.ranking,
+            ranking=self.framing.ranking.model_copy(update=self.ranking),
             lexicon=self.questions.lexicon if self.questions else None,
             **calibrated,
         )
 
 
-def _inherited(document: Any) -> Any:
+def _with_like(document: Any) -> Any:
     """Fill in what a recipe leaves out from the recipe that it is ``like``."""
     if not isinstance(document, dict) or "like" not in document:
         return document
-    path, own = _find(str(document["like"])), {name: value for name, value in document.items() if name != "like"}
-    whole, first = overlaid(read_yaml(path), own), path.with_name("first.yaml")
-    # A shipped model that has changed its domain keeps its first recipe, for those that were written against that.
-    if path.parent.parent == WEIGHTS and first.is_file() and not _is_recipe(whole):
-        return former if _is_recipe(former := overlaid(read_yaml(first), own)) else whole
-    return whole
-
-
-def _rebased(document: Any) -> Any:
-    """Move a recipe that keeps a shipped base's energies to the domain that the base has now."""
-    if not isinstance(document, dict) or not document.get("questions"):
-        return document
-    base, framing = str(document.get("base")), document.get("framing", {})
-    if Path(base).is_dir() or not (WEIGHTS / base / "first.yaml").is_file() or not isinstance(framing, dict):
-        return document
-    now = read_yaml(WEIGHTS / base / "recipe.yaml")
-    moved = framing.get("kind") != now["framing"]["kind"]
-    return document | {name: now[name] for name in ("framing", "architecture", "sampling") if moved}
+    own = {name: value for name, value in document.items() if name != "like"}
+    return overlaid(read_yaml(_find(str(document["like"]))), own)
 
 
 def _completed(document: Any) -> Any:
     """Fill in what a recipe leaves to its data, if that is a user's files."""
-    if (
-        not isinstance(document, dict)
-        or not names_files(document.get("data"))
-        or set(Recipe.model_fields) <= set(document)
-    ):
+    if not isinstance(document, dict) or not names_files(document.get("data")):
+        return document
+    if set(Recipe.model_fields) - {"ranking"} <= set(document):
         return document
     return overlaid(validate(DataRecipe, document["data"], "data").usual_recipe(), document)
-
-
-def _is_recipe(document: dict[str, Any]) -> bool:
-    with suppress(ValidationError):
-        return bool(Recipe.model_validate({name: document[name] for name in document.keys() & Recipe.model_fields}))
-    return False
 
 
 def _find(name: str | Path) -> Path:
     return locate(name, {path.parent.name: path for path in WEIGHTS.glob("*/recipe.yaml")}, "training recipe")
 
 
-def read_recipe(recipe: str | Path | Mapping[str, Any]) -> Recipe:
-    """Read a recipe file, the recipe of a shipped model, or a recipe's keys."""
+def read_recipe(recipe: str | Path | Mapping[str, Any], resumed: Path | None = None) -> Recipe:
+    """Read a recipe file, the recipe of a shipped model, or a recipe's keys.
+
+    If the run in the folder ``resumed`` has a checkpoint, what the recipe leaves out is as it was in that run.
+    """
+    source: str | Path = "the recipe"
     if isinstance(recipe, Mapping):
-        return validate(Recipe, dict(recipe), "the recipe")
-    path = _find(recipe)
-    document = read_yaml(path)
-    return validate(Recipe, document | ({"data": beside(document["data"], path)} if "data" in document else {}), path)
+        document = dict(recipe)
+    else:
+        source = _find(recipe)
+        document = read_yaml(source)
+        if "data" in document:
+            document["data"] = beside(document["data"], source)
+    if not resumed or not can_resume(resumed):
+        return validate(Recipe, document, source)
+    saved = saved_recipe(checkpoints(resumed)[0])
+    kind = format_1("recipe").FirstRecipe if needs_format_1(saved) else Recipe
+    return validate(kind, overlaid(saved, _with_like(document)), source)

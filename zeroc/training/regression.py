@@ -7,6 +7,12 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
+from zeroc.energy.manifest import Calibration
+
+# Classes that never overlap would drive the temperature to zero and leave the bias anywhere in the gap.
+# With this penalty, energies of -1/2 and 1/2 get about the least temperature.
+_TEMPERATURES, _PENALTY = (0.05, 10.0), 1e-6
+
 
 def logistic(
     inputs: np.ndarray,
@@ -31,3 +37,15 @@ def logistic(
         fitted = LogisticRegression(fit_intercept=bias, max_iter=500, random_state=0, **options)
         fitted.fit(inputs.astype(float), labels, scale * share)
     return fitted.coef_, fitted.intercept_
+
+
+def fitted_calibration(energy: np.ndarray, positive: np.ndarray, balanced: bool = True) -> Calibration:
+    """Fit sigmoid((b - E) / T) by logistic regression; if ``balanced``, with both classes weighted equally."""
+    if positive.all() or not positive.any():
+        return Calibration()
+    of_class = np.where(positive, positive.sum(), (~positive).sum())
+    share = 1 / of_class if balanced else np.full(len(energy), 2 / len(energy))
+    ((slope,),), (offset,) = logistic(energy[:, None], positive, share, _PENALTY)
+    if slope > -1 / _TEMPERATURES[1]:  # The energy tells the classes apart hardly at all, or the wrong way round.
+        return Calibration(bias=round(float(share @ energy) / 2, 5), temperature=_TEMPERATURES[1])
+    return Calibration(bias=round(-offset / slope, 5), temperature=round(max(-1 / slope, _TEMPERATURES[0]), 5))

@@ -3,7 +3,6 @@
 import shutil
 import time
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -12,53 +11,27 @@ import pytorch_lightning as pl
 import torch
 
 from zeroc.core.errors import UsageError, ZeroCError
-from zeroc.core.examples import Questioned
+from zeroc.core.examples import AskedPicture, Questioned
 from zeroc.core.files import write_text
 from zeroc.core.settings import to_yaml
 from zeroc.energy.devices import DeviceLike, choose_device
+from zeroc.energy.manifest import Manifest
+from zeroc.energy.networks import Networks
 from zeroc.io.outputs import MODEL_FILES, UNFINISHED, own_entries, whole_folder
 from zeroc.io.weights import save_model
 from zeroc.propose.model import LearnedModel
 from zeroc.training.answers import AnswerTraining
-from zeroc.training.batches import VALIDATION, Dataset
 from zeroc.training.calibration import calibrate
-from zeroc.training.finder import FinderTraining
-from zeroc.training.module import EnergyTraining, training_of
+from zeroc.training.card import card_of
+from zeroc.training.checkpoints import ANSWERS, CHECKPOINT, FINDER, can_resume
+from zeroc.training.dataset import TRAINING, VALIDATION, Dataset
+from zeroc.training.module import Training
 from zeroc.training.progress import Progress
 from zeroc.training.quality import Quality, qualities
 from zeroc.training.recipe import Recipe
+from zeroc.training.stages import EnergyTraining, FinderTraining, untrained
 from zeroc.training.trainer import fit
 from zeroc.training.warm_start import set_vectors, start_from_base, take_from_base
-
-CHECKPOINT, _ANSWERS, _FINDER = "checkpoint.ckpt", "answers.ckpt", "finder.ckpt"
-_ROUNDED = "It has format 1 heads, which round each mask: their gradient is a feed-forward guess, not a slope.\n\n"
-
-
-def _card(recipe: Recipe, module: EnergyTraining, errors: dict[str, tuple[int, int]], minutes: str) -> str:
-    weights = sum(weight.numel() for weight in module.parameters())
-    rows = "".join(f"| `{name}` | {wrong} | {cases} |\n" for name, (wrong, cases) in errors.items())
-    real = recipe.questions and recipe.questions.real
-    data = f"generated data and the questions of {Path(real.questions).name}" if real else "generated data alone"
-    data = Path(getattr(recipe.data, recipe.data.files[0])).name if recipe.data.files else data
-    words = (
-        f" Its words were then learned from answers alone, in {recipe.questions.steps:,} steps."
-        if recipe.questions and recipe.questions.steps
-        else ""
-    )
-    which = "held-out" if recipe.data.files else "generated"
-    heads = "" if recipe.architecture.smooth else _ROUNDED
-    if recipe.base and recipe.questions:
-        kept = "object finder" if recipe.questions and recipe.questions.steps else "object finder and the words"
-        return f"# {recipe.name}\n\n`recipe.yaml` kept the {kept} of {Path(recipe.base).name}.{words}\n"
-    words += f" It started from the weights of `{Path(recipe.base).name}`." if recipe.base else ""
-    words += f" Its finder was trained first, in {recipe.finder_steps:,} steps." if module.networks.finder else ""
-    return (
-        f"# {recipe.name}\n\n{weights:,} weights, trained by `recipe.yaml` on {data}: "
-        f"{recipe.steps:,} steps with seed {recipe.seed}{minutes}.{words}\n\n{heads}"
-        f"## Validation\n\nErrors at a score of 0.5, on the masks and pairs that calibrated it "
-        f"({recipe.validation:,} {which} examples, with deliberate near misses).\n\n"
-        f"| Predicate | Errors | Cases |\n|---|---|---|\n{rows}"
-    )
 
 
 def train(
@@ -99,6 +72,28 @@ def train(
             raise
 
 
+def _answering(recipe: Recipe, manifest: Manifest, networks: Networks) -> tuple[AnswerTraining, list[AskedPicture]]:
+    """Return the stage that learns words from answers, and its held-out pictures."""
+    assert recipe.questions is not None and networks.reader is not None
+    real, data = recipe.questions.real, cast(Questioned, recipe.data)
+    asked = []
+    if real:
+        asked = data.real_pictures(real.questions, real.pictures, real.first, LearnedModel(manifest, networks))
+
+    def pictures(split: int, count: int) -> list[AskedPicture]:
+        dataset = Dataset(recipe, split, lambda example, rng: data.asked_picture(example, recipe.framing, rng))
+        return [dataset[index] for index in range(count)]
+
+    stage = AnswerTraining(recipe, networks.reader.requires_grad_(True), pictures(TRAINING, recipe.examples), asked)
+    return stage, pictures(VALIDATION, recipe.validation)
+
+
+def _hardware(target: torch.device, processes: int) -> str:
+    if processes > 1:
+        return f"{processes} {'GPUs' if target.type == 'cuda' else 'processes'}"
+    return "a GPU" if target.type == "cuda" else f"{torch.get_num_threads()} CPU thread(s)"
+
+
 def _train(
     recipe: Recipe,
     folder: Path,
@@ -108,56 +103,38 @@ def _train(
     processes: int,
     callbacks: tuple[pl.Callback, ...],
 ) -> list[Quality]:
-    started, module = time.monotonic(), training_of(recipe)
-    networks, calibrated = module.networks, take_from_base(recipe, module.networks)
+    """Run the stages in turn: the finder, the energies, and the words from answers. A base may spare the first two."""
+    started, networks = time.monotonic(), untrained(recipe)
+    calibrated = take_from_base(recipe, networks)
     # Vectors are fetched before any training, so that a fault in them costs nothing.
     set_vectors(recipe, networks)
     start_from_base(recipe, networks)
     if not resume:
         write_text(folder / "recipe.yaml", to_yaml(recipe))
-    stage = partial(fit, device=target, resume=resume, processes=processes, callbacks=callbacks)
-    finder = FinderTraining(recipe, networks.finder) if networks.finder and calibrated is None else None
-    before = finder.steps if finder else 0
-    first = before + recipe.steps if calibrated is None else 0
-    total = first + (recipe.questions.steps if networks.reader and recipe.questions else 0)
+
+    finder_steps = recipe.finder_steps if networks.finder else 0
+    answer_steps = recipe.questions.steps if recipe.questions else 0
+    total = answer_steps + (finder_steps + recipe.steps if calibrated is None else 0)
+
+    def run(stage: Training, name: str, done: int) -> None:
+        bar = Progress(total, done) if progress else None
+        fit(stage, folder / name, device=target, resume=resume, progress=bar, processes=processes, callbacks=callbacks)
+
     errors: dict[str, tuple[int, int]] = {}
-    if finder:
-        stage(finder, folder / _FINDER, progress=Progress(total) if progress else None)
     if calibrated is None:
-        stage(module, folder / CHECKPOINT, progress=Progress(total, before) if progress else None)
+        if networks.finder:
+            run(FinderTraining(recipe, networks.finder), FINDER, 0)
+        run(EnergyTraining(recipe, networks), CHECKPOINT, finder_steps)
         calibrated, errors = calibrate(networks.to(target).requires_grad_(False), recipe)
     manifest = recipe.manifest(**calibrated)
     networks.to(target).requires_grad_(False)
-    if networks.reader and recipe.questions and recipe.questions.steps:
-        real, data = recipe.questions.real, cast(Questioned, recipe.data)
-        asked = (
-            data.real_pictures(real.questions, real.pictures, real.first, LearnedModel(manifest, networks))
-            if real
-            else []
-        )
-        rng = np.random.default_rng(recipe.seed)
-        renders, held_out = (
-            [data.asked_picture(dataset.example(index), recipe.framing, rng) for index in range(dataset.size)]
-            for dataset in (module.dataset, Dataset(recipe, VALIDATION))
-        )
-        answering = AnswerTraining(recipe, networks.reader.requires_grad_(True), renders, asked)
-        stage(answering, folder / _ANSWERS, progress=Progress(total, first) if progress else None)
-        answering.to(target).calibrate(held_out, rng)
+    if answer_steps:
+        answering, held_out = _answering(recipe, manifest, networks)
+        run(answering, ANSWERS, total - answer_steps)
+        answering.to(target).calibrate(held_out, np.random.default_rng(recipe.seed))
     save_model(folder, manifest, networks)
-    where = "a GPU" if target.type == "cuda" else f"{torch.get_num_threads()} CPU thread(s)"
-    where = where if processes == 1 else f"{processes} {'GPUs' if target.type == 'cuda' else 'processes'}"
-    minutes = "" if resume else f", in {(time.monotonic() - started) / 60:.1f} minutes on {where}"
-    card, found = _card(recipe, module, errors, minutes), list[Quality]()
-    if recipe.data.files:
-        found = qualities(LearnedModel(manifest, networks), recipe)
-        card += f"\n## Quality\n\nFrom the pixels of the same {recipe.validation} held-out pictures.\n\n"
-        card += "".join(f"- {each}\n" for each in found)
-    write_text(folder / "card.md", card)
+
+    took = "" if resume else f", in {(time.monotonic() - started) / 60:.1f} minutes on {_hardware(target, processes)}"
+    found = qualities(LearnedModel(manifest, networks), recipe) if recipe.data.files else []
+    write_text(folder / "card.md", card_of(recipe, networks, errors, found, took))
     return found
-
-
-def can_resume(folder: Path) -> bool:
-    """Tell whether a folder holds a checkpoint of any stage."""
-    return any(
-        (place / name).is_file() for place in (folder, folder / UNFINISHED) for name in (CHECKPOINT, _ANSWERS, _FINDER)
-    )

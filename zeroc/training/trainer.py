@@ -2,7 +2,6 @@
 
 import logging
 import os
-import pickle
 import re
 import signal
 import threading
@@ -18,8 +17,9 @@ from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.strategies import DDPStrategy
 from torch.multiprocessing.spawn import ProcessRaisedException
 
-from zeroc.core.errors import ModelError, first_line
+from zeroc.core.errors import ModelError
 from zeroc.core.files import whole_file
+from zeroc.training.checkpoints import saved_recipe
 from zeroc.training.module import Training
 from zeroc.training.progress import Progress
 
@@ -98,10 +98,7 @@ def fit(
     if checkpoint and not resume:
         checkpoint.unlink(missing_ok=True)
     elif checkpoint and checkpoint.is_file():
-        try:
-            torch.load(checkpoint, "cpu", weights_only=True)
-        except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, KeyError) as error:
-            raise ModelError(f"{checkpoint}: not a checkpoint: {first_line(error)}") from error
+        saved_recipe(checkpoint)  # A damaged file gets one line here, and not Lightning's traceback.
     with _quiet(), _interruptible(), _own_port():
         trainer = pl.Trainer(
             accelerator=device.type,
@@ -129,6 +126,6 @@ def fit(
             if module.steps:
                 trainer.fit(module, list(range(recipe.checkpoint_every)), ckpt_path=resumed, weights_only=True)
         except ProcessRaisedException as error:
-            if own := re.search(r"^zeroc\.errors\.\w+: (.*)", str(error), re.MULTILINE):
+            if own := re.search(r"^zeroc\.core\.errors\.\w+: (.*)", str(error), re.MULTILINE):
                 raise ModelError(own[1]) from error
             raise

@@ -74,11 +74,12 @@ def set_vectors(recipe: Recipe, networks: Networks) -> None:
 
 
 def start_from_base(recipe: Recipe, networks: Networks) -> None:
-    """In a guessing domain: copy the base's energies into ``networks``, and its finder if both have one."""
+    """Copy the base's energies into ``networks``, and its finder if both have one."""
     if recipe.base is None or recipe.questions is not None:
         return
     base, own = read_manifest(recipe.base), recipe.manifest()
-    if not base.domain.guessing or (base.architecture, base.trained_words) != (own.architecture, own.trained_words):
+    known = load_networks(find_folder(recipe.base), base, torch.device("cpu"))
+    theirs = type(known), base.architecture, base.domain.planes, base.trained_words
+    if theirs != (type(networks), own.architecture, own.domain.planes, own.trained_words):
         raise UsageError(f"base: {recipe.base} has another architecture or vocabulary than this recipe")
-    weights = load_networks(find_folder(recipe.base), base, torch.device("cpu")).state_dict()
-    networks.load_state_dict(weights, strict=False)
+    networks.load_state_dict(known.state_dict(), strict=False)

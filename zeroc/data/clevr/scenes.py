@@ -17,7 +17,7 @@ from zeroc.core.settings import IntSpan, Span
 from zeroc.data.clevr.questions import word_question
 from zeroc.data.clevr.studio import Studio, rendered
 from zeroc.data.placement import between
-from zeroc.domains.clevr.domain import Outlined, Tabletop
+from zeroc.domains.clevr.domain import Outlined
 from zeroc.domains.clevr.words import TABLETOP
 from zeroc.domains.clevr.world import Thing, contains, scatter, true_scores
 from zeroc.domains.tiles import Tiled, regraded, tiled_picture
@@ -34,7 +34,7 @@ def _fits(span: tuple[int, int]) -> tuple[int, int]:
 class Clevr(Questioned):
     """Cubes, spheres and cylinders on a grey table. ``notes["objects"]`` is as in CLEVR's scene files."""
 
-    domain, variants, slow, photographic = Tabletop, (Outlined,), True, True
+    domain, slow, photographic = Outlined, True, True
 
     generator: Literal["clevr"] = "clevr"
     #: CoGenT's condition, which limits the colours of cubes and cylinders.

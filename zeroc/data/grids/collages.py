@@ -6,8 +6,7 @@ import numpy as np
 from scipy import ndimage, signal
 
 from zeroc.core.errors import UsageError
-from zeroc.core.examples import Example, cropped, turns_of
-from zeroc.data.collages import Collages
+from zeroc.core.examples import Collages, Example, cropped, turns_of
 from zeroc.data.grids.lines import Lines
 from zeroc.data.placement import placed, turned
 from zeroc.domains.grid.domain import Grid
@@ -20,7 +19,7 @@ _OTHERS = Lines(side=(9, 13), figures=(1, 1), colours=1, blobs=0.25, rough=0.3, 
 class GridCollages(Collages):
     """Instances among lines, blobs and spoiled copies of themselves, often touching them."""
 
-    domain = Grid
+    serves, steps, right = Grid, 1200, 1.0
 
     @cached_property
     def shapes(self) -> list[np.ndarray]:

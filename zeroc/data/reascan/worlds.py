@@ -11,7 +11,7 @@ from zeroc.core.settings import IntSpan
 from zeroc.data.placement import between
 from zeroc.data.reascan.commands import describe, is_red_square, splits_of, world_scores
 from zeroc.domains.clevr.world import Thing
-from zeroc.domains.reascan.domain import CELL, LARGEST, SIDE, Board, Tileworld
+from zeroc.domains.reascan.domain import CELL, LARGEST, SIDE, Board
 from zeroc.domains.reascan.words import CATEGORIES
 from zeroc.domains.tiles import Tiled, tiled_picture
 
@@ -55,7 +55,7 @@ def render_world(things: Sequence[Thing]) -> np.ndarray:
 class Reascan(Questioned):
     """``notes`` holds the objects, a command, and the number of the one object that it means."""
 
-    domain, variants, slow = Tileworld, (Board,), True
+    domain, slow = Board, True
 
     generator: Literal["reascan"] = "reascan"
     #: "train" holds no command of a test split.

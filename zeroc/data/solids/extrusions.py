@@ -23,7 +23,7 @@ from zeroc.data.loose_pairs import LineGenerator
 from zeroc.data.placement import between
 from zeroc.data.renderer import Lamp, Mesh, hits_on, pooled, quantised
 from zeroc.data.solids.figures import SolidFigures
-from zeroc.legacy.render import Rendered
+from zeroc.domains.solids.domain import Solids
 
 #: The rays along each side of a pixel.
 _RAYS = 2
@@ -86,7 +86,7 @@ def _is_square(concept: str, library: tuple[str, ...]) -> bool:
 class Render(LineGenerator):
     """The grid lies flat, and each of its cells becomes a block. Ranges are drawn from uniformly."""
 
-    domain, slow = Rendered, True
+    domain, slow = Solids, True
 
     generator: Literal["render"] = "render"
     scene: Annotated[Lines | Figures, Field(discriminator="generator")]

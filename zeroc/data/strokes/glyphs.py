@@ -12,7 +12,7 @@ from zeroc.core.errors import UsageError
 from zeroc.core.examples import Example, Generator
 from zeroc.core.settings import IntSpan
 from zeroc.data.placement import between
-from zeroc.legacy.drawing import Drawing
+from zeroc.domains.strokes.domain import Linework
 
 LETTERS = {"E": "Eshape", "F": "Fshape", "H": "Hshape", "L": "Lshape", "T": "Tshape", "+": "Plus"}
 
@@ -31,7 +31,7 @@ def _faces(family: str) -> list[str]:
 class Glyphs(Generator):
     """One of E, F, H, L, T and +, in any face of some families, dark on light or the reverse."""
 
-    domain = Drawing
+    domain = Linework
 
     generator: Literal["glyphs"] = "glyphs"
     families: tuple[str, ...] = ("DejaVu Sans", "DejaVu Sans Mono")

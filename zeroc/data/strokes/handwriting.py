@@ -22,7 +22,7 @@ from zeroc.data.strokes.doodles import Doodles
 from zeroc.domains.boxes.definitions import without_colour
 from zeroc.domains.lines import geometry
 from zeroc.domains.lines.geometry import DEFINITIONS
-from zeroc.legacy.drawing import Drawing
+from zeroc.domains.strokes.domain import Linework
 
 #: Lengths are in units. A concept spans this many, and a unit has this many pixels.
 _SPAN, _PIXELS = 28, 3
@@ -135,7 +135,7 @@ def _aimed(
 class Strokes(LineGenerator):
     """Without ``concepts``, lone strokes and pairs of strokes that keep clear of each other."""
 
-    domain = Drawing
+    domain = Linework
     # Two cells side by side would not do: the arms of a Z that overshoot their corners would face each other.
     definitions = DEFINITIONS | {"faces": without_colour(partial(geometry.faces, share=0.5))}
 

@@ -1,7 +1,7 @@
-"""The domains of CLEVR's pictures: a finder outlines the objects, or, in format 1 models, chains grow them on tiles."""
+"""The domain of CLEVR's pictures, in which a finder outlines the objects."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field as Option
@@ -12,29 +12,18 @@ from zeroc.core.domain import Background, Image
 from zeroc.core.field import Field
 from zeroc.domains.clevr.words import WORDS
 from zeroc.domains.labelled.domain import Labelled, LabelledField
-from zeroc.domains.tiles import Tiled, fitted, tile_masks
-
-if TYPE_CHECKING:
-    from zeroc.domains.labelled.finder import ThingFinder
+from zeroc.domains.tiles import fitted, tile_masks
 
 #: The words of an outlined object are read from the picture at this longer side.
 _READ_AT = 384
 
 
-def _unlike(picture: np.ndarray) -> str:
+def unlike_a_table(picture: np.ndarray) -> str:
+    """Say how a small picture differs from all of CLEVR's, if it does."""
     light = picture.mean(2)
     smooth = ndimage.maximum_filter(light, 5) - ndimage.minimum_filter(light, 5) < 16
     table = smooth & (np.ptp(picture, axis=2) < 20) & (light > 50) & (light < 190)
     return f"only {table.mean():.0%} of it is a smooth grey table" if table.mean() < 0.45 else ""
-
-
-class Tabletop(Tiled):
-    """Objects on a table, as masks of tiles."""
-
-    kind, words = "tabletop", WORDS
-
-    def unlike(self, picture: np.ndarray) -> str:
-        return _unlike(picture)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,11 +42,6 @@ class Outlined(Labelled):
 
     side: int = Option(default=256, ge=32, le=1024)
 
-    def finder(self) -> "ThingFinder | None":
-        from zeroc.domains.clevr.finder import ObjectFinder
-
-        return None if self.taught else ObjectFinder(self.side)
-
     def encode(self, image: Image, background: Background = None) -> Field:
         field = super().encode(image)
-        return field.doubted(why) if (why := _unlike(fitted(image.array, 192))) else field
+        return field.doubted(why) if (why := unlike_a_table(fitted(image.array, 192))) else field

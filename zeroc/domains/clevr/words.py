@@ -66,4 +66,4 @@ WORDS = (
 TABLETOP = by_key(WORDS)
 
 #: What model folders and recipes call this domain.
-KINDS = ("tabletop", "tabletop.outlined")
+KINDS = ("tabletop.outlined",)

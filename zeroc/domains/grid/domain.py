@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from zeroc.core.cells import Cells
 from zeroc.core.domain import NO_BACKGROUND, Background, Domain, Image
 from zeroc.core.errors import InputError, some_of
-from zeroc.core.examples import TeachingPlan
 from zeroc.core.field import Field
 from zeroc.core.formulas import Computed
+from zeroc.core.media import PICTURES
 from zeroc.domains.grid.enlargements import ARC_NUMBERS, colour_code, recover
 from zeroc.domains.grid.objects import Objects
 from zeroc.domains.grid.regions import grid_field
@@ -31,7 +30,7 @@ class Grid(Domain):
         enlarged = None if image.array.ndim == 2 else recover(image.array)
         if image.array.ndim != 2 and enlarged is None:
             raise InputError(
-                f"a picture, not an enlarged grid; choose a --model for pictures: {models_that_read(True)}"
+                f"a picture, not an enlarged grid; choose a --model for pictures: {models_that_read(PICTURES)}"
             )
         grid, warnings = (enlarged.grid, [enlarged.doubt] * bool(enlarged.doubt)) if enlarged else (image.array, [])
         numbers = enlarged.numbers if enlarged else ARC_NUMBERS
@@ -55,10 +54,6 @@ class Grid(Domain):
             warnings.append(f"{nowhere} has the background colour {named}; the colours are {some_of(present, 10)}")
         return replace(field, warnings=tuple(warnings), enlarged=enlarged and (enlarged.rows, enlarged.columns))
 
-    def view(self, image: np.ndarray, masks: np.ndarray, rng: np.random.Generator) -> tuple[Cells, list[np.ndarray]]:
-        cells = grid_field(image, 0, self.corners).cells
-        return cells, list(masks[:, *cells.lattice.T])
-
     def computed(self) -> Computed:
         return Objects()
 
@@ -66,15 +61,3 @@ class Grid(Domain):
         from zeroc.domains.lines.describer import LineDescriber
 
         return LineDescriber
-
-    def teaching(self) -> TeachingPlan:
-        from zeroc.data.grids.collages import GridCollages
-
-        return TeachingPlan(GridCollages, 1200, 1.0)
-
-    def of_taught(self) -> "Grid":
-        return self.model_copy(update={"corners": True})
-
-    def regrouped(self, field: Field) -> tuple[Cells, np.ndarray]:
-        cells = grid_field(np.append(field.cells.tint, -1)[field.owner], -1, self.corners).cells
-        return cells, field.owner[tuple(cells.lattice.T)].astype(np.int64)

@@ -1,27 +1,21 @@
 """The domain of labelled pictures: a finder outlines things, and each gets a small lattice of cells about it."""
 
-import dataclasses
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, cast
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from PIL import Image as Pillow
 from pydantic import Field as Option
-from pydantic import PrivateAttr
 from scipy import ndimage
 
 from zeroc.core.cells import Cells, Sets
 from zeroc.core.domain import Background, Domain, Image
-from zeroc.core.examples import Example, TeachingPlan
 from zeroc.core.field import Field
 from zeroc.core.formulas import Computed
-from zeroc.core.proposer import Candidate, Guess
+from zeroc.core.proposer import Candidate
 from zeroc.domains.pictures import shrink
 from zeroc.domains.supplied.parts import BOX_WORDS
-
-if TYPE_CHECKING:
-    from zeroc.domains.labelled.finder import ThingFinder
 
 #: Things are outlined at this many times the finder's side; and so many of the largest are kept.
 FINE, MAX_THINGS = 2, 300
@@ -80,18 +74,10 @@ class _BoxWords(Computed):
         return field, []
 
 
-def _spoiled(mask: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-    """Make masks that are nearly a thing's, and masks that are far from it."""
-    y, x = np.indices(mask.shape) / len(mask) - 0.5
-    way, shift = rng.uniform(0, 7), rng.integers(-4, 5, 2)
-    cut = mask & (np.cos(way) * x + np.sin(way) * y < rng.uniform(-0.15, 0.3))
-    return [cut, ndimage.shift(mask, shift, order=0), ndimage.binary_dilation(mask, iterations=int(rng.integers(1, 4)))]
-
-
 class Labelled(Domain):
     """Its energies read a thing's colours, with some of what lies around it, at one size whatever its own."""
 
-    kind, pictures, planes, segmented, guessing = "labelled", True, 4, False, True
+    kind, pictures, planes = "labelled", True, 4
     field_type: ClassVar[type[LabelledField]] = LabelledField
 
     #: The finder sees the picture at this longer side. A thing should be 5 to 80 pixels across at that.
@@ -101,38 +87,18 @@ class Labelled(Domain):
     #: Whether it is that of a taught primitive, which looks through its base's finder.
     taught: bool = False
 
-    _finder: Any = PrivateAttr(None)
-
-    @property
-    def oriented(self) -> bool:
-        return True
-
-    def finder(self) -> "ThingFinder | None":
-        from zeroc.domains.labelled.finder import ThingFinder
-
-        return None if self.taught else ThingFinder(self.side)
-
-    def _found(self, picture: np.ndarray) -> list[np.ndarray]:
-        labels = self._finder.outlines(picture)
+    def outlines(self, picture: np.ndarray) -> list[np.ndarray]:
+        """Return a mask for each thing that the finder sees."""
+        labels = self.finder.outlines(picture)
         areas = np.bincount(labels.ravel())[1:]
         return [labels == 1 + n for n in np.sort(np.argsort(-areas, kind="stable")[:MAX_THINGS]) if areas[n] >= 9]
 
     def encode(self, image: Image, background: Background = None) -> Field:
         picture = shrink(image.array, FINE * self.side)
-        return self._field(image, picture, self._found(picture))
+        return self.field_of(image, picture, self.outlines(picture))
 
-    def training_field(self, example: Example) -> Field:
-        """Add the true parts that the finder missed, a box at random, and spoiled masks of them all."""
-        picture, rng = example.image, np.random.default_rng(int(example.image.sum()))
-        found = self._found(picture)[: 4 + 2 * len(example.parts)]
-        missed = [part.mask for part in example.parts if part.mask.any() and _best(part.mask, found) is None]
-        (top, left), box = rng.integers(picture.shape[:2]), np.zeros(picture.shape[:2], bool)
-        box[top : top + rng.integers(4, 60), left : left + rng.integers(4, 60)] = True
-        field = self._field(Image("", picture), picture, [*found, *missed, box])
-        spoiled = [np.stack([own[0], *_spoiled(own[0], rng)]) for own in field.masks]
-        return dataclasses.replace(field, masks=spoiled)
-
-    def _field(self, image: Image, picture: np.ndarray, outlines: list[np.ndarray]) -> LabelledField:
+    def field_of(self, image: Image, picture: np.ndarray, outlines: list[np.ndarray]) -> LabelledField:
+        """Lay a lattice about each outline of ``picture``, which is the image scaled down."""
         count, owner, source = self.cells, np.full(picture.shape[:2], -1, np.int32), Pillow.fromarray(picture)
         places = [ndimage.find_objects(each.astype(np.uint8))[0] for each in outlines]
         lattices = [_Lattice.about(place, count) for place in places]
@@ -154,37 +120,5 @@ class Labelled(Domain):
         kept: dict[str, Any] = {"lattices": lattices, "outlines": outlines, "masks": [mask[None] for mask in masks]}
         return self.field_type(image.source, image.array, cells, owner, typical, False, **kept)
 
-    def guesses(self, field: Field) -> list[Guess]:
-        own = zip(field.cells.starts, cast(LabelledField, field).masks, strict=True)
-        return [Guess(start + np.flatnonzero(mask)) for start, masks in own for mask in masks if mask.any()]
-
-    def true_cells(self, field: Field, example: Example) -> tuple[np.ndarray, np.ndarray]:
-        """A part lies in the lattice of the thing whose outline is most like it."""
-        own, under = (
-            cast(LabelledField, field),
-            np.zeros((len(example.parts), len(field.cells.sizes), self.cells**2), bool),
-        )
-        for row, part in zip(under, example.parts, strict=True):
-            if (number := _best(part.mask, own.outlines)) is not None:
-                row[number] = own.lattices[number].under(part.mask).ravel()
-        return (flat := under.reshape(len(under), len(field.cells))), flat
-
     def computed(self) -> Computed:
         return _BoxWords()
-
-    def teaching(self) -> TeachingPlan:
-        from zeroc.data.labelled import LabelledCollages
-
-        return TeachingPlan(LabelledCollages, 300, 0.75)
-
-    def of_taught(self) -> "Labelled":
-        return self.model_copy(update={"taught": True})
-
-
-def _best(mask: np.ndarray, outlines: Sequence[np.ndarray]) -> int | None:
-    """Return the outline that has the greatest IoU with a mask, if that is over a half."""
-    shared, size = np.array([np.count_nonzero(each[mask]) for each in outlines]), np.count_nonzero(mask)
-    overlaps = [
-        own / (size + np.count_nonzero(each) - own) if own else 0 for own, each in zip(shared, outlines, strict=True)
-    ]
-    return int(np.argmax(overlaps)) if max(overlaps, default=0) > 0.5 else None

@@ -18,7 +18,7 @@ _RECENT, _KEPT = OrderedDict[tuple[Any, ...], Any](), 8
 class Photographs(Domain):
     """The field's ``labels`` are the detector and what it made of the picture."""
 
-    kind, pictures, segmented = "photo", True, False
+    kind, pictures = "photo", True
 
     device: str = "auto"
 

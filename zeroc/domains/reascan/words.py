@@ -14,4 +14,4 @@ WORDS = (
 )
 
 #: What model folders and recipes call this domain.
-KINDS = ("tileworld", "tileworld.placed")
+KINDS = ("tileworld.placed",)

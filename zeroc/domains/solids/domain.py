@@ -2,28 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
 import scipy
-from pydantic import PrivateAttr
 from scipy import ndimage
 
 from zeroc.core.domain import Background, Image
-from zeroc.core.examples import Example, TeachingPlan
 from zeroc.core.field import Field
 from zeroc.domains.pictures import as_colour, resample, shrink
-from zeroc.domains.solids.figures import BAR, SURE, Body, Overview, figures_of_paint
+from zeroc.domains.solids.figures import SURE, Body, Overview
 from zeroc.domains.solids.ranking import RANKING
-from zeroc.domains.solids.windows import StagedPicture
 from zeroc.domains.solids.words import WORDS
 from zeroc.domains.strokes.domain import Centred, TracedField
 from zeroc.domains.strokes.skeleton import branches_of
-from zeroc.domains.strokes.traces import Trace, pitch_for, resampled, traced
+from zeroc.domains.strokes.traces import Trace, pitch_for, traced
 from zeroc.energy.curves.rings import CurveCells
-
-if TYPE_CHECKING:
-    from zeroc.domains.solids.finder import SolidFinder
 
 _WORKING_SIDE = 1024
 #: Centre lines are thinned at this many times the size of a look.
@@ -35,8 +29,6 @@ _BLOT, _SPUR = 1.6, 1.4
 _DOUBT = 10
 #: Over nine in ten generated scenes leave the finder in less doubt than this, and few photographs do.
 _FOREIGN = 0.28
-#: The pixels to a cell in a closer look, where the bars are of a usual width.
-_TO_A_CELL = 2.0
 
 
 @dataclass(frozen=True)
@@ -81,20 +73,13 @@ class Solids(Centred):
     #: Whether its finder is trained on blurred, noisy and compressed pictures too.
     worn: bool = True
 
-    _finder: Any = PrivateAttr(None)
-
-    def finder(self) -> "SolidFinder | None":
-        from zeroc.domains.solids.finder import SolidFinder
-
-        return None if self.branching else SolidFinder(self.worn)  # A taught primitive looks through its base's.
-
     def encode(self, image: Image, background: Background = None) -> Field:
         """``background`` only colours the figures of results: nothing is subtracted."""
         picture = shrink(image.array, _WORKING_SIDE)
-        survey = Overview(self._finder, picture)
+        survey = Overview(self.finder, picture)
         figures, rest = list(survey.figures()), survey.seen[survey.solid <= max(0.5, survey.solid.min())]
         colour = as_colour(background) or tuple(int(value) for value in np.median(rest[::7], 0))
-        field = self._field(image, picture.shape[:2], figures, colour)
+        field = self.field_of(image, picture.shape[:2], figures, colour)
         unsure = "its finder cannot tell the figures from what is around them"
         return field.doubted(unsure) if survey.doubt > _FOREIGN else field
 
@@ -108,21 +93,11 @@ class Solids(Centred):
         if ((shares > 0.1) & (shares < 0.85)).any():
             return None
         chosen = [each for each, share in zip(figures, shares, strict=True) if share > 0.5]
-        return self._field(
+        return self.field_of(
             Image(field.source, field.image), field.owner.shape, chosen, cast(tuple[int, ...], field.background)
         )
 
-    def training_field(self, example: Example) -> Field:
-        """A staged example says what its paints and its scale are, which spares the search for its figures."""
-        if "paints" not in example.notes:
-            return super().training_field(example)
-        render = StagedPicture.of(example)
-        zoom = float(np.clip(_TO_A_CELL, BAR[0] / render.width, BAR[1] / render.width)) / render.scale
-        paints = (render.paints == paint for paint in np.unique(render.paints)[1:])
-        figures = [each for own in paints for each in figures_of_paint(self._finder, render.picture, own, zoom)]
-        return self._field(Image("", example.image), render.paints.shape, figures, (0, 0, 0))
-
-    def _field(self, image: Image, shape: tuple[int, ...], figures: list[Body], colour: tuple[int, ...]) -> Field:
+    def field_of(self, image: Image, shape: tuple[int, ...], figures: list[Body], colour: tuple[int, ...]) -> Field:
         """Give each pixel of a figure to the nearest of its cells. ``shape`` is that of the working picture."""
         figures, owner = sorted(figures, key=lambda each: each.box[1::-1]), np.full(shape, -1, np.int32)
         traces, places = [self._traced(each) for each in figures], list[np.ndarray]()
@@ -149,27 +124,6 @@ class Solids(Centred):
         branches = [each._replace(points=moved(each.points)) for each in branches]
         trace = traced(branches, pitch_for(branches, radius, self.extent), 1.4 * _FINE)
         return Trace(trace.points * unit, trace.segments, trace.pitch * unit)
-
-    def true_cells(self, field: Field, example: Example) -> tuple[np.ndarray, np.ndarray] | None:
-        """A staged part has the cells near its centre line, hidden or not, in the one figure that has most of them."""
-        if "lines" not in example.notes or not len(cells := field.cells):
-            return None
-        points, gaps = cells.position @ [1j, 1], []
-        for line in example.notes["lines"]:
-            line = np.array(line) @ [1, 1j]
-            gaps.append(np.abs(points[:, None] - resampled(line, 120)).min(1))
-        reach = 1.2 * cells.pitch + 0.15 * example.notes["width"] * abs(complex(*example.notes["scale"]))
-        under = np.array(gaps) < reach
-        for own in under:
-            own &= cells.region == np.bincount(cells.region, own).argmax()
-        least = np.where(under, gaps, np.inf).min(0)
-        under &= np.array([part.primitive in (word.name for word in WORDS) for part in example.parts])[:, None]
-        return under, under & (np.array(gaps) < least + 0.3 * cells.pitch)
-
-    def teaching(self) -> TeachingPlan:
-        from zeroc.data.solids.collages import SolidCollages
-
-        return TeachingPlan(SolidCollages, 300, 0.85)
 
 
 def _cells(figures: Sequence[Body], traces: Sequence[Trace], places: list[np.ndarray], scale: float) -> SolidCells:

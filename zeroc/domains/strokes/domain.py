@@ -2,7 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any, Self, cast
+from typing import Any
 
 import numpy as np
 import scipy
@@ -11,12 +11,9 @@ from scipy import ndimage
 
 from zeroc.core.cells import Cells
 from zeroc.core.domain import Background, Domain, Image
-from zeroc.core.examples import Example, TeachingPlan
 from zeroc.core.field import Field
-from zeroc.core.proposer import Guess
 from zeroc.domains.pictures import as_colour, assemble, resample, shrink
 from zeroc.domains.strokes.ink import checked, figures_of, ink_of, paper_of
-from zeroc.domains.strokes.paths import circles_of, paths_of, pieces_of, seams_of
 from zeroc.domains.strokes.ranking import RANKING
 from zeroc.domains.strokes.rules import without_rules
 from zeroc.domains.strokes.skeleton import branches_of, length_of
@@ -39,10 +36,10 @@ class TracedField(Field):
 
 
 class Centred(Domain):
-    """What the domains share whose cells lie along centre lines: their fields are traced, and paths are guessed."""
+    """What the domains share whose cells lie along centre lines: their fields are traced."""
 
-    pictures, planes, guessing, curves, inexact = True, 1, True, True, True
-    ranking = RANKING
+    pictures, ranking = True, RANKING
+    inexact = True
 
     #: The cells across a simple figure. Tolerances are in cells, so this sets them too.
     extent: int = Option(default=32, ge=8, le=256)
@@ -51,33 +48,10 @@ class Centred(Domain):
     #: Whether a part may be any connected piece of a figure, and depend on its turn, as a taught primitive may.
     branching: bool = False
 
-    @property
-    def oriented(self) -> bool:
-        return self.branching
-
-    def guesses(self, field: Field) -> list[Guess]:
-        found = []
-        for start, trace in zip(field.cells.starts, cast(TracedField, field).traces, strict=True):
-            more = [*(circles_of(trace) if self.constructed else ()), *(pieces_of(trace) if self.branching else ())]
-            paths = paths_of(trace, self.seams(trace, field.cells.planes[start : start + len(trace.points)]))
-            own = {each.cells.tobytes(): each for each in (*paths, *map(Guess, more))}
-            found += [
-                Guess(start + cells, doubtful and not self.branching, parted)
-                for cells, doubtful, parted in own.values()
-            ]
-        return found
-
-    def seams(self, trace: Trace, planes: np.ndarray) -> set[int]:
-        """Return the junctions of a figure at which two figures may have run together."""
-        return set()
-
     def describer(self) -> Any:
         from zeroc.domains.strokes.describer import StrokeDescriber
 
         return StrokeDescriber
-
-    def of_taught(self) -> Self:
-        return self.model_copy(update={"branching": True})
 
 
 class Linework(Centred):
@@ -88,23 +62,12 @@ class Linework(Centred):
     def encode(self, image: Image, background: Background = None) -> Field:
         small, colour = without_rules(shrink(image.array, _WORKING_SIDE)), as_colour(background)
         ink = ink_of(small, colour)
-        return checked(self._field(image, ink, figures_of(ink > 0.5), colour or paper_of(small, ink)), ink)
+        return checked(self.field_of(image, ink, figures_of(ink > 0.5), colour or paper_of(small, ink)), ink)
 
-    def seams(self, trace: Trace, planes: np.ndarray) -> set[int]:
-        return seams_of(trace, planes[:, 0])
-
-    def training_field(self, example: Example) -> Field:
-        """A generated drawing says what its pitch is, and is one figure."""
-        if "pitch" not in example.notes:
-            return super().training_field(example)
-        ink = ink_of(example.image)
-        marks = ndimage.label(ink > 0.5, np.ones((3, 3)))[0]
-        labels = ((marks > 0) & (np.bincount(marks.ravel())[marks] >= 4)).astype(np.int32)
-        return self._field(Image("", example.image), ink, labels, (255,) * 3, example.notes["pitch"])
-
-    def _field(
+    def field_of(
         self, image: Image, ink: np.ndarray, labels: np.ndarray, paper: tuple[int, ...], pitch: float | None = None
     ) -> TracedField:
+        """Trace each figure of ``labels``. Without a ``pitch``, each gets one that suits it."""
         traces = []
 
         def cut(place: tuple[slice, ...], mask: np.ndarray) -> tuple[Cells, np.ndarray]:
@@ -137,8 +100,3 @@ class Linework(Centred):
             (each - 0.5) * own.shape[n] / shape[n] - 2.5 for each, n in ((trace.points.real, 1), (trace.points.imag, 0))
         )
         return Trace(x + 1j * y, trace.segments, trace.pitch / zoom), widths(trace, radius)
-
-    def teaching(self) -> TeachingPlan:
-        from zeroc.data.strokes.collages import TracedCollages
-
-        return TeachingPlan(TracedCollages, 300, 0.85)

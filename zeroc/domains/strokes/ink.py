@@ -1,14 +1,12 @@
-"""Telling ink from paper, gathering strokes into figures, and resampling them to cells."""
+"""Telling ink from paper, and gathering strokes into figures."""
 
 import numpy as np
 import scipy
 from scipy import ndimage, sparse
 from skimage.filters import threshold_otsu
 
-from zeroc.core.cells import Cells
 from zeroc.core.errors import InputError
 from zeroc.core.field import Field
-from zeroc.domains.pictures import resample
 
 MAX_MARKS = 2000
 _LEAST_CONTRAST = 16.0
@@ -127,24 +125,3 @@ def figures_of(found: np.ndarray) -> np.ndarray:
     number = np.zeros(len(places) + 1, np.int32)
     number[kept + 1] = 1 + sparse.csgraph.connected_components(sparse.csr_array(joined), directed=False)[1]
     return number[labels]
-
-
-def spread_on_cells(layer: np.ndarray, pitch: float) -> np.ndarray:
-    """Resample a layer to cells of side ``pitch``, with a margin of one cell."""
-    shape = (int(np.ceil(layer.shape[0] / pitch)), int(np.ceil(layer.shape[1] / pitch)))
-    padded, spread = np.zeros(np.add(layer.shape, int(pitch) + 2), np.float32), np.zeros(np.add(shape, 2), np.float32)
-    padded[: layer.shape[0], : layer.shape[1]] = layer
-    spread[1:-1, 1:-1] = resample(padded, (0, 0, shape[1] * pitch, shape[0] * pitch), shape)
-    return spread
-
-
-def inked_cells(ink: np.ndarray, pitch: float) -> Cells:
-    """Keep the cells on or beside the ink, so that a small gap at a joint is no gap between cells."""
-    cover = spread_on_cells(ink, pitch)
-    # However fine the pen, its line is as dark as a broad one.
-    cover = (cover / max(1e-6, float(np.quantile(cover[cover > 0.2 * cover.max()], 0.8)))).clip(0, 1)
-    halo = ndimage.gaussian_filter(cover, 0.5, mode="constant")
-    keep = halo > 0.07
-    lattice, planes = np.argwhere(keep), np.stack([np.ones_like(cover), 2 * cover - 1, 2 * halo - 1], -1)[keep]
-    zeros, position = np.zeros(len(lattice), np.float32), ((lattice - 0.5) * pitch - 0.5).astype(np.float32)
-    return Cells(planes.astype(np.float32), lattice, zeros.astype(np.int64), position, zeros + np.float32(pitch), zeros)

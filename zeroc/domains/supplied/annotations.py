@@ -26,7 +26,7 @@ from zeroc.io.annotations import Coco
 class Annotated(Domain):
     """Looks each picture up by its file's name."""
 
-    kind, pictures, segmented = "annotated", True, False
+    kind, pictures = "annotated", True
 
     coco: InstanceOf[Coco]
 

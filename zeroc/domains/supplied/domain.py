@@ -18,7 +18,7 @@ from zeroc.core.tables import Arguments
 class Supplied(Domain):
     """Reads no image."""
 
-    kind, segmented = "supplied", False
+    kind = "supplied"
 
     def encode(self, image: Image, background: Background = None) -> Field:
         raise InputError("these parts were supplied, so there is no model to read another image")

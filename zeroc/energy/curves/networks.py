@@ -1,21 +1,23 @@
 """Energies of soft masks on curves. Those of primitives and of joints are the same at every turn of the image."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from zeroc.core.cells import Cells, Sets
+from zeroc.core.cells import Cells
 from zeroc.energy.curves import pairs as measures
-from zeroc.energy.curves.pairs import Pairing, Poses, pair_inputs
+from zeroc.energy.curves.pairs import Poses, pair_inputs
 from zeroc.energy.curves.primitives import PrimitiveEnergy
 from zeroc.energy.curves.rings import CurveCells
-from zeroc.energy.curves.shapes import Pooled, Support
+from zeroc.energy.curves.shapes import CurveSupport, Pooled
 from zeroc.energy.layers import smooth_mlp, tensor
 from zeroc.energy.manifest import Manifest
-from zeroc.energy.networks import Energies, Networks
+from zeroc.energy.networks import Networks, Reading, typed_first
+from zeroc.energy.support import Pairing, Support
 
 #: The features of one end of a mask in a pair.
 _END = 24
@@ -51,67 +53,51 @@ class RelationEnergy(nn.Module):
         return torch.cat([head(torch.cat([own, pairing.reversed(own)], 1)) for head, own in heads if head], 1)
 
 
+@dataclass
+class CurveReading(Reading):
+    """Attributes and relations both read the masks' poses."""
+
+    networks: "CurveNetworks"
+    shapes: Pooled
+
+    @cached_property
+    def poses(self) -> Poses:
+        """Where the masks lie in the image."""
+        return Poses.of(self.shapes)
+
+    def primitives(self) -> Tensor:
+        return self.networks.primitive(self.shapes)
+
+    def attributes(self) -> Tensor:
+        assert self.networks.attribute is not None
+        return self.networks.attribute(self.poses)
+
+    def relations(self, pairing: Pairing) -> Tensor:
+        assert self.networks.relation is not None
+        return self.networks.in_order(self.networks.relation(self.shapes, self.poses, pairing))
+
+
 class CurveNetworks(Networks):
-    """The networks of a domain of curves. There is no encoder: a mask is read with its surroundings."""
+    """There is no encoder: a mask is read with its surroundings. An ``oriented`` primitive may depend on its turn."""
 
-    def __init__(self, manifest: Manifest) -> None:
-        super().__init__()
-        sizes, words = manifest.architecture, manifest.trained_words
-        self._list(words)
+    support = CurveSupport
+
+    def __init__(self, manifest: Manifest, oriented: bool) -> None:
+        sizes = manifest.architecture
+        super().__init__(typed_first(manifest.trained_words))
         typed = sum(bool(word.on) for word in self.relations)
-        self.primitive = PrimitiveEnergy(
-            len(self.primitives), manifest.domain.planes, sizes.width, manifest.domain.oriented
-        )
+        general = len(self.relations) - typed
+        self.primitive = PrimitiveEnergy(len(self.primitives), manifest.domain.planes, sizes.width, oriented)
         self.attribute = AttributeEnergy(len(self.attributes), sizes.width) if self.attributes else None
-        self.relation = (
-            RelationEnergy(typed, len(self.relations) - typed, sizes.relation_width) if self.relations else None
-        )
-        self._finish(manifest)
-
-    def apart(self) -> list[nn.Module]:
-        return [self.primitive, *filter(None, (self.attribute, self.relation))]
+        self.relation = RelationEnergy(typed, general, sizes.relation_width) if self.relations else None
 
     def encode(self, cells: Cells) -> Tensor:
         like = self.primitive.flaw.weight
-        return tensor(np.concatenate([cells.planes.clip(0, 4), cast(CurveCells, cells).rings.totals], 1), like).to(
-            like.dtype
-        )
+        features = np.concatenate([cells.planes.clip(0, 4), cast(CurveCells, cells).rings.totals], 1)
+        return tensor(features, like).to(like.dtype)
 
-    def seeds(self, features: Tensor) -> Tensor:
-        return features.new_zeros(len(features), len(self.primitives))
+    def read(self, support: Support, masks: Tensor) -> CurveReading:
+        return CurveReading(self, Pooled.of(cast(CurveSupport, support), masks))
 
-    def reach(self, cells: Cells, masks: Sets, steps: int) -> Sets:
-        return masks.whole_objects(cells)
-
-    def scored_on(self, cells: Cells, masks: Sets, local: bool) -> Sets:
-        return masks
-
-    def as_primitives(self, cells: Cells, features: Tensor, sets: Sets) -> Callable[[Tensor], Tensor]:
-        support = Support.bind(cells, features, sets)
-        return lambda masks: self.primitive(Pooled.of(support, masks))
-
-    def energies(
-        self, cells: Cells, features: Tensor, sets: Sets, words: np.ndarray, pairs: np.ndarray, attributes: bool = False
-    ) -> Callable[[Tensor], Energies]:
-        support, pairing = (
-            Support.bind(cells, features, sets),
-            Pairing.bind(sets, pairs, features) if len(pairs) else None,
-        )
-        word, counted, wanted = (
-            tensor(words.clip(0), features)[:, None],
-            tensor(words >= 0, features),
-            (words >= 0).any(),
-        )
-
-        def energies(masks: Tensor) -> Energies:
-            shapes = Pooled.of(support, masks)
-            own = counted * self.primitive(shapes).gather(1, word)[:, 0] if wanted else 0.0 * counted
-            unary, related = own.new_zeros(len(own), len(self.attributes)), own.new_zeros(0, len(self.relations))
-            poses = Poses.of(shapes) if attributes or pairing else None
-            if poses and attributes and self.attribute:
-                unary = self.attribute(poses)
-            if poses and pairing and self.relation:
-                related = self.in_order(self.relation(shapes, poses, pairing))
-            return Energies(own, unary, related)
-
-        return energies
+    def apart(self) -> list[nn.Module]:
+        return [self.primitive, *filter(None, (self.attribute, self.relation))]

@@ -1,15 +1,13 @@
 """What the energies of attributes and relations read of masks on curves: measurements, with no threshold."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from zeroc.core.cells import Sets, spans
 from zeroc.energy.curves.shapes import Pooled, norm, over, root
-from zeroc.energy.layers import greatest, tensor, total
+from zeroc.energy.layers import greatest, total
+from zeroc.energy.support import Pairing
 
 ATTRIBUTE_INPUTS, LONE_END_INPUTS, END_INPUTS, JOINT_INPUTS, BOX_INPUTS = 9, 15, 17, 29, 25
 #: A cell that is off counts as this many cells further away.
@@ -27,7 +25,7 @@ class Poses(NamedTuple):
     hub: Tensor
     low: Tensor
     high: Tensor
-    #: The long axis as a unit vector of either sign; and as ``Shapes.axis``.
+    #: The long axis as a unit vector of either sign; and as ``Pooled.axis``.
     along: Tensor
     axis: Tensor
     spread: Tensor
@@ -39,15 +37,15 @@ class Poses(NamedTuple):
     @classmethod
     def of(cls, shapes: Pooled) -> "Poses":
         """Place pooled masks in the image."""
-        support, spread, (ends, weights, tips) = shapes.support, shapes.spread, shapes.ends()
-        own, rest, ended = shapes.around[:, 1, 1:3] + shapes.around[:, 2, 1:3], shapes.rest, tips.tanh()
+        support, spread, rest = shapes.support, shapes.spread, shapes.rest
+        ends, weights, tips = shapes.ends()
+        ended = tips.tanh()
+        own = shapes.around[:, 1, 1:3] + shapes.around[:, 2, 1:3]
         ahead = (rest[:, :, 1:3] * own[:, None]).sum(2)
         beside = torch.cat([own, rest[:, :, 0], ahead, norm(rest[:, :, 1:3])[..., 0], norm(rest[:, :, 3:5])[..., 0]], 1)
         inward, beside = (support.sum(weights * beside[:, None]) / (support.sum(weights) + 0.01)).tensor_split([2], 2)
-        centre, reach = (
-            support.origin + shapes.centre,
-            spread * shapes.most(torch.cat([-shapes.place, shapes.place], 1).relu()),
-        )
+        centre = support.origin + shapes.centre
+        reach = spread * shapes.most(torch.cat([-shapes.place, shapes.place], 1).relu())
         bent = (1.002 - norm(shapes.axis, 1e-6)).log() / 3
         return cls(
             centre,
@@ -81,29 +79,6 @@ class Poses(NamedTuple):
         return torch.cat([2 * axis, *nearly, 2 * opening / norm(opening, 1e-2), self.traits[:, [0, 1, 3]]], 1)
 
 
-@dataclass(frozen=True)
-class Pairing:
-    """Ordered pairs of masks and then their reverses; the entries of each one's second; and those that both have."""
-
-    first: Tensor
-    second: Tensor
-    pair: Tensor
-    entry: Tensor
-    shared: tuple[Tensor, ...]
-
-    @classmethod
-    def bind(cls, sets: Sets, pairs: np.ndarray, like: Tensor) -> "Pairing":
-        """Prepare (pairs, 2) sets."""
-        first, second = np.concatenate([pairs, pairs[:, ::-1]]).T
-        entry, pair = spans(sets.starts[second], sets.sizes[second])
-        shared = tuple(tensor(each, like) for each in sets.shared(pairs))
-        return cls(tensor(first, like), tensor(second, like), tensor(pair, like), tensor(entry, like), shared)
-
-    def reversed(self, values: Tensor) -> Tensor:
-        """Give each pair the values of its reverse."""
-        return values.roll(len(values) // 2, 0)
-
-
 def _sharpened(size: Tensor, floor: float) -> Tensor:
     """Spread small sizes out, so that a tight tolerance is as easy to learn as a loose one."""
     return (size + floor).log() / 1.5
@@ -115,9 +90,10 @@ def _size(value: Tensor) -> Tensor:
 
 def _distances(shapes: Pooled, pairing: Pairing, a: Poses, unit: Tensor) -> Tensor:
     """Return (pairs, 4) cells to the second mask: from the first's two ends, its hub, and its nearest cell."""
-    support, pair, count = shapes.support, pairing.pair, len(unit)
-    points = (support.point + support.each(support.origin)).index_select(0, pairing.entry)
-    off, scale = _FAR * (1 - shapes.masks.index_select(0, pairing.entry)), unit.index_select(0, pair)
+    support, count = shapes.support, len(unit)
+    entry, pair = pairing.of_second
+    points = (support.point + support.each(support.origin)).index_select(0, entry)
+    off, scale = _FAR * (1 - shapes.masks.index_select(0, entry)), unit.index_select(0, pair)
 
     def nearest(keys: Tensor) -> tuple[Tensor, Tensor]:
         apart = norm(keys.index_select(0, pair) - points[:, None])[..., 0] / scale + off
@@ -131,7 +107,8 @@ def _distances(shapes: Pooled, pairing: Pairing, a: Poses, unit: Tensor) -> Tens
 
 def _overlap(shapes: Pooled, poses: Poses, pairing: Pairing) -> Tensor:
     """Return (pairs, 3): the cells that two masks share; and the deepest's way to the first's ends, and to any."""
-    (pair, one, other), support, count = pairing.shared, shapes.support, len(pairing.first) // 2
+    support, count = shapes.support, pairing.count
+    pair, one, other = pairing.shared
     points = support.point + support.each(support.origin)
     depth = norm(points[:, None] - support.each(poses.ends)).amin(1) / support.pitch
     depth = depth + 10 * (1 - support.each(poses.traits[:, :1]))

@@ -1,6 +1,5 @@
 """Pooling soft masks on curves. Everything is a continuous function of the masks, so the energies have a slope."""
 
-from dataclasses import dataclass
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -9,8 +8,9 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from zeroc.core.cells import Cells, Sets, spans
-from zeroc.energy.curves.rings import HARMONICS, RINGS, CurveCells
-from zeroc.energy.layers import greatest, tensor, total
+from zeroc.energy.curves.rings import HARMONICS, RINGS, CurveCells, Rings
+from zeroc.energy.layers import greatest, tensor
+from zeroc.energy.support import Support
 
 
 def times(a: Tensor, b: Tensor) -> Tensor:
@@ -38,55 +38,49 @@ def root(a: Tensor) -> Tensor:
     return norm(a, 1e-8).sqrt() * torch.stack([half.cos(), half.sin()], -1)
 
 
-@dataclass(frozen=True)
-class Support:
-    """The cells that each of some masks may turn on. A mask is 0 outside its set, so a wider set changes no energy."""
+def _neighbours_within(rings: Rings, sets: Sets) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Wherever an entry has a neighbour in its own set, return the row of ``rings``, the entry, and the neighbour's."""
+    low = sets.cell[sets.starts]
+    room = sets.cell[sets.starts + sets.sizes - 1] - low + 1
+    # Each set gets a stretch of one table, from its first cell to its last, in which a cell's entry is looked up.
+    base = (np.cumsum(room) - room - low)[sets.owner]
+    entry_at = np.full(room.sum() + 1, -1, np.int32)
+    entry_at[base + sets.cell] = np.arange(len(sets.cell))
+    row, entry = spans(rings.starts[sets.cell], np.diff(rings.starts)[sets.cell])
+    beside, first = rings.other[row], low[sets.owner][entry]
+    in_stretch = (beside >= first) & (beside < first + room[sets.owner][entry])
+    other = entry_at[np.where(in_stretch, base[entry] + beside, -1)]
+    kept = np.flatnonzero(other >= 0)
+    return row[kept], entry[kept], other[kept]
 
-    sets: Sets
-    owner: Tensor
-    #: (entries, 2) x and y from the first cell of the set, which is at (masks, 2) ``origin``.
-    point: Tensor
-    origin: Tensor
-    pitch: Tensor
-    features: Tensor
-    #: The harmonics of each two entries of one set that are neighbours, as an embedding bag takes them.
-    basis: Tensor
-    rows: Tensor
-    offsets: Tensor
-    other: Tensor
 
-    @classmethod
-    def bind(cls, cells: Cells, features: Tensor, sets: Sets) -> "Support":
-        """Prepare nonempty ``sets`` for many evaluations."""
-        rings, low = cast(CurveCells, cells).rings, sets.cell[sets.starts]
-        room = sets.cell[sets.starts + sets.sizes - 1] - low + 1
-        base, entry_at = (np.cumsum(room) - room - low)[sets.owner], np.full(room.sum() + 1, -1, np.int32)
-        entry_at[base + sets.cell] = np.arange(len(sets.cell))
-        row, entry = spans(rings.starts[sets.cell], np.diff(rings.starts)[sets.cell])
-        beside, first = rings.other[row], low[sets.owner][entry]
-        other = entry_at[
-            np.where((beside >= first) & (beside < first + room[sets.owner][entry]), base[entry] + beside, -1)
-        ]
-        kept, xy = np.flatnonzero(other >= 0), cast(CurveCells, cells).points[:, ::-1]
-        arrays = (xy[sets.cell] - xy[low][sets.owner], xy[low], cells.pitch[sets.cell, None], rings.basis)
-        point, origin, pitch, basis = (tensor(each, features).to(features.dtype) for each in arrays)
-        index = (sets.owner, sets.cell, row[kept], np.searchsorted(entry[kept], np.arange(len(sets.cell))), other[kept])
-        owner, cell, rows, offsets, others = (tensor(each, features) for each in index)
-        return cls(sets, owner, point, origin, pitch, features.index_select(0, cell), basis, rows, offsets, others)
+class CurveSupport(Support):
+    """A support of nonempty sets on curves, where a mask is pooled on rings around each cell."""
 
-    def sum(self, values: Tensor) -> Tensor:
-        """Sum (entries, ...) within each mask."""
-        return total(values, self.owner, self.sets.count)
+    def __init__(self, cells: Cells, features: Tensor, sets: Sets) -> None:
+        super().__init__(cells, features, sets)
+        curves = cast(CurveCells, cells)
 
-    def each(self, values: Tensor) -> Tensor:
-        """Give each entry its mask's values."""
-        return values.index_select(0, self.owner)
+        def floats(array: np.ndarray) -> Tensor:
+            return tensor(array, features).to(features.dtype)
+
+        xy = curves.points[:, ::-1]
+        origin = xy[sets.cell[sets.starts]]
+        #: (entries, 2) x and y from the first cell of the set, which is at (masks, 2) ``origin``.
+        self.point = floats(xy[sets.cell] - origin[sets.owner])
+        self.origin = floats(origin)
+        self.pitch = floats(cells.pitch[sets.cell, None])
+        #: The harmonics of each two entries of one set that are neighbours, as an embedding bag takes them.
+        rows, entry, other = _neighbours_within(curves.rings, sets)
+        self.basis = floats(curves.rings.basis)
+        self.rows, self.other = tensor(rows, features), tensor(other, features)
+        self.offsets = tensor(np.searchsorted(entry, np.arange(len(sets.cell))), features)
 
 
 class Pooled(NamedTuple):
     """Masks pooled about their own centres and axes. Lengths are in pixels, unless a comment says otherwise."""
 
-    support: Support
+    support: CurveSupport
     masks: Tensor  #: (entries, 1)
     around: Tensor  #: (entries, rings, 1 + 2 * harmonics) the mask about each entry
     place: Tensor  #: (entries, 2) from the centre, in units of ``spread``
@@ -100,7 +94,7 @@ class Pooled(NamedTuple):
     crisp: Tensor  #: (masks, 1) 1 if every value is 0 or 1
 
     @classmethod
-    def of(cls, support: Support, values: Tensor) -> "Pooled":
+    def of(cls, support: CurveSupport, values: Tensor) -> "Pooled":
         """Pool one value in [0, 1] for each entry."""
         weights = values.index_select(0, support.other)
         around = F.embedding_bag(support.rows, support.basis, support.offsets, mode="sum", per_sample_weights=weights)
@@ -112,15 +106,13 @@ class Pooled(NamedTuple):
         spread = (support.sum(masks * (offset**2).sum(1, keepdim=True)) / mass + 0.05 * pitch**2).sqrt()
         place = offset / support.each(spread)
         square = times(place, place)
-        axis, skew = (
-            support.sum(masks * torch.cat([square, place * (place**2).sum(1, keepdim=True)], 1)) / mass
-        ).split(2, 1)
+        cube = place * (place**2).sum(1, keepdim=True)
+        axis, skew = (support.sum(masks * torch.cat([square, cube], 1)) / mass).split(2, 1)
         hub = (skew - over(axis, skew)) / (1.002 - (axis**2).sum(1, keepdim=True))
         sided = (around[:, ::2, 1:3] ** 2).sum(2) / (around[:, ::2, 0] ** 2 + 1e-4)
         tip = masks * (sided[:, :1] * sided[:, 1:]) ** 2
-        return cls(
-            support, masks, around, place, tip, mass, pitch, centre, spread, axis, hub, (sums[:, 1:2] + 1e-3) / mass
-        )
+        crisp = (sums[:, 1:2] + 1e-3) / mass
+        return cls(support, masks, around, place, tip, mass, pitch, centre, spread, axis, hub, crisp)
 
     def mean(self, values: Tensor) -> Tensor:
         """Average (entries, k) under each mask."""

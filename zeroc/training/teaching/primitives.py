@@ -2,45 +2,47 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import torch
 
-from zeroc.core.domain import Image
-from zeroc.core.examples import MarkedImage, TeachingPlan, turns_of
+from zeroc.core import registry
+from zeroc.core.domain import Domain, Image
+from zeroc.core.examples import Collages, MarkedImage, turns_of
 from zeroc.energy.devices import DeviceLike, choose_device
-from zeroc.energy.manifest import Calibration, Manifest
-from zeroc.energy.networks import networks_of
+from zeroc.energy.manifest import Calibration
+from zeroc.propose.family import networks_of
 from zeroc.propose.model import LearnedModel
 from zeroc.training.calibration import calibrate
-from zeroc.training.module import training_of
+from zeroc.training.labellers import labeller_for
 from zeroc.training.progress import Progress
-from zeroc.training.recipe import Recipe, Weights
+from zeroc.training.recipe import Recipe
+from zeroc.training.stages import EnergyTraining
 from zeroc.training.teaching.near_misses import near_misses
 from zeroc.training.trainer import fit
 
-#: What smooth energies need of a recipe. Their graded term must outweigh the contrasts.
-_SMOOTH: dict[str, Any] = {"chains": 2, "weights": Weights(contrast=0.15, kl=0.05, neg=0.15, em=0.02)}
-#: With a proposer, the energy mostly judges its guesses, so few steps run chains.
-_PROPOSING: dict[str, Any] = {"sampled": 0.1, "weights": _SMOOTH["weights"].model_copy(update={"margin": 2.0})}
-#: In a guessing domain, the contrast of guesses comes first.
-_CURVES: dict[str, Any] = {"chains": 1, "sampled": 0.05, "weights": Weights(graded=0.1)}
 #: The shares of the steps: first without the held-out images, and then with them.
 SHARES = (0.7, 0.3)
+
+
+def collages_for(domain: Domain) -> type[Collages] | None:
+    """Return what makes training scenes of a user's examples in a domain, if anything does."""
+    registry.generators()
+    return registry.serving(Collages, "collages", domain)  # type: ignore[type-abstract]
 
 
 class PrimitiveTrainer:
     """The networks of one new primitive."""
 
     def __init__(self, base: LearnedModel, name: str, upright: bool, seed: int, steps: int | None) -> None:
-        self.manifest: Manifest = replace(base.manifest, domain=base.domain).of_taught(name)
-        sizes = base.manifest.architecture
-        self.shared = _SMOOTH | (_PROPOSING if sizes.proposer else {}) if sizes.smooth else {}
-        self.shared = _CURVES if base.domain.guessing else self.shared
         self.name, self.upright, self.seed = name, upright, seed
-        self.collages, usual, self.right = cast(TeachingPlan, base.domain.teaching())
-        self.steps, self.done = usual if steps is None else steps, 0
+        manifest = base.family.of_taught(base.manifest, name)
+        self.manifest = replace(manifest, domain=manifest.domain.seeing(base.networks.finder))
+        self.labeller = labeller_for(manifest.domain, manifest.architecture)
+        self.collages = cast(type[Collages], collages_for(base.domain))
+        self.right = self.collages.right
+        self.steps, self.done = self.collages.steps if steps is None else steps, 0
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
             self.networks = networks_of(self.manifest)
@@ -65,7 +67,7 @@ class PrimitiveTrainer:
             framing=self.manifest.domain,
             architecture=self.manifest.architecture,
             sampling=self.manifest.sampling,
-            **self.shared,
+            **self.labeller.teaching(self.manifest.architecture),
             steps=steps,
             checkpoint_every=100,
             examples=3 * steps,
@@ -75,32 +77,24 @@ class PrimitiveTrainer:
             right=self.right,
             wrong=1.0 if self.right == 1 else 0.55,
         )
-        module = training_of(recipe)
-        module.networks = self.networks.requires_grad_(True).train()
-        fit(
-            module,
-            None,
-            device=choose_device(device),
-            progress=Progress(sum(map(self._steps, SHARES)), self.done) if progress else None,
-        )
+        stage = EnergyTraining(recipe, self.networks.requires_grad_(True).train())
+        bar = Progress(sum(map(self._steps, SHARES)), self.done) if progress else None
+        fit(stage, None, device=choose_device(device), progress=bar)
         self.done += steps
         calibrated = calibrate(self.networks.to(choose_device(device)).requires_grad_(False).eval(), recipe)[0]
         self.manifest = replace(self.manifest, calibration=calibrated["calibration"])
 
     @property
     def calibration(self) -> Calibration:
-        """The word's calibration. Some made-up negatives are true instances, which would make every score unsure."""
-        if self.manifest.domain.guessing:
-            return self.manifest.calibration[self.name]
-        return self.manifest.calibration[self.name].model_copy(update={"temperature": 0.06})
+        """The word's calibration."""
+        return self.labeller.of_taught(self.manifest.calibration[self.name])
 
     def f1(self, examples: Sequence[MarkedImage]) -> float:
         """Find the primitive in examples, in each turn, and score it against their masks."""
         model, hits, total = LearnedModel(self.manifest, self.networks), 0, 0
         for one in examples:
-            for array, *masks in zip(
-                *(turns_of(each, self.upright) for each in (one.field.image, *one.masks)), strict=True
-            ):
+            turned = [turns_of(each, self.upright) for each in (one.field.image, *one.masks)]
+            for array, *masks in zip(*turned, strict=True):
                 field = model.domain.encode(Image("", np.ascontiguousarray(array)), one.field.background)
                 (scene,) = model.scenes([field], self.seed)
                 found = [part.mask for part in scene.parts]

@@ -16,14 +16,14 @@ from zeroc.core.files import write_text
 from zeroc.core.names import check_new_name, key
 from zeroc.energy.devices import DeviceLike
 from zeroc.energy.manifest import Calibration
-from zeroc.energy.networks import networks_of
 from zeroc.energy.pair_features import SYMMETRIC
 from zeroc.io.models import ModelLike, own_model
 from zeroc.io.outputs import MODEL_FILES, whole_folder
 from zeroc.io.weights import save_model
+from zeroc.propose.family import networks_of
 from zeroc.propose.model import LearnedModel
 from zeroc.training.teaching.examples import read_examples
-from zeroc.training.teaching.primitives import SHARES, PrimitiveTrainer
+from zeroc.training.teaching.primitives import SHARES, PrimitiveTrainer, collages_for
 from zeroc.training.teaching.relations import teach_relation
 from zeroc.training.teaching.report import Report, of_primitive, of_relation
 
@@ -32,7 +32,7 @@ FEWEST = 5
 
 def _base(name: str, base: ModelLike, device: DeviceLike) -> LearnedModel:
     model = own_model(base, device)
-    if not isinstance(model, LearnedModel) or model.domain.teaching() is None:
+    if not isinstance(model, LearnedModel) or collages_for(model.domain) is None:
         raise UsageError(
             f"--base {base}: only a learned model of a domain that teaches can be taught; docs/teaching.md lists them"
         )
@@ -88,10 +88,8 @@ def learn(
         quality = trainer.f1(apart)
         trainer.train(marked_images, SHARES[1], device, progress)
         word, calibration = registry.new_word(name, 1, proposes=True), trainer.calibration
-        taught, report = (
-            trainer.networks.state_dict(),
-            of_primitive(name, quality, apart, trainer.fired_on(marked_images)),
-        )
+        taught = trainer.networks.state_dict()
+        report = of_primitive(name, quality, apart, trainer.fired_on(marked_images))
     known = model.manifest
     manifest = replace(
         known,

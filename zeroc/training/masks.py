@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from zeroc.core.cells import CornerCells, Sets
-from zeroc.training.batches import Batch
+from zeroc.training.lessons import Batch
 
 
 @dataclass(frozen=True)
-class Chains:
-    """Chains on a batch. Each has an object for its window, a word, and a cell that anchors it."""
+class ObjectMasks:
+    """Draws masks on a batch. Each has an object for its window, a word, and a cell that anchors it."""
 
     batch: Batch
     anchor: np.ndarray
@@ -19,15 +20,15 @@ class Chains:
     sets: Sets
 
     @classmethod
-    def at(cls, batch: Batch, anchor: np.ndarray, word: np.ndarray) -> "Chains":
-        """Put a chain on the object of each anchor."""
+    def at(cls, batch: Batch, anchor: np.ndarray, word: np.ndarray) -> "ObjectMasks":
+        """Put a mask on the object of each anchor."""
         return cls(batch, anchor, word, Sets.objects(batch.cells, batch.cells.region[anchor]))
 
     def _sum(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self.sets.starts, dtype=np.float32)
 
     def _pick(self, rng: np.random.Generator, among: np.ndarray) -> np.ndarray:
-        """Choose a marked cell of each chain, or any cell of a chain that has none."""
+        """Choose a marked cell of each window, or any cell of a window that has none."""
         rank = among + rng.random(len(among))
         best = np.maximum.reduceat(rank, self.sets.starts)
         return self.sets.cell[rank == best[self.sets.owner]]
@@ -36,7 +37,7 @@ class Chains:
         lattice = self.batch.cells.lattice
         return lattice[self.sets.cell] - lattice[cell][self.sets.owner]
 
-    def _beside(self, on: np.ndarray) -> np.ndarray:
+    def beside(self, on: np.ndarray) -> np.ndarray:
         """Read a mask at the (entries, 9) neighbours of each entry."""
         cells = self.batch.cells
         neighbours = cells.neighbours[0][self.sets.cell]
@@ -51,7 +52,7 @@ class Chains:
         return (distance == 0) | ((distance == 1) & (self.sets.cell == partner[self.sets.owner]))
 
     def instances(self, rng: np.random.Generator) -> np.ndarray:
-        """Turn on a true part of each chain's object: of its word and through its anchor, if there is one."""
+        """Turn on a true part of each mask's object: of its word and through its anchor, if there is one."""
         truth = self.batch.truth[self.sets.cell]
         present = self._sum(truth) > 0
         own = self.batch.word[self.batch.example[self.anchor]] == self.word[:, None]
@@ -62,13 +63,13 @@ class Chains:
         """Spoil true parts: add cells, remove cells, merge two, shift one, or take a strip instead."""
         owner, count = self.sets.owner, self.sets.count
         on = self.instances(rng)
-        beside = self._beside(on)
+        beside = self.beside(on)
         rim = beside.any(1) & ~on
         offset = self._offset(self._pick(rng, on))
         radius = rng.choice([0, 0, 1, 2, 4], count)[owner]
         side = (offset * rng.normal(size=(count, 2))[owner]).sum(1) > 0
         stray = self._pick(rng, ~on)
-        other = Chains(self.batch, stray, self.word, self.sets).instances(rng)
+        other = ObjectMasks(self.batch, stray, self.word, self.sets).instances(rng)
         shifted = beside[np.arange(len(on)), rng.choice([1, 3, 5, 7], count)[owner]]
         tip = self._pick(rng, on & (beside.sum(1) <= 2))
         options = [
@@ -93,19 +94,16 @@ class Chains:
         low, high = np.where(rng.random((self.sets.count, 1)) < 0.5, own, corners)[:, owner]
         return np.minimum(lattice - low, high - lattice).min(1) == 0
 
-    def nearest(self, on: np.ndarray, local: bool) -> tuple[np.ndarray, np.ndarray]:
+    def nearest(self, on: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return what one step should make of each mask, and its best IoU with a true instance.
 
-        That is the nearest instance of the chain's word, or nothing if the mask touches none.
-        With ``local`` it is asked only for the cells that border the mask.
+        That is the nearest instance of its word, or nothing if the mask touches none.
         """
         truth = self.batch.truth[self.sets.cell]
         own = self.batch.word[self.batch.example[self.anchor]] == self.word[:, None]
         size, true_size, shared = self._sum(on)[:, None], self._sum(truth), own * self._sum(truth & on[:, None])
         slot = (shared / (size + 0.1 * true_size + 1e-3)).argmax(1)
         target = truth[np.arange(len(on)), slot[self.sets.owner]] & shared.any(1)[self.sets.owner]
-        if local:
-            target &= self._beside(on & target).any(1)
         return target, (shared / np.maximum(1, size + true_size - shared)).max(1)
 
     def accidental(
@@ -119,23 +117,22 @@ class Chains:
         if not any(outlines):
             return found
         members, windows, lattice = self.sets.where(on).unpack(), self.sets.unpack(), self.batch.cells.lattice
-        for chain in np.flatnonzero(among):
-            if len(members[chain]) >= 8 and (outline := outlines[self.word[chain]]):
-                points = lattice[members[chain]]
+        for number in np.flatnonzero(among):
+            if len(members[number]) >= 8 and (outline := outlines[self.word[number]]):
+                points = lattice[members[number]]
                 low, high = points.min(0), points.max(0)
                 mask = np.zeros(high - low + 1, bool)
                 mask[tuple((points - low).T)] = True
                 if outline(mask):
-                    whole = lattice[windows[chain]]
-                    found[chain] = ((whole >= low) & (whole <= high)).all(1).sum() < mask.size
+                    whole = lattice[windows[number]]
+                    found[number] = ((whole >= low) & (whole <= high)).all(1).sum() < mask.size
         return found
 
 
 def anchors(batch: Batch, rng: np.random.Generator, each: int, words: int) -> tuple[np.ndarray, np.ndarray]:
     """Choose ``each`` cells of every example, mostly on a true part and with that part's word."""
     cells, chosen = [], []
-    bounds = np.searchsorted(batch.example, np.arange(len(batch.word) + 1))
-    for example, (low, high) in enumerate(zip(bounds, bounds[1:], strict=False)):
+    for example, (low, high) in enumerate(pairwise(batch.bounds)):
         slots = np.flatnonzero(batch.word[example] >= 0)
         for _ in range(each):
             if len(slots) and rng.random() < 0.75:

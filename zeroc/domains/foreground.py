@@ -1,10 +1,7 @@
-"""Telling a solid figure from its plain background, and resampling it to cells."""
+"""Telling a solid figure from its plain background."""
 
 import numpy as np
 from scipy import ndimage
-
-from zeroc.core.cells import Cells
-from zeroc.domains.pictures import resample
 
 _LEAST_CONTRAST = 5.0
 
@@ -44,34 +41,8 @@ def foreground(picture: np.ndarray, colour: tuple[int, ...] | None = None) -> tu
     return found, backdrop
 
 
-def crop(picture: np.ndarray, mask: np.ndarray, pitch: float) -> tuple[Cells, np.ndarray]:
-    """Resample one object to cells of side ``pitch``; also return the cell that owns each pixel.
-
-    The planes are coverage, brightness relative to the object's own, and hue relative to the
-    object's own, so neither its colour nor the background's matters.
-    """
-    shape = (int(np.ceil(mask.shape[0] / pitch)), int(np.ceil(mask.shape[1] / pitch)))
-    margin = [(0, int(np.ceil(n * pitch)) - m + 1) for n, m in zip(shape, mask.shape, strict=True)]
-    layers = np.pad(np.dstack([mask, picture * mask[..., None]]), [*margin, (0, 0)])
-    box = (0, 0, shape[1] * pitch, shape[0] * pitch)
-    coarse = np.stack([resample(layers[..., layer], box, shape) for layer in range(4)], -1)
-    keep = coarse[..., 0] >= min(0.4, coarse[..., 0].max())
-    lattice, coverage = np.argwhere(keep), coarse[keep][:, :1]
-    colour = coarse[keep][:, 1:] / coverage
-    brightness = colour.sum(1, keepdims=True)
-    relative = np.minimum(brightness / (np.quantile(brightness, 0.9) + 1), 1.5)
-    hue = (colour[:, :2] - colour[:, 2:]) / (brightness + 30)
-    planes = np.concatenate(
-        [coverage, 3 * relative - 2, 3 * np.sqrt(relative) - 2, 2 * (hue - np.median(hue, 0)) * relative], 1
-    )
-    number = np.cumsum(keep).reshape(shape) - 1
-    nearest = number[tuple(ndimage.distance_transform_edt(~keep, return_distances=False, return_indices=True))]
-    rows, columns = (
-        ((np.arange(n) + 0.5) / pitch).astype(int).clip(max=m - 1) for n, m in zip(mask.shape, shape, strict=True)
-    )
-    zeros = np.zeros(len(lattice), np.float32)
-    position = ((lattice + 0.5) * pitch - 0.5).astype(np.float32)
-    cells = Cells(
-        planes.astype(np.float32), lattice, zeros.astype(np.int64), position, zeros + np.float32(pitch), zeros
-    )
-    return cells, np.where(mask, nearest[np.ix_(rows, columns)], -1)
+def plain_objects(found: np.ndarray, least: int) -> tuple[np.ndarray, np.ndarray]:
+    """Number the 8-connected regions of a foreground from 1. Also list, from 0, those that are no specks."""
+    labels = ndimage.label(found, np.ones((3, 3), bool))[0]
+    areas = np.bincount(labels.ravel())[1:]
+    return labels, np.flatnonzero(areas >= max(least, 0.004 * areas.max(initial=0)))

@@ -1,0 +1,42 @@
+"""Inputs as a domain is given them: images, their backgrounds, and the media that they come in."""
+
+from dataclasses import dataclass
+from typing import Final, Literal
+
+import numpy as np
+
+NO_BACKGROUND: Final = "none"
+#: A colour number; red, green and blue; or, for colour numbers, that there is none.
+Ground = int | tuple[int, ...] | Literal["none"]
+#: None leaves it to the domain.
+Background = Ground | None
+#: A user may also name a colour.
+BackgroundLike = Background | str
+
+
+@dataclass(frozen=True)
+class Image:
+    """(height, width) colour numbers, or a picture of (height, width, 3) bytes."""
+
+    source: str
+    array: np.ndarray
+    #: What reading it passed over, or had to guess.
+    warnings: tuple[str, ...] = ()
+    #: The background of the task that it belongs to, and a warning to give if that guess is used.
+    background: int | None = None
+    doubt: str = ""
+
+
+@dataclass(frozen=True)
+class Medium:
+    """A kind of input. It decides what an ambiguous array means."""
+
+    name: str
+    #: The fewest axes that one image has.
+    axes: int
+    #: The background of a generated example.
+    ground: Background
+
+
+GRIDS = Medium("grids", 2, 0)
+PICTURES = Medium("pictures", 3, None)

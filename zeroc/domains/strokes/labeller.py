@@ -1,0 +1,30 @@
+"""Lessons on drawings."""
+
+import numpy as np
+from scipy import ndimage
+
+from zeroc.core.domain import Image
+from zeroc.core.examples import Example
+from zeroc.core.field import Field
+from zeroc.domains.strokes.domain import Linework
+from zeroc.domains.strokes.ink import ink_of
+from zeroc.training.labellers import GuessLabeller
+
+#: A mark of fewer pixels is dust.
+_LEAST_MARK = 4
+
+
+class LineworkLabeller(GuessLabeller):
+    """A generated drawing that says what its pitch is counts as one figure."""
+
+    serves = Linework
+    domain: Linework
+
+    def field(self, example: Example) -> Field:
+        if "pitch" not in example.notes:
+            return super().field(example)
+        ink = ink_of(example.image)
+        marks = ndimage.label(ink > 0.5, np.ones((3, 3)))[0]
+        figure = (marks > 0) & (np.bincount(marks.ravel())[marks] >= _LEAST_MARK)
+        image, white = Image("", example.image), (255, 255, 255)
+        return self.domain.field_of(image, ink, figure.astype(np.int32), white, example.notes["pitch"])
