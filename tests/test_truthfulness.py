@@ -116,7 +116,7 @@ def rings():
 
 def test_near_misses_are_the_shapes_that_no_example_is_like():
     examples = read_examples(list(rings()), zeroc.load_model("sketch"))
-    found = list(near_misses(examples, True))
+    found = list(near_misses(examples))
     assert {"triangles", "squares", "halves of the examples"} <= {kind for kind, *_ in found}
     assert all(kind != "rings" and np.array_equal(image[..., 0] < 128, mask) for kind, _, image, mask in found)
     report = of_primitive("Circle", 1.0, examples, [("triangles", True), ("bars", False)])

@@ -55,7 +55,7 @@ def acquisitions(
         raise UsageError("--mask, --marks and --changed exclude each other, and the last two exclude --each")
     marked, changes = None if marks is None else read_marks(marks), None
     if changed:
-        inputs, changes = training_pairs(read_images(inputs, reader.pictures))
+        inputs, changes = training_pairs(read_images(inputs, reader.medium))
 
     def prepare(vocabulary: Vocabulary) -> Job[tuple[Acquirer, Scene]]:
         acquirer = Acquirer(Resolver(vocabulary, shelf), name, listed, reuse, upright)

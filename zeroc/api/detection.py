@@ -33,9 +33,7 @@ def names(given: Any, what: str) -> list[Any]:
 def single(image: Any, job: str, options: Mapping[str, Any]) -> list[Any]:
     """Read the one image of a job, as the model among its options does."""
     return (
-        [image]
-        if isinstance(image, Scene)
-        else one_image(image, job, SceneReader(options.get("model", "grid")).pictures)
+        [image] if isinstance(image, Scene) else one_image(image, job, SceneReader(options.get("model", "grid")).medium)
     )
 
 

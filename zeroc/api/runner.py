@@ -83,7 +83,7 @@ class Runner(Generic[T]):
 
     def groups(self, inputs: Iterable[Any]) -> Iterator[list[Image | Scene | Failure]]:
         """Check the arguments at once, and group the images as workers are sent them."""
-        return batches(read_images(self.checked(inputs), self.reader.pictures), _share_of_group)
+        return batches(read_images(self.checked(inputs), self.reader.medium), _share_of_group)
 
     def beside_scenes(self, inputs: Iterable[Any]) -> Iterator[tuple[Scene, T] | Failure]:
         """Like ``run``, for a job that goes on here with each scene. A worker sends back its parts, not its model."""

@@ -7,6 +7,7 @@ from typing import Any
 from zeroc.core import plugins
 from zeroc.core.domain import BackgroundLike, Image
 from zeroc.core.files import as_path
+from zeroc.core.media import PICTURES
 from zeroc.core.model import Model
 from zeroc.core.scene import Scene
 from zeroc.domains.supplied.parts import supplied_scene
@@ -40,7 +41,7 @@ def from_parts(
     parts: Iterable[Any], shape: Sequence[int] | None, scores: Mapping[str, Any], kinds: Iterable[str], image: Any
 ) -> Scene:
     """Do the work of ``Scene.from_parts``."""
-    shown = None if image is None else only(one_image(image, "detect", pictures=True))
+    shown = None if image is None else only(one_image(image, "detect", PICTURES))
     if isinstance(shown, Scene):
         shown = Image(shown.source, shown.field.image)
     made = supplied_scene(parts, shape, scores, kinds, shown)

@@ -13,6 +13,7 @@ from pydantic import Field
 from zeroc.core.domain import Image
 from zeroc.core.errors import InputError, UsageError, first_line, some_of
 from zeroc.core.examples import Example, Generator, TruePart
+from zeroc.core.media import PICTURES
 from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, by_key
 from zeroc.core.settings import IntSpan, Span
@@ -81,7 +82,7 @@ def _checked(path: Path, folder: Path | None, _stamp: object) -> Coco:
 @lru_cache(maxsize=512)
 def _loaded(coco: Coco, name: str, folder: Path | None, side: int) -> Example:
     picture = coco.pictures[name]
-    whole = cast(Image, only(one_image(coco.file(picture, folder), "detect", pictures=True))).array
+    whole = cast(Image, only(one_image(coco.file(picture, folder), "detect", PICTURES))).array
     small = shrink(whole, side)
     masks = (scaled_mask(each.mask(whole.shape[:2]), small.shape[:2]) for each in picture.parts)
     parts = [TruePart.of(each.kind, mask, n) for n, (each, mask) in enumerate(zip(picture.parts, masks, strict=True))]

@@ -10,6 +10,7 @@ from PIL import Image
 
 from zeroc.core.examples import Example, Generator
 from zeroc.core.files import write_text
+from zeroc.core.media import PICTURES
 from zeroc.core.settings import to_yaml
 from zeroc.io.coco import CocoWriter
 from zeroc.io.outputs import DATA_FILES, whole_folder
@@ -36,7 +37,7 @@ def export(generator: Generator, seed: int, numbers: Iterable[int], folder: Path
 
     Pictures whose parts have attributes also get annotations.json, in COCO's format.
     """
-    pictures = generator.domain.pictures
+    pictures = generator.domain.medium == PICTURES
     name = "labels.jsonl" if pictures else "examples.jsonl"
     coco = CocoWriter()
     with whole_folder(folder, DATA_FILES) as stage, (stage / name).open("w", encoding="utf-8") as file:

@@ -15,9 +15,9 @@ from typing import IO, Any, TypeVar
 import numpy as np
 import PIL.Image
 
-from zeroc.core.domain import Image
 from zeroc.core.errors import InputError, first_line, some_of
 from zeroc.core.files import decode
+from zeroc.core.media import GRIDS, Image, Medium
 from zeroc.core.scene import Scene
 from zeroc.io.arrays import DAMAGE, MOST_BYTES, from_npy
 from zeroc.io.image import Failure, Numbers, Read, grid_from_rows, noted
@@ -194,8 +194,8 @@ def read_stored(given: Any) -> Loaded:
     return _from_object(given, "<image 0>")
 
 
-def read_images(inputs: Iterable[Any], pictures: bool = False) -> Iterator[Image | Scene | Failure]:
-    """Yield every image of every input, in order, as a model of ``pictures`` or else of grids reads it.
+def read_images(inputs: Iterable[Any], medium: Medium = GRIDS) -> Iterator[Image | Scene | Failure]:
+    """Yield every image of every input, in order, as a model of some medium reads it.
 
     One that cannot be read becomes a ``Failure``.
     """
@@ -204,7 +204,7 @@ def read_images(inputs: Iterable[Any], pictures: bool = False) -> Iterator[Image
             yield given
         else:
             for found in _from_object(given, f"<image {number}>"):
-                yield from interpreted(found, pictures)
+                yield from interpreted(found, medium)
 
 
 def _is_nested_picture(given: Any) -> bool:
@@ -223,9 +223,9 @@ def as_inputs(images: Any) -> Iterable[Any]:
     return images if isinstance(images, Iterator) else [images]
 
 
-def one_image(image: Any, job: str, pictures: bool = False) -> list[Image | Scene | Failure]:
+def one_image(image: Any, job: str, medium: Medium = GRIDS) -> list[Image | Scene | Failure]:
     """Read an input that must hold exactly one image."""
-    found = list(islice(read_images([image], pictures), 2))
+    found = list(islice(read_images([image], medium), 2))
     if len(found) != 1:
         source = os.fspath(image) if isinstance(image, str | os.PathLike) else "the input"
         raise InputError(

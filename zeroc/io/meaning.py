@@ -1,12 +1,13 @@
 """What an array of numbers is: one image or a stack, a grid or a picture. The model that reads it decides, here."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from zeroc.core.domain import Image
 from zeroc.core.errors import InputError
+from zeroc.core.media import GRIDS, PICTURES, Image, Medium
 from zeroc.io.image import MAX_SIDE, Failure, Numbers, Read, check_pixels, check_side, flatten_alpha
 
 #: A row of this many numbers is a 28 x 28 drawing, as in MNIST and Quick, Draw!
@@ -103,42 +104,72 @@ def _for_pictures(array: np.ndarray) -> Meaning:
     return _picture(np.moveaxis(array, 0, 2)), doubt if unlike else ""
 
 
-def _images(stored: Numbers, pictures: bool) -> Iterator[Image | Failure]:
-    array, doubt = stored.array, ""
+def _unflattened(array: np.ndarray) -> tuple[np.ndarray, str]:
+    """Read each row of 784 numbers as a drawing. Also return a warning, if the rows could be one picture."""
+    if array.ndim not in (1, 2) or array.shape[-1] != FLAT:
+        return array, ""
+    doubt = f"the shape {array.shape} was read as rows of 28 x 28 drawings; for one picture, add a last axis"
+    many = array.ndim == 2 and len(array) >= 4 * _FLAT_SIDE
+    return array.reshape(*array.shape[:-1], _FLAT_SIDE, _FLAT_SIDE, 1), doubt if many else ""
+
+
+def _grey_planes(stack: np.ndarray) -> np.ndarray:
+    """Give a stack of grey pictures an axis for their one channel. Digits are left as grids."""
+    grey = stack.ndim == 3 and (stack.max() > 9 or not _whole(stack))
+    return stack[..., None] if grey else stack
+
+
+def _brightened(array: np.ndarray) -> np.ndarray:
+    """Spread the labels of a picture over the range of light."""
+    top = int(array.max()) if array.ndim == 3 else 0
+    return array * np.uint8(255 // top) if 0 < top < LABELS else array
+
+
+def _same(array: np.ndarray) -> np.ndarray:
+    return array
+
+
+class _Convention(NamedTuple):
+    """How the models of one medium read numbers."""
+
+    #: Gives an array its shape, with a warning if that was a guess.
+    shaped: Callable[[np.ndarray], tuple[np.ndarray, str]]
+    #: Reads an array of two or three axes.
+    meaning: Callable[[np.ndarray], Meaning]
+    #: Is applied to a stack before its entries are read, and to every image.
+    stacked: Callable[[np.ndarray], np.ndarray]
+    finished: Callable[[np.ndarray], np.ndarray]
+
+
+_CONVENTIONS = {
+    GRIDS: _Convention(lambda array: (array, ""), _for_grids, _same, _same),
+    PICTURES: _Convention(_unflattened, _for_pictures, _grey_planes, _brightened),
+}
+
+
+def _images(stored: Numbers, convention: _Convention) -> Iterator[Image | Failure]:
     try:
-        if array.dtype.kind not in "biuf":
-            raise InputError(f"expected numbers, but the array holds {array.dtype}")
-        if pictures and array.ndim in (1, 2) and array.shape[-1] == FLAT:
-            if array.ndim == 2 and len(array) >= 4 * _FLAT_SIDE:
-                doubt = (
-                    f"the shape {array.shape} was read as rows of 28 x 28 drawings; for one picture, add a last axis"
-                )
-            array = array.reshape(*array.shape[:-1], _FLAT_SIDE, _FLAT_SIDE, 1)
+        if stored.array.dtype.kind not in "biuf":
+            raise InputError(f"expected numbers, but the array holds {stored.array.dtype}")
+        array, doubt = convention.shaped(stored.array)
         if array.ndim not in (2, 3, 4) or not array.size:
             raise InputError(
                 f"expected a grid (height, width) or a picture (height, width, 3), not the shape {array.shape}"
             )
-        one, guess = (None, "") if array.ndim == 4 else (_for_pictures if pictures else _for_grids)(array)
+        one, guess = (None, "") if array.ndim == 4 else convention.meaning(array)
     except InputError as error:
         yield Failure(stored.source, str(error))
         return
     warnings = (*stored.warnings, *filter(None, (doubt, guess)))
     if one is not None:
         yield Image(stored.source, one, warnings, stored.background, stored.doubt)
-    grey = one is None and pictures and array.ndim == 3 and (array.max() > 9 or not _whole(array))
-    for number, entry in enumerate(array if one is None else ()):
-        entry = entry[..., None] if grey else entry
-        yield from _images(Numbers(f"{stored.source}[{number}]", entry, () if number else warnings), pictures)
+        return
+    for number, entry in enumerate(convention.stacked(array)):
+        yield from _images(Numbers(f"{stored.source}[{number}]", entry, () if number else warnings), convention)
 
 
-def interpreted(found: Read, pictures: bool) -> Iterator[Image | Failure]:
-    """Yield the images that some numbers hold, for a model that reads ``pictures`` or else grids."""
-    for image in _images(found, pictures) if isinstance(found, Numbers) else [found]:
-        if (
-            pictures
-            and isinstance(image, Image)
-            and image.array.ndim == 3
-            and 0 < (top := int(image.array.max())) < LABELS
-        ):
-            image = replace(image, array=image.array * np.uint8(255 // top))
-        yield image
+def interpreted(found: Read, medium: Medium) -> Iterator[Image | Failure]:
+    """Yield the images that some numbers hold, for a model of some medium."""
+    convention = _CONVENTIONS[medium]
+    for image in _images(found, convention) if isinstance(found, Numbers) else [found]:
+        yield replace(image, array=convention.finished(image.array)) if isinstance(image, Image) else image

@@ -12,7 +12,7 @@ from zeroc.core import plugins
 from zeroc.core.domain import NO_BACKGROUND, Background, BackgroundLike, Image
 from zeroc.core.errors import InputError, UsageError, whole_number
 from zeroc.core.field import Field
-from zeroc.core.media import GRIDS
+from zeroc.core.media import GRIDS, Medium
 from zeroc.core.model import Model
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
@@ -33,10 +33,12 @@ def _share_of_batch(item: Field | Scene | Failure) -> float:
 
 def field_of(model: Model, image: Image, background: Background = None) -> Field:
     """Encode an image, or say why this model cannot read it."""
-    if model.domain.pictures and image.array.ndim == 2:
-        raise InputError(f"a grid, but {model.name} reads pictures; the models for grids are {models_that_read(GRIDS)}")
-    if model.domain.pictures and background == NO_BACKGROUND:
-        raise InputError(f"--background none is for grids, but {model.name} reads pictures")
+    medium = model.domain.medium
+    if image.array.ndim < medium.axes:
+        others = models_that_read(GRIDS)
+        raise InputError(f"a grid, but {model.name} reads {medium.name}; the models for grids are {others}")
+    if background == NO_BACKGROUND and medium != GRIDS:
+        raise InputError(f"--background none is for grids, but {model.name} reads {medium.name}")
     field = model.domain.encode(image, background)
     return replace(field, warnings=(*image.warnings, *field.warnings)) if image.warnings else field
 
@@ -68,11 +70,8 @@ class SceneReader:
         model = checked_model(model)
         named = isinstance(model, Model) or has_no_folder(model) or model in shipped_names()
         self._model = model if named else find_folder(cast(Path, model)).absolute()
-        self.background, self.seed, self._device = (
-            checked_background(background),
-            whole_number("seed", seed),
-            device_name(device),
-        )
+        self.background = checked_background(background)
+        self.seed, self._device = whole_number("seed", seed), device_name(device)
 
     @cached_property
     def model(self) -> Model:
@@ -80,10 +79,15 @@ class SceneReader:
         return load_model(self._model, self._device)
 
     @cached_property
-    def pictures(self) -> bool:
-        """Whether the model reads pictures, which decides what an array means."""
+    def medium(self) -> Medium:
+        """The kind of input that the model reads."""
         known = self._model if isinstance(self._model, Model) else vars(self).get("model")
-        return (known.domain if known else read_domain(cast(Path, self._model))).pictures
+        return (known.domain if known else read_domain(cast(Path, self._model))).medium
+
+    @property
+    def pictures(self) -> bool:
+        """Whether that is pictures."""
+        return self.medium != GRIDS
 
     def __getstate__(self) -> dict[str, Any]:
         state = {name: value for name, value in vars(self).items() if name != "model"}
@@ -102,7 +106,7 @@ class SceneReader:
 
     def fields(self, inputs: Iterable[Any]) -> Iterator[Field | Scene | Failure]:
         """Read and encode each image of the inputs."""
-        for image in read_images(inputs, self.pictures):
+        for image in read_images(inputs, self.medium):
             try:
                 yield field_of(self.model, image, self.background) if isinstance(image, Image) else image
             except InputError as error:
@@ -116,10 +120,11 @@ class SceneReader:
             fields = [item for item in batch if isinstance(item, Field)]
             found = iter(self.model.scenes(fields, self.seed, wanted()) if fields else ())
             for item in batch:
-                yield (
-                    next(found) if isinstance(item, Field) else self.adopted(item) if isinstance(item, Scene) else item
-                )
+                if isinstance(item, Field):
+                    yield next(found)
+                else:
+                    yield self.adopted(item) if isinstance(item, Scene) else item
 
     def scene(self, image: Any, wanted: Collection[str] | None = None, job: str = "detect") -> Scene:
         """Read an input that holds one image."""
-        return only(self.scenes(self.fields(one_image(image, job, self.pictures)), lambda: wanted))
+        return only(self.scenes(self.fields(one_image(image, job, self.medium)), lambda: wanted))

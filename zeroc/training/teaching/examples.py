@@ -13,6 +13,7 @@ from zeroc.core.domain import Image
 from zeroc.core.errors import InputError, UsageError, hint, some_of
 from zeroc.core.examples import MarkedImage
 from zeroc.core.files import read_json, read_json_lines
+from zeroc.core.media import PICTURES
 from zeroc.core.model import Model
 from zeroc.core.names import key
 from zeroc.io.annotations import Coco
@@ -46,7 +47,7 @@ def _example(record: Any, beside: Path, model: Model, background: Any) -> Marked
     if not isinstance(masks, list) or any(mask is None for mask in masks):
         raise InputError('an example needs a "mask", a list of "instances", or a "first" and a "second"')
     given = record.get("image", record.get("file"))
-    image = only(one_image(beside / given if isinstance(given, str) else given, "detect", model.domain.pictures))
+    image = only(one_image(beside / given if isinstance(given, str) else given, "detect", model.domain.medium))
     field = field_of(
         model, cast(Image, image), record.get("background") if isinstance(record.get("background"), int) else background
     )
@@ -72,7 +73,7 @@ def _in_coco(path: Path, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
         if own or pairs:
             file = coco.file(picture)
             try:
-                shape = cast(Image, only(one_image(file, "detect", pictures=True))).array.shape[:2]
+                shape = cast(Image, only(one_image(file, "detect", PICTURES))).array.shape[:2]
                 coco.check_size(picture, shape)
                 records: list[dict[str, Any]] = [{"instances": [each.mask(shape) for each in own]}] * bool(own)
                 records += [{"first": a.mask(shape), "second": b.mask(shape)} for a, b in pairs]

@@ -66,10 +66,9 @@ def _shapes(mask: np.ndarray, pictures: bool) -> Iterator[tuple[str, np.ndarray]
         yield "halves of the examples", half
 
 
-def near_misses(
-    examples: Sequence[MarkedImage], pictures: bool
-) -> Iterator[tuple[str, MarkedImage, np.ndarray, np.ndarray]]:
+def near_misses(examples: Sequence[MarkedImage]) -> Iterator[tuple[str, MarkedImage, np.ndarray, np.ndarray]]:
     """Yield each one's kind, the example whose colours it has, its image, and its mask in that."""
+    pictures = examples[0].field.image.ndim == 3
     masks = [mask for one in examples for mask in one.masks][:20]
     angles = np.linspace(0, 2 * np.pi, 24 if pictures else 4, endpoint=False)
     for number, one in enumerate([one for one in examples if one.masks][:_MODELS]):

@@ -106,7 +106,7 @@ class PrimitiveTrainer:
     def fired_on(self, examples: Sequence[MarkedImage]) -> list[tuple[str, bool]]:
         """Give the kind of each near miss, and whether the whole of it is taken for an instance."""
         model, found = LearnedModel(self.manifest, self.networks), []
-        for kind, one, image, mask in near_misses(examples, model.domain.pictures):
+        for kind, one, image, mask in near_misses(examples):
             (scene,) = model.scenes([model.domain.encode(Image("", image), one.field.background)], self.seed)
             found.append((kind, any((part.mask & mask).sum() >= 0.8 * mask.sum() for part in scene.parts)))
         return found
