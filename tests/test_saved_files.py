@@ -17,7 +17,7 @@ from PIL import Image, ImageColor, ImageDraw
 from pycocotools.coco import COCO
 
 import zeroc
-from zeroc.core.media import GRIDS, PICTURES
+from zeroc.core import media
 from zeroc.domains.grid.enlargements import recover
 from zeroc.io.image import ARC_PALETTE
 from zeroc.io.inputs import read_images
@@ -30,7 +30,7 @@ GRIDS = arrays(int, st.tuples(st.integers(2, 7), st.integers(5, 8)), elements=st
 
 def read(path, text, pictures=False):
     path.write_text(text if isinstance(text, str) else json.dumps(text))
-    return list(read_images([path], PICTURES if pictures else GRIDS))
+    return list(read_images([path], media.PICTURES if pictures else media.GRIDS))
 
 
 def rows(array, separator=","):
@@ -129,13 +129,13 @@ def test_a_shape_with_two_readings_names_both():
 def test_a_model_of_pictures_reads_grey_arrays_and_rows_of_784():
     grey = 255 - np.stack([ink(*strokes, side=28, width=2) for strokes in (TEE, ELL)])
     for form in (grey, grey[..., None] / 255, grey[:, None], grey.reshape(2, 784)):
-        assert np.array_equal([image.array[..., 0] for image in read_images([form], PICTURES)], grey)
+        assert np.array_equal([image.array[..., 0] for image in read_images([form], media.PICTURES)], grey)
 
 
 @pytest.mark.parametrize(("name", "top", "kind"), [("a.tif", 1, "f4"), ("a.png", 1023, "u2"), ("a.tif", 4095, "u2")])
 def test_a_deep_picture_reads_as_its_8_bit_twin(tmp_path, name, top, kind):
     Image.fromarray((ink(*ELL) / 255 * top).astype(kind)).save(tmp_path / name)
-    assert np.array_equal(next(read_images([tmp_path / name], PICTURES)).array[..., 0], ink(*ELL))
+    assert np.array_equal(next(read_images([tmp_path / name], media.PICTURES)).array[..., 0], ink(*ELL))
 
 
 @pytest.mark.parametrize("kind", [np.uint8, np.uint16])
@@ -184,7 +184,9 @@ def test_a_background_that_is_not_there_names_the_colours():
 def test_a_picture_outside_a_models_world_gets_a_warning(model, own):
     patches = Image.fromarray(np.random.default_rng(0).integers(256, size=(9, 12, 3), dtype=np.uint8))
     domain = zeroc.load_model(model).domain
-    foreign, native = read_images([patches.resize((160, 120)), ROOT / f"tests/fixtures/golden/{own}.png"], PICTURES)
+    foreign, native = read_images(
+        [patches.resize((160, 120)), ROOT / f"tests/fixtures/golden/{own}.png"], media.PICTURES
+    )
     assert "unlike the model's own" in domain.encode(foreign).warnings[0] and not domain.encode(native).warnings
 
 

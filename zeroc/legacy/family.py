@@ -14,7 +14,7 @@ from zeroc.propose.family import Family, family_of
 class RoundedFamily(Family):
     """A taught primitive is looked for as the domain's own family would, but by the base's chains."""
 
-    serves = RoundedArchitecture
+    serves, usual = RoundedArchitecture, {}
 
     def __init__(self, domain: Domain) -> None:
         super().__init__(domain)

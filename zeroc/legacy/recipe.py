@@ -20,8 +20,7 @@ class FirstRecipe(Recipe):
 
     @field_validator("architecture", mode="before")
     @classmethod
-    def _usual(cls, stated: Any, _info: Any) -> Any:
-        """Its checkpoint spells out every key, so nothing is filled in."""
+    def _heads(cls, stated: Any) -> Any:
         return first_architecture(stated)
 
     @property

@@ -37,7 +37,9 @@ class Family:
     #: What differs in the domain's settings where a taught primitive is looked for.
     taught: ClassVar[dict[str, Any]] = {}
     #: The keys of a recipe that suit these networks.
-    usual: ClassVar[dict[str, dict[str, Any]]] = {
+    usual: ClassVar[dict[str, Any]] = {
+        "chains": 2,
+        "sampled": 0.2,
         "architecture": {"proposer": True, "dilations": [1, 2]},
         "sampling": {"step_size": 3.0, "noise": 0.0, "steps": 3, "local": False, "passes": 3},
         "weights": {"contrast": 0.15, "kl": 0.05, "em": 0.02, "neg": 0.15, "margin": 2.0}
@@ -87,6 +89,8 @@ class GuessFamily(Family):
 
     part_energy = GuessPartEnergy
     usual = {
+        "chains": 1,
+        "sampled": 0.2,
         "sampling": {"step_size": 0.1, "noise": 0.02, "steps": 3, "local": False, "merge": 0.6, "doubtful": True},
         "weights": {"graded": 0.3},
     }

@@ -12,6 +12,7 @@ from pydantic import (
     PositiveInt,
     SerializeAsAny,
     ValidationInfo,
+    ValidatorFunctionWrapHandler,
     field_serializer,
     field_validator,
     model_validator,
@@ -101,10 +102,10 @@ class Recipe(Settings):
     computed: bool = False
     #: The domain that the data belongs to, with these settings.
     framing: Domain = Field(default={}, validate_default=True)
-    architecture: SerializeAsAny[Architecture] = Field(default={}, validate_default=True)
-    sampling: Sampling = Field(default={}, validate_default=True)
+    architecture: SerializeAsAny[Architecture] = Architecture()
+    sampling: Sampling = Sampling()
     composing: Composing = Composing()
-    weights: Weights = Field(default={}, validate_default=True)
+    weights: Weights = Weights()
     #: What differs from the domain's ranking.
     ranking: dict[str, float] = {}
     examples: PositiveInt = 20_000
@@ -132,10 +133,21 @@ class Recipe(Settings):
     questions: Questions | None = None
     finding: FinderStage | None = None
 
-    @model_validator(mode="before")
+    @model_validator(mode="wrap")
     @classmethod
-    def _like(cls, document: Any) -> Any:
-        return _completed(_with_like(document))
+    def _filled_in(cls, document: Any, checked: ValidatorFunctionWrapHandler) -> Any:
+        """What a recipe leaves out comes from the one that it is ``like``, its data, and its domain's family.
+
+        One whose architecture states ``smooth``, or is an object, has been spelled out. The family adds nothing to it.
+        """
+        document = _completed(_with_like(document))
+        recipe = checked(document)
+        architecture = document.get("architecture", {}) if isinstance(document, dict) else None
+        if not isinstance(architecture, dict) or "smooth" in architecture:
+            return recipe
+        from zeroc.propose.family import family_of  # It needs torch.
+
+        return checked(overlaid(family_of(recipe.framing, recipe.architecture).usual, document))
 
     @property
     def finder_steps(self) -> int:
@@ -156,20 +168,12 @@ class Recipe(Settings):
         """Make the domain of some data, with the settings of a ``framing``."""
         return read_framing(framing, data.domain)
 
-    @field_validator("architecture", "sampling", "weights", mode="before")
+    @field_validator("architecture", mode="before")
     @classmethod
-    def _usual(cls, stated: Any, info: ValidationInfo) -> Any:
-        """Fill in what suits the domain's family. A recipe that states ``smooth`` is one that was spelled out."""
-        if not isinstance(stated, dict) or not isinstance(info.data.get("framing"), Domain):
-            return stated
-        architecture = info.data.get("architecture")
-        if "smooth" in (architecture.model_fields_set if architecture else stated):
-            if stated.get("smooth") is False:
-                raise ValueError("format 1 heads are no longer trained; leave out architecture, sampling and weights")
-            return stated
-        from zeroc.propose.family import family_of  # It needs torch.
-
-        return family_of(info.data["framing"]).usual.get(str(info.field_name), {}) | stated
+    def _heads(cls, stated: Any) -> Any:
+        if isinstance(stated, dict) and stated.get("smooth") is False:
+            raise ValueError("format 1 heads are no longer trained; leave out architecture, sampling and weights")
+        return stated
 
     @field_validator("ranking")
     @classmethod
