@@ -2,10 +2,10 @@
 
 import json
 import os
+import pickle
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -22,7 +22,7 @@ from zeroc.concepts.resolver import Resolver
 from zeroc.core.cells import Sets
 from zeroc.core.errors import ModelError, UsageError
 from zeroc.energy.sampler import langevin
-from zeroc.experiments import loops
+from zeroc.experiments import timing
 from zeroc.experiments.growth import GROWTH
 from zeroc.experiments.hardware import RSS_UNIT, peak_megabytes
 from zeroc.experiments.tables import Table
@@ -31,9 +31,11 @@ from zeroc.io.scenes import SceneReader
 from zeroc.match.graph_energy import GraphEnergy
 from zeroc.propose.model import LearnedModel
 
-_RUNS = 3
-#: The seconds after which one run of a compared case is given up.
-_PATIENCE = 60
+Arguments = tuple[object, ...]
+#: What is timed under two releases: every job, and each that grows at its largest.
+COMPARED = JOBS | {f"{label}, 10 times": cases[-1] for label, cases in GROWTH.items()}
+_THIS_RELEASE = Path(__file__).parents[2]
+_ZEROC = ("-m", "zeroc")
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 #: A child inherits its parent's peak memory, so commands are started from this small program.
 _STOPWATCH = """
@@ -46,24 +48,13 @@ print([time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDRE
 _PAPER, _TIMED = (150, 256), (3, 16)
 
 
-def _seconds(action: Callable[[], Any]) -> list[float]:
-    """Return the times of some runs, in rising order."""
-    times = []
-    for _ in range(_RUNS):
-        started = time.perf_counter()
-        action()
-        times.append(time.perf_counter() - started)
-    return sorted(times)
-
-
 def _images(case: Workload, most: int | None) -> list[np.ndarray]:
     return [case.images(index) for index in range(min(case.count, most or case.count))]
 
 
-def _each(case: Workload, images: list[np.ndarray], model: str, device: str) -> np.ndarray:
-    """Return the least, the median and the greatest milliseconds an image, after a warm-up."""
-    case.run(images[:1], model, device)
-    return 1000 * np.array(_seconds(partial(case.run, images, model, device))) / len(images)
+def _each(case: Workload, images: list[np.ndarray], model: str, device: str) -> list[float]:
+    """Return the least, the median and the greatest milliseconds an image."""
+    return timing.milliseconds(case.case(images, model, device))
 
 
 def _papers_way(case: Workload, image: np.ndarray, device: str) -> float:
@@ -72,12 +63,13 @@ def _papers_way(case: Workload, image: np.ndarray, device: str) -> float:
     model, field = reader.model, reader.scene(image, wanted=()).field
     assert isinstance(model, LearnedModel) and case.concept
     plan = Resolver(model.vocabulary, Library(LIBRARY)).plan(case.concept)
-    sets, generator = Sets.of([np.arange(len(field.cells))] * (_TIMED[1] * plan.size)), torch.Generator().manual_seed(0)
+    steps, chains = _TIMED
+    sets = Sets.of([np.arange(len(field.cells))] * (chains * plan.size))
+    generator = torch.Generator().manual_seed(0)
     start = torch.rand(len(sets.cell), generator=generator).to(model.networks.features(field))
     energy = GraphEnergy(plan, model, field, sets)
-    times = _seconds(
-        lambda: langevin(energy, start, steps=_TIMED[0], step_size=1, noise=0.1, generator=generator).cpu()
-    )
+    run = partial(langevin, energy, start, steps=steps, step_size=1, noise=0.1, generator=generator)
+    times = timing.seconds(lambda: run().cpu())
     return times[1] * np.prod(_PAPER) / np.prod(_TIMED)
 
 
@@ -99,41 +91,55 @@ def growth_row(label: str, device: str, most: int | None) -> tuple[object, ...]:
     return label, *(f"{each:.1f} ({each / times[0]:.1f} times)" for each in times)
 
 
-def _command(*arguments: object, runs: int = _RUNS) -> tuple[float, int]:
+def _environment(release: Path) -> dict[str, str]:
+    return os.environ | _ONE_THREAD | {"PYTHONPATH": str(release.absolute())}
+
+
+def _command(arguments: Arguments, runs: int, release: Path = _THIS_RELEASE) -> tuple[float, int]:
     """Return the median seconds of a Python command, and its peak megabytes."""
-    command = [sys.executable, "-S", "-c", _STOPWATCH, sys.executable, *map(str, arguments)]
-    printed = [subprocess.check_output(command, env=os.environ | _ONE_THREAD) for _ in range(runs)]
+    command = [sys.executable, "-S", "-c", _STOPWATCH, sys.executable, "-P", *map(str, arguments)]
+    printed = [subprocess.check_output(command, env=_environment(release)) for _ in range(runs)]
     seconds, peak = sorted(map(json.loads, printed))[runs // 2]
     return seconds, round(peak / RSS_UNIT)
 
 
-def _commands(jobs: list[Workload], device: str, most: int | None, folder: Path) -> Iterator[tuple[object, ...]]:
-    detect: tuple[object, ...]
-    zeroc, runs = ("-m", "zeroc"), 1 if most else _RUNS
-    torch_alone = _command("-c", "import torch", runs=runs)
-    timed = {"import torch": torch_alone, "zeroc --help": _command(*zeroc, "--help", runs=runs)}
-    timed["zeroc check Eshape"] = _command(*zeroc, "check", "Eshape", runs=runs)
-    for model, case in {case.model: case for case in reversed(jobs) if case.reads}.items():
-        image = case.images(0)
-        if image.ndim == 2:
-            (path := folder / "image.json").write_text(json.dumps(image.tolist()))
-        else:
-            Image.fromarray(image).save(path := folder / "image.png")
+def _saved(image: np.ndarray, stem: Path) -> Path:
+    path = stem.with_suffix(".json" if image.ndim == 2 else ".png")
+    if image.ndim == 2:
+        path.write_text(json.dumps(image.tolist()))
+    else:
+        Image.fromarray(image).save(path)
+    return path
+
+
+def _cold_starts(jobs: list[Workload], device: str, folder: Path) -> dict[str, Arguments]:
+    """Return the short commands, by their labels."""
+    commands: dict[str, Arguments] = {"zeroc --help": (*_ZEROC, "--help")}
+    commands["zeroc check Eshape"] = (*_ZEROC, "check", "Eshape")
+    firsts = {case.model: case for case in reversed(jobs) if case.reads}
+    for model, case in firsts.items():
+        detect = ("detect", case.concept or "object", _saved(case.images(0), folder / model))
         for name in (model, "exact") if model == "grid" else (model,):
-            detect = ("detect", case.concept or "object", path, "--model", name, "--device", device)
-            timed[f"First detection, {name}"] = _command(*zeroc, *detect, runs=runs)
+            commands[f"First detection, {name}"] = (*_ZEROC, *detect, "--model", name, "--device", device)
+    return commands
+
+
+def _command_rows(jobs: list[Workload], device: str, most: int | None, folder: Path) -> Iterator[tuple[object, ...]]:
+    commands = {"import torch": ("-c", "import torch"), **_cold_starts(jobs, device, folder)}
+    timed = {label: _command(arguments, 1 if most else timing.RUNS) for label, arguments in commands.items()}
     for label, (seconds, peak) in timed.items():
-        yield label, f"{seconds:.2f}", f"{seconds / torch_alone[0]:.2f} times import torch", peak
-    grids = _images(BUSY, most)
-    (path := folder / "busy.jsonl").write_text("".join(json.dumps({"image": grid.tolist()}) + "\n" for grid in grids))
-    detect = ("detect", BUSY.concept, path, "--json", "--background", 0, "--device", device)
-    one, two = (_command(*zeroc, *detect, "--jobs", count, runs=1) for count in (1, 2))
-    yield f"An E in {len(grids):,} busy grids, one run", f"{one[0]:.1f}", "", one[1]
-    yield "The same, with --jobs 2", f"{two[0]:.1f}", f"{one[0] / two[0]:.2f} times as fast", two[1]
-    mine = ("mine", path, "-o", folder / "mined", "--force", "--background", 0, "--device", device)
-    one, two = (_command(*zeroc, *mine, "--jobs", count, runs=1) for count in (1, 2))
-    yield "Mine the same grids", f"{one[0]:.1f}", "", one[1]
-    yield "The same, with --jobs 2", f"{two[0]:.1f}", f"{one[0] / two[0]:.2f} times as fast", two[1]
+        yield label, f"{seconds:.2f}", f"{seconds / timed['import torch'][0]:.2f} times import torch", peak
+    grids, path = _images(BUSY, most), folder / "busy.jsonl"
+    path.write_text("".join(json.dumps({"image": grid.tolist()}) + "\n" for grid in grids))
+    long: dict[str, Arguments] = {
+        f"An E in {len(grids):,} busy grids, one run": ("detect", BUSY.concept, path, "--json"),
+        "Mine the same grids": ("mine", path, "-o", folder / "mined", "--force"),
+    }
+    for label, arguments in long.items():
+        command = (*_ZEROC, *arguments, "--background", 0, "--device", device)
+        (alone, peak), (shared, shared_peak) = (_command((*command, "--jobs", count), 1) for count in (1, 2))
+        yield label, f"{alone:.1f}", "", peak
+        yield "The same, with --jobs 2", f"{shared:.1f}", f"{alone / shared:.2f} times as fast", shared_peak
 
 
 def _alone(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -141,35 +147,43 @@ def _alone(function: Callable[..., Any], *arguments: Any) -> Any:
         return process.submit(function, *arguments).result()
 
 
-def _looped(label: str, release: Path, grids: Path) -> tuple[float, str, int] | None:
-    """Time a case with the package in a folder. Return its seconds, answer and peak MB; or None if it is too slow."""
-    command = [sys.executable, "-S", "-c", _STOPWATCH, sys.executable, "-P", loops.__file__, label, str(grids)]
-    subprocess.run(
-        [*command, str(_PATIENCE)],
-        env=os.environ | _ONE_THREAD | {"PYTHONPATH": str(release), "CUDA_VISIBLE_DEVICES": ""},
-        cwd=grids.parent,
-        stdout=subprocess.DEVNULL,
-        check=True,
-    )
-    found = json.loads(grids.with_name(loops.MEASURED).read_text())
-    return found and (found[0], found[1], round(found[2] / RSS_UNIT))
+def _timed_under(release: Path, case: Path) -> float | str:
+    """Return the milliseconds an image of a pickled case, with the package in a folder; or else why it failed."""
+    command = [sys.executable, "-P", timing.__file__, str(case)]
+    run = subprocess.run(command, env=_environment(release), capture_output=True, text=True)
+    if run.returncode:
+        last = run.stderr.strip().rpartition("\n")[2]
+        return f"fails: {last:.80}"
+    return float(run.stdout.split()[-1])
 
 
-def compared_row(label: str, other: Path, grids: Path) -> tuple[object, ...]:
-    """Time one case with another release and then with this one, on the CPU."""
-    old, new = (_looped(label, each.absolute(), grids) for each in (other, Path(loops.__file__).parents[2]))
-    cells = (
-        f"{1000 * each[0]:,.1f} ms, {each[2]} MB: {each[1]}" if each else f"over {_PATIENCE} s" for each in (old, new)
-    )
-    ratio = f"{'' if old else 'over '}{(old[0] if old else _PATIENCE) / new[0]:,.1f}" if new else ""
+def _started_under(release: Path, arguments: Arguments, runs: int) -> float | str:
+    try:
+        return 1000 * _command(arguments, runs, release)[0]
+    except subprocess.CalledProcessError:
+        return "fails"
+
+
+def _beside(label: str, time_under: Callable[[Path], float | str], other: Path) -> tuple[object, ...]:
+    old, new = time_under(other), time_under(_THIS_RELEASE)
+    cells = [each if isinstance(each, str) else f"{each:,.1f}" for each in (old, new)]
+    ratio = "" if isinstance(old, str) or isinstance(new, str) else f"{old / new:,.2f}"
     return label, *cells, ratio
 
 
-def _compared(other: Path, most: int | None, folder: Path) -> Table:
-    grids = folder / "letters.json"
-    grids.write_text(json.dumps([each.tolist() for each in _images(next(iter(JOBS.values())), most)]))
-    columns = ("for each image", "the other release", "this one", "times as fast")
-    return columns, [compared_row(label, other, grids) for label in loops.CASES]
+def compared_row(label: str, other: Path, folder: Path, device: str, most: int | None) -> tuple[object, ...]:
+    """Time one of ``COMPARED`` with another release and then with this one, on the same images."""
+    case, path = COMPARED[label], folder / "case.pickle"
+    path.write_bytes(pickle.dumps(case.case(_images(case, most), case.model, device)))
+    return _beside(label, partial(_timed_under, case=path), other)
+
+
+def _compared(other: Path, device: str, most: int | None, folder: Path) -> Table:
+    rows = [compared_row(label, other, folder, device, most) for label in COMPARED]
+    for label, arguments in _cold_starts(list(JOBS.values()), device, folder).items():
+        started = partial(_started_under, arguments=arguments, runs=1 if most else timing.RUNS)
+        rows.append(_beside(label, started, other))
+    return ("ms an image, or a command", "the other release", "this one", "times as fast"), rows
 
 
 def _rows(row: Callable[..., Any], labels: Iterable[str], *arguments: Any) -> dict[str, Any]:
@@ -191,7 +205,7 @@ def benchmark(device: str = "cpu", most: int | None = None, against: Path | None
         raise UsageError("the benchmark reads peak memory as Linux and macOS report it, so it does not run on Windows")
     if against:
         with tempfile.TemporaryDirectory() as folder:
-            yield _compared(against, most, Path(folder))
+            yield _compared(against, device, most, Path(folder))
     ratios = ("times exact", "share of joint at the paper's settings, extrapolated")
     columns: tuple[str, ...] = ("job", "model", "images", "ms an image (range)", *ratios, "peak MB")
     rows = _rows(job_row, JOBS, device, most)
@@ -199,5 +213,5 @@ def benchmark(device: str = "cpu", most: int | None = None, against: Path | None
     columns = ("ms an image, as this grows", "usual", "3 times", "10 times")
     yield columns, list(_rows(growth_row, GROWTH, device, most).values())
     with tempfile.TemporaryDirectory() as folder:
-        commands = _commands([JOBS[label] for label in rows], device, most, Path(folder))
+        commands = _command_rows([JOBS[label] for label in rows], device, most, Path(folder))
         yield ("from a cold start", "seconds", "ratio", "peak MB"), list(commands)

@@ -1,12 +1,8 @@
 """How the benchmark's jobs grow: each at its usual size, and at three and ten times that."""
 
-from functools import partial
-
 import numpy as np
 from PIL import Image, ImageOps
 
-import zeroc
-from zeroc.concepts.concept import Concept
 from zeroc.data.grids.figures import Figures
 from zeroc.data.reascan.worlds import Reascan, render_world
 from zeroc.experiments.trial import TEST
@@ -14,6 +10,7 @@ from zeroc.experiments.workloads import (
     LETTERS,
     Images,
     Workload,
+    calling,
     construction,
     generated,
     ladder,
@@ -42,13 +39,15 @@ def _stairs(parts: int) -> Workload:
     """A chain of lines, each at a corner with the next, beside some letters."""
     names = [f"step{n}" for n in range(parts)]
     relations = [[one, "perp_edge", other] for one, other in zip(names, names[1:], strict=False)]
-    concept = Concept.from_dict({"name": "Stairs", "parts": dict.fromkeys(names, "Line"), "relations": relations})
+    concept = {"name": "Stairs", "parts": dict.fromkeys(names, "Line"), "relations": relations}
 
     def image(index: int) -> np.ndarray:
-        rng, grid, corner = np.random.default_rng([0, TEST, index]), np.zeros((84, 84), int), np.array([1, 1])
+        rng = np.random.default_rng([0, TEST, index])
+        grid, corner = np.zeros((84, 84), int), np.array([1, 1])
         for n in range(parts):
             end = corner + np.eye(2, dtype=int)[n % 2] * rng.integers(2, 5)
-            grid[corner[0] : end[0] + 1, corner[1] : end[1] + 1], corner = 1, end
+            grid[corner[0] : end[0] + 1, corner[1] : end[1] + 1] = 1
+            corner = end
         grid[:16, -16:] = Figures(distractors=(2, 2)).example(0, index, TEST).image
         return grid
 
@@ -77,7 +76,7 @@ def _world(count: int) -> Workload:
 
 def _nouns(count: int) -> Workload:
     nouns = ("cup", "spoon", "saucer", "table", "dog", "book", "chair", "bottle", "fork", "plant")[:count]
-    concept = Concept.from_dict({"parts": {"thing": " or ".join(nouns)}})
+    concept = {"parts": {"thing": " or ".join(nouns)}}
     return Workload("photo", photograph, 9, concept)
 
 
@@ -89,8 +88,7 @@ GROWTH = {
     "Parts of the concept, from 4": [_stairs(4 * n) for n in (1, 3, 10)],
     "Members of a counted part, from 4": [ladder(4 * n) for n in (1, 3, 10)],
     "Objects of a grid, under a concept of two": [
-        Workload("grid", _side_by_side(generated("letters"), n), 8, job=partial(zeroc.detect, concept="Twins"))
-        for n in (1, 3, 10)
+        calling("grid", _side_by_side(generated("letters"), n), 8, "detect", concept="Twins") for n in (1, 3, 10)
     ],
     "Examples and counter-examples, from 5 of each": [telling(5 * n) for n in (1, 3, 10)],
     "Marked grids, from 3": [marking(3 * n) for n in (1, 3, 10)],

@@ -1,0 +1,75 @@
+"""The benchmark's jobs, and the clock that times them.
+
+This imports nothing but the public API, and a case is plain data. So it can run as a script under any release:
+give it a pickled ``Case``, and it prints the milliseconds an image.
+"""
+
+import pickle
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import numpy as np
+
+import zeroc
+
+RUNS = 3
+#: Run as a script, it repeats a case for about so many seconds, since a ratio of two times needs both to be steady.
+_STEADY = 5.0
+#: The name of a job of this module, its images, and its keywords.
+Case = tuple[str, list[np.ndarray], dict[str, Any]]
+
+
+def in_a_batch(images: list[np.ndarray], **options: Any) -> list[Any]:
+    """Detect a concept in all the images together."""
+    return list(zeroc.detect_all(images, **options))
+
+
+def one_by_one(images: list[np.ndarray], function: str, **options: Any) -> list[Any]:
+    """Call a public function on each image."""
+    return [getattr(zeroc, function)(image, **options) for image in images]
+
+
+def on_a_set(_: list[np.ndarray], function: str, examples: list[np.ndarray], **options: Any) -> list[Any]:
+    """Call a public function once, on a set of examples of its own."""
+    return [getattr(zeroc, function)(examples, **options)]
+
+
+def questioned(images: list[np.ndarray], questions: list[str], **options: Any) -> list[Any]:
+    """Read each image, and answer some questions."""
+    return [list(zeroc.ask_all([image], questions, **options)) for image in images]
+
+
+def sampled(images: list[np.ndarray], concept: str, chains: int, **options: Any) -> list[Any]:
+    """Compose a concept's energy on each image, and run chains on it."""
+    return [zeroc.compose(concept, image, **options).sample(chains=chains) for image in images]
+
+
+def among_boxes(images: list[np.ndarray], parts: list[dict[str, Any]], concept: dict[str, Any], **_: Any) -> list[Any]:
+    """Detect a concept among supplied parts, in a scene of each image's shape."""
+    return [zeroc.detect(zeroc.Scene.from_parts(parts, image.shape), concept) for image in images]
+
+
+def seconds(action: Callable[[], Any], least: float = 0) -> list[float]:
+    """Return the times of ``RUNS`` runs, or of as many as take ``least`` seconds, in rising order."""
+    times: list[float] = []
+    while len(times) < RUNS or sum(times) < least:
+        started = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - started)
+    return sorted(times)
+
+
+def milliseconds(case: Case, least: float = 0) -> list[float]:
+    """Return the milliseconds an image of each run of a case, after a warm-up."""
+    name, images, options = case
+    job = globals()[name]
+    job(images[:1], **options)
+    return [1000 * each / len(images) for each in seconds(lambda: job(images, **options), least)]
+
+
+if __name__ == "__main__":
+    print(median(milliseconds(pickle.loads(Path(sys.argv[1]).read_bytes()), _STEADY)))
