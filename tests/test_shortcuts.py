@@ -1,6 +1,7 @@
 """What makes a loop fast changes no answer. These count work, and time nothing."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from zeroc.concepts import documents, symmetry
 from zeroc.core import tables
 from zeroc.core.progress import watching
 from zeroc.energy.scorers import HeadScorer
-from zeroc.experiments import benchmark, loops
+from zeroc.experiments import benchmark, timing
 from zeroc.io.recipes import read_data_recipe
 
 NOISE = np.random.default_rng(0).integers(2, size=(60, 60))
@@ -97,26 +98,37 @@ def test_long_work_shows_progress_within_an_image_and_between_them(cli, monkeypa
 def test_the_benchmark_times_whichever_release_it_is_given(cli, tmp_path):
     assert "not a checkout" in cli("benchmark", "--against", tmp_path).err
     (tmp_path / "zeroc").mkdir()
-    (tmp_path / "zeroc/__init__.py").write_text("def ask(*_): raise TimeoutError")
-    (grids := tmp_path / "grids.json").write_text(json.dumps([LETTERS["Eshape"].tolist()]))
-    label, other, own, ratio = benchmark.compared_row("A comb of 20 interchangeable parts", tmp_path, grids)
-    assert other == "over 60 s" and own.endswith("MB: 1 found") and ratio.startswith("over ")
+    label, package = next(iter(benchmark.COMPARED)), tmp_path / "zeroc/__init__.py"
+    package.write_text("import time\ndef detect_all(*_, **__): yield time.sleep(1)")
+    _, other, own, ratio = benchmark.compared_row(label, tmp_path, tmp_path, "cpu", 1)
+    other, own, ratio = (float(cell.replace(",", "")) for cell in (other, own, ratio))
+    assert other >= 1000 and own != other and ratio == pytest.approx(other / own, rel=0.02)
+    package.write_text("")
+    assert benchmark.compared_row(label, tmp_path, tmp_path, "cpu", 1)[1].startswith("fails: AttributeError")
 
 
-def test_each_compared_case_gives_its_answer(monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(loops, "_SIDE", 24)
-    answers = [case([np.pad(LETTERS["Eshape"], 3)])[0]() for case in loops.CASES.values()]
-    assert answers[:6] == ["1 found"] * 6 and answers[7:10] == ["0 found"] * 3 and answers[10] in ("yes", "no")
-    assert (
-        answers[6]
-        == zeroc.ask(
-            np.random.default_rng(0).integers(2, size=(24, 24)),
-            "How many lines cross a line?",
-            model="exact",
-            background=0,
-        ).answer
-    )
+def test_the_benchmarks_jobs_import_only_the_public_api():
+    imported = re.findall(r"(?m)^\s*(?:from|import) (zeroc\S*)", Path(timing.__file__).read_text())
+    assert imported == ["zeroc"]
+
+
+@pytest.mark.parametrize("model", ["grid", "exact"])
+def test_concepts_of_many_interchangeable_parts_are_found_once(model):
+    comb, teeth = np.zeros((8, 43), int), [f"tooth{n}" for n in range(19)]
+    comb[1, 1:42] = comb[1:7, 3:40:2] = 1
+    parts, relations = dict.fromkeys(["spine", *teeth], "Line"), [[each, "ends_on", "spine"] for each in teeth]
+    lattice = np.zeros((30, 30), int)
+    lattice[1::3] = lattice[:, 1::3] = 1
+    acquired = zeroc.acquire(lattice, background=0, model=model).concept
+    for grid, concept in ((comb, {"parts": parts, "relations": relations}), (lattice, acquired)):
+        found = zeroc.detect(grid, concept, background=0, model=model)
+        assert len(found.instances) == 1 and not found.truncated
+
+
+def test_crossings_in_noise_are_counted_as_by_geometry():
+    noise, question = np.random.default_rng(0).integers(2, size=(24, 24)), "How many lines cross a line?"
+    learned, exact = (zeroc.ask(noise, question, model=model, background=0).answer for model in ("grid", "exact"))
+    assert learned == exact
 
 
 def test_the_symmetries_of_many_like_pairs_take_one_match_a_pair(monkeypatch):
