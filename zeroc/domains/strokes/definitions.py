@@ -1,11 +1,14 @@
-"""The definitions of the words for strokes. They label generated drawings; a model never calls them.
+"""The definitions of the words for strokes. They label generated drawings, and make the geometric baseline.
 
-Each gives a logit: how far a measure is inside its tolerance. Paths are complex points, in cells, with y downwards.
+A learned model never calls them. Each gives a logit: how far a measure is inside its tolerance. Paths are complex
+points, in cells, with y downwards.
 """
 
+from cmath import phase
 from collections.abc import Sequence
 from itertools import combinations
-from typing import NamedTuple
+from math import degrees, log, log1p
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import PositiveFloat
@@ -15,7 +18,12 @@ from zeroc.domains.strokes.skeleton import length_of
 from zeroc.domains.strokes.traces import resampled
 from zeroc.domains.strokes.words import WORDS
 
-_NO = -12.0
+#: The logit of what cannot hold, and the bound of ``within``.
+NO, _SURE = -12.0, 8.4
+ATTRIBUTES = tuple(word for word in WORDS if word.arity == 1 and not word.proposes)
+RELATIONS = tuple(word for word in WORDS if word.arity == 2)
+_SYMMETRIC = np.array([word.symmetric for word in RELATIONS])
+_Logits = dict[str, Any]
 _WAYS = {"up": -1j, "down": 1j, "left": -1, "right": 1}
 
 
@@ -52,136 +60,181 @@ class Stroke(NamedTuple):
 Figure = list[Stroke]
 
 
-def _within(measure: float | np.ndarray, tolerance: float) -> np.ndarray:
-    """At half the tolerance a word is nearly sure, and at twice it nearly impossible."""
-    return 6.0 * np.tanh(np.log(tolerance / (np.asarray(measure) + 0.05 * tolerance) * 1.05)) * 1.4
+def within(measure: float | np.ndarray, tolerance: float) -> np.ndarray:
+    """Return 8.4 tanh(log(1.05 t / (m + 0.05 t))): nearly sure at half the tolerance, nearly impossible at twice."""
+    return _SURE * np.tanh(np.log(1.05 * tolerance / (measure + 0.05 * tolerance)))
 
 
-class _StrokeMeasures:
+class StrokeMeasures:
+    """What the definitions read of one stroke. Its ``points`` are 0.4 cells apart."""
+
     def __init__(self, stroke: Stroke, tolerances: Tolerances) -> None:
-        self.kind, self.length = stroke.kind, length_of(stroke.path)
+        self.kind, self.closed = stroke.kind, stroke.kind == "Circle"
+        self.length = length_of(stroke.path)
+        self.reach = tolerances.reach_of(self.length)
         self.points = points = resampled(stroke.path, max(8, int(2.5 * self.length)))
-        self.closed, self.reach = stroke.kind == "Circle", tolerances.reach_of(self.length)
+        self.ends, self.steps = points[[0, -1]], np.diff(points)
         along = np.linspace(0, self.length, len(points))
         self.to_end = np.minimum(along, along[::-1]) + 99 * self.closed
-        self.centre, self.low = points.mean(), complex(points.real.min(), points.imag.min())
+        self.low = complex(points.real.min(), points.imag.min())
         self.high = complex(points.real.max(), points.imag.max())
-        self.axis = np.exp(0.5j * np.angle(((points - self.centre) ** 2).sum()))
-        self.hub = (self.low + self.high) / 2
+        #: The middle of its ink, and of its box; and how near the latter a point counts as a circle's centre.
+        self.centre, self.hub = complex(points.mean()), (self.low + self.high) / 2
+        self.hub_reach = tolerances.reach_of(self.length / 4)
+        self.axis = complex(np.exp(0.5j * np.angle(((points - self.centre) ** 2).sum())))
+        on_axis = ((points - self.centre) / self.axis).real
+        self.span = float(on_axis.min()), float(on_axis.max())
 
-    def inward(self, end: int) -> complex:
-        """The direction in which it leaves the first or the last of its points."""
-        points = self.points[:: 1 if end == 0 else -1]
+    def inward(self, place: int) -> complex:
+        """Return the direction in which it leaves the end that is nearer to one of its points."""
+        points = self.points if place < len(self.points) / 2 else self.points[::-1]
         return complex(points[-1 if self.kind == "Line" else min(12, len(points) // 3)] - points[0])
 
 
-def _attributes(own: _StrokeMeasures, tolerances: Tolerances) -> dict[str, float]:
-    tilt = abs(np.degrees(np.angle(own.axis)))
-    level, upright = _within(tilt, tolerances.tilt), _within(90 - tilt, tolerances.tilt)
-    slanted, up = -max(level, upright), (own.axis.real * own.axis.imag < 0)
-    found: dict[str, float | np.ndarray] = {"horizontal": level, "vertical": upright, "slanted": slanted}
-    found |= {"rising": slanted if up else -8.4, "falling": -8.4 if up else slanted}
-    opening = own.points[[0, -1]].mean() - own.centre
-    found |= {f"opens_{name}": (55 - abs(np.degrees(np.angle(opening / way)))) / 8 for name, way in _WAYS.items()}
-    return {name: float(value) for name, value in found.items()}
+def attributes_of(own: StrokeMeasures, others: np.ndarray, tolerances: Tolerances) -> np.ndarray:
+    """Return the logit of each of ``ATTRIBUTES``. ``others`` are the points of all other ink."""
+    tilt = abs(degrees(phase(own.axis)))
+    level, upright = within(tilt, tolerances.tilt), within(90 - tilt, tolerances.tilt)
+    slanted = -max(level, upright)
+    rises = own.axis.real * own.axis.imag < 0
+    freest = np.abs(own.ends[:, None] - others).min(1, initial=1e6).max()
+    found = {
+        "horizontal": level,
+        "vertical": upright,
+        "slanted": slanted,
+        "rising": slanted if rises else -_SURE,
+        "falling": -_SURE if rises else slanted,
+        "loose": -within(freest, 1.15 * own.reach),
+    }
+    opening = own.ends.mean() - own.centre
+    for name, way in _WAYS.items():
+        found[f"opens_{name}"] = (55 - abs(degrees(phase(opening / way)))) / 8
+    return np.array([found[word.name] for word in ATTRIBUTES], np.float32).clip(NO, -NO)
 
 
-def _crossings(a: _StrokeMeasures, b: _StrokeMeasures, apart: np.ndarray) -> np.ndarray:
-    """Return (n, 2): the places along each at which they pass through each other."""
+def _crossings(a: StrokeMeasures, b: StrokeMeasures, apart: np.ndarray) -> list[list[int]]:
+    """Return the places along each at which they pass through each other."""
     i, j = np.nonzero(apart[:-1, :-1] < 1.5)
-    p, r, q, s = a.points[i], np.diff(a.points)[i], b.points[j], np.diff(b.points)[j]
+    offset = (b.points[j] - a.points[i]).conj()
     with np.errstate(all="ignore"):
-        t, u = (((q - p).conj() * each).imag / (r.conj() * s).imag for each in (s, r))
-    return np.stack([i, j], 1)[(t >= 0) & (t <= 1) & (u >= 0) & (u <= 1)]
+        area = (a.steps[i].conj() * b.steps[j]).imag
+        t, u = (offset * b.steps[j]).imag / area, (offset * a.steps[i]).imag / area
+    crossing = (t >= 0) & (t <= 1) & (u >= 0) & (u <= 1)
+    return [[one, other] for one, other in zip(i[crossing].tolist(), j[crossing].tolist(), strict=True)]
 
 
-def _joints(a: _StrokeMeasures, b: _StrokeMeasures, apart: np.ndarray, tolerances: Tolerances) -> dict[str, float]:
-    """Judge each place where an end comes nearest to the other stroke, and each crossing."""
-    gap, crossings = (
-        min(a.reach, b.reach, 0.8 * tolerances.reach[1] + 0.2 * tolerances.reach[0]),
-        _crossings(a, b, apart),
-    )
-    places = [(end, apart[end].argmin()) for end in (0, -1)] + [(apart[:, end].argmin(), end) for end in (0, -1)]
-    i, j = np.array([*places, *crossings]).T
-    near = np.where(np.arange(len(i)) < 4, _within(apart[i, j], gap), 8.4)
-    # What runs past a short stroke by much of that one's length is no overshoot.
-    past = [min(own.reach, max(tolerances.reach[0], 0.42 * other.length)) for own, other in ((a, b), (b, a))]
-    at_a, at_b = _within(a.to_end[i], past[0]), _within(b.to_end[j], past[1])
+def _joints(a: StrokeMeasures, b: StrokeMeasures, tolerances: Tolerances) -> tuple[_Logits, _Logits]:
+    """Judge each place where an end comes nearest to the other stroke, and each crossing, from a and then from b."""
+    apart = np.abs(a.points[:, None] - b.points)
+    crossings = _crossings(a, b, apart)
+    places = [[end, apart[end].argmin()] for end in (0, len(a.points) - 1)]
+    places += [[apart[:, end].argmin(), end] for end in (0, len(b.points) - 1)]
+    along = np.array(places + crossings).T
+    gaps = apart[along[0], along[1]]
+    gap = min(a.reach, b.reach, 0.8 * tolerances.reach[1] + 0.2 * tolerances.reach[0])
+    near = within(gaps, gap)
+    near[4:] = _SURE
     # An end that has passed through the other stroke is judged where it passed.
-    for n in range(4):
-        own = np.abs(crossings[:, n // 2] - (i, j)[n // 2][n] % apart.shape[n // 2])
-        near[n] = _NO if (own < 5 * (a, b)[n // 2].reach).any() else near[n]
-    # Two ends that stop short of a corner are further apart than either is from it.
-    short = np.where(
-        near > _NO, np.maximum(near, _within(apart[i, j], gap * (1.3 if a.reach > tolerances.reach[0] else 1))), near
-    )
-    meeting, ending = np.minimum(short, np.minimum(at_a, at_b)), np.minimum(near, at_a)
-    best, first = meeting.argmax(), i % len(a.points) < len(a.points) / 2
-    ways = a.inward(0 if first[best] else -1), b.inward(0 if j[best] % len(b.points) < len(b.points) / 2 else -1)
-    corner = abs(np.degrees(np.angle(ways[0] * np.conj(ways[1]))))
-    square = float(_within(abs(90 - corner), tolerances.angle))
+    for number, side in enumerate((0, 0, 1, 1)):
+        if any(abs(crossing[side] - places[number][side]) < 5 * (a, b)[side].reach for crossing in crossings):
+            near[number] = NO
+    # What runs past a short stroke by much of that one's length is no overshoot.
+    at_end = []
+    for own, other, own_places in ((a, b, along[0]), (b, a, along[1])):
+        overshoot = min(own.reach, max(tolerances.reach[0], 0.42 * other.length))
+        at_end.append(within(own.to_end[own_places], overshoot))
+    touching = within(apart.min(), gap)
+    crosses = -np.maximum(*at_end)[4:].min(initial=-NO)
+
+    def seen_from(side: int) -> _Logits:
+        own = (a, b)[side]
+        # Two ends that stop short of a corner are further apart than either is from it.
+        short = within(gaps, gap * (1.3 if own.reach > tolerances.reach[0] else 1))
+        meeting = np.minimum(np.where(near > NO, np.maximum(near, short), near), np.minimum(*at_end))
+        best = meeting.argmax()
+        corner = abs(degrees(phase(a.inward(along[0, best]) * b.inward(along[1, best]).conjugate())))
+        square = within(abs(90 - corner), tolerances.angle)
+        ending = np.minimum(near, at_end[side])
+        first = along[side] < len(own.points) / 2
+        return {
+            "meets": meeting[best],
+            "perp_edge": min(meeting[best], square),
+            "acute": min(meeting[best], -square if corner < 90 else -_SURE),
+            "obtuse": min(meeting[best], -square if corner > 90 else -_SURE),
+            "ends_on": np.minimum(ending, -at_end[1 - side]).max(),
+            "spans": min(ending[first].max(initial=NO), ending[~first].max(initial=NO)),
+            "crosses": crosses,
+            "touches": max(touching, meeting[best]),
+        }
+
+    return seen_from(0), seen_from(1)
+
+
+def _directions(a: StrokeMeasures, b: StrokeMeasures, tolerances: Tolerances) -> _Logits:
+    angle = degrees(abs(phase((a.axis / b.axis) ** 2))) / 2
+    offset = a.centre - b.centre
+    aside = max(abs((offset / b.axis).imag), abs((offset / a.axis).imag))
+    parallel = min(within(angle, tolerances.angle), 6 * (aside - 1))
+    seen = ((a.points - b.centre) / b.axis).real
+    beside = min(seen.max(), b.span[1]) - max(seen.min(), b.span[0])
     return {
-        "meets": meeting[best],
-        "perp_edge": min(meeting[best], square),
-        "acute": min(meeting[best], -square if corner < 90 else -8.4),
-        "obtuse": min(meeting[best], -square if corner > 90 else -8.4),
-        "ends_on": np.minimum(ending, -at_b).max(),
-        "spans": min(ending[first].max(initial=_NO), ending[~first].max(initial=_NO)),
-        "crosses": np.minimum(-at_a, -at_b)[4:].max(initial=_NO),
-        "touches": max(float(_within(apart.min(), gap)), meeting[best]),
+        "parallel": parallel,
+        "faces": min(parallel, 16 * (beside / min(a.length, b.length) - 0.42)),
+        "perpendicular": within(90 - angle, tolerances.angle),
     }
 
 
-def _relations(a: _StrokeMeasures, b: _StrokeMeasures, apart: np.ndarray, tolerances: Tolerances) -> dict[str, float]:
-    angle = np.degrees(abs(np.angle((a.axis / b.axis) ** 2))) / 2
-    seen, own = (a.points - b.centre) / b.axis, ((b.points - b.centre) / b.axis).real
-    beside = min(seen.real.max(), own.max()) - max(seen.real.min(), own.min())
-    aside = max(abs(seen.imag.mean()), abs(((b.centre - a.centre) / a.axis).imag))
-    parallel = min(_within(angle, tolerances.angle), 6 * (aside - 1))
-    ratio, same = np.log(a.length / b.length), np.log1p(tolerances.length)
-    alike, size = _within(abs(ratio), same), max(abs(a.high - a.low), abs(b.high - b.low))
-    gaps = [a.low - b.low, b.high - a.high, b.low - a.high, a.low - b.high]
-    within, left, above = min(min(z.real, z.imag) for z in gaps[:2]), gaps[2].real, gaps[2].imag
-    found = _joints(a, b, apart, tolerances) | {
-        "parallel": parallel,
-        "faces": min(parallel, 16 * (beside / min(a.length, b.length) - 0.42)),
-        "perpendicular": _within(90 - angle, tolerances.angle),
+def _places(a: StrokeMeasures, b: StrokeMeasures, tolerances: Tolerances) -> _Logits:
+    """Compare two strokes' lengths, boxes and centres."""
+    ratio = log(a.length / b.length)
+    alike = within(abs(ratio), log1p(tolerances.length))
+    size = max(abs(a.high - a.low), abs(b.high - b.low))
+    low, high = a.low - b.low, b.high - a.high
+    margins = low.real, low.imag, high.real, high.imag
+    before, after = b.low - a.high, a.low - b.high
+    return {
         "same_length": alike,
-        "longer": -alike if ratio > 0 else -8.4,
-        "centred_on": _within(np.abs(b.points - a.hub).min(), tolerances.reach_of(a.length / 4)) if a.closed else _NO,
-        "from_centre": _within(np.abs(a.points[[0, -1]] - b.hub).min(), tolerances.reach_of(b.length / 4))
-        if b.closed and not a.closed
-        else _NO,
-        "inside": 4 * (within - 0.7),
-        "left_of": 4 * (left - 0.7),
-        "above": 4 * (above - 0.7),
-        "non_overlap": 4 * (max(max(z.real, z.imag) for z in gaps[2:]) - 0.7),
+        "longer": -alike if ratio > 0 else -_SURE,
+        "centred_on": within(np.abs(b.points - a.hub).min(), a.hub_reach) if a.closed else NO,
+        "from_centre": within(np.abs(a.ends - b.hub).min(), b.hub_reach) if b.closed and not a.closed else NO,
+        "inside": 4 * (min(margins) - 0.7),
+        "encloses": 4 * (-max(margins) - 0.7),
+        "left_of": 4 * (before.real - 0.7),
+        "above": 4 * (before.imag - 0.7),
+        "non_overlap": 4 * (max(before.real, before.imag, after.real, after.imag) - 0.7),
         "higher": 22 * ((b.centre - a.centre).imag / size - 0.15),
         "further_left": 22 * ((b.centre - a.centre).real / size - 0.15),
     }
-    return {name: float(value) for name, value in found.items()}
+
+
+def relations_of(a: StrokeMeasures, b: StrokeMeasures, tolerances: Tolerances) -> np.ndarray:
+    """Return (2, relations): the logit of each of ``RELATIONS`` from a to b, and from b to a."""
+    joints = _joints(a, b, tolerances)
+    either_ends = max(each["ends_on"] for each in joints)
+    rows = []
+    for own, pair in zip(joints, ((a, b), (b, a)), strict=True):
+        found = own | _directions(*pair, tolerances) | _places(*pair, tolerances)
+        found["perp_mid"] = min(either_ends, found["perpendicular"])
+        rows.append([found[word.name] for word in RELATIONS])
+    logits = np.array(rows, np.float32)
+    return np.where(_SYMMETRIC, (logits[0] + logits[1]) / 2, logits).clip(NO, -NO)
 
 
 def logits_of(
     strokes: Sequence[Stroke], tolerances: Tolerances, marks: Sequence[np.ndarray] = ()
 ) -> dict[str, np.ndarray]:
     """Return each word's (n,) or (n, n) logits, or NaN where it does not apply. ``marks`` are other ink."""
-    measured, count = [_StrokeMeasures(stroke, tolerances) for stroke in strokes], len(strokes)
-    tables = {word.name: np.full((count,) * word.arity, _NO, np.float32) for word in WORDS if not word.proposes}
+    measured, count = [StrokeMeasures(stroke, tolerances) for stroke in strokes], len(strokes)
+    attributes = np.empty((len(ATTRIBUTES), count), np.float32)
     for number, own in enumerate(measured):
-        for name, value in _attributes(own, tolerances).items():
-            tables[name][number] = value
-        others = np.concatenate([[1e6], *marks, *(each.points for each in measured if each is not own)])
-        tables["loose"][number] = -_within(np.abs(own.points[[0, -1], None] - others).min(1).max(), 1.15 * own.reach)
+        others = np.concatenate([np.zeros(0), *marks, *(each.points for each in measured if each is not own)])
+        attributes[:, number] = attributes_of(own, others, tolerances)
+    relations = np.full((len(RELATIONS), count, count), NO, np.float32)
     for one, other in combinations(range(count), 2):
-        apart = np.abs(measured[one].points[:, None] - measured[other].points)
-        for a, b, gaps in ((one, other, apart), (other, one, apart.T)):
-            for name, value in _relations(measured[a], measured[b], gaps, tolerances).items():
-                tables[name][a, b] = value
-    tables["encloses"] = tables["inside"].T.copy()
-    tables["perp_mid"] = np.minimum(np.maximum(tables["ends_on"], tables["ends_on"].T), tables["perpendicular"])
-    for word in (word for word in WORDS if not word.proposes):
-        table, barred = tables[word.name], [not word.applies_to(stroke.kind) for stroke in strokes]
-        table[...] = ((table + table.T) / 2 if word.symmetric else table).clip(_NO, -_NO)
+        relations[:, one, other], relations[:, other, one] = relations_of(measured[one], measured[other], tolerances)
+    tables = {}
+    for word, table in zip((*ATTRIBUTES, *RELATIONS), (*attributes, *relations), strict=True):
+        barred = [not word.applies_to(stroke.kind) for stroke in strokes]
         table[barred] = table.T[barred] = np.nan
+        tables[word.name] = table
     return tables
