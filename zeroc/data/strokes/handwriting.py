@@ -104,10 +104,10 @@ def _aimed(
     """
     ideal = _ends(figure)
     middles = ideal.mean(1, keepdims=True)
-    slants = (0.11 * untidy * rng.standard_t(5, (len(figure), 1))).clip(-0.45, 0.45)
+    slants = (0.12 * untidy * rng.standard_t(5, (len(figure), 1))).clip(-0.45, 0.45)
     slanted = middles + (ideal - middles) * (1 + 1j * slants)
     spans = slanted[:, 1] - slanted[:, 0]
-    bows = 1j * spans * untidy * rng.normal(0, 0.04, len(figure))
+    bows = 1j * spans * untidy * rng.normal(0, 0.05, len(figure))
     corners = geometry.perp_edge(figure[:, None], figure)
     joints = corners | geometry.ends_on(figure[:, None], figure)
     curves = np.triu(corners & (rng.random(corners.shape) < 0.2))
