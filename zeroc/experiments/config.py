@@ -111,7 +111,8 @@ class UserModel(Settings):
 
     def trained(self, folder: Path, seed: int) -> Trained:
         """Write the pictures, unless they are there, and return the recipe."""
-        if not (coco := folder / str(seed) / "annotations.json").is_file():
+        coco = folder / str(seed) / "annotations.json"
+        if not coco.is_file():
             export(self.data, seed, range(self.n), coco.parent)
         return validate(
             Trained, self.recipe | {"name": self.name, "seed": seed, "data": {"coco": str(coco)}}, self.name
@@ -153,11 +154,11 @@ def read_experiment(config: str | Path) -> Experiment:
     """Read a config file, or a shipped config by its name."""
     path = locate(config, {path.stem: path for path in EXPERIMENTS.glob("*.yaml")}, "experiment")
     document = read_yaml(path)
-    if isinstance(listed := document.get("train"), str):
-        beside = path.parent / listed
-        document["train"] = read_yaml(
-            beside if beside.is_file() or not (EXPERIMENTS / listed).is_file() else EXPERIMENTS / listed
-        ).get("train")
+    listed = document.get("train")
+    if isinstance(listed, str):
+        beside, shipped = path.parent / listed, EXPERIMENTS / listed
+        source = shipped if shipped.is_file() and not beside.is_file() else beside
+        document["train"] = read_yaml(source).get("train")
     experiment: Experiment = validate(Experiment, document, path)
     folders = tuple(str((path.parent / each).resolve()) for each in experiment.library)
     return experiment.model_copy(update={"library": folders})

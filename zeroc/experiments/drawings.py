@@ -9,6 +9,7 @@ from pydantic import PositiveInt, field_validator
 import zeroc
 from zeroc.concepts.concept import Concept
 from zeroc.core.examples import Generator
+from zeroc.data.placement import between
 from zeroc.data.strokes.constructions import Constructions
 from zeroc.data.strokes.doodles import FIGURES, Doodles, Handwritten
 from zeroc.experiments.cases import External
@@ -44,10 +45,8 @@ class Written(OnCases):
 
     def measure(self, setup: Setup, index: int) -> Measures:
         case = self.case(setup, index)
-        truth, found = (
-            self.names.get(case.concept, case.concept),
-            zeroc.classify(case.image, self.among, **setup.options(self.model)),
-        )
+        truth = self.names.get(case.concept, case.concept)
+        found = zeroc.classify(case.image, self.among, **setup.options(self.model))
         if truth not in self.among:
             return {"others absent": float(not found.detection.present)}
         stored = stored_pictures(self.stored, setup.seed, self.pictures)
@@ -100,11 +99,9 @@ class FewShot(OnCases):
         return listed, np.flatnonzero(shown).tolist(), np.flatnonzero(np.logical_not(shown)).tolist()
 
     def count(self, setup: Setup) -> int:
-        return (
-            min(self.n, len(self._split(setup)[2]))
-            if isinstance(self.data, External) and setup.data
-            else super().count(setup)
-        )
+        if isinstance(self.data, External) and setup.data:
+            return min(self.n, len(self._split(setup)[2]))
+        return super().count(setup)
 
     def _learn(self, setup: Setup, shown: Sequence[tuple[str, np.ndarray]]) -> _Learned:
         options: dict[str, Any] = setup.options(self.model) | {"upright": self.upright}
@@ -146,22 +143,26 @@ class Members(Trial):
     def measure(self, setup: Setup, index: int) -> Measures:
         data, rng, options = self.data, setup.rng(index), setup.options(self.model)
         (label,) = data.labels(self.first + index)
-        shown, members, close, far = (
-            [data.written(label, data.figure(label, rng, dropped()), rng).image for _ in range(5)]
-            for dropped in (lambda: 0, lambda: 0, lambda: int(rng.integers(1, 3)), lambda: int(rng.integers(3, 5)))
-        )
+
+        def drawings(least: int = 0, most: int = 0) -> list[np.ndarray]:
+            """Draw five, each without some of the constraints."""
+            dropped = (between(rng, (least, most)) if most else 0 for _ in range(5))
+            return [data.written(label, data.figure(label, rng, count), rng).image for count in dropped]
+
+        shown = drawings()
+        groups = drawings(), drawings(1, 2), drawings(3, 4)
         concept, clouds = zeroc.acquire(shown, **options).concept, list(map(Cloud.of, shown))
         limit = reach(clouds)
-        present, similar = (
-            [np.mean(list(map(test, images))) for images in (members, close, far)]
-            for test in (
-                lambda image: zeroc.detect(image, concept, **options).present,
-                lambda image: min(map(Cloud.of(image).distance, clouds)) <= limit,
-            )
-        )
-        accuracy, baseline = (float(own + 1 - (near + distant) / 2) / 2 for own, near, distant in (present, similar))
-        absent = {"close absent": 1 - float(present[1]), "far absent": 1 - float(present[2])}
-        return {"accuracy": accuracy, "members present": float(present[0]), **absent, BASELINE: baseline}
+
+        def shares(accepts: Callable[[np.ndarray], bool]) -> tuple[float, float, float, float]:
+            """Return the balanced accuracy; and the shares of members, close misses and far ones that are right."""
+            members, close, far = (float(np.mean(list(map(accepts, images)))) for images in groups)
+            return (members + 1 - (close + far) / 2) / 2, members, 1 - close, 1 - far
+
+        ours = shares(lambda image: zeroc.detect(image, concept, **options).present)
+        baseline = shares(lambda image: min(map(Cloud.of(image).distance, clouds)) <= limit)
+        names = "accuracy", "members present", "close absent", "far absent"
+        return dict(zip(names, ours, strict=True)) | {BASELINE: baseline[0]}
 
 
 class Turned(Trial):
@@ -173,11 +174,10 @@ class Turned(Trial):
 
     def measure(self, setup: Setup, index: int) -> Measures:
         rng, options, names = setup.rng(index), setup.options(self.model), self.data.concepts
-        label, (upright, turning) = (
-            names[index % len(names)],
-            (self.data.model_copy(update={"turn": each}) for each in (0, 180)),
-        )
-        figure, other = upright.figure(label, rng), names[(index + rng.integers(1, max(2, len(names)))) % len(names)]
+        label = names[index % len(names)]
+        upright, turning = (self.data.model_copy(update={"turn": turn}) for turn in (0, 180))
+        figure = upright.figure(label, rng)
+        other = names[(index + rng.integers(1, max(2, len(names)))) % len(names)]
         shown = upright.written(label, figure, rng).image
         images = [turning.written(label, figure, rng).image, turning.show(other, rng).image]
         concept, cloud = zeroc.acquire(shown, **options).concept, Cloud.of(shown)

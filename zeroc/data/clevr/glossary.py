@@ -34,7 +34,9 @@ def _colour_word(code: str) -> str | None:
         return "gray" if 0.2 < value < 0.9 else None
     word = next((word for end, word in _HUES if 360 * hue < end), "red")
     unclear = saturation < (0.65 if word == "red" else 0.35) or (word == "brown" and value > 0.8)
-    return None if unclear else "brown" if word == "yellow" and value < 0.55 else word
+    if unclear:
+        return None
+    return "brown" if word == "yellow" and value < 0.55 else word
 
 
 def glossary() -> dict[str, str]:

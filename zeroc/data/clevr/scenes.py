@@ -84,16 +84,19 @@ class Clevr(Questioned):
         shown = plans[rng.integers(len(plans))] if plans else None
         for _ in range(_ATTEMPTS):
             things = scatter(rng, between(rng, self.objects) if shown else count, self.condition)
-            if all(contains(things, plan) == (plan is shown) for plan in plans) and (
-                example := self.render(things, rng)
-            ):
+            if any(contains(things, plan) != (plan is shown) for plan in plans):
+                continue
+            example = self.render(things, rng)
+            if example:
                 return replace(example, concept=shown.name if shown else None)
         raise UsageError("found no scene that holds one of the concepts and none of the others; allow more objects")
 
     def render(self, things: list[dict[str, Any]], rng: np.random.Generator) -> Example | None:
         """Render given objects; return None if one of them is hidden."""
         studio = Studio(self.width, self.camera_jitter, self.lamp_jitter, self.power, self.roughness)
-        if not (found := rendered(things, studio, rng)):
+        found = rendered(things, studio, rng)
+        if found is None:
             return None
-        parts = [TruePart.of("object", mask, n) for n, mask in enumerate(found[1])]
-        return Example(found[0], parts, notes={"objects": things})
+        picture, masks = found
+        parts = [TruePart.of("object", mask, number) for number, mask in enumerate(masks)]
+        return Example(picture, parts, notes={"objects": things})

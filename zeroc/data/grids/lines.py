@@ -68,8 +68,10 @@ def _with_teeth(rng: np.random.Generator, mask: np.ndarray) -> np.ndarray:
     lines = geometry.find_lines(mask, 0)
     for box in lines:
         line, grown = geometry.paint(box, mask.shape), mask.copy()
-        across, pitch, reach = (box[:2] == box[2:]).astype(int), rng.choice([2, 2, 3, 4, 6]), rng.choice([1, 3, 4, 5])
-        feet = np.argwhere(line & ~ndimage.maximum_filter(mask & ~line, 5))[rng.integers(pitch) :: pitch]
+        across = (box[:2] == box[2:]).astype(int)
+        pitch, reach = rng.choice([2, 2, 3, 4, 6]), rng.choice([1, 3, 4, 5])
+        clear = line & ~ndimage.maximum_filter(mask & ~line, 5)
+        feet = np.argwhere(clear)[rng.integers(pitch) :: pitch]
         tooth = [step * across for step in range(1, reach + 1)]
         tooth += [cell + 1 - across for cell in tooth[-2:]] if reach > 1 else []
         for side in rng.permutation([1, -1])[: 1 + (reach > 1 and rng.random() < 0.4)]:

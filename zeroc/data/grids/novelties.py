@@ -32,11 +32,13 @@ class Novelties(GridGenerator):
         image = Lines(side=self.side, figures=(1, 3), colours=4, blobs=0.1, rough=0.1, long=0).draw(rng).image
         other = str(rng.choice([kind for kind in ("Wedge", "Stairs", "Diagonal") if kind != self.kind]))
         for kind in (other, self.kind):
-            shape, colour = turned(rng, _shape(kind, max(3, between(rng, self.size)))), between(rng, (1, 4))
+            shape = turned(rng, _shape(kind, max(3, between(rng, self.size))))
+            colour = between(rng, (1, 4))
             image = np.pad(image, [(0, max(0, len(shape) - side)) for side in image.shape])
             top, left = rng.integers(np.subtract(image.shape, shape.shape) + 1)
             mask = placed(shape, top, left, image.shape)
-            clash = np.unique((labels := ndimage.label(image, np.ones((3, 3)))[0])[ndimage.maximum_filter(mask, 3)])
+            labels = ndimage.label(image, np.ones((3, 3)))[0]
+            clash = np.unique(labels[ndimage.maximum_filter(mask, 3)])
             image[np.isin(labels, clash)] = 0
             image[mask] = colour
         return Example(image, [TruePart.of(self.kind, mask, 0)], self.kind, mask)

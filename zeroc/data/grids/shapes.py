@@ -88,11 +88,13 @@ class Shapes(GridGenerator):
     def _figure(self, rng: np.random.Generator, image: np.ndarray, earlier: list[TruePart]) -> TruePart | None:
         kind = str(rng.choice(list(_KINDS), p=[share for share, *_ in _KINDS.values()]))
         hosts = [figure.box for figure in earlier if figure.primitive in ("Rect", "C")]
-        room, nested = np.array([0, 0, len(image) - 1, len(image) - 1]), bool(hosts) and rng.random() < self.nested
+        room = np.array([0, 0, len(image) - 1, len(image) - 1])
+        nested = bool(hosts) and rng.random() < self.nested
         if nested:
             room = hosts[rng.integers(len(hosts))] + np.array([1, 1, -1, -1])
         flip = rng.random() < 0.5
-        space, least = (room[2:] - room[:2] + 1)[:: -1 if flip else 1], np.array(_KINDS[kind][1:])
+        space = (room[2:] - room[:2] + 1)[:: -1 if flip else 1]
+        least = np.array(_KINDS[kind][1:])
         most = np.minimum(space, len(image) - 2 if kind in ("Rect", "C") else 12)
         if (most < least).any():
             return None

@@ -18,10 +18,8 @@ _CLAUSES = {
     "same_size": "in the same size as",
     "inside": "inside of",
 }
-_VERBS, _ADVERBS = (
-    ("walk to", "push", "pull"),
-    ("", " while zigzagging", " while spinning", " cautiously", " hesitantly"),
-)
+_VERBS = ("walk to", "push", "pull")
+_ADVERBS = ("", " while zigzagging", " while spinning", " cautiously", " hesitantly")
 
 
 def world_scores(things: Sequence[Thing]) -> dict[str, np.ndarray]:

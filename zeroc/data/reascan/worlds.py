@@ -28,7 +28,8 @@ _NEEDED = {
 
 def place_of(thing: Thing) -> np.ndarray:
     """Return the mask of an object's place: the middle of its cell, or the rim of a box's cells."""
-    top, left, mask = CELL * thing["row"], CELL * thing["column"], np.zeros((SIDE * CELL,) * 2, bool)
+    top, left = CELL * thing["row"], CELL * thing["column"]
+    mask = np.zeros((SIDE * CELL,) * 2, bool)
     side = CELL * (thing["size"] if thing["shape"] == "box" else 1)
     mask[top : top + side, left : left + side] = thing["shape"] == "box"
     mask[top + _RIM : top + side - _RIM, left + _RIM : left + side - _RIM] = thing["shape"] != "box"

@@ -21,6 +21,7 @@ from zeroc.domains.strokes.definitions import Stroke, Tolerances, logits_of
 
 #: The side of the square that the figures are packed into, and the longest stroke.
 _ROOM, _LONGEST = 66, 42
+_MIDDLE = _ROOM * (0.5 + 0.5j)
 #: Labels allow this many times the tolerances. Perspective and thinning move a whole figure more than one of a crowd.
 _LENIENT = 1.7
 
@@ -36,12 +37,19 @@ def _knob(start: complex, way: complex) -> Stroke:
 def _square(rng: np.random.Generator, step: float, width: float) -> Figure:
     """Draw a bar or two on a lattice, with knobs. No knob faces a bar or another knob, as a letter's arms do."""
     long, short = np.sort(rng.integers(2, max(3, min(9, int(_LONGEST / step))) + 1, 2))[:: rng.choice([-1, 1])]
-    at, past = rng.choice([0, int(rng.integers(long))]), rng.choice([0, 0, 0, int(rng.integers(short))])
-    figure = lines(0, long) + lines(at - 1j * past, at + 1j * (short - past)) * (rng.random() < 0.9)
-    taken = {1j, 1, *[-1j] * bool(past), *[-1] * bool(at)} if len(figure) > 1 else {1, -1}
-    for way in (way for way in (1j, -1j, 1, -1) if way not in taken and rng.random() < 0.55):
+    at = rng.choice([0, int(rng.integers(long))])
+    past = rng.choice([0, 0, 0, int(rng.integers(short))])
+    figure, taken = lines(0, long), {1 + 0j, -1 + 0j}
+    if rng.random() < 0.9:
+        figure += lines(at - 1j * past, at + 1j * (short - past))
+        arms = {1j: True, 1: True, -1j: past, -1: at}
+        taken = {way for way, there in arms.items() if there}
+    for way in (1j, -1j, 1, -1):
+        if way in taken or rng.random() >= 0.55:
+            continue
         start = rng.integers(long + 1) if way.imag else at + 1j * (rng.integers(short + 1) - past)
-        figure += [_knob(start, way * min(1, 1.2 * width / step))] * bool(start != at)
+        if start != at:
+            figure.append(_knob(start, way * min(1, 1.2 * width / step)))
     turn = step * 1j ** rng.integers(4)
     return [Stroke(kind, turn * path) for kind, path in figure]
 
@@ -51,7 +59,8 @@ def _with_knobs(rng: np.random.Generator, figure: Figure, width: float) -> Figur
     knobs, extent = [], 2 * np.abs(_points(figure)).max()
     for _ in range(rng.choice([0, 0, 1, 2])):
         own = figure[rng.integers(len(figure))].path
-        start, way = own[rng.choice([0, 0, 0, -1, int(rng.integers(len(own)))])], spin(rng)
+        start = own[rng.choice([0, 0, 0, -1, int(rng.integers(len(own)))])]
+        way = spin(rng)
         ends = [path for each in figure for path in (each.path, each.path[::-1]) if abs(path[0] - start) < width + 2]
         if all(abs(np.sin(np.angle(way / (path[4] - path[0])))) > 0.45 for path in ends):
             knobs.append(_knob(complex(start), way * (width / 2 + rng.uniform(0.08, 0.22) * extent)))
@@ -63,7 +72,10 @@ def _is_accident(figure: Figure, others: list[Stroke], clear: float) -> bool:
     own, rest = (np.array([each.path[::4] for each in strokes]) for strokes in (figure, others))
     apart = np.abs(own[:, None, :, None] - rest[:, None])
     near = apart[apart.min((2, 3)) < clear]
-    return len(near) == 1 and min(near[0][[0, -1]].min(), near[0][:, [0, -1]].min()) > 0.95 * clear > 2 * near[0].min()
+    if len(near) != 1:
+        return False
+    from_ends = min(near[0][[0, -1]].min(), near[0][:, [0, -1]].min())
+    return bool(from_ends > 0.95 * clear > 2 * near[0].min())
 
 
 def _packed(rng: np.random.Generator, figures: list[Figure], step: float, clear: float) -> list[Figure]:
@@ -71,24 +83,24 @@ def _packed(rng: np.random.Generator, figures: list[Figure], step: float, clear:
     placed, empty = list[Figure](), np.ones((_ROOM + 1, _ROOM + 1), bool)
     for figure in figures:
         points = _points(figure)
-        middle = _ROOM * (0.5 + 0.5j) - points.mean() + (rng.normal(0, _ROOM / 5, (90, 2)) @ [1, 1j]) * bool(placed)
-        shifts = np.round(middle / step) * step
+        scatter = rng.normal(0, _ROOM / 5, (90, 2)) @ [1, 1j] * bool(placed)
+        shifts = np.round((_MIDDLE - points.mean() + scatter) / step) * step
         moved = np.round(shifts[:, None] + points).view(float).astype(int).reshape(len(shifts), -1, 2)
         within = ((moved >= 0) & (moved <= _ROOM)).all((1, 2))
         gaps = ndimage.distance_transform_edt(empty)[tuple(moved.clip(0, _ROOM).T)].min(0) if placed else clear + within
         options = np.flatnonzero(within & (gaps >= clear - 0.6))
-        options = options[
-            np.argsort(gaps[options] + np.abs(shifts + points.mean() - _ROOM * (0.5 + 0.5j))[options] / 8)
-        ]
+        off_centre = np.abs(shifts + points.mean() - _MIDDLE)
+        options = options[np.argsort(gaps[options] + off_centre[options] / 8)]
         others = [each for own in placed for each in own]
-        for number in np.flatnonzero(within & (gaps < 1.5))[: 14 * (rng.random() < 0.4)]:
+        crossings = 14 if rng.random() < 0.4 else 0
+        for number in np.flatnonzero(within & (gaps < 1.5))[:crossings]:
             if _is_accident([Stroke(kind, path + shifts[number]) for kind, path in figure], others, max(clear, 5.0)):
                 options = np.array([number])
                 break
         for number in options[:1]:
             placed.append([Stroke(kind, path + shifts[number]) for kind, path in figure])
             empty[tuple(moved[number].T)] = False
-    return [[Stroke(kind, path - _ROOM * (0.5 + 0.5j)) for kind, path in figure] for figure in placed]
+    return [[Stroke(kind, path - _MIDDLE) for kind, path in figure] for figure in placed]
 
 
 class SolidPairs(Staged):

@@ -14,6 +14,7 @@ import numpy as np
 from zeroc.core.examples import Example
 from zeroc.core.settings import Span
 from zeroc.data.strokes.doodles import Figure, Handwritten, lines, ring
+from zeroc.data.strokes.shapes import extent_of
 from zeroc.domains.strokes.definitions import Stroke
 from zeroc.domains.strokes.skeleton import length_of
 
@@ -90,8 +91,7 @@ def _built(rng: np.random.Generator, steps: Sequence[tuple[bool, _Point, _Point]
             return None
         points += [first, second]
         figure += ring(first, abs(second - first)) if is_circle else lines(first, second)
-    every = np.concatenate([each.path for each in figure])
-    size = max(np.ptp(every.real), np.ptp(every.imag))
+    size = extent_of(figure)
     for one, other in combinations(figure, 2):
         apart = np.abs(one.path[:, None] - other.path)
         if max((apart.min(axis) < 0.025 * size).mean() for axis in (0, 1)) > 0.6:
@@ -127,7 +127,8 @@ class Constructions(Handwritten):
             loose = {bound[n] for n in rng.permutation(len(bound))[:dropped]}
             freed = [_Point(None, point.on[1:]) if n in loose else point for n, point in enumerate(points)]
             own = [(step[0], freed[2 * n], freed[2 * n + 1]) for n, step in enumerate(steps)]
-            if figure := _built(rng, own):
+            figure = _built(rng, own)
+            if figure:
                 return figure
 
 

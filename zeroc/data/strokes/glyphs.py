@@ -47,11 +47,13 @@ class Glyphs(Generator):
         """Set one glyph on a square."""
         if self.lacks() or not self.families:
             raise UsageError(f"{self.lacks() or 'a font'} is not installed")
-        faces, size = _faces(self.families[rng.integers(len(self.families))]), max(8, between(rng, self.size))
+        faces = _faces(self.families[rng.integers(len(self.families))])
+        size = max(8, between(rng, self.size))
         if self.alphabet:
             faces = [face for face in faces if not re.search("(?i)italic|oblique", face.rpartition("/")[2])]
         names = CAPITALS if self.alphabet else LETTERS
-        letter, font = str(rng.choice(list(names))), ImageFont.truetype(str(faces[rng.integers(len(faces))]), size)
+        letter = str(rng.choice(list(names)))
+        font = ImageFont.truetype(str(faces[rng.integers(len(faces))]), size)
         canvas = Image.new("L", (3 * size // 2,) * 2)
         ImageDraw.Draw(canvas).text((0.75 * size, 0.75 * size), letter, 255, font, "mm")
         ink = np.asarray(canvas)
