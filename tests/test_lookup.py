@@ -80,6 +80,8 @@ def test_a_part_takes_its_kind_and_its_attributes_each_in_order(tmp_path, model,
         (["Square"], "count(Object, lambda x: Square(x) and square(x) and blue(x))", "1"),
         (["Square"], "forall(Object, lambda x: not (object(x) and red(x)) or square(x))", "yes"),
         (["Square"], "square(iota(Object, lambda x: object(x) and red(x)))", "yes"),
+        (["Square"], "Is the blue object a Square or a Block?", "square"),
+        (["Square"], "Is the red object a Square or a Block?", "block"),
         (["Red"], "What color is the solid object above the green object?", "red"),
         (["Line"], "How many lines are there?", "1"),
         (["Object"], "How many things are there?", "5"),
@@ -123,6 +125,16 @@ def test_a_file_that_needs_another_models_words_hides_nothing(tmp_path):
     own = Library(folder_of(tmp_path, "Rect", "Square"))
     assert whose(Resolver(read_vocabulary("shapes"), own).plan("Rect").slots[0].kind) == "model"
     assert not Asker(Resolver(read_vocabulary("reascan"), own)).question("Is there a square?").concepts
+
+
+def test_under_word_vectors_a_question_still_says_why_a_library_concept_fails(tmp_path):
+    asker = Asker(Resolver(read_vocabulary("clevr"), Library(folder_of(tmp_path, "Ball", text="parts: {a: object}"))))
+    with pytest.raises(zeroc.ConceptError, match='clevr never learned "Line"'):
+        asker.question("How many Fshapes are there?")
+    with pytest.raises(zeroc.ConceptError, match='clevr never learned "pixel"'):
+        asker.question("Is the cube a Pixel or a Plus?")
+    assert asker.question("Is there a ball?").concepts and asker.program("exists(Object, lambda x: ball(x))").concepts
+    assert str(asker.question("Is there a block?").program) == "exists(Object, lambda x: cube(x))"
 
 
 def test_only_a_concept_hides_a_name(tmp_path):

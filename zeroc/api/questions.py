@@ -13,6 +13,7 @@ from zeroc.concepts.resolver import Resolver
 from zeroc.core.domain import BackgroundLike
 from zeroc.core.errors import ProgramError, UsageError, of_type
 from zeroc.core.predicate import Vocabulary
+from zeroc.core.scene import Scene
 from zeroc.core.workers import Workers
 from zeroc.energy.devices import DeviceLike
 from zeroc.io.image import Failure
@@ -44,7 +45,8 @@ def ask_all(
     if given is None or (question is not None and program is not None):
         raise UsageError("give either a question or a program")
     listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    texts, shelf = [of_type("a question or a program", text, str, "text") for text in listed], Library(library)
+    texts = [of_type("a question or a program", text, str, "text") for text in listed]
+    shelf = Library(library)
 
     def translated(asker: Asker, text: str) -> Query | str:
         """A language model's failure on one of several questions is that question's alone."""
@@ -58,12 +60,11 @@ def ask_all(
     def prepare(vocabulary: Vocabulary) -> Job[list[Answer | Failure]]:
         asker = Asker(Resolver(vocabulary, shelf), operators, llm)
         queries = [translated(asker, text) for text in texts]
-        return Job(
-            lambda scene: [
-                Failure(scene.source, query) if isinstance(query, str) else asker.attempt(query, scene)
-                for query in queries
-            ]
-        )
+
+        def answer(query: Query | str, scene: Scene) -> Answer | Failure:
+            return Failure(scene.source, query) if isinstance(query, str) else asker.attempt(query, scene)
+
+        return Job(lambda scene: [answer(query, scene) for query in queries])
 
     runner = Runner(SceneReader(model, background, seed, device), prepare, Workers(jobs, scheduler))
     return chain.from_iterable(

@@ -1,5 +1,6 @@
 """Resolving a concept's names for one model."""
 
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from zeroc.concepts.concept import Concept, Edge
 from zeroc.concepts.formats import holds_concept, is_file_name, read_concept
 from zeroc.concepts.library import ConceptLike, Library
 from zeroc.concepts.plan import MAX_LEVELS, MAX_PARTS, MEMBER, Choice, Counted, Link, Plan, Slot
+from zeroc.core import registry
 from zeroc.core.errors import ConceptError, hint
 from zeroc.core.files import LIBRARY
 from zeroc.core.names import key
@@ -171,9 +173,17 @@ class Resolver:
             attributes = ", ".join(filter(self.vocabulary.attribute, self.vocabulary.predicates))
             raise concept.error(part, f'part "{part}" has several nouns, {said}; its attributes may be {attributes}')
         if len(places) != 1:
+            self._check_learned(concept, part, chain(*groups))
             needs = f'part "{part}" needs exactly one primitive or concept, such as Line'
             raise concept.error(part, f"{needs}; it has {len(places)}")
         return places[0]
+
+    def _check_learned(self, concept: Concept, part: str, words: Iterable[Word]) -> None:
+        """Refuse another model's attribute, which would pass for a second kind where a file has its name."""
+        for name, _ in words:
+            like = registry.shipped_words().get(key(name))
+            if like and not like.proposes and (refusal := self.vocabulary.ignorance(name)):
+                raise concept.error(part, refusal)
 
     def _kind(self, concept: Concept, part: str, word: Word, trail: Trail) -> Predicate | Plan:
         meaning = self._meaning(concept, word.name, trail)

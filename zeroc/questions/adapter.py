@@ -1,7 +1,7 @@
 """Fitting a program to one model: its other names for words, its relative sizes, and its computed objects."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from zeroc.core.names import key
@@ -90,6 +90,9 @@ class FileCalls:
         node = with_children(node, lambda child: self.marked(child, typed))
         if type(node) is Call and self._is_file(node, typed):
             return Call(self.files[node.name], node.arguments)
+        if isinstance(node, OverWords):
+            words = (name if self.vocabulary.attribute(name) else self.files.get(name, name) for name in node.known)
+            return replace(node, known=tuple(words))
         return node
 
     def _is_file(self, call: Call, typed: frozenset[Node]) -> bool:
@@ -150,36 +153,40 @@ def _relative(program: Node, sizes: set[str]) -> Node:
 
 def loosened(program: Node, vocabulary: Vocabulary) -> Node:
     """A "vertical thing" is no computed object, since the word is for lines. It is any part, as on other models."""
-    if not getattr(vocabulary.predicates.get("object"), "on_demand", False):
+    objects = vocabulary.predicates.get("object")
+    if not objects or not objects.on_demand:
         return program
-    calls = (node for node in walk(program) if isinstance(node, Call) and node.name in vocabulary.predicates)
-    typed = (call for call in calls if not vocabulary.predicates[call.name].applies_to("object"))
-    others = {
-        Variable(each.variable) if isinstance(each, Quantifier) else each for call in typed for each in call.arguments
-    }
-    return _identified(
-        renamed(program, lambda call: "thing" if call.name == "object" and call.arguments[0] in others else call.name),
-        vocabulary,
-    )
+    others: set[Node] = set()
+    for call in (node for node in walk(program) if isinstance(node, Call)):
+        word = vocabulary.predicates.get(call.name)
+        if word and not word.applies_to("object"):
+            others.update(map(_variable, call.arguments))
+
+    def name(call: Call) -> str:
+        return "thing" if call.name == "object" and call.arguments[0] in others else call.name
+
+    return _identified(renamed(program, name), vocabulary)
+
+
+def _variable(argument: Node) -> Node:
+    """Return the variable that an argument is, or that its iota binds."""
+    return Variable(argument.variable) if isinstance(argument, Quantifier) else argument
 
 
 def _identified(program: Node, vocabulary: Vocabulary) -> Node:
     """A computed object is of another kind, such as a concept, if something of that kind has just its cells."""
     objects = {node.arguments[0] for node in walk(program) if isinstance(node, Call) and node.name == "object"}
-
     described = {node.variable for node in walk(program) if isinstance(node, OverWords) and node.category}
 
     def change(call: Node) -> Node:
         if not isinstance(call, Call) or (isinstance(call, Bound) and call.name in described):
             return call
         word, subject = vocabulary.predicates.get(call.name), call.arguments[0]
-        variable = Variable(subject.variable) if isinstance(subject, Quantifier) else subject
-        kind = len(call.arguments) == 1 and call.name not in ANYTHING and (not word or word.proposes)
-        if not kind or variable not in objects:
+        is_kind = len(call.arguments) == 1 and call.name not in ANYTHING and (not word or word.proposes)
+        if not is_kind or _variable(subject) not in objects:
             return call
-        twin = Variable(f"{variable}_")
-        return Quantifier(
-            "exists", twin.name, Logic("and", (type(call)(call.name, (twin,)), Call(SAME, (twin, subject))))
-        )
+        twin = Variable(f"{_variable(subject)}_")
+        of_kind = type(call)(call.name, (twin,))
+        return Quantifier("exists", twin.name, Logic("and", (of_kind, Call(SAME, (twin, subject)))))
 
     return mapped(program, change)

@@ -49,20 +49,18 @@ class Query:
         """Name what it asks of a model that finds any noun."""
         if not vocabulary.nouns:
             return ()
-        known = vocabulary.predicates
-        said = [
-            name
-            for name, _ in predicates(self.program)
-            if name in self.computed or name in known and known[name].proposes
-        ]
-        inner = [word.name for plan in self.concepts.values() for word in plan.primitives]
-        return tuple(dict.fromkeys(said + inner))
+        listed = {name for name, word in vocabulary.predicates.items() if word.proposes}
+        said = [name for name, _ in predicates(self.program) if name in self.computed or name in listed]
+        return tuple(dict.fromkeys([*said, *self._inner]))
+
+    @property
+    def _inner(self) -> list[str]:
+        """The primitives of its concepts."""
+        return [word.name for plan in self.concepts.values() for word in plan.primitives]
 
     def fit(self, scene: Scene) -> Scene:
         """Give a scene the computed parts that the program and its concepts need."""
-        return scene.having(
-            [*self.computed, *(word.name for plan in self.concepts.values() for word in plan.primitives)]
-        )
+        return scene.having([*self.computed, *self._inner])
 
 
 def _misfits(run: Execution) -> list[str]:
@@ -89,14 +87,20 @@ class Asker:
         self._plans: dict[str, Plan] = {}
 
     def _called(self, name: str) -> str:
-        """A file has a capital where a word has its name, so that one program can use both."""
-        return name.capitalize() if name in self.vocabulary.predicates or name in ANYTHING else name
+        """A file has a capital where a word has its name, or may have, so that one program can use both."""
+        is_word = name in self.vocabulary.predicates or name in ANYTHING or self.vocabulary.open
+        return name.capitalize() if is_word else name
 
     def _offers(self, name: str, path: Path) -> bool:
-        """Tell whether a name may mean a file. The library's come after an added word, and after word vectors."""
-        if path.parent == LIBRARY and (self.vocabulary.open or name in self.vocabulary.added):
+        """Tell whether a name may mean a file. The library's come after an added word."""
+        if path.parent == LIBRARY and name in self.vocabulary.added:
             return False
         return name not in self.vocabulary.predicates or self.resolver.can_use(path)
+
+    @property
+    def callable_files(self) -> list[str]:
+        """The files that a program may call. A model that scores any word comes before the whole library."""
+        return self._own if self.vocabulary.open else list(self.files)
 
     @cached_property
     def phrasebook(self) -> Phrasebook:
@@ -113,8 +117,8 @@ class Asker:
 
     def program(self, text: str) -> Query:
         """Parse a program, and check it."""
-        program = with_synonyms(parse_program(text), self.vocabulary, self._own)
-        files = FileCalls(self.vocabulary, {key(name): name for name in self.files})
+        program = with_synonyms(parse_program(text), self.vocabulary, set(map(key, self._own)))
+        files = FileCalls(self.vocabulary, {key(name): name for name in self.callable_files})
         return self.check(files.marked(program))
 
     def check(self, program: Node, question: str | None = None) -> Query:
@@ -178,7 +182,8 @@ class Asker:
         if unsure and query.narrows and (narrower := self._narrowed(query)):
             second = self.run(narrower, scene)[0]
             if len(_misfits(second)) < len(unsure):
-                query, run, unsure = narrower, second, [f"{unsure[0]}, so it was read more narrowly", *_misfits(second)]
+                query, run = narrower, second
+                unsure = [f"{unsure[0]}, so it was read more narrowly", *_misfits(second)]
         answer, confidence = read_off(query.program, run, self.operators)
         confidence *= math.prod(float(body.max()) for body in run.referents.values())
         warnings += unsure
@@ -191,7 +196,7 @@ class Asker:
             tuple(warnings),
             query.question,
             str(query.program),
-            answer,
+            key(answer) if answer in self.files else answer,
             0.0 if scene.field.foreign else confidence,
             steps,
             objects,

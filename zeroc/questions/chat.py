@@ -30,6 +30,13 @@ def _told(error: Any) -> str:
     return " ".join(str(told or error.response.reason_phrase).split())[:300]
 
 
+def _text(content: Any) -> str:
+    """Return a message's text, which may come in pieces."""
+    if isinstance(content, str):
+        return content
+    return "".join(piece["text"] for piece in content if piece["type"] == "text")
+
+
 class Chat:
     """One server. It remembers the options that the server rejects."""
 
@@ -39,7 +46,8 @@ class Chat:
         except ImportError as error:
             raise UsageError('--llm needs the openai client: install the extra with pip install ".[llm]"') from error
         self.openai, self.host = openai, urlsplit(url).netloc.rpartition("@")[2]
-        self.rejected, self.reached = set[str](), False
+        self.rejected: set[str] = set()
+        self.reached = False
         # Questions and the key go only to the address that the user named, and OPENAI_API_KEY goes nowhere.
         self.client = openai.OpenAI(
             base_url=url.rstrip("/").removesuffix("/chat/completions"),
@@ -59,14 +67,12 @@ class Chat:
         headers |= {"Authorization": f"Bearer {key}"} if key else {}
         try:
             answer = self.client.chat.completions.create(model=model, messages=messages, extra_headers=headers, **sent)
-            choice, self.reached = answer.choices[0], True
-            content: Any = choice.message.content or ""
-            parts = (
-                [content] if isinstance(content, str) else [each["text"] for each in content if each["type"] == "text"]
-            )
-            return Reply("".join(parts), choice.finish_reason in ("length", "content_filter"))
+            choice = answer.choices[0]
+            self.reached = True
+            return Reply(_text(choice.message.content or ""), choice.finish_reason in ("length", "content_filter"))
         except openai.APIStatusError as error:
-            self.reached, told = True, _told(error).replace(key or "\0", "...")
+            self.reached = True
+            told = _told(error).replace(key, "...") if key else _told(error)
             named = [name for name in sent if re.search(rf"\b{name}\b", f"{told} {error.param}")]
             if named and error.status_code in (400, 422):
                 self.rejected.update(named)

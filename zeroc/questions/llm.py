@@ -122,17 +122,12 @@ class LanguageModel:
         """Sample programs until one parses and suits the model."""
         words = asker.vocabulary.predicates
         unary = [name for name, word in words.items() if word.arity == 1]
-        unary += ["thing", *sorted(asker.files)]
-        rules = _RULES.format(
-            unary=", ".join(unary), binary=", ".join(name for name, word in words.items() if word.arity == 2)
-        )
+        unary += ["thing", *sorted(asker.callable_files)]
+        binary = [name for name, word in words.items() if word.arity == 2]
+        rules = _RULES.format(unary=", ".join(unary), binary=", ".join(binary))
         folder = self.cache or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "zeroc" / "programs"
-        kept = (
-            folder
-            / hashlib.sha256(
-                json.dumps([self.url, self.model, self.seed, rules, _EXAMPLES, question]).encode()
-            ).hexdigest()
-        )
+        request = json.dumps([self.url, self.model, self.seed, rules, _EXAMPLES, question])
+        kept = folder / hashlib.sha256(request.encode()).hexdigest()
         cached = [Reply(kept.read_text(encoding="utf-8", errors="replace"), False)] if kept.is_file() else []
         for reply in chain(cached, self._samples(rules, question)):
             try:
@@ -154,5 +149,7 @@ class LanguageModel:
         messages, room = [*messages, asked(question)], _TOKENS
         for seed in range(self.seed * _ATTEMPTS, (self.seed + 1) * _ATTEMPTS):
             options = {"temperature": 0.6, "top_p": 0.9, "max_tokens": room, "seed": seed}
-            yield (reply := _chat(self.url, self.timeout).reply(self.model, messages, **options))
-            room = min(4 * room, 16 * _TOKENS) if reply.cut_off else room
+            reply = _chat(self.url, self.timeout).reply(self.model, messages, **options)
+            yield reply
+            if reply.cut_off:
+                room = min(4 * room, 16 * _TOKENS)

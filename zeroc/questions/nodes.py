@@ -46,7 +46,7 @@ class Call(_Applied):
 
 @dataclass(frozen=True)
 class Bound(Call):
-    """A call of the word that a ``OverWords`` has bound to this name."""
+    """A call of the word that an ``OverWords`` has bound to this name."""
 
 
 @dataclass(frozen=True)
@@ -208,9 +208,8 @@ def width(program: Node) -> int:
             return inner - {node.variable}
         arguments = _below(node)
         names = set[str]().union(*map(free, arguments))
-        widest = max(
-            widest, len(names) + sum(isinstance(each, Quantifier) and each.name == "iota" for each in arguments)
-        )
+        iotas = sum(isinstance(each, Quantifier) and each.name == "iota" for each in arguments)
+        widest = max(widest, len(names) + iotas)
         return names
 
     free(program)

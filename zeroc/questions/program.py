@@ -1,5 +1,6 @@
 """NeSyCoCo's program language: its grammar and its types. Nothing is ever passed to ``eval``."""
 
+from dataclasses import replace
 from functools import cache
 from itertools import accumulate
 from typing import Any, Literal
@@ -23,7 +24,7 @@ from zeroc.questions.nodes import (
     OverWords,
     Quantifier,
     Variable,
-    renamed,
+    mapped,
 )
 
 MAX_CHARACTERS, MAX_LEVELS = 10_000, 50
@@ -83,7 +84,7 @@ def _choice(name: Token, arguments: list[Any], scope: tuple[str, ...], level: in
     node, kind = _check(body, inner, level + 1, INTEGER if name == "rarest" else "")
     if kind not in {"which": (BOOL, INTEGER), "rarest": (INTEGER,)}.get(key(name), (BOOL,)):
         raise _fail(body, f"the body of {name} cannot be {kind}")
-    return OverWords(key(name), None if listed else _category(among), variable, node, tuple(map(key, listed)))
+    return OverWords(key(name), None if listed else _category(among), variable, node, tuple(map(str, listed)))
 
 
 def _is_object(tree: Any) -> bool:
@@ -170,13 +171,19 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr")
 
 
+def _keyed(node: Node) -> Node:
+    if isinstance(node, OverWords):
+        return replace(node, known=tuple(map(key, node.known)))
+    return Call(key(node.name), node.arguments) if type(node) is Call else node
+
+
 def parse_program(text: str) -> Node:
     """Parse and type-check a program.
 
     >>> print(parse_program("count(Object, lambda x: and_(red(x), not cube(x)))"))
     count(Object, lambda x: red(x) and not cube(x))
     """
-    return renamed(parse_as_spelled(text), lambda call: key(call.name))
+    return mapped(parse_as_spelled(text), _keyed)
 
 
 def parse_as_spelled(text: str) -> Node:

@@ -25,9 +25,8 @@ class AnsweredProgram:
 
 def true_world(scenes: list[dict[str, np.ndarray]], words: Iterable[Predicate]) -> World:
     """Pad the true scores of some scenes to one world. A word that has no table holds of everything."""
-    present = pad_sequence(
-        [torch.ones(len(next(iter(each.values()))), dtype=torch.bool) for each in scenes], batch_first=True
-    )
+    sizes = [len(next(iter(each.values()))) for each in scenes]
+    present = pad_sequence([torch.ones(size, dtype=torch.bool) for size in sizes], batch_first=True)
     tables = {}
     for word in words:
         table = np.zeros((len(scenes), *present.shape[1:] * word.arity), np.float32)
@@ -44,7 +43,8 @@ def points(program: Node) -> bool:
 
 def answered(program: Node, truth: World) -> AnsweredProgram:
     """Answer a program from scene graphs, on those scenes where each "the" fits exactly one object."""
-    run, sensible = execute(program, truth, NeSyCoCo()), torch.ones(len(truth.present), dtype=torch.bool)
+    run = execute(program, truth, NeSyCoCo())
+    sensible = torch.ones(len(truth.present), dtype=torch.bool)
     for body in run.referents.values():
         sensible &= body.sum(1) == 1
     if points(program):

@@ -61,7 +61,8 @@ class Phrases:
 
     def it(self, word: Said) -> Referent:
         """Return what a pronoun stands for."""
-        plural, meant = word.meaning.flag == PLURAL or word.text.lower() == "their", self.topic or self.subject
+        plural = word.meaning.flag == PLURAL or word.text.lower() == "their"
+        meant = self.topic or self.subject
         if meant is None and not plural:
             raise word.error('refers to nothing; start with "There is a ...;"')
         meant = meant or Referent(words=[AnyWord((self.anything,))], head=self.anything, plural=True)
@@ -75,14 +76,16 @@ class Phrases:
             return self.it(pronoun[0])
         thing, negated, implied = Referent(), False, []
         for word in tree.scan_values(lambda token: True):
-            match (meaning := word.value.meaning).kind:
+            meaning = word.value.meaning
+            match meaning.kind:
                 case "DET":
                     thing.determiner = meaning.name
                 case "NUMBER":
                     thing.number, thing.plural = meaning, meaning.name != "1"
                 case "ADJECTIVE":
                     thing.words.append(AnyWord(tuple(meaning.name.split("|")), negated))
-                    implied += thing.words[-1:] * (meaning.flag == IMPLIED)
+                    if meaning.flag == IMPLIED:
+                        implied.append(thing.words[-1])
                 case "SUPER":
                     thing.extremes.append(_extreme(meaning))
                 case "ORDINAL":
@@ -96,9 +99,8 @@ class Phrases:
                 case "NOUN" if meaning.name == "it" and self.topic:
                     return replace(self.it(word.value), plural=meaning.flag == PLURAL, number=None)
                 case "NOUN":
-                    thing.head = {"one": self.last, "it": self.anything, "thing": self.anything}.get(
-                        meaning.name, meaning.name
-                    )
+                    stand_ins = {"one": self.last, "it": self.anything, "thing": self.anything}
+                    thing.head = stand_ins.get(meaning.name, meaning.name)
                     thing.words.append(AnyWord((thing.head,), negated))
                     thing.plural |= meaning.flag == PLURAL and not thing.number
             negated = meaning.kind == "NON"
@@ -147,7 +149,8 @@ class _Clauses:
     """Attaches the clauses of one phrase."""
 
     def __init__(self, phrases: Phrases, head: Referent) -> None:
-        self.phrases, self.head, self.owner, self.last = phrases, head, head, head
+        self.phrases = phrases
+        self.head = self.owner = self.last = head
         #: The alternatives that an "or" would add to; and an open "between".
         self.choice: Restriction | None = None
         self.between: Restriction | None = None
@@ -161,37 +164,52 @@ class _Clauses:
         if own_verb or said(clause, "THERE"):
             self._unite()
         target = self.head if own_verb else self.owner if said(clause, "ALSO") else self.last
-        nouns, between, self.between = parts(clause, "noun"), self.between, None
+        nouns = parts(clause, "noun")
+        between, self.between = self.between, None
         if said(clause, "THERE"):
             self.last = self.head
         elif first_word(clause).meaning.kind in ("OR", "PLUS"):
             self._joined(clause, between)
         elif places := said(clause, "PLACE", "SIDE"):
-            if negated:
-                raise places[0].error('cannot follow "not"')
-            rest = Referent("the", [AnyWord((self.phrases.anything,))], plural=True, other=True)
-            target.extremes += [_extreme(w.meaning, rest if w.meaning.name == "distance" else None) for w in places]
-            target.rank += sum(int(word.meaning.name) for word in said(clause, "RANKED"))
+            self._placed(clause, places, target, negated)
             self.last, self.between = target, between
         elif near := said(clause, "NEAREST"):
             self._nearest(near[0], target, nouns[0], negated)
         elif words := said(clause, "RELATION", "COMPARATIVE", "BETWEEN", "ALIKE", "CATEGORY"):
-            others, joiners = [self.phrases.named(each) for each in nouns], said(clause, "JOIN", "ELSE")
-            either = any(word.meaning.name == "or" or word.meaning.kind == "ELSE" for word in joiners)
-            # Nothing is "left and right of" one thing.
-            own = self.phrases.vocabulary.predicates.get(words[0].meaning.name)
-            either |= any(own and own.converse == word.meaning.name for word in words[1:])
-            if words[0].meaning == ("ALIKE", "odd", "") and not others[0].other:
-                raise words[0].error('does not say in what; write "has the same color as" or the like')
-            negated ^= words[0].meaning[::2] == ("ALIKE", SWAPPED)
-            condition = Restriction(words[0].meaning.kind, [each.meaning for each in words], others, negated, either)
-            target = self._likened(condition, target) if condition.kind == "ALIKE" else target
-            target.conditions += [condition] * (condition.kind != "ALIKE")
-            self.between = condition if condition.kind == "BETWEEN" else None
-            self.last = others[0] if others else target
+            target = self._related(clause, words, target, negated)
         else:
             self.described(target, nouns[0], negated, bool(said(clause, "ALSO")))
         self.before = clause, target
+
+    def _placed(self, clause: Parse, places: list[Said], target: Referent, negated: bool) -> None:
+        """Attach a place, such as "second from the left"."""
+        if negated:
+            raise places[0].error('cannot follow "not"')
+        rest = Referent("the", [AnyWord((self.phrases.anything,))], plural=True, other=True)
+        for meaning in (word.meaning for word in places):
+            target.extremes.append(_extreme(meaning, rest if meaning.name == "distance" else None))
+        target.rank += sum(int(word.meaning.name) for word in said(clause, "RANKED"))
+
+    def _related(self, clause: Parse, words: list[Said], target: Referent, negated: bool) -> Referent:
+        """Attach a relation, a comparison or a likeness, and return its owner."""
+        first = words[0].meaning
+        others = [self.phrases.named(each) for each in parts(clause, "noun")]
+        either = any(word.meaning.name == "or" or word.meaning.kind == "ELSE" for word in said(clause, "JOIN", "ELSE"))
+        # Nothing is "left and right of" one thing.
+        own = self.phrases.vocabulary.predicates.get(first.name)
+        either |= any(own and own.converse == word.meaning.name for word in words[1:])
+        if first == Meaning("ALIKE", "odd") and not others[0].other:
+            raise words[0].error('does not say in what; write "has the same color as" or the like')
+        if first.kind == "ALIKE" and first.flag == SWAPPED:
+            negated = not negated
+        condition = Restriction(first.kind, [each.meaning for each in words], others, negated, either)
+        if first.kind == "ALIKE":
+            target = self._likened(condition, target)
+        else:
+            target.conditions.append(condition)
+        self.between = condition if first.kind == "BETWEEN" else None
+        self.last = others[0] if others else target
+        return target
 
     def _likened(self, new: Restriction, target: Referent) -> Referent:
         """Attach a likeness, and return its owner. One that names no partner shares that of the clause before."""
@@ -221,17 +239,14 @@ class _Clauses:
         second = also and (not target.conditions or (other.determiner == "the" and not other.extremes))
         if said(noun, "IT") or second or (bare and (also or target.head is None)):
             raise first_word(noun).error(NO_FIT)
-        if (
-            also
-            and self.choice
-            and not negated
-            and category(other)
-            and category(other) == category(self.choice.others[-1])
-        ):
+        adds = also and not negated and category(other)
+        if adds and self.choice and category(other) == category(self.choice.others[-1]):
             self.choice.others.append(other)
         elif not negated and not other.words and not other.number:
-            target.extremes, target.conditions = target.extremes + other.extremes, target.conditions + other.conditions
-            target.rank, other = other.rank or target.rank, target
+            target.extremes = target.extremes + other.extremes
+            target.conditions = target.conditions + other.conditions
+            target.rank = other.rank or target.rank
+            other = target
         else:
             self.choice = Restriction("kinds", others=[other], negated=negated)
             target.conditions.append(self.choice)
@@ -258,7 +273,9 @@ class _Clauses:
         meaning = word.meaning
         if negated or (meaning.flag == "to" and [each[::2] for each in target.extremes] != [("base", False)]):
             raise word.error(NO_FIT)
-        meaning = meaning._replace(flag="-" if target.extremes.pop().most else "+") if meaning.flag == "to" else meaning
+        if meaning.flag == "to":
+            completed = target.extremes.pop()
+            meaning = meaning._replace(flag="-" if completed.most else "+")
         self.last = self.phrases.named(noun)
         target.extremes.append(_extreme(meaning, self.last))
 
@@ -270,7 +287,8 @@ class _Clauses:
             options = [replace(each, determiner="the" if each.is_one else "a") for each in self.united]
             head = Referent(first.determiner, conditions=[Restriction("kinds", others=options)], head=first.head)
             head.plural = True
-            self.head, self.owner, self.last, self.united = head, head, head, [head]
+            self.head = self.owner = self.last = head
+            self.united = [head]
 
     def finished(self) -> Referent:
         self._unite()

@@ -1,6 +1,7 @@
 """Each form of question, as a program."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from zeroc.core import registry
 from zeroc.core.predicate import Vocabulary
@@ -130,9 +131,9 @@ class Question:
         if thing.plural or thing.determiner in ("most", "every"):
             return logic.over_words("which", among, lambda word: logic.bound("count", thing, word))
         one = logic.bound("iota", replace(thing, determiner="the"))
-        return (
-            Describe(among, one) if isinstance(among, str) else logic.over_words("which", among, lambda word: word(one))
-        )
+        if isinstance(among, str):
+            return Describe(among, one)
+        return logic.over_words("which", among, lambda word: word(one))
 
     def _describe(self) -> Node:
         (thing,), category = self._things("every", "most"), self._category()
@@ -173,7 +174,8 @@ class Question:
     def _commonest(self) -> Node:
         """Ask whether a word is commoner, or rarer, than every other of its category that occurs."""
         logic, category = self.logic, self._category()
-        (named,), things = map(self.phrases.noun, parts(self.tree, "noun")), self._left(Referent(words=self._anything))
+        (named,) = map(self.phrases.noun, parts(self.tree, "noun"))
+        things = self._left(Referent(words=self._anything))
         if self.phrases.category(named) != category:
             raise first_word(parts(self.tree, "noun")[0]).error(f"is not a word for {category}")
         name = "less_than" if said(self.tree, "COMMON")[0].meaning.name == "which" else "greater_than"
@@ -209,44 +211,57 @@ class Question:
         return options[0]
 
     def _statement(self) -> Node:
-        phrases, claimed, (*firsts, last) = self.phrases, Referent(), parts(self.tree, "phrase")
-        subjects, clauses = [phrases.phrase(each) for each in firsts], parts(last, "clause")
-        split = len(clauses) if (claims := parts(self.tree, "claim")) else self._split(last)
-        subjects.append(phrases.phrase(last, clauses[:split]))
-        phrases.phrase(claims[0] if claims else last, None if claims else clauses[split:], claimed)
+        *firsts, last = parts(self.tree, "phrase")
+        subjects = [self.phrases.phrase(each) for each in firsts]
+        clauses, claims = parts(last, "clause"), parts(self.tree, "claim")
+        split = len(clauses) if claims else self._split(last)
+        subjects.append(self.phrases.phrase(last, clauses[:split]))
+        claimed = Referent()
+        if claims:
+            self.phrases.phrase(claims[0], None, claimed)
+        else:
+            self.phrases.phrase(last, clauses[split:], claimed)
         share_heads(subjects)
         if not all(each.head for each in subjects):
             raise first_word(last).error("needs a noun")
         subjects = [self._left(each) for each in subjects]
         for each in subjects:
             each.determiner = "the" if len(subjects) > 1 and each.determiner == "a" else each.determiner
-        if (choice := self._choice(subjects, claimed)) is not None:
+        choice = self._choice(subjects, claimed)
+        if choice is not None:
             return choice
-        mutual = [each for each in claimed.conditions if each.kind == "ALIKE" and not each.others]
-        if len(subjects) == 1 and (landmark := subjects[0].landmark) and not all(each.negated for each in mutual):
-            for likeness in mutual:  # "Is the thing behind the ball the same colour?"
-                likeness.others = [landmark]
-            mutual = []
-        alone = subjects[0].is_one and all(each.negated for each in mutual)  # "Is it the only one of its colour?"
-        if mutual and (len(subjects) > 1 or (subjects[0].determiner in ("the", "every") and not alone)):
-            claimed.conditions = [each for each in claimed.conditions if each not in mutual]
-            nodes = [self._all_alike(subjects, each) for each in mutual]
-        else:
-            nodes = []
-            for likeness in mutual:
-                likeness.others = [Referent(words=self._anything) if alone else self.logic.peers(subjects[0])]
-        for subject in subjects if claimed.conditions or claimed.extremes else ():
-            own = claimed
-            if not all(each.loose for each in claimed.extremes):  # The nearest is so among its kind.
-                own = replace(claimed, determiner="the", words=subject.words[-1:])
-            nodes.append(self.logic.about(subject, lambda node, own=own: self.logic.holds(own, node)))  # type: ignore[misc]
+        nodes = self._mutual(subjects, claimed)
+        if claimed.conditions or claimed.extremes:
+            nodes += [self._claimed_of(subject, claimed) for subject in subjects]
         if not nodes:
             raise first_word(last).error("has nothing claimed of it")
         return joined(nodes)
 
+    def _mutual(self, subjects: list[Referent], claimed: Referent) -> list[Node]:
+        """Settle each likeness that names no partner: give it one, or else take it out and say it of the subjects."""
+        mutual = [each for each in claimed.conditions if each.kind == "ALIKE" and not each.others]
+        landmark = subjects[0].landmark
+        if len(subjects) == 1 and landmark and not all(each.negated for each in mutual):
+            for likeness in mutual:  # "Is the thing behind the ball the same colour?"
+                likeness.others = [landmark]
+            return []
+        alone = subjects[0].is_one and all(each.negated for each in mutual)  # "Is it the only one of its colour?"
+        if mutual and (len(subjects) > 1 or (subjects[0].determiner in ("the", "every") and not alone)):
+            claimed.conditions = [each for each in claimed.conditions if each not in mutual]
+            return [self._all_alike(subjects, each) for each in mutual]
+        for likeness in mutual:
+            likeness.others = [Referent(words=self._anything) if alone else self.logic.peers(subjects[0])]
+        return []
+
+    def _claimed_of(self, subject: Referent, claimed: Referent) -> Node:
+        if not all(each.loose for each in claimed.extremes):  # The nearest is so among its kind.
+            claimed = replace(claimed, determiner="the", words=subject.words[-1:])
+        return self.logic.about(subject, lambda node: self.logic.holds(claimed, node))
+
     def _choice(self, subjects: list[Referent], claimed: Referent) -> Node | None:
         """ "Is the ball metal or rubber?" asks which. With "either", or of any or every ball, it asks whether."""
-        (subject, *more), (only, *rest) = subjects, claimed.conditions or [Restriction("")]
+        subject, *more = subjects
+        only, *rest = claimed.conditions or [Restriction("")]
         if more or rest or only.negated or subject.determiner not in ("the", "most"):
             return None
         if only.kind == "RELATION" and only.either:
@@ -265,13 +280,11 @@ class Question:
         def alike(one: Node, other: Node) -> Node:
             return negation(logic.alike(likeness, one, other), likeness.negated)
 
+        def both(one: Referent, other: Referent) -> Node:
+            return logic.about(one, lambda x: logic.about(other, lambda y: alike(x, y), x))
+
         if len(subjects) == 1 and subjects[0].is_one:
             raise first_word(self.tree).error("starts a comparison of one thing with nothing")
         if len(subjects) == 1:
-            return logic.about(subjects[0], lambda x: logic.about(subjects[0], lambda y: alike(x, y), x))
-        return joined(
-            [
-                logic.about(one, lambda x, other=other: logic.about(other, lambda y: alike(x, y), x))  # type: ignore[misc]
-                for one, other in zip(subjects, subjects[1:], strict=False)
-            ]
-        )
+            return both(subjects[0], subjects[0])
+        return joined([both(one, other) for one, other in pairwise(subjects)])

@@ -73,7 +73,7 @@ _word: NON? ADJECTIVE CATEGORY? | SUPER | ORDINAL | OTHER | HIDDEN | ODD | IDENT
 """
 
 
-class Reading(NamedTuple):
+class Translation(NamedTuple):
     """A question's program, and what was guessed on the way."""
 
     program: Node
@@ -115,7 +115,8 @@ class _Tokeniser:
 
     def parses(self, at: int = 0, before: list[Said] | None = None, parser: Any = None) -> Iterator[Parse]:
         """Yield each parse that starts with the tokens ``before``. A parser cannot go back, so another is fed those."""
-        before, parser = before or [], parser or _parser().parse_interactive("")
+        before = before or []
+        parser = parser or _parser().parse_interactive("")
         if at == len(self.words):
             try:
                 yield parser.feed_eof()
@@ -128,8 +129,10 @@ class _Tokeniser:
             if (reading and reading[0].kind not in expected) or self.retries < 0:
                 continue
             if parser is None:
-                self.retries, parser = self.retries - 1, self._fed(_parser().parse_interactive(""), before)
-            own, parser, words = parser, None, [self._said(at, size, meaning) for meaning in reading]
+                self.retries -= 1
+                parser = self._fed(_parser().parse_interactive(""), before)
+            own, parser = parser, None
+            words = [self._said(at, size, meaning) for meaning in reading]
             try:
                 self._fed(own, words)
             except UnexpectedToken:
@@ -142,7 +145,8 @@ class _Tokeniser:
         for tree in self.parses():
             try:
                 # Going through the text applies the program language's own checks and limits.
-                program = parse_as_spelled(str(Question(tree, vocabulary, self.phrasebook.thing, narrow).program()))
+                written = Question(tree, vocabulary, self.phrasebook.thing, narrow).program()
+                program = parse_as_spelled(str(written))
                 return for_model(loosened(program, vocabulary), vocabulary)
             except (Ambiguous, TooLarge) as error:  # A later reading that happened to fit would be a guess.
                 raise ProgramError(str(error)) from None
@@ -151,34 +155,41 @@ class _Tokeniser:
         raise faults[0] if faults else self.furthest[1]
 
 
-def read(question: str, phrasebook: Phrasebook, narrow: bool = False) -> Reading:
-    """Read a question, or raise an error that points at the word. ``narrow`` is as for ``Meanings``."""
-    found = words_of(question[: 40 * _MAX_WORDS])
-    if not 0 < len(found) <= _MAX_WORDS or len(question) > 40 * _MAX_WORDS:
-        raise ProgramError(f"question: it must have from 1 to {_MAX_WORDS} words")
-    vocabulary, words, warnings = phrasebook.vocabulary, [match[0].casefold() for match in found], []
+def _mend(question: str, found: list[re.Match[str]], words: list[str], phrasebook: Phrasebook) -> list[str]:
+    """Put a known word in the place of each slip among ``words``, and return a warning for each."""
+    vocabulary, warnings = phrasebook.vocabulary, []
     unknown = [n for n, word in enumerate(words) if word not in phrasebook.known and not word.isdecimal()]
 
     def attempt(number: int, spelling: str) -> Node | None:
+        tried = [*words[:number], spelling, *words[number + 1 :]]
         with suppress(ProgramError):
-            return _Tokeniser(question, found, [*words[:number], spelling, *words[number + 1 :]], phrasebook).program(
-                False
-            )
+            return _Tokeniser(question, found, tried, phrasebook).program(narrow=False)
         return None
 
-    for n in unknown if not vocabulary.nouns else ():
+    for n in unknown:
         word, typed = words[n], Said(Meaning(""), found[n].start(), found[n][0])
         if models := vocabulary.elsewhere(word) or vocabulary.elsewhere(word.removesuffix("s")):
             raise typed.error(f"is not a word of the model {vocabulary.model}; these know it: {', '.join(models)}")
         options = meant(word, phrasebook.known) if len(unknown) <= _SLIPS else []
         if n == unknown[-1]:  # The last slip is mended only if that leaves just one program.
-            options = list({program: each for each in options[::-1] if (program := attempt(n, each))}.values())
+            by_program = {attempt(n, each): each for each in reversed(options)}
+            options = [each for program, each in by_program.items() if program]
         if len(options) != 1:
             near = hint(word, (each for each in close_words(word, phrasebook.known) if attempt(n, each)))
             raise typed.error(f"is not a known word{near or '; --program takes any question in the program language'}")
         words[n] = options[0]
         warnings.append(f'read "{typed.text}" as "{options[0]}"')
-    return Reading(_Tokeniser(question, found, words, phrasebook).program(narrow), tuple(warnings))
+    return warnings
+
+
+def read(question: str, phrasebook: Phrasebook, narrow: bool = False) -> Translation:
+    """Read a question, or raise an error that points at the word. ``narrow`` is as for ``Meanings``."""
+    found = words_of(question[: 40 * _MAX_WORDS])
+    if not 0 < len(found) <= _MAX_WORDS or len(question) > 40 * _MAX_WORDS:
+        raise ProgramError(f"question: it must have from 1 to {_MAX_WORDS} words")
+    words = [match[0].casefold() for match in found]
+    warnings = [] if phrasebook.vocabulary.nouns else _mend(question, found, words, phrasebook)
+    return Translation(_Tokeniser(question, found, words, phrasebook).program(narrow), tuple(warnings))
 
 
 def translate(question: str, phrasebook: Phrasebook) -> Node:

@@ -43,13 +43,15 @@ class Meanings:
 
     def __init__(self, vocabulary: Vocabulary, narrow: bool = False) -> None:
         self.vocabulary, self.narrow = vocabulary, narrow
-        self._objects, self._words, self._iotas = count(), count(), dict[int, tuple[Referent, Quantifier]]()
+        self._objects, self._words = count(), count()
+        self._iotas: dict[int, tuple[Referent, Quantifier]] = {}
         #: The category that the question asks for, in which "the odd one" then differs.
         self.asked: str | None = None
 
     def over(self, name: str, body: Claim) -> Quantifier:
         """Bind a new variable to objects."""
-        if (n := next(self._objects)) > _MOST_VARIABLES:
+        n = next(self._objects)
+        if n > _MOST_VARIABLES:
             raise TooLarge("question: it nests too many comparisons; write it as a program")
         variable = "xyzwuv"[n] if n < 6 else f"x{n}"
         return Quantifier(name, variable, body(Variable(variable)))
@@ -58,11 +60,9 @@ class Meanings:
         """Bind a new variable to the words of a category, or to some words."""
         variable = f"c{next(self._words) or ''}"
         node = body(lambda subject: Bound(variable, (subject,)))
-        return (
-            OverWords(name, among, variable, node)
-            if isinstance(among, str)
-            else OverWords(name, None, variable, node, among)
-        )
+        if isinstance(among, str):
+            return OverWords(name, among, variable, node)
+        return OverWords(name, None, variable, node, among)
 
     def bound(self, name: str, thing: Referent, also: Claim | None = None) -> Quantifier:
         """Quantify over such things; or over those of which something else holds too."""
@@ -79,7 +79,8 @@ class Meanings:
             return claim(self.bound("iota", thing))
 
         def fits(x: Node) -> Node:
-            return joined([self.holds(thing, x), *[Call(DISTINCT, (x, apart))] * bool(apart)])  # type: ignore[arg-type]
+            such = self.holds(thing, x)
+            return joined([such, Call(DISTINCT, (x, apart))]) if apart else such
 
         def number(holding: bool) -> Node:
             return self.over("count", lambda x: joined([fits(x), negation(claim(x), not holding)]))
@@ -96,14 +97,16 @@ class Meanings:
         """Say that ``subject`` is such a thing."""
         thing = self._settled(thing)
         plain = [word for word in thing.words if word.names[0] not in ("thing", SMALLER, BIGGER)]
-        nodes = [
-            negation(joined([Call(name, (subject,)) for name in names], "or"), negated) for names, negated in plain
-        ]
-        for (size, *_), _ in (word for word in thing.words if word.names[0] in (SMALLER, BIGGER)):
+        nodes = []
+        for names, negated in plain:
+            any_of = joined([Call(name, (subject,)) for name in names], "or")
+            nodes.append(negation(any_of, negated))
+        for size in (word.names[0] for word in thing.words if word.names[0] in (SMALLER, BIGGER)):
             rival = Meaning("RELATION", "smaller", SWAPPED * (size == BIGGER))
             nodes.append(self.condition(Restriction("RELATION", [rival], [Referent("a", plain)]), thing, subject))
         nodes += [self.condition(each, thing, subject) for each in thing.conditions]
-        return joined(nodes + self._extremes(thing, subject) or [Call("thing", (subject,))])
+        nodes += self._extremes(thing, subject)
+        return joined(nodes) if nodes else Call("thing", (subject,))
 
     def _settled(self, thing: Referent) -> Referent:
         """Turn what singles one thing out into an extreme, and the loose extremes of several into conditions."""
@@ -119,12 +122,11 @@ class Meanings:
             own = self.vocabulary.predicates.get(relation)
             if each.negated or extremes:
                 continue
+            hidden = each.kind == "HIDDEN" or (relation == HIDES and each.meanings[0].flag == SWAPPED)
             if relation == NEXT_TO and not own and not each.others[0].plural:
                 conditions.remove(each)
                 extremes.append(Extreme("distance", False, anchor=each.others[0]))
-            elif self.narrow and (
-                each.kind == "HIDDEN" or (relation, each.meanings[:1] and each.meanings[0].flag) == (HIDES, SWAPPED)
-            ):
+            elif self.narrow and hidden:
                 extremes.append(Extreme("cover", True))
             elif self.narrow and relation and not (own and own.symmetric):
                 extremes.append(Extreme("distance", False, anchor=each.others[0]))
@@ -149,31 +151,24 @@ class Meanings:
         last, earlier = (places, rest) if places else (rest[-1:], rest[:-1])
         rivals = replace(thing, determiner="a", extremes=earlier, rank=0, number=None, plural=False)
         nodes = self._extremes(rivals, subject)
-        if anchor := last[0].anchor:
-            rivals.conditions = [*rivals.conditions, *[Restriction("APART", others=[anchor])] * anchor.is_one]
-            nodes += [Call(DISTINCT, (subject, self.bound("iota", anchor)))] if anchor.is_one else []
+        anchor = last[0].anchor
+        if anchor and anchor.is_one:
+            rivals.conditions = [*rivals.conditions, Restriction("APART", others=[anchor])]
+            nodes.append(Call(DISTINCT, (subject, self.bound("iota", anchor))))
         allowed = int(thing.number.name) if thing.number and thing.determiner == "the" else 1
-        better = self.bound(
-            "exists" if allowed == 1 and not thing.rank else "count", rivals, lambda y: self.beats(last, y, subject)
-        )
-        if better.name == "exists":
+        quantifier = "exists" if allowed == 1 and not thing.rank else "count"
+        better = self.bound(quantifier, rivals, lambda y: self.beats(last, y, subject))
+        if quantifier == "exists":
             return [*nodes, negation(better)]
         return [*nodes, Call("equal" if thing.rank else "less_than", (better, Number(thing.rank or allowed)))]
 
     def beats(self, extremes: list[Extreme], one: Node, other: Node, finely: bool = True) -> Node:
         """Say that one thing lies further some way than another. A model's own word is used, if it has one."""
-        (measure, most, _, anchor), known = extremes[0], self.vocabulary.predicates
+        measure, most, _, anchor = extremes[0]
+        known = self.vocabulary.predicates
         more, less = (one, other) if most else (other, one)
         if anchor:
-            some, every = (anchor if anchor.is_one else replace(anchor, determiner=each) for each in ("a", "every"))
-
-            def nearer(a: Node) -> Node:
-                def than(b: Node) -> Node:
-                    return Call("less_than", (Amount("distance", (less, a)), Amount("distance", (more, b))))
-
-                return self.about(every, than, more)
-
-            return self.about(replace(some, number=None) if not anchor.is_one else some, nearer, less)
+            return self._further(anchor, more, less)
         if measure == "length" or (measure == "size" and "larger" in known):
             return Call("longer" if measure == "length" else "larger", (more, less))
         if measure == "size" and "smaller" in known:
@@ -185,12 +180,28 @@ class Meanings:
                 total = Amount("plus" if each.most == most else "minus", (total, Amount(each.measure, (subject,))))
             return total
 
-        seen, sizes = Call("greater_than", (amount(more), amount(less))), registry.words_of("size", self.vocabulary)
+        seen = Call("greater_than", (amount(more), amount(less)))
+        sizes = registry.words_of("size", self.vocabulary)
         if measure not in ("size", "height") or len(sizes) != 2:
             return seen
         # What is near looks larger, so the words for size decide, and the picture only between things of one size.
-        plainly, never = (joined([Call(sizes[1], (a,)), Call(sizes[0], (b,))]) for a, b in ((more, less), (less, more)))
+        small, large = sizes
+        plainly = joined([Call(large, (more,)), Call(small, (less,))])
+        never = joined([Call(large, (less,)), Call(small, (more,))])
         return joined([plainly, joined([negation(never), seen])], "or") if finely else plainly
+
+    def _further(self, anchor: Referent, more: Node, less: Node) -> Node:
+        """Say that ``less`` is nearer to some such anchor than ``more`` is to any."""
+        some = anchor if anchor.is_one else replace(anchor, determiner="a", number=None)
+        every = anchor if anchor.is_one else replace(anchor, determiner="every")
+
+        def nearer(a: Node) -> Node:
+            def than(b: Node) -> Node:
+                return Call("less_than", (Amount("distance", (less, a)), Amount("distance", (more, b))))
+
+            return self.about(every, than, more)
+
+        return self.about(some, nearer, less)
 
     def categories(self, condition: Restriction) -> list[str]:
         """List what a likeness compares: everything, if it names nothing."""
@@ -249,13 +260,8 @@ class Meanings:
         first, second = (
             each if each.is_one else replace(each, determiner="a", number=None) for each in (first, second)
         )
-        rivals = replace(
-            thing,
-            determiner="a",
-            conditions=[each for each in thing.conditions if each is not condition],
-            extremes=[],
-            rank=0,
-        )
+        rest = [each for each in thing.conditions if each is not condition]
+        rivals = replace(thing, determiner="a", conditions=rest, extremes=[], rank=0)
 
         def ends(a: Node, b: Node) -> Node:
             def way(x: Node) -> Node:
@@ -264,11 +270,11 @@ class Meanings:
             def shorter(y: Node) -> Node:
                 return joined([Call(DISTINCT, (y, a, b)), Call("less_than", (way(y), way(subject)))])
 
-            direct = Call("less_than", (way(subject), Amount("plus", (Amount("distance", (a, b)), Number(_DETOUR)))))
-            best = thing.is_one and not condition.negated
-            return joined(
-                [Call(DISTINCT, (subject, a, b)), negation(self.bound("exists", rivals, shorter)) if best else direct]
-            )
+            distinct = Call(DISTINCT, (subject, a, b))
+            if thing.is_one and not condition.negated:
+                return joined([distinct, negation(self.bound("exists", rivals, shorter))])
+            longest = Amount("plus", (Amount("distance", (a, b)), Number(_DETOUR)))
+            return joined([distinct, Call("less_than", (way(subject), longest))])
 
         return self.about(first, lambda a: self.about(second, lambda b: ends(a, b)))
 

@@ -72,6 +72,8 @@ def share_heads(things: Sequence[Referent]) -> None:
     """Give bare adjectives the noun of their neighbour: "red or blue cubes", "more metal cubes than rubber"."""
     for number, thing in enumerate(things):
         after = next((each for each in things[number:] if each.head), None)
-        if thing.head is None and (lender := after or next((each for each in things if each.head), None)):
-            thing.words += lender.words[-max(1, len(lender.words) - len(thing.words)) if after else -1 :]
+        lender = after or next((each for each in things if each.head), None)
+        if thing.head is None and lender:
+            lent = max(1, len(lender.words) - len(thing.words)) if after else 1
+            thing.words += lender.words[-lent:]
             thing.head, thing.plural = lender.head, lender.plural

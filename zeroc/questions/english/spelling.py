@@ -1,6 +1,8 @@
 """Reading a misspelt word as the known word that is one slip away."""
 
 from collections.abc import Collection
+from itertools import product
+from string import ascii_lowercase
 
 #: A shorter word is one letter from too many others.
 _LONG = 5
@@ -15,10 +17,11 @@ def meant(word: str, known: Collection[str]) -> list[str]:
     """
     if not word.isalpha():
         return []
-    cuts, letters = [(word[:n], word[n:]) for n in range(1, len(word) + 1)], "abcdefghijklmnopqrstuvwxyz"
+    cuts = [(word[:n], word[n:]) for n in range(1, len(word) + 1)]
     found = [head + tail[1] + tail[0] + tail[2:] for head, tail in cuts if len(tail) > 1]
     found += [head + tail[1:] for head, tail in cuts if tail[:1] == head[-1]]
     if len(word) >= _LONG:
-        found += [head + letter + tail[skip:] for head, tail in cuts for letter in ("", *letters) for skip in (0, 1)]
+        for (head, tail), letter in product(cuts, ("", *ascii_lowercase)):
+            found += [head + letter + tail, head + letter + tail[1:]]
     joined = [f"{head} {tail}" for head, tail in cuts if min(len(head), len(tail)) > 1 and {head, tail} <= set(known)]
     return [each for each in dict.fromkeys(found) if each in known] or joined
