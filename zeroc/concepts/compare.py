@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from itertools import combinations, zip_longest
 from typing import Any
 from zlib import crc32
 
@@ -45,15 +46,17 @@ def _labelled(concept: Concept) -> nx.DiGraph:
         name = key(option.name)
         word = known.get(name) or Predicate(name)
         # Of a relation and its converse, the later name in the alphabet stands for both.
-        name, direction = (word.converse, -1) if word.converse and word.converse > name else (name, 1 - word.symmetric)
-        return name, option.negated, sign * direction
+        if word.converse and word.converse > name:
+            return word.converse, option.negated, -sign
+        return name, option.negated, 0 if word.symmetric else sign
 
     for part, words in concept.parts.items():
         graph.add_node(part, words={*map(spelled, words), concept.counts.get(part)})
     for edge in concept.relations:
         for tail, head, sign in ((edge.first, edge.second, 1), (edge.second, edge.first, -1)):
             graph.add_edge(tail, head)
-            graph[tail][head].setdefault("words", {})[frozenset(seen(each, sign) for each in edge.word.options)] = edge
+            label = frozenset(seen(each, sign) for each in edge.word.options)
+            graph[tail][head].setdefault("words", {})[label] = edge
     return graph
 
 
@@ -70,7 +73,12 @@ def _edits(
     concepts: tuple[Concept, Concept], graphs: tuple[nx.DiGraph, nx.DiGraph], path: list[tuple[Any, Any]]
 ) -> list[str]:
     def describe(old: str | None, new: str | None) -> str:
-        return f"~ {old} -> {new}" if old and new else f"- {old}" if old else f"+ {new}"
+        if old and new:
+            return f"~ {old} -> {new}"
+        return f"- {old}" if old else f"+ {new}"
+
+    def lacking(own: dict[_Label, Edge], other: dict[_Label, Edge]) -> list[str]:
+        return [f"[{', '.join(map(str, edge))}]" for label, edge in reversed(own.items()) if label not in other]
 
     def part(side: int, name: str | None) -> str | None:
         counted = f", count {concepts[side].counts[name]}" if name in concepts[side].counts else ""
@@ -84,17 +92,9 @@ def _edits(
         for old, new in path
         if old is None or new is None or not _same_words(graphs[0].nodes[old], graphs[1].nodes[new])
     ]
-    for number, tail in enumerate(path):
-        for head in path[number + 1 :]:
-            before, after = (relations(side, tail[side], head[side]) for side in (0, 1))
-            gone, come = (
-                [f"[{', '.join(map(str, a[label]))}]" for label in a if label not in b]
-                for a, b in ((before, after), (after, before))
-            )
-            edits += [
-                describe(gone.pop() if gone else None, come.pop() if come else None)
-                for _ in range(max(len(gone), len(come)))
-            ]
+    for tail, head in combinations(path, 2):
+        before, after = (relations(side, tail[side], head[side]) for side in (0, 1))
+        edits += [describe(old, new) for old, new in zip_longest(lacking(before, after), lacking(after, before))]
     return edits
 
 
@@ -107,9 +107,8 @@ def fingerprint(concept: Concept) -> str:
     """Return a hash that isomorphic concepts share, and others seldom do."""
     graph = _labelled(concept)
     for *_, data in (*graph.nodes(data=True), *graph.edges(data=True)):
-        data["label"] = str(
-            sorted(str(sorted(each) if isinstance(each, frozenset) else each) for each in data["words"])
-        )
+        words = (sorted(each) if isinstance(each, frozenset) else each for each in data["words"])
+        data["label"] = str(sorted(map(str, words)))
     colours = dict(graph.nodes(data="label"))
     for _ in range(3):
         around = {n: sorted(data["label"] + colours[m] for m, data in graph[n].items()) for n in graph}
@@ -125,7 +124,8 @@ def difference(first: Concept, second: Concept, seconds: float = 20.0) -> Differ
     """
     graphs = _labelled(first), _labelled(second)
     # The matcher walks sets, whose order for names would change from one run to the next.
-    numbered, (ours, theirs) = map(nx.convert_node_labels_to_integers, graphs), map(list, graphs)
+    numbered = map(nx.convert_node_labels_to_integers, graphs)
+    ours, theirs = map(list, graphs)
     matcher = nx.isomorphism.DiGraphMatcher(*numbered, node_match=_same_words, edge_match=_same_words)
     if matcher.is_isomorphic():
         return Difference(0, {ours[one]: theirs[other] for one, other in sorted(matcher.mapping.items())}, ())

@@ -101,11 +101,10 @@ def to_yaml(concept: Concept) -> str:
     document = replace(concept, nested={}).to_dict()
     lines = [f"format: {document['format']}"]
     lines += [f"{name}: {row(document[name])}" for name in ("name", "description") if name in document]
-    lines += ["parts:", *(f"  {_scalar(part)}: {row(words)}" for part, words in document["parts"].items())]
-    lines += [
-        "relations:" if concept.relations else "relations: []",
-        *(f"  - {row(edge)}" for edge in document["relations"]),
-    ]
+    lines.append("parts:")
+    lines += [f"  {_scalar(part)}: {row(words)}" for part, words in document["parts"].items()]
+    lines.append("relations:" if concept.relations else "relations: []")
+    lines += [f"  - {row(edge)}" for edge in document["relations"]]
     return "\n".join(lines) + "\n"
 
 
@@ -132,9 +131,9 @@ def _to_dot(concept: Concept) -> str:
 
     def node(part: str) -> str:
         words, count = ", ".join(map(str, concept.parts[part])), concept.counts.get(part)
-        return (
-            f"label={quoted(part, words, f'count {count}')}, peripheries=2" if count else f"label={quoted(part, words)}"
-        )
+        if count:
+            return f"label={quoted(part, words, f'count {count}')}, peripheries=2"
+        return f"label={quoted(part, words)}"
 
     nodes = [f"  {quoted(part)} [{node(part)}];" for part in concept.parts]
     edges = [

@@ -100,7 +100,10 @@ class Plan:
     @cached_property
     def primitives(self) -> tuple[Predicate, ...]:
         """Each primitive that any part may be, at any level."""
-        return tuple(dict.fromkeys(chain(*(k.primitives if isinstance(k, Plan) else (k,) for k in self._kinds))))
+        found: list[Predicate] = []
+        for kind in self._kinds:
+            found += kind.primitives if isinstance(kind, Plan) else (kind,)
+        return tuple(dict.fromkeys(found))
 
     @cached_property
     def scored(self) -> frozenset[str]:
@@ -124,9 +127,15 @@ class Plan:
     def check_fixed(self, who: str, remedy: str = "") -> None:
         """Refuse a plan that is not a fixed number of proposed parts."""
         computed = [word.name for word in self.primitives if word.on_demand]
-        if computed or not self.fixed:
-            what = "a counted part" if self.counts else f'"{computed[0]}", which is computed' if computed else ""
-            raise UsageError(f"{who} cannot follow {self.name}: it has {what or 'a choice of kinds'}{remedy}")
+        if self.counts:
+            what = "a counted part"
+        elif computed:
+            what = f'"{computed[0]}", which is computed'
+        elif not self.fixed:
+            what = "a choice of kinds"
+        else:
+            return
+        raise UsageError(f"{who} cannot follow {self.name}: it has {what}{remedy}")
 
     @cached_property
     def size(self) -> int:
@@ -152,9 +161,10 @@ class Plan:
         found: list[tuple[str, Predicate]] = []
         for name, kind, _ in self.slots:
             assert not isinstance(kind, Choice)
-            found += (
-                [(f"{name}.{leaf}", word) for leaf, word in kind.leaves] if isinstance(kind, Plan) else [(name, kind)]
-            )
+            if isinstance(kind, Plan):
+                found += [(f"{name}.{leaf}", word) for leaf, word in kind.leaves]
+            else:
+                found.append((name, kind))
         return tuple(found)
 
     @cached_property
@@ -169,6 +179,6 @@ class Plan:
                 yield from kind._terms(f"{prefix}{name}.", own.start)
             for word in attributes if isinstance(kind, Plan) else (Word(kind.name), *attributes):
                 yield Term(f"{word}({prefix}{name})", word, (own,))
-        for first, predicate, second, negated in self.links:
-            word, names = Word(predicate.name, negated), (prefix + self.slots[n].name for n in (first, second))
-            yield Term(f"{word}({', '.join(names)})", word, (ranges[first], ranges[second]))
+        for link in self.links:
+            first, second = (prefix + self.slots[number].name for number in (link.first, link.second))
+            yield Term(f"{link.word}({first}, {second})", link.word, (ranges[link.first], ranges[link.second]))

@@ -23,9 +23,9 @@ def search_order(plan: Plan) -> tuple[int, ...]:
     """Follow joints: each next slot is the one most tightly tied to those already placed."""
     weight = [[0] * len(plan.slots) for _ in plan.slots]
     for first, predicate, second, negated in plan.links:
-        weight[first][second] = weight[second][first] = weight[first][second] + (
-            1 if negated else 100 if predicate.joint else 5
-        )
+        tie = 1 if negated else 100 if predicate.joint else 5
+        weight[first][second] += tie
+        weight[second][first] += tie
     order: list[int] = []
     while len(order) < len(plan.slots):
         free = (slot for slot in range(len(plan.slots)) if slot not in order)
@@ -46,7 +46,10 @@ def links_back(plan: Plan) -> dict[int, list[Link]]:
 def _refined(graph: nx.DiGraph, colours: dict[int, int]) -> dict[int, int]:
     """Split colours by neighbours' colours until nothing changes. Equal inputs give equal hashes."""
     while True:
-        finer = {n: hash((colours[n], *sorted((d["label"], colours[m]) for m, d in graph[n].items()))) for n in graph}
+        finer = {}
+        for node in graph:
+            around = sorted((data["label"], colours[other]) for other, data in graph[node].items())
+            finer[node] = hash((colours[node], *around))
         if len(set(finer.values())) == len(set(colours.values())):
             return finer
         colours = finer
@@ -82,7 +85,8 @@ def precedence(plan: Plan) -> frozenset[tuple[int, int]]:
     labels: dict[tuple[int, int], set[tuple[str, bool, bool]]] = {}
     links, slots = list(plan.links), [*plan.slots, *(each.slot for each in plan.counted)]
     for number, counted in enumerate(plan.counted, len(plan.slots)):
-        links += [link._replace(**{"first" if link.first == MEMBER else "second": number}) for link in counted.links]  # type: ignore[arg-type]
+        for link in counted.links:
+            links.append(link._replace(first=number) if link.first == MEMBER else link._replace(second=number))
     for first, predicate, second, negated in links:
         labels.setdefault((first, second), set()).add((predicate.name, negated, True))
         labels.setdefault((second, first), set()).add((predicate.name, negated, predicate.symmetric))

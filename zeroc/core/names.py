@@ -46,7 +46,7 @@ def plurals(noun: str) -> tuple[str, ...]:
     """
     lead, _, last = noun.rpartition("_")
     plural = _PLURALS.get(last) or re.sub(r"(?<=[^aeiou])y$", "ies", last)
-    return (f"{lead}_{plural}".lstrip("_"),) * (plural != last)
+    return (f"{lead}_{plural}".lstrip("_"),) if plural != last else ()
 
 
 def singular(noun: str) -> str:
@@ -58,4 +58,5 @@ def singular(noun: str) -> str:
     lead, _, last = noun.rpartition("_")
     if own := [one for one, several in _PLURALS.items() if several == last]:
         return f"{lead}_{own[0]}".lstrip("_")
-    return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|(?<![siu'])s$", "", re.sub(r"(?<=\w{2})ies$", "y", noun))
+    noun = re.sub(r"(?<=\w{2})ies$", "y", noun)
+    return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|(?<![siu'])s$", "", noun)

@@ -54,18 +54,22 @@ def _predicates(values: Iterable[Any]) -> list[Predicate]:
 
 def _is_model(value: Any) -> bool:
     # If that module was never imported there can be no model, and checking a file need not wait for it.
-    return (module := sys.modules.get("zeroc.core.model")) is not None and isinstance(value, module.Model)
+    module = sys.modules.get("zeroc.core.model")
+    return module is not None and isinstance(value, module.Model)
+
+
+def _is_settings(value: Any) -> bool:
+    """Tell whether a value is the class of a domain or a generator from outside the package."""
+    return isinstance(value, type) and issubclass(value, Settings) and not value.__module__.startswith("zeroc.")
 
 
 def _offered(values: Iterable[Any]) -> tuple[Any, ...]:
     """Keep scored predicates, models, and the classes of domains and generators, which workers will need."""
-    return tuple(
-        each
-        for each in values
-        if (isinstance(each, Predicate) and each.scorer is not None)
-        or _is_model(each)
-        or (isinstance(each, type) and issubclass(each, Settings) and not each.__module__.startswith("zeroc."))
-    )
+
+    def is_scored(value: Any) -> bool:
+        return isinstance(value, Predicate) and value.scorer is not None
+
+    return tuple(each for each in values if is_scored(each) or _is_model(each) or _is_settings(each))
 
 
 def _cause(error: BaseException) -> str:
@@ -133,7 +137,7 @@ def load(paths: Iterable[Path]) -> None:
         offered = _offered(vars(_imported(path)).values())
         if not offered:
             raise UsageError(f"--plugin {path}: it defines no predicate, model or domain; use @zeroc.predicate")
-        for kind in (each for each in offered if isinstance(each, type) and issubclass(each, Settings)):
+        for kind in filter(_is_settings, offered):
             kind.model_rebuild()  # Until it is built, some releases of pydantic cannot unpickle it in a worker.
         before = active()
         earlier = by_key(_predicates(before.named))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from statistics import mean
 
 from zeroc.experiments.metrics import BOUND, PICKS, PLAIN, SURE
+from zeroc.experiments.tables import heading
 from zeroc.experiments.trial import Measures, Trial
 from zeroc.figures.report import Card, card, paragraph
 from zeroc.match.results import Classification, Result
@@ -18,12 +19,15 @@ _ASIDE = (SURE, "hits", "Hausdorff", "gain", "grids that warn", "with the relati
 
 def _shares(measures: Measures) -> list[float]:
     """Put each measure of right and wrong on a scale on which 1 is best."""
-    return [
-        float(not value) if name in _FAULTS else float(value)
-        for name, value in measures.items()
-        if isinstance(value, int | float)
-        and (name in _FAULTS or name not in (*PLAIN, *_ASIDE) and not name.startswith((BOUND, "IoU of ")))
-    ]
+    shares = []
+    for name, value in measures.items():
+        if not isinstance(value, int | float):
+            continue
+        if name in _FAULTS:
+            shares.append(float(not value))
+        elif name not in (*PLAIN, *_ASIDE) and not name.startswith((BOUND, "IoU of ")):
+            shares.append(float(value))
+    return shares
 
 
 def _substance(result: Result) -> object:
@@ -41,7 +45,8 @@ def example_card(trial: Trial, index: int, measures: Measures, results: Sequence
     said = [f"{name} {value:.3g}" for name, value in measures.items() if isinstance(value, int | float)]
     said += [f"{name} picked {picked}" for name, picked in measures.get(PICKS, {}).items()]
     body = paragraph(", ".join(said)) + "".join(card(each).body for each in shown[:_SHOWN])
-    body += paragraph(f"and {len(shown) - _SHOWN} more results") * (len(shown) > _SHOWN)
+    if len(shown) > _SHOWN:
+        body += paragraph(f"and {len(shown) - _SHOWN} more results")
     judged = {name: value >= 0.5 if "IoU" in name else value for name, value in measures.items()}
-    title = f"{', '.join(filter(None, (trial.label, trial.column)))}: example {index}"
+    title = f"{heading(trial.label, trial.column)}: example {index}"
     return Card(title, mean(_shares(measures) or [1.0]), min(_shares(judged), default=1) < 1, body)

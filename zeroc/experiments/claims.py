@@ -75,7 +75,8 @@ class PairsTrial(OnCoco):
 
     def measure(self, setup: Setup, index: int) -> Measures:
         coco, file, things, _ = self.picture(setup, index)
-        scene, kinds, same = zeroc.scene(file, zeroc.load_parts(coco.path)), [kind for kind, _ in things], []
+        scene = zeroc.scene(file, zeroc.load_parts(coco.path))
+        kinds, same = [kind for kind, _ in things], []
         for claim in self.claims(kinds, kinds):
             found = zeroc.detect(scene, claim.concept, max_instances=len(things) ** 2).instances
             boxes = {frozenset(part.box for part in each.parts.values()) for each in found}
@@ -93,7 +94,8 @@ class Claims(OnCoco):
     least: float = Field(default=0.0, ge=0, lt=1)
 
     def measure(self, setup: Setup, index: int) -> Measures:
-        (coco, file, things, area), rng = self.picture(setup, index), setup.rng(index)
+        coco, file, things, area = self.picture(setup, index)
+        rng = setup.rng(index)
         large = [(kind, box) for kind, box in things if np.prod(np.subtract(box[2:], box[:2]) + 1) >= self.least * area]
         kinds = [kind for kind, _ in large]
         true = [claim for claim in self.claims(kinds, kinds) if claim.pairs(large)]
@@ -102,8 +104,10 @@ class Claims(OnCoco):
         true = [true[n] for n in rng.permutation(len(true))[: self.each_picture]]
         # Half of the false claims have a wrong relation, and half a thing that is not there.
         absent = [kind for kind in coco.kinds if kind not in dict(things)]
-        options = [claim for claim in self.claims(kinds, kinds) if not claim.pairs(things)], self.claims(kinds, absent)
-        false = [own[n] for own in options for n in rng.permutation(len(own))[: (len(true) + 1) // 2]]
+        misrelated = [claim for claim in self.claims(kinds, kinds) if not claim.pairs(things)]
+        false = []
+        for own in (misrelated, self.claims(kinds, absent)):
+            false += [own[n] for n in rng.permutation(len(own))[: (len(true) + 1) // 2]]
         scene = setup.reader(self.model).scene(file)
         said, denied = ([zeroc.detect(scene, claim.concept).present for claim in own] for own in (true, false))
         found, refused = float(np.mean(said)), 1 - float(np.mean(denied))

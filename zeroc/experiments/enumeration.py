@@ -91,10 +91,8 @@ class Enumerator:
         if name in COLOURS:
             return self._colour(a) == COLOURS.index(name)
         top, left, bottom, right = _box(a)
-        sizes, turns = (
-            (len(each.cells) for each in self.things[things[0].kind]),
-            product((1, -1), (1, -1), (False, True)),
-        )
+        sizes = (len(each.cells) for each in self.things[things[0].kind])
+        turns = product((1, -1), (1, -1), (False, True))
         words: dict[str, Callable[[], object]] = {
             "pixel": lambda: len(a) == 1,
             "solid": lambda: a == _filled(top, left, bottom, right),
@@ -135,7 +133,8 @@ class Enumerator:
 
         ordinary, found = [part for part in concept.parts if part not in concept.counts], []
         for things in product(*(fit[part] for part in ordinary)):
-            if related(placed := dict(zip(ordinary, things, strict=True))):
+            placed = dict(zip(ordinary, things, strict=True))
+            if related(placed):
                 members = {part: [one for one in fit[part] if related(placed | {part: one})] for part in concept.counts}
                 if all(concept.counts[part].allows(len(own)) for part, own in members.items()):
                     found.append((placed, members))

@@ -10,6 +10,7 @@ from zeroc.core.errors import ConceptError, ProgramError
 from zeroc.core.files import decode
 from zeroc.domains.clevr import files as clevr_files
 from zeroc.experiments.cases import OnFile
+from zeroc.experiments.questions import clevr_examiner
 from zeroc.experiments.trial import Measures, Setup, Trial
 from zeroc.questions.answers import Answer
 from zeroc.questions.asker import Asker
@@ -57,12 +58,8 @@ class Everyday(OnFile):
 
     def measure(self, setup: Setup, index: int) -> Measures:
         root = setup.data or Path()
-        record, about = self.data.records(root)[index], root / self.about
-        if about.is_dir():
-            reader = setup.reader(self.model)
-            asker, source = Asker(setup.resolver(reader)), clevr_files.pictures(about, reader)
-        else:
-            asker, source = clevr_files.scene_graph_asker(), clevr_files.scene_graphs(about)
+        record = self.data.records(root)[index]
+        asker, source = clevr_examiner(setup, self.model, root / self.about)
         (found,) = clevr_files.answer_all(asker, [record | {"image_filename": record["image"]}], source)
         right = isinstance(found, Answer) and found.answer == str(record["answer"])
         return {"right": float(right), "wrong": float(isinstance(found, Answer) and not right)}

@@ -83,7 +83,8 @@ class Ground(Trial):
             raise UsageError(f"{self.data.file}: example {index + 1} has no target_object among its objects") from error
 
     def measure(self, setup: Setup, index: int) -> Measures:
-        reader, (command, things, target) = setup.reader(self.model), self._case(setup, index)
+        command, things, target = self._case(setup, index)
+        reader = setup.reader(self.model)
         asker = Asker(setup.resolver(reader), self.operators)
         try:
             answer = asker.answer(
@@ -105,12 +106,12 @@ class Extension(Trial):
 
     def measure(self, setup: Setup, index: int) -> Measures:
         example = setup.example(self.data, index)
-        write = {"ref": extensions.referring_expression, "puzzle": extensions.puzzle, "rpm": extensions.matrix}[
-            self.task
-        ]
-        if (item := write(setup.rng(index), example.notes["objects"])) is None:
+        writers = {"ref": extensions.referring_expression, "puzzle": extensions.puzzle, "rpm": extensions.matrix}
+        item = writers[self.task](setup.rng(index), example.notes["objects"])
+        if item is None:
             return {}
-        reader, (text, truth) = setup.reader(self.model), item
+        text, truth = item
+        reader = setup.reader(self.model)
         asker, scene = Asker(setup.resolver(reader), self.operators), reader.scene(example.image)
         try:
             query = asker.question(text) if self.task == "ref" else asker.program(text)

@@ -68,34 +68,39 @@ def _interval(
     return value, float(low), float(high)
 
 
+def _balanced(classes: Sequence[np.ndarray], seed: int) -> tuple[float, float, float]:
+    """Return the mean of some classes' accuracies and its 95% interval, resampling within each class."""
+    rng = np.random.default_rng(seed)
+    resampled = np.mean([rng.choice(each, (2000, len(each))).mean(1) for each in classes], 0)
+    low, high = np.quantile(resampled, [0.025, 0.975]).tolist()
+    return float(np.mean([each.mean() for each in classes])), low, high
+
+
 def summarise(examples: Sequence[Mapping[str, Any]], seed: int) -> dict[str, dict[str, float]]:
     """Average each measure over the examples that have it; instance counts become F1, and moments a correlation."""
     names = dict.fromkeys(name for example in examples for name in example if name != PICKS)
     columns = {name: np.array([each[name] for each in examples if name in each], float) for name in names}
     found: dict[str, tuple[float, ...]] = {}
-    bounded = {name.removeprefix(BOUND) for name in list(columns) if name.startswith(BOUND) and columns.pop(name).any()}
+    bounds = {name.removeprefix(BOUND): columns.pop(name) for name in names if name.startswith(BOUND)}
+    classes = [columns.pop(name) for name in names if name.startswith(BY_CLASS)]
     if "hits" in columns:
         counts = [columns.pop(name) for name in _COUNTS]
         found["F1"] = (*_interval(counts, _f1, seed), len(counts[0]))
-    if classes := [columns.pop(name) for name in list(columns) if name.startswith(BY_CLASS)]:
-        rng = np.random.default_rng(seed)
-        resampled = np.mean([rng.choice(each, (2000, len(each))).mean(1) for each in classes], 0)
-        value = float(np.mean([each.mean() for each in classes]))
-        found["accuracy"] = (value, *np.quantile(resampled, [0.025, 0.975]).tolist(), sum(map(len, classes)))
+    if classes:
+        found["accuracy"] = (*_balanced(classes, seed), sum(map(len, classes)))
     pooled = [name for name, column in columns.items() if column.ndim == 2]
     for name, column in columns.items():
-        arguments = (
-            (list(column.T), _correlation, seed) if name in pooled else ([column], np.mean, seed, name not in PLAIN)
-        )
-        found[name] = (*_interval(*arguments), len(column))
+        if name in pooled:
+            found[name] = (*_interval(list(column.T), _correlation, seed), len(column))
+        else:
+            found[name] = (*_interval([column], np.mean, seed, share=name not in PLAIN), len(column))
     summary = {}
     for name, (*numbers, count) in found.items():
-        value, low, high = (
-            round(number, 3) if name in (*PLAIN, *pooled) else round(100 * number, 1) for number in numbers
-        )
-        summary[name] = {"value": value, "low": low, "high": high, "n": count} | (
-            {"bound": True} if name in bounded else {}
-        )
+        scale, digits = (1, 3) if name in (*PLAIN, *pooled) else (100, 1)
+        value, low, high = (round(scale * number, digits) for number in numbers)
+        summary[name] = {"value": value, "low": low, "high": high, "n": count}
+        if name in bounds and bounds[name].any():
+            summary[name]["bound"] = True
     return summary
 
 

@@ -52,7 +52,10 @@ def random_concept(rng: np.random.Generator, parts: int, counted: int, kinds: Se
     declared: dict[str, Any] = {name: words() for name in names}
     declared |= {name: {"is": declared[name], "count": str(rng.choice(_COUNTS))} for name in names[parts:]}
     pairs = [[name, names[rng.integers(min(n, parts))]] for n, name in enumerate(names) if n and parts]
-    relations = [[pair[way], word(_RELATIONS), pair[1 - way]] for pair in pairs for way in [rng.integers(2)]]
+    relations = []
+    for pair in pairs:
+        way = rng.integers(2)
+        relations.append([pair[way], word(_RELATIONS), pair[1 - way]])
     return Concept.from_dict({"parts": declared, "relations": relations})
 
 
@@ -62,7 +65,8 @@ def against_enumeration(found: Sequence[Instance], truth: Enumerator, concept: C
     for instance in found:
         ordinary = (part for part in instance.parts.values() if part.members is None)
         identity = frozenset(Element(part.kind, frozenset(map(tuple, part.pixels.tolist()))) for part in ordinary)
-        hits |= {identity} if frozenset(map(tuple, instance.pixels.tolist())) in true.get(identity, ()) else set()
+        if frozenset(map(tuple, instance.pixels.tolist())) in true.get(identity, ()):
+            hits.add(identity)
     return {"hits": len(hits), "false": len(found) - len(hits), "missed": len(true) - len(hits)}
 
 
@@ -134,7 +138,8 @@ class RandomConcepts(OnTasks):
 
 def ladder(rng: np.random.Generator, rungs: int, rails: int = 2) -> np.ndarray:
     """Return the lines of a ladder, turned at random; or with one rail, of a comb. Rungs may run past the rails."""
-    rows, width, past = np.cumsum(rng.integers(2, 4, rungs)) - rng.integers(2), int(rng.integers(2, 7)), rng.integers(2)
+    rows = np.cumsum(rng.integers(2, 4, rungs)) - rng.integers(2)
+    width, past = int(rng.integers(2, 7)), rng.integers(2)
     sides = [[0, column, rows[-1] + rng.integers(1, 3), column] for column in (past, past + width)[:rails]]
     return lattice.turn(rng, np.array([*sides, *([row, 0, row, width + 2 * past] for row in rows)]))
 

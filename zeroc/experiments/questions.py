@@ -28,6 +28,7 @@ from zeroc.questions.program import OperatorsName
 from zeroc.questions.supervision import answered, choices, true_world
 
 _PHRASEBOOK = Phrasebook(Vocabulary("clevr", TABLETOP))
+_GRID_CONCEPTS = ("Lshape", "Tshape", "Fshape", "Eshape", "Plus", "Zshape")
 #: Grid questions, each with a function from the counts of concepts, and of those in a Rect, to its answer.
 _GRID_FORMS = (
     ("How many {a}s are there?", lambda count, boxed, a, b: count[a]),
@@ -61,17 +62,48 @@ def _by_picture(path: Path) -> list[list[clevr_files.Record]]:
 _scene_graphs = lru_cache(maxsize=2)(clevr_files.scene_graphs)
 
 
+def clevr_examiner(
+    setup: Setup, model: str, about: Path, operators: str = "nesycoco"
+) -> tuple[Asker, clevr_files.Source]:
+    """Return who is asked about a folder of CLEVR's pictures or about its scene file, and the way to each scene."""
+    if not about.is_dir():
+        return clevr_files.scene_graph_asker(setup.library, operators), _scene_graphs(about)
+    reader = setup.reader(model)
+    return Asker(setup.resolver(reader), operators), clevr_files.pictures(about, reader)
+
+
 def fair_question(rng: np.random.Generator, things: list[Thing]) -> tuple[str, str]:
     """Return a sensible question and its answer, thinning out "no" and "0", which would be easy guesses."""
     truth = true_world([true_scores(things)], TABLETOP.values())
     while True:
         text = word_question(rng, things)
         asked = answered(translate(text, _PHRASEBOOK), truth)
-        if len(asked.answers) and (
-            (answer := choices(asked.program, len(things))[int(asked.answers[0])]) not in ("no", "0")
-            or rng.random() < 0.6
-        ):
+        if not len(asked.answers):
+            continue
+        answer = choices(asked.program, len(things))[int(asked.answers[0])]
+        if answer not in ("no", "0") or rng.random() < 0.6:
             return text, answer
+
+
+def _grid_questions(rng: np.random.Generator, image: np.ndarray, number: int) -> list[tuple[str, str]]:
+    """Return questions with their answers. Those come from geometry and arithmetic, and not from the executor."""
+    boxes = {}
+    for name in (*_GRID_CONCEPTS, "Rect"):
+        found = unreported(zeroc.detect, image, name, model="exact", background=0)
+        boxes[name] = [(each.pixels.min(0), each.pixels.max(0)) for each in found.instances]
+
+    def in_a_rect(low: np.ndarray, high: np.ndarray) -> bool:
+        return any((low > top).all() and (high < end).all() for top, end in boxes["Rect"])
+
+    count = {name: len(boxes[name]) for name in _GRID_CONCEPTS}
+    boxed = {name: sum(in_a_rect(*box) for box in boxes[name]) for name in _GRID_CONCEPTS}
+    odds = np.array([0.3 + bool(count[name]) for name in _GRID_CONCEPTS])
+    pairs = []
+    for form in rng.integers(len(_GRID_FORMS), size=number):
+        text, truth = _GRID_FORMS[form]
+        a, b = map(str, rng.choice(_GRID_CONCEPTS, 2, replace=False, p=odds / odds.sum()))
+        pairs.append((text.format(a=a, b=b), clevr_files.spelled(truth(count, boxed, a, b))))
+    return pairs
 
 
 class Ask(Trial):
@@ -90,29 +122,23 @@ class Ask(Trial):
         return self.data.by if isinstance(self.data, ClevrFiles) else "ours"
 
     def count(self, setup: Setup) -> int:
-        if isinstance(self.data, ClevrFiles):
-            return (
-                max(0, min(self.n, len(_by_picture(setup.data / self.data.questions)) - self.data.skip))
-                if setup.data
-                else 0
-            )
-        return self.n
+        if not isinstance(self.data, ClevrFiles):
+            return self.n
+        pictures = _by_picture(setup.data / self.data.questions) if setup.data else []
+        return max(0, min(self.n, len(pictures) - self.data.skip))
 
     def examination(self, setup: Setup, index: int) -> tuple[Asker, list[clevr_files.Record], clevr_files.Source]:
         """Return who is asked, one image's questions with their answers, and the way to its scene."""
-        about = setup.data / self.data.about if isinstance(self.data, ClevrFiles) and setup.data else None
-        if about and not about.is_dir():
-            asker, source = clevr_files.scene_graph_asker(setup.library, self.operators), _scene_graphs(about)
-        else:
-            reader = setup.reader(self.model)
-            asker = Asker(setup.resolver(reader), self.operators)
-        if isinstance(self.data, ClevrFiles) and setup.data and about:
-            records = _by_picture(setup.data / self.data.questions)[self.data.skip + index]
-            source = clevr_files.pictures(about, reader) if about.is_dir() else source
+        if isinstance(self.data, ClevrFiles):
+            root = setup.data or Path()
+            records = _by_picture(root / self.data.questions)[self.data.skip + index]
+            asker, source = clevr_examiner(setup, self.model, root / self.data.about, self.operators)
         else:
             array, pairs = self._generated(setup, index)
-            read = reader.scene(array)
-            records, source = [{"question": text, "answer": answer} for text, answer in pairs], lambda _: read
+            reader = setup.reader(self.model)
+            scene = reader.scene(array)
+            records = [{"question": text, "answer": answer} for text, answer in pairs]
+            asker, source = Asker(setup.resolver(reader), self.operators), lambda _: scene
         return asker, [record | {"answer": clevr_files.spelled(record.get("answer"))} for record in records], source
 
     def measure(self, setup: Setup, index: int) -> Measures:
@@ -126,7 +152,8 @@ class Ask(Trial):
         if self.sure is not None:
             sure = [right for right, confidence in judged if confidence >= self.sure]
             measures[SURE] = len(sure) / len(judged)
-            measures |= {"right when sure": float(np.mean(sure))} if sure else {}
+            if sure:
+                measures["right when sure"] = float(np.mean(sure))
         return measures
 
     def _generated(self, setup: Setup, index: int) -> tuple[np.ndarray, list[tuple[str, str]]]:
@@ -137,28 +164,4 @@ class Ask(Trial):
         if not isinstance(self.data, Figures):
             raise UsageError(f"{self.label}: questions are generated for the clevr and figures generators")
         image = setup.example(self.data.showing([], setup.library), index).image
-        # The truth comes from geometric detection and plain arithmetic, not from the executor.
-        names = ("Lshape", "Tshape", "Fshape", "Eshape", "Plus", "Zshape")
-        boxes = {
-            name: [
-                (each.pixels.min(0), each.pixels.max(0))
-                for each in unreported(zeroc.detect, image, name, model="exact", background=0).instances
-            ]
-            for name in (*names, "Rect")
-        }
-        count = {name: len(boxes[name]) for name in names}
-        boxed = {
-            name: sum(
-                any((low > top).all() and (high < end).all() for top, end in boxes["Rect"]) for low, high in boxes[name]
-            )
-            for name in names
-        }
-        odds = np.array([0.3 + bool(count[name]) for name in names])
-        pairs = []
-        for form in rng.integers(len(_GRID_FORMS), size=self.questions):
-            (text, truth), (a, b) = (
-                _GRID_FORMS[form],
-                map(str, rng.choice(names, 2, replace=False, p=odds / odds.sum())),
-            )
-            pairs.append((text.format(a=a, b=b), clevr_files.spelled(truth(count, boxed, a, b))))
-        return image, pairs
+        return image, _grid_questions(rng, image, self.questions)

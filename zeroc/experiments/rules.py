@@ -50,7 +50,8 @@ def random_rule(rng: np.random.Generator, tables: list[dict[str, np.ndarray]]) -
         [str(rng.choice(CATEGORIES[str(name)])) for name in rng.choice(list(CATEGORIES), size, replace=False)]
         for size in rng.integers(1, 3, 2)
     )
-    relation, absent = str(rng.choice(_RELATIONS)) if rng.random() < 0.7 else None, rng.random() < 0.4
+    relation = str(rng.choice(_RELATIONS)) if rng.random() < 0.7 else None
+    absent = rng.random() < 0.4
 
     def holds(scores: dict[str, np.ndarray]) -> bool:
         first, second = (np.all([scores[word] for word in words], 0) for words in (one, other))
@@ -80,11 +81,11 @@ class SceneRules(Trial):
 
     def measure(self, setup: Setup, index: int) -> Measures:
         rng = setup.rng(index)
-        graphs = (
-            [(each["objects"], each["relationships"]) for each in read_records(setup.data / self.scenes, "scenes")]
-            if setup.data and self.scenes
-            else [(scatter(rng, int(rng.integers(3, 11))), None) for _ in range(200)]
-        )
+        if setup.data and self.scenes:
+            listed = read_records(setup.data / self.scenes, "scenes")
+            graphs = [(each["objects"], each["relationships"]) for each in listed]
+        else:
+            graphs = [(scatter(rng, int(rng.integers(3, 11))), None) for _ in range(200)]
         tables = [true_scores(*each) for each in graphs]
         drawn = (random_rule(rng, tables) for _ in range(1000))
         true = next((each for each in drawn if min(each.sum(), (~each).sum()) >= 1.5 * self.examples), None)

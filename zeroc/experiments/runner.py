@@ -69,9 +69,8 @@ def _models(experiment: Experiment, folder: Path, device: str, workers: Workers,
         own = folders.get(entry.base or "")
         for number, recipe in enumerate(entry.recipes()):
             recipe = recipe.model_copy(update={"base": str(own[0])}) if own else recipe
-            place = (
-                cached_path(recipe) or folder.absolute() / "models" / f"{recipe.name}{f'-{number}' if number else ''}"
-            )
+            name = f"{recipe.name}-{number}" if number else recipe.name
+            place = cached_path(recipe) or folder.absolute() / "models" / name
             folders.setdefault(entry.name, []).append(place)
             if not (place / "card.md").exists():
                 rounds[bool(own)].append((recipe, place))
@@ -126,6 +125,33 @@ def run_experiment(
         raise
 
 
+def _results(experiment: Experiment, measured: list[list[Measures]], machine: str) -> dict[str, Any]:
+    """Summarise each trial's examples, or say why it has none."""
+    trials, skipped = [], []
+    for trial, own in zip(experiment.trials, measured, strict=True):
+        if own or trial.task == "quoted":
+            about = trial.model_dump(include={"label", "column", "model", "method", "published"})
+            about |= {"data": trial.credit, "measures": summarise(own, experiment.seed)}
+            trials.append(about | outcomes(own, experiment.seed))
+        else:
+            skipped.append(f"{trial.label}: it needs {trial.needs}")
+    heading = experiment.model_dump(include={"name", "description", "seed"})
+    return heading | {"hardware": machine, "trials": trials, "skipped": skipped}
+
+
+def _draw_episodes(experiment: Experiment, measured: list[list[Measures]], setup: Setup, folder: Path) -> None:
+    """Draw one episode of each trial that has them."""
+    transfers = [
+        (trial, own) for trial, own in zip(experiment.trials, measured, strict=True) if isinstance(trial, Transfer)
+    ]
+    for place, (trial, own) in enumerate(transfers, 1):
+        wrong = [index for index, measures in enumerate(own) if measures["accuracy"] < 1]
+        index, which = (wrong[0], "its first episode with a wrong pick") if wrong else (0, "its first episode")
+        picks = trial.episode(setup.for_example(index), index).picks
+        path = folder / ("figure.png" if place == 1 else f"figure-{place}.png")
+        draw_episode(picks, f"{tables.heading(trial.label, trial.column)}: {which}", path)
+
+
 def _run(
     experiment: Experiment,
     folder: Path,
@@ -150,31 +176,17 @@ def _run(
         for index in range(counts[number])
         if report or (number, index) not in done
     ]
-    lines, cards = workers.flat_map(partial(_measure, setup, bool(report)), batches(waiting, lambda _: 1 / 8)), []
+    lines = workers.flat_map(partial(_measure, setup, bool(report)), batches(waiting, lambda _: 1 / 8))
+    cards = []
     with (folder / "examples.jsonl").open("a", encoding="utf-8") as log:
         for line, drawn in track(lines, "Measuring", len(waiting)):
             cards.append(drawn)
             if (line["trial"], line["example"]) not in done:
                 done[line["trial"], line["example"]] = line["measures"]
                 print(json.dumps(line), file=log, flush=True)
-    results: dict[str, Any] = experiment.model_dump(include={"name", "description", "seed"})
-    results |= {"hardware": machine, "trials": [], "skipped": []}
-    for number, (trial, count) in enumerate(zip(experiment.trials, counts, strict=True)):
-        if count or trial.task == "quoted":
-            own, seed = [done[number, index] for index in range(count)], experiment.seed
-            about = trial.model_dump(include={"label", "column", "model", "method", "published"})
-            results["trials"].append(
-                about | {"data": trial.credit, "measures": summarise(own, seed)} | outcomes(own, seed)
-            )
-        else:
-            results["skipped"].append(f"{trial.label}: it needs {trial.needs}")
-    episodes = [(number, trial) for number, trial in enumerate(experiment.trials) if isinstance(trial, Transfer)]
-    for place, (number, trial) in enumerate(episodes, 1):
-        index = next((index for index in range(counts[number]) if done[number, index]["accuracy"] < 1), None)
-        which = "its first episode" if index is None else "its first episode with a wrong pick"
-        title = f"{', '.join(filter(None, (trial.label, trial.column)))}: {which}"
-        picks = trial.episode(setup.for_example(index or 0), index or 0).picks
-        draw_episode(picks, title, folder / ("figure.png" if place == 1 else f"figure-{place}.png"))
+    measured = [[done[number, index] for index in range(count)] for number, count in enumerate(counts)]
+    results = _results(experiment, measured, machine)
+    _draw_episodes(experiment, measured, setup, folder)
     write_text(folder / "results.json", json.dumps(results, indent=1) + "\n")
     write_text(folder / "table.md", tables.page(results) + tables.confusions(results))
     if report:

@@ -9,6 +9,11 @@ Trials = Sequence[dict[str, Any]]
 Table = tuple[tuple[str, ...], list[tuple[object, ...]]]
 
 
+def heading(label: str, column: str | None) -> str:
+    """Name a trial, with its column if it has one."""
+    return ", ".join(filter(None, (label, column)))
+
+
 def _value(measure: dict[str, Any]) -> object:
     return f"at most {measure['value']}" if measure.get("bound") else measure["value"]
 
@@ -17,8 +22,8 @@ def rows(trials: Trials) -> list[tuple[object, ...]]:
     """Return a row for each measure; a trial is named on its first."""
     found: list[tuple[object, ...]] = []
     for trial in trials:
-        label = ", ".join(filter(None, (trial["label"], trial.get("column"))))
-        about = (label, trial["model"] + ("" if trial["method"] == "assign" else f", {trial['method']}"), trial["data"])
+        model = trial["model"] if trial["method"] == "assign" else f"{trial['model']}, {trial['method']}"
+        about = (heading(trial["label"], trial.get("column")), model, trial["data"])
         for name in trial["measures"] or trial["published"]:
             each = trial["measures"].get(name)
             ours = (_value(each), f"{each['low']} to {each['high']}", each["n"]) if each else ("", "", "")
@@ -37,9 +42,8 @@ def _mean(measures: list[Any]) -> str:
     """A mean over only some of a group would not compare with the others, so it is left out."""
     if not all(measures):
         return ""
-    return (
-        f"**{'at most ' * any(each.get('bound') for each in measures)}{mean(each['value'] for each in measures):.1f}**"
-    )
+    bound = "at most " if any(each.get("bound") for each in measures) else ""
+    return f"**{bound}{mean(each['value'] for each in measures):.1f}**"
 
 
 def _crossed(trials: Trials, name: str) -> Table:
@@ -88,15 +92,11 @@ def confusions(results: dict[str, Any]) -> str:
     """Lay out, for each trial of episodes, how often each graph picked the image of each concept."""
     found = []
     for trial in (trial for trial in results["trials"] if "confusion" in trial):
-        picks, label = trial["confusion"], ", ".join(filter(None, (trial["label"], trial.get("column"))))
+        picks, label = trial["confusion"], heading(trial["label"], trial.get("column"))
         columns = list(dict.fromkeys([*picks, *(name for own in picks.values() for name in own)]))
-        body = [
-            (
-                name,
-                *(own.get(each, 0) for each in columns),
-                "{value} ({low} to {high})".format(**trial["concepts"][name]),
-            )
-            for name, own in picks.items()
-        ]
+        body = []
+        for name, own in picks.items():
+            accuracy = "{value} ({low} to {high})".format(**trial["concepts"][name])
+            body.append((name, *(own.get(each, 0) for each in columns), accuracy))
         found.append(f"\n{label}\n\n{markdown(('the graph of', *columns, 'accuracy'), body)}")
     return "".join(found)

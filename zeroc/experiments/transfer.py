@@ -61,7 +61,7 @@ class _Exhibit(NamedTuple):
     show: Callable[[Generator], Example]
 
 
-class _Selection(NamedTuple):
+class _Recognition(NamedTuple):
     """The picture that a graph picked, what it found there, and its IoU in the right picture and in that one."""
 
     choice: int | None
@@ -114,9 +114,9 @@ class Transfer(Trial):
 
     def _answer(
         self, plan: Plan | None, right: int, scenes: Sequence[Scene], pictures: Sequence[Example]
-    ) -> _Selection:
+    ) -> _Recognition:
         if plan is None:
-            return _Selection(None)
+            return _Recognition(None)
         searches = [method_named(self.method).search(each, plan) for each in scenes]
         choice = int(compete(searches).argmin())
         found = {n: (searches[n] if n == choice else searches[n].guess()).detection(best=True) for n in {right, choice}}
@@ -125,7 +125,7 @@ class Transfer(Trial):
             for n in (right, choice)
             for mask in [pictures[n].mask]
         )
-        return _Selection(choice, found[choice], *overlaps)
+        return _Recognition(choice, found[choice], *overlaps)
 
     def episode(self, setup: Setup, index: int) -> Episode:
         """Run one episode, with the acquired graphs and again with the true ones, where files give them."""
@@ -142,7 +142,7 @@ class Transfer(Trial):
                 return None if graph is None else resolver.plan(graph)
             return None
 
-        def answers(plans: Sequence[Plan | None]) -> tuple[list[_Selection], Measures]:
+        def answers(plans: Sequence[Plan | None]) -> tuple[list[_Recognition], Measures]:
             right = np.argsort(order).tolist()
             found = [self._answer(plan, own, scenes, pictures) for plan, own in zip(plans, right, strict=True)]
             hits = [(each.choice == own, each.overlap) for each, own in zip(found, right, strict=True)]

@@ -14,13 +14,15 @@ from zeroc.match.results import Detection
 
 def across(found: Mapping[str, Detection]) -> Figure:
     """Draw a column for each of some titled detections of one concept."""
-    figure, plan = Figure((3.6 + 2.2 * len(found), 4.7), layout="constrained"), next(iter(found.values())).plan
-    ((left, right),) = figure.subfigures(1, 2, squeeze=False, width_ratios=(3.6, 2.2 * len(found)))
-    draw_graph(axes := left.subplots(), diagram(outline(plan)), least=(0, 0))
+    plan = next(iter(found.values())).plan
+    widths = (3.6, 2.2 * len(found))
+    figure = Figure((sum(widths), 4.7), layout="constrained")
+    ((left, right),) = figure.subfigures(1, 2, squeeze=False, width_ratios=widths)
+    axes = left.subplots()
+    draw_graph(axes, diagram(outline(plan)), least=(0, 0))
     axes.set_title(f"one file: {plan.name}", fontsize=11, parse_math=False)
-    for (above, below), (title, each) in zip(
-        right.subplots(2, len(found), squeeze=False).T, found.items(), strict=True
-    ):
+    columns = right.subplots(2, len(found), squeeze=False).T
+    for (above, below), (title, each) in zip(columns, found.items(), strict=True):
         draw_image(above, each.image, title)
         shown = finding(each)
         verdict = f"found, with score {shown.instances[0].score:.2f}" if each.present else "not present"

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, cast
 
 from matplotlib.figure import Figure, SubFigure
 
-from zeroc.api.concepts import load_concept
 from zeroc.concepts.concept import Concept
 from zeroc.concepts.library import Library
 from zeroc.core.errors import UsageError
@@ -58,9 +57,8 @@ def _rows(results: Sequence[Result]) -> Figure:
             rows.append((2.0, partial(draw_trace, trace=trace)))
     heights = [height for height, _ in rows]
     figure = Figure((2 * _PANEL + widest, sum(heights)), layout="constrained")
-    for row, (_, fill) in zip(
-        figure.subfigures(len(rows), squeeze=False, height_ratios=heights)[:, 0], rows, strict=True
-    ):
+    places = figure.subfigures(len(rows), squeeze=False, height_ratios=heights)[:, 0]
+    for row, (_, fill) in zip(places, rows, strict=True):
         fill(row)
     return figure
 
@@ -80,7 +78,7 @@ def draw(subject: "Concept | Result | Sequence[Result] | Sample", path: str | Pa
     A run of chains, from ``compose`` or under ``langevin``, gets a row of its masks and its energies.
     """
     if not isinstance(subject, Result | list | tuple | Iterator) and not hasattr(subject, "trace"):
-        subject = load_concept(cast(Concept, subject))
+        subject = Library().load(cast(Concept, subject))
     if isinstance(subject, Concept):
         figure = concept_figure(subject)
     elif not isinstance(subject, Result | Iterable):

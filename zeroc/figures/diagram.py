@@ -133,8 +133,10 @@ def _marks(
         yield Box(centre, half, _tint(colour, depth - 1) if colour else "#FFFFFF")
         yield Label(centre, lines, FAILED if fails else INK)
     for number, (node, centre, half) in enumerate(zip(outline.nodes, at + corner, boxes.half, strict=True)):
-        own, (lines, fails) = colour or part_colour(number), _told(node.words, terms, node.name)
-        fill, half = _tint(own, depth) if node.inner else own, half - STACK * node.counted
+        lines, fails = _told(node.words, terms, node.name)
+        own = colour or part_colour(number)
+        fill = _tint(own, depth) if node.inner else own
+        half = half - STACK * node.counted
         yield Box(centre, half, fill, FAILED if fails else own, node.counted)
         top = centre - (0, half[1] - _PAD - LEADING * len(lines) / 2) if node.inner else centre
         yield Label(top, lines, "#000000" if np.dot(to_rgb(fill), (0.3, 0.6, 0.1)) > 0.5 else "#FFFFFF")

@@ -62,9 +62,8 @@ def episode_figure(picks: Sequence[Pick], title: str) -> Figure:
     """Draw a row for each concept of an episode."""
     figure = Figure((12.5, 0.3 + 3.2 * len(picks)), layout="constrained")
     figure.suptitle(title, fontsize=11, parse_math=False)
-    for axes, pick in zip(
-        figure.subplots(len(picks), 4, squeeze=False, width_ratios=(1, 1.3, 1, 1)), picks, strict=True
-    ):
+    rows = figure.subplots(len(picks), 4, squeeze=False, width_ratios=(1, 1.3, 1, 1))
+    for axes, pick in zip(rows, picks, strict=True):
         _row(axes, pick)
     return figure
 

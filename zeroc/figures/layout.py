@@ -48,7 +48,8 @@ class Boxes:
 
     def _cost(self, at: np.ndarray) -> float:
         """Weigh overlaps, cramped labels and lines through boxes; then crossings; and last, size."""
-        (start, direction, length), (first, second) = self.lines(at), self.ends.T
+        start, direction, length = self.lines(at)
+        first, second = self.ends.T
         middle, roomy = start + direction * length[:, None] / 2, self.half + _AROUND
         normal = direction[:, ::-1] * (1, -1)
         side = normal @ at.T - (normal * start).sum(1, keepdims=True)
@@ -77,26 +78,28 @@ class Boxes:
 
     def _annealed(self) -> np.ndarray:
         at, rng, count = self._started(), np.random.default_rng(0), len(self.half)
-        cost, moves = self._cost(at), min(_MOVES * count, _WORK // (len(self.ends) + count) ** 2)
+        cost = self._cost(at)
+        moves = min(_MOVES * count, _WORK // (len(self.ends) + count) ** 2)
         for heat in np.linspace(1, 0, moves):
             moved, (one, other) = at.copy(), rng.integers(count, size=2)
             if rng.random() < 0.1:
                 moved[[one, other]] = at[[other, one]]
             else:
                 moved[one] += rng.normal(0, (2 + 80 * heat) * rng.random(), 2)
-            if (tried := self._cost(moved)) < cost + 3 * heat**2 * rng.exponential():
+            tried = self._cost(moved)
+            if tried < cost + 3 * heat**2 * rng.exponential():
                 at, cost = moved, tried
         return at
 
     def _labelled(self, at: np.ndarray) -> tuple[np.ndarray, float]:
         """Put each label clear of boxes and labels. Count the other lines behind them: infinity, if one has no room."""
-        (start, direction, length), taken, half, behind = self.lines(at), at, self.half, 0
+        start, direction, length = self.lines(at)
+        taken, half, behind = at, self.half, 0
         for number in range(len(self.ends)):
             spots = start[number] + _SHARES[:, None] * length[number] * direction[number]
             own = np.tile(self.labels[number] + 1, (len(spots), 1))
-            crossed = np.where(
-                _depth(spots, own, taken, half).any(1), np.inf, (self._struck(at, spots, own) > 0).sum(0)
-            )
+            blocked = _depth(spots, own, taken, half).any(1)
+            crossed = np.where(blocked, np.inf, (self._struck(at, spots, own) > 0).sum(0))
             taken, half = np.vstack([taken, spots[crossed.argmin()]]), np.vstack([half, own[0]])
             behind += crossed.min() - 1
         return taken[len(at) :], behind

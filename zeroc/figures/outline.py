@@ -71,7 +71,8 @@ class _Level(NamedTuple):
 
 def _of_plan(plan: Plan) -> _Level:
     """Spell the top level of a plan as its terms are."""
-    parts, edges = {name: (Word(kind.name), *attributes) for name, kind, attributes in plan.every_slot}, []
+    parts = {name: (Word(kind.name), *attributes) for name, kind, attributes in plan.every_slot}
+    edges = []
     for member, links in (("", plan.links), *((each.slot.name, each.links) for each in plan.counted)):
         names = dict(enumerate(slot.name for slot in plan.slots)) | {MEMBER: member}
         edges += [Edge(names[link.first], link.word, names[link.second]) for link in links]
@@ -81,16 +82,20 @@ def _of_plan(plan: Plan) -> _Level:
 
 
 def _of_concept(concept: Concept, library: Library) -> _Level:
-    """With no model at hand, a word is a sub-concept if a file has its name and no attribute does."""
-    beside, inner = concept.path.parent if concept.path else None, {}
-    files, known = library.files(beside), registry.known_words()
-    for part, word in ((part, word) for part, words in concept.parts.items() for word in words):
-        path = (beside or Path()) / word.name if is_file_name(word.name) else files.get(key(word.name))
-        if word.name in concept.nested:
-            inner[part] = concept.nested[word.name]
-        elif path and (key(word.name) not in known or known[key(word.name)].proposes):
-            with suppress(ConceptError):
-                inner[part] = library.load(path)
+    """With no model at hand, a part is a sub-concept if its kind may be a file."""
+    files = library.files(concept.folder)
+    attributes = {name for name, word in registry.known_words().items() if not word.proposes}
+    inner = {}
+    for part, words in concept.parts.items():
+        # The kind is the word that no attribute spells, or else the first that is also a file.
+        kinds = [name for name, _ in words if name in concept.nested or key(name) not in attributes]
+        for name in kinds or [name for name, negated in words if not negated and key(name) in files][:1]:
+            path = (concept.folder or Path()) / name if is_file_name(name) else files.get(key(name))
+            if name in concept.nested:
+                inner[part] = concept.nested[name]
+            elif path:
+                with suppress(ConceptError):
+                    inner[part] = library.load(path)
     return _Level(concept, inner)
 
 
@@ -132,7 +137,8 @@ def outline(subject: Concept | Plan, library: Library | None = None) -> Outline:
     library = library or Library()
     found = _outline(subject, library, "", 0)
     for levels in range(1, _LEVELS + 1):
-        if (deeper := _outline(subject, library, "", levels)) == found or deeper.size > _MOST:
+        deeper = _outline(subject, library, "", levels)
+        if deeper == found or deeper.size > _MOST:
             break
         found = deeper
     return found

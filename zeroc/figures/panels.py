@@ -81,10 +81,11 @@ def draw_parts(
     axes: Axes, image: np.ndarray, background: object, instances: Sequence[Instance], title: str = ""
 ) -> None:
     """Draw each part in its node's colour. Boxes are outlined."""
-    if not (boxes := boxes_of(image, instances)):
-        return _show(
-            axes, painted(image, background, (each.parts.values() for each in instances)), image.ndim == 2, title
-        )
+    boxes = boxes_of(image, instances)
+    if not boxes:
+        groups = (each.parts.values() for each in instances)
+        _show(axes, painted(image, background, groups), image.ndim == 2, title)
+        return
     draw_image(axes, image, title)
     for colour, kind, (top, left, bottom, right) in boxes:
         corner, size = (left - 0.5, top - 0.5), (right - left + 1, bottom - top + 1)

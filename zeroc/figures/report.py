@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 from zeroc.core.errors import UsageError
 from zeroc.core.files import write_text
+from zeroc.core.parts import Part
 from zeroc.figures import svg
 from zeroc.figures.diagram import part_colour
 from zeroc.figures.findings import Graphed, finding
@@ -74,15 +75,16 @@ def _shown(result: Result, boxes: Iterable[tuple[str, str, Sequence[int]]] = ())
     return svg.picture(colours_of(result.image[:: _stride(result), :: _stride(result)]), result.image.shape, boxes)
 
 
+def _painted(result: Result, groups: Iterable[Iterable[Part]]) -> str:
+    return svg.picture(painted(result.image, result.background, groups, _stride(result)), result.image.shape)
+
+
 def _of_graph(result: Graphed) -> tuple[float, bool, str]:
     found, image = finding(result), result.image
-    groups, boxes = (each.parts.values() for each in found.instances), boxes_of(image, found.instances)
-    parts = (
-        _shown(result, boxes)
-        if boxes
-        else svg.picture(painted(image, result.background, groups, _stride(result)), image.shape)
-    )
-    said, score = paragraph(f"{found.name}: {found.verdict}"), found.instances[0].score if found.instances else 0.0
+    boxes = boxes_of(image, found.instances)
+    parts = _shown(result, boxes) if boxes else _painted(result, (each.parts.values() for each in found.instances))
+    said = paragraph(f"{found.name}: {found.verdict}")
+    score = found.instances[0].score if found.instances else 0.0
     failed = isinstance(result, Detection) and (result.truncated or not result.present)
     if isinstance(result, Classification):
         ranked = sorted(result.scores.items(), key=lambda item: -item[1])
@@ -92,10 +94,10 @@ def _of_graph(result: Graphed) -> tuple[float, bool, str]:
 
 
 def _of_answer(result: "Answer", expected: str | None) -> tuple[float, bool, str]:
-    image, names = result.image, result.keys or tuple(map(str, range(len(result.objects))))
+    names = result.keys or tuple(map(str, range(len(result.objects))))
     numbered = enumerate(result.objects[:_NUMBERED])
     boxes = [(part_colour(n), names[n], each.box) for n, each in numbered if each.box]
-    parts = svg.picture(painted(image, result.background, [result.objects], _stride(result)), image.shape)
+    parts = _painted(result, [result.objects])
     steps = table(("step", "scores"), ((step.expression, step.summary(names)) for step in result.steps))
     verdict = f"answer: {result.answer}" + (f"; the file says {expected}" if expected is not None else "")
     said = "".join(map(paragraph, filter(None, (result.question, verdict, result.program))))
@@ -107,9 +109,10 @@ def card(result: Result | Failure, expected: str | None = None) -> Card:
     """Draw one result. An answer fails if it is not the ``expected`` one, or without that if it is unsure."""
     if isinstance(result, Failure):
         return Card(result.source, 0.0, True, paragraph(result.error, warning=True))
-    score, failed, body = (
-        _of_graph(result) if isinstance(result, Graphed) else _of_answer(cast("Answer", result), expected)
-    )
+    if isinstance(result, Graphed):
+        score, failed, body = _of_graph(result)
+    else:
+        score, failed, body = _of_answer(cast("Answer", result), expected)
     return Card(result.source, score, failed, "".join(paragraph(each, True) for each in result.warnings) + body)
 
 

@@ -20,7 +20,9 @@ def _points(*points: np.ndarray) -> str:
 
 def _box(box: Box) -> str:
     edge = "white" if box.counted and box.stroke == box.fill else box.stroke
-    (x, y), (width, height), corners = box.centre - box.half, 2 * box.half, 4 * (not box.counted)
+    x, y = box.centre - box.half
+    width, height = 2 * box.half
+    corners = 0 if box.counted else 4
     return "".join(
         f'<rect x="{x + offset:.0f}" y="{y + offset:.0f}" width="{width:.0f}" height="{height:.0f}" rx="{corners}" '
         f'fill="{box.fill}" stroke="{edge}" stroke-width="{2.5 if edge == FAILED and not offset else 1}"/>'
@@ -62,18 +64,17 @@ def graph(diagram: Diagram) -> str:
 
 def picture(colours: np.ndarray, shape: Sequence[int], boxes: Iterable[tuple[str, str, Sequence[int]]] = ()) -> str:
     """Show red, green and blue out of 1, which stand for an image of ``shape``; and outline labelled boxes in that."""
-    image, is_grid, zoom = (
-        Image.fromarray((255 * colours).round().astype(np.uint8)),
-        len(shape) == 2,
-        SIDE / max(shape[:2]),
-    )
+    is_grid, zoom = len(shape) == 2, SIDE / max(shape[:2])
+    image = Image.fromarray((255 * colours).round().astype(np.uint8))
     image.thumbnail((3 * SIDE // 2,) * 2)
-    image.save(packed := io.BytesIO(), kind := "png" if is_grid else "jpeg", quality=85)
+    packed, kind = io.BytesIO(), "png" if is_grid else "jpeg"
+    image.save(packed, kind, quality=85)
     size, marks = f'width="{zoom * shape[1]:.0f}" height="{zoom * shape[0]:.0f}"', []
     for colour, text, (top, left, bottom, right) in boxes:
         low, high = zoom * np.array([left, top]), zoom * np.array([right + 1, bottom + 1])
         corners = _points(low, np.array([high[0], low[1]]), high, np.array([low[0], high[1]]))
-        tag = low + (half := np.array([3.4 * len(text) + 2, 6]))
+        half = np.array([3.4 * len(text) + 2, 6])
+        tag = low + half
         marks += [f'<polygon points="{corners}" fill="none" stroke="{colour}" stroke-width="2"/>']
         marks += [_box(Box(tag, half, "white", colour)), _label(Label(tag, [text], "black"))]
     source = f"data:image/{kind};base64,{base64.b64encode(packed.getvalue()).decode()}"

@@ -41,9 +41,8 @@ def training_pairs(images: Iterable[Image | Scene | Failure]) -> tuple[list[Imag
     for image in images:
         if isinstance(image, Failure):
             raise InputError(str(image))
-        grids |= (
-            {image.source: image} if isinstance(image, Image) and "train[" in image.source.rpartition("#")[2] else {}
-        )
+        if isinstance(image, Image) and "train[" in image.source.rpartition("#")[2]:
+            grids[image.source] = image
     inputs = [image for source, image in grids.items() if source.endswith(".input")]
     if len({image.source.rpartition("train[")[0] for image in inputs}) != 1:
         raise UsageError(f"--changed takes one ARC task, and this is {'several' if inputs else 'none'}")
@@ -58,15 +57,16 @@ def training_pairs(images: Iterable[Image | Scene | Failure]) -> tuple[list[Imag
     return inputs, changes
 
 
+def _changed(scene: Scene, kind: str, changed: np.ndarray) -> list[np.ndarray]:
+    parts = (part for part in scene.having([kind]).parts if part.kind == kind)
+    return [part.mask for part in parts if changed[tuple(part.pixels.T)].any()]
+
+
 def changed_parts(scenes: Sequence[Scene], changes: Sequence[np.ndarray]) -> list[list[np.ndarray]]:
     """Mark the parts with a cell that changes, of the first computed kind that has any; or else of any kind."""
-    words = sorted((w for w in scenes[0].model.predicates.values() if w.proposes), key=lambda word: not word.on_demand)
-    for kind in (word.name for word in words):
-        parts = ([part for part in scene.having([kind]).parts if part.kind == kind] for scene in scenes)
-        marks = [
-            [p.mask for p in own if changed[tuple(p.pixels.T)].any()]
-            for own, changed in zip(parts, changes, strict=True)
-        ]
+    primitives = [word for word in scenes[0].model.predicates.values() if word.proposes]
+    for word in sorted(primitives, key=lambda word: not word.on_demand):
+        marks = [_changed(scene, word.name, changed) for scene, changed in zip(scenes, changes, strict=True)]
         if any(marks):
             return marks
     raise InputError("the task changes no part of its inputs, so there is nothing to mark")
