@@ -1,25 +1,24 @@
 """Acquisition: the shortest graph that fits the evidence, checked by detection itself.
 
-Graphs come from two directions: from all that the examples show, and from rules that grow until they fit.
+Graphs come from two directions: from the consensus of the examples, and from rules that grow until they fit.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Any, cast
 
 import numpy as np
 
-from zeroc.acquisition.describer import Fact, scoring_words
+from zeroc.acquisition.consensus import Consensus, Draft
+from zeroc.acquisition.contrast import contrasted
 from zeroc.acquisition.evidence import STEPS, Evidence, Verdict
-from zeroc.acquisition.explanations import Unit
+from zeroc.acquisition.explanations import Demonstration
+from zeroc.acquisition.facts import Unit, scoring_words
 from zeroc.acquisition.faults import COMPARED, faults, left_out, refuse_contradictions, ties, widest
-from zeroc.acquisition.figures import Generaliser
 from zeroc.acquisition.marks import marked_parts
-from zeroc.acquisition.portraits import Demonstration, Portrait, Portrayer
 from zeroc.acquisition.rules import best_rules
-from zeroc.acquisition.votes import Vote
+from zeroc.acquisition.wording import Wording
 from zeroc.concepts.concept import Concept
 from zeroc.concepts.plan import Plan
 from zeroc.concepts.reader import checked_name
@@ -29,14 +28,11 @@ from zeroc.core.names import key
 from zeroc.core.parts import Region
 from zeroc.core.predicate import Predicate, Vocabulary
 from zeroc.core.scene import Scene
-from zeroc.match.beam import can_weigh
 from zeroc.match.detection import Search
 from zeroc.match.fillings import Match
 from zeroc.match.results import Instance, Result, cells_of, make_instances
 from zeroc.match.things import Survey
 
-#: The most facts that are tried against counter-examples, and that are added to a figure.
-_TRIED, _ADDED = 600, 4
 _RUNNERS_UP = 5
 
 
@@ -72,12 +68,10 @@ class Acquirer:
     def __init__(
         self, resolver: Resolver, name: str, relations: Sequence[str] | None, reuse: bool, upright: bool
     ) -> None:
-        self.resolver, self.vocabulary, self.name, self.upright = (
-            resolver,
-            resolver.vocabulary,
-            checked_name(name),
-            upright,
-        )
+        self.resolver = resolver
+        self.vocabulary = resolver.vocabulary
+        self.name = checked_name(name)
+        self.upright = upright
         self.relations = None if relations is None else list(dict.fromkeys(map(self._relation, relations)))
         self.library: dict[str, Plan] = {}
         self.skipped: list[str] = []
@@ -102,96 +96,76 @@ class Acquirer:
         marks: Sequence[list[np.ndarray]] | None = None,
     ) -> Acquisition:
         """Find the graph. ``marks`` holds, for each example, a Boolean mask of each part to pick out."""
-        vocabulary = joint_vocabulary([*examples, *negatives])
-        resolver = Resolver(vocabulary, self.resolver.library)
-        usable = [
-            word for word in vocabulary.predicates.values() if not word.proposes or resolver.kind(word.name) == word
-        ]
-        kinds = [word.name for word in sorted(usable, key=lambda word: not word.on_demand) if word.proposes]
-        words = scoring_words(word for word in usable if self.upright or "turn" in word.survives)
-        words = words if self.relations is None else [*(word for word in words if word.arity == 1), *self.relations]
+        resolver = Resolver(joint_vocabulary([*examples, *negatives]), self.resolver.library)
+        kinds, words = self._usable(resolver)
         evidence = Evidence(resolver, examples, negatives)
+        if marks is None and not negatives:
+            return self._described(evidence, *self._consensus(evidence, kinds, words))
         if marks is not None:
             target, marked = marked_parts(examples, marks, kinds)
-            kinds, evidence = sorted(kinds, key=lambda kind: kind != target), replace(evidence, marks=marked)
-        elif not negatives:
-            return self._described(evidence, *self._portrait(evidence, words, kinds))
+            kinds = sorted(kinds, key=lambda kind: kind != target)
+            evidence = replace(evidence, marks=marked)
         refuse_contradictions(evidence, self.upright)
-        figure = None
-        with suppress(InputError):
-            if marks is None and any(word.joint for word in words):
-                portrait, verdict = self._portrait(evidence, words, kinds)
-                figure = (portrait, verdict) if portrait.figure and portrait.figure.joints else None
+
+        # A figure that the examples share is preferred to any rule that does no better.
+        draft = verdict = None
+        if marks is None and any(word.joint for word in words):
+            with suppress(InputError):
+                draft, verdict = self._consensus(evidence, kinds, words)
+        figure = (draft, verdict) if draft and verdict and draft.alignment.description.joints else None
         if figure and not figure[1].errors:
             return self._described(evidence, *figure)
         surveys = [Survey(scene, kinds, self.library) for scene in (*examples, *negatives)]
         if not any(surveys):
             raise InputError("the images are blank, so there is nothing to acquire")
-        (best, cost), *rivals = best_rules(self.name, evidence, surveys, words, [*kinds, *self.library])
-        if figure and figure[1].errors <= best.errors:
+        rules = best_rules(self.name, evidence, surveys, words, [*kinds, *self.library])
+        if figure and figure[1].errors <= rules[0][0].errors:
             return self._described(evidence, *figure)
-        scene = next(
-            (each for n, each in enumerate(examples) if n not in best.missed and (not marks or marks[n])), examples[0]
-        )
-        runners_up = [(each.concept, price) for each, price in rivals[:_RUNNERS_UP]]
-        warnings = faults(evidence, best, self.upright) + ties(cost, runners_up)
-        return self._result(evidence, scene, best, cost, runners_up, warnings)
+        return self._ruled(evidence, rules)
 
-    def _portrait(self, evidence: Evidence, words: list[Predicate], kinds: list[str]) -> tuple[Portrait, Verdict]:
-        """Describe the examples, and add to their figure the fewest facts that rule the counter-examples out."""
-        first, predicates = evidence.examples[0], evidence.resolver.vocabulary.predicates
-        fixed = {
-            name: plan
-            for name, plan in self.library.items()
-            if plan.fixed and not any(w.on_demand for w in plan.primitives)
-        }
-        shown = [Demonstration.of(scene, fixed) for scene in evidence.examples if len(scene.field.cells)]
-        if not shown or (len(shown) < len(evidence.examples) < 3):
+    def _usable(self, resolver: Resolver) -> tuple[list[str], list[Predicate]]:
+        """Return the kinds that a graph may have, the computed ones first, and its attributes and relations."""
+        known = resolver.vocabulary.predicates.values()
+        primitives = (word for word in known if word.proposes and resolver.kind(word.name) == word)
+        kinds = [word.name for word in sorted(primitives, key=lambda word: not word.on_demand)]
+        words = scoring_words(word for word in known if self.upright or "turn" in word.survives)
+        if self.relations is not None:
+            words = [*(word for word in words if word.arity == 1), *self.relations]
+        return kinds, words
+
+    def _consensus(self, evidence: Evidence, kinds: list[str], words: list[Predicate]) -> tuple[Draft, Verdict]:
+        """Describe what the examples share, with the fewest further facts that rule the counter-examples out."""
+        reusable = {}
+        for name, plan in self.library.items():
+            if plan.fixed and not any(word.on_demand for word in plan.primitives):
+                reusable[name] = plan
+        shown = [Demonstration.of(scene, reusable) for scene in evidence.examples if len(scene.field.cells)]
+        if not shown or len(shown) < len(evidence.examples) < 3:
             raise InputError("the image is blank, so there is nothing to acquire")
-        # Parts that never meet have no figures to be compared by, only their own words.
-        apart = len(shown) > 1 and not (first.field.segmented and first.model.domain.describer())
-        alone = kinds if apart else [kind for kind in kinds if predicates[key(kind)].on_demand][:1]
-        generaliser = Generaliser(self.name, evidence, self.relations, self.upright)
-        plain = self.relations is not None
-        portrayer = Portrayer(generaliser, [] if plain else alone, words, figures=plain or not apart)
-        voted = len(shown) > 1 and all(can_weigh(each.scene) for each in shown) and Vote(generaliser, shown).portrait()
-        portrait = voted or portrayer.portrait(shown)
-        verdict, added = evidence.judge(portrait.concept), list[Fact]()
-        while verdict.admitted and portrait.figure and len(added) < _ADDED:
-            admitted = Evidence(evidence.resolver, (), [evidence.negatives[n] for n in verdict.admitted])
-            tried = [
-                (fact, portrayer.rewritten(portrait, [*added, fact]))
-                for fact in islice(generaliser.further_facts(portrait.figure, words), _TRIED)
-            ]
-            left = [admitted.judge(each.concept).errors for _, each in tried]
-            better = (
-                (tried[n][0], tried[n][1], evidence.judge(tried[n][1].concept))
-                for n in np.argsort(left, kind="stable")
-                if left[n] < len(verdict.admitted)
-            )
-            if not (found := next((each for each in better if each[2].errors < verdict.errors), None)):
-                break
-            added, portrait, verdict = [*added, found[0]], found[1], found[2]
-        return portrait, verdict
+        wording = Wording(self.name, self.relations, self.upright, several=len(shown) > 1)
+        draft = Consensus(evidence, wording, kinds, words).of(shown)
+        return draft, contrasted(draft, evidence, wording, words)
 
-    def _described(self, evidence: Evidence, portrait: Portrait, verdict: Verdict) -> Acquisition:
-        base, figure = portrait.base, portrait.figure
-        generaliser, known = Generaliser(self.name, evidence, self.relations, self.upright), None
+    def _described(self, evidence: Evidence, draft: Draft, verdict: Verdict) -> Acquisition:
+        lender, description = draft.lender, draft.alignment.description
+        wording = Wording(self.name, self.relations, self.upright)
+        runners_up = [] if description.objects else list(_other_readings(lender, wording))
+        placed = None
+        if verdict.plan.fixed and not description.objects:
+            in_order = wording.spell(description)[1]
+            placed = Match(0.0, tuple(leaf for number in in_order for leaf in description.units[number].leaves))
+        warnings = [*draft.warnings, *faults(evidence, verdict, self.upright)]
+        if not evidence.negatives:
+            warnings += left_out(evidence, verdict, lender.scene, placed)
+        return self._result(evidence, lender.scene, verdict, lender.explanations[0].cost, runners_up, warnings, placed)
 
-        def same(*readings: Sequence[Unit]) -> bool:
-            """Explanations that differ only by variants of their parts are one."""
-            return len({frozenset(base.scene.distinct(unit.leaves) for unit in each) for each in readings}) == 1
-
-        runners_up = [
-            (generaliser.written(generaliser.figure(base.scene, units))[0], cost)
-            for cost, units in base.explanations[1:]
-            if units and figure and not portrait.objects and not (base.scene.original and same(units, base.units))
-        ]
-        if figure and verdict.plan.fixed and not portrait.objects:
-            known = Match(0.0, tuple(leaf for unit in generaliser.written(figure)[1] for leaf in unit.leaves))
-        warnings = [*(figure.warnings if figure else ()), *faults(evidence, verdict, self.upright)]
-        warnings += [] if evidence.negatives else left_out(evidence, verdict, base.scene, known)
-        return self._result(evidence, base.scene, verdict, base.explanations[0].cost, runners_up, warnings, known)
+    def _ruled(self, evidence: Evidence, rules: list[tuple[Verdict, float]]) -> Acquisition:
+        best, cost = rules[0]
+        runners_up = [(verdict.concept, price) for verdict, price in rules[1 : 1 + _RUNNERS_UP]]
+        warnings = faults(evidence, best, self.upright) + ties(cost, runners_up)
+        numbers = (number for number in range(len(evidence.examples)) if number not in best.missed)
+        showing = (number for number in numbers if evidence.marks is None or evidence.marks[number])
+        return self._result(evidence, evidence.examples[next(showing, 0)], best, cost, runners_up, warnings)
 
     def _result(
         self,
@@ -203,30 +177,46 @@ class Acquirer:
         warnings: list[str],
         match: Match | None = None,
     ) -> Acquisition:
-        field, plan, shown = scene.field, verdict.plan, scene
+        """Show a graph on one of its examples. Without a ``match``, it is looked for."""
+        field = scene.field
         if match is None:
-            search = Search(scene, plan, evidence.marks is None, COMPARED, STEPS).guess()
-            shown, match = search.scene, search.nearest or cast(Match, widest(search))
-        rest = np.setdiff1d(np.arange(len(field.cells)), cells_of(shown, match.candidates))
-        read = (each for one in (*evidence.examples, *evidence.negatives) for each in one.field.warnings)
+            search = Search(scene, verdict.plan, evidence.marks is None, COMPARED, STEPS).guess()
+            scene = search.scene
+            match = search.nearest or cast(Match, widest(search))
+        rest = np.setdiff1d(np.arange(len(field.cells)), cells_of(scene, match.candidates))
+        of_reading = (each for one in (*evidence.examples, *evidence.negatives) for each in one.field.warnings)
         return Acquisition(
             ", ".join(each.source for each in evidence.examples),
             field.image,
             field.background,
-            (*dict.fromkeys(read), *self.skipped, *warnings),
+            (*dict.fromkeys(of_reading), *self.skipped, *warnings),
             verdict.concept,
             cost,
             runners_up,
-            make_instances(shown, plan, [match])[0],
+            make_instances(scene, verdict.plan, [match])[0],
             Region(field.pixels(rest), field.shape),
-            plan,
+            verdict.plan,
         )
+
+
+def _other_readings(example: Demonstration, wording: Wording) -> Iterator[tuple[Concept, float]]:
+    """Yield the concepts of an example's next best explanations. One that only varies its parts is left out."""
+    scene = example.scene
+
+    def distinct(units: Sequence[Unit]) -> set[tuple[int, ...]]:
+        return {scene.distinct(unit.leaves) for unit in units}
+
+    for cost, units in example.explanations[1:]:
+        if units and not (scene.original and distinct(units) == distinct(example.units)):
+            yield wording.concept(wording.describe(scene, units)), cost
 
 
 def joint_vocabulary(scenes: Sequence[Scene]) -> Vocabulary:
     """Return every word of any scene. Supplied scenes each know only their own kinds, which their tables apply to."""
     words = dict(scenes[0].model.vocabulary.predicates)
-    for name, word in (entry for scene in scenes[1:] for entry in scene.model.vocabulary.predicates.items()):
-        known = words.setdefault(name, word)
-        words[name] = known if known.on == word.on else replace(known, on=tuple(dict.fromkeys(known.on + word.on)))
+    for scene in scenes[1:]:
+        for name, word in scene.model.vocabulary.predicates.items():
+            known = words.setdefault(name, word)
+            if known.on != word.on:
+                words[name] = replace(known, on=tuple(dict.fromkeys(known.on + word.on)))
     return replace(scenes[0].model.vocabulary, predicates=words)

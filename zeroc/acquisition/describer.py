@@ -1,65 +1,56 @@
-"""Writing chosen parts up as a concept: which words to state, and what to call each part."""
+"""The describer: all that a domain tells acquisition. It says what to state of some parts, and how far to trust it."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import chain, combinations, permutations
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
-import networkx as nx
 import numpy as np
 
-from zeroc.acquisition.explanations import Unit
-from zeroc.concepts.concept import Concept, Edge
+from zeroc.acquisition.facts import Fact, Unit, possible_facts, scoring_words
+from zeroc.concepts.concept import Concept
 from zeroc.core.names import key
 from zeroc.core.predicate import CHANGES, Predicate, Word
 from zeroc.core.scene import Scene
-from zeroc.core.tables import HOLDS
+from zeroc.core.tables import HOLDS, MISSING
 
 
-class Fact(NamedTuple):
-    """A relation between two units, by their numbers; or an attribute, with the same unit twice."""
+class Quorum(NamedTuple):
+    """The share of the examples that must have a part, and the share of those in which a fact about it must hold."""
 
-    first: int
-    word: Word
-    second: int
-
-    def negated(self) -> "Fact":
-        """Return its denial."""
-        return self._replace(word=Word(self.word.name, True))
+    parts: float
+    facts: float
 
 
-def scoring_words(words: Iterable[Predicate]) -> list[Predicate]:
-    """Keep the attributes and the relations, and of a relation and its converse the first."""
-    kept: dict[str, Predicate] = {}
-    for word in words:
-        if not word.proposes and key(word.converse or "") not in kept:
-            kept[key(word.name)] = word
-    return list(kept.values())
-
-
-def without_implied(facts: Sequence[Fact], known: Mapping[str, Predicate]) -> list[Fact]:
-    """Drop the facts that others imply, and "the same colour" between parts whose colours are stated."""
-    implied, answered = set(), set()
-    for first, word, second in (fact for fact in facts if not fact.word.negated):
-        implied |= {(frozenset((first, second)), other) for other in known[key(word.name)].implies}
-        answered |= {(first, known[key(word.name)].category)} if first == second else set()
-
-    def follows(first: int, name: str, second: int) -> bool:
-        category = known[name].category
-        compared = first != second and category is not None and {(first, category), (second, category)} <= answered
-        return compared or (frozenset((first, second)), name) in implied
-
-    return [fact for fact in facts if fact.word.negated or not follows(fact.first, key(fact.word.name), fact.second)]
+EVERYONE = Quorum(parts=1, facts=1)
 
 
 class Describer:
     """Reads facts about some units off a scene's scores, knowing words by their signatures alone.
 
-    A domain may subclass it, to leave out what its own geometry implies and to name parts for their roles.
+    A domain may subclass it: to leave out what its own geometry implies, to name parts for their roles, and to say
+    how much its examples differ. The numbers here suit images that are exact.
     """
 
-    def __init__(self, scene: Scene, units: Sequence[Unit]) -> None:
-        self.scene, self.units, self.known = scene, units, scene.model.vocabulary.predicates
+    #: Whether its parts join into figures. If not, several examples are compared by their parts' attributes.
+    figures: ClassVar[bool] = False
+    #: The quorums that are tried, the strictest first. They all ask the same share for a part.
+    quorums: ClassVar[tuple[Quorum, ...]] = (EVERYONE,)
+    #: How many of the examples take a turn at lending their description to the others.
+    lenders: ClassVar[int] = 1
+    #: The share of the examples that a sound graph may be absent from.
+    absences: ClassVar[float] = 0
+    #: A part is worth stating if it explains this much of the share of an object that its model lets go uncovered.
+    least_gain: ClassVar[float] = 1 / 2
+    #: The price of each logit by which a part that covers its whole object is less than sure.
+    doubt: ClassVar[float] = 0
+    #: For a word, those that hold wherever it does, which a description can then leave out.
+    implications: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    #: The words that say more of an object's company than of the object. Only a rule states them of objects.
+    incidental: ClassVar[frozenset[str]] = frozenset()
+
+    def __init__(self, scene: Scene, units: Sequence[Unit] = ()) -> None:
+        self.scene = scene
+        self.units = units
+        self.known = scene.model.vocabulary.predicates
         self.operands = [scene.union(unit.leaves) for unit in units]
         self._tables: dict[Word, np.ndarray] = {}
 
@@ -67,10 +58,11 @@ class Describer:
         """Return a fact's energy; one in a word that the model lacks never holds."""
         if key(fact.word.name) not in self.known:
             return np.inf
-        if fact.first == fact.second:
+        if fact.is_attribute:
             return self.scene.term(fact.word, [self.operands[fact.first]])
         if fact.word not in self._tables:
-            operands = np.array(self.operands)
+            word = self.known[key(fact.word.name)]
+            operands = np.where([word.applies_to(unit.kind) for unit in self.units], self.operands, MISSING)
             self._tables[fact.word] = self.scene.relation(fact.word, operands[:, None], operands)
         return float(self._tables[fact.word][fact.first, fact.second])
 
@@ -80,15 +72,20 @@ class Describer:
 
     def is_joint(self, fact: Fact) -> bool:
         """Tell whether a fact ties two parts into one figure."""
-        return not fact.word.negated and self.known[key(fact.word.name)].joint
+        word = self.known.get(key(fact.word.name))
+        return word is not None and word.joint and not fact.word.negated
 
-    def is_coincidence(self, fact: Fact) -> bool:
-        """Tell whether a fact is so seldom true by chance that one example without it was more likely misread."""
-        return False
+    def is_incidental(self, name: str) -> bool:
+        """Tell whether a word is ``incidental``. One that a user put in its place is not."""
+        return key(name) in self.incidental and key(name) not in self.scene.model.added
 
-    def is_accident(self, fact: Fact) -> bool:
-        """Tell whether a fact is so often true by chance that a few examples cannot show it to be meant."""
-        return False
+    def implied_by(self, name: str) -> tuple[str, ...]:
+        """Return a word's ``implications``. One that a user put in its place has none."""
+        return () if key(name) in self.scene.model.added else self.implications.get(key(name), ())
+
+    def share_needed(self, fact: Fact, share: float) -> float:
+        """Return the share of the examples in which a fact must hold, where a quorum asks for ``share``."""
+        return share
 
     def widened(self, concept: Concept) -> Concept:
         """Allow what several examples leave open, though none of them shows it."""
@@ -96,11 +93,7 @@ class Describer:
 
     def listed(self, words: Iterable[Predicate]) -> list[Fact]:
         """Give each unit, or each pair, each of ``words`` that holds."""
-        facts = []
-        for word in words:
-            numbers = [number for number, unit in enumerate(self.units) if word.applies_to(unit.kind)]
-            ways = (combinations if word.symmetric else permutations)(numbers, word.arity)
-            facts += [Fact(way[0], Word(word.name), way[-1]) for way in ways]
+        facts = (fact for word in words for fact in possible_facts(word, self.units))
         return [fact for fact in facts if self.holds(fact)]
 
     def lasting(self, among: Collection[str] | None = None) -> list[Fact]:
@@ -112,9 +105,31 @@ class Describer:
         """Return all that holds and does not survive a turn."""
         return self.listed(scoring_words(word for word in self.known.values() if "turn" not in word.survives))
 
+    def without_implied(self, facts: Sequence[Fact]) -> list[Fact]:
+        """Drop the facts that others imply, and "the same colour" between parts whose colours are stated."""
+        implied: set[tuple[frozenset[int], str]] = set()
+        answered: set[tuple[int, str | None]] = set()
+        for fact in facts:
+            if fact.word.negated:
+                continue
+            implied.update((fact.parts, name) for name in self.implied_by(fact.word.name))
+            if fact.is_attribute and self._category(fact):
+                answered.add((fact.first, self._category(fact)))
+
+        def follows(fact: Fact) -> bool:
+            if (fact.parts, key(fact.word.name)) in implied:
+                return True
+            return not fact.is_attribute and all((part, self._category(fact)) in answered for part in fact.parts)
+
+        return [fact for fact in facts if fact.word.negated or not follows(fact)]
+
+    def _category(self, fact: Fact) -> str | None:
+        word = self.known.get(key(fact.word.name))
+        return word.category if word else None
+
     def shortened(self, facts: Sequence[Fact]) -> list[Fact]:
-        """Drop what follows from the rest."""
-        return without_implied(facts, self.known)
+        """Drop what follows from the rest of a figure's facts."""
+        return self.without_implied(facts)
 
     def role(self, number: int, facts: Sequence[Fact]) -> str:
         """Name a unit."""
@@ -124,38 +139,8 @@ class Describer:
         """Place a relation in the order of a file."""
         return 0
 
-    def write_up(self, name: str, facts: Sequence[Fact]) -> tuple[Concept, list[Unit]]:
-        """Name the parts for their roles and order the relations; also return the units in that order."""
-        units, ties = self.units, [(fact.first, fact.second) for fact in facts if self.is_joint(fact)]
-        degree, roles = Counter(chain(*ties)), [self.role(number, facts) for number in range(len(units))]
-        # Walking the joints from a loose end numbers a chain of parts in order.
-        joints = nx.empty_graph(sorted(range(len(units)), key=degree.__getitem__))
-        joints.add_edges_from(ties)
-        order = sorted(nx.dfs_preorder_nodes(joints), key=lambda n: (-degree[n], roles[n]))
-        total, seen, names = Counter(roles), Counter[str](), {}
-        for n in order:
-            seen[roles[n]] += 1
-            names[n] = f"{roles[n]}{seen[roles[n]]}" if total[roles[n]] > 1 else roles[n]
 
-        def place(fact: Fact) -> tuple[bool, int, int, int]:
-            return fact.word.negated, self.rank(fact.word.name), order.index(fact.first), order.index(fact.second)
-
-        def facing(fact: Fact) -> Fact:
-            # A joint reads better from the lesser part to the greater; elsewhere the earlier part leads.
-            if not self.known[key(fact.word.name)].symmetric:
-                return fact
-            first, second = sorted((fact.first, fact.second), key=order.index, reverse=self.is_joint(fact))
-            return Fact(first, fact.word, second)
-
-        related = sorted((facing(fact) for fact in facts if fact.first != fact.second), key=place)
-        parts = {
-            names[n]: (Word(units[n].kind), *(fact.word for fact in facts if fact.first == fact.second == n))
-            for n in order
-        }
-        edges = tuple(Edge(names[first], word, names[second]) for first, word, second in related)
-        return Concept(name, parts, edges), [units[n] for n in order]
-
-
-def describer_of(scene: Scene, units: Sequence[Unit]) -> Describer:
-    """Return the describer that suits a scene's domain."""
-    return (scene.model.domain.describer() or Describer)(scene, units)
+def describer_of(scene: Scene, units: Sequence[Unit] = ()) -> Describer:
+    """Return the describer that a scene's domain hands over."""
+    chosen: type[Describer] = scene.model.domain.describer() or Describer
+    return chosen(scene, units)

@@ -1,4 +1,4 @@
-"""The one measure of an acquired graph: its length, and its energy on the examples and the counter-examples."""
+"""The one measure of an acquired graph: its length, and its errors on the examples and the counter-examples."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,8 @@ TARGET = "target"
 
 def length(concept: Concept) -> int:
     """Count a graph's words: its kinds, attributes, relations and counts."""
-    words = [*(word for own in concept.parts.values() for word in own), *(edge.word for edge in concept.relations)]
+    words = [word for own in concept.parts.values() for word in own]
+    words += [edge.word for edge in concept.relations]
     return sum(len(word.options) for word in words) + len(concept.counts)
 
 
@@ -58,35 +59,33 @@ class Evidence:
             return None
         return Search(scene, plan, whole, limit, STEPS)
 
-    def present(self, concept: Concept, scenes: Sequence[Scene]) -> bool:
-        """Tell whether a graph is present in all of some scenes."""
-        plan = self.resolver.plan(concept)
-        return all((found := self.search(scene, plan)) and found.instances for scene in scenes)
+    def is_present(self, plan: Plan, scene: Scene, whole: bool = True) -> bool:
+        """Tell whether a graph has an instance in a scene."""
+        search = self.search(scene, plan, whole)
+        return search is not None and bool(search.instances)
 
     def judge(self, concept: Concept) -> Verdict:
         """Run detection itself, as a user will."""
         plan = self.resolver.plan(concept)
-        if self.marks is not None:
-            return self._picking(concept, plan, self.marks)
-        found = [
-            [search.instances if (search := self.search(scene, plan)) else [] for scene in scenes]
-            for scenes in (self.examples, self.negatives)
-        ]
-        missed, admitted = ([n for n, own in enumerate(found[side]) if bool(own) == side] for side in (0, 1))
-        return Verdict(concept, plan, missed, admitted)
-
-    def _picking(self, concept: Concept, plan: Plan, marks: Sequence[set[bytes]]) -> Verdict:
-        unpicked, extra = [], []
-        for scene, marked in zip(
-            [*self.examples, *self.negatives], [*marks, *[set()] * len(self.negatives)], strict=True
-        ):
-            search = self.search(scene, plan, whole=False, limit=STEPS)
-            trees = [match.tree(plan).parts[0] for match in search.instances] if search else []
-            picked = {search.scene.members[tree.operand(search.scene)].tobytes() for tree in trees if search}
-            unpicked.append(len(marked - picked))
-            extra.append(len(picked - marked))
-        missed, admitted = ([n for n, count in enumerate(counts) if count] for counts in (unpicked, extra))
+        if self.marks is None:
+            missed = [number for number, scene in enumerate(self.examples) if not self.is_present(plan, scene)]
+            admitted = [number for number, scene in enumerate(self.negatives) if self.is_present(plan, scene)]
+            return Verdict(concept, plan, missed, admitted)
+        marks = [*self.marks, *(set() for _ in self.negatives)]
+        picks = [self._picked(plan, scene) for scene in (*self.examples, *self.negatives)]
+        unpicked = [len(marked - picked) for marked, picked in zip(marks, picks, strict=True)]
+        extra = [len(picked - marked) for marked, picked in zip(marks, picks, strict=True)]
+        missed = np.flatnonzero(unpicked).tolist()
+        admitted = np.flatnonzero(extra).tolist()
         return Verdict(concept, plan, missed, admitted, sum(unpicked), sum(extra))
+
+    def _picked(self, plan: Plan, scene: Scene) -> set[bytes]:
+        """Return the cells of each part that a graph's first part picks out."""
+        search = self.search(scene, plan, whole=False, limit=STEPS)
+        if search is None:
+            return set()
+        targets = (match.tree(plan).parts[0] for match in search.instances)
+        return {search.scene.members[target.operand(search.scene)].tobytes() for target in targets}
 
     def price(self, misses: Any, alarms: Any) -> Any:
         """Return the price in words of some expected errors, which may be arrays.
@@ -96,8 +95,10 @@ class Evidence:
         """
         if self.marks is not None:
             return 6.0 * (misses + alarms)
-        sizes = len(self.examples), len(self.negatives)
-        sides = zip((misses, alarms), sizes, strict=True)
-        listed = (m * (1 - np.log(np.maximum(m, 1)) / (1 + np.log(n))) for m, n in sides)
+
+        def listing(errors: Any, images: int) -> Any:
+            return errors * (1 - np.log(np.maximum(errors, 1)) / (1 + np.log(images)))
+
+        listed = listing(misses, len(self.examples)) + listing(alarms, len(self.negatives))
         # Among few images, an error is hardly a misreading.
-        return 1.5 * sum(listed) + 12 * (misses + alarms) / sum(sizes)
+        return 1.5 * listed + 12 * (misses + alarms) / (len(self.examples) + len(self.negatives))

@@ -5,33 +5,33 @@ library. Figures and objects are named first, and then, one at a time, related p
 """
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from zeroc.acquisition.describer import scoring_words
-from zeroc.acquisition.evidence import Evidence, length
-from zeroc.acquisition.explanations import Unit
-from zeroc.acquisition.figures import Generaliser
-from zeroc.acquisition.portraits import Demonstration
-from zeroc.acquisition.shared import Sharing
+from zeroc.acquisition.describer import describer_of
+from zeroc.acquisition.evidence import length
+from zeroc.acquisition.explanations import covered_shares, explain
+from zeroc.acquisition.facts import Unit, scoring_words
+from zeroc.acquisition.objects import Objects
+from zeroc.acquisition.wording import Wording
 from zeroc.concepts.compare import fingerprint, isomorphic
 from zeroc.concepts.concept import Concept, Edge
 from zeroc.concepts.plan import MAX_LEVELS, MAX_PARTS
-from zeroc.concepts.resolver import Resolver
 from zeroc.core.predicate import CHANGES, Predicate, Word
 from zeroc.core.progress import note
 from zeroc.core.scene import Scene
 from zeroc.core.tables import HOLDS
 from zeroc.match.results import cells_of
-from zeroc.match.things import Survey
 
 #: The most parts in a figure, and the most named things in an image whose pairs are looked at.
-MAX_FIGURE, MAX_PAIRED = 16, 40
+MAX_FIGURE = 16
+MAX_PAIRED = 40
 #: A name must save this share of the corpus's description, since any large corpus repeats much by chance.
 LEAST_SAVING = 0.002
+#: The words of a pair: two names and a relation.
+_PAIR = 3
 _SHOWN = 6
 
 
@@ -59,37 +59,98 @@ class Mined:
         return {"concept": replace(self.concept, nested={}).to_dict(), "count": self.count, "saving": self.saving}
 
 
-class _Piece(NamedTuple):
-    """One thing in an image's description: the number of its graph, and its candidates."""
+class _Occurrence(NamedTuple):
+    """One thing in an image: the number of its graph, and its candidates."""
 
     graph: int
     leaves: tuple[int, ...]
 
 
-class Description(NamedTuple):
-    """One image's things. Each is numbered by its place among these graphs."""
+class Contents(NamedTuple):
+    """One image's things, each described alone. Their graphs are numbered by their places in ``graphs``."""
 
     graphs: list[Concept]
-    pieces: list[_Piece]
+    things: list[_Occurrence]
 
 
-#: Two graphs and a relation between them.
+#: Two graphs and a relation between them; and the places of such pairs among an image's things.
 _Pair = tuple[int, str, int]
+_Pairs = dict[_Pair, list[tuple[int, int]]]
+
+
+def _minable(scene: Scene) -> list[Predicate]:
+    """Return the words that a mined graph may state of objects: those that last, though a stretch may undo them."""
+    describer = describer_of(scene)
+    lasting = (word for word in scoring_words(describer.known.values()) if word.survives >= CHANGES - {"stretch"})
+    return [word for word in lasting if not describer.is_incidental(word.name)]
+
+
+def _object_kinds(scene: Scene) -> list[str]:
+    """Name the computed kind, if there is one, that stands for what figures do not explain."""
+    return [word.name for word in scene.model.predicates.values() if word.on_demand][:1]
+
+
+def contents_of(scene: Scene) -> Contents:
+    """Describe each object as acquisition would: by the proposed parts that cover it, or else by its attributes."""
+    wording = Wording("")
+    contents = Contents([], [])
+    figures = _figures(scene)
+    for units in figures:
+        contents.things.append(_Occurrence(len(contents.graphs), tuple(unit.leaves[0] for unit in units)))
+        contents.graphs.append(wording.concept(wording.describe(scene, units)))
+    kinds = _object_kinds(scene)
+    if not kinds:
+        return contents
+
+    objects = Objects(kinds, _minable(scene))
+    inventory = objects.inventory(scene)
+    rows, which = np.unique(inventory.table, axis=0, return_inverse=True)
+    explained = {scene.region[units[0].leaves[0]] for units in figures}
+    for operand, row in zip(inventory.operands.tolist(), which.ravel().tolist(), strict=True):
+        if inventory.survey.scene.region[operand] not in explained:
+            contents.things.append(_Occurrence(len(contents.graphs) + row, (operand,)))
+    describer = describer_of(scene)
+    for row in rows:
+        attributes = describer.without_implied(objects.attributes(row))
+        contents.graphs.append(Concept("", {kinds[0]: (Word(kinds[0]), *(fact.word for fact in attributes))}))
+    return contents
+
+
+def _figures(scene: Scene) -> list[list[Unit]]:
+    """Return the parts of each object that a few of them explain."""
+    units = explain(scene)[0].units
+    if not scene.field.segmented:
+        return [[unit] for unit in units]
+    by_object: dict[int, list[Unit]] = {}
+    for unit in units:
+        by_object.setdefault(int(scene.region[unit.leaves[0]]), []).append(unit)
+    whole = covered_shares(scene, units) >= 1 - scene.model.slack
+    return [own for region, own in by_object.items() if whole[region] and len(own) <= MAX_FIGURE]
+
+
+def _saving(uses: int, words: int) -> int:
+    """Return the words that are saved by naming a graph."""
+    return uses * (words - 1) - (words + 1)
 
 
 class Miner:
-    """Reads a corpus one scene at a time, and then chooses the names."""
+    """Reads a corpus one scene at a time, and then chooses the names. It uses the words of its ``first`` scene."""
 
-    def __init__(self, resolver: Resolver) -> None:
-        self.evidence, words = Evidence(resolver, ()), list(resolver.vocabulary.predicates.values())
-        lasting = [w for w in scoring_words(words) if w.survives >= CHANGES - {"stretch"} and not w.incidental]
-        self._ties = [w for w in lasting if w.arity == 2 and not w.on and not w.category and w.survives == CHANGES]
-        self._attributes: list[Predicate] = [word for word in lasting if word.arity == 1]
-        self._alone = [word.name for word in words if word.on_demand][:1]
+    def __init__(self, first: Scene) -> None:
+        relations = (word for word in _minable(first) if word.arity == 2 and word.survives == CHANGES)
+        self._ties = [word for word in relations if not word.on and not word.category]
+        self._kinds = _object_kinds(first)
         self._graphs: list[Concept] = []
         self._alike: dict[str, list[int]] = {}
         self._spelled: dict[object, int] = {}
-        self._corpus: list[tuple[Scene, list[_Piece]]] = []
+        self._corpus: list[tuple[Scene, list[_Occurrence]]] = []
+        self._named: dict[int, Mined] = {}
+
+    def add(self, scene: Scene, contents: Contents) -> None:
+        """Take a scene into the corpus."""
+        numbers = [self._number(graph) for graph in contents.graphs]
+        things = [_Occurrence(numbers[graph], leaves) for graph, leaves in contents.things]
+        self._corpus.append((scene.having(self._kinds), things))
 
     def _number(self, concept: Concept) -> int:
         spelled = (tuple(concept.parts.items()), concept.relations, tuple(concept.counts.items()))
@@ -99,113 +160,107 @@ class Miner:
 
     def _matched(self, concept: Concept) -> int:
         alike = self._alike.setdefault(fingerprint(concept), [])
-        if not (same := [number for number in alike if isomorphic(self._graphs[number], concept)]):
-            alike.append(len(self._graphs))
-            self._graphs.append(concept)
-        return (same or alike[-1:])[0]
-
-    def describe(self, scene: Scene) -> Description:
-        """Describe each object: by the proposed parts that cover it, or else by its attributes."""
-        shown, graphs, pieces, done = Demonstration.of(scene, {}), list[Concept](), [], set()
-        figures: dict[int, list[Unit]] = {}
-        for unit in shown.units:
-            figures.setdefault(
-                int(scene.region[unit.leaves[0]]) if scene.field.segmented else unit.leaves[0], []
-            ).append(unit)
-        covered, generaliser = shown.covered(shown.units), Generaliser("", self.evidence)
-        for region, units in figures.items():
-            if len(units) <= MAX_FIGURE and (not scene.field.segmented or covered[region] >= 1 - scene.model.slack):
-                pieces.append(_Piece(len(graphs), tuple(unit.leaves[0] for unit in units)))
-                graphs.append(generaliser.written(generaliser.figure(scene, units))[0])
-                done.add(region)
-        if self._alone:
-            survey, sharing = Survey(scene, self._alone, {}), Sharing("", self.evidence, self._alone, self._attributes)
-            rows, which = np.unique(sharing.rows(survey), axis=0, return_inverse=True)
-            scene, operands = survey.scene, (thing.operand for thing in survey.things)
-            rest = ((n, row) for n, row in zip(operands, which.ravel(), strict=True) if scene.region[n] not in done)
-            pieces += [_Piece(len(graphs) + int(row), (operand,)) for operand, row in rest]
-            graphs += [Concept("", {self._alone[0]: sharing.spelled(row)}) for row in rows]
-        return Description(graphs, pieces)
-
-    def add(self, scene: Scene, description: Description) -> None:
-        """Take a scene into the corpus. Any miner of the same model may have described it."""
-        numbers = list(map(self._number, description.graphs))
-        pieces = [_Piece(numbers[graph], leaves) for graph, leaves in description.pieces]
-        self._corpus.append((scene.having(self._alone), pieces))
-
-    def _pairs(self, scene: Scene, pieces: list[_Piece], named: dict[int, Mined]) -> dict[_Pair, list[tuple[int, int]]]:
-        """Find the related pairs of named pieces. Within each kind of pair, no piece is used twice."""
-        own = [n for n, piece in enumerate(pieces) if piece.graph in named or length(self._graphs[piece.graph]) == 1]
-        found: dict[_Pair, list[tuple[int, int]]] = {}
-        operands = np.array([scene.union(pieces[n].leaves) for n in own], int)
-        for word in self._ties if 1 < len(own) <= MAX_PAIRED else ():
-            for first, second in np.argwhere(scene.relation(Word(word.name), operands[:, None], operands) <= HOLDS):
-                a, b = own[first], own[second]
-                if a != b and not (word.symmetric and (pieces[a].graph, a) > (pieces[b].graph, b)):
-                    taken = found.setdefault((pieces[a].graph, word.name, pieces[b].graph), [])
-                    taken += [(a, b)] if not any({a, b} & {*pair} for pair in taken) else []
-        return found
-
-    def _named(self, number: int, name: str, count: int, saving: int) -> Mined:
-        def uses() -> Iterator[Use]:
-            for scene, pieces in self._corpus:
-                for piece in [piece for piece in pieces if piece.graph == number][:1]:
-                    yield Use(scene.source, scene.field.image, scene.field.pixels(cells_of(scene, piece.leaves)))
-
-        description = f"Used {count} times in the corpus, which saves {saving} words."
-        shown = [use for use, _ in zip(uses(), range(_SHOWN), strict=False)]
-        return Mined(replace(self._graphs[number], name=name, description=description), count, saving, shown)
-
-    def _group(self, pair: _Pair, named: dict[int, Mined]) -> Concept:
-        inner = {number: named[number].concept for number in (pair[0], pair[2]) if number in named}
-        kinds = [
-            (Word(inner[n].name),) if n in inner else next(iter(self._graphs[n].parts.values())) for n in pair[::2]
-        ]
-        parts, nested = dict(zip(("first", "second"), kinds, strict=True)), {each.name: each for each in inner.values()}
-        return Concept("", parts, (Edge("first", Word(pair[1]), "second"),), nested=nested)
+        for number in alike:
+            if isomorphic(self._graphs[number], concept):
+                return number
+        alike.append(len(self._graphs))
+        self._graphs.append(concept)
+        return alike[-1]
 
     def library(self, most: int) -> list[Mined]:
         """Take the name that saves most, again and again."""
-        counts = Counter(piece.graph for _, pieces in self._corpus for piece in pieces)
-        lengths = {number: length(self._graphs[number]) for number in counts}
-        least = max(1, LEAST_SAVING * sum(count * lengths[number] for number, count in counts.items()))
-        savings = {number: count * (lengths[number] - 1) - lengths[number] - 1 for number, count in counts.items()}
-        named, stems = dict[int, Mined](), Counter[str]()
-        pairs, refused = [self._pairs(*each, named) for each in self._corpus], set[_Pair]()
-        while len(named) < most:
-            note("concepts named", len(named))
-            found = Counter[_Pair]()
-            for own in pairs:
-                found.update({pair: len(places) for pair, places in own.items() if pair not in refused})
-            pair, times = next(iter(found.most_common(1)), (None, 0))
+        uses = Counter(thing.graph for _, things in self._corpus for thing in things)
+        lengths = {number: length(self._graphs[number]) for number in uses}
+        least = max(1, LEAST_SAVING * sum(uses[number] * lengths[number] for number in uses))
+        savings = {number: _saving(uses[number], lengths[number]) for number in uses}
+        pairs = [self._pairs(scene, things) for scene, things in self._corpus]
+        refused: set[_Pair] = set()
+        while len(self._named) < most:
+            note("concepts named", len(self._named))
             number = max(savings, key=savings.__getitem__, default=-1)
-            # A pair is three words: two names and a relation.
-            if max(saving := savings.get(number, 0), 2 * times - 4) < least:
+            saving = savings.get(number, 0)
+            pair, times = _commonest(pairs, refused)
+            if max(saving, _saving(times, _PAIR)) < least:
                 break
-            if pair is None or saving >= 2 * times - 4:
-                stem, times = "Figure" if len(self._graphs[number].parts) > 1 else "Thing", counts[number]
-                del savings[number]
+            if pair is None or saving >= _saving(times, _PAIR):
+                stem = "Figure" if len(self._graphs[number].parts) > 1 else "Thing"
+                self._name(number, stem, uses[number], savings.pop(number))
+            elif _size(self._group(pair)) > MAX_PARTS:
+                refused.add(pair)
+                continue
             else:
-                stem, number, saving, group = "Group", len(self._graphs), 2 * times - 4, self._group(pair, named)
-                if not _within_limits(group):
-                    refused.add(pair)
+                number = self._merge(pair, pairs)
+                self._name(number, "Group", times, _saving(times, _PAIR))
+            for place, (scene, things) in enumerate(self._corpus):
+                if any(thing.graph == number for thing in things):
+                    pairs[place] = self._pairs(scene, things)
+        return list(self._named.values())
+
+    def _pairs(self, scene: Scene, things: list[_Occurrence]) -> _Pairs:
+        """Find the related pairs of things that are one word each. Within each kind of pair, none is used twice."""
+        brief = [n for n, (graph, _) in enumerate(things) if graph in self._named or length(self._graphs[graph]) == 1]
+        found: _Pairs = {}
+        if not 1 < len(brief) <= MAX_PAIRED:
+            return found
+        operands = np.array([scene.union(things[number].leaves) for number in brief], int)
+        for word in self._ties:
+            related = scene.relation(Word(word.name), operands[:, None], operands) <= HOLDS
+            for row, column in np.argwhere(related):
+                a, b = brief[row], brief[column]
+                if a == b or (word.symmetric and (things[a].graph, a) > (things[b].graph, b)):
                     continue
-                self._graphs.append(group)
-                for (_, pieces), own in zip(self._corpus, pairs, strict=True):
-                    merged = [_Piece(number, pieces[a].leaves + pieces[b].leaves) for a, b in own.get(pair, ())]
-                    used = {n for places in own.get(pair, ()) for n in places}
-                    pieces[:] = [*(piece for n, piece in enumerate(pieces) if n not in used), *merged]
-            stems[stem] += 1
-            named[number] = self._named(number, f"{stem}{stems[stem]}", times, saving)
-            for place, (scene, pieces) in enumerate(self._corpus):
-                if any(piece.graph == number for piece in pieces):
-                    pairs[place] = self._pairs(scene, pieces, named)
-        return list(named.values())
+                taken = found.setdefault((things[a].graph, word.name, things[b].graph), [])
+                if not any(a in places or b in places for places in taken):
+                    taken.append((a, b))
+        return found
+
+    def _group(self, pair: _Pair) -> Concept:
+        """Return the graph of a pair."""
+        parts: dict[str, tuple[Word, ...]] = {}
+        nested = {}
+        for part, number in (("first", pair[0]), ("second", pair[2])):
+            if number in self._named:
+                inner = self._named[number].concept
+                nested[inner.name] = inner
+                parts[part] = (Word(inner.name),)
+            else:
+                parts[part] = next(iter(self._graphs[number].parts.values()))
+        return Concept("", parts, (Edge("first", Word(pair[1]), "second"),), nested=nested)
+
+    def _merge(self, pair: _Pair, pairs: list[_Pairs]) -> int:
+        """Make one thing of each such pair in the corpus, and return the number of its graph."""
+        number = len(self._graphs)
+        self._graphs.append(self._group(pair))
+        for (_, things), own in zip(self._corpus, pairs, strict=True):
+            places = own.get(pair, [])
+            merged = [_Occurrence(number, things[a].leaves + things[b].leaves) for a, b in places]
+            used = {place for both in places for place in both}
+            things[:] = [thing for place, thing in enumerate(things) if place not in used] + merged
+        return number
+
+    def _name(self, number: int, stem: str, count: int, saving: int) -> None:
+        uses: list[Use] = []
+        for scene, things in self._corpus:
+            own = [thing for thing in things if thing.graph == number]
+            if own and len(uses) < _SHOWN:
+                uses.append(Use(scene.source, scene.field.image, scene.field.pixels(cells_of(scene, own[0].leaves))))
+        before = sum(each.concept.name.startswith(stem) for each in self._named.values())
+        description = f"Used {count} times in the corpus, which saves {saving} words."
+        concept = replace(self._graphs[number], name=f"{stem}{before + 1}", description=description)
+        self._named[number] = Mined(concept, count, saving, uses)
 
 
-def _within_limits(concept: Concept) -> bool:
-    def size(own: Concept, level: int) -> int:
-        inner = (own.nested.get(words[0].name) for words in own.parts.values())
-        return sum(size(each, level + 1) if each else 1 for each in inner) if level < MAX_LEVELS else MAX_PARTS + 1
+def _commonest(pairs: list[_Pairs], refused: set[_Pair]) -> tuple[_Pair | None, int]:
+    """Return the pair that the corpus has most often, and how often."""
+    found: Counter[_Pair] = Counter()
+    for own in pairs:
+        found.update({pair: len(places) for pair, places in own.items() if pair not in refused})
+    return found.most_common(1)[0] if found else (None, 0)
 
-    return size(concept, 1) <= MAX_PARTS
+
+def _size(concept: Concept, level: int = 1) -> int:
+    """Count a graph's primitive parts. One that is nested too deep has too many."""
+    if level >= MAX_LEVELS:
+        return MAX_PARTS + 1
+    inner = (concept.nested.get(words[0].name) for words in concept.parts.values())
+    return sum(_size(each, level + 1) if each else 1 for each in inner)

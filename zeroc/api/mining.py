@@ -5,11 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from zeroc.acquisition.miner import Description, Mined, Miner
+from zeroc.acquisition.miner import Contents, Mined, Miner, contents_of
 from zeroc.api.runner import Job, Runner
 from zeroc.concepts.formats import write_concept
-from zeroc.concepts.library import Library
-from zeroc.concepts.resolver import Resolver
 from zeroc.core.domain import BackgroundLike
 from zeroc.core.errors import InputError, whole_number
 from zeroc.core.files import as_path
@@ -26,28 +24,23 @@ from zeroc.io.scenes import SceneReader
 MAX_CONCEPTS = 24
 
 
-def _miner(vocabulary: Vocabulary) -> Miner:
-    return Miner(Resolver(vocabulary, Library()))
-
-
 def described(
     reader: SceneReader, inputs: Iterable[Any], workers: Workers
-) -> Iterator[tuple[Scene, Description] | Failure]:
+) -> Iterator[tuple[Scene, Contents] | Failure]:
     """Read and describe each image."""
 
-    def prepare(vocabulary: Vocabulary) -> Job[Description]:
-        miner = _miner(vocabulary)
-        return Job(lambda scene: miner.describe(scene.having()))
+    def prepare(_: Vocabulary) -> Job[Contents]:
+        return Job(lambda scene: contents_of(scene.having()))
 
     return Runner(reader, prepare, workers).beside_scenes(inputs)
 
 
-def mined_from(corpus: Iterable[tuple[Scene, Description]], most: int) -> list[Mined]:
+def mined_from(corpus: Iterable[tuple[Scene, Contents]], most: int) -> list[Mined]:
     """Name what recurs in some described scenes."""
     miner = None
-    for scene, description in corpus:
-        miner = miner or _miner(scene.model.vocabulary)
-        miner.add(scene, description)
+    for scene, contents in corpus:
+        miner = miner or Miner(scene)
+        miner.add(scene, contents)
     if miner is None:
         raise InputError("there is no image to mine")
     return miner.library(most)

@@ -1,0 +1,147 @@
+"""Alignment: finding in each example the counterparts of one description's units, and the vote on what they share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+
+import numpy as np
+
+from zeroc.acquisition.describer import Describer, Quorum, describer_of
+from zeroc.acquisition.description import Description
+from zeroc.acquisition.evidence import Evidence
+from zeroc.acquisition.facts import Fact, Unit
+from zeroc.acquisition.objects import Objects
+from zeroc.acquisition.wording import Wording
+from zeroc.concepts.plan import Plan
+from zeroc.core.scene import Scene
+from zeroc.core.tables import MISSING
+from zeroc.match.beam import nearest_match
+from zeroc.match.fillings import Match
+
+#: The most ways of counting a figure's like parts that are tried.
+_COUNTINGS = 23
+#: The most energy of a part that a nearest match is said to have found.
+_FOUND = 3.0
+#: A fact that fewer of the examples hold is the lender's accident, and would mislead a nearest match.
+_USUAL = Quorum(parts=0, facts=0.6)
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """A description that one example lends, and a reading of the same units in every example, the lender's first."""
+
+    description: Description
+    readings: tuple[Describer, ...]
+    #: Minus the log of the chance that an image has its objects, and whether no example has any other.
+    surprise: float = 0.0
+    exhaustive: bool = False
+
+    def carries(self, fact: Fact, quorum: Quorum) -> bool:
+        """Tell whether a fact holds in enough of the examples that have its parts."""
+        voters = [reading for reading in self.readings if all(reading.units[part].found for part in fact.parts)]
+        votes = sum(reading.holds(fact) for reading in voters)
+        return votes >= self.readings[0].share_needed(fact, quorum.facts) * len(voters)
+
+    def shared_by(self, quorum: Quorum) -> "Alignment":
+        """Keep the parts that a quorum has, and the facts about them that it carries."""
+        found = np.array([[unit.found for unit in reading.units] for reading in self.readings])
+        kept = np.flatnonzero(found.mean(0) >= quorum.parts).tolist()
+        facts = (fact for fact in self.description.facts if self.carries(fact, quorum))
+        readings = (describer_of(each.scene, [each.units[number] for number in kept]) for each in self.readings)
+        return replace(self, description=self.description.stating(facts).only(kept), readings=tuple(readings))
+
+
+class Aligner:
+    """Places descriptions on scenes. The matcher does the placing, as it will for the concept that results."""
+
+    def __init__(self, evidence: Evidence, wording: Wording) -> None:
+        self.evidence = evidence
+        self.wording = wording
+        self._instances: dict[object, tuple[Scene, list[Match]]] = {}
+
+    def instances(self, description: Description, scenes: Sequence[Scene], limit: int = 0) -> list[list[Describer]]:
+        """Read a description off each of its instances, and ``limit`` more, in each scene until one has none."""
+        concept, names = self.wording.spell(description)
+        plan = self.evidence.resolver.plan(concept)
+        spelled = (tuple(concept.parts.items()), concept.relations, tuple(concept.counts.items()), limit)
+        found = []
+        for scene in scenes:
+            if (spelled, scene) not in self._instances:
+                search = self.evidence.search(scene, plan, limit=limit)
+                self._instances[spelled, scene] = (search.scene, search.instances) if search else (scene, [])
+            searched, matches = self._instances[spelled, scene]
+            if not matches:
+                break
+            found.append([describer_of(searched, _counterparts(description, names, plan, each)) for each in matches])
+        return found
+
+    def whole_figures(self, lent: Description, others: Sequence[Scene]) -> Alignment:
+        """Keep each figure that is whole in every other scene, as it is or with some like parts counted."""
+        own = lent if self.wording.relations is None else lent.stating(lent.describer.lasting())
+        pieces = own.pieces() if others else []
+        kept = Description(lent.scene) if others else lent
+        counterparts: list[list[Unit]] = [[] for _ in others]
+        for number, piece in enumerate(pieces):
+            figure = own.stating(own.joints).only(piece)
+            countings = islice(figure.countings(), _COUNTINGS) if self.wording.relations is None else ()
+            for variant in chain([figure], countings):
+                if found := self._apart_from(counterparts, variant, others, limit=number):
+                    kept = kept.beside(variant)
+                    counterparts = [taken + more for taken, more in zip(counterparts, found, strict=True)]
+                    break
+        facts = lent.only([lent.units.index(unit) for unit in kept.units]).facts
+        readings = map(describer_of, [lent.scene, *others], [kept.units, *counterparts])
+        return Alignment(kept.stating(facts), tuple(readings))
+
+    def _apart_from(
+        self, taken: Sequence[list[Unit]], figure: Description, scenes: Sequence[Scene], limit: int
+    ) -> list[list[Unit]]:
+        """Return a figure's units in each scene, none of them ``taken``; or nothing, if a scene has no such figure."""
+        found = []
+        for used, readings in zip(taken, self.instances(figure, scenes, limit), strict=False):
+            free = [reading.units for reading in readings if set(used).isdisjoint(reading.units)]
+            found += [list(units) for units in free[:1]]
+        return found if len(found) == len(scenes) else []
+
+    def with_objects(self, figures: Alignment, objects: Objects) -> Alignment:
+        """Add the objects that every example has beside its figures."""
+        scenes = [reading.scene for reading in figures.readings]
+        shared = objects.shared(scenes, [reading.units for reading in figures.readings])
+        description = figures.description.beside(shared.description)
+        if description.figure and description.objects:
+            in_order = list(self.wording.spell(figures.description)[1])
+            description = description.stating([*description.facts, *objects.ties(description, in_order)])
+        readings = []
+        for reading, more in zip(figures.readings, shared.counterparts, strict=True):
+            readings.append(describer_of(objects.inventory(reading.scene).survey.scene, [*reading.units, *more]))
+        return Alignment(description, tuple(readings), shared.surprise, shared.exhaustive)
+
+    def nearest_figures(self, lent: Description, others: Sequence[Scene]) -> Alignment:
+        """Place all of a description on each other scene as well as it goes; then again, without its accidents."""
+        usual = self._nearest(lent, others).shared_by(_USUAL).description
+        return replace(self._nearest(usual, others), description=lent)
+
+    def _nearest(self, description: Description, others: Sequence[Scene]) -> Alignment:
+        concept, names = self.wording.spell(description)
+        plan = self.evidence.resolver.plan(concept)
+        readings = [description.describer]
+        for scene in others:
+            units = _counterparts(description, names, plan, nearest_match(scene, plan))
+            readings.append(describer_of(scene, [_if_found(scene, unit) for unit in units]))
+        return Alignment(description, tuple(readings))
+
+
+def _counterparts(description: Description, names: dict[int, str], plan: Plan, match: Match) -> list[Unit]:
+    """Return the units that a match puts in a description's places. A counted group gets its first members."""
+    tree = match.tree(plan)
+    fillings = {slot.name: iter([part]) for slot, part in zip(plan.slots, tree.parts, strict=True)}
+    for counted, tally in zip(plan.counted, tree.tallies, strict=True):
+        fillings[counted.slot.name] = iter(tally.members)
+    return [unit._replace(leaves=next(fillings[names[n]]).leaves) for n, unit in enumerate(description.units)]
+
+
+def _if_found(scene: Scene, unit: Unit) -> Unit:
+    """Return a unit, or a missing one if the scene hardly shows it."""
+    if unit.found and scene.own_energy[list(unit.leaves)].max() < _FOUND:
+        return unit
+    return unit._replace(leaves=(MISSING,) * len(unit.leaves))

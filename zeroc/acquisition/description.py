@@ -1,0 +1,105 @@
+"""A description: some units of one example, and its terms. A term is a fact, or a count of like units."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import combinations
+
+import networkx as nx
+
+from zeroc.acquisition.describer import Describer, describer_of
+from zeroc.acquisition.facts import Fact, Unit
+from zeroc.concepts.counts import Count
+from zeroc.core.names import key
+from zeroc.core.scene import Scene
+
+#: Like units, by their numbers.
+Group = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Description:
+    """The parts of figures come first among ``units``, and then the objects that stand alone."""
+
+    scene: Scene
+    units: tuple[Unit, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    #: The groups that are written as one counted part each.
+    counts: dict[Group, Count] = field(default_factory=dict)
+
+    @cached_property
+    def describer(self) -> Describer:
+        """The describer of its figures' parts."""
+        return describer_of(self.scene, [unit for unit in self.units if not unit.alone])
+
+    @property
+    def figure(self) -> range:
+        """The numbers of its figures' parts."""
+        return range(len(self.describer.units))
+
+    @property
+    def objects(self) -> range:
+        """The numbers of the objects that stand alone."""
+        return range(len(self.figure), len(self.units))
+
+    @cached_property
+    def counted(self) -> frozenset[int]:
+        """The numbers of the units that are in a counted group."""
+        return frozenset(number for group in self.counts for number in group)
+
+    @cached_property
+    def joints(self) -> tuple[Fact, ...]:
+        """The facts that tie its parts into figures."""
+        return tuple(fact for fact in self.facts if self.describer.is_joint(fact))
+
+    def stating(self, facts: Iterable[Fact]) -> "Description":
+        """Return the same units with other facts."""
+        return replace(self, facts=tuple(facts))
+
+    def only(self, numbers: Sequence[int]) -> "Description":
+        """Return some of its units, in that order, with the terms that speak of no other."""
+        places = {number: place for place, number in enumerate(numbers)}
+        facts = (fact.renumbered(places) for fact in self.facts if fact.parts <= places.keys())
+        groups = (group for group in self.counts if places.keys() >= set(group))
+        counts = {tuple(places[number] for number in group): self.counts[group] for group in groups}
+        return Description(self.scene, tuple(self.units[number] for number in numbers), tuple(facts), counts)
+
+    def beside(self, other: "Description") -> "Description":
+        """Return its own units and terms, and then another description's."""
+        places = range(len(self.units), len(self.units) + len(other.units))
+        facts = (fact.renumbered(places) for fact in other.facts)
+        counts = {tuple(places[number] for number in group): count for group, count in other.counts.items()}
+        return Description(self.scene, self.units + other.units, (*self.facts, *facts), self.counts | counts)
+
+    def pieces(self) -> list[list[int]]:
+        """Group the units that joints connect."""
+        graph = nx.empty_graph(len(self.units))
+        graph.add_edges_from((fact.first, fact.second) for fact in self.joints)
+        return [sorted(piece) for piece in nx.connected_components(graph)]
+
+    def like_parts(self) -> list[Group]:
+        """Group the units that are of one kind and have the same joints with the same others; the largest first."""
+        groups: dict[object, list[int]] = {}
+        for number, unit in enumerate(self.units):
+            joints = frozenset(self._seen_from(number, fact) for fact in self.joints if number in fact.parts)
+            groups.setdefault((unit.kind, joints), []).append(number)
+        proper = (tuple(group) for group in groups.values() if len(group) < len(self.units))
+        return sorted(proper, key=len, reverse=True)
+
+    def _seen_from(self, number: int, joint: Fact) -> tuple[str, frozenset[int], bool]:
+        """Return a joint's word, its other end, and whether it leads there."""
+        symmetric = self.describer.known[key(joint.word.name)].symmetric
+        return joint.word.name, joint.parts - {number}, symmetric or joint.first == number
+
+    def counting(self, *groups: Group) -> "Description":
+        """Let each of some groups stand for as many like parts, or more."""
+        return replace(self, counts=self.counts | {group: Count(len(group), None) for group in groups})
+
+    def countings(self) -> Iterator["Description"]:
+        """Yield it with each group of like parts counted, and then with each two groups that no joint ties."""
+        groups = self.like_parts()
+        for group in groups:
+            yield self.counting(group)
+        for one, other in combinations(groups, 2):
+            if not any(joint.parts & set(one) and joint.parts & set(other) for joint in self.joints):
+                yield self.counting(one, other)
