@@ -58,6 +58,6 @@ class Grid(Domain):
         return Objects()
 
     def describer(self) -> Any:
-        from zeroc.domains.lines.describer import LineDescriber
+        from zeroc.domains.grid.describer import GridDescriber
 
-        return LineDescriber
+        return GridDescriber

@@ -93,6 +93,11 @@ class Labelled(Domain):
         areas = np.bincount(labels.ravel())[1:]
         return [labels == 1 + n for n in np.sort(np.argsort(-areas, kind="stable")[:MAX_THINGS]) if areas[n] >= 9]
 
+    def describer(self) -> Any:
+        from zeroc.domains.boxes.describer import ObjectDescriber
+
+        return ObjectDescriber
+
     def encode(self, image: Image, background: Background = None) -> Field:
         picture = shrink(image.array, FINE * self.side)
         return self.field_of(image, picture, self.outlines(picture))

@@ -22,6 +22,11 @@ class Photographs(Domain):
 
     device: str = "auto"
 
+    def describer(self) -> Any:
+        from zeroc.domains.photo.describer import PhotoDescriber
+
+        return PhotoDescriber
+
     def encode(self, image: Image, background: Background = None) -> Field:
         from zeroc.domains.photo import detector
 

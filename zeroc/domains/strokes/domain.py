@@ -49,9 +49,9 @@ class Centred(Domain):
     branching: bool = False
 
     def describer(self) -> Any:
-        from zeroc.domains.strokes.describer import StrokeDescriber
+        from zeroc.domains.strokes.describer import ConstructionDescriber, StrokeDescriber
 
-        return StrokeDescriber
+        return ConstructionDescriber if self.constructed else StrokeDescriber
 
 
 class Linework(Centred):

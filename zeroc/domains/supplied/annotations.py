@@ -30,6 +30,11 @@ class Annotated(Domain):
 
     coco: InstanceOf[Coco]
 
+    def describer(self) -> Any:
+        from zeroc.domains.boxes.describer import ObjectDescriber
+
+        return ObjectDescriber
+
     def encode(self, image: Image, background: Background = None) -> Field:
         shape = image.array.shape[:2]
         picture = self.coco.picture(image.source, shape)

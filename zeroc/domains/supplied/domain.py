@@ -20,6 +20,11 @@ class Supplied(Domain):
 
     kind = "supplied"
 
+    def describer(self) -> Any:
+        from zeroc.domains.boxes.describer import ObjectDescriber
+
+        return ObjectDescriber
+
     def encode(self, image: Image, background: Background = None) -> Field:
         raise InputError("these parts were supplied, so there is no model to read another image")
 
