@@ -13,7 +13,9 @@ from zeroc.concepts.library import Library
 from zeroc.concepts.resolver import Resolver
 from zeroc.core.examples import Example, Generator
 from zeroc.core.settings import Settings
+from zeroc.experiments import geometry
 from zeroc.io.cache import cached_example
+from zeroc.io.models import ModelLike
 from zeroc.io.scenes import SceneReader
 from zeroc.match.results import collecting
 
@@ -49,10 +51,15 @@ class Setup:
         """Make one test example."""
         return cached_example(generator, self.seed, index, TEST)
 
+    def _model(self, name: str) -> ModelLike:
+        if name in self.trained:
+            return self.trained[name][0]
+        return geometry.baseline() if name == geometry.NAME else name
+
     def options(self, model: str, method: str = "assign") -> dict[str, Any]:
         """Return the arguments that every job takes."""
         return {
-            "model": self.trained[model][0] if model in self.trained else model,
+            "model": self._model(model),
             "method": method,
             "library": self.library,
             "seed": self.seed,
