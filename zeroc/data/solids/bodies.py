@@ -22,7 +22,7 @@ def corners(stroke: Stroke) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Body:
+class SweptBody:
     """Some strokes of one paint. Its ends reach half a width past their centre lines."""
 
     strokes: list[Stroke]

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from zeroc.core.examples import Example
 from zeroc.core.settings import Span
-from zeroc.data.solids.bodies import Body
+from zeroc.data.solids.bodies import SweptBody
 from zeroc.data.solids.stage import Staged
 from zeroc.data.strokes.doodles import Subject
 from zeroc.data.strokes.shapes import extent_of, turned
@@ -49,7 +49,7 @@ class SolidFigures(Staged):
         figure = turned(subject.figure, _EXTENT / extent_of(subject.figure))
         width = min(_EXTENT * rng.uniform(*self.thickness), _room(figure))
         is_round = rng.random() < self.round
-        body = Body(figure, width, width * (1 if is_round else rng.uniform(*self.depth)), is_round, 0)
+        body = SweptBody(figure, width, width * (1 if is_round else rng.uniform(*self.depth)), is_round, 0)
         stage = self.model_copy(update={"azimuth": (-4, 4), "roll": (-2, 2)}) if subject.upright else self
         example = stage.shoot(rng, [body])
         mask = np.any([part.mask for part in example.parts[: len(figure)]], 0)

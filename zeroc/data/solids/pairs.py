@@ -11,7 +11,7 @@ from scipy import ndimage
 from zeroc.core.examples import Example
 from zeroc.core.settings import IntSpan, Span
 from zeroc.data.placement import between
-from zeroc.data.solids.bodies import KNOB, Body
+from zeroc.data.solids.bodies import KNOB, SweptBody
 from zeroc.data.solids.stage import Staged
 from zeroc.data.strokes.doodles import Figure, lines
 from zeroc.data.strokes.pairs import StrokePairs
@@ -145,7 +145,7 @@ class SolidPairs(Staged):
         bodies, paints = [], 1
         for number, figure in enumerate(figures):
             own = bool(number) and rng.random() < self.painted
-            body = Body(figure, width, width if is_round else depth, is_round, paints * own)
+            body = SweptBody(figure, width, width if is_round else depth, is_round, paints * own)
             paints += own
             if len(figure) == 2 and figure[1].kind != KNOB and rng.random() < self.parted:
                 bodies.append(replace(body, strokes=figure[1:], paint=paints, depth=body.depth * 1.02))

@@ -13,7 +13,7 @@ from zeroc.data.camera import Camera, leaning, unit
 from zeroc.data.placement import between
 from zeroc.data.renderer import Hits, Lamp, Mesh, hits_on, pooled, quantised
 from zeroc.data.solids import surfaces
-from zeroc.data.solids.bodies import KNOB, LUMP, Body, corners
+from zeroc.data.solids.bodies import KNOB, LUMP, SweptBody, corners
 from zeroc.data.solids.surfaces import Surface
 from zeroc.data.strokes.doodles import lines
 from zeroc.data.strokes.shapes import spin
@@ -44,7 +44,7 @@ def _lamp(rng: np.random.Generator, pose: int, extent: float) -> Lamp:
     return Lamp.lighting(np.zeros(3), way * extent * np.exp(rng.uniform(0, 2)))
 
 
-def _view_of(body: Body, camera: Camera, size: int) -> tuple[complex, complex]:
+def _view_of(body: SweptBody, camera: Camera, size: int) -> tuple[complex, complex]:
     """Return how a body's plane appears: as ``scale * z`` once each point p is moved to ``p - slant * conj(p)``."""
     centre = np.mean([each.path.mean() for each in body.strokes])
     along, down = np.diff(camera.project(body.front(centre + np.array([[0, 1], [0, 1j]])), size))[:, 0]
@@ -105,7 +105,9 @@ class Staged(Generator):
         up = leaning(unit(up - back * (up @ back)), np.cross(up, back), rng.uniform(*self.roll))
         return Camera.aimed(points, back, up, max(1.0, rng.uniform(*self.distance)), rng.uniform(*self.margin))
 
-    def _pole(self, rng: np.random.Generator, like: Body, points: np.ndarray, camera: Camera, paint: int) -> Body:
+    def _pole(
+        self, rng: np.random.Generator, like: SweptBody, points: np.ndarray, camera: Camera, paint: int
+    ) -> SweptBody:
         """Hold a straight bar between the camera and some point of the figures."""
         extent, behind = np.ptp(points, axis=0).max(), points[rng.integers(len(points), size=2)].mean(0)
         width = min(like.width * rng.uniform(0.5, 1.5), 0.12 * extent) + 0.4
@@ -116,12 +118,12 @@ class Staged(Generator):
         normal = leaning(unit(_Z - along * along[2]), np.cross(_Z, along), rng.uniform(-10, 10))
         ends = extent * rng.uniform(0.3, 1.2, 2) * [-1, 1]
         frame = np.stack([origin, along, np.cross(along, normal), normal])
-        return Body(lines(*(ends + 0j)), width, width, rng.random() < 0.7, paint, frame)
+        return SweptBody(lines(*(ends + 0j)), width, width, rng.random() < 0.7, paint, frame)
 
-    def _lumps(self, rng: np.random.Generator, bodies: Sequence[Body], pose: int, paint: int) -> list[Body]:
+    def _lumps(self, rng: np.random.Generator, bodies: Sequence[SweptBody], pose: int, paint: int) -> list[SweptBody]:
         """Put blocks and balls beside the figures, or behind standing ones."""
         flat = np.concatenate([each.path for body in bodies for each in body.strokes])
-        found = list[Body]()
+        found = list[SweptBody]()
         extent = max(np.ptp(flat.real), np.ptp(flat.imag))
         for _ in range(rng.binomial(3, self.clutter)):
             width = max(2.2 * bodies[0].width, extent * rng.uniform(0.12, 0.35))
@@ -133,12 +135,12 @@ class Staged(Generator):
             for place in [on_floor] if pose == _STANDING else free[:1]:
                 way = spin(rng) if pose != _STANDING and rng.random() < 0.6 else 1
                 path = place + way * width * np.array([0, 0.01 if is_ball else rng.uniform(0.01, 0.5)])
-                lump = Body([Stroke(LUMP, path)], width, depth, is_ball, paint + len(found))
+                lump = SweptBody([Stroke(LUMP, path)], width, depth, is_ball, paint + len(found))
                 lump.frame[0, 2] = -width * rng.uniform(1, 3) if pose == _STANDING else (depth - bodies[0].depth) / 2
                 found.append(lump)
         return found
 
-    def _grounds(self, rng: np.random.Generator, body: Body, points: np.ndarray, pose: int) -> list[_Plane]:
+    def _grounds(self, rng: np.random.Generator, body: SweptBody, points: np.ndarray, pose: int) -> list[_Plane]:
         """Return the centre and the two axes of the floor, and of any wall."""
         extent = np.ptp(points, axis=0).max()
         gap = rng.choice([0.0, 0.0, rng.uniform(0, 2)]) * body.depth
@@ -181,7 +183,7 @@ class Staged(Generator):
         gloss = (hits.normal[solid] @ halfway).clip(0.1) ** rng.uniform(8, 35) * (hits.light[solid] > 0)
         return (1 - ambient) * light + around, gloss * rng.uniform(0, 0.5) * (rng.random() < 0.4)
 
-    def shoot(self, rng: np.random.Generator, bodies: Sequence[Body]) -> Example:
+    def shoot(self, rng: np.random.Generator, bodies: Sequence[SweptBody]) -> Example:
         """Stage bodies that lie about the origin of one plane. Masks hold what is visible.
 
         The parts are the bodies' strokes in order, and then any pole. ``notes["bodies"]`` has each figure's paint,
@@ -216,7 +218,7 @@ class Staged(Generator):
         return Example(quantised(picture + noise), parts, notes=self._notes(figures, camera, size))
 
     def _coats(
-        self, rng: np.random.Generator, things: Sequence[Body], grounds: Sequence[_Plane]
+        self, rng: np.random.Generator, things: Sequence[SweptBody], grounds: Sequence[_Plane]
     ) -> tuple[list[_Coat], Surface]:
         """Return the coat of each body and then of each ground, and the backdrop."""
         behind = [surfaces.ground(rng, self.textured) for _ in grounds]
@@ -257,7 +259,7 @@ class Staged(Generator):
         image[sky] = backdrop.at(64 * places) * fading[:, None]
         return image.clip(0, 1)
 
-    def _parts(self, figures: Sequence[Body], hits: Hits, owner: np.ndarray, size: int) -> list[TruePart]:
+    def _parts(self, figures: Sequence[SweptBody], hits: Hits, owner: np.ndarray, size: int) -> list[TruePart]:
         """A pixel that a body half covers is of the strokes that have most of that. Knobs come last."""
         parts = []
         for number, body in enumerate(figures):
@@ -272,7 +274,7 @@ class Staged(Generator):
                 parts.append(TruePart.of(stroke.kind, mask, number) if mask.any() else hidden)
         return sorted(parts, key=lambda part: part.primitive == KNOB)
 
-    def _notes(self, figures: Sequence[Body], camera: Camera, size: int) -> dict[str, Any]:
+    def _notes(self, figures: Sequence[SweptBody], camera: Camera, size: int) -> dict[str, Any]:
         def listed(points: Any) -> list[Any]:
             return np.stack([np.real(points), np.imag(points)], -1).round(3).tolist()
 
