@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 
 import zeroc
 from zeroc.core.domain import Image as Picture
-from zeroc.data.solids.bodies import KNOB, Body
+from zeroc.data.solids.bodies import KNOB, SweptBody
 from zeroc.data.solids.figures import SolidFigures
 from zeroc.data.strokes.doodles import Doodles, Subject, lines
 from zeroc.domains.solids import domain
@@ -51,7 +51,7 @@ def found_share(**options):
 def test_a_body_seen_face_on_has_the_mask_of_its_bars_and_both_own_their_joint():
     stage = SolidFigures(**PLAIN | {"tilt": (0, 0), "azimuth": (0, 0), "roll": (0, 0), "distance": (900, 900)})
     stage = stage.model_copy(update={"margin": (1, 1), "size": (48, 48)})
-    shot = stage.shoot(np.random.default_rng(0), [Body(lines(10 - 10j, -10 - 10j, -10 + 10j), 4, 4, False, 0)])
+    shot = stage.shoot(np.random.default_rng(0), [SweptBody(lines(10 - 10j, -10 - 10j, -10 + 10j), 4, 4, False, 0)])
     top, side = np.zeros((2, 48, 48), bool)
     top[:8], side[:, :8] = True, True
     assert np.array_equal(shot.parts[0].mask, top) and np.array_equal(shot.parts[1].mask, side)
@@ -137,10 +137,10 @@ def behind_a_pole(name):
         SolidFigures(**PLAIN | {"azimuth": (0, 0), "tilt": (15, 15), "margin": (1.1, 1.1)}),
         np.random.default_rng(1),
     )
-    pole = Body(lines(-3 - 34j, 3 + 34j), 3, 3, True, 1)
+    pole = SweptBody(lines(-3 - 34j, 3 + 34j), 3, 3, True, 1)
     pole.frame[0, 2] = 9
     figure = [each._replace(path=40 * (each.path - 0.35 - 0.5j)) for each in FIGURES[name]]
-    return stage.shoot(rng, [Body(figure, 4, 4, False, 0), pole])
+    return stage.shoot(rng, [SweptBody(figure, 4, 4, False, 0), pole])
 
 
 @pytest.mark.parametrize("name", FIGURES)

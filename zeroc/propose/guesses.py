@@ -1,7 +1,7 @@
 """Proposing parts: a family guesses masks, and the energies say what each is, if anything."""
 
 from collections.abc import Callable, Sequence
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -22,6 +22,39 @@ _ENTRIES = 12_000
 _DOUBTFUL = -6.5
 
 
+class ScoredGuesses(NamedTuple):
+    """A field's guesses, their (guesses, primitives) logits, and which of them are doubtful and parted."""
+
+    sets: Sets
+    logits: np.ndarray
+    doubtful: np.ndarray
+    parted: np.ndarray
+
+    @classmethod
+    def of(cls, guesses: Sequence[Guess], logits: np.ndarray) -> "ScoredGuesses":
+        """Pack some guesses."""
+        doubtful = np.array([each.doubtful for each in guesses], bool)
+        parted = np.array([each.parted for each in guesses], bool)
+        return cls(Sets.of([each.cells for each in guesses]), logits, doubtful, parted)
+
+    def candidates(self, field: Field, names: Sequence[str], merge: float, unrivalled: float) -> list[Candidate]:
+        """Choose among the readings of each object. ``names`` are the primitives; the rest is as in ``readings``."""
+        sets, logits, doubtful, parted = self
+        guess, word = np.nonzero(logits > _DOUBTFUL)
+        region = field.cells.region[sets.cell[sets.starts[guess]]]
+        members, found = sets.unpack(), []
+        for own in np.split(np.arange(len(guess)), np.flatnonzero(np.diff(region)) + 1) if len(guess) else ():
+            numbers, words = guess[own], word[own]
+            masks = [members[number] for number in numbers]
+            local = [cells - field.cells.starts[region[own[0]]] for cells in masks]
+            scores = logits[numbers, words]
+            kept = readings(local, words, scores, doubtful[numbers], parted[numbers], merge, unrivalled)
+            for number, (original, *facts) in kept.items():
+                variant_of = None if original is None else masks[original]
+                found.append(Candidate(names[words[number]], masks[number], float(scores[number]), variant_of, *facts))
+        return sorted(found, key=lambda candidate: (candidate.cells.tolist(), candidate.primitive))
+
+
 class GuessProposer(LangevinProposer):
     """Scores every guess as every primitive. It draws nothing at random."""
 
@@ -36,11 +69,10 @@ class GuessProposer(LangevinProposer):
         sets, logits, doubtful, _ = self._read(field)
         return sets, precedence_of(logits, doubtful[:, None])
 
-    def _read(self, field: Field) -> tuple[Sets, np.ndarray, np.ndarray, np.ndarray]:
-        """Return a field's guesses, their (guesses, primitives) logits, and which are doubtful and parted."""
+    def _read(self, field: Field) -> ScoredGuesses:
         return field.once(self, lambda: self._scored(field))
 
-    def _scored(self, field: Field) -> tuple[Sets, np.ndarray, np.ndarray, np.ndarray]:
+    def _scored(self, field: Field) -> ScoredGuesses:
         networks, guesses = self.networks, self.guesses(field)
         sets = Sets.of([each.cells for each in guesses])
         features, energies, turn = (
@@ -53,34 +85,16 @@ class GuessProposer(LangevinProposer):
             bound = networks.as_primitives(field.cells, features, own)
             energies.append(bound(features.new_ones(len(own.cell))).cpu().numpy())
         logits = self.manifest.logits([word.name for word in self.primitives], np.concatenate(energies))
-        doubtful = np.array([each.doubtful for each in guesses], bool)
-        return sets, logits, doubtful, np.array([each.parted for each in guesses], bool)
+        return ScoredGuesses.of(guesses, logits)
 
     def propose(self, fields: Sequence[Field], seed: int) -> list[list[Candidate]]:
         return [self._candidates(field) if len(field.cells) else [] for field in fields]
 
     def _candidates(self, field: Field) -> list[Candidate]:
-        sets, logits, doubtful, parted = self._read(field)
-        taken = {key(word.name) for word in self.manifest.taught_words}  # A taught word wins over a later one.
-        guess, word = np.nonzero((logits > _DOUBTFUL) & [key(each.name) not in taken for each in self.primitives])
-        members, region, found = sets.unpack(), field.cells.region[sets.cell[sets.starts[guess]]], []
-        for own in np.split(np.arange(len(guess)), np.flatnonzero(np.diff(region)) + 1) if len(guess) else ():
-            masks, first = [members[number] for number in guess[own]], field.cells.starts[region[own[0]]]
-            kept = readings(
-                [cells - first for cells in masks],
-                word[own],
-                logits[guess[own], word[own]],
-                doubtful[guess[own]],
-                parted[guess[own]],
-                self.manifest.sampling.merge,
-                self.unrivalled,
-            )
-            for number, (original, *facts) in kept.items():
-                name = self.primitives[word[own[number]]].name
-                logit = float(logits[guess[own[number]], word[own[number]]])
-                variant_of = None if original is None else masks[original]
-                found.append(Candidate(name, masks[number], logit, variant_of, *facts))
-        return sorted(found, key=lambda candidate: (candidate.cells.tolist(), candidate.primitive))
+        scored, names = self._read(field), [word.name for word in self.primitives]
+        taught = {key(word.name) for word in self.manifest.taught_words}  # A taught word wins over a later one.
+        logits = np.where([key(name) in taught for name in names], -np.inf, scored.logits)
+        return scored._replace(logits=logits).candidates(field, names, self.manifest.sampling.merge, self.unrivalled)
 
 
 class GuessPartEnergy(PartEnergy):
