@@ -89,7 +89,7 @@ def list_(
             words, computed = read_vocabulary(name).predicates.values(), computed_words(name)
             learned, rest = (", ".join(w.name for w in words if (w.name in computed) == flag) for flag in (False, True))
             knows = "; ".join(f"{how}: {own}" for how, own in (("learned", learned), ("computed", rest)) if own)
-            rows.append((name, "pictures" if read_domain(name).pictures else "grids", knows if rest else learned))
+            rows.append((name, read_domain(name).medium.name, knows if rest else learned))
         table(("model", "reads", "knows"), rows)
         return
     shelf = Library(library or ())

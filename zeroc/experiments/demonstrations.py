@@ -35,6 +35,6 @@ def acquired_from(
     setup: Setup, model: str, image: Any, name: str, method: str = "assign", reuse: bool = False
 ) -> Concept:
     """Acquire a graph, and keep only what its file would hold."""
-    background = None if setup.reader(model).pictures else 0
+    background = setup.reader(model).medium.ground
     found = zeroc.acquire(image, name=name, reuse=reuse, background=background, **setup.options(model, method))
     return Concept.from_dict(found.concept.to_dict())

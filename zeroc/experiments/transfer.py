@@ -129,7 +129,8 @@ class Transfer(Trial):
 
     def episode(self, setup: Setup, index: int) -> Episode:
         """Run one episode, with the acquired graphs and again with the true ones, where files give them."""
-        rng, reader = setup.rng(index), setup.reader(self.model, None if setup.reader(self.model).pictures else 0)
+        rng = setup.rng(index)
+        reader = setup.reader(self.model, setup.reader(self.model).medium.ground)
         subjects, resolver = self._subjects(setup, rng), setup.resolver(reader)
         shown = [each.show(self.demonstrations or generator_for(setup, self.source)) for each in subjects]
         graphs = [self._acquired(setup, own, each.name) for own, each in zip(shown, subjects, strict=True)]
