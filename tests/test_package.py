@@ -4,7 +4,9 @@ import json
 import re
 import subprocess
 import sys
+from functools import cache
 
+import networkx as nx
 import pytest
 from drawings import LETTERS, ROOT
 
@@ -23,9 +25,9 @@ LAYERS = [
     "acquisition",
     "io",
     "questions",
+    "training",
     "domains",
     "data",
-    "training",
     "legacy",
     "figures",
     "api",
@@ -64,6 +66,60 @@ def test_imports_run_one_way():
             if LAYERS.index(imported) > LAYERS.index(layer):
                 upward.add((path.relative_to(ROOT / "zeroc").as_posix(), imported))
     assert upward == {("core/scene.py", "api")}  # For Scene.from_parts, at the time of the call.
+
+
+@cache
+def modules():
+    """Map each module's name to its syntax tree."""
+    found = {}
+    for path in (ROOT / "zeroc").rglob("*.py"):
+        name = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+        found[name] = ast.parse(path.read_text())
+    return found
+
+
+def imported(node):
+    """Yield the dotted name of all that some code imports when it runs, inside functions too."""
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        assert not node.level, "imports are absolute"
+        yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("import_module"):
+        yield from (each.value for each in node.args[:1] if isinstance(each, ast.Constant))
+    for_types = isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
+    for child in node.orelse if for_types else ast.iter_child_nodes(node):
+        yield from imported(child)
+
+
+def import_graph(trees):
+    graph = nx.DiGraph()
+    for module, tree in trees.items():
+        for name in imported(tree):
+            home = name if name in trees else name.rpartition(".")[0]
+            if home in trees:
+                graph.add_edge(module, home)
+    return graph
+
+
+def circles(graph):
+    """Return a circle from each knot of modules that import one another."""
+    knots = (knot for knot in nx.strongly_connected_components(graph) if len(knot) > 1)
+    return [[module for module, _ in nx.find_cycle(graph.subgraph(knot))] for knot in knots]
+
+
+def test_a_circle_is_seen_inside_a_function():
+    one = ast.parse("def late():\n    from pack.other import thing")
+    others = {"from pack import one": 1, "import pack.one": 1, "if TYPE_CHECKING:\n    import pack.one": 0}
+    for text, count in others.items():
+        assert len(circles(import_graph({"pack.one": one, "pack.other": ast.parse(text)}))) == count
+
+
+def test_one_module_opens_the_legacy_code_and_only_by_name():
+    inside = {name for name in modules() if f"{name}.".startswith("zeroc.legacy.")}
+    assert {module for module, home in import_graph(modules()).edges if home in inside} <= inside
+    naming = {name for name, tree in modules().items() if "zeroc.legacy" in ast.unparse(tree)}
+    assert naming - inside == {"zeroc.io.stored"}
 
 
 @pytest.mark.parametrize("path", GENERIC, ids=lambda path: f"{path.parent.name}/{path.name}")
