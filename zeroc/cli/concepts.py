@@ -11,7 +11,6 @@ from zeroc.cli.options import ConceptName, Force, Json, Libraries
 from zeroc.cli.output import complain, table
 from zeroc.cli.sources import sources
 from zeroc.core.errors import ConceptError
-from zeroc.core.predicate import NEVER_LEARNED
 from zeroc.io.outputs import claim_files, refuse_overwrite
 
 
@@ -23,6 +22,7 @@ def check(
     """Validate concept files, and say which models can use them."""
     from zeroc.concepts.library import Library
     from zeroc.concepts.resolver import Resolver
+    from zeroc.core.predicate import NEVER_LEARNED
     from zeroc.io.manifests import model_names, read_vocabulary
 
     shelf = Library(library or ())
@@ -75,23 +75,30 @@ def show(
         save(concept_figure(loaded, Library(library or ())), output)
 
 
+def _list_models() -> None:
+    from zeroc.io.manifests import computed_words, model_names, read_domain, read_vocabulary
+
+    rows = []
+    for name in model_names():
+        words, decided = [word.name for word in read_vocabulary(name).predicates.values()], computed_words(name)
+        learned = ", ".join(word for word in words if word not in decided)
+        computed = ", ".join(word for word in words if word in decided)
+        both = "; ".join(f"{how}: {own}" for how, own in (("learned", learned), ("computed", computed)) if own)
+        rows.append((name, read_domain(name).medium.name, both if computed else learned))
+    table(("model", "reads", "knows"), rows)
+
+
 def list_(
     what: Annotated[Literal["concepts", "models"], Argument(help="What to list.")] = "concepts",
     library: Libraries = None,
 ) -> None:
     """List the concepts of the library, or the shipped models."""
     from zeroc.concepts.library import Library
-    from zeroc.io.manifests import computed_words, model_names, read_domain, read_vocabulary
 
-    rows: list[tuple[object, ...]] = []
     if what == "models":
-        for name in model_names():
-            words, computed = read_vocabulary(name).predicates.values(), computed_words(name)
-            learned, rest = (", ".join(w.name for w in words if (w.name in computed) == flag) for flag in (False, True))
-            knows = "; ".join(f"{how}: {own}" for how, own in (("learned", learned), ("computed", rest)) if own)
-            rows.append((name, read_domain(name).medium.name, knows if rest else learned))
-        table(("model", "reads", "knows"), rows)
+        _list_models()
         return
+    rows = []
     shelf = Library(library or ())
     for _, path in sorted(shelf.files().items()):
         try:

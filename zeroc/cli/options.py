@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import wraps
+from functools import cache, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -136,6 +136,7 @@ def keywords(*groups: OptionGroup) -> dict[str, Any]:
     return {name: value for group in groups for name, value in vars(group).items()}
 
 
+@cache
 def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
     own = inspect.signature(function).parameters.values()
     return [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in own]
