@@ -12,6 +12,7 @@ from pydantic import PositiveInt
 from zeroc.concepts.library import Library
 from zeroc.concepts.resolver import Resolver
 from zeroc.core.examples import Example, Generator
+from zeroc.core.media import Background
 from zeroc.core.settings import Settings
 from zeroc.experiments import geometry
 from zeroc.io.cache import cached_example
@@ -66,7 +67,7 @@ class Setup:
             "device": self.device,
         }
 
-    def reader(self, model: str, background: int | None = None) -> SceneReader:
+    def reader(self, model: str, background: Background = None) -> SceneReader:
         """Return what reads images with a model."""
         return SceneReader(self.options(model)["model"], background, self.seed, self.device)
 
