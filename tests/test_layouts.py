@@ -10,7 +10,7 @@ import zeroc
 from zeroc.data.grids.figures import Figures
 from zeroc.data.layout import misses
 from zeroc.data.layout.plane_draft import PlaneDraft
-from zeroc.data.layout.solver import lay_out
+from zeroc.data.layout.solver import Draft, lay_out
 from zeroc.data.strokes.doodles import Doodles, lines
 from zeroc.domains.strokes.words import WORDS
 from zeroc.io.recipes import read_data_recipe
@@ -41,6 +41,30 @@ def test_a_grid_of_a_counted_or_nested_concept_or_a_choice_holds_it(tmp_path, na
         assert any(np.array_equal(instance.mask, each.mask) for instance in instances)
         assert len(each.names) == len(each.parts)
     assert name not in ("Ladder", "comb") or len({len(each.parts) for each in shown}) > 1
+
+
+@pytest.mark.parametrize(
+    ("offers", "chosen"),
+    [
+        ([(0, "wrong"), (2, "a"), (0, "b"), (0, "c")], "b"),
+        ([(3, "a"), (1, "b"), (0, "wrong"), (1, "c"), (2, "d")], "b"),
+    ],
+)
+def test_the_search_takes_the_first_true_figure_with_fewest_unstated_contacts(offers, chosen):
+    waiting = iter(offers)
+
+    class Scripted(Draft):
+        words, maker, material = WORDS, "a script", "words"
+        efforts = staticmethod(lambda whole: [len(offers)])
+        shows = staticmethod(lambda plan, figure: figure != "wrong")
+
+        def add(self, slot):
+            return True
+
+        def figures(self):
+            yield next(waiting)
+
+    assert lay_out(Scripted, "Lshape", (), np.random.default_rng(0))[1] == chosen
 
 
 def test_every_word_for_strokes_has_a_miss():
