@@ -13,10 +13,12 @@ from drawings import LETTERS, ROOT
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
+from rankings import reweighted
 from test_sketch import penned, printed
 
 import zeroc
 from zeroc.core.domain import Image as Read
+from zeroc.core.ranking import Ranking
 from zeroc.data.strokes.constructions import Constructions
 from zeroc.data.strokes.doodles import FIGURES, Characters, Doodles, lines, ring
 from zeroc.domains.strokes.definitions import Stroke, Tolerances, logits_of
@@ -204,7 +206,7 @@ def test_slants_and_curves_are_not_taken_for_right_angles():
     assert present(printed("E", 120).rotate(45, Image.Resampling.BICUBIC, True, fillcolor=255), "Eshape")
 
 
-def test_whole_evidence_ranks_what_is_absent(monkeypatch):
+def test_whole_evidence_ranks_what_is_absent():
     data, rng = Characters(ways=10), np.random.default_rng(0)
     labels = data.labels(0)
     concepts = [
@@ -214,11 +216,8 @@ def test_whole_evidence_ranks_what_is_absent(monkeypatch):
     found = [zeroc.classify(scene, concepts) for scene in scenes]
     weighed = sum(each.label == label for each, label in zip(found, labels * 3, strict=True))
     assert weighed >= 20 > 2 * sum(each.detection.present for each in found)
-    monkeypatch.setattr(Linework, "inexact", False)
-    assert (
-        sum(zeroc.classify(scene, concepts).label == label for scene, label in zip(scenes, labels * 3, strict=True))
-        < weighed
-    )
+    summed = [zeroc.classify(reweighted(scene, **Ranking().model_dump()), concepts) for scene in scenes]
+    assert sum(each.label == label for each, label in zip(summed, labels * 3, strict=True)) < weighed
 
 
 def test_examples_that_differ_give_what_most_of_them_show():

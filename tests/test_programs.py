@@ -12,6 +12,7 @@ import zeroc
 from zeroc.concepts.library import Library
 from zeroc.concepts.resolver import Resolver
 from zeroc.core.scene import Scene
+from zeroc.match.beam import Beam
 from zeroc.match.matcher import Matcher
 from zeroc.match.poisson_binomial import count_distribution
 from zeroc.questions.executor import World, execute
@@ -146,7 +147,7 @@ def test_a_concept_graphs_score_is_its_programs(seed, size):
     concept = zeroc.Concept.from_dict(
         {"parts": dict.fromkeys(names, "object") | {"a": ["object", "red"]}, "relations": edges}
     )
-    energy = Matcher(scene, Resolver(vocabulary, Library()).plan(concept), False, 10**6).nearest(10**6).cost
+    energy = Beam(Matcher(scene, Resolver(vocabulary, Library()).plan(concept), False, 10**6), width=120).nearest().cost
     terms = [f"distinct({', '.join(names)})"] * (size > 1) + [
         "red(a)",
         *(f"object({n})" for n in names),
@@ -154,7 +155,7 @@ def test_a_concept_graphs_score_is_its_programs(seed, size):
     ]
     text = "".join(f"exists(Object, lambda {n}: " for n in names) + " and ".join(terms) + ")" * size
     score = zeroc.evaluate(text, scene).item()
-    assert np.exp(-energy) == pytest.approx(score, rel=0.011)
+    assert np.exp(-energy) == pytest.approx(score, rel=1e-3)
 
 
 def test_both_forms_of_describe_are_one_program():

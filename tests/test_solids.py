@@ -8,6 +8,7 @@ import pytorch_lightning as pl
 import torch
 from drawings import LETTERS
 from PIL import Image
+from rankings import reweighted
 from safetensors.torch import load_file
 
 import zeroc
@@ -19,7 +20,6 @@ from zeroc.domains.solids import domain
 from zeroc.domains.solids.finder import SolidFinder
 from zeroc.domains.solids.windows import StagedPicture, window_of
 from zeroc.experiments.metrics import iou
-from zeroc.match import beam
 from zeroc.training.recipe import read_recipe
 from zeroc.training.run import train
 
@@ -82,7 +82,7 @@ def test_training_shows_no_figure_of_three_strokes_and_no_end_on_another_figure(
         pairs, tables = pairs + (sizes == 2).sum(), data.tables(example)
         for a, b in combinations(numbers, 2):
             if example.parts[a].figure != example.parts[b].figure:
-                assert not any(tables[word][pair] > 1 for word in ("meets", "ends_on") for pair in ((a, b), (b, a)))
+                assert not any(tables[word][pair] > 0 for word in ("meets", "ends_on") for pair in ((a, b), (b, a)))
     assert pairs > 100
 
 
@@ -131,13 +131,13 @@ def test_an_e_before_gravel_is_present_and_the_gravel_is_no_part():
     assert len(scene.parts) == 4 and zeroc.detect(scene, "Eshape").present
 
 
-def behind_a_pole(name):
-    """Hold a pole of another colour across the whole of a figure."""
+def behind_a_pole(name, ends=(-3 - 34j, 3 + 34j)):
+    """Hold a pole of another colour in front of a figure: by default, across the whole of it."""
     stage, rng = (
         SolidFigures(**PLAIN | {"azimuth": (0, 0), "tilt": (15, 15), "margin": (1.1, 1.1)}),
         np.random.default_rng(1),
     )
-    pole = SweptBody(lines(-3 - 34j, 3 + 34j), 3, 3, True, 1)
+    pole = SweptBody(lines(*ends), 3, 3, True, 1)
     pole.frame[0, 2] = 9
     figure = [each._replace(path=40 * (each.path - 0.35 - 0.5j)) for each in FIGURES[name]]
     return stage.shoot(rng, [SweptBody(figure, 4, 4, False, 0), pole])
@@ -153,11 +153,25 @@ def test_a_line_that_passes_behind_a_pole_is_one_line_and_crosses_nothing(name):
     assert zeroc.classify(scene, SIX).label == name
 
 
-def test_a_figure_need_not_explain_the_pole_and_pays_for_a_joint_with_it(monkeypatch):
-    scene = zeroc.scene(behind_a_pole("Fshape").image, model="render3d")
-    before = zeroc.classify(scene, ["Fshape", "Eshape"]).scores["Eshape"]
-    monkeypatch.setattr(beam, "PRICES", beam.PRICES._replace(bridging=0.0, elsewhere=8.0))
-    assert before < 0.75 * zeroc.classify(scene, ["Fshape", "Eshape"]).scores["Eshape"]
+def test_a_figure_need_not_explain_the_pole_and_pays_for_a_joint_with_it():
+    """This pole lies where an E has its third arm, so that only its price tells against the E."""
+    scene = zeroc.scene(behind_a_pole("Fshape", (-14 + 21j, 15 + 21j)).image, model="render3d")
+    found, free, owed = (
+        zeroc.classify(reweighted(scene, **weights), ["Fshape", "Eshape"])
+        for weights in ({}, {"bridging": 0.0}, {"bridging": 0.0, "unexplained": 8.0})
+    )
+    assert (found.label, free.label) == ("Fshape", "Eshape")
+    assert found.scores["Eshape"] < 0.3 * owed.scores["Eshape"] and free.scores["Eshape"] < owed.scores["Eshape"]
+
+
+def test_a_pole_that_crosses_a_figure_is_no_part_of_its_nearest_match_unless_all_ink_is_owed():
+    shown = behind_a_pole("Fshape")
+    scene, pole = zeroc.scene(shown.image, model="render3d"), shown.parts[-1].mask
+    usual, owed = (
+        zeroc.detect(each, "Eshape", best=True).instances[0].mask[pole].mean()
+        for each in (scene, reweighted(scene, bridging=0.0, unexplained=8.0))
+    )
+    assert usual < 0.05 and owed > 0.8
 
 
 def test_a_corner_is_square_in_space_though_not_in_the_picture_and_unfolding_is_why(monkeypatch):

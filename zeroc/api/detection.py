@@ -18,7 +18,8 @@ from zeroc.io.image import Failure
 from zeroc.io.inputs import as_inputs, one_image, only
 from zeroc.io.models import ModelLike
 from zeroc.io.scenes import SceneReader
-from zeroc.match.detection import BUDGET, EXPLAINING, GUESSING, MAX_INSTANCES, classification
+from zeroc.match.beam import EXPLAINING, GUESSING
+from zeroc.match.detection import BUDGET, MAX_INSTANCES, classification
 from zeroc.match.methods import method_named
 from zeroc.match.results import Classification, Detection
 

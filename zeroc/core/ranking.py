@@ -1,4 +1,6 @@
-"""The ranking: the one total by which placements and concepts are compared."""
+"""The ranking: the weights of the one total by which placements and concepts are compared."""
+
+from pydantic import Field, NonNegativeFloat
 
 from zeroc.core.settings import Settings
 
@@ -7,18 +9,45 @@ _BARELY = 0.6
 
 
 class Ranking(Settings):
-    """The weights of the total. They are a model's data: ``ranking`` in its recipe and in ``model.json``."""
+    """A model's data: ``ranking`` in ``model.json``. ``zeroc.match.total`` applies it. With E a term's energy,
 
-    #: Whether each term counts for or against a placement by a bounded amount.
-    bounded: bool = False
-    #: Whether two objects that touch in an image are seldom joined in fact.
-    apart: bool = False
+        price = -log(rate + (1 - rate) exp(-E)) - credit
+        total = (sum of prices + bridging * joints between objects) / terms^power
+              + part * parts + overlap * shares of parts that lie on each other
+              + uncovered * shares of the objects that it lies on and leaves + unexplained * share of all ink left
+
+    At the default weights a price is E, so the total is the plain sum of energies, and the price of what is left.
+    """
+
+    #: The rate: how often a term that is true of a concept fails in an image of it; a part's kind, and any other.
+    misread: float = Field(default=0.0, ge=0, lt=1)
+    failing: float = Field(default=0.0, ge=0, lt=1)
+    #: What a term that surely holds is worth. Without it, the smaller of two graphs that fit is the better.
+    credit: NonNegativeFloat = 0.0
+    #: 0 takes the terms for independent, and 1 takes their mean.
+    power: float = Field(default=0.0, ge=0, le=1)
+    #: The price of the kind of a part that is not found, and of each other term on it.
+    missing: NonNegativeFloat = 7.0
+    unknown: NonNegativeFloat = 2.0
+    #: A count stands for one term, and for this many more for each term of a member.
+    counted: NonNegativeFloat = 0.0
+    #: A joint between two objects, such as a figure and a pole that passes in front of it.
+    bridging: NonNegativeFloat = 0.0
+
+    #: Each primitive part that is placed; and two parts of which one lies wholly on the other.
+    part: NonNegativeFloat = 0.0
+    overlap: NonNegativeFloat = 0.0
+    #: The whole of an object that a placement lies on; the whole image; and lying on no object at all.
+    uncovered: NonNegativeFloat = 40.0
+    unexplained: NonNegativeFloat = 5.0
+    unplaced: NonNegativeFloat = 0.0
+
     #: The least energy of a candidate that is doubtful. Above log 2, it is in no instance.
-    doubtful: float = 0.854
-    #: The energy that is taken off the sole reading of some ink, at most.
-    sole: float = 1.89
-    #: How far a parted candidate is judged by the whole part that it is a piece of, from 0 to 1.
-    parted: float = 1.0
+    doubtful: NonNegativeFloat = 0.854
+    #: The most energy that is taken off the sole reading of some ink.
+    sole: NonNegativeFloat = 1.89
+    #: How far a parted candidate is judged by the whole part that it is a piece of.
+    parted: float = Field(default=1.0, ge=0, le=1)
 
     def of_reading(self, energy: float, doubtful: bool, sole: bool) -> float:
         """Return a candidate's energy with the term for the facts about its ink."""

@@ -1,166 +1,253 @@
-"""Weighing all the evidence for a graph, where images seldom show one exactly.
+"""The nearest match: the placement of lowest total, whether or not its terms hold, by a beam search.
 
-A sum of energies favours small graphs, and one misread joint outweighs any number of true ones. Here each term
-counts for or against a placement, by a bounded amount, and so does the ink that it explains.
+Slots are filled one after another, and the most promising partial placements are carried on. A part may be
+``MISSING``. With a width that drops none, the search is exact.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-from zeroc.concepts.plan import Plan
-from zeroc.concepts.symmetry import search_order
+from zeroc.concepts.plan import Link, Plan, Slot
+from zeroc.concepts.symmetry import precedence, search_order
+from zeroc.core.progress import note
 from zeroc.core.scene import Scene
 from zeroc.core.tables import DENSE, MISSING
-from zeroc.match.fillings import Filling, Match, itemised
+from zeroc.match.fillings import Filling, Match
+from zeroc.match.incidence import dense, on_cells, on_objects
 from zeroc.match.matcher import Matcher
-from zeroc.match.options import Options
+from zeroc.match.options import Options, concept_options, joined, primitive_options
+from zeroc.match.total import Total
+
+#: The partial placements that are carried from one slot to the next.
+WIDTH = 96
+#: Of the complete ones, the best one in so many has its counted parts tallied.
+_TALLIED = 8
+#: In a large scene, the steps spent on a nearest match that only explains an absence, and on one that is an answer.
+EXPLAINING, GUESSING = 300, 5000
+#: The pairs that are scored in a step.
+_PAIRS_A_STEP = 16
+#: Totals that are this close are a tie, which goes to the earlier candidates. So rounding decides no answer.
+TOLERANCE = 1e-4
+#: How many of a sub-concept's near misses are tried as its part, beside all its instances.
+_NEAR_MISSES = 6
+#: The weight of the guess that a sub-concept must cover its objects by itself.
+_APART = 0.4
+#: Up to this many interchangeable slots are filled in one order only. More would run out of options in that order.
+_ORDERED = 4
 
 
-class Prices(NamedTuple):
-    """What counts for and against a placement."""
+class _Coverage:
+    """What each of some partial placements covers. It guesses the price of the ink that their completions leave."""
 
-    #: How often a term that is true of a concept fails in an image of it, for a part's kind and for any other.
-    misread: float = 0.03
-    failing: float = 0.01
-    #: What a term that holds is worth.
-    credit: float = 0.5
-    #: The terms' sum is divided by their number to this power, since they are far from independent.
-    power: float = 0.5
-    #: A part that is not found, and each term on it.
-    missing: float = 2.3
-    unknown: float = 0.9
-    #: Each part that is placed; the whole image left unexplained; and a part that lies wholly on others.
-    part: float = 0.25
-    unexplained: float = 8.0
-    twice: float = 1.3
-    #: Where objects are separate: a joint between two of them, such as a figure and a pole that passes in front;
-    #: and the whole image, beside the objects that a placement lies on.
-    bridging: float = 8.0
-    elsewhere: float = 2.5
+    def __init__(self, total: Total) -> None:
+        self.total, cells = total, total.scene.field.cells
+        self.open = np.ones((1, len(cells)), np.float32)
+        self.untouched = np.ones((1, len(cells.sizes)), np.float32)
+        self.of_image, self.of_object = total.ink.of_image.astype(np.float32), total.ink.of_object.astype(np.float32)
 
+    def prices(self, operands: np.ndarray, to_come: float, outside: float) -> np.ndarray:
+        """Return (placements, operands): the guess, with each operand added to each placement.
 
-PRICES = Prices()
-#: The placements that are carried from one part to the next, and those whose counted parts are then tallied.
-_BEAM, _TALLIED = 96, 12
-#: The cells that two parts share at a joint.
-_JOINT = 3
+        ``to_come`` is the share of the plan's parts that is still to be placed. They are taken to cover as much of an
+        object. ``outside`` is the same for the outermost plan, whose other parts seldom lie on the same objects.
+        """
+        scene, weights = self.total.scene, self.total.ranking
+        cells = scene.measured(on_cells, operands)[operands]
+        left = self.open * self.of_image
+        price = weights.unexplained * (left.sum(1, keepdims=True) - left @ cells.T)
+        if weights.uncovered or weights.unplaced:
+            objects = scene.measured(on_objects, operands)[operands]
+            touched = (1 - self.untouched).sum(1, keepdims=True) + self.untouched @ objects.T
+            covered = (1 - self.open) @ self.of_object[:, None] + (self.open * self.of_object) @ cells.T
+            price += weights.uncovered * _APART * np.maximum(touched - covered - to_come, 0)
+            price += weights.uncovered * (1 - _APART) * np.maximum(touched - covered - outside, 0)
+            price += weights.unplaced * max(1 - outside, 0) * (touched == 0)
+        return price
 
-
-def can_weigh(scene: Scene) -> bool:
-    """Tell whether a scene is inexact, and small enough to be taken as one picture of one thing."""
-    return scene.model.ranking.bounded and 0 < len(scene.candidates) <= 4 * DENSE
-
-
-def _bounded(energy: np.ndarray, failing: float) -> np.ndarray:
-    return -np.log(failing + (1 - failing) * np.exp(-energy)) - PRICES.credit
+    def advance(self, placements: np.ndarray, operands: np.ndarray) -> None:
+        """Keep some placements, each with one more operand."""
+        scene = self.total.scene
+        self.open = self.open[placements] * (1 - dense(scene.measured(on_cells, operands)[operands]))
+        self.untouched = self.untouched[placements] * (1 - dense(scene.measured(on_objects, operands)[operands]))
 
 
-class _Ink:
-    """The price of what a placement leaves unexplained. With nothing placed it is ``PRICES.unexplained``, or more."""
+@dataclass
+class _Frontier:
+    """Some partial placements of a plan, the most promising first."""
 
-    def __init__(self, scene: Scene) -> None:
-        cells, self.separate = scene.field.cells, scene.model.ranking.apart
-        self.worth = PRICES.unexplained * cells.pitch / cells.pitch.sum()
-        if self.separate:  # It need explain only the objects that it lies on, and had better lie on the larger ones.
-            self.objects = np.eye(len(cells.sizes), dtype=np.float32)[cells.region]
-            self.worth = (
-                PRICES.elsewhere / PRICES.unexplained * self.worth + PRICES.unexplained / cells.sizes[cells.region]
+    #: (placements,) the total so far, without ink; and with a guess at all the rest.
+    paid: np.ndarray
+    promise: np.ndarray
+    #: For each slot that is filled, the (placements,) option that it has.
+    chosen: dict[int, np.ndarray]
+    #: For each slot that is not, (placements, options): what each option would add, with its links to those that are.
+    ahead: dict[int, np.ndarray]
+    #: (placements, candidates + 1) which are taken. The last is ``MISSING``, which never is.
+    used: np.ndarray
+
+
+class Beam:
+    """Looks for the nearest match of a matcher's plan. ``steps`` narrow it in a scene that is too large to tabulate."""
+
+    def __init__(self, matcher: Matcher, steps: int = GUESSING, width: int = WIDTH) -> None:
+        self.matcher, self.total, self.scene = matcher, matcher.total, matcher.scene
+        self.steps, self.width = steps, width
+        self._misses: dict[Plan, list[Match]] = {}
+
+    def nearest(self) -> Match:
+        """Return the best placement that was found. Its cost compares with that of any other graph's.
+
+        A sub-concept is tried only as one of its instances or of its nearest misses.
+        """
+        plan = self.matcher.plan
+        options = self._options(plan)
+        frontier = self._searched(plan, options)
+        if plan.counts:  # Members are found last, and may change the order.
+            rows = range(min(len(frontier.paid), max(1, self.width // _TALLIED)))
+            found = [self._alone(self._completed(plan, options, frontier, row)) for row in rows]
+            lowest = min(match.cost for match in found)
+            return min((match for match in found if match.cost <= lowest + TOLERANCE), key=lambda match: match.leaves)
+        tied = np.flatnonzero(frontier.promise <= frontier.promise[0] + TOLERANCE).tolist()
+        first = min(tied, key=lambda row: [choices[row] for choices in frontier.chosen.values()])
+        return self._alone(self._completed(plan, options, frontier, first))
+
+    def _alone(self, match: Match) -> Match:
+        """Add the price of all the ink that a match leaves."""
+        return match._replace(cost=match.cost + sum(self.total.of_ink(match.tree(self.matcher.plan)).values()))
+
+    def _options(self, plan: Plan) -> list[Options]:
+        alike = {(slot.kinds, slot.attributes): slot for slot in plan.slots}
+        shared = {words: self._options_of(slot) for words, slot in alike.items()}
+        return [shared[slot.kinds, slot.attributes] for slot in plan.slots]
+
+    def _options_of(self, slot: Slot) -> Options:
+        found = []
+        for kind in slot.kinds:
+            if isinstance(kind, Plan):
+                instances = self.matcher.instances_within(kind)
+                found.append(concept_options(self.total, slot, kind, instances, self._near_misses(kind)))
+            else:
+                found.append(primitive_options(self.total, slot, kind, or_missing=True))
+        return joined(found)
+
+    def _near_misses(self, plan: Plan) -> list[Match]:
+        """Return a sub-concept's best placements that are none of its instances; and last, one of no parts at all."""
+        if plan not in self._misses:
+            options = self._options(plan)
+            frontier = self._searched(plan, options)
+            known = {frozenset(match.leaves) for match in self.matcher.instances_within(plan)} | {frozenset([MISSING])}
+            misses: list[Match] = []
+            for row in range(len(frontier.paid)):
+                leaves = frozenset(leaf for part in _parts(options, frontier, row) for leaf in part.leaves)
+                if leaves not in known:
+                    known.add(leaves)
+                    misses.append(self._completed(plan, options, frontier, row))
+                if len(misses) == _NEAR_MISSES:
+                    break
+            self._misses[plan] = [*misses, self._nothing(plan, options)]
+        return self._misses[plan]
+
+    def _nothing(self, plan: Plan, options: list[Options]) -> Match:
+        """Leave every part missing. Each slot's last option is such."""
+        unknown = sum(self.total.relation(0.0, MISSING, MISSING) for _ in plan.links)
+        paid = float(sum(each.price[-1] for each in options)) + unknown
+        return self.matcher.completed(plan, tuple(each.fillings[-1] for each in options), paid)
+
+    def _completed(self, plan: Plan, options: list[Options], frontier: _Frontier, row: int) -> Match:
+        return self.matcher.completed(plan, _parts(options, frontier, row), float(frontier.paid[row]))
+
+    def _width_for(self, options: list[Options]) -> int:
+        most = max((len(each.fillings) for each in options), default=0)
+        if most <= DENSE + 1:
+            return self.width
+        affordable = _PAIRS_A_STEP * self.steps // (most * max(1, len(options) - 1))
+        return max(1, min(self.width, affordable))
+
+    def _searched(self, plan: Plan, options: list[Options]) -> _Frontier:
+        """Fill every slot of a plan, which may lie within the outermost one."""
+        outermost, width = self.matcher.plan, self._width_for(options)
+        ahead = {slot: each.price[None] for slot, each in enumerate(options)}
+        frontier = _Frontier(np.zeros(1), np.zeros(1), {}, ahead, np.zeros((1, len(self.scene.candidates) + 1), bool))
+        coverage = _Coverage(self.total) if self.total.whole else None
+        placed = 0
+        for slot in search_order(plan):
+            note("placing parts", len(frontier.chosen), len(options))
+            placed += plan.slots[slot].size
+            operands, leaves = options[slot].operand, self._leaves(options[slot], plan.slots[slot].size)
+            paid = frontier.paid[:, None] + frontier.ahead.pop(slot) + self._overlaps(options, frontier, operands)
+            # No later slot can add less than its cheapest option.
+            promise = paid + sum(each.min(1, keepdims=True) for each in frontier.ahead.values())
+            if coverage and outermost.counts:  # Members may cover any amount.
+                promise += coverage.prices(operands, np.inf, np.inf)
+            elif coverage:
+                promise += coverage.prices(operands, 1 - placed / plan.size, 1 - placed / outermost.size)
+            promise[frontier.used[:, leaves].any(2)] = np.inf
+            rows, choices = _lowest(promise, width)
+            frontier = _Frontier(
+                paid[rows, choices],
+                promise[rows, choices],
+                {other: each[rows] for other, each in frontier.chosen.items()} | {slot: choices},
+                {other: each[rows] for other, each in frontier.ahead.items()},
+                frontier.used[rows],
             )
+            frontier.used[np.arange(len(rows))[:, None], leaves[choices]] = True
+            frontier.used[:, MISSING] = False
+            self._link_ahead(plan.links, options, frontier, slot)
+            _order_ahead(plan, frontier, slot)
+            if coverage and frontier.ahead:
+                coverage.advance(rows, operands[choices])
+        return frontier
 
-    def change(self, covered: np.ndarray, cells: np.ndarray) -> np.ndarray:
-        """Return (placements, parts): how the price changes as each part's cells are added to each placement's."""
-        change = -((1 - covered) * self.worth) @ cells.T
-        if self.separate:
-            had, has = (np.sign(each @ self.objects) for each in (covered, cells))
-            before = had.sum(1, keepdims=True)
-            change += PRICES.unexplained * ((before + (1 - had) @ has.T).clip(1) - before.clip(1))
-        return change
+    def _leaves(self, options: Options, size: int) -> np.ndarray:
+        """Return (options, size): the parts that each option takes, whichever variants of them it has."""
+        found = [self.scene.distinct(filling.leaves) for filling in options.fillings]
+        return np.array([leaves + (MISSING,) * (size - len(leaves)) for leaves in found], int).reshape(len(found), size)
+
+    def _overlaps(self, options: list[Options], frontier: _Frontier, operands: np.ndarray) -> np.ndarray | float:
+        """Return (placements, operands): the price of each operand's lying on the parts that each placement has."""
+        if not self.total.ranking.overlap or not frontier.chosen:
+            return 0.0
+        placed = np.array([options[slot].operand[choices] for slot, choices in frontier.chosen.items()])
+        distinct, places = np.unique(placed, return_inverse=True)
+        return self.total.overlaps(distinct, operands)[places.reshape(placed.shape)].sum(0)
+
+    def _link_ahead(self, links: tuple[Link, ...], options: list[Options], frontier: _Frontier, slot: int) -> None:
+        """Add to each open slot's options the price of their links to the slot that was just filled."""
+        onward = [link for link in links if slot in (link.first, link.second)]
+        onward = [link for link in onward if link.first + link.second - slot in frontier.ahead]
+        if not onward:
+            return
+        choices, places = np.unique(frontier.chosen[slot], return_inverse=True)
+        placed = options[slot].operand[choices][:, None]
+        for link in onward:
+            other = link.first + link.second - slot
+            pair = (placed, options[other].operand) if link.first == slot else (options[other].operand, placed)
+            price = self.total.relation(self.scene.relation(link.word, *pair), *pair) + self.total.bridging(link, *pair)
+            frontier.ahead[other] += price[places]
 
 
-class Weighing(Matcher):
-    """A beam search for the placement with the most evidence."""
+def _order_ahead(plan: Plan, frontier: _Frontier, slot: int) -> None:
+    """Bar the slots that are symmetric to the one just filled from earlier options, which give only mirror images."""
+    later = [other for first, other in precedence(plan) if first == slot and other in frontier.ahead]
+    for other in later if len(later) < _ORDERED else ():
+        ahead = frontier.ahead[other]
+        ahead[np.arange(ahead.shape[1]) < frontier.chosen[slot][:, None]] = np.inf
 
-    def __init__(self, scene: Scene, plan: Plan) -> None:
-        super().__init__(scene, plan, True, 2000)
-        self._every = [self._options(slot, strict=False) for slot in plan.slots]
 
-    def _own(self, number: int, options: Options) -> tuple[np.ndarray, int]:
-        """Return the price of each option's own terms, and how many terms an option has."""
-        slot = self.plan.slots[number]
-        stated = np.reshape([each.attributes for each in options.fillings], (len(options.fillings), -1))
-        price = _bounded(stated, PRICES.failing).sum(1)
-        lost = np.array([each.leaves.count(MISSING) for each in options.fillings])
-        kinds, count = _bounded(options.energy - stated.sum(1), PRICES.misread), 1
-        for n, filling in enumerate(options.fillings):
-            if isinstance(filling.kind, Plan):
-                terms = np.array(list(itemised(self.scene, filling.kind, [filling])[0].values()))
-                kinds[n], count, lost[n] = _bounded(terms, PRICES.failing).sum(), max(count, len(terms)), 0
-        whole = np.where(lost, PRICES.missing + PRICES.unknown * len(slot.attributes), kinds + price)
-        return whole, count + len(slot.attributes)
+def _parts(options: list[Options], frontier: _Frontier, row: int) -> tuple[Filling, ...]:
+    return tuple(each.fillings[frontier.chosen[slot][row]] for slot, each in enumerate(options))
 
-    def _cells(self, candidates: tuple[int, ...]) -> np.ndarray:
-        own = np.zeros(len(self.scene.field.cells), np.float32)
-        for candidate in candidates:
-            own[self.scene.members[candidate] if candidate != MISSING else []] = 1
-        return own
 
-    def best(self) -> Match:
-        """Return the best placement that was found. Its cost compares with that of any other graph's."""
-        plan, options, scene = self.plan, self._every, self.scene
-        own = [self._own(number, each) for number, each in enumerate(options)]
-        terms = len(plan.links) + sum(count for _, count in own) + sum(2 + len(each.links) for each in plan.counted)
-        scale, between = terms**-PRICES.power, dict[tuple[int, int], np.ndarray]()
-        for link in plan.links:
-            first, second = options[link.first].operand[:, None], options[link.second].operand
-            price = _bounded(scene.relation(link.word, first, second), PRICES.failing)
-            if link.predicate.joint and not link.negated and scene.model.ranking.apart:
-                region = np.append(scene.region, -1)
-                price = price + PRICES.bridging * (region[first] != region[second])
-            price = np.where((first == MISSING) | (second == MISSING), PRICES.unknown, price)
-            for pair, table in (((link.first, link.second), price), ((link.second, link.first), price.T)):
-                between[pair] = between.get(pair, 0) + table
-        ink = _Ink(scene)
-        chosen, cost, covered = np.zeros((1, 0), int), np.zeros(1), np.zeros((1, len(scene.field.cells)), np.float32)
-        order, used = search_order(plan), np.zeros((1, len(scene.candidates) + 1), np.float32)
-        for step, slot in enumerate(order):
-            fillings = options[slot].fillings
-            cells = np.array([self._cells(each.leaves + each.extra) for each in fillings])
-            leaves, sizes = np.zeros((len(fillings), used.shape[1]), np.float32), cells.sum(1)
-            for row, filling in zip(leaves, fillings, strict=True):
-                row[list(scene.distinct(filling.leaves))], row[MISSING] = 1, 0
-            linked = (
-                between[other, slot][chosen[:, n]] for n, other in enumerate(order[:step]) if (other, slot) in between
-            )
-            total = cost[:, None] + scale * sum(linked, own[slot][0]) + PRICES.part * leaves.sum(1)
-            total = total + ink.change(covered, cells)
-            total += PRICES.twice * (covered @ cells.T - _JOINT).clip(0) / (sizes - _JOINT).clip(1)
-            total[used @ leaves.T > 0] = np.inf
-            kept = np.argsort(total, axis=None, kind="stable")[:_BEAM]
-            state, choice = np.unravel_index(kept[np.isfinite(total.ravel()[kept])], total.shape)
-            chosen, cost = np.column_stack([chosen[state], choice]), total[state, choice]
-            covered, used = np.maximum(covered[state], cells[choice]), used[state] + leaves[choice]
-        counters, found = [self._counter(each) for each in plan.counted], []
-        for row, paid, inked in zip(chosen[: _TALLIED if counters else 1], cost.tolist(), covered, strict=False):
-            choices = dict(zip(order, row.tolist(), strict=True))
-            parts = tuple(options[slot].fillings[choices[slot]] for slot in range(len(options)))
-            placed = tuple(leaf for part in parts for leaf in part.leaves)
-            operands = {slot: int(options[slot].operand[choice]) for slot, choice in choices.items()}
-            tallies = tuple(counter.tally(operands, placed) for counter in counters)
-            members = [leaf for tally in tallies for each in tally.members for leaf in each.leaves + each.extra]
-            extra = tuple(dict.fromkeys([*(leaf for part in parts for leaf in part.extra), *members]))
-            for counted, tally in zip(plan.counted, tallies, strict=True):
-                own_price = float(_bounded(np.array(tally.energy), PRICES.failing))  # What is optional earns no credit.
-                paid += scale * (2 + len(counted.links)) * (own_price + PRICES.credit * (not counted.range.least))
-            paid += (
-                PRICES.unexplained
-                + PRICES.part * len(members)
-                + ink.change(inked[None], self._cells(extra)[None]).item()
-            )
-            found.append(Match(float(paid), placed, Filling(plan, placed, extra, parts, tallies)))
-        return min(found)
+def _lowest(table: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rows and columns of the lowest finite entries, in rising order. A tie goes to the earlier."""
+    values = table.ravel()
+    bar = np.partition(values, count)[count] if len(values) > count else np.inf
+    places = np.flatnonzero((values <= bar) & (values < np.inf))
+    places = places[np.argsort(values[places], kind="stable")[:count]]
+    return np.divmod(places, table.shape[1])
 
 
 def nearest_match(scene: Scene, plan: Plan) -> Match:
     """Return the whole placement of lowest total that the beam finds, whether or not its terms hold."""
-    return Weighing(scene, plan).best()
+    return Beam(Matcher(scene, plan, True, GUESSING)).nearest()

@@ -98,10 +98,8 @@ class ComposedEnergy:
             f'"{name}" has no slope, so it is left out of the energy, and only judges finished masks'
             for name in without_slope(self.plan, self.model)
         ]
-        if not self.model.manifest.architecture.smooth:
-            found.append(
-                f"{self.model.name} has format 1 heads, which round each mask: their gradient is a guess, not a slope"
-            )
+        if caveat := self.model.networks.caveat:
+            found.append(f"{self.model.name} has {caveat}")
         return found
 
     @cached_property

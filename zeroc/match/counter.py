@@ -77,7 +77,7 @@ class Counter:
         index, energy, worst = self._fitting(operands)
         barred = [number for leaf in self.scene.distinct(leaves) for number in self._using.get(leaf, ())]
         if self.cover and self._short:
-            objects = self.cover.add({}, leaves).keys()
+            objects = self.cover.add({}, self.cover.bits.keys() & leaves).keys()
             barred += [number for number, short in self._short.items() if not short <= objects]
         free = np.ones(len(self.options), bool)
         free[barred] = False

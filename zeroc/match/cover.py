@@ -10,9 +10,6 @@ import numpy as np
 from zeroc.core.scene import Scene
 from zeroc.core.tables import MISSING
 
-#: The energy of leaving a whole object uncovered, when ranking matches that are not present.
-UNCOVERED = 40.0
-
 #: The covered cells of each object that has been touched, as the bits of an integer.
 Covered = dict[int, int]
 
@@ -25,7 +22,8 @@ class Cover:
 
     def __init__(self, scene: Scene, usable: Iterable[int], label: np.ndarray | None = None) -> None:
         label = scene.field.cells.region if label is None else label
-        sizes, visible, rank = np.bincount(label), scene.field.visible, np.empty(len(label), int)
+        sizes, visible = np.bincount(label), scene.field.visible
+        rank = np.empty(len(label), int)  # Each cell's place within its object.
         rank[np.argsort(label, kind="stable")] = np.arange(len(label)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
         self.sizes: list[int] = np.bincount(label, visible).astype(int).clip(1).tolist()
         self.slack, self.bits = scene.model.slack, dict[int, Covered]()
@@ -49,14 +47,17 @@ class Cover:
                 covered[region] = covered.get(region, 0) | bits
         return covered
 
-    def helped(self, leaves: Iterable[int], members: Iterable[int]) -> Covered:
+    def helped(self, leaves: Iterable[int], members: tuple[int, ...]) -> Covered:
         """Return the coverage of the objects that ``leaves`` lie on. ``members`` add to it, and bring no object."""
         own = self.add({}, leaves)
+        if not members:
+            return own
         return {region: bits for region, bits in self.add(own, members).items() if region in own}
 
     def without(self, candidates: Iterable[int]) -> "Cover":
         """Return a cover that asks nothing of the objects which some candidates lie on."""
-        spared, other = self.add({}, self.bits.keys() & candidates).keys(), copy.copy(self)
+        spared = self.add({}, self.bits.keys() & candidates).keys()
+        other = copy.copy(self)
         other.bits = {n: {r: bits for r, bits in own.items() if r not in spared} for n, own in self.bits.items()}
         return other
 
@@ -81,9 +82,6 @@ class Cover:
             spare -= needed * self._apart
         return True
 
-    def uncovered(self, covered: Covered, spare: int = 0) -> float:
-        """Sum the uncovered share of each touched object: a lower bound, if ``spare`` more candidates follow."""
-        reached = {
-            r: self._reach(r, bits)[: spare + 1][-1] if spare else bits.bit_count() for r, bits in covered.items()
-        }
-        return sum(max(0, 1 - cells / self.sizes[region]) for region, cells in reached.items())
+    def shares_left(self, covered: Covered) -> dict[int, float]:
+        """Return the uncovered share of each touched object."""
+        return {region: 1 - bits.bit_count() / self.sizes[region] for region, bits in covered.items()}

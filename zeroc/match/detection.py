@@ -1,8 +1,6 @@
 """Detection and classification."""
 
-import math
 from collections.abc import Sequence
-from typing import cast
 
 import numpy as np
 
@@ -10,18 +8,13 @@ from zeroc.concepts.plan import Plan
 from zeroc.core.scene import Scene
 from zeroc.core.tables import HOLDS, MISSING
 from zeroc.energy.trace import ChainTrace
-from zeroc.match.beam import Weighing, can_weigh
-from zeroc.match.fillings import Match
+from zeroc.match.beam import GUESSING, Beam
+from zeroc.match.fillings import Match, cells_of
 from zeroc.match.matcher import Matcher
-from zeroc.match.results import Classification, Detection, cells_of, make_instances
+from zeroc.match.results import Classification, Detection, make_instances
+from zeroc.match.total import Total
 
 BUDGET, MAX_INSTANCES = 200_000, 1000
-#: The steps spent on a nearest match that only explains an absence, and on one that is an answer.
-EXPLAINING, GUESSING = 300, 5000
-#: In classification, the energy of leaving the whole image unexplained: less than one failed term.
-_UNEXPLAINED = 5.0
-#: A rival that costs this much more than the best has under 1% of its score.
-_CLOSE = 5.0
 
 
 class Search:
@@ -33,9 +26,10 @@ class Search:
     def __init__(
         self, scene: Scene, plan: Plan, whole: bool = True, limit: int = MAX_INSTANCES, budget: int = BUDGET
     ) -> None:
-        #: The scene without computed parts, whose cells are what there is to explain.
-        self._field, scene = scene.having().field, scene.having(word.name for word in plan.primitives)
-        self.scene, self.plan, self.limit, self.budget, self.whole = scene, plan, limit, budget, whole
+        #: The image, as all the searches of one scene have it, whatever computed parts they add.
+        self._field = scene.having().field
+        self.scene = scene.having(word.name for word in plan.primitives)
+        self.plan, self.limit, self.budget, self.whole = plan, limit, budget, whole
         self._matcher: Matcher | None = None
         self.nearest: Match | None = None
         self.trace: ChainTrace | None = None
@@ -47,48 +41,34 @@ class Search:
         self._matcher = Matcher(self.scene, self.plan, self.whole, self.budget)
         return self._matcher.instances(self.limit), self._matcher.out_of_steps
 
-    def guess(self, steps: int = GUESSING, wanted_below: float = math.inf) -> "Search":
-        """If nothing is present, look for a nearest match, or for a nearer one."""
-        if self.can_weigh and not self.instances and len(self.scene.field.cells.sizes) == 1:
-            self.weigh()
-        elif self._matcher and not self.instances:
-            found = self._matcher.nearest(min(self.budget, steps), wanted_below)
-            self.nearest = min(found, self.nearest or found)
+    def guess(self, steps: int = GUESSING) -> "Search":
+        """If nothing is present, look for the nearest match, once."""
+        if self._matcher and not self.instances and not self.nearest:
+            self.nearest = Beam(self._matcher, min(self.budget, steps)).nearest()
         return self
-
-    @property
-    def can_weigh(self) -> bool:
-        """Whether its image is one in which all the evidence should be weighed."""
-        return self._matcher is not None and self.whole and can_weigh(self.scene)
-
-    def weigh(self) -> float:
-        """Return the cost of the placement with the most evidence. If nothing is present, that is the nearest match."""
-        best = Weighing(self.scene, self.plan).best()
-        self.nearest = None if self.instances else best
-        return best.cost
 
     def settle_on(self, plan: Plan, match: Match) -> None:
         """End the search with a given placement as its nearest match."""
         self.plan, self.instances, self.nearest, self._matcher = plan, [], match, None
 
-    @property
-    def cost(self) -> float:
-        """The least, over the matches, of a match's cost plus a price on the rest of the image."""
-        total = max(1, len(self._field.cells)) if self.scene.field.segmented else math.inf
-        matches = [self.nearest] if self.nearest else self.instances
-        return min(
-            (m.cost + _UNEXPLAINED * (1 - (cells_of(self.scene, m.candidates) < total).sum() / total) for m in matches),
-            default=math.inf,
-        )
+    def answers(self) -> list[Match]:
+        """Return what may stand for the whole image, best first: the instances, or else the nearest match.
+
+        Their costs include the objects that they do not lie on. ``--best`` and ``classify`` both take the first.
+        """
+        if nearest := self.guess().nearest:
+            return [nearest]
+        total, found = Total(self.scene, self.plan, self.whole), []
+        for match in self.instances[: self.limit]:
+            elsewhere = total.of_ink(match.tree(self.plan)).get("elsewhere", 0.0)
+            found.append(match._replace(cost=match.cost + elsewhere))
+        return sorted(found, key=lambda match: round(match.cost, 6))
 
     def objects(self, match: Match) -> set[int]:
         """Return the objects that a match lies on."""
-        scene, leaves = self.scene, set(match.leaves) - {MISSING}
-        return (
-            set(scene.field.cells.region[cells_of(scene, match.candidates)].tolist())
-            if scene.field.segmented
-            else leaves
-        )
+        if not self.scene.field.segmented:
+            return set(match.leaves) - {MISSING}
+        return set(self.scene.field.cells.region[cells_of(self.scene, match.candidates)].tolist())
 
     @property
     def nouns(self) -> tuple[str, ...]:
@@ -110,10 +90,13 @@ class Search:
         return f"no match was found among the {count} {' or '.join(kinds)} part(s)"
 
     def detection(self, best: bool) -> Detection:
-        """Spell out the result. With ``best``, a nearest match counts among the instances."""
+        """Spell out the result. With ``best``, the instances are the ``answers``, so a nearest match is one."""
         field, limit = self.scene.field, self.limit
-        instances = make_instances(self.scene, self.plan, self.instances[:limit], self.whole)
-        nearest = make_instances(self.scene, self.plan, [self.nearest], self.whole)[0] if self.nearest else None
+        matches = self.answers() if best and self.instances else self.instances[:limit]
+        instances = make_instances(self.scene, self.plan, matches, self.whole, alone=best)
+        nearest = None
+        if self.nearest:
+            (nearest,) = make_instances(self.scene, self.plan, [self.nearest], self.whole, alone=True)
         warnings = [*field.warnings, *self.warnings]
         if len(self.instances) > limit:
             warnings.append(f"stopped at {limit} instances; raise --max-instances for the rest")
@@ -138,20 +121,14 @@ class Search:
 
 
 def compete(searches: Sequence[Search]) -> np.ndarray:
-    """Return each search's cost. One that cannot come close to the lowest gets only a rough one."""
-    if all(search.can_weigh for search in searches):
-        costs = np.array([search.weigh() for search in searches])
-    else:
-        for steps in (EXPLAINING // 10, GUESSING):
-            for search in sorted(searches, key=lambda search: search.cost):
-                search.guess(steps, min(other.cost for other in searches) + _CLOSE)
-        costs = np.array([search.cost for search in searches])
-    # Many terms that each hold can cost more than one that just fails, but what is present beats what is not.
+    """Return the total of each search's best answer. One that is absent never beats what is present on its objects."""
+    costs = np.array([search.answers()[0].cost for search in searches])
+    # Many terms that each hold can cost more than one that just fails.
     for number, absent in enumerate(searches):
-        for rival, cost in zip(searches, costs, strict=True) if absent.nearest else ():
-            if rival.instances and cost >= costs[number] and rival._field is absent._field:
+        for rival, cost in zip(searches, costs, strict=True):
+            if absent.nearest and rival.instances and cost >= costs[number] and rival._field is absent._field:
                 covered = set().union(*map(rival.objects, rival.instances))
-                if absent.objects(cast(Match, absent.nearest)) <= covered:
+                if absent.objects(absent.nearest) <= covered:
                     costs[number] = cost + HOLDS
     return costs
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zeroc.concepts.plan import Plan
-from zeroc.core.predicate import Predicate
+from zeroc.concepts.plan import Counted, Link, Plan, Slot
+from zeroc.core.predicate import Predicate, Word
 from zeroc.core.scene import Scene
 from zeroc.core.tables import FAILED, MISSING
 
@@ -38,11 +38,22 @@ class Filling:
         """Spread candidates over a primitive or a fixed plan."""
         if not isinstance(kind, Plan):
             return cls(kind, leaves)
-        pieces = (leaves[own.start : own.stop] for own in kind.ranges())
-        parts = (
-            cls.of(slot.kinds[0], own[: _size(slot.kinds[0])]) for slot, own in zip(kind.slots, pieces, strict=True)
-        )
+        parts = []
+        for slot, own in zip(kind.slots, kind.ranges(), strict=True):
+            first = slot.kinds[0]
+            parts.append(cls.of(first, leaves[own.start : own.start + _size(first)]))
         return cls(kind, leaves, parts=tuple(parts))
+
+    @classmethod
+    def joining(cls, plan: Plan, parts: tuple["Filling", ...], tallies: tuple[Tally, ...] = ()) -> "Filling":
+        """Make a placement of a plan from what fills its slots and its counted parts."""
+        leaves = tuple(leaf for part in parts for leaf in part.leaves)
+        if not plan.counts:
+            return cls(plan, leaves, parts=parts)
+        extra = [leaf for part in parts for leaf in part.extra]
+        for tally in tallies:
+            extra += [leaf for member in tally.members for leaf in member.leaves + member.extra]
+        return cls(plan, leaves, tuple(dict.fromkeys(extra)), parts, tallies)
 
     def __lt__(self, other: "Filling") -> bool:
         """Of two matches that tie, neither is the better."""
@@ -53,37 +64,66 @@ class Filling:
         return self.leaves[0] if len(self.leaves) == 1 and not self.extra else scene.union(self.leaves + self.extra)
 
 
-def itemised(scene: Scene, plan: Plan, placements: Sequence[Filling], prefix: str = "") -> list[dict[str, float]]:
-    """Return the energy of each term in each of a plan's placements. A relation is scored on all of them at once."""
-    found: list[dict[str, float]] = [{} for _ in placements]
+class ScoredTerm(NamedTuple):
+    """One term of a graph, in one placement."""
+
+    label: str
+    energy: float
+    #: A part's kind, one of its attributes, a relation or a count; and what that is scored on.
+    source: Predicate | Word | Link | Counted
+    operands: tuple[int, ...]
+
+
+def scored_terms(scene: Scene, plan: Plan, placements: Sequence[Filling], prefix: str = "") -> list[list[ScoredTerm]]:
+    """Return the terms of each of a plan's placements, at every level. A relation is scored on all of them at once."""
+    found: list[list[ScoredTerm]] = [[] for _ in placements]
     for number, slot in enumerate(plan.slots):
-        name, parts = prefix + slot.name, [each.parts[number] for each in placements]
-        for kind in slot.kinds:
-            own = [n for n, part in enumerate(parts) if part.kind is kind or part.kind == kind]
-            if isinstance(kind, Plan):
-                inner = itemised(scene, kind, [parts[n] for n in own], f"{name}.")
-            else:
-                label, energy = f"{kind.name}({name})", scene.own_energy
-                inner = [
-                    {label: FAILED if (leaf := parts[n].leaves[0]) == MISSING else float(energy[leaf])} for n in own
-                ]
-            for n, terms in zip(own, inner, strict=True):
-                found[n] |= terms
-        labels = [f"{word}({name})" for word in slot.attributes]
-        for terms, part in zip(found, parts, strict=True) if labels else ():
-            energies = part.attributes or (scene.term(word, [part.operand(scene)]) for word in slot.attributes)
-            terms.update(zip(labels, energies, strict=True))
+        parts = [each.parts[number] for each in placements]
+        for terms, own in zip(found, _terms_of_slot(scene, slot, parts, prefix + slot.name), strict=True):
+            terms += own
     if plan.links and placements:
         operands = np.array([[part.operand(scene) for part in each.parts] for each in placements]).T
         for link in plan.links:
             label = f"{link.word}({prefix}{plan.slots[link.first].name}, {prefix}{plan.slots[link.second].name})"
-            related = scene.relation(link.word, operands[link.first], operands[link.second])
-            for terms, value in zip(found, related.tolist(), strict=True):
-                terms[label] = value
+            first, second = operands[link.first], operands[link.second]
+            pairs = zip(first.tolist(), second.tolist(), strict=True)
+            energies = scene.relation(link.word, first, second).tolist()
+            for terms, energy, pair in zip(found, energies, pairs, strict=True):
+                terms.append(ScoredTerm(label, energy, link, pair))
     for terms, each in zip(found, placements, strict=True):
         for counted, tally in zip(plan.counted, each.tallies, strict=False):
-            terms[f"count {counted.range}({prefix}{counted.slot.name})"] = tally.energy
+            terms.append(ScoredTerm(f"count {counted.range}({prefix}{counted.slot.name})", tally.energy, counted, ()))
     return found
+
+
+def _terms_of_slot(scene: Scene, slot: Slot, parts: list[Filling], name: str) -> list[list[ScoredTerm]]:
+    """Return the terms of each of some fillings of one slot: those of its kind, and then its attributes."""
+    found: list[list[ScoredTerm]] = [[] for _ in parts]
+    for kind in slot.kinds:
+        numbers = [number for number, part in enumerate(parts) if part.kind is kind or part.kind == kind]
+        if isinstance(kind, Plan):
+            inner = scored_terms(scene, kind, [parts[number] for number in numbers], f"{name}.")
+            for number, terms in zip(numbers, inner, strict=True):
+                found[number] += terms
+            continue
+        for number in numbers:
+            leaves = parts[number].leaves
+            energy = FAILED if leaves[0] == MISSING else float(scene.own_energy[leaves[0]])
+            found[number].append(ScoredTerm(f"{kind.name}({name})", energy, kind, leaves))
+    for place, word in enumerate(slot.attributes):
+        for terms, part in zip(found, parts, strict=True):
+            operand = part.operand(scene)
+            energy = part.attributes[place] if part.attributes else scene.term(word, [operand])
+            terms.append(ScoredTerm(f"{word}({name})", energy, word, (operand,)))
+    return found
+
+
+def cells_of(scene: Scene, leaves: tuple[int, ...]) -> np.ndarray:
+    """Return the cells of some candidates together."""
+    own = [scene.members[leaf] for leaf in leaves if leaf != MISSING]
+    if len(own) == 1:
+        return own[0]
+    return np.array(sorted({cell for cells in own for cell in cells.tolist()}), np.int64)
 
 
 def _size(kind: Predicate | Plan) -> int:
@@ -93,7 +133,7 @@ def _size(kind: Predicate | Plan) -> int:
 class Match(NamedTuple):
     """A placement of a plan. For a fixed plan, ``leaves`` are in the order of ``Plan.leaves``, and say it all."""
 
-    #: The summed energy, plus the cost of uncovered cells where the match is to be whole.
+    #: The ranking's total. That of an instance leaves out the objects that it does not lie on.
     cost: float
     leaves: tuple[int, ...]
     filling: Filling | None = None
@@ -110,4 +150,5 @@ class Match(NamedTuple):
 
 def term_energies(scene: Scene, plan: Plan, leaves: tuple[int, ...]) -> dict[str, float]:
     """Itemise the energy of a placement of a fixed plan."""
-    return itemised(scene, plan, [Filling.of(plan, leaves)])[0]
+    (terms,) = scored_terms(scene, plan, [Filling.of(plan, leaves)])
+    return {term.label: term.energy for term in terms}

@@ -1,12 +1,15 @@
 """The ways to place a graph on an image, as ``--method`` names them."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from zeroc.concepts.plan import Plan
 from zeroc.core.errors import one_of
 from zeroc.core.scene import Scene
 from zeroc.match.detection import Search
+
+if TYPE_CHECKING:
+    from zeroc.match.langevin import GraphChains
 
 
 class Method:
@@ -25,41 +28,36 @@ class Method:
         return scene.having()
 
 
-class Joint(Method):
-    """``joint``: sample all the masks together. Its module is imported late, since other methods need no torch."""
+class Langevin(Method):
+    """``langevin``: sample all the masks together. Its modules are imported late, since ``assign`` needs no torch."""
 
-    name = "joint"
+    def chains(self) -> "type[GraphChains]":
+        """Return the kind of chains that it runs."""
+        from zeroc.match.langevin import GraphChains
+
+        return GraphChains
 
     def wanted(self, plans: Iterable[Plan] | None = None) -> set[str]:
         for plan in plans or ():
-            plan.check_fixed(f"--method {self.name}", "; use --method assign")
+            plan.check_fixed(f"--method {self.chains().method}", "; use --method assign")
         return set()
-
-    def search(self, scene: Scene, plan: Plan, **options: Any) -> Search:
-        from zeroc.match.joint import JointSearch
-
-        return JointSearch(scene, plan, **options)
-
-    def parts(self, scene: Scene) -> Scene:
-        from zeroc.match.joint import sample_parts
-
-        return sample_parts(scene.having())
-
-
-class Langevin(Joint):
-    """``langevin``: the same from noise, and with nothing but Langevin steps."""
-
-    name = "langevin"
 
     def search(self, scene: Scene, plan: Plan, **options: Any) -> Search:
         from zeroc.match.langevin import LangevinSearch
 
-        return LangevinSearch(scene, plan, **options)
+        return LangevinSearch(scene, plan, self.chains(), **options)
 
     def parts(self, scene: Scene) -> Scene:
-        from zeroc.match.langevin import sampled_parts
+        return self.chains().parts(scene.having())
 
-        return sampled_parts(scene.having())
+
+class Joint(Langevin):
+    """``joint``: the same, with restarts."""
+
+    def chains(self) -> "type[GraphChains]":
+        from zeroc.match.restarts import RestartedChains
+
+        return RestartedChains
 
 
 METHODS = {"assign": Method(), "joint": Joint(), "langevin": Langevin()}

@@ -1,11 +1,18 @@
 """What may fill one slot of a plan."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 
-from zeroc.match.fillings import Filling
+from zeroc.concepts.plan import Plan, Slot
+from zeroc.core.predicate import Predicate
+from zeroc.core.tables import FAILED, MISSING
+from zeroc.match.fillings import Filling, Match
+from zeroc.match.total import Total
+
+_COLUMNS = ("operand", "price", "energy", "worst")
 
 
 @dataclass
@@ -14,16 +21,54 @@ class Options:
 
     fillings: list[Filling]
     operand: np.ndarray
-    #: The sum of each one's own terms, and the greatest of those that may fail.
+    #: What each adds to the total by itself.
+    price: np.ndarray
+    #: The sum and the greatest of the energies of the slot's own terms: its attributes, and a primitive's kind.
     energy: np.ndarray
     worst: np.ndarray
 
     def where(self, keep: np.ndarray) -> "Options":
         """Keep those that are marked."""
-        return Options(list(compress(self.fillings, keep)), self.operand[keep], self.energy[keep], self.worst[keep])
+        return Options(list(compress(self.fillings, keep)), *(getattr(self, name)[keep] for name in _COLUMNS))
 
 
 def joined(kinds: list[Options]) -> Options:
     """Put the options of several kinds together."""
-    columns = (np.concatenate([getattr(each, name) for each in kinds]) for name in ("operand", "energy", "worst"))
+    if len(kinds) == 1:
+        return kinds[0]
+    columns = (np.concatenate([getattr(each, name) for each in kinds]) for name in _COLUMNS)
     return Options([filling for each in kinds for filling in each.fillings], *columns)
+
+
+def primitive_options(total: Total, slot: Slot, kind: Predicate, or_missing: bool = False) -> Options:
+    """Offer each candidate of a primitive for a slot; and last, if asked, none at all."""
+    scene = total.scene
+    operand = np.append(scene.by_kind.get(kind.name, []), [MISSING] if or_missing else []).astype(int)
+    fillings = [Filling(kind, (number,)) for number in operand.tolist()]
+    energy = np.append(scene.own_energy, FAILED)[operand]
+    price = total.kind(energy, operand) + total.ranking.part * (operand != MISSING)
+    return _with_attributes(total, slot, Options(fillings, operand, price, energy, energy))
+
+
+def concept_options(
+    total: Total, slot: Slot, kind: Plan, instances: Sequence[Match], misses: Sequence[Match] = ()
+) -> Options:
+    """Offer a sub-concept's instances for a slot, and then some near misses. A superlative compares with the first."""
+    matches = [*instances, *misses]
+    fillings = [replace(match.tree(kind)) for match in matches]
+    operand = np.array([filling.operand(total.scene) for filling in fillings], int)
+    price, nothing = np.array([match.cost for match in matches]), np.zeros(len(matches))
+    return _with_attributes(total, slot, Options(fillings, operand, price, nothing, nothing), operand[: len(instances)])
+
+
+def _with_attributes(total: Total, slot: Slot, options: Options, rivals: np.ndarray | None = None) -> Options:
+    """Score a slot's attributes on each option."""
+    operand = options.operand
+    if not slot.attributes or not len(operand):
+        return options
+    energies = np.stack([total.scene.attribute(word, operand, rivals) for word in slot.attributes], 1)
+    for filling, own in zip(options.fillings, energies.tolist(), strict=True):
+        filling.attributes = tuple(own)
+    price = options.price + total.attribute(energies, operand[:, None]).sum(1)
+    worst = np.maximum(options.worst, energies.max(1))
+    return Options(options.fillings, operand, price, options.energy + energies.sum(1), worst)

@@ -19,7 +19,8 @@ from zeroc.core.parts import Part, Region
 from zeroc.core.scene import Scene
 from zeroc.core.tables import HOLDS, MISSING
 from zeroc.energy.trace import ChainTrace
-from zeroc.match.fillings import Filling, Match, itemised
+from zeroc.match.fillings import Filling, Match, cells_of
+from zeroc.match.total import Itemised, Total
 
 #: The most missing parts that a reason names.
 _NAMED = 6
@@ -30,10 +31,13 @@ class Instance(Region):
     """One placement of a concept."""
 
     parts: dict[str, Part] = dataclasses.field(repr=False)
-    #: The energy, -log(score), of each term; a nested part has a dotted name.
+    #: The items of the ranking's total: the energy, -log(score), of each of the graph's terms, in which a nested part
+    #: has a dotted name; and then each of the ranking's own terms that is not zero.
     terms: dict[str, float] = dataclasses.field(repr=False)
     #: How many pixels of the objects that it lies on are not its own.
     uncovered: int
+    #: The graph's terms alone, as they hold or fail: a part's kind includes the term for its reading.
+    graph_terms: dict[str, float] = dataclasses.field(repr=False)
 
     @property
     def members(self) -> dict[str, list[Part]]:
@@ -42,20 +46,19 @@ class Instance(Region):
 
     @property
     def energy(self) -> float:
-        """The sum of the terms."""
+        """The sum of the terms: the total by which it is ranked."""
         return sum(self.terms.values())
 
     @property
     def score(self) -> float:
-        """The product of the terms' scores."""
-        return math.exp(-self.energy)
+        """The product of the scores of the graph's terms."""
+        return math.exp(-sum(self.graph_terms.values()))
 
     @property
     def failed(self) -> list[str]:
-        """The terms that score under 0.5, worst first."""
-        return sorted(
-            (label for label, energy in self.terms.items() if energy > HOLDS), key=lambda label: -self.terms[label]
-        )
+        """The graph's terms that score under 0.5, worst first."""
+        failing = [label for label, energy in self.graph_terms.items() if energy > HOLDS]
+        return sorted(failing, key=lambda label: -self.graph_terms[label])
 
     def to_json(self) -> dict[str, Any]:
         """Return the instance as ``--json`` prints it."""
@@ -72,29 +75,26 @@ class Instance(Region):
         }
 
 
-def cells_of(scene: Scene, leaves: tuple[int, ...]) -> np.ndarray:
-    """Return the cells of some candidates together."""
-    own = [scene.members[leaf] for leaf in leaves if leaf != MISSING]
-    return own[0] if len(own) == 1 else np.array(sorted({cell for cells in own for cell in cells.tolist()}), np.int64)
-
-
-def make_instances(scene: Scene, plan: Plan, matches: Sequence[Match], whole: bool = True) -> list[Instance]:
-    """Spell out matches in the input's coordinates.
+def make_instances(
+    scene: Scene, plan: Plan, matches: Sequence[Match], whole: bool = True, alone: bool = False
+) -> list[Instance]:
+    """Spell out matches in the input's coordinates. Each that stands ``alone`` for the image pays for all its ink.
 
     A whole match that is within the model's slack of its objects is judged to be those objects,
     so each cell that it missed goes with the nearest one that it has.
     """
     trees = [match.tree(plan) for match in matches]
-    return [_instance(scene, *each, whole) for each in zip(trees, itemised(scene, plan, trees), strict=True)]
+    totals = Total(scene, plan, whole).itemised(trees, alone) if trees else []
+    return [_instance(scene, tree, total, whole) for tree, total in zip(trees, totals, strict=True)]
 
 
-def _instance(scene: Scene, tree: Filling, terms: dict[str, float], whole: bool) -> Instance:
-    field, covered = scene.field, cells_of(scene, tree.leaves + tree.extra)
-    proposed = tuple(leaf for leaf in tree.leaves if leaf < scene.proposed)  # The others are whole objects.
-    rest = np.setdiff1d(field.objects_of(cells_of(scene, proposed)), covered, True) if proposed else covered[:0]
-    adopted = rest if whole and len(rest) <= scene.model.slack * (len(rest) + len(covered)) else rest[:0]
-    position = field.cells.position
-    nearest = covered[scipy.spatial.KDTree(position[covered]).query(position[adopted])[1]] if len(adopted) else adopted
+def _instance(scene: Scene, tree: Filling, total: Itemised, whole: bool) -> Instance:
+    field, covered, rest = scene.field, total.covered, total.left
+    within_slack = len(rest) <= scene.model.slack * (len(rest) + len(covered))
+    adopted = nearest = rest if whole and within_slack else rest[:0]
+    if len(adopted):
+        position = field.cells.position
+        nearest = covered[scipy.spatial.KDTree(position[covered]).query(position[adopted])[1]]
 
     def pixels(cells: np.ndarray) -> np.ndarray:
         return field.pixels(np.concatenate([cells, adopted[np.isin(nearest, cells)]]) if len(adopted) else cells)
@@ -119,7 +119,7 @@ def _instance(scene: Scene, tree: Filling, terms: dict[str, float], whole: bool)
         return {slot.name: found[slot.name] for slot in own.every_slot if slot.name in found}
 
     uncovered = len(field.pixels(rest[len(adopted) :])) if len(rest) else 0
-    return Instance(pixels(covered), field.shape, parts(tree), terms, uncovered)
+    return Instance(pixels(covered), field.shape, parts(tree), total.items, uncovered, total.graph)
 
 
 _COLLECTED: ContextVar[list["Result"] | None] = ContextVar("collected", default=None)

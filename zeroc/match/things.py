@@ -12,9 +12,9 @@ from zeroc.core.errors import InputError
 from zeroc.core.formulas import Superlative, certainly
 from zeroc.core.names import key
 from zeroc.core.scene import Scene
-from zeroc.core.tables import MISSING, plain
+from zeroc.core.tables import MISSING, logit_of, plain
 from zeroc.match.detection import BUDGET, MAX_INSTANCES
-from zeroc.match.fillings import itemised
+from zeroc.match.fillings import scored_terms
 from zeroc.match.matcher import Matcher
 
 
@@ -30,7 +30,7 @@ class Thing:
 def things_in(scene: Scene, concepts: Mapping[str, Plan], named: Collection[str] = ()) -> list[Thing]:
     """List the objects: of the primitives that are not basic, only those that are ``named``.
 
-    A concept is matched whole, as ``detect`` does by default.
+    A concept has the whole instances that ``detect`` finds by default. Each scores as the typical term of its total.
     """
     kinds: dict[int, dict[str, float]] = {}
     spelled = {kind: key(kind) for kind in scene.by_kind}
@@ -48,10 +48,8 @@ def things_in(scene: Scene, concepts: Mapping[str, Plan], named: Collection[str]
                 f"the search for {plan.name} hit its limit, so any answer would be a guess; crop the image"
             )
         trees = [match.tree(plan) for match in matches]
-        for tree, terms in zip(trees, itemised(scene, plan, trees), strict=True):
-            # An instance is present when every term is, so its weakest term scores it; a product would drift with size.
-            weakest = max(1e-12, *terms.values())
-            kinds.setdefault(tree.operand(scene), {})[name] = -float(np.log(np.expm1(weakest)))
+        for tree, terms in zip(trees, scored_terms(scene, plan, trees), strict=True):
+            kinds.setdefault(tree.operand(scene), {})[name] = float(logit_of(matcher.total.typical(terms)))
     return [Thing(operand, own) for operand, own in kinds.items()]
 
 

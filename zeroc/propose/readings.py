@@ -33,7 +33,7 @@ _SPECK, _CLAIMED = 6, 0.3
 _SAME_END = 0.82
 
 
-class Reading(NamedTuple):
+class Offer(NamedTuple):
     """The facts about a mask that is offered, as ``Candidate`` has them."""
 
     #: The number of the mask that it is a variant of.
@@ -91,9 +91,9 @@ class _Rivals:
         kept = survivors(large, lambda number, kept: self.shared(number, kept) >= _CLAIMED, accepted)
         return kept[len(accepted) :]
 
-    def others(self, parts: list[int]) -> dict[int, Reading]:
+    def others(self, parts: list[int]) -> dict[int, Offer]:
         """Return a few variants of each part, and the likeliest masks that are unlike any that is kept."""
-        found: dict[int, Reading] = {}
+        found: dict[int, Offer] = {}
         variants, room = dict.fromkeys(parts, 0), _SPARE + _SPARE_EACH * len(parts)
         for number in (each for each in self.likeliest if each not in variants):
             alike = self.of_its_word(number, [*parts, *found])
@@ -103,10 +103,10 @@ class _Rivals:
             may_vary = part is not None and variants[part] < _VARIANTS and self.merit[number] >= 0
             if part is not None and may_vary and 0 < apart[part] < _VARIATION * self.sizes[part]:
                 if closest > 1 + self.sizes[number] // 30:
-                    found[number] = Reading(variant_of=part)
+                    found[number] = Offer(variant_of=part)
                     variants[part] += 1
             elif room and closest > 1 + 0.15 * self.sizes[number]:
-                found[number] = Reading(doubtful=True)
+                found[number] = Offer(doubtful=True)
                 room -= 1
         return found
 
@@ -119,7 +119,7 @@ def readings(
     parted: np.ndarray,
     merge: float,
     unrivalled: float,
-) -> dict[int, Reading]:
+) -> dict[int, Offer]:
     """Choose among one object's scored guesses, and return the facts about each that is offered, by its number.
 
     The arrays have one entry for each mask; ``doubtful`` and ``parted`` are as ``Guess`` has them. A mask is accepted
@@ -129,15 +129,15 @@ def readings(
     """
     rivals = _Rivals(masks, words, precedence_of(logits, doubtful))
     accepted = rivals.accepted(merge)
-    found = dict.fromkeys(accepted, Reading())
+    found = dict.fromkeys(accepted, Offer())
     for number in rivals.sole(accepted, -unrivalled):
-        found[number] = Reading(doubtful=bool(doubtful[number]), sole=True)
+        found[number] = Offer(doubtful=bool(doubtful[number]), sole=True)
     parts = list(found)
     found |= rivals.others(parts)
     for number in (each for each in np.flatnonzero(parted).tolist() if each not in parts):
         for part in rivals.of_its_word(number, parts):
             if rivals.shared(number, [part]) == 1:
-                found[number] = Reading(variant_of=part, parted=True)
+                found[number] = Offer(variant_of=part, parted=True)
     return found
 
 
