@@ -31,5 +31,5 @@ def finding(result: Graphed) -> Finding:
         instances = [found.nearest] if found.nearest else found.instances
         absent = "unknown" if found.truncated else "not present"
         verdict = f"{len(instances)} instance(s)" if found.present else f"{absent}: {found.reason}"
-    graph = diagram(_outline_of_plan(found.plan), instances[0].terms if instances else None)
+    graph = diagram(_outline_of_plan(found.plan), instances[0].graph_terms if instances else None)
     return Finding(found.plan.name, instances, verdict, graph)

@@ -24,6 +24,8 @@ _ROOM, _LONGEST = 66, 42
 _MIDDLE = _ROOM * (0.5 + 0.5j)
 #: Labels allow this many times the tolerances. Perspective and thinning move a whole figure more than one of a crowd.
 _LENIENT = 1.7
+#: What packing may lose of a gap, since it measures between points that are rounded to cells.
+_MARGIN = 2.0
 
 
 def _points(figure: Figure) -> np.ndarray:
@@ -139,7 +141,9 @@ class SolidPairs(Staged):
             depth, reach = width * rng.uniform(0.5, 1.5), 0.55 * width
             drawn = StrokePairs(kinds=(0.64, 0.18, 0.18), size=(5, _LONGEST), tolerances=self._tolerances(reach))
             pairs = (drawn.figure(rng, 0.15 * (rng.random() < 0.2), width) for _ in range(count))
-            figures = _packed(rng, [_with_knobs(rng, each, width) for each in pairs], 0.01, 1.3 * width + 2.5)
+            # However thin the strokes, no end may come within the labels' reach of another figure.
+            clear = max(1.3 * width + 2.5, _LENIENT * self.tolerances.reach[1] + _MARGIN)
+            figures = _packed(rng, [_with_knobs(rng, each, width) for each in pairs], 0.01, clear)
         if not figures:
             return self.draw(rng)
         bodies, paints = [], 1
