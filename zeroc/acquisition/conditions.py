@@ -4,7 +4,7 @@ A condition is an attribute, or a number of other parts with a description and a
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +13,15 @@ from zeroc.concepts.counts import Count
 from zeroc.core.predicate import Predicate, Word
 from zeroc.match.things import Survey
 
-SOME, NONE = Count(1, None), Count(0, 0)
+SOME = Count(1, None)
+NONE = Count(0, 0)
+_NUMBERS = (Count(1, 1), Count(2, 2), Count(3, 3), Count(4, 4), Count(2, None), Count(3, None))
 #: What a count, a "not" and a kind other than the first add to a rule's length, in words.
-_COUNTS = {SOME: 0.0, NONE: 0.1} | dict.fromkeys(
-    [Count(n, n) for n in (1, 2, 3, 4)] + [Count(2, None), Count(3, None)], 1.0
-)
-_NOT, OTHER_KIND = 0.25, 0.5
+_COUNTS = {SOME: 0.0, NONE: 0.1} | dict.fromkeys(_NUMBERS, 1.0)
+_NOT = 0.25
+_OTHER_KIND = 0.5
+#: The most attributes in a description of other parts.
+_ATTRIBUTES = 3
 #: About the most scores that are held at once.
 _SCORES = 30_000_000
 
@@ -34,91 +37,125 @@ class Condition(NamedTuple):
     outward: bool = False
 
 
+#: A condition, and its (things,) scores.
+Scored = tuple[Condition, np.ndarray]
+
+
 class Conditions:
     """The conditions in some words and kinds, on some surveys."""
 
     def __init__(self, surveys: Sequence[Survey], words: Sequence[Predicate], kinds: Sequence[str]) -> None:
-        self.surveys, self.words = surveys, words
+        self.surveys = surveys
+        self.words = words
         self.starts = np.cumsum([0, *map(len, surveys)])
+        every = {kind: np.concatenate([survey.kind(kind) for survey in surveys]) for kind in kinds}
         #: For each kind that occurs, the (things,) probabilities over all the surveys.
-        self.kinds = {kind: own for kind in kinds if (own := np.concatenate([s.kind(kind) for s in surveys])).any()}
+        self.kinds = {kind: scores for kind, scores in every.items() if scores.any()}
         self._descriptions = {kind: self._described(kind) for kind in self.kinds}
 
-    def _literals(self, kind: str) -> list[tuple[Condition, np.ndarray]]:
+    def length_of(self, kind: str) -> float:
+        """Return what naming a kind adds to a rule's length."""
+        return 1.0 if kind == next(iter(self.kinds)) else 1 + _OTHER_KIND
+
+    def _literals(self, kind: str) -> list[Scored]:
         """Return the attributes that tell some parts of a kind from others, plain and then negated."""
-        found, members = [], self.kinds[kind] > 0
-        for word in (word for word in self.words if word.arity == 1 and word.applies_to(kind)):
+        members = self.kinds[kind] > 0
+        plain, negated = [], []
+        for word in self.words:
+            if word.arity != 1 or not word.applies_to(kind):
+                continue
             scores = np.concatenate([survey.scores(word.name, 1) for survey in self.surveys])
             if 0 < (scores[members] > 0.5).sum() < members.sum():
-                found.append((word.name, scores))
-        plain = [(Condition(1, (Word(name),)), scores) for name, scores in found]
-        return plain + [(Condition(1 + _NOT, (Word(name, True),)), 1 - scores) for name, scores in found]
+                plain.append((Condition(1, (Word(word.name),)), scores))
+                negated.append((Condition(1 + _NOT, (Word(word.name, True),)), 1 - scores))
+        return plain + negated
 
-    def attributes(self, kind: str) -> list[tuple[Condition, np.ndarray]]:
-        """Return a kind's attributes, and each two of one category joined by "or", with (things,) scores."""
-        literals, category = self._literals(kind), {Word(word.name): word.category for word in self.words}
-        either = [
-            (Condition(2 + _NOT, (Word.any_of(one.words + other.words),)), np.maximum(first, second))
-            for (one, first), (other, second) in combinations(literals, 2)
-            if category.get(one.words[0]) and category.get(one.words[0]) == category.get(other.words[0])
-        ]
+    def attributes(self, kind: str) -> list[Scored]:
+        """Return a kind's attributes, and each two of one category joined by "or"."""
+        literals = self._literals(kind)
+        categories = {(Word(word.name),): word.category for word in self.words if word.category}
+        either = []
+        for (one, first), (other, second) in combinations(literals, 2):
+            if one.words in categories and categories[one.words] == categories.get(other.words):
+                word = Word.any_of(one.words + other.words)
+                either.append((Condition(2 + _NOT, (word,)), np.maximum(first, second)))
         return literals + either
 
-    def _described(self, kind: str) -> list[tuple[Condition, np.ndarray]]:
-        """Describe other parts with up to three attributes, shortest first. Only one of those may be negated."""
-        literals, extra = self._literals(kind), OTHER_KIND * (kind != next(iter(self.kinds)))
-        level = [(Condition(1 + extra, (Word(kind),)), self.kinds[kind], 0)]
-        found = {(self.kinds[kind] > 0.5).tobytes(): level[0]}
-        for size in (1, 2, 3):
+    def _described(self, kind: str) -> list[Scored]:
+        """Describe other parts with a few attributes, shortest first. Only one may be negated, and not a third.
+
+        Of the descriptions that fit the same parts, the first is kept.
+        """
+        literals = self._literals(kind)
+        bare = Condition(self.length_of(kind), (Word(kind),))
+        found = {(self.kinds[kind] > 0.5).tobytes(): (bare, self.kinds[kind])}
+        level = [(bare, self.kinds[kind], 0)]
+        for size in range(1, _ATTRIBUTES + 1):
             shorter, level = level, []
             for said, scores, start in shorter:
-                for place, (literal, more) in enumerate(literals[start:], start + 1):
-                    if literal.words[0].negated and (size == 3 or said.words[-1].negated):
+                for after, (literal, more) in enumerate(literals[start:], start + 1):
+                    if literal.words[0].negated and (size == _ATTRIBUTES or said.words[-1].negated):
                         break
                     both = scores * more
-                    entry = Condition(said.length + literal.length, said.words + literal.words), both, place
-                    if (both > 0.5).any() and found.setdefault((both > 0.5).tobytes(), entry) is entry:
-                        level.append(entry)
-        return sorted(((said, scores) for said, scores, _ in found.values()), key=lambda entry: entry[0].length)
+                    fitting = both > 0.5
+                    if fitting.any() and fitting.tobytes() not in found:
+                        longer = Condition(said.length + literal.length, said.words + literal.words)
+                        found[fitting.tobytes()] = longer, both
+                        level.append((longer, both, after))
+        return sorted(found.values(), key=lambda entry: entry[0].length)
 
     def _relations(self, kind: str | None, other: str) -> list[tuple[Word | None, bool]]:
-        usable = [w for w in self.words if kind and w.arity == 2 and w.applies_to(kind) and w.applies_to(other)]
-        ways = ((word, outward) for word in usable for outward in (False, True)[: 2 - word.symmetric])
-        return [(None, False), *((Word(word.name, no), outward) for word, outward in ways for no in (False, True))]
+        """List the ways in which parts of an ``other`` kind may bear on a part, and whether each leads outward."""
+        ways: list[tuple[Word | None, bool]] = [(None, False)]
+        for word in self.words:
+            if kind and word.arity == 2 and word.applies_to(kind) and word.applies_to(other):
+                for outward in (False,) if word.symmetric else (False, True):
+                    ways += [(Word(word.name), outward), (Word(word.name, True), outward)]
+        return ways
 
     def _expected(
         self, rows: np.ndarray | None, relation: Word | None, outward: bool, others: np.ndarray
     ) -> np.ndarray:
         """Return the (rows, descriptions) expected numbers of other parts. Without rows, each scene is a row."""
         found = []
-        for survey, low, high in zip(self.surveys, self.starts, self.starts[1:], strict=False):
+        for survey, (low, high) in zip(self.surveys, pairwise(self.starts), strict=True):
             if rows is None:
                 found.append(others[low:high].sum(0, keepdims=True))
                 continue
             own = rows[(rows >= low) & (rows < high)] - low
             table = survey.scores(relation.name, 2) if relation else np.ones((len(survey),) * 2, np.float32)
-            table = (table if outward else table.T)[own]
-            table = 1 - table if relation and relation.negated else table
+            table = table[own] if outward else table.T[own]
+            if relation and relation.negated:
+                table = 1 - table
             table[np.arange(len(own)), own] = 0
             found.append(table @ others[low:high])
         return np.concatenate(found)
 
     def of_others(self, kind: str | None, rows: np.ndarray | None) -> Iterator[tuple[list[Condition], np.ndarray]]:
         """Yield conditions on other parts, with their (rows, conditions) scores. No kind means the whole image."""
-        size = max(self.starts[-1], 1)
+        things = max(self.starts[-1], 1)
         for other, described in self._descriptions.items():
             relations = self._relations(kind, other)
-            described = described[: max(40, _SCORES // (size * len(relations) * len(self.kinds)))]
+            described = described[: max(40, _SCORES // (things * len(relations) * len(self.kinds)))]
             scores = np.stack([own for _, own in described], 1).astype(np.float32)
             brief = sum(len(said.words) <= 2 for said, _ in described)
             for relation, outward in relations:
                 expected = self._expected(rows, relation, outward, scores)
-                for count, price in _COUNTS.items():
-                    number = expected if count in (SOME, NONE) or not relation else expected[:, :brief]
-                    within = (number - count.least + 1).clip(0, 1)
-                    within = within if count.most is None else np.minimum(within, (count.most + 1 - number).clip(0, 1))
-                    price += bool(relation) + _NOT * bool(relation and relation.negated)
+                relating = 1 + _NOT * relation.negated if relation else 0
+                for count, counting in _COUNTS.items():
+                    # Related parts are given a number only under a brief description.
+                    width = brief if relation and count in _NUMBERS else len(described)
+                    price = counting + relating
                     listed = [
-                        Condition(said.length + price, said.words, count, relation, outward) for said, _ in described
+                        Condition(said.length + price, said.words, count, relation, outward)
+                        for said, _ in described[:width]
                     ]
-                    yield listed[: within.shape[1]], within
+                    yield listed, _in_range(expected[:, :width], count)
+
+
+def _in_range(expected: np.ndarray, count: Count) -> np.ndarray:
+    """Score expected numbers: 1 within a count's range, and falling to 0 at one outside it."""
+    enough = (expected - count.least + 1).clip(0, 1)
+    if count.most is None:
+        return enough
+    return np.minimum(enough, (count.most + 1 - expected).clip(0, 1))

@@ -68,7 +68,7 @@ class Consensus:
 
     def of(self, shown: Sequence[Demonstration]) -> Draft:
         """Return the best draft, whatever the order of the examples."""
-        shown = sorted(shown, key=self._content)
+        shown = self._in_order(shown)
         for budget in _BUDGETS:
             drafts = list(self._drafts(shown, budget))
             if not drafts:
@@ -78,11 +78,16 @@ class Consensus:
                 break
         return best
 
-    def _content(self, example: Demonstration) -> tuple[object, ...]:
-        """Place an example in an order that depends only on what it shows."""
-        scene = example.scene
-        objects = self.objects.inventory(scene).table.tobytes() if self.objects and not self.figures else b""
-        return len(example.units), scene.field.entropy(0), scene.own_energy.tobytes(), objects
+    def _in_order(self, shown: Sequence[Demonstration]) -> list[Demonstration]:
+        """Sort the examples by what they show, so that no tie is broken by the order in which they were given."""
+        objects = self.objects if self._needs_objects(shown) else None
+
+        def content(example: Demonstration) -> tuple[int, list[int], bytes, bytes]:
+            scene = example.scene
+            attributes = objects.inventory(scene).table.tobytes() if objects else b""
+            return len(example.units), scene.field.entropy(0), scene.own_energy.tobytes(), attributes
+
+        return sorted(shown, key=content)
 
     def _needs_objects(self, shown: Sequence[Demonstration]) -> bool:
         """Tell whether there are objects to describe what figures cannot."""
@@ -111,7 +116,8 @@ class Consensus:
         if len(shown) == 1 or self.describer.quorums[0].parts == 1:
             lender, alignment = self._without_misread(shown, budget)
             if alignment.description.units:
-                alignment = realigned(alignment, self.aligner) if len(shown) > 1 else alignment
+                if len(shown) > 1:
+                    alignment = realigned(alignment, self.aligner)
                 yield Draft(self.wording.concept(alignment.description), lender, alignment)
                 return
         for lender in self._lenders(shown):

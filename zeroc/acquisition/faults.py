@@ -17,30 +17,33 @@ from zeroc.match.results import cells_of
 
 #: How many instances are compared for the one that explains most.
 COMPARED = 24
+#: A rule that costs less than this much more than the best is as short.
+_TIE = 0.2
 
 
 def _same(one: Scene, other: Scene) -> bool:
-    """Supplied scenes may have one picture and different tables."""
+    """Tell whether two scenes show the same. Supplied scenes may have one picture and different tables."""
     if not np.array_equal(one.field.image, other.field.image):
         return False
-    words = one.model.predicates.keys() | other.model.predicates.keys()
-    known = words == one.model.predicates.keys() == other.model.predicates.keys()
-    return (
-        one.field.segmented
-        and bool(one.model.proposers)
-        or (known and all(np.array_equal(one.scores(word), other.scores(word)) for word in words))
-    )
+    if one.field.segmented and one.model.proposers:
+        return True
+    words = one.model.predicates.keys()
+    if words != other.model.predicates.keys():
+        return False
+    return all(np.array_equal(one.scores(word), other.scores(word)) for word in words)
 
 
 def _turned(one: Scene, other: Scene) -> bool:
-    turns = turns_of(one.field.image, upright=False) if one.field.image.ndim == 2 and one.model.proposers else ()
-    return any(np.array_equal(each, other.field.image) for each in turns)
+    if one.field.image.ndim != 2 or not one.model.proposers:
+        return False
+    return any(np.array_equal(each, other.field.image) for each in turns_of(one.field.image, upright=False))
 
 
 def refuse_contradictions(evidence: Evidence, upright: bool) -> None:
     """Stop if no graph could fit: one image is given with two answers."""
     scenes = [*evidence.examples, *evidence.negatives]
-    answers = [*(evidence.marks or [{b""}] * len(evidence.examples)), *[set()] * len(evidence.negatives)]
+    answers: list[object] = list(evidence.marks or [True] * len(evidence.examples))
+    answers += [set()] * len(evidence.negatives)
     for (one, first), (other, second) in combinations(zip(scenes, answers, strict=True), 2):
         if first != second and _same(one, other):
             told = "is marked in two ways" if second else "is both an example and a counter-example"
@@ -54,36 +57,34 @@ def refuse_contradictions(evidence: Evidence, upright: bool) -> None:
             )
 
 
+def _named(scenes: Sequence[Scene], numbers: list[int]) -> str:
+    return some_of([scenes[number].source for number in numbers])
+
+
 def faults(evidence: Evidence, verdict: Verdict, upright: bool) -> list[str]:
     """Count the answers that a graph gets wrong."""
-    examples, negatives, found = evidence.examples, evidence.negatives, []
-
-    def named(scenes: Sequence[Scene], numbers: list[int]) -> str:
-        return some_of([scenes[number].source for number in numbers])
-
+    examples, negatives = evidence.examples, evidence.negatives
+    found = []
     if evidence.marks is not None and verdict.errors:
-        where = named([*examples, *negatives], sorted({*verdict.missed, *verdict.admitted}))
+        where = _named([*examples, *negatives], sorted({*verdict.missed, *verdict.admitted}))
         found.append(
             f"no rule fits: the best misses {verdict.unpicked} of {sum(map(len, evidence.marks))} marked parts, "
             f"and picks {verdict.extra} other(s), in {where}"
         )
     if evidence.marks is None and verdict.missed:
-        within = (evidence.search(examples[number], verdict.plan, whole=False) for number in verdict.missed)
-        remedy = "; it covers only part of a figure there, which --match part allows"
         found.append(
             f"the concept is absent from {len(verdict.missed)} of {len(examples)} example(s): "
-            f"{named(examples, verdict.missed)}{remedy * all(each and bool(each.instances) for each in within)}"
+            f"{_named(examples, verdict.missed)}"
         )
+        if all(evidence.is_present(verdict.plan, examples[number], whole=False) for number in verdict.missed):
+            found[-1] += "; it covers only part of a figure there, which --match part allows"
     if evidence.marks is None and verdict.admitted:
         found.append(
             f"the concept is present in {len(verdict.admitted)} of {len(negatives)} counter-example(s): "
-            f"{named(negatives, verdict.admitted)}"
+            f"{_named(negatives, verdict.admitted)}"
         )
-    if (
-        verdict.admitted
-        and not upright
-        and any("turn" not in w.survives for w in examples[0].model.predicates.values())
-    ):
+    has_upright_words = any("turn" not in word.survives for word in examples[0].model.predicates.values())
+    if verdict.admitted and has_upright_words and not upright:
         found[-1] += "; --upright allows more words"
     return found
 
@@ -93,28 +94,38 @@ def widest(search: Search) -> Match | None:
     return max(search.instances, key=lambda match: len(cells_of(search.scene, match.candidates)), default=None)
 
 
-def left_out(evidence: Evidence, verdict: Verdict, base: Scene, placed: Match | None) -> list[str]:
+def _untouched(scene: Scene, searched: Scene, match: Match) -> tuple[int, int]:
+    """Count the objects of a scene that a match does not lie on, and all its objects."""
+    if not scene.field.segmented:
+        holding = scene.listed[scene.own_energy[scene.listed] <= HOLDS]
+        return len(np.setdiff1d(holding, match.candidates)), len(holding)
+    cells = scene.field.cells
+    covered = cells_of(searched, match.candidates)
+    touched = np.unique(cells.region[covered[covered < len(cells)]])
+    return len(cells.sizes) - len(touched), len(cells.sizes)
+
+
+def left_out(evidence: Evidence, verdict: Verdict, lender: Scene, placed: Match | None) -> list[str]:
     """Count the objects that a description says nothing of, unless some example has none such."""
     counts = []
     for scene in evidence.examples:
-        search = None if scene is base and placed else evidence.search(scene, verdict.plan, limit=COMPARED)
-        match = placed if scene is base and placed else widest(search) if search else None
-        if match is None:
+        if scene is lender and placed:
+            counts.append(_untouched(scene, scene, placed))
             continue
-        shown, cells = search.scene if search else scene, scene.field.cells
-        if scene.field.segmented:
-            own = cells_of(shown, match.candidates)
-            counts.append((len(cells.sizes) - len(np.unique(cells.region[own[own < len(cells)]])), len(cells.sizes)))
-        else:
-            listed = scene.listed[scene.own_energy[scene.listed] <= HOLDS]
-            counts.append((len(np.setdiff1d(listed, match.candidates)), len(listed)))
-    if not counts or not min(counts)[0]:
+        search = evidence.search(scene, verdict.plan, limit=COMPARED)
+        match = widest(search) if search else None
+        if search and match:
+            counts.append(_untouched(scene, search.scene, match))
+    if not counts or any(untouched == 0 for untouched, _ in counts):
         return []
+    left, total = np.sum(counts, axis=0)
     why = "the examples do not share them" if len(evidence.examples) > 1 else "no word of the model describes them"
-    return [f"{sum(left for left, _ in counts)} of {sum(all_ for _, all_ in counts)} objects are left out: {why}"]
+    return [f"{left} of {total} objects are left out: {why}"]
 
 
 def ties(cost: float, runners_up: Sequence[tuple[Concept, float]]) -> list[str]:
     """Warn of rules that fit as well and are no longer."""
-    count = sum(price < cost + 0.2 for _, price in runners_up)
-    return [f"{count} other rule(s) fit as well and are as short; add an example that tells them apart"] * bool(count)
+    count = sum(price < cost + _TIE for _, price in runners_up)
+    if not count:
+        return []
+    return [f"{count} other rule(s) fit as well and are as short; add an example that tells them apart"]

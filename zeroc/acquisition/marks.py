@@ -1,6 +1,6 @@
 """Which parts a user's marks stand for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -10,14 +10,38 @@ from zeroc.core.scene import Scene
 #: In a picture, a mask is a part from this IoU. Among colour numbers it must be exactly that part.
 _ROUGHLY = 0.5
 
+#: Given a scene, a mask, the (parts,) pixels that it shares with each part and their sizes: marks the parts it means.
+_Reading = Callable[[Scene, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
-def _overlaps(scene: Scene, kind: str, masks: list[np.ndarray]) -> tuple[list[bytes], np.ndarray, np.ndarray]:
-    """Return the cells of each part of a kind, their sizes, and the (masks, parts) pixels that they share."""
+
+def _same_part(scene: Scene, mask: np.ndarray, shared: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Mark the part that a mask is."""
+    iou = shared / np.maximum(1, mask.sum() + sizes - shared)
+    least = 1 if scene.field.image.ndim == 2 else _ROUGHLY
+    return np.asarray((iou >= least) & (iou == iou.max(initial=0)))
+
+
+def _parts_under(scene: Scene, mask: np.ndarray, shared: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Mark the parts that lie half under a mask, or else the one that it overlaps most."""
+    half = 2 * shared >= sizes
+    chosen = half if half.any() else shared == shared.max(initial=0)
+    return np.asarray(chosen & (shared > 0))
+
+
+def _marked(scene: Scene, masks: Sequence[np.ndarray], kind: str, reading: _Reading) -> set[bytes]:
+    """Return the cells of each part of a kind that some masks mean. A mask that means none is an error."""
     wide = scene.having([kind])
-    numbers = [n for n in wide.listed.tolist() if wide.kind(n) == kind]
+    numbers = [number for number in wide.listed.tolist() if wide.kind(number) == kind]
     pixels = [wide.part(number).pixels for number in numbers]
-    shared = np.array([[mask[tuple(own.T)].sum() for own in pixels] for mask in masks]).reshape(len(masks), len(pixels))
-    return [wide.members[number].tobytes() for number in numbers], np.array(list(map(len, pixels))), shared
+    sizes = np.array([len(own) for own in pixels])
+    marked: set[bytes] = set()
+    for place, mask in enumerate(masks, 1):
+        shared = np.array([mask[tuple(own.T)].sum() for own in pixels])
+        chosen = np.flatnonzero(reading(scene, mask, shared, sizes))
+        if not len(chosen):
+            raise InputError(f"mark {place} of {scene.source} lies on no {kind}")
+        marked.update(wide.members[numbers[each]].tobytes() for each in chosen)
+    return marked
 
 
 def marked_parts(
@@ -25,30 +49,16 @@ def marked_parts(
 ) -> tuple[str, list[set[bytes]]]:
     """Return the target's kind, and the cells of each marked part in each scene.
 
-    It is the first kind of which each mask is one part. Failing that, it is the first kind that each mask touches:
-    a mask then marks the parts that lie half under it, or else the one that it overlaps most.
+    It is the first kind of which each mask is one part. Failing that, it is the first kind that each mask touches.
     """
     if not any(marks):
         raise InputError("nothing is marked, so there is nothing to acquire")
-    lacking = ""
-    for exact in (True, False):
+    complaints: list[str] = []
+    for reading in (_same_part, _parts_under):
+        complaints.clear()
         for kind in kinds:
-            found: list[set[bytes]] = [set() for _ in scenes]
-            fits = True
-            for scene, masks, marked in zip(scenes, marks, found, strict=True):
-                cells, sizes, shared = _overlaps(scene, kind, masks)
-                least = 1 if scene.field.image.ndim == 2 else _ROUGHLY
-                for number, (mask, own) in enumerate(zip(masks, shared, strict=True)):
-                    if exact:
-                        iou = own / np.maximum(1, mask.sum() + sizes - own)
-                        chosen = (iou >= least) & (iou == iou.max(initial=0))
-                    else:
-                        half = 2 * own >= sizes
-                        chosen = (own > 0) & (half if half.any() else own == own.max(initial=0))
-                    marked.update(cells[n] for n in np.flatnonzero(chosen))
-                    if not chosen.any():
-                        fits = False
-                        lacking = lacking or f"mark {number + 1} of {scene.source} lies on no {kind}" * (not exact)
-            if fits:
-                return kind, found
-    raise InputError(f"{lacking}, and no other kind of part fits all the marks")
+            try:
+                return kind, [_marked(scene, masks, kind, reading) for scene, masks in zip(scenes, marks, strict=True)]
+            except InputError as error:
+                complaints.append(str(error))
+    raise InputError(f"{''.join(complaints[:1])}, and no other kind of part fits all the marks")

@@ -49,11 +49,13 @@ def acquisitions(
     ``masks`` holds one mask for all the images, or one for each. ``workers`` share the images with ``each``, and
     otherwise the reading of those that have no mask.
     """
-    way, shelf = method_named(method), Library(library)
+    way = method_named(method)
+    shelf = Library(library)
     listed = None if relations is None else [str(each) for each in names(relations, "relations")]
     if bool(masks) + (marks is not None) + changed > 1 or (each and (marks is not None or changed)):
         raise UsageError("--mask, --marks and --changed exclude each other, and the last two exclude --each")
-    marked, changes = None if marks is None else read_marks(marks), None
+    marked = None if marks is None else read_marks(marks)
+    changes = None
     if changed:
         inputs, changes = training_pairs(read_images(inputs, reader.medium))
 
@@ -61,28 +63,34 @@ def acquisitions(
         acquirer = Acquirer(Resolver(vocabulary, shelf), name, listed, reuse, upright)
         return Job(lambda scene: (acquirer, way.parts(scene)), way.wanted())
 
-    runner, chosen = Runner(reader, prepare), [read_mask(mask) for mask in masks]
-    spread, inputs = Runner(reader, lambda _: Job(lambda _: None, way.wanted()), workers), runner.checked(inputs)
+    runner = Runner(reader, prepare)
+    chosen = [read_mask(mask) for mask in masks]
+    spread = Runner(reader, lambda _: Job(lambda _: None, way.wanted()), workers)
+    inputs = runner.checked(inputs)
 
     def read(given: Iterable[Any]) -> Iterable[Any]:
+        """Let any workers turn images into scenes."""
         if spread.workers.here:
             return given
         return (one if isinstance(one, Failure) else one[0] for one in spread.beside_scenes(given))
 
     def acquired(shown: list[tuple[Acquirer, Scene]], against: list[Scene], kept: list[int]) -> Acquisition | Failure:
+        """Acquire one concept. ``kept`` numbers the images among all that were given, and so among the marks."""
+        acquirer = shown[0][0]
         scenes = [scene for _, scene in shown]
         try:
             own = changed_parts(scenes, changes) if changes else None
             if marked is not None:
-                own = [
-                    [mask_on(mask, scene.field) for mask in marked[n]] for n, scene in zip(kept, scenes, strict=True)
-                ]
-            return shown[0][0].acquire(scenes, against, own)
+                own = []
+                for number, scene in zip(kept, scenes, strict=True):
+                    own.append([mask_on(mask, scene.field) for mask in marked[number]])
+            return acquirer.acquire(scenes, against, own)
         except InputError as error:
             return Failure(", ".join(scene.source for scene in scenes), str(error))
 
     def one_from_each(against: list[Scene], group: tuple[int, list[Any]]) -> Iterator[Acquisition | Failure]:
-        for one in runner.each(_selected(reader, group[1], chosen, group[0])):
+        first, images = group
+        for one in runner.each(_selected(reader, images, chosen, first)):
             yield one if isinstance(one, Failure) else acquired([one], against, [])
 
     def results() -> Iterator[Acquisition | Failure]:
@@ -92,15 +100,18 @@ def acquisitions(
         if each:
             yield from spread.workers.flat_map(partial(one_from_each, against), _numbered(spread.groups(inputs)))
             return
-        usable, count = {}, 0
-        for count, one in enumerate(runner.each(_selected(reader, inputs if chosen else read(inputs), chosen)), 1):
+        usable = {}
+        count = 0
+        images = _selected(reader, inputs if chosen else read(inputs), chosen)
+        for count, one in enumerate(runner.each(images), 1):
             if isinstance(one, Failure):
                 yield one
             else:
                 usable[count - 1] = one
         if marked is not None and len(marked) != count:
             raise UsageError(f"there are marks for {len(marked)} image(s), but {count} image(s)")
-        yield from [acquired(list(usable.values()), against, list(usable))] if usable else []
+        if usable:
+            yield acquired(list(usable.values()), against, list(usable))
 
     return results()
 
@@ -116,6 +127,7 @@ def _numbered(groups: Iterable[list[Any]]) -> Iterator[tuple[int, list[Any]]]:
 def _selected(
     reader: SceneReader, inputs: Iterable[Any], masks: list[np.ndarray], first: int = 0
 ) -> Iterator[Field | Scene | Failure]:
+    """Yield what lies under each image's mask. ``first`` is the number of the first image."""
     for number, item in enumerate(reader.fields(inputs), first):
         try:
             if masks and not isinstance(item, Failure):
@@ -157,8 +169,18 @@ def acquire(
     >>> acquire([[0, 2, 0, 1, 0]], marks=[[[[0, 1]]]], model="exact").concept.to_dict()["parts"]
     {'target': ['object', 'red']}
     """
-    reader, masks = SceneReader(model, background, seed, device), () if mask is None else [mask]
-    options: dict[str, Any] = {"name": name, "relations": relations, "reuse": reuse, "method": method}
-    options |= {"library": library, "marks": marks, "upright": upright, "workers": Workers(jobs, scheduler)}
-    against = () if negatives is None else as_inputs(negatives)
-    return only(acquisitions(reader, as_inputs(demonstrations), masks=masks, negatives=against, **options))
+    results = acquisitions(
+        SceneReader(model, background, seed, device),
+        as_inputs(demonstrations),
+        name=name,
+        relations=relations,
+        reuse=reuse,
+        masks=() if mask is None else [mask],
+        negatives=() if negatives is None else as_inputs(negatives),
+        marks=marks,
+        upright=upright,
+        method=method,
+        library=library,
+        workers=Workers(jobs, scheduler),
+    )
+    return only(results)

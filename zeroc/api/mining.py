@@ -75,11 +75,13 @@ def mine(
 
     Each has a ``concept``, a ``count`` and a ``saving``. An image that cannot be read is an error.
     """
-    reader, most = SceneReader(model, background, seed, device), whole_number("max_concepts", max_concepts, 1)
+    reader = SceneReader(model, background, seed, device)
+    most = whole_number("max_concepts", max_concepts, 1)
     folder = None if output is None else as_path("output", output)
     if folder:
         claim_folder(folder, MINED_FILES, force)
-    mined = mined_from((only([each]) for each in described(reader, as_inputs(images), Workers(jobs, scheduler))), most)
+    corpus = described(reader, as_inputs(images), Workers(jobs, scheduler))
+    mined = mined_from((only([each]) for each in corpus), most)
     if folder:
         write_mined(mined, folder)
     return mined
