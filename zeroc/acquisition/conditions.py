@@ -73,10 +73,11 @@ class Conditions:
     def attributes(self, kind: str) -> list[Scored]:
         """Return a kind's attributes, and each two of one category joined by "or"."""
         literals = self._literals(kind)
-        categories = {(Word(word.name),): word.category for word in self.words if word.category}
+        categories = {Word(word.name): word.category for word in self.words}
         either = []
         for (one, first), (other, second) in combinations(literals, 2):
-            if one.words in categories and categories[one.words] == categories.get(other.words):
+            category = categories.get(one.words[0])
+            if category and category == categories.get(other.words[0]):
                 word = Word.any_of(one.words + other.words)
                 either.append((Condition(2 + _NOT, (word,)), np.maximum(first, second)))
         return literals + either

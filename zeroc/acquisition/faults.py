@@ -42,7 +42,7 @@ def _turned(one: Scene, other: Scene) -> bool:
 def refuse_contradictions(evidence: Evidence, upright: bool) -> None:
     """Stop if no graph could fit: one image is given with two answers."""
     scenes = [*evidence.examples, *evidence.negatives]
-    answers: list[object] = list(evidence.marks or [True] * len(evidence.examples))
+    answers: list[object] = [*evidence.marks] if evidence.marks else [True] * len(evidence.examples)
     answers += [set()] * len(evidence.negatives)
     for (one, first), (other, second) in combinations(zip(scenes, answers, strict=True), 2):
         if first != second and _same(one, other):

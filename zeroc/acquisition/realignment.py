@@ -4,6 +4,7 @@ Joints and attributes leave a symmetric figure, or two like objects, free to be 
 under one alignment may hold under another, so detection is asked before it is given up.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -32,8 +33,11 @@ def realigned(alignment: Alignment, aligner: Aligner) -> Alignment:
             if better := _showing(description.stating(kept), [fact], readings, aligner):
                 kept.append(fact)
                 readings = better
-    description = description.stating(filter(set(kept).__contains__, description.facts))
-    for number in description.objects:
+    shared = set(kept)
+    description = description.stating(fact for fact in description.facts if fact in shared)
+    # Only one of two related objects can be counted, and the one with fewer attributes is the likelier to recur.
+    attributes = Counter(fact.first for fact in description.facts if fact.is_attribute)
+    for number in sorted(description.objects, key=attributes.__getitem__):
         description = _recounted(description, number, readings, aligner)
     return replace(alignment, description=description, readings=readings)
 
