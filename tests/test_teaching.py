@@ -34,14 +34,9 @@ def test_a_taught_primitive_is_found_in_new_images(taught):
     assert np.mean([pixel_sets(one) == true for one, true in zip(found, expected, strict=True)]) >= 0.9
 
 
-def test_two_words_just_taught_find_the_larger_arrow(taught):
-    """The smaller one depends on the seed: see the limits in docs/teaching.md."""
-    found = zeroc.detect(EXAMPLES / "arrows.txt", EXAMPLES / "Arrow.yaml", model=taught)
-    assert (6, 13, 13, 19) in [each.box for each in found.instances]
-
-
-def test_taught_words_work_in_concepts_questions_and_acquisition():
-    arrows, taught = EXAMPLES / "arrows.txt", ROOT / "tests/fixtures/format1/taught"
+@pytest.mark.parametrize("stored", [False, True], ids=["just taught", "of format 1"])
+def test_taught_words_work_in_concepts_questions_and_acquisition(taught, stored):
+    arrows, taught = EXAMPLES / "arrows.txt", ROOT / "tests/fixtures/format1/taught" if stored else taught
     assert [len(each.pixels) for each in zeroc.detect(arrows, EXAMPLES / "Arrow.yaml", model=taught).instances] in (
         [12, 14],
         [14, 12],

@@ -14,6 +14,35 @@ from zeroc.domains.grid.regions import colour_regions
 
 _EIGHT = np.ones((3, 3), bool)
 _OTHERS = Lines(side=(9, 13), figures=(1, 1), colours=1, blobs=0.25, rough=0.3, clutter=0.05, long=0)
+#: How often each kind of piece is pasted.
+_PIECES = {"instance": 0.55, "spoiled": 0.16, "figure": 0.12, "line": 0.17}
+#: How often a piece lies apart from the rest, touches it anywhere, or shares its tip with an instance's.
+_CONTACTS = (0.2, 0.25, 0.55)
+#: The places that are tried for one piece.
+_TRIES = 4
+
+
+def _tips(mask: np.ndarray) -> np.ndarray:
+    """Mark the cells of a shape that have the fewest neighbours in it."""
+    neighbours = signal.correlate2d(mask.astype(int), _EIGHT, "same")
+    return mask & (neighbours == neighbours[mask].min())
+
+
+def _spots(shape: np.ndarray, filled: np.ndarray, tips: np.ndarray, contact: int) -> np.ndarray:
+    """List the tops and lefts at which a shape has one of the ``_CONTACTS``.
+
+    Chance would seldom put tip on tip, and that is where two instances are most easily taken for one.
+    """
+
+    def under(marked: np.ndarray, own: np.ndarray) -> np.ndarray:
+        return signal.correlate2d(marked.astype(int), own, "valid")
+
+    near = under(ndimage.binary_dilation(filled, _EIGHT), shape)
+    if not contact:
+        return np.argwhere(near == 0)
+    touching = (near > 0) & (near <= 5) & (under(filled, shape) <= 1)
+    joined = touching & (under(tips, _tips(shape)) > 0)
+    return np.argwhere(joined if contact == 2 and joined.any() else touching)
 
 
 class GridCollages(Collages):
@@ -66,37 +95,43 @@ class GridCollages(Collages):
                 return cropped(left)
         return np.ones((2, 2), bool)
 
+    def _piece(self, rng: np.random.Generator, kind: str) -> np.ndarray:
+        shape = self.shapes[rng.integers(len(self.shapes))]
+        if kind == "instance":
+            return shape
+        if kind == "spoiled":
+            return self._spoiled(rng, shape)
+        if kind == "figure":
+            return turned(rng, cropped(_OTHERS.draw(rng).image > 0))
+        return turned(rng, np.ones((1, rng.integers(2, 9)), bool))
+
     def draw(self, rng: np.random.Generator) -> Example:
         if rng.random() < 0.2:
             return self._as_given(rng)
-        image, masks = (
-            np.zeros((12 + max(max(shape.shape) for shape in self.shapes),) * 2, np.int64),
-            list[np.ndarray](),
-        )
+        side = 12 + max(max(shape.shape) for shape in self.shapes)
+        image, tips, masks = np.zeros((side, side), np.int64), np.zeros((side, side), bool), list[np.ndarray]()
         for _ in range(rng.integers(2, 6)):
-            kind, shape = rng.choice(4, p=[0.42, 0.2, 0.28, 0.1]), self.shapes[rng.integers(len(self.shapes))]
-            if kind == 1:
-                shape = self._spoiled(rng, shape)
-            elif kind > 1:
-                line = np.ones((1, rng.integers(2, 9)), bool)
-                shape = turned(rng, cropped(_OTHERS.draw(rng).image > 0) if kind == 2 and rng.random() < 0.6 else line)
-            room = np.subtract(image.shape, shape.shape) + 1
-            if room.min() < 1:
+            kind = str(rng.choice(list(_PIECES), p=list(_PIECES.values())))
+            shape = self._piece(rng, kind)
+            if max(shape.shape) > side:
                 continue
             # A spoiled copy stays alone, or its neighbours could mend it.
-            colour, touching = (1, rng.random() < 0.55) if kind != 1 else (2 + int(image.max()), False)
-            halo = ndimage.binary_dilation(image > 0, _EIGHT).astype(int)
-            near, shared = (signal.correlate2d(each, shape, "valid") for each in (halo, (image > 0).astype(int)))
-            spots = np.argwhere((near > 0) & (near <= 5) & (shared <= 1) if touching and image.any() else near == 0)
-            if len(spots):
-                top, left = spots[rng.integers(len(spots))]
-                mask = placed(shape, top, left, image.shape)
-                # An instance pressed against another may be neither, if together they make a longer one.
-                fused = kind == 0 and any(self._continues(mask, other) for other in masks)
-                if not fused and not (image[mask] > 1).any():
-                    image[mask] = colour
-                    masks += [mask] if kind == 0 else []
+            alone = kind == "spoiled" or not image.any()
+            spots = _spots(shape, image > 0, tips, 0 if alone else rng.choice(3, p=_CONTACTS))
+            tried = (placed(shape, top, left, image.shape) for top, left in rng.permutation(spots)[:_TRIES])
+            others = masks if kind == "instance" else []
+            mask = next((each for each in tried if self._fits(each, image, others)), None)
+            if mask is None:
+                continue
+            image[mask] = 2 + int(image.max()) if kind == "spoiled" else 1
+            if kind == "instance":
+                masks.append(mask)
+                tips |= _tips(mask)
         return self._example(image, masks) if image.any() else self.draw(rng)
+
+    def _fits(self, mask: np.ndarray, image: np.ndarray, instances: list[np.ndarray]) -> bool:
+        """An instance pressed against another may be neither, if together they make a longer one."""
+        return not (image[mask] > 1).any() and not any(self._continues(mask, other) for other in instances)
 
     def _continues(self, mask: np.ndarray, other: np.ndarray) -> bool:
         """Tell whether an instance, moved by one step, still lies within the two together."""
