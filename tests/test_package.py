@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from collections import defaultdict
 from functools import cache
 
 import networkx as nx
@@ -65,7 +66,7 @@ def test_imports_run_one_way():
         for imported in imported_layers(path) if not layer.startswith("__") else ():
             if LAYERS.index(imported) > LAYERS.index(layer):
                 upward.add((path.relative_to(ROOT / "zeroc").as_posix(), imported))
-    assert upward == {("core/scene.py", "api")}  # For Scene.from_parts, at the time of the call.
+    assert not upward
 
 
 @cache
@@ -115,11 +116,34 @@ def test_a_circle_is_seen_inside_a_function():
         assert len(circles(import_graph({"pack.one": one, "pack.other": ast.parse(text)}))) == count
 
 
+def test_no_modules_import_each_other_in_a_circle():
+    assert circles(import_graph(modules())) == []
+
+
 def test_one_module_opens_the_legacy_code_and_only_by_name():
     inside = {name for name in modules() if f"{name}.".startswith("zeroc.legacy.")}
     assert {module for module, home in import_graph(modules()).edges if home in inside} <= inside
     naming = {name for name, tree in modules().items() if "zeroc.legacy" in ast.unparse(tree)}
     assert naming - inside == {"zeroc.io.stored"}
+
+
+def test_no_module_tests_a_flag_of_a_domain():
+    flags = {"guessing", "curves", "inexact", "oriented", "separate", "augments", "pictures"}
+    read = set()
+    for module, tree in modules().items():
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Attribute) and node.attr in flags and "domain" in ast.unparse(node.value).lower():
+                read.add((module, node.attr))
+    assert read == set()
+
+
+def test_a_class_name_is_used_once():
+    homes = defaultdict(list)
+    for module, tree in modules().items():
+        for node in ast.walk(tree):
+            if isinstance(node, ast.ClassDef):
+                homes[node.name.lstrip("_")].append(module)
+    assert {name: own for name, own in homes.items() if len(own) > 1} == {}
 
 
 @pytest.mark.parametrize("path", GENERIC, ids=lambda path: f"{path.parent.name}/{path.name}")

@@ -9,7 +9,8 @@ import zeroc
 from zeroc.core.examples import AskedPicture
 from zeroc.core.predicate import Vocabulary, by_key
 from zeroc.data.reascan.commands import SPLITS, Phrase, is_red_square, splits_of, world_scores
-from zeroc.data.reascan.worlds import Reascan, render_world
+from zeroc.data.reascan.worlds import Reascan
+from zeroc.domains.reascan.pictures import render_world
 from zeroc.domains.reascan.words import WORDS
 from zeroc.questions.english.grammar import translate
 from zeroc.questions.english.phrases import Phrasebook

@@ -1,18 +1,14 @@
 """Making scenes for users to hold."""
 
-from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from zeroc.core import plugins
-from zeroc.core.domain import BackgroundLike, Image
+from zeroc.core.domain import BackgroundLike
 from zeroc.core.files import as_path
-from zeroc.core.media import PICTURES
 from zeroc.core.model import Model
 from zeroc.core.scene import Scene
-from zeroc.domains.supplied.parts import supplied_scene
 from zeroc.energy.devices import DeviceLike
-from zeroc.io.inputs import one_image, only
 from zeroc.io.models import ModelLike
 from zeroc.io.scenes import SceneReader
 
@@ -35,17 +31,6 @@ def scene(
     """
     found = SceneReader(model, background, seed, device).scene(image)
     return found.having(word.name for word in found.model.predicates.values() if word.proposes)
-
-
-def from_parts(
-    parts: Iterable[Any], shape: Sequence[int] | None, scores: Mapping[str, Any], kinds: Iterable[str], image: Any
-) -> Scene:
-    """Do the work of ``Scene.from_parts``."""
-    shown = None if image is None else only(one_image(image, "detect", PICTURES))
-    if isinstance(shown, Scene):
-        shown = Image(shown.source, shown.field.image)
-    made = supplied_scene(parts, shape, scores, kinds, shown)
-    return made.with_predicates(*plugins.active().words_for(made.model.predicates))
 
 
 def load_parts(file: str | Path, annotations: str | Path | None = None) -> Model:

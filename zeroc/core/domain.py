@@ -25,15 +25,20 @@ class Domain(Settings):
     kind: ClassVar[str]
     #: The words that its generators label, and so the words that a model of it can be trained on.
     words: ClassVar[tuple[Predicate, ...]] = ()
-    #: Whether it reads pictures, or else colour numbers. This chooses its ``medium``.
+    #: Whether it reads pictures, or else colour numbers. This chooses its ``medium``, the kind of input that it reads.
     pictures: ClassVar[bool] = False
+    medium: ClassVar[Medium] = GRIDS
     #: How many numbers describe a cell to the encoder.
     planes: ClassVar[int] = 1
     #: The weights that its models have, unless they state their own.
     ranking: ClassVar[Ranking] = Ranking()
-    inexact: ClassVar[bool] = False
 
     _finder: Any = PrivateAttr(None)
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if "pictures" in vars(cls):
+            cls.medium = PICTURES if cls.pictures else GRIDS
 
     @abstractmethod
     def encode(self, image: Image, background: Background = None) -> Field:
@@ -42,11 +47,6 @@ class Domain(Settings):
     def within(self, field: Field, keep: np.ndarray) -> Field | None:
         """Return the field of just what lies under a mask. None has the rest painted out, and the image read again."""
         return None
-
-    @property
-    def medium(self) -> Medium:
-        """The kind of input that it reads."""
-        return PICTURES if self.pictures else GRIDS
 
     @property
     def finder(self) -> Any:

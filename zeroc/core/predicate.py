@@ -93,10 +93,6 @@ class Predicate:
     #: Other ways in which a question may say it. Some may be ``Swapped``, or a ``Nickname``.
     wordings: tuple[str, ...] = ()
     scorer: Scorer | None = field(default=None, compare=False, repr=False)
-    #: The words that hold wherever it does, which a description can then leave out.
-    implies: tuple[str, ...] = ()
-    #: Whether it says more of a part's company than of the part. A rule may use it, but no description states it.
-    incidental: bool = False
     #: For a primitive: whether its parts are computed, and only for a job that names it.
     on_demand: bool = False
     #: For a primitive that every scene has: whether a variable ranges over its parts only where it is named.

@@ -87,7 +87,7 @@ def _folder_of(kind: str) -> str:
     return next((module.__package__.rpartition(".")[2] for module in claiming), kind)
 
 
-def _own(kind: str, name: str) -> Any:
+def domain_module(kind: str, name: str) -> Any:
     """Import a module from a shipped domain's folder, or return None."""
     folder = _folder_of(kind)
     there = folder.isidentifier() and (_FOLDER / folder / f"{name}.py").is_file()
@@ -117,7 +117,7 @@ def domain_named(kind: str) -> "type[Domain]":
     from zeroc.core.domain import Domain
 
     plugins.active()
-    _own(kind, "domain")
+    domain_module(kind, "domain")
     known = _by_name((vars(each).get("kind"), each) for each in _descendants(Domain))  # type: ignore[type-abstract]
     if kind not in known:
         raise UsageError(f'unknown domain "{kind}"; if it is your own, name the file that defines it with --plugin')
@@ -142,12 +142,12 @@ def words_of_domain(kind: str) -> dict[str, Predicate]:
     """Return the words that a domain declares, by ``key``. A shipped one need not be imported for that."""
     if not _is_shipped(kind):
         return by_key(domain_named(kind).words)
-    return by_key(own.WORDS) if (own := _own(kind, "words")) else shipped_words()
+    return by_key(own.WORDS) if (own := domain_module(kind, "words")) else shipped_words()
 
 
 def computed_words(kind: str) -> tuple[Predicate, ...]:
     """Return the signatures of the words that a domain can compute."""
-    return getattr(_own(kind, "words"), "COMPUTED", ()) if _is_shipped(kind) else ()
+    return getattr(domain_module(kind, "words"), "COMPUTED", ()) if _is_shipped(kind) else ()
 
 
 @cache

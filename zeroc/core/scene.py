@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.special import expit
 
+from zeroc.core import registry
 from zeroc.core.cells import Sets
 from zeroc.core.errors import UsageError, hint
 from zeroc.core.field import Field
@@ -80,9 +81,7 @@ class Scene:
         between boxes are computed. ``kinds`` names further kinds that concepts may ask for, of which
         this scene has none. ``image`` is for figures and for predicates that read it.
         """
-        from zeroc.api.scenes import from_parts  # The words for boxes are no business of the core.
-
-        return from_parts(parts, shape, scores or {}, kinds, image)
+        return registry.domain_module("supplied", "parts").from_parts(parts, shape, scores or {}, kinds, image)
 
     @property
     def source(self) -> str:

@@ -19,7 +19,7 @@ from zeroc.core.predicate import Predicate
 from zeroc.energy.encoder import Encoder
 from zeroc.energy.layers import Dense, gather, greatest, groups, mlp, smooth_mlp, tensor, total
 from zeroc.energy.manifest import Architecture, Manifest
-from zeroc.energy.networks import Networks, Reading, typed_first
+from zeroc.energy.networks import MaskReading, Networks, typed_first
 from zeroc.energy.summaries import EXTENT_INPUTS, SUMMARY, Operands, extent_inputs
 from zeroc.energy.support import Pairing, Support
 
@@ -150,7 +150,7 @@ class LatticeHeads(nn.Module):
 
 
 @dataclass
-class LatticeReading(Reading):
+class LatticeReading(MaskReading):
     """One head scores primitives and attributes."""
 
     networks: "LatticeNetworks"

@@ -114,11 +114,6 @@ class Manifest:
         """Every word."""
         return self.trained_words + self.read_words + self.taught_words
 
-    @property
-    def creeps(self) -> bool:
-        """Whether a mask grows by a cell a step, so that its chain must go on for as long as it grows."""
-        return self.sampling.local and not self.architecture.smooth
-
     def logits(self, names: list[str], energy: "np.ndarray") -> "np.ndarray":
         """Turn (n, names) raw energies into (b - E) / T."""
         fitted = [self.calibration.get(name) or Calibration() for name in names]

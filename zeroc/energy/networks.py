@@ -31,7 +31,7 @@ class Energies(NamedTuple):
     relations: Tensor  #: (pairs, relations)
 
 
-class Reading(ABC):
+class MaskReading(ABC):
     """What networks make of some soft masks. Each table is computed only if it is asked for."""
 
     @abstractmethod
@@ -79,7 +79,7 @@ class Networks(nn.Module):
         """Return (cells, width) features."""
 
     @abstractmethod
-    def read(self, support: Support, masks: Tensor) -> Reading:
+    def read(self, support: Support, masks: Tensor) -> MaskReading:
         """Read one value in [0, 1] for each entry of a support."""
 
     @abstractmethod

@@ -4,7 +4,8 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from zeroc.data.grids.figures import Figures
-from zeroc.data.reascan.worlds import Reascan, render_world
+from zeroc.data.reascan.worlds import Reascan
+from zeroc.domains.reascan.pictures import render_world
 from zeroc.experiments.trial import TEST
 from zeroc.experiments.workloads import (
     LETTERS,

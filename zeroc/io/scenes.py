@@ -84,11 +84,6 @@ class SceneReader:
         known = self._model if isinstance(self._model, Model) else vars(self).get("model")
         return (known.domain if known else read_domain(cast(Path, self._model))).medium
 
-    @property
-    def pictures(self) -> bool:
-        """Whether that is pictures."""
-        return self.medium != GRIDS
-
     def __getstate__(self) -> dict[str, Any]:
         state = {name: value for name, value in vars(self).items() if name != "model"}
         # A worker knows a domain from outside the package only if it is sent the class.

@@ -13,7 +13,7 @@ from zeroc.energy.completion import Windows
 from zeroc.energy.encoder import Encoder
 from zeroc.energy.layers import Dense, tensor, total
 from zeroc.energy.manifest import Manifest, Sampling
-from zeroc.energy.networks import Energies, Networks, Reading
+from zeroc.energy.networks import Energies, MaskReading, Networks
 from zeroc.energy.summaries import EXTENT_INPUTS, Operands, extent_inputs
 from zeroc.energy.support import Support
 from zeroc.legacy import heads
@@ -63,7 +63,7 @@ class RoundedNetworks(Networks):
     def encode(self, cells: Cells) -> Tensor:
         return self.encoder(cells)
 
-    def read(self, support: Support, masks: Tensor) -> Reading:
+    def read(self, support: Support, masks: Tensor) -> MaskReading:
         raise NotImplementedError("rounded heads are told each mask's word, by ``energies``")
 
     def apart(self) -> list[nn.Module]:

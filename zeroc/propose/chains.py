@@ -60,12 +60,6 @@ def guesses(
     return sets.where((on > 0).cpu().numpy())
 
 
-def step_sizes(manifest: Manifest, sets: Sets, like: Tensor) -> Tensor | float:
-    """As ``Networks.step_sizes``."""
-    size = manifest.sampling.step_size
-    return tensor(size * np.maximum(1, sets.sizes / 12)[sets.owner], like) if manifest.architecture.smooth else size
-
-
 def primitive_logits(
     networks: Networks, manifest: Manifest, cells: Cells, features: Tensor, masks: Sets, words: np.ndarray
 ) -> np.ndarray:

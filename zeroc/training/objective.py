@@ -13,7 +13,7 @@ from zeroc.training.lessons import Batch
 from zeroc.training.recipe import Recipe
 
 
-class ChainEnd(NamedTuple):
+class Replayed(NamedTuple):
     """Where a chain stopped, for another to start from."""
 
     example: int
@@ -31,7 +31,7 @@ class Objective:
         recipe: Recipe,
         batch: Batch,
         rng: np.random.Generator,
-        replayed: Sequence[ChainEnd] = (),
+        replayed: Sequence[Replayed] = (),
     ) -> None:
         self.networks, self.recipe, self.batch, self.rng, self.replayed = networks, recipe, batch, rng, replayed
         self.features = networks.encode(batch.cells)
@@ -42,7 +42,7 @@ class Objective:
         #: For calibration too: of each chain that ended on an instance, the share that it missed.
         self.missed: list[float] = []
         #: For the replay buffer.
-        self.ends: list[ChainEnd] = []
+        self.ends: list[Replayed] = []
 
     def over(self, sources: Iterable["Source"]) -> "Objective":
         """Add the terms of some sources."""
@@ -75,7 +75,7 @@ class Objective:
         for word, cells in zip(words.tolist(), masks, strict=True):
             if len(cells):
                 example = int(self.batch.example[cells[0]])
-                self.ends.append(ChainEnd(example, word, cells - self.batch.bounds[example]))
+                self.ends.append(Replayed(example, word, cells - self.batch.bounds[example]))
 
 
 #: Returns the terms on the masks that it draws, by name.

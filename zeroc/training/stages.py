@@ -13,7 +13,7 @@ from zeroc.training.dataset import TRAINING, Dataset
 from zeroc.training.labellers import labeller_for
 from zeroc.training.lessons import Batch
 from zeroc.training.module import Training
-from zeroc.training.objective import ChainEnd, Objective
+from zeroc.training.objective import Replayed, Objective
 from zeroc.training.recipe import FinderStage, Recipe
 
 
@@ -62,7 +62,7 @@ class EnergyTraining(Training):
         fresh = rng.integers([recipe.examples, 2**31], size=(size - again, 2)).tolist()
         shown = [(index, view) for index, view, *_ in (*old, *fresh)]
         batch = Batch([self.labeller.shown(self.dataset[index], view) for index, view in shown])
-        replayed = [ChainEnd(n, word, np.array(cells)) for n, (_, _, ends) in enumerate(old) for word, cells in ends]
+        replayed = [Replayed(n, word, np.array(cells)) for n, (_, _, ends) in enumerate(old) for word, cells in ends]
 
         objective = Objective(self.networks, recipe, batch, rng, replayed).over(self.labeller.sources)
         for example in range(again, size) if objective.ends else ():

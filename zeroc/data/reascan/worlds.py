@@ -1,4 +1,4 @@
-"""ReaSCAN's worlds, each with a command of a given split, and their pictures."""
+"""ReaSCAN's worlds, each with a command of a given split."""
 
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -11,12 +11,11 @@ from zeroc.core.settings import IntSpan
 from zeroc.data.placement import between
 from zeroc.data.reascan.commands import describe, is_red_square, splits_of, world_scores
 from zeroc.domains.clevr.world import Thing
-from zeroc.domains.reascan.domain import CELL, LARGEST, SIDE, Board
+from zeroc.domains.reascan.domain import LARGEST, SIDE, Board
+from zeroc.domains.reascan.pictures import place_of, render_world
 from zeroc.domains.reascan.words import CATEGORIES
 from zeroc.domains.tiles import Tiled, tiled_picture
 
-_RIM = 4
-_PAINTS = {"red": (214, 48, 49), "blue": (41, 98, 220), "green": (30, 160, 70), "yellow": (240, 200, 20)}
 #: The kinds of object that a split's commands must mention.
 _NEEDED = {
     "A1": [("yellow", "square")],
@@ -24,33 +23,6 @@ _NEEDED = {
     "A3": [("green", "cylinder")],
     "B1": [("red", "circle"), ("blue", "square")],
 }
-
-
-def place_of(thing: Thing) -> np.ndarray:
-    """Return the mask of an object's place: the middle of its cell, or the rim of a box's cells."""
-    top, left = CELL * thing["row"], CELL * thing["column"]
-    mask = np.zeros((SIDE * CELL,) * 2, bool)
-    side = CELL * (thing["size"] if thing["shape"] == "box" else 1)
-    mask[top : top + side, left : left + side] = thing["shape"] == "box"
-    mask[top + _RIM : top + side - _RIM, left + _RIM : left + side - _RIM] = thing["shape"] != "box"
-    return mask
-
-
-def render_world(things: Sequence[Thing]) -> np.ndarray:
-    """Draw a world. Boxes are drawn in reading order, so that each shows at least its top left corner."""
-    picture = np.full((SIDE * CELL, SIDE * CELL, 3), 250, np.uint8)
-    picture[::CELL] = picture[:, ::CELL] = 215
-    y, x = np.abs(np.mgrid[:CELL, :CELL] - (CELL - 1) / 2)
-    for thing in sorted(things, key=lambda thing: (thing["row"], thing["column"])):
-        top, left, radius = CELL * thing["row"], CELL * thing["column"], 0.5 + 1.9 * thing["size"]
-        if thing["shape"] == "box":
-            picture[place_of(thing)] = _PAINTS[thing["color"]]
-        else:
-            reach = {"circle": np.hypot(y, x), "square": np.maximum(y, x), "cylinder": np.maximum(y, 2 * x)}
-            cover = (radius + 0.5 - reach[thing["shape"]]).clip(0, 1)[..., None]
-            cell = picture[top : top + CELL, left : left + CELL]
-            cell[:] = cell + cover * (np.array(_PAINTS[thing["color"]]) - cell)
-    return picture
 
 
 class Reascan(Questioned):

@@ -13,20 +13,17 @@ _order = partial(Predicate, arity=2, one_way=True)
 WORDS = (
     _order("inside", converse="encloses", wordings=("inside of", "in", "within")),
     _order("encloses", converse="inside", wordings=_ENCLOSES),
-    Predicate("non_overlap", 2, symmetric=True, incidental=True, wordings=("clear of", "apart from")),
+    Predicate("non_overlap", 2, symmetric=True, wordings=("clear of", "apart from")),
     _order("left_of", survives=CHANGES - {"turn"}, wordings=(*_LEFT, *map(Swapped, _RIGHT))),
     _order("above", survives=CHANGES - {"turn"}, wordings=tuple(map(Swapped, _BELOW))),
     Predicate("same_color", 2, symmetric=True, survives=CHANGES - {"recolouring"}, category="color"),
-    _order(
-        "longer", incidental=True, survives=CHANGES - {"stretch"}, wordings=("longer than", Swapped("shorter than"))
-    ),
+    _order("longer", survives=CHANGES - {"stretch"}, wordings=("longer than", Swapped("shorter than"))),
 )
 
 #: Words that several domains declare alike, and that each decides in its own way.
 TOUCHES = Predicate("touches", 2, symmetric=True, wordings=("touch", "touching", Swapped("touched by")))
 LARGER = _order(
     "larger",
-    incidental=True,
     survives=CHANGES - {"stretch"},
     wordings=("larger than", "bigger than", Swapped("smaller than")),
 )

@@ -12,9 +12,9 @@ from zeroc.core.errors import ConceptError, InputError, ProgramError, UsageError
 from zeroc.core.model import Model
 from zeroc.core.proposer import Candidate
 from zeroc.core.scene import Scene
-from zeroc.data.reascan.worlds import place_of, render_world
 from zeroc.domains.clevr.world import Thing
 from zeroc.domains.reascan.domain import CELL, LARGEST, SIDE
+from zeroc.domains.reascan.pictures import place_of, render_world
 from zeroc.domains.reascan.words import CATEGORIES
 from zeroc.domains.tiles import TILE, Tiled
 from zeroc.io.image import Failure

@@ -39,7 +39,6 @@ class Centred(Domain):
     """What the domains share whose cells lie along centre lines: their fields are traced."""
 
     pictures, ranking = True, RANKING
-    inexact = True
 
     #: The cells across a simple figure. Tolerances are in cells, so this sets them too.
     extent: int = Option(default=32, ge=8, le=256)

@@ -10,19 +10,15 @@ from zeroc.domains.lines import words as lines
 _OPEN, _ANY = ("Line", "Arc"), ("Line", "Arc", "Circle")
 _UPRIGHT, _RIGID = CHANGES - {"turn"}, CHANGES - {"stretch"}
 _direction = partial(Predicate, on=("Line",), survives=_UPRIGHT)
-_corner = partial(
-    Predicate, arity=2, symmetric=True, on=_OPEN, joint=True, survives=_RIGID, implies=("meets", "touches")
-)
-_offset = partial(Predicate, arity=2, one_way=True, survives=_UPRIGHT, incidental=True)
+_corner = partial(Predicate, arity=2, symmetric=True, on=_OPEN, joint=True, survives=_RIGID)
+_offset = partial(Predicate, arity=2, one_way=True, survives=_UPRIGHT)
 
 #: How the words for lines widen to curves.
 _WIDER: dict[str, dict[str, object]] = {
-    "perp_edge": {"implies": ("meets", "perpendicular", "touches")},
-    "meets": {"on": _OPEN, "implies": ("touches",)},
-    "ends_on": {"on": _ANY, "one_way": False, "implies": ("touches",)},
-    "spans": {"on": _ANY, "implies": ("touches",)},
-    "crosses": {"on": _ANY, "implies": ("touches",)},
-    "faces": {"implies": ("parallel",)},
+    "meets": {"on": _OPEN},
+    "ends_on": {"on": _ANY, "one_way": False},
+    "spans": {"on": _ANY},
+    "crosses": {"on": _ANY},
     "same_length": {"on": _ANY},
 }
 
@@ -36,7 +32,7 @@ WORDS = (
         if word.name not in ("Line", "same_color")
     ),
     _direction("slanted", wordings=("diagonal", "slanting")),
-    *(_direction(name, implies=("slanted",)) for name in ("rising", "falling")),
+    *(_direction(name) for name in ("rising", "falling")),
     *(_direction(f"opens_{way}", on=("Arc",)) for way in ("up", "down", "left", "right")),
     Predicate("loose", on=_OPEN),
     _corner("acute"),

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from zeroc.core import registry
+from zeroc.core import plugins, registry
 from zeroc.core.cells import Cells
 from zeroc.core.domain import Image
 from zeroc.core.errors import UsageError, hint
 from zeroc.core.functions import is_tensor, logits_of
+from zeroc.core.media import PICTURES
 from zeroc.core.model import Model
 from zeroc.core.names import check_new_name, key
 from zeroc.core.predicate import Predicate
@@ -22,6 +23,7 @@ from zeroc.domains.boxes.definitions import BOX_RELATIONS, BoxScorer, without_co
 from zeroc.domains.boxes.words import WORDS
 from zeroc.domains.supplied.domain import Supplied, SuppliedField, TableScorer
 from zeroc.io.image import check_pixels
+from zeroc.io.inputs import one_image, only
 
 _KEYS = ("kind", "box", "mask", "score")
 #: The relations of every supplied scene. Nothing says what colour a part has.
@@ -162,3 +164,14 @@ def supplied_scene(
     scene = Scene(Model("of supplied parts", Supplied(), (), words), field, candidates)
     scene.listed = np.arange(len(candidates))
     return scene
+
+
+def from_parts(
+    parts: Iterable[Any], shape: Sequence[int] | None, scores: Mapping[str, Any], kinds: Iterable[str], image: Any
+) -> Scene:
+    """Do the work of ``Scene.from_parts``."""
+    shown = None if image is None else only(one_image(image, "detect", PICTURES))
+    if isinstance(shown, Scene):
+        shown = Image(shown.source, shown.field.image)
+    made = supplied_scene(parts, shape, scores, kinds, shown)
+    return made.with_predicates(*plugins.active().words_for(made.model.predicates))

@@ -16,7 +16,7 @@ from zeroc.energy.curves.rings import CurveCells
 from zeroc.energy.curves.shapes import CurveSupport, Pooled
 from zeroc.energy.layers import smooth_mlp, tensor
 from zeroc.energy.manifest import Manifest
-from zeroc.energy.networks import Networks, Reading, typed_first
+from zeroc.energy.networks import MaskReading, Networks, typed_first
 from zeroc.energy.support import Pairing, Support
 
 #: The features of one end of a mask in a pair.
@@ -54,7 +54,7 @@ class RelationEnergy(nn.Module):
 
 
 @dataclass
-class CurveReading(Reading):
+class CurveReading(MaskReading):
     """Attributes and relations both read the masks' poses."""
 
     networks: "CurveNetworks"

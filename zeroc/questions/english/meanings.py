@@ -114,7 +114,7 @@ class Meanings:
         for word in thing.words:
             own = self.vocabulary.predicates.get(word.names[0])
             alone = len(words) + len(conditions) <= 2 and not thing.rank and not thing.number
-            if own and own.incidental and own.name in ("largest", "smallest") and not alone:
+            if own and own.name in {"largest", "smallest"} - self.vocabulary.added and not alone:
                 words.remove(word)
                 extremes.append(Extreme("size", own.name == "largest"))
         for each in thing.conditions if thing.is_one and not extremes else ():
