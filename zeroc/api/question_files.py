@@ -70,7 +70,8 @@ def answer_file(
     if reascan_files.is_reascan(document):
         if inputs:
             raise UsageError(f"{path} is a ReaSCAN file, which holds its own worlds; give no INPUT")
-        reader, items = SceneReader(model or "reascan", **options), reascan_files.examples_of(document, path)
+        reader = SceneReader(model or "reascan", **options)
+        items = reascan_files.examples_of(document, path)
         work = partial(reascan_files.answer_commands, reader, asker_of(reader))
         return workers.flat_map(work, batches(items, lambda _: 1 / _GROUP))
     records = clevr_files.read_records(path, "questions", document)

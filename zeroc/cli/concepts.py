@@ -80,7 +80,8 @@ def _list_models() -> None:
 
     rows = []
     for name in model_names():
-        words, decided = [word.name for word in read_vocabulary(name).predicates.values()], computed_words(name)
+        words = [word.name for word in read_vocabulary(name).predicates.values()]
+        decided = computed_words(name)
         learned = ", ".join(word for word in words if word not in decided)
         computed = ", ".join(word for word in words if word in decided)
         both = "; ".join(f"{how}: {own}" for how, own in (("learned", learned), ("computed", computed)) if own)

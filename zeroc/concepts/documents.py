@@ -69,7 +69,8 @@ def parse(text: str, path: Path) -> Any:
     except json.JSONDecodeError as error:
         raise ConceptError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from error
     except YAMLError as error:
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or first_line(error)
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or first_line(error)
         cause = "indent with spaces, not tabs" if "'\\t'" in problem else problem
         raise ConceptError(f"{path}:{mark.line + 1 if mark else 1}: not valid YAML: {cause}") from error
     except RecursionError as error:

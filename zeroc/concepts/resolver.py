@@ -148,7 +148,8 @@ class Resolver:
 
     def _check_known(self, concept: Concept, part: str, name: str, trail: Trail) -> None:
         """Refuse a name that is neither a kind nor an attribute."""
-        meaning, word = self._meaning(concept, name, trail), self.vocabulary.predicates.get(key(name))
+        meaning = self._meaning(concept, name, trail)
+        word = self.vocabulary.predicates.get(key(name))
         if word and word.arity == 2 and not isinstance(meaning, Concept | Path):
             raise concept.error(part, f'"{word.name}" is a relation; list it under "relations"')
         if meaning is None and word is None:

@@ -167,7 +167,8 @@ class Sets:
         if not self.count:
             return np.zeros((0, 5), np.int64)
         columns = np.column_stack([(cells.lattice if points is None else points)[self.cell], cells.tint[self.cell]])
-        low, high = np.minimum.reduceat(columns, self.starts), np.maximum.reduceat(columns, self.starts)
+        low = np.minimum.reduceat(columns, self.starts)
+        high = np.maximum.reduceat(columns, self.starts)
         return np.column_stack([low[:, :2], high[:, :2], np.where(low[:, 2] == high[:, 2], low[:, 2], -1)])
 
     def where(self, keep: np.ndarray) -> "Sets":
@@ -234,7 +235,8 @@ class Sets:
         steps = np.diff(self.cell)[np.diff(self.owner) == 0]
         if (steps == 1).all() and len(self.cell):
             # Sets that are unbroken stretches of the table keep its order, which spares the search.
-            first, entry = self.cell[self.starts[self.owner]][:, None], np.arange(len(self.cell))
+            first = self.cell[self.starts[self.owner]][:, None]
+            entry = np.arange(len(self.cell))
             inside = (beside >= first) & (beside < np.minimum(first + self.sizes[self.owner, None], len(cells)))
             return np.where(inside, beside + (entry - self.cell)[:, None], len(self.cell))
         return self.find(self.owner[:, None], beside)

@@ -103,7 +103,8 @@ class Field:
         """Return the (n, 2) rows and columns of ``cells`` in the image, in reading order."""
         if not len(cells):
             return np.zeros((0, 2), np.int64)
-        position, reach = self.cells.position[cells], self.reach * self.cells.pitch[cells].max() + 2
+        position = self.cells.position[cells]
+        reach = self.reach * self.cells.pitch[cells].max() + 2
         low = np.maximum(position.min(0) - reach, 0).astype(int)
         high = np.minimum(position.max(0) + reach + 1, self.shape).astype(int)
         rows, columns = (

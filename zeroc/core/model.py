@@ -46,7 +46,10 @@ class Model:
         ranking: Ranking | None = None,
         nouns: bool = False,
     ) -> None:
-        self.name, self.domain, self.proposers, self.slack = name, domain, tuple(proposers), slack
+        self.name = name
+        self.domain = domain
+        self.proposers = tuple(proposers)
+        self.slack = slack
         primitives = [word for proposer in self.proposers for word in proposer.primitives]
         self.predicates = by_key([*primitives, *_scored(predicates)])
         self.computed, self.ranking = computed, ranking or domain.ranking

@@ -26,7 +26,8 @@ class Region:
         """The top, left, bottom and right, all inclusive; None if there are no pixels."""
         if not len(self.pixels):
             return None
-        (top, left), (bottom, right) = self.pixels.min(0).tolist(), self.pixels.max(0).tolist()
+        top, left = self.pixels.min(0).tolist()
+        bottom, right = self.pixels.max(0).tolist()
         return top, left, bottom, right
 
 

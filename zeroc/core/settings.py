@@ -68,7 +68,8 @@ def _line(source: object, place: Sequence[int | str]) -> str:
     """Return ":7" for the line of a YAML file at which a fault's place, or the most of it that is there, begins."""
     if not isinstance(source, Path) or source.suffix == ".json" or not source.is_file():
         return ""
-    node, line = YAML(typ="safe", pure=True).compose(as_typed(decode(source.read_bytes()))), ""
+    node = YAML(typ="safe", pure=True).compose(as_typed(decode(source.read_bytes())))
+    line = ""
     for step in place:
         if isinstance(node, MappingNode):
             at, node = next(((name, value) for name, value in node.value if name.value == step), (None, node))
@@ -109,14 +110,14 @@ def validate(kind: type[T] | Any, document: Any, source: object) -> T:
     except ValidationError as error:
         # Where a value may be of several kinds, the kind that it came nearest to has the deepest fault.
         fault = max(error.errors(), key=lambda each: (len(each["loc"]), each["type"] != "missing"))
-        where, about, cause = fault["loc"], fault.get("ctx", {}), fault["msg"].removeprefix("Value error, ")
+        where = fault["loc"]
+        about = fault.get("ctx", {})
+        cause = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "extra_forbidden":
             cause = f"unknown key{hint(str(where[-1]), _known_keys(document, where[:-1]) - {where[-1]})}"
         elif fault["type"].startswith("union_tag"):
-            where, choices = (
-                (*where, about["discriminator"].strip("'()")),
-                about.get("expected_tags", "").replace("'", ""),
-            )
+            where = (*where, about["discriminator"].strip("'()"))
+            choices = about.get("expected_tags", "").replace("'", "")
             advice = hint(about.get("tag", ""), choices.split(", ")) or f"; use one of {choices}"
             cause = f'unknown kind "{about["tag"]}"{advice}' if "tag" in about else "this key is needed"
         place = ".".join(str(step) for step in where if "[" not in str(step))

@@ -128,7 +128,9 @@ class CocoFolder(Generator):
         return by_key(words)
 
     def usual_recipe(self) -> dict[str, Any]:
-        words, coco, training = self.labelled().values(), self._coco, self._pictures(held_out=False)
+        words = self.labelled().values()
+        coco = self._coco
+        training = self._pictures(held_out=False)
         for pictures, where in ((coco.pictures.values(), ""), (training, " outside the held-out pictures")):
             seen = {each.kind for picture in pictures for each in picture.parts}
             if empty := [word.name for word in words if word.proposes and word.name not in seen]:
@@ -194,7 +196,8 @@ class FlatShapes(Generator):
         radius = 1.5 * side * rng.uniform(*self.size) * (1 if kind == "circle" else 1.2)
         centre = rng.uniform(radius / 1.3, 3 * side - radius / 1.3, 2)
         if last is not None and rng.random() < self.touching:
-            points, way = 3 * np.argwhere(last)[:, ::-1], np.exp(2j * np.pi * rng.random(1)).view(float)
+            points = 3 * np.argwhere(last)[:, ::-1]
+            way = np.exp(2j * np.pi * rng.random(1)).view(float)
             centre = points[(points @ way).argmax()] + way * radius * rng.uniform(0.55, 1)
             centre = centre.clip(radius / 1.3, 3 * side - radius / 1.3)
         canvas = Pillow.new("L", (3 * side,) * 2)
@@ -203,14 +206,18 @@ class FlatShapes(Generator):
 
     def draw(self, rng: np.random.Generator) -> Example:
         """``notes["attributes"]`` has each part's colour and shape."""
-        side, wanted, masks, attributes = between(rng, self.side), between(rng, self.shapes), list[np.ndarray](), []
+        side = between(rng, self.side)
+        wanted = between(rng, self.shapes)
+        masks = list[np.ndarray]()
+        attributes = []
         image = np.full((side, side, 3), rng.uniform(170, 255) - rng.uniform(0, 15, 3))
         for _ in range(8 * wanted):
             kind, colour = str(rng.choice(list(_CORNERS))), str(rng.choice(list(_HUES)))
             cover = self._cover(rng, kind, side, masks[-1] if masks else None)
             own = cover > 0.5
             if own.any() and all(each[own].sum() <= 0.03 * min(each.sum(), own.sum()) for each in masks):
-                hue, darkest = round(rng.uniform(*_HUES[colour])) % 360, 85 if colour == "yellow" else 55
+                hue = round(rng.uniform(*_HUES[colour])) % 360
+                darkest = 85 if colour == "yellow" else 55
                 tone = ImageColor.getrgb(f"hsv({hue},{rng.integers(60, 101)}%,{rng.integers(darkest, 101)}%)")
                 image += cover[..., None] * (np.array(tone) - image)
                 masks = [*(each & ~own for each in masks), own]

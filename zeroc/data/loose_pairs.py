@@ -28,7 +28,8 @@ def loose_pairs(rng: np.random.Generator, count: int) -> tuple[np.ndarray, np.nd
         rng.integers(0, 3, (count, 2, 2)),
         rng.integers(1, scale[:, 0] + 1, (count, 2, 2)),
     )
-    low[nested, 1], extent[nested, 1] = (low[:, 0] - margins[:, 0])[nested], (extent[:, 0] + margins.sum(1))[nested]
+    low[nested, 1] = (low[:, 0] - margins[:, 0])[nested]
+    extent[nested, 1] = (extent[:, 0] + margins.sum(1))[nested]
     rivals = np.flatnonzero(rng.random(count) < 0.15)
     extent[rivals, 1, rng.integers(2, size=len(rivals))] = np.maximum(0, extent[rivals, 0].max(1) + near[rivals, 0, 0])
 

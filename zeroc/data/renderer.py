@@ -138,7 +138,9 @@ def hits_on(meshes: Sequence[Mesh], lamp: Lamp, camera: Camera, side: int) -> Hi
     direct = {"type": "direct", "bsdf_samples": 0}
     integrator = {"type": "aov", "aovs": "p:position,n:sh_normal,i:prim_index", "light": direct}
     layers = Tracer([_white(meshes)], [lamp], camera).layers(integrator, (side, side)).reshape(side * side, -1)
-    point, normal, triangle = layers[:, -7:-4], layers[:, -4:-1], layers[:, -1].round()
+    point = layers[:, -7:-4]
+    normal = layers[:, -4:-1]
+    triangle = layers[:, -1].round()
     number = np.searchsorted(np.cumsum([len(mesh.triangles) for mesh in meshes]), triangle, "right")
     # A ray that meets nothing has no normal.
     facing = np.sign(np.einsum("pk,pk->p", normal, camera.eye.astype(np.float32) - point))

@@ -9,7 +9,8 @@ _LEAST_CONTRAST = 5.0
 def _backdrop(picture: np.ndarray, colour: tuple[int, ...] | None) -> tuple[np.ndarray, float]:
     """Fit a smooth background, starting from the border's median colour; also return its noise."""
     height, width = picture.shape[:2]
-    y, x = np.linspace(-1, 1, height, dtype=np.float32)[:, None], np.linspace(-1, 1, width, dtype=np.float32)
+    y = np.linspace(-1, 1, height, dtype=np.float32)[:, None]
+    x = np.linspace(-1, 1, width, dtype=np.float32)
     border = np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
     flat = np.median(border, 0) if colour is None else np.array(colour, np.float32)
     noise = 1.48 * float(np.median(np.abs(np.diff(border, axis=0)).mean(1))) / 2**0.5

@@ -36,7 +36,8 @@ def tile_cells(picture: np.ndarray, pitch: float = TILE) -> Cells:
     """Make a cell of each tile. Its planes are its pixels, so the picture can be had back."""
     planes = tiles(picture.astype(np.float32) / 64 - 1.75)
     lattice = np.indices(planes.shape[:2]).reshape(2, -1).T
-    zeros, position = np.zeros(len(lattice), np.float32), ((lattice + 0.5) * pitch - 0.5).astype(np.float32)
+    zeros = np.zeros(len(lattice), np.float32)
+    position = ((lattice + 0.5) * pitch - 0.5).astype(np.float32)
     return Cells(
         planes.reshape(len(lattice), -1), lattice, zeros.astype(np.int64), position, zeros + np.float32(pitch), zeros
     )

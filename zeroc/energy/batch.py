@@ -56,7 +56,8 @@ class SceneBatch:
     def tables(self, scene: Scene, arity: int, score: Callable[[Cells, Tensor, Sets, np.ndarray], Logits]) -> Logits:
         """Return each word's logits on every candidate of a scene, or on every pair of them."""
         if arity not in self._tables:
-            starts, counts = np.cumsum([0, *map(len, self._cells)]), [len(each) for each in self._members]
+            starts = np.cumsum([0, *map(len, self._cells)])
+            counts = [len(each) for each in self._members]
             sets = Sets.of([start + cells for start, own in zip(starts, self._members, strict=False) for cells in own])
             rows = [first + _every(n, arity) for first, n in zip(np.cumsum([0, *counts]), counts, strict=False)]
             logits = score(Cells.join(self._cells), torch.cat(self._features), sets, np.concatenate(rows))

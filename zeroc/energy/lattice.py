@@ -79,7 +79,8 @@ class LatticeHeads(nn.Module):
         self.mask = Dense(9 + 12 + 10 * sizes.lanes, width)
         self.mix = Dense(width, width)
         self.lanes = sizes.lanes
-        self.pooled, self.keys = Dense(width, _HEADS * (1 + _CHANNELS) + _COUNTS), Dense(width, 2 * _KEYS)
+        self.pooled = Dense(width, _HEADS * (1 + _CHANNELS) + _COUNTS)
+        self.keys = Dense(width, 2 * _KEYS)
         self.one = smooth_mlp(_DESCRIPTION, 2 * width, len(words) - len(relations))
         inputs = EXTENT_INPUTS + 2 * _DESCRIPTION + _KEYS
         #: The relations between certain primitives, and those between any parts.
@@ -90,7 +91,8 @@ class LatticeHeads(nn.Module):
 
     def features(self, cells: Cells, encoded: Tensor) -> Tensor:
         """Tell each cell about the two runs that it lies in. This is done once for an image."""
-        run, lengths = tensor(cells.runs.T.ravel(), encoded), np.bincount(cells.runs.ravel())
+        run = tensor(cells.runs.T.ravel(), encoded)
+        lengths = np.bincount(cells.runs.ravel())
         most = greatest(self.along(encoded).repeat_interleave(2, 0), run, len(lengths))
         length = tensor(lengths[:, None], encoded).float()
         runs = torch.cat([most, 3 / length, (length / 8).tanh()], 1).index_select(0, run)
@@ -140,7 +142,8 @@ class LatticeHeads(nn.Module):
         contact = self.contact(reading, pairing) if contact is None else contact
         crisp = ((support.sum(masks**2) + 0.01) / (support.sum(masks) + 0.01))[:, None] ** 4
         each = torch.cat([support.operands.summarise_softly(masks**3), crisp, reading.description], 1)
-        first, second = each.index_select(0, pairing.first), each.index_select(0, pairing.second)
+        first = each.index_select(0, pairing.first)
+        second = each.index_select(0, pairing.second)
         gate = first[:, SUMMARY, None] * second[:, SUMMARY, None]
         extent = gate * extent_inputs(first, second)
         seen = torch.cat([first[:, SUMMARY + 1 :], second[:, SUMMARY + 1 :], torch.cat(contact.chunk(2, 1))], 1)

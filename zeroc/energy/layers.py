@@ -76,5 +76,6 @@ def spread(offset: Tensor, weight: Tensor, owner: Tensor, count: int) -> Tensor:
 def along_and_across(offset: Tensor, moments: Tensor) -> Tensor:
     """Split the length of (n, 2) offsets between the long and the short axis of (n, 3) moments."""
     (y, x), (yy, xx, yx) = offset.unbind(1), moments.unbind(1)
-    along, across = y * y * yy + x * x * xx + 2 * y * x * yx, y * y * xx + x * x * yy - 2 * y * x * yx
+    along = y * y * yy + x * x * xx + 2 * y * x * yx
+    across = y * y * xx + x * x * yy - 2 * y * x * yx
     return (torch.stack([along, across], 1).clamp(min=0) / (yy + xx + 1e-3)[:, None] + 1e-2).sqrt()

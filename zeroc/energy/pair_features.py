@@ -47,7 +47,8 @@ def soft_pair_inputs(cells: Cells, sets: Sets, pairs: np.ndarray, like: Tensor) 
     def inputs(masks: Tensor) -> Tensor:
         # The less a cell is on, the further off it counts as being.
         distance = -greatest(-(gaps + far * (1 - masks[one] * masks[other]))[:, None], owner, len(pairs))[:, 0]
-        summary, spreads = operands.summarise_softly(masks), operands.summarise(masks)[:, MOMENTS]
+        summary = operands.summarise_softly(masks)
+        spreads = operands.summarise(masks)[:, MOMENTS]
         summary = torch.cat([summary[:, : MOMENTS.start], spreads, summary[:, MOMENTS.stop :]], 1)
         return _described(summary, total(masks, operands.owner, sets.count) + 1e-6, distance, index)
 

@@ -30,7 +30,8 @@ def look_at(picture: Tensor, masks: Tensor, jitter: Tensor | None = None) -> tup
     if jitter is not None:
         centre, side = centre + jitter[:, :2], side * (1 + jitter[:, 2:])
     steps = (torch.arange(CROP, device=masks.device) + 0.5) / CROP - 0.5
-    offsets, size = torch.stack(torch.meshgrid(steps, steps, indexing="xy"), -1), centre.new_tensor([width, height])
+    offsets = torch.stack(torch.meshgrid(steps, steps, indexing="xy"), -1)
+    size = centre.new_tensor([width, height])
     points = 2 * (centre[:, None, None] + side[:, None, None] * offsets) / size - 1
     colours = F.grid_sample(picture[None], points.flatten(0, 1)[None], padding_mode="border", align_corners=False)
     colours = colours[0].unflatten(1, (len(masks), CROP)).transpose(0, 1)

@@ -87,7 +87,8 @@ class VectorScorer:
         return reader.binary(*features[tensor(np.concatenate([rows, rows[:, ::-1]]).T, features)])
 
     def _meaning(self) -> Tensor:
-        known, lexicon = [word.name for word in self.manifest.read_words], self.manifest.lexicon
+        known = [word.name for word in self.manifest.read_words]
+        lexicon = self.manifest.lexicon
         if self.word.name in known:
             return self.reader.known(self.word.arity)[known.index(self.word.name)]
         assert lexicon is not None

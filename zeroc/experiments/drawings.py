@@ -117,14 +117,17 @@ class FewShot(OnCases):
         if isinstance(data, Handwritten):
             episode = number = index // self.queries
             labels = data.labels(number)
-            rng, truth = np.random.default_rng([setup.seed, TEST + 1, number]), labels[index % len(labels)]
+            rng = np.random.default_rng([setup.seed, TEST + 1, number])
+            truth = labels[index % len(labels)]
             shown = ((label, data.show(label, rng).image) for label in labels for _ in range(self.shots))
             image = data.show(truth, setup.rng(index)).image
         else:
             listed, support, asked = self._split(setup)
             case, episode = self.case(setup, asked[index]), listed[asked[index]].get("run")
             cases = (self.case(setup, number) for number in support if listed[number].get("run") == episode)
-            image, truth, shown = case.image, case.concept, ((each.concept, each.image) for each in cases)
+            image = case.image
+            truth = case.concept
+            shown = ((each.concept, each.image) for each in cases)
         learned: _Learned = _once(self, setup, episode, lambda: self._learn(setup, list(shown)))
         scores = zeroc.classify(image, learned.concepts, **setup.options(self.model)).scores
         label = list(dict(learned.stored))[int(np.argmax(list(scores.values())))]
@@ -151,7 +154,8 @@ class Members(Trial):
 
         shown = drawings()
         groups = drawings(), drawings(1, 2), drawings(3, 4)
-        concept, clouds = zeroc.acquire(shown, **options).concept, list(map(Cloud.of, shown))
+        concept = zeroc.acquire(shown, **options).concept
+        clouds = list(map(Cloud.of, shown))
         limit = reach(clouds)
 
         def shares(accepts: Callable[[np.ndarray], bool]) -> tuple[float, float, float, float]:
@@ -173,7 +177,9 @@ class Turned(Trial):
     data: Doodles = Doodles(concepts=tuple(FIGURES), untidy=(0, 0), side=(90, 200), pen=(2, 6))
 
     def measure(self, setup: Setup, index: int) -> Measures:
-        rng, options, names = setup.rng(index), setup.options(self.model), self.data.concepts
+        rng = setup.rng(index)
+        options = setup.options(self.model)
+        names = self.data.concepts
         label = names[index % len(names)]
         upright, turning = (self.data.model_copy(update={"turn": turn}) for turn in (0, 180))
         figure = upright.figure(label, rng)

@@ -112,7 +112,8 @@ class Extension(Trial):
             return {}
         text, truth = item
         reader = setup.reader(self.model)
-        asker, scene = Asker(setup.resolver(reader), self.operators), reader.scene(example.image)
+        asker = Asker(setup.resolver(reader), self.operators)
+        scene = reader.scene(example.image)
         try:
             query = asker.question(text) if self.task == "ref" else asker.program(text)
             answer = asker.answer(query, scene)

@@ -128,7 +128,8 @@ class RandomConcepts(OnTasks):
     most: PositiveInt = 150
 
     def measure(self, setup: Setup, index: int) -> Measures:
-        grid, concept = self.grid(setup, index), random_concept(setup.rng(index), self.parts, self.counted)
+        grid = self.grid(setup, index)
+        concept = random_concept(setup.rng(index), self.parts, self.counted)
         truth = Enumerator(grid.array, grid.background or 0)
         if self.parts + self.counted > 1 and sum(map(len, truth.things.values())) > self.most:
             return {}

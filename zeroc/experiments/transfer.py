@@ -149,7 +149,8 @@ class Transfer(Trial):
             hits = [(each.choice == own, each.overlap) for each, own in zip(found, right, strict=True)]
             return found, dict(zip(("accuracy", "IoU"), np.mean(hits, 0).tolist(), strict=True))
 
-        plans, truths = list(map(plan_of, graphs)), [plan_of(each.true) for each in subjects]
+        plans = list(map(plan_of, graphs))
+        truths = [plan_of(each.true) for each in subjects]
         found, measures = answers(plans)
         measures = self._acquisition(setup, shown, graphs, plans) | measures
         measures["IoU, as published"] = float(np.mean([each.as_published for each in found]))

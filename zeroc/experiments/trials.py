@@ -67,14 +67,16 @@ class OnCases(Trial):
 
     def searches(self, setup: Setup, case: Case, concepts: Sequence[Any]) -> list[Search]:
         """Look for each concept in one case."""
-        reader, method = setup.reader(self.model, case.background), method_named(self.method)
+        reader = setup.reader(self.model, case.background)
+        method = method_named(self.method)
         scene, resolver = reader.scene(case.image, method.wanted()), setup.resolver(reader)
         return [search_without(self.without, method, scene, resolver.plan(each)) for each in concepts]
 
 
 @lru_cache(maxsize=8)
 def _labels(trial: str, seed: int, data: Path | None, library: tuple[str, ...]) -> list[str]:
-    cases, setup = Detect(label="", task="detect", **json.loads(trial)), Setup(seed, "cpu", list(library), data, {})
+    cases = Detect(label="", task="detect", **json.loads(trial))
+    setup = Setup(seed, "cpu", list(library), data, {})
     return [cases.case(setup, index).concept for index in range(cases.count(setup))]
 
 
@@ -236,7 +238,9 @@ class OneShot(Trial):
     scene: Figures = Figures(side=(30, 30), size=(5, 13), colours=9, distractors=(3, 5), absent=0.2)
 
     def measure(self, setup: Setup, index: int) -> Measures:
-        rng, scene, options = setup.rng(index), self.scene, setup.options(self.model, self.method)
+        rng = setup.rng(index)
+        scene = self.scene
+        options = setup.options(self.model, self.method)
         figures = distinct_figures(
             rng, 1 + int(rng.integers(max(1, scene.distractors[0]), scene.distractors[1] + 1)), self.lines
         )

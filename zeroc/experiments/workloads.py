@@ -130,7 +130,8 @@ def marking(count: int) -> Workload:
     """Acquire the rule that picks out the largest objects of some busy grids."""
 
     def options() -> dict[str, Any]:
-        grids, largest = _grids("busy", count), Concept.from_dict({"parts": {"it": ["object", "largest"]}})
+        grids = _grids("busy", count)
+        largest = Concept.from_dict({"parts": {"it": ["object", "largest"]}})
         found = [zeroc.detect(grid, largest, model="exact", background=0) for grid in grids]
         marks = [[instance.pixels for instance in result.instances] for result in found]
         return {"function": "acquire", "examples": grids, "marks": marks, "background": 0}

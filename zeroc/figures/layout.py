@@ -77,7 +77,9 @@ class Boxes:
         return min((scale * np.array(list(each.values())) for each in layouts for scale in scales), key=self._cost)
 
     def _annealed(self) -> np.ndarray:
-        at, rng, count = self._started(), np.random.default_rng(0), len(self.half)
+        at = self._started()
+        rng = np.random.default_rng(0)
+        count = len(self.half)
         cost = self._cost(at)
         moves = min(_MOVES * count, _WORK // (len(self.ends) + count) ** 2)
         for heat in np.linspace(1, 0, moves):
@@ -100,13 +102,15 @@ class Boxes:
             own = np.tile(self.labels[number] + 1, (len(spots), 1))
             blocked = _depth(spots, own, taken, half).any(1)
             crossed = np.where(blocked, np.inf, (self._struck(at, spots, own) > 0).sum(0))
-            taken, half = np.vstack([taken, spots[crossed.argmin()]]), np.vstack([half, own[0]])
+            taken = np.vstack([taken, spots[crossed.argmin()]])
+            half = np.vstack([half, own[0]])
             behind += crossed.min() - 1
         return taken[len(at) :], behind
 
     def placed(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the centres of the boxes and of the labels. The whole is widened until each has room."""
-        at, rng = self._annealed() if len(self.half) > 1 else np.zeros((1, 2)), np.random.default_rng(0)
+        at = self._annealed() if len(self.half) > 1 else np.zeros((1, 2))
+        rng = np.random.default_rng(0)
         while np.triu(_depth(at, self.half + 2, at, self.half + 2), 1).any() or np.isinf(self._labelled(at)[1]):
             # The shake parts boxes that lie on one spot or in one line, which no widening would.
             at = 1.08 * (at + rng.normal(0, 0.5, at.shape))

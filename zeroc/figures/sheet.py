@@ -18,7 +18,8 @@ def _cropped(use: Use) -> np.ndarray:
         own = image[tuple(use.pixels.T)]
         image = np.full_like(image, 0 if own.all() else 5)
         image[tuple(use.pixels.T)] = own
-    (top, left), (bottom, right) = (use.pixels.min(0) - margin).clip(0), use.pixels.max(0) + margin + 1
+    top, left = (use.pixels.min(0) - margin).clip(0)
+    bottom, right = use.pixels.max(0) + margin + 1
     return image[top:bottom, left:right]
 
 

@@ -56,13 +56,15 @@ class Annotation(NamedTuple):
     def _decoded(self, height: int, width: int) -> np.ndarray:
         try:
             if isinstance(self.outline, dict):
-                size, counts = [int(side) for side in self.outline["size"]], self.outline["counts"]
+                size = [int(side) for side in self.outline["size"]]
+                counts = self.outline["counts"]
                 if size != [height, width]:
                     raise InputError(f"{self.place}: its mask is {size}, but the picture is {[height, width]}")
                 if isinstance(counts, list):
                     return runs.decode(runs.frPyObjects({"size": size, "counts": list(map(int, counts))}, *size))
                 return runs.decode({"size": size, "counts": counts})
-            polygons, far = self.outline if isinstance(self.outline[0], list) else [self.outline], 4 * (height + width)
+            polygons = self.outline if isinstance(self.outline[0], list) else [self.outline]
+            far = 4 * (height + width)
             corners = (np.array(each, float).clip(-far, far).ravel().tolist() for each in polygons)
             drawn = [each for each in corners if len(each) >= 6]
             return runs.decode(runs.merge(runs.frPyObjects(drawn, height, width))) if drawn else np.zeros(0, np.uint8)
@@ -113,7 +115,9 @@ class Coco:
     def __init__(self, path: Path, document: Any) -> None:
         """Read only the images and the categories."""
         self.path, self._named = path, dict[str, list[Picture]]()
-        self.pictures, self.categories, self._kinds = dict[str, Picture](), dict[str, Any](), dict[str, str]()
+        self.pictures = dict[str, Picture]()
+        self.categories = dict[str, Any]()
+        self._kinds = dict[str, str]()
         #: The values of each attribute that has words for values; the other attributes; and the relations.
         self.groups, self.flags, self.relations = dict[str, dict[str, str]](), dict[str, None](), dict[str, None]()
         self.warnings = list[str]()
@@ -173,7 +177,8 @@ class Coco:
                 for name, known in (("image_id", self.pictures), ("category_id", self._kinds)):
                     if str(each[name]) not in known:
                         raise UsageError(f"{place} has the {name} {each[name]}, which {self.path.name} does not list")
-                picture, score = self.pictures[str(each["image_id"])], 1 if each.get("score") is None else each["score"]
+                picture = self.pictures[str(each["image_id"])]
+                score = 1 if each.get("score") is None else each["score"]
                 box = [float(value) for value in each.get("bbox") or ()] or None
                 if not (
                     len(box) == 4 and math.isfinite(sum(box)) and min(box[2:]) >= 0 if box else each["segmentation"]
@@ -197,7 +202,8 @@ class Coco:
     def _attributes(self, given: Any, unread: Counter[str]) -> Iterator[tuple[str, str | bool]]:
         """A list of names is as many ticks."""
         for label, value in (given if isinstance(given, Mapping) else dict.fromkeys(given, True)).items():
-            name, value = key(_word(label)), _TICKS.get(key(value), value) if isinstance(value, str) else value
+            name = key(_word(label))
+            value = _TICKS.get(key(value), value) if isinstance(value, str) else value
             if isinstance(value, bool):
                 self.flags[name] = None
                 yield name, value

@@ -30,7 +30,9 @@ def _save(path: Path, example: Example) -> None:
 
 def _load(path: Path) -> Example:
     with np.load(path) as stored:
-        image, masks, about = stored["image"], stored["masks"], json.loads(stored["about"].item())
+        image = stored["image"]
+        masks = stored["masks"]
+        about = json.loads(stored["about"].item())
     parts = [TruePart(kind, masks[n], np.array(box), figure) for n, (kind, box, figure) in enumerate(about["parts"])]
     whole = masks[-1] if len(masks) > len(parts) else None
     return Example(image, parts, about["concept"], whole, tuple(about["names"]), about["notes"])

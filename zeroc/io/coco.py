@@ -42,7 +42,9 @@ class CocoWriter:
     """Gathers generated examples as an annotation file."""
 
     def __init__(self) -> None:
-        self.images, self.parts, self.kinds = list[dict[str, Any]](), list[dict[str, Any]](), dict[str, int]()
+        self.images = list[dict[str, Any]]()
+        self.parts = list[dict[str, Any]]()
+        self.kinds = dict[str, int]()
 
     def add(self, name: str, example: Example) -> None:
         """List a picture, and its parts with their attributes."""

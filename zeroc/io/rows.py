@@ -86,7 +86,8 @@ def _without_labels(table: dict[int, list[str]], header: list[str]) -> tuple[dic
 
 def _grid(title: Lines, rows: Lines) -> tuple[np.ndarray, list[str]]:
     separator = next((mark for mark in ";\t," if any(mark in line.strip() for line in rows.values())), None)
-    table, warnings = {number: _fields(line, separator) for number, line in rows.items()}, list[str]()
+    table = {number: _fields(line, separator) for number, line in rows.items()}
+    warnings = list[str]()
     if all(len(fields) == 1 and "." not in fields[0] and "-" not in fields[0] for fields in table.values()):
         table = {number: list(fields[0]) for number, fields in table.items()}
     else:

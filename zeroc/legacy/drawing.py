@@ -25,7 +25,8 @@ _DRAWN_FIGURE = 90
 def spread_on_cells(layer: np.ndarray, pitch: float) -> np.ndarray:
     """Resample a layer to cells of side ``pitch``, with a margin of one cell."""
     shape = (int(np.ceil(layer.shape[0] / pitch)), int(np.ceil(layer.shape[1] / pitch)))
-    padded, spread = np.zeros(np.add(layer.shape, int(pitch) + 2), np.float32), np.zeros(np.add(shape, 2), np.float32)
+    padded = np.zeros(np.add(layer.shape, int(pitch) + 2), np.float32)
+    spread = np.zeros(np.add(shape, 2), np.float32)
     padded[: layer.shape[0], : layer.shape[1]] = layer
     spread[1:-1, 1:-1] = resample(padded, (0, 0, shape[1] * pitch, shape[0] * pitch), shape)
     return spread
@@ -38,8 +39,10 @@ def inked_cells(ink: np.ndarray, pitch: float) -> Cells:
     cover = (cover / max(1e-6, float(np.quantile(cover[cover > 0.2 * cover.max()], 0.8)))).clip(0, 1)
     halo = ndimage.gaussian_filter(cover, 0.5, mode="constant")
     keep = halo > 0.07
-    lattice, planes = np.argwhere(keep), np.stack([np.ones_like(cover), 2 * cover - 1, 2 * halo - 1], -1)[keep]
-    zeros, position = np.zeros(len(lattice), np.float32), ((lattice - 0.5) * pitch - 0.5).astype(np.float32)
+    lattice = np.argwhere(keep)
+    planes = np.stack([np.ones_like(cover), 2 * cover - 1, 2 * halo - 1], -1)[keep]
+    zeros = np.zeros(len(lattice), np.float32)
+    position = ((lattice - 0.5) * pitch - 0.5).astype(np.float32)
     return Cells(planes.astype(np.float32), lattice, zeros.astype(np.int64), position, zeros + np.float32(pitch), zeros)
 
 
@@ -82,7 +85,8 @@ class Drawing(Viewed):
         down, across = rng.choice([-1, 1], 2)
         ink, masks = image[::down, ::across].astype(np.float32), masks[:, ::down, ::across]
         pitch = _DRAWN_FIGURE / self.extent * 2 ** rng.uniform(-0.2, 0.2)
-        cells, layers = inked_cells(ink, pitch), [spread_on_cells(layer, pitch) for layer in (ink > 0.3, *masks)]
+        cells = inked_cells(ink, pitch)
+        layers = [spread_on_cells(layer, pitch) for layer in (ink > 0.3, *masks)]
         whole, *near = ndimage.gaussian_filter(np.array(layers), (0, 0.6, 0.6), mode="constant")[:, *cells.lattice.T]
         return cells, [(own >= 0.4 * whole) & (own > 0) for own in near]
 

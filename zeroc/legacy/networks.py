@@ -112,7 +112,8 @@ class RoundedNetworks(Networks):
         windows = (
             Windows.bind(cells, features, sets if every else sets.take(number), words[number]) if len(number) else None
         )
-        entry, place = tensor(np.flatnonzero(words[sets.owner] >= 0), features), tensor(number, features)
+        entry = tensor(np.flatnonzero(words[sets.owner] >= 0), features)
+        place = tensor(number, features)
         operands = Operands.bind(cells, sets, features) if attributes or len(pairs) else None
         contacts = (
             Contacts.bind(cells, self.contact_features(features), sets, pairs) if len(pairs) and self.contact else None
@@ -125,7 +126,8 @@ class RoundedNetworks(Networks):
             if operands is None:
                 return Energies(own, nothing, nothing)
             weight = firm(masks)
-            summary, contact = operands.summarise(weight), contacts.pool(weight) if contacts else nothing
+            summary = operands.summarise(weight)
+            contact = contacts.pool(weight) if contacts else nothing
             related = self.relation(summary[first], summary[second], contact) if len(pairs) else nothing
             return Energies(own, self.attribute(summary) if attributes else nothing, related)
 

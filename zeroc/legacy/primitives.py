@@ -28,7 +28,9 @@ class RoundedPrimitiveEnergy(Completion):
         on = (masks > 0.5).float()
         logits, state = self.complete(windows, on)
         size = windows.sum(on).clamp(min=1)[:, None]
-        word, scale, inside = self.vectors[windows.word], (size / 20).tanh(), on[:, None].to(state.dtype)
+        word = self.vectors[windows.word]
+        scale = (size / 20).tanh()
+        inside = on[:, None].to(state.dtype)
         cost = disagreement(on, logits.detach())
         extra, missing = windows.sum(torch.stack([on * cost, (1 - on) * cost], 1)).split(1, 1)
         evidence = [extra.log1p(), missing.log1p(), SLOPE * (extra + missing), ((extra + missing) / size).tanh(), scale]

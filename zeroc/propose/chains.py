@@ -54,7 +54,8 @@ def guesses(
     """Let the proposer complete each nonempty seed. A guess may be empty."""
     assert networks.proposer is not None
     sets = windows_for(networks, cells, seeds, sampling)
-    windows, on = Windows.bind(cells, features, sets, words), tensor(sets.holds(seeds), features)
+    windows = Windows.bind(cells, features, sets, words)
+    on = tensor(sets.holds(seeds), features)
     for _ in range(sampling.passes):
         on = (networks.proposer.complete(windows, on)[0] > 0).float()
     return sets.where((on > 0).cpu().numpy())
@@ -167,7 +168,8 @@ class _ChainRun:
             )
             after = sets.where((state > 0.5).cpu().numpy())
             growing = self.networks.unfinished(masks.sizes, after.sizes, sampling)
-            done, going = _distinct(after, words, ~growing & (after.sizes > 0)), _distinct(after, words, growing)
+            done = _distinct(after, words, ~growing & (after.sizes > 0))
+            going = _distinct(after, words, growing)
             ends += after.take(done).unpack()
             ended_words.append(words[done])
             masks, words = after.take(going), words[going]

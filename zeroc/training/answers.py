@@ -29,7 +29,8 @@ _LOOKS, _TEMPERATURES = 4, (1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 
 def answer_loss(asked: AnsweredProgram, world: World, operators: NeSyCoCo) -> Tensor:
     """Return the negative log-likelihood of each answer; a count's is that of independent objects."""
-    scenes, answers = asked.scenes.to(world.present.device), asked.answers.to(world.present.device)
+    scenes = asked.scenes.to(world.present.device)
+    answers = asked.answers.to(world.present.device)
     run = execute(
         asked.program, World(world.present[scenes], lambda name, arity: world.logits(name, arity)[scenes]), operators
     )
@@ -91,7 +92,8 @@ class AnswerTraining(Training):
         generator, looks = torch.Generator().manual_seed(int(rng.integers(2**63))), []
         varied = self.data.photographic
         for scene, mirror in zip(scenes, mirrored, strict=True):
-            shown, masks = scene.pictures[rng.integers(len(scene.pictures))], torch.from_numpy(scene.masks).float()
+            shown = scene.pictures[rng.integers(len(scene.pictures))]
+            masks = torch.from_numpy(scene.masks).float()
             picture = torch.tensor(shown).permute(2, 0, 1).float()
             picture, masks = (picture.flip(2), masks.flip(2)) if mirror else (picture, masks)
             jitter = torch.randn(len(masks), 3, generator=generator) * torch.tensor([0.25, 0.25, 0.05])

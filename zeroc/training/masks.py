@@ -101,7 +101,9 @@ class ObjectMasks:
         """
         truth = self.batch.truth[self.sets.cell]
         own = self.batch.word[self.batch.example[self.anchor]] == self.word[:, None]
-        size, true_size, shared = self._sum(on)[:, None], self._sum(truth), own * self._sum(truth & on[:, None])
+        size = self._sum(on)[:, None]
+        true_size = self._sum(truth)
+        shared = own * self._sum(truth & on[:, None])
         slot = (shared / (size + 0.1 * true_size + 1e-3)).argmax(1)
         target = truth[np.arange(len(on)), slot[self.sets.owner]] & shared.any(1)[self.sets.owner]
         return target, (shared / np.maximum(1, size + true_size - shared)).max(1)
@@ -116,7 +118,9 @@ class ObjectMasks:
         found = np.zeros(self.sets.count, bool)
         if not any(outlines):
             return found
-        members, windows, lattice = self.sets.where(on).unpack(), self.sets.unpack(), self.batch.cells.lattice
+        members = self.sets.where(on).unpack()
+        windows = self.sets.unpack()
+        lattice = self.batch.cells.lattice
         for number in np.flatnonzero(among):
             if len(members[number]) >= 8 and (outline := outlines[self.word[number]]):
                 points = lattice[members[number]]

@@ -13,7 +13,7 @@ from zeroc.training.dataset import TRAINING, Dataset
 from zeroc.training.labellers import labeller_for
 from zeroc.training.lessons import Batch
 from zeroc.training.module import Training
-from zeroc.training.objective import Replayed, Objective
+from zeroc.training.objective import Objective, Replayed
 from zeroc.training.recipe import FinderStage, Recipe
 
 

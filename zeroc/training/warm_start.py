@@ -23,7 +23,9 @@ def take_from_base(recipe: Recipe, networks: Networks) -> dict[str, Any] | None:
     """Copy the base's weights into ``networks``, and return its calibration; or None if there is no base."""
     if recipe.base is None or recipe.questions is None:
         return None
-    base, own, lexicon = read_manifest(recipe.base), recipe.manifest(), recipe.questions.lexicon
+    base = read_manifest(recipe.base)
+    own = recipe.manifest()
+    lexicon = recipe.questions.lexicon
     keeps_words = not recipe.questions.steps
     if (
         base.lexicon is None
@@ -52,7 +54,8 @@ def fit_glossary(reader: WordReader, manifest: Manifest, entries: dict[str, str]
     vectors = word_vectors(manifest.lexicon.source, names, strict=False) if names else known[:0]
     found = vectors.any(1).tolist()
     labels = [own.index(entries[name]) for name, has_vector in zip(names, found, strict=True) if has_vector]
-    counts, inputs = Counter(labels), F.normalize(torch.cat([vectors[found], known])).numpy()
+    counts = Counter(labels)
+    inputs = F.normalize(torch.cat([vectors[found], known])).numpy()
     share = np.array([1 / counts[label] for label in labels] + [0.25] * len(own)) / len(own)
     weights = logistic(inputs, np.array(labels + list(range(len(own)))), share, decay, bias=False)[0]
     reader.likeness.copy_(torch.from_numpy(weights.T))

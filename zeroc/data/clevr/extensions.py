@@ -79,7 +79,9 @@ def referring_expression(rng: np.random.Generator, things: Sequence[Thing]) -> t
 
 def puzzle(rng: np.random.Generator, things: Sequence[Thing]) -> tuple[str, bool] | None:
     """Write the program of a puzzle: four ambiguous descriptions and three relations, with one solution or none."""
-    table, solvable, count = _Wordings(things), rng.random() < 0.5, len(things)
+    table = _Wordings(things)
+    solvable = rng.random() < 0.5
+    count = len(things)
 
     def solutions(slots: list[Words], links: list[tuple[int, str, int]]) -> int:
         ways = np.array(list(product(*(np.flatnonzero(table.fits(words)) for words in slots))))

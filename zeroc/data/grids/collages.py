@@ -109,7 +109,9 @@ class GridCollages(Collages):
         if rng.random() < 0.2:
             return self._as_given(rng)
         side = 12 + max(max(shape.shape) for shape in self.shapes)
-        image, tips, masks = np.zeros((side, side), np.int64), np.zeros((side, side), bool), list[np.ndarray]()
+        image = np.zeros((side, side), np.int64)
+        tips = np.zeros((side, side), bool)
+        masks = list[np.ndarray]()
         for _ in range(rng.integers(2, 6)):
             kind = str(rng.choice(list(_PIECES), p=list(_PIECES.values())))
             shape = self._piece(rng, kind)

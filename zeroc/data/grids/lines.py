@@ -130,7 +130,8 @@ class Lines(GridGenerator):
             if room.min() < 0:
                 continue
             top, left = rng.integers(room + 1)
-            mask, colour = placed(mask, top, left, image.shape), between(rng, (1, self.colours))
+            mask = placed(mask, top, left, image.shape)
+            colour = between(rng, (1, self.colours))
             if image[mask].any() or geometry.touches(mask, image == colour):
                 continue
             if self.apart and image[ndimage.maximum_filter(mask, 3)].any():

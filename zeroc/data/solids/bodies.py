@@ -62,7 +62,10 @@ class SweptBody:
         rings = sizes[:, None] * section / 2
         vertices = self.in_space(path[:, None] + 1j * way[:, None] * rings.real * self.width, rings.imag * self.depth)
         at = np.arange(rings.size).reshape(rings.shape)
-        a, b, c, d = at[:-1, :-1], at[1:, :-1], at[1:, 1:], at[:-1, 1:]
+        a = at[:-1, :-1]
+        b = at[1:, :-1]
+        c = at[1:, 1:]
+        d = at[:-1, 1:]
         # Between two copies of a ring or of a corner there is no face.
         has_area = np.outer((np.diff(path) != 0) | (np.diff(sizes) != 0), np.diff(section) != 0)
         return Mesh(vertices.reshape(-1, 3), np.stack([a, b, c, a, c, d], -1)[has_area].reshape(-1, 3))

@@ -133,7 +133,8 @@ class SolidPairs(Staged):
         count, is_round = between(rng, self.figures), rng.random() < self.round
         if rng.random() < self.square:
             step, is_round = rng.uniform(*self.step), is_round and rng.random() < 0.4
-            width, depth = step * rng.uniform(*self.thickness), step * rng.uniform(*self.depth)
+            width = step * rng.uniform(*self.thickness)
+            depth = step * rng.uniform(*self.depth)
             depth, reach = min(depth, 1.6 * width), 0.5 * step
             figures = _packed(rng, [_square(rng, step, width) for _ in range(count + 1)], step, 2 * step)
         else:

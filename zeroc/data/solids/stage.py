@@ -109,7 +109,8 @@ class Staged(Generator):
         self, rng: np.random.Generator, like: SweptBody, points: np.ndarray, camera: Camera, paint: int
     ) -> SweptBody:
         """Hold a straight bar between the camera and some point of the figures."""
-        extent, behind = np.ptp(points, axis=0).max(), points[rng.integers(len(points), size=2)].mean(0)
+        extent = np.ptp(points, axis=0).max()
+        behind = points[rng.integers(len(points), size=2)].mean(0)
         width = min(like.width * rng.uniform(0.5, 1.5), 0.12 * extent) + 0.4
         lift = like.depth / 2 + width + extent * rng.uniform(0, 0.25)
         origin = behind + (camera.eye - behind) * lift / camera.eye[2]

@@ -38,7 +38,8 @@ class InkCollages(Collages):
             ink, *own = self._inks[rng.integers(len(self._inks))]
             ink, *own = self._turned(rng, ink, own)
             zoom = 90 * rng.uniform(0.4 if canvas.any() else 0.8, 1.05) / max(ink.shape) * rng.uniform(0.9, 1.1, 2)
-            size, angle = tuple(np.ceil(zoom * ink.shape[::-1]).astype(int).tolist()), rng.normal(0, 4)
+            size = tuple(np.ceil(zoom * ink.shape[::-1]).astype(int).tolist())
+            angle = rng.normal(0, 4)
             pictures = (Image.fromarray(each).resize(size) for each in (ink, *own))
             layers = [np.asarray(each.rotate(angle, Image.Resampling.BILINEAR, True)) / 255 for each in pictures]
             top, left = rng.integers(np.subtract(canvas.shape, layers[0].shape).clip(0) + 1)

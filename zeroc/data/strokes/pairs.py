@@ -97,7 +97,8 @@ class StrokePairs(Generator):
     def _figures(self, rng: np.random.Generator, free: float, width: float) -> list[list[Stroke]]:
         figures = [self.figure(rng, free, width)]
         for _ in range(between(rng, self.figures) - 1):
-            figure, others = self.figure(rng, free, width), [each for own in figures for each in own]
+            figure = self.figure(rng, free, width)
+            others = [each for own in figures for each in own]
             for distance in np.linspace(0, 1.1 * self.size[1], 14):
                 shift = distance * shapes.spin(rng)
                 moved = [Stroke(kind, path + shift) for kind, path in figure]

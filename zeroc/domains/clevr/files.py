@@ -112,10 +112,8 @@ def scene_graph_asker(
 def scene_graphs(path: Path) -> Source:
     """Look scenes up in CLEVR's scene file, by file name or else by index."""
     scenes = read_records(path, "scenes")
-    by_name, by_index = (
-        {stem(scene): scene for scene in scenes if stem(scene)},
-        {str(scene.get("image_index")): scene for scene in scenes},
-    )
+    by_name = {stem(scene): scene for scene in scenes if stem(scene)}
+    by_index = {str(scene.get("image_index")): scene for scene in scenes}
 
     def find(question: Record) -> Scene:
         scene = (

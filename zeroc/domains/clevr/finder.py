@@ -32,7 +32,8 @@ class ObjectFinder(ThingFinder):
     @staticmethod
     def marked(masks: Sequence[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
         """Mark objects, a core in the largest piece of each, and every edge."""
-        found, owner = marked_cores([_largest_piece(mask) for mask in masks], shape), np.zeros(shape, np.uint8)
+        found = marked_cores([_largest_piece(mask) for mask in masks], shape)
+        owner = np.zeros(shape, np.uint8)
         for number, mask in enumerate(masks, 1):
             owner[mask] = number
         found[owner > 0, 0] = 255

@@ -70,7 +70,8 @@ def true_scores(
 
 def seen_boxes(things: Sequence[Thing]) -> np.ndarray:
     """Estimate each object's box in the picture, from its ``pixel_coords`` or else from its place on the table."""
-    focus, forward = PICTURE[1] / 2 / np.tan(np.radians(FIELD_OF_VIEW / 2)), -CAMERA / np.linalg.norm(CAMERA)
+    focus = PICTURE[1] / 2 / np.tan(np.radians(FIELD_OF_VIEW / 2))
+    forward = -CAMERA / np.linalg.norm(CAMERA)
     axes, boxes = np.stack([[*RIGHT, 0], np.cross(forward, [*RIGHT, 0]), forward]), []
     for thing in things:
         if "pixel_coords" in thing:

@@ -38,7 +38,8 @@ class Grid(Domain):
             raise InputError("a grid's --background is one colour number")
         number = numbers.get(int(colour_code(background)), -1) if isinstance(background, tuple) else background
         field = grid_field(grid, image.background if number is None else number, self.corners, image.source)
-        share, border = 1 - len(field.cells) / grid.size, {*grid[0], *grid[-1], *grid[:, 0], *grid[:, -1]}
+        share = 1 - len(field.cells) / grid.size
+        border = {*grid[0], *grid[-1], *grid[:, 0], *grid[:, -1]}
         stated = background not in (None, NO_BACKGROUND)
         if background is None and image.background is not None:
             warnings += [image.doubt] * bool(image.doubt)

@@ -48,12 +48,10 @@ class _Silhouettes(NamedTuple):
 
 def _shapes(scene: Scene, sets: Sets) -> _Silhouettes:
     boxes, members = boxes_of(scene, sets), scene.members
-    sides, numbers, masks, found = (
-        (boxes[:, 2:4] - boxes[:, :2] + 1).tolist(),
-        dict[object, int](),
-        list[np.ndarray](),
-        [],
-    )
+    sides = (boxes[:, 2:4] - boxes[:, :2] + 1).tolist()
+    numbers = dict[object, int]()
+    masks = list[np.ndarray]()
+    found = []
     for operand, (side, solid) in enumerate(zip(sides, _solid(scene, sets).tolist(), strict=True)):
         mask = np.full(side, solid)
         if not solid:

@@ -59,11 +59,13 @@ class LabelledField(Field):
 
     def boxes(self, sets: Sets) -> np.ndarray:
         low = high = self.cells.position.round().astype(np.int64)
-        places, scale = ndimage.find_objects(self.owner + 1, len(self.cells)), np.divide(self.shape, self.owner.shape)
+        places = ndimage.find_objects(self.owner + 1, len(self.cells))
+        scale = np.divide(self.shape, self.owner.shape)
         if owning := [number for number, place in enumerate(places) if place]:
             edges = np.array([[(each.start, each.stop) for each in places[number]] for number in owning])
             low, high = low.copy(), high.copy()
-            low[owning], high[owning] = (edges[..., 0] * scale).round(), (edges[..., 1] * scale).round() - 1
+            low[owning] = (edges[..., 0] * scale).round()
+            high[owning] = (edges[..., 1] * scale).round() - 1
         return np.column_stack([sets.boxes(self.cells, low)[:, :2], sets.boxes(self.cells, high)[:, 2:]])
 
 
@@ -104,7 +106,9 @@ class Labelled(Domain):
 
     def field_of(self, image: Image, picture: np.ndarray, outlines: list[np.ndarray]) -> LabelledField:
         """Lay a lattice about each outline of ``picture``, which is the image scaled down."""
-        count, owner, source = self.cells, np.full(picture.shape[:2], -1, np.int32), Pillow.fromarray(picture)
+        count = self.cells
+        owner = np.full(picture.shape[:2], -1, np.int32)
+        source = Pillow.fromarray(picture)
         places = [ndimage.find_objects(each.astype(np.uint8))[0] for each in outlines]
         lattices = [_Lattice.about(place, count) for place in places]
         masks = [lattice.under(outline) for lattice, outline in zip(lattices, outlines, strict=True)]
@@ -114,11 +118,13 @@ class Labelled(Domain):
                 ((np.argwhere(outline) + 0.5 - lattice[:2]) / lattice.pitch).astype(int).clip(0, count - 1).T
             )
             owner[outline] = (number * count + nearest[0][rows, columns]) * count + nearest[1][rows, columns]
-        scale, spot = max(image.array.shape[:2]) / max(owner.shape), np.indices((count, count)).reshape(2, -1).T
+        scale = max(image.array.shape[:2]) / max(owner.shape)
+        spot = np.indices((count, count)).reshape(2, -1).T
         frames = np.reshape([each[:3] for each in lattices], (-1, 3)).repeat(count**2, 0)
         colours = np.reshape([each.sampled(source) for each in lattices], (-1, 3)) / 64 - 2
         planes = np.column_stack([colours, np.log(frames[:, 2] * count / max(owner.shape)) + 2]).astype(np.float32)
-        spots, pitch = np.tile(spot, (len(lattices), 1)), (scale * frames[:, 2]).astype(np.float32)
+        spots = np.tile(spot, (len(lattices), 1))
+        pitch = (scale * frames[:, 2]).astype(np.float32)
         position = (scale * frames[:, :2] + (spots + 0.5) * pitch[:, None] - 0.5).astype(np.float32)
         cells = Cells(planes, spots, np.arange(len(lattices)).repeat(count**2), position, pitch, 0 * pitch)
         typical = tuple(int(value) for value in np.median(picture[::4, ::4], (0, 1)))

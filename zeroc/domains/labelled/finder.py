@@ -81,7 +81,8 @@ class ThingFinder(Finder):
     def terms(self, batch: Sequence[Sequence[Image.Image]], rng: np.random.Generator) -> dict[str, Tensor]:
         """Cross-entropy, and Dice's overlap so that small things count."""
         windows = np.stack([self._window(each, rng) for each in batch])
-        gain, lift = rng.uniform(0.75, 1.2, (len(batch), 1, 1, 3)), rng.uniform(-25, 25, (len(batch), 1, 1, 1))
+        gain = rng.uniform(0.75, 1.2, (len(batch), 1, 1, 3))
+        lift = rng.uniform(-25, 25, (len(batch), 1, 1, 1))
         logits = self((windows[..., :3] * gain + lift).clip(0, 255))
         wanted = tensor(windows[..., 3 : 3 + self.count] / 255, logits).permute(0, 3, 1, 2)
         found = logits.sigmoid()

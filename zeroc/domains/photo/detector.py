@@ -60,7 +60,8 @@ class Detector:
         except (OSError, ValueError) as error:
             remedy = f"go online once, or set {SOURCE} to a folder that has it"
             raise ModelError(f"cannot get photo's detector, {source}; {remedy}: {first_line(error)[:90]}") from error
-        self.network, self._vectors = network.to(choose_device(device)).eval(), dict[str, torch.Tensor]()
+        self.network = network.to(choose_device(device)).eval()
+        self._vectors = dict[str, torch.Tensor]()
 
     @torch.no_grad()
     def encode(self, picture: np.ndarray) -> Encoding:

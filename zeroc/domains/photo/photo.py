@@ -40,7 +40,8 @@ class Nouns(Proposer):
 
     def named(self, field: Field, nouns: Sequence[str]) -> list[Candidate]:
         (owl, encoding), extents = cast(SuppliedField, field).labels, cast(SuppliedField, field).extents
-        boxes, found = np.hstack([extents[:, :2], extents[:, 2:] - extents[:, :2] + 1]).astype(float), []
+        boxes = np.hstack([extents[:, :2], extents[:, 2:] - extents[:, :2] + 1]).astype(float)
+        found = []
         for noun, logits in zip(nouns, _STEEPER * (owl.logits(encoding, nouns).T - logit(_THRESHOLD)), strict=True):
             order = np.argsort(-logits, kind="stable")[: (logits > _DOUBTFUL).sum()]
             found += [Candidate(noun, np.array([cell]), float(logits[cell])) for cell in order[_apart(boxes[order])]]

@@ -27,7 +27,9 @@ def render_world(things: Sequence[Thing]) -> np.ndarray:
     picture[::CELL] = picture[:, ::CELL] = 215
     y, x = np.abs(np.mgrid[:CELL, :CELL] - (CELL - 1) / 2)
     for thing in sorted(things, key=lambda thing: (thing["row"], thing["column"])):
-        top, left, radius = CELL * thing["row"], CELL * thing["column"], 0.5 + 1.9 * thing["size"]
+        top = CELL * thing["row"]
+        left = CELL * thing["column"]
+        radius = 0.5 + 1.9 * thing["size"]
         if thing["shape"] == "box":
             picture[place_of(thing)] = _PAINTS[thing["color"]]
         else:

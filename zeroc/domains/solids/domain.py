@@ -77,7 +77,8 @@ class Solids(Centred):
         """``background`` only colours the figures of results: nothing is subtracted."""
         picture = shrink(image.array, _WORKING_SIDE)
         survey = Overview(self.finder, picture)
-        figures, rest = list(survey.figures()), survey.seen[survey.solid <= max(0.5, survey.solid.min())]
+        figures = list(survey.figures())
+        rest = survey.seen[survey.solid <= max(0.5, survey.solid.min())]
         colour = as_colour(background) or tuple(int(value) for value in np.median(rest[::7], 0))
         field = self.field_of(image, picture.shape[:2], figures, colour)
         unsure = "its finder cannot tell the figures from what is around them"
@@ -99,10 +100,12 @@ class Solids(Centred):
 
     def field_of(self, image: Image, shape: tuple[int, ...], figures: list[Body], colour: tuple[int, ...]) -> Field:
         """Give each pixel of a figure to the nearest of its cells. ``shape`` is that of the working picture."""
-        figures, owner = sorted(figures, key=lambda each: each.box[1::-1]), np.full(shape, -1, np.int32)
+        figures = sorted(figures, key=lambda each: each.box[1::-1])
+        owner = np.full(shape, -1, np.int32)
         traces, places = [self._traced(each) for each in figures], list[np.ndarray]()
         for figure, trace in zip(figures, traces, strict=True):
-            points, mask = _aslant(trace.points, figure.slant), figure.mask & (owner[figure.place] < 0)
+            points = _aslant(trace.points, figure.slant)
+            mask = figure.mask & (owner[figure.place] < 0)
             tree = scipy.spatial.KDTree(_rows_and_columns(points))
             owner[figure.place][mask] = sum(map(len, places)) + tree.query(np.argwhere(mask) + figure.box[1::-1])[1]
             places.append(points)
@@ -140,5 +143,6 @@ def _cells(figures: Sequence[Body], traces: Sequence[Trace], places: list[np.nda
     )
     pitch = np.repeat([scale * each.pitch for each in traces], sizes).astype(np.float32)
     planes = np.repeat([_DOUBT * each.doubt for each in figures], sizes).astype(np.float32)[:, None]
-    lattice, region = (position / pitch[:, None]).round().astype(np.int64), np.repeat(np.arange(len(sizes)), sizes)
+    lattice = (position / pitch[:, None]).round().astype(np.int64)
+    region = np.repeat(np.arange(len(sizes)), sizes)
     return SolidCells(planes, lattice, region, position, pitch, 0 * pitch, unfolded_at)

@@ -50,7 +50,8 @@ class Body(NamedTuple):
     def in_picture(self, points: np.ndarray) -> np.ndarray:
         """Carry points, x + iy, from the look to the picture."""
         (left, top, right, bottom), (height, width) = self.box, self.line.shape
-        x, y = (points.real + 0.5) * (right - left) / width, (points.imag + 0.5) * (bottom - top) / height
+        x = (points.real + 0.5) * (right - left) / width
+        y = (points.imag + 0.5) * (bottom - top) / height
         return x + left - 0.5 + 1j * (y + top - 0.5)
 
 
@@ -105,7 +106,8 @@ def _seen(sight: "Sight", box: Box, wanted: np.ndarray) -> Iterator[Body]:
 
 def _closer(finder: "SolidFinder", picture: Image.Image, wanted: np.ndarray, colour: np.ndarray) -> Body | None:
     """Look at the wanted pixels of the first look, and again until the figure that is there is well framed."""
-    marked, unit = Image.fromarray(wanted.astype(np.float32)), np.tile(np.divide(picture.size, wanted.shape[::-1]), 2)
+    marked = Image.fromarray(wanted.astype(np.float32))
+    unit = np.tile(np.divide(picture.size, wanted.shape[::-1]), 2)
     box, zoom = _framed(wanted, (0, 0, *picture.size), picture.size)
     for _ in range(_LOOKS):
         sight = finder.look(_scaled(picture, box, zoom), colour, twice=True)

@@ -35,8 +35,10 @@ def _planes(picture: np.ndarray, colour: np.ndarray | None) -> np.ndarray:
     """Describe each pixel by its colour, and by its hue and brightness beside the named colour or the usual one."""
     named, seen = colour is not None, picture.astype(np.float32) + 6
     like = np.median(seen[::4, ::4], (0, 1)) if colour is None else colour.astype(np.float32) + 6
-    brightness, usual = np.sqrt(np.einsum("yxc,yxc->yx", seen, seen))[..., None], np.linalg.norm(like)
-    hue, flag = np.tanh(5 * (seen / brightness - like / usual)), np.full_like(brightness, 2 * named - 1)
+    brightness = np.sqrt(np.einsum("yxc,yxc->yx", seen, seen))[..., None]
+    usual = np.linalg.norm(like)
+    hue = np.tanh(5 * (seen / brightness - like / usual))
+    flag = np.full_like(brightness, 2 * named - 1)
     return np.concatenate([np.sqrt(seen) / 4 - 2.5, 2 * hue, 2 * np.tanh(np.log(brightness / usual)), flag], -1)
 
 
@@ -46,7 +48,8 @@ class SolidFinder(Finder):
     def __init__(self, worn: bool = True) -> None:
         super().__init__()
         self.worn, self.body = worn, UNet(8, _WIDTHS, (1, 2, 2, 2), (2, 2, 1))
-        self.maps, self.view = nn.Conv2d(_WIDTHS[0], 4 * _MAPS, 3, padding=1), nn.Conv2d(_WIDTHS[1], 3, 1)
+        self.maps = nn.Conv2d(_WIDTHS[0], 4 * _MAPS, 3, padding=1)
+        self.view = nn.Conv2d(_WIDTHS[1], 3, 1)
 
     def forward(self, planes: np.ndarray) -> tuple[Tensor, Tensor]:
         """From (n, height, width, 8), return the logits of the maps; and the view, at a quarter of the size."""

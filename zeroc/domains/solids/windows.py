@@ -91,11 +91,14 @@ def _drawn(lines: list[np.ndarray]) -> np.ndarray:
 
 def window_of(render: StagedPicture, rng: np.random.Generator, worn: bool = True) -> Window:
     """Cut a window out, at a scale that the first look at a picture or a closer one might have."""
-    kind, size, shown = rng.random(), len(render.picture), np.argwhere(render.paints)
+    kind = rng.random()
+    size = len(render.picture)
+    shown = np.argwhere(render.paints)
     named = kind >= _PLAIN and len(shown) > 0
     to_a_cell = min(np.exp(rng.uniform(np.log(1.0 if named else 0.5), np.log(2.6))), 13 / render.width)
     side = round(size * np.clip(max(to_a_cell, 1.3 / render.width) / render.scale, 0.4, 8 if size < SIDE else 2.2))
-    picture, spot = np.asarray(_degraded(render.picture, side, rng, worn)), rng.uniform(0, size, 2)
+    picture = np.asarray(_degraded(render.picture, side, rng, worn))
+    spot = rng.uniform(0, size, 2)
     spot = shown[rng.integers(len(shown))] if named else spot
     paint = int(render.paints[tuple(spot.astype(int))])
     if named and len(render.hidden) and rng.random() < _HIDDEN:
@@ -111,7 +114,9 @@ def window_of(render: StagedPicture, rng: np.random.Generator, worn: bool = True
     def scaled(mask: np.ndarray) -> np.ndarray:
         return cut(np.asarray(Image.fromarray(mask * np.uint8(255)).resize((side, side), _BILINEAR)))
 
-    picture, solid, inside = cut(picture, "edge"), scaled(render.paints > 0), cut(np.full((side, side), 255, np.uint8))
+    picture = cut(picture, "edge")
+    solid = scaled(render.paints > 0)
+    inside = cut(np.full((side, side), 255, np.uint8))
     own, lines, colour = 0 * solid, 0 * solid, None
     if named and kind < _PLAIN + _FALSE:
         colour = picture.reshape(-1, 3)[np.argmin(solid.ravel() + rng.random(solid.size))]
@@ -125,5 +130,7 @@ def window_of(render: StagedPicture, rng: np.random.Generator, worn: bool = True
     maps, slant = np.stack([solid, own, lines, inside], -1), render.slants.get(paint, 0j)
     for flip, chance, mirrored in ((np.fliplr, 0.5, 1), (np.flipud, 0.15, 1), (lambda a: a.swapaxes(0, 1), 0.15, -1)):
         if rng.random() < chance:
-            picture, maps, slant = flip(picture), flip(maps), mirrored * slant.conjugate()
+            picture = flip(picture)
+            maps = flip(maps)
+            slant = mirrored * slant.conjugate()
     return Window(picture, colour, maps, slant)

@@ -224,7 +224,8 @@ def logits_of(
     strokes: Sequence[Stroke], tolerances: Tolerances, marks: Sequence[np.ndarray] = ()
 ) -> dict[str, np.ndarray]:
     """Return each word's (n,) or (n, n) logits, or NaN where it does not apply. ``marks`` are other ink."""
-    measured, count = [StrokeMeasures(stroke, tolerances) for stroke in strokes], len(strokes)
+    measured = [StrokeMeasures(stroke, tolerances) for stroke in strokes]
+    count = len(strokes)
     attributes = np.empty((len(ATTRIBUTES), count), np.float32)
     for number, own in enumerate(measured):
         others = np.concatenate([np.zeros(0), *marks, *(each.points for each in measured if each is not own)])

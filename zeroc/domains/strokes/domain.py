@@ -59,7 +59,8 @@ class Linework(Centred):
     kind, words = "linework", WORDS
 
     def encode(self, image: Image, background: Background = None) -> Field:
-        small, colour = without_rules(shrink(image.array, _WORKING_SIDE)), as_colour(background)
+        small = without_rules(shrink(image.array, _WORKING_SIDE))
+        colour = as_colour(background)
         ink = ink_of(small, colour)
         return checked(self.field_of(image, ink, figures_of(ink > 0.5), colour or paper_of(small, ink)), ink)
 
@@ -75,7 +76,8 @@ class Linework(Centred):
             position = np.stack([trace.points.imag, trace.points.real], 1).astype(np.float32)
             own, zeros = np.full(mask.shape, -1), np.zeros(len(position), np.float32)
             own[mask] = scipy.spatial.KDTree(position).query(np.argwhere(mask))[1]
-            lattice, planes = (position / trace.pitch).round().astype(np.int64), width[:, None].astype(np.float32)
+            lattice = (position / trace.pitch).round().astype(np.int64)
+            planes = width[:, None].astype(np.float32)
             return Cells(planes, lattice, zeros.astype(np.int64), position, zeros + np.float32(trace.pitch), zeros), own
 
         plain = assemble(image, labels, range(labels.max()), cut, self.planes, paper)

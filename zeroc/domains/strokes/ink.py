@@ -23,10 +23,8 @@ def _split(values: np.ndarray) -> float:
 def _lit_evenly(tone: np.ndarray, paper: np.ndarray) -> np.ndarray:
     """Subtract a quadratic surface, fitted to the paper's pixels on a coarse lattice."""
     y, x = (np.linspace(-1, 1, side, dtype=np.float32) for side in tone.shape)
-    terms, step = (
-        [np.ones(1, np.float32), y[:, None], x, y[:, None] * x, y[:, None] ** 2, x**2],
-        max(1, max(tone.shape) // 64),
-    )
+    terms = [np.ones(1, np.float32), y[:, None], x, y[:, None] * x, y[:, None] ** 2, x**2]
+    step = max(1, max(tone.shape) // 64)
     basis = np.stack([np.broadcast_to(term, tone.shape)[::step, ::step].ravel() for term in terms], 1)
     values, usable = tone[::step, ::step].ravel(), paper[::step, ::step].ravel()
     for _ in range(3):

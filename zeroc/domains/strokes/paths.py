@@ -63,11 +63,13 @@ def _steps(trace: Trace) -> tuple[dict[int, list[_Leg]], set[int]]:
 
     for bit, cells in enumerate(trace.segments):
         add(bit, cells)
-    nodes, junctions = list(leaving), {node for node, steps in leaving.items() if len(steps) > 2}
+    nodes = list(leaving)
+    junctions = {node for node, steps in leaving.items() if len(steps) > 2}
     tree = scipy.spatial.KDTree(np.reshape([(points[n].real, points[n].imag) for n in nodes], (-1, 2)))
     jumps = set()
     for end, (step, *others) in leaving.items():
-        outward, own = points[end] - points[step.cells[min(3, len(step.cells) - 1)]], step.cells[-1]
+        outward = points[end] - points[step.cells[min(3, len(step.cells) - 1)]]
+        own = step.cells[-1]
         for near in () if others else tree.query_ball_point((points[end].real, points[end].imag), _JUMP * trace.pitch):
             gap = points[nodes[near]] - points[end]
             if nodes[near] not in (end, own) and (
@@ -145,7 +147,8 @@ def paths_of(trace: Trace, seams: Set[int] = frozenset()) -> list[Guess]:
             if not step.bit & path.used and not jumps_first and (longer := _onward(path, step, forked)):
                 count += 1
                 heapq.heappush(waiting, (longer.effort, count, forked and not step.headings, longer))
-    degree, points = Counter(node for cells in trace.segments for node in (cells[0], cells[-1])), trace.points.tolist()
+    degree = Counter(node for cells in trace.segments for node in (cells[0], cells[-1]))
+    points = trace.points.tolist()
     return [
         Guess(np.unique(cells), _is_two(cells, points, degree, trace.pitch), cells[0] in seams or cells[-1] in seams)
         for cells in found.values()
@@ -154,8 +157,10 @@ def paths_of(trace: Trace, seams: Set[int] = frozenset()) -> list[Guess]:
 
 def circles_of(trace: Trace) -> list[np.ndarray]:
     """Return the cells along each circle that some segment lies on. Where many cross, no walk would try them all."""
-    points, found = (trace.points - trace.points.mean()) / trace.pitch, dict[bytes, np.ndarray]()
-    terms, seeds = np.stack([2 * points.real, 2 * points.imag, np.ones(len(points))], 1), trace.segments
+    points = (trace.points - trace.points.mean()) / trace.pitch
+    found = dict[bytes, np.ndarray]()
+    terms = np.stack([2 * points.real, 2 * points.imag, np.ones(len(points))], 1)
+    seeds = trace.segments
     joined = [one + other for one, other in combinations(seeds, 2) if {one[0], one[-1]} & {other[0], other[-1]}]
     for cells in [*(each for each in seeds if len(each) > 5), *(each for each in joined if 9 < len(each) < 24)][
         :_LEAST

@@ -14,7 +14,8 @@ def _rules(ridge: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     height, width = ridge.shape
     columns = np.linspace(0.02 * width, 0.98 * width - 1, _COLUMNS).astype(int)
     slopes = np.linspace(-_SLOPE, _SLOPE, 2 * int(_SLOPE * width / 2) + 1) if width > 40 else np.zeros(1)
-    strips, best = np.pad(ndimage.maximum_filter1d(ridge[:, columns], 3, 0), ((0, 1), (0, 0))), (-1.0, ridge[:, 0], 0.0)
+    strips = np.pad(ndimage.maximum_filter1d(ridge[:, columns], 3, 0), ((0, 1), (0, 0)))
+    best = (-1.0, ridge[:, 0], 0.0)
     for slope in sorted(slopes.tolist(), key=abs):
         rows = np.arange(height)[:, None] + (slope * (columns - width / 2)).round().astype(int)
         seen = strips[np.where((rows >= 0) & (rows < height), rows, height), np.arange(_COLUMNS)]
@@ -45,10 +46,8 @@ def without_rules(picture: np.ndarray) -> np.ndarray:
     """
     grey = np.minimum(np.minimum(picture[..., 0], picture[..., 1]), picture[..., 2])
     grey = grey if np.median(grey[::4, ::4]) > 110 else 255 - picture[..., 1]
-    reach, darkest = (
-        2 * max(3, max(grey.shape) // 200) + 1,
-        float(np.median(grey[::4, ::4])) - float(np.quantile(grey, 0.0005)),
-    )
+    reach = 2 * max(3, max(grey.shape) // 200) + 1
+    darkest = float(np.median(grey[::4, ::4])) - float(np.quantile(grey, 0.0005))
 
     def ridge(layer: np.ndarray) -> np.ndarray:
         return ndimage.grey_closing(layer, (reach, 1)) - layer

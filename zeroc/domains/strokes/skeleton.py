@@ -71,7 +71,8 @@ def _spliced(branches: list[Branch]) -> list[Branch]:
     for node, numbers in at.items():
         if len(numbers) == 2 and numbers[0] != numbers[1]:
             one, other = kept[numbers[0]], kept.pop(numbers[1])
-            one, other = one if one.stop == node else one.reversed(), other if other.start == node else other.reversed()
+            one = one if one.stop == node else one.reversed()
+            other = other if other.start == node else other.reversed()
             kept[numbers[0]] = Branch(one.start, other.stop, np.concatenate([one.points, other.points[1:]]))
             at[other.stop][at[other.stop].index(numbers[1])] = numbers[0]
     return list(kept.values())
@@ -93,10 +94,8 @@ def _without_spurs(branches: list[Branch], radius: np.ndarray, spur: float) -> l
 
 def _contracted(branches: list[Branch], radius: np.ndarray, blot: float) -> list[Branch]:
     """Make one junction of those that lie in the same blot of ink, as the two of a crossing do."""
-    degree, place = (
-        _degrees(branches),
-        {node: b.points[-end] for b in branches for end, node in enumerate((b.start, b.stop))},
-    )
+    degree = _degrees(branches)
+    place = {node: b.points[-end] for b in branches for end, node in enumerate((b.start, b.stop))}
     wide = {node: radius[int(point.imag), int(point.real)] for node, point in place.items()}
     group, kept = {node: [node] for node in place}, []
     for branch in sorted(branches, key=lambda branch: len(branch.points)):

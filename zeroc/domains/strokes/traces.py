@@ -110,7 +110,8 @@ def traced(branches: list[Branch], pitch: float, grain: float) -> Trace:
         if closed and cuts:
             fine = np.append(np.roll(fine[:-1], -cuts[0]), fine[cuts[0]])
             cuts = [cut - cuts[0] for cut in cuts[1:]]
-        places, names = [0, *cuts, len(fine) - 1], [start, *((number, cut) for cut in cuts), stop]
+        places = [0, *cuts, len(fine) - 1]
+        names = [start, *((number, cut) for cut in cuts), stop]
         nodes = [cell(name, fine[place]) for name, place in zip(names, places, strict=True)]
         for first, last, low, high in zip(nodes, nodes[1:], places, places[1:], strict=False):
             inner = resampled(fine[low : high + 1], max(1, round((high - low) / _FINE)) + 1)[1:-1].tolist()

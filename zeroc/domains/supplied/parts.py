@@ -118,7 +118,8 @@ def supplied_field(
     for number in np.argsort(-(extents[:, 2:] - extents[:, :2] + 1).prod(1), kind="stable") if painted else ():
         (top, left, bottom, right), patch = found[number]
         owner[top : bottom + 1, left : right + 1][... if patch is None else patch] = number
-    ones, centre = np.ones(len(found), np.float32), (extents[:, :2] + extents[:, 2:]).astype(np.float32) / 2
+    ones = np.ones(len(found), np.float32)
+    centre = (extents[:, :2] + extents[:, 2:]).astype(np.float32) / 2
     cells = Cells(ones[:, None], extents[:, :2], np.arange(len(found)), centre, ones, 0 * ones)
     source, shown = (image.source, image.array) if image else ("<supplied parts>", owner)
     return SuppliedField(source, shown, cells, owner, 0, False, extents=extents, patches=[patch for _, patch in found])
@@ -142,7 +143,8 @@ def supplied_scene(
             )
     if not isinstance(scores, Mapping):
         raise UsageError("scores must be a dict from each word to its table")
-    size, places = _shape(shape, listed, image), [f"part {number}" for number in range(len(listed))]
+    size = _shape(shape, listed, image)
+    places = [f"part {number}" for number in range(len(listed))]
     own = [_name(part.get("kind"), place) for part, place in zip(listed, places, strict=True)]
     further = [_name(kind, "each of kinds") for kind in ([kinds] if isinstance(kinds, str) else kinds)]
     spelled: dict[str, str] = {}

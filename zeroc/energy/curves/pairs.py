@@ -74,7 +74,8 @@ class Poses(NamedTuple):
 
     def attribute_inputs(self) -> Tensor:
         """Describe single masks as they stand in the image."""
-        opening, axis = (self.ends.mean(1) - self.centre) / self.spread, self.axis / norm(self.axis, 1e-2)
+        opening = (self.ends.mean(1) - self.centre) / self.spread
+        axis = self.axis / norm(self.axis, 1e-2)
         nearly = [_sharpened(norm(axis - way * axis.new_tensor([1, 0])), 0.03) for way in (1, -1)]
         return torch.cat([2 * axis, *nearly, 2 * opening / norm(opening, 1e-2), self.traits[:, [0, 1, 3]]], 1)
 
@@ -93,7 +94,8 @@ def _distances(shapes: Pooled, pairing: Pairing, a: Poses, unit: Tensor) -> Tens
     support, count = shapes.support, len(unit)
     entry, pair = pairing.of_second
     points = (support.point + support.each(support.origin)).index_select(0, entry)
-    off, scale = _FAR * (1 - shapes.masks.index_select(0, entry)), unit.index_select(0, pair)
+    off = _FAR * (1 - shapes.masks.index_select(0, entry))
+    scale = unit.index_select(0, pair)
 
     def nearest(keys: Tensor) -> tuple[Tensor, Tensor]:
         apart = norm(keys.index_select(0, pair) - points[:, None])[..., 0] / scale + off
@@ -126,7 +128,8 @@ def pair_inputs(shapes: Pooled, poses: Poses, pairing: Pairing) -> tuple[Tensor,
     """
     a, b = poses.take(pairing.first), poses.take(pairing.second)
     unit = a.pitch.maximum(b.pitch)
-    distances, overlap = _distances(shapes, pairing, a, unit), _overlap(shapes, poses, pairing)
+    distances = _distances(shapes, pairing, a, unit)
+    overlap = _overlap(shapes, poses, pairing)
     sizes = torch.cat([a.length, b.length], 1).div(12 * unit).log()
     chords = [norm(each.ends[:, 0] - each.ends[:, 1]) + 0.1 * unit for each in (a, b)]
 

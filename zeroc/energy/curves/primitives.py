@@ -23,7 +23,8 @@ class _Products(nn.Module):
 
     def __init__(self, channels: int, count: int) -> None:
         super().__init__()
-        self.count, self.mixing = count, nn.Parameter(torch.randn(HARMONICS, channels, 2 * count) / channels**0.5)
+        self.count = count
+        self.mixing = nn.Parameter(torch.randn(HARMONICS, channels, 2 * count) / channels**0.5)
 
     def forward(self, waves: Tensor) -> Tensor:
         """Map (cells, channels, 2 * harmonics) to (cells, harmonics * count)."""
@@ -54,10 +55,12 @@ class _Inputs(NamedTuple):
 
         flat, size = norm(shapes.axis, 1e-6), shapes.spread / shapes.pitch
         along = over(times(place, place), support.each(shapes.axis / (flat + 1e-3)))[:, :1]
-        across, from_hub = ((radius**2 - along).relu() / 2 + 1e-4).sqrt(), norm(place - support.each(shapes.hub))
+        across = ((radius**2 - along).relu() / 2 + 1e-4).sqrt()
+        from_hub = norm(place - support.each(shapes.hub))
         misses = torch.cat([from_hub - support.each(shapes.mean(from_hub)), shapes.conic()], 1)
         fits = (shapes.mean((misses[:, ::2] ** 2).clamp(max=4)) + 1e-4).log() / 3 + 1
-        overall, cells = torch.cat([size.log() - 1.5, (1.002 - flat).log() / 3 + 0.7, fits], 1), support.each(size)
+        overall = torch.cat([size.log() - 1.5, (1.002 - flat).log() / 3 + 0.7, fits], 1)
+        cells = support.each(size)
         strays = [4 * across, across * cells / 2, misses * misses.new_tensor([6, 1, 3]), misses[:, :1] * cells]
         here = [own[:, :, 0] - 0.7, support.features[:, : -own[0].numel()], shapes.masks, shapes.tip, radius - 1]
         return cls(waves, torch.cat([*here, torch.cat(strays, 1).tanh(), support.each(overall)], 1), overall)
@@ -73,7 +76,8 @@ class PrimitiveEnergy(nn.Module):
     def __init__(self, words: int, planes: int, width: int, oriented: bool) -> None:
         super().__init__()
         own = len(RINGS) + planes + 13
-        self.of_cell, self.of_end = _Products(len(RINGS) + 2, _PRODUCTS), _Products(2 * len(RINGS) + 2, 3 * _PRODUCTS)
+        self.of_cell = _Products(len(RINGS) + 2, _PRODUCTS)
+        self.of_end = _Products(2 * len(RINGS) + 2, 3 * _PRODUCTS)
         self.cell = nn.Sequential(
             nn.Linear(HARMONICS * _PRODUCTS + own, width), nn.SiLU(), nn.Linear(width, width), nn.SiLU()
         )

@@ -98,7 +98,8 @@ class Pooled(NamedTuple):
         """Pool one value in [0, 1] for each entry."""
         weights = values.index_select(0, support.other)
         around = F.embedding_bag(support.rows, support.basis, support.offsets, mode="sum", per_sample_weights=weights)
-        around, masks = around.view(len(values), len(RINGS), 1 + 2 * HARMONICS), values[:, None]
+        around = around.view(len(values), len(RINGS), 1 + 2 * HARMONICS)
+        masks = values[:, None]
         sums = support.sum(torch.cat([masks, masks**2, (masks + 1e-6) * support.pitch, masks * support.point], 1))
         mass = sums[:, :1] + 1e-3
         pitch, centre = sums[:, 2:3] / support.sum(masks + 1e-6), sums[:, 3:] / mass

@@ -15,11 +15,9 @@ class Question:
     """Writes the program of one parse. The grammar names a method for each form."""
 
     def __init__(self, tree: Parse, vocabulary: Vocabulary, anything: str, narrow: bool) -> None:
-        self.vocabulary, self.phrases, self.logic = (
-            vocabulary,
-            Phrases(vocabulary, anything),
-            Meanings(vocabulary, narrow),
-        )
+        self.vocabulary = vocabulary
+        self.phrases = Phrases(vocabulary, anything)
+        self.logic = Meanings(vocabulary, narrow)
         self.removed = [self.phrases.phrase(parts(each, "phrase")[0]) for each in parts(tree, "removal")]
         self.phrases.subject = None
         for topic in parts(tree, "topic"):
@@ -150,7 +148,8 @@ class Question:
         return self._word_for(category, thing)
 
     def _common(self) -> Node:
-        (thing,), logic = self._things("every") or [self._left(Referent(words=self._anything))], self.logic
+        (thing,) = self._things("every") or [self._left(Referent(words=self._anything))]
+        logic = self.logic
         if said(self.tree, "ABSENT"):
             return logic.over_words(
                 "which", self._category(), lambda word: negation(logic.bound("exists", thing, word))

@@ -235,7 +235,8 @@ def _directions() -> Iterator[tuple[str, str]]:
 def _categories() -> Iterator[tuple[str, str]]:
     for category in registry.categories():
         one = _CATEGORIES.get(category, category)
-        several, kind = "/".join(f"{each}s" for each in one.split("/")), "type_of/kind_of/sort_of/object?"
+        several = "/".join(f"{each}s" for each in one.split("/"))
+        kind = "type_of/kind_of/sort_of/object?"
         yield f"CATEGORY:{category}", f"{kind} {one} of?|{one} of object|{several}"
         yield f"WHAT CATEGORY:{category}", f"which {one}"
         yield f"WHAT BE ITS CATEGORY:{category}", f"what is that {one}"

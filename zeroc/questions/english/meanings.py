@@ -110,7 +110,9 @@ class Meanings:
 
     def _settled(self, thing: Referent) -> Referent:
         """Turn what singles one thing out into an extreme, and the loose extremes of several into conditions."""
-        words, conditions, extremes = list(thing.words), list(thing.conditions), list(thing.extremes)
+        words = list(thing.words)
+        conditions = list(thing.conditions)
+        extremes = list(thing.extremes)
         for word in thing.words:
             own = self.vocabulary.predicates.get(word.names[0])
             alone = len(words) + len(conditions) <= 2 and not thing.rank and not thing.number

@@ -174,7 +174,8 @@ def chain_terms(objective: Objective) -> dict[str, Tensor]:
 
     many, masks = chains.versions(sample)
     reading = chains.networks.read(LatticeSupport(objective.batch.cells, objective.features, many), masks)
-    heights, rounded = Heights(objective, many, masks), Heights(objective, chains.sets, on.float())
+    heights = Heights(objective, many, masks)
+    rounded = Heights(objective, chains.sets, on.float())
     filled = objective.tensor(np.arange(many.count) != many.count - chains.sets.count + 1)[:, None]
     true = objective.tensor(chains.known) > 0
     wrong = rounded.of_masks().gather(1, chains.words)[:, 0] > LEVEL

@@ -34,7 +34,8 @@ def _read(objective: Objective, paired: Pairs, features: Tensor) -> tuple[Lattic
 
 def _of_loose(objective: Objective, loose: Pairs, loan: _Loan | None) -> Tensor:
     """Return the (pairs, relations) energies of loose boxes."""
-    rng, features = objective.rng, objective.features.new_zeros(len(loose.cells), objective.features.shape[1])
+    rng = objective.rng
+    features = objective.features.new_zeros(len(loose.cells), objective.features.shape[1])
     if loan is None:
         reading, pairing = _read(objective, loose, features)
         return reading.relations(pairing)
@@ -47,7 +48,9 @@ def _of_loose(objective: Objective, loose: Pairs, loan: _Loan | None) -> Tensor:
 
 
 def _scored(objective: Objective) -> list[tuple[Pairs, Tensor]]:
-    networks, recipe, rng = cast(LatticeNetworks, objective.networks), objective.recipe, objective.rng
+    networks = cast(LatticeNetworks, objective.networks)
+    recipe = objective.recipe
+    rng = objective.rng
     real = true_pairs(objective.batch, [word.name for word in networks.primitives], rng, frayed=recipe.right < 1)
     scored, loan = [], None
     if len(real.pairs):

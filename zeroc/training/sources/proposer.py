@@ -28,7 +28,9 @@ def seed_term(objective: Objective, features: Tensor) -> Tensor:
 
 def _completion(objective: Objective, network: Completion) -> tuple[Tensor, Completed]:
     """Complete seeds and spoiled parts, and then those guesses; each should become the nearest true instance."""
-    batch, rng, passes = objective.batch, objective.rng, min(2, objective.recipe.sampling.passes)
+    batch = objective.batch
+    rng = objective.rng
+    passes = min(2, objective.recipe.sampling.passes)
     given = ObjectMasks.at(batch, *anchors(batch, rng, 4, len(objective.networks.primitives)))
     windows = Windows.bind(batch.cells, objective.features, given.sets, given.word)
     from_seed = (rng.random(given.sets.count) < 0.7) | (passes == 1)

@@ -60,7 +60,8 @@ def _nudged(rng: np.random.Generator, pair: tuple[_Cutout, _Cutout]) -> tuple[_C
 def _fitted(true: np.ndarray, false: np.ndarray, weight: np.ndarray, groups: Sequence[str]) -> np.ndarray:
     """Return the weights of a logistic regression, with a bias last that lets every true pair through."""
     used = np.isin(_GROUP_OF, groups)
-    inputs, holds = np.concatenate([true, false])[:, used], np.arange(len(true) + len(false)) < len(true)
+    inputs = np.concatenate([true, false])[:, used]
+    holds = np.arange(len(true) + len(false)) < len(true)
     share = np.concatenate([np.full(len(true), 1 / len(true)), weight / weight.sum()])
     found = np.zeros(len(used) + 1)
     found[:-1][used] = logistic(inputs, holds, share, _SPARSE, sparse=True)[0][0]

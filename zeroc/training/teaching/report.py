@@ -44,7 +44,8 @@ def _few(name: str, too_few: bool) -> list[str]:
 
 def of_relation(name: str, groups: Sequence[str], passed: float, fooled: float, moved: np.ndarray) -> Report:
     """Word a relation's report. A moved pair may still be an instance, so those give no warning."""
-    (low, high), too_few = _interval(passed, len(moved)), passed < _ENOUGH or fooled > _ENOUGH
+    low, high = _interval(passed, len(moved))
+    too_few = passed < _ENOUGH or fooled > _ENOUGH
     summary = (
         f"it reads {' and '.join(groups)}, and holds of {passed:.0%} of held-out examples (95% interval {low:.0%} to "
         f"{high:.0%}), of {fooled:.0%} of chance pairs, and of {_of(moved)}, which are examples with one mask moved"

@@ -70,7 +70,8 @@ def learn(
     """Teach a primitive or a relation, whichever the examples show, and write the model to ``folder``."""
     model = _base(name, base, device)
     marked_images = read_examples(examples, model, background, name)
-    related, source = marked_images[0].related, examples if isinstance(examples, Path) else Path("memory")
+    related = marked_images[0].related
+    source = examples if isinstance(examples, Path) else Path("memory")
     count = sum(one.holds if related else len(one.masks) for one in marked_images)
     if count < FEWEST:
         raise UsageError(
@@ -80,9 +81,11 @@ def learn(
         weights, groups, passed, fooled, moved = teach_relation(marked_images, upright, seed)
         word = registry.new_word(name, 2, symmetric=SYMMETRIC.issuperset(groups))
         taught = {"weight": -torch.tensor(weights[None, :-1]), "bias": -torch.tensor(weights[-1:])}
-        calibration, report = Calibration(temperature=0.125), of_relation(name, groups, passed, fooled, moved)
+        calibration = Calibration(temperature=0.125)
+        report = of_relation(name, groups, passed, fooled, moved)
     else:
-        trainer, (seen, apart) = PrimitiveTrainer(model, name, upright, seed, steps), _held_out(marked_images, seed)
+        trainer = PrimitiveTrainer(model, name, upright, seed, steps)
+        seen, apart = _held_out(marked_images, seed)
         trainer.check(marked_images)
         trainer.train(seen, SHARES[0], device, progress)
         quality = trainer.f1(apart)
