@@ -69,12 +69,13 @@ def shares_left(scene, leaves):
 def total(scene, plan, leaves, whole, alone):
     """The formula of ``Ranking``, one term at a time."""
     weights, prices = scene.model.ranking, []
+    missing = weights.missing if whole else 7
 
     def price(energy, rate):
         return -math.log(rate + (1 - rate) * math.exp(-energy)) - weights.credit
 
     for slot, leaf in zip(plan.slots, leaves, strict=True):
-        prices.append(weights.missing if leaf == MISSING else price(scene.own_energy[leaf], weights.misread))
+        prices.append(missing if leaf == MISSING else price(scene.own_energy[leaf], weights.misread))
         for word in slot.attributes:
             prices.append(weights.unknown if leaf == MISSING else price(scene.term(word, [leaf]), weights.failing))
     for link in plan.links:

@@ -51,8 +51,10 @@ def test_best_and_classify_agree_on_where_each_concept_lies_and_on_its_total(doo
         lowest = guesses[FIGURES[np.argmin(totals)]]
         if lowest.present or not found.detection.present:  # Otherwise what is present was put first.
             assert found.label == lowest.concept
-        if not any(each.present for each in guesses.values()) or sum(each.present for each in guesses.values()) == 1:
-            compared += list(found.scores.values()) == pytest.approx(softmax(np.negative(totals)).tolist())
+        present = [each.instances[0].energy for each in guesses.values() if each.present]
+        if sorted(present) == sorted(totals)[: len(present)]:
+            assert list(found.scores.values()) == pytest.approx(softmax(np.negative(totals)).tolist())
+            compared += 1
     assert absent > 100 and compared > 12
 
 
@@ -134,6 +136,11 @@ def test_an_answer_changes_without_each_weight(weight):
         return found.label, found.detection.present, sorted(where(found.detection.instances[0]).values())
 
     assert answer(scene) == answer(reweighted(scene)) != answer(reweighted(scene, **{weight: 0.0}))
+
+
+def test_a_guess_within_an_object_keeps_its_parts_and_names_the_relation_that_fails():
+    found = zeroc.detect(lines(HALVES, ends_on=UNLIKELY), JOINED, match="part")
+    assert found.reason == "the nearest match fails ends_on(a, b)"
 
 
 def test_a_reading_is_a_term_beside_the_energys_own():

@@ -198,8 +198,9 @@ class Scene:
     def measured(self, measure: Callable[["Scene", Sets], T], *operands: np.ndarray | int) -> T:
         """Return ``measure`` of every operand's cells. It is taken again only if one of ``operands`` is newer."""
         count, found = self._measured.get(measure, (-1, None))
-        if count < len(self.members) and (count < 0 or any(np.max(each, initial=-1) >= count for each in operands)):
-            count, found = self._measured[measure] = len(self.members), measure(self, Sets.of(self.members))
+        if count < 0 or (count < len(self.members) and any(_highest(each) >= count for each in operands)):
+            found = measure(self, Sets.of(self.members))
+            self._measured[measure] = len(self.members), found
         return found
 
     @cached_property

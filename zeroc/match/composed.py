@@ -43,7 +43,8 @@ def overlap_energy(masks: Tensor) -> Tensor:
     ``masks`` is (chains, parts, cells) in [0, 1].
     """
     shared, mass = masks @ masks.mT, masks.sum(2)
-    return _OVERLAP * (shared / (mass[:, None] + mass[:, :, None] - shared + 0.1)).triu(1).square().sum((1, 2))
+    union = mass[:, None] + mass[:, :, None] - shared
+    return _OVERLAP * (shared / (union + 0.1)).triu(1).square().sum((1, 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +69,8 @@ class Sample(Drawable):
 
     def trace(self, moments: int = 6) -> "ChainTrace":
         """Keep only what a figure shows: every energy, and the lowest chain's masks at some steps."""
-        steps = np.unique((np.linspace(0, 1, moments) ** 1.7 * (len(self.states) - 1)).round().astype(int)).tolist()
+        times = np.linspace(0, 1, moments) ** 1.7  # Most happens early.
+        steps = np.unique((times * (len(self.states) - 1)).round().astype(int)).tolist()
         states = self.states[:, self.lowest].cpu().numpy()[steps]
         colours = [number for number, own in enumerate(self.energy.plan.ranges()) for _ in own]
         return ChainTrace(colours, self.energy.field.owner, self.energies.cpu().numpy(), self.lowest, steps, states)
@@ -86,7 +88,9 @@ class ComposedEnergy:
         self.plan, self.model, self.field = plan, model, field
         #: The primitive parts' names, in the file's order. A nested one is dotted.
         self.parts = [name for name, _ in plan.leaves]
-        self._like, self._bound = model.networks.features(field), (0, cast(GraphEnergy, None))
+        self._like = model.networks.features(field)
+        #: The energy as it was last bound, to some number of chains.
+        self._bound: GraphEnergy | None = None
 
     def __repr__(self) -> str:
         return f"<Energy of {self.plan.name} in {self.field.source}, by {self.model.name}>"
@@ -113,10 +117,8 @@ class ComposedEnergy:
 
     def on_cells(self, masks: Any) -> Tensor:
         """Average masks over the pixels of each cell."""
-        given, shape = (
-            torch.as_tensor(masks if is_tensor(masks) else np.array(masks)),
-            (len(self.parts), *self.field.shape),
-        )
+        given = torch.as_tensor(masks if is_tensor(masks) else np.array(masks))
+        shape = (len(self.parts), *self.field.shape)
         if given.ndim != 4 or tuple(given.shape[1:]) != shape or not len(given):
             raise UsageError(
                 f"masks must have the shape (chains, {', '.join(map(str, shape))}), not {tuple(given.shape)}"
@@ -146,10 +148,10 @@ class ComposedEnergy:
                 f"{chains} chains of {self.plan.size} parts on {cells} cells are over the limit for a composed energy; "
                 "crop the image, or use --method assign"
             )
-        if self._bound[0] != chains:
+        if self._bound is None or self._bound.chains != chains:
             sets = Sets(np.repeat(np.arange(count), cells), np.tile(np.arange(cells), count), count)
-            self._bound = chains, GraphEnergy(self.plan, self.model, self.field, sets)
-        return self._bound[1]
+            self._bound = GraphEnergy(self.plan, self.model, self.field, sets)
+        return self._bound
 
     def _itemised(self, state: Tensor) -> Tensor:
         return torch.cat([self._graph(len(state)).itemised(state.flatten()), overlap_energy(state)[:, None]], 1)
@@ -184,15 +186,15 @@ class ComposedEnergy:
         with fewer chains if so many do not fit.
         """
         given = {"chains": chains, "steps": steps, "step_size": step_size, "noise": noise}
-        chosen = self.model.manifest.composing.model_dump() | {
-            name: value for name, value in given.items() if value is not None
-        }
-        options: Composing = validate(Composing, chosen, "sample")
+        stated = {name: value for name, value in given.items() if value is not None}
+        options: Composing = validate(Composing, self.model.manifest.composing.model_dump() | stated, "sample")
         held = self._held(hold)
-        if seed < 0 or (start is None and held.any()):
-            raise UsageError("the seed must not be negative" if seed < 0 else "hold needs start=, the masks to hold")
-        generator, count = Streams.seeded(self.field.entropy(seed)).noise, options.chains
-        count = count if chains else max(1, min(count, self.most_chains))
+        if seed < 0:
+            raise UsageError("the seed must not be negative")
+        if start is None and held.any():
+            raise UsageError("hold needs start=, the masks to hold")
+        generator = Streams.seeded(self.field.entropy(seed)).noise
+        count = options.chains if chains else max(1, min(options.chains, self.most_chains))
         if start is not None:
             state = self.on_cells(start[None] if getattr(start, "ndim", 4) == 3 else start).detach().clamp(0, 1)
             count = chains or len(state)
@@ -204,13 +206,12 @@ class ComposedEnergy:
             raise UsageError(
                 f"{options.steps} steps of {math.prod(shape):,} values are over the limit; take them in stages"
             )
-        state = (
-            (torch.rand(shape, generator=generator) ** _SPARSE).to(self._like) if start is None else state.expand(shape)
-        )
+        if start is None:
+            state = (torch.rand(shape, generator=generator) ** _SPARSE).to(self._like)
         seen: list[tuple[Tensor, Tensor]] = []
         end = langevin(
             self._summed,
-            state,
+            state.expand(shape),
             steps=options.steps,
             step_size=options.step_size,
             noise=options.noise,

@@ -37,7 +37,8 @@ class Counter:
         for number, option in enumerate(self.options):
             for leaf in scene.distinct(option.leaves):
                 self._using.setdefault(leaf, []).append(number)
-            if cover and option.parts and (short := cover.short(cover.helped(option.leaves, option.extra))):
+            short = cover.short(cover.helped(option.leaves, option.extra)) if cover and option.parts else set()
+            if short:
                 self._short[number] = short
 
     def _link(self, link: Link, placed: int) -> tuple[np.ndarray, np.ndarray]:

@@ -28,18 +28,17 @@ def _operands(sets: Sets, groups: list[range], parts: int) -> tuple[Sets, np.nda
 
 
 def _is_own(plan: Plan, term: Term) -> bool:
-    return (
-        len(term.operands) == len(term.operands[0]) == 1
-        and term.word.name == plan.leaves[term.operands[0].start][1].name
-    )
+    """Tell whether a term is a primitive part's kind."""
+    first, *others = term.operands
+    _, kind = plan.leaves[first.start]
+    return not others and len(first) == 1 and term.word.name == kind.name
 
 
 def without_slope(plan: Plan, model: LearnedModel) -> list[str]:
     """Name the words that score only finished masks: functions, formulas, and those read from vectors."""
     words = (model.predicates[key(name)] for term in plan.terms for name, _ in term.word.options)
-    return list(
-        dict.fromkeys(w.name for w in words if not w.proposes and not isinstance(w.scorer, HeadScorer | TaughtScorer))
-    )
+    flat = (word for word in words if not word.proposes and not isinstance(word.scorer, HeadScorer | TaughtScorer))
+    return list(dict.fromkeys(word.name for word in flat))
 
 
 class GraphEnergy:
@@ -63,11 +62,8 @@ class GraphEnergy:
         scorers = (model.predicates[key(name)].scorer for name in dict.fromkeys(term.word.name for term in atoms))
         self._taught = [scorer for scorer in scorers if isinstance(scorer, TaughtScorer)]
         moving = np.ones(sets.count, bool) if moving is None else moving
-        self._groups = list(
-            dict.fromkeys(
-                [*(range(n, n + 1) for n in range(plan.size)), *(each for term in self.terms for each in term.operands)]
-            )
-        )
+        singles = [range(part, part + 1) for part in range(plan.size)]
+        self._groups = list(dict.fromkeys([*singles, *(each for term in self.terms for each in term.operands)]))
         operands, source, target = _operands(sets, self._groups, plan.size)
         self._feed, self._into, self._entries = tensor(source, like), tensor(target, like), len(operands.cell)
         own_nets = {word.name for word in model.manifest.taught_words}
@@ -96,10 +92,8 @@ class GraphEnergy:
         for kind in sorted(set(kinds) - set(shared)):
             own = np.flatnonzero(np.tile(kinds == kind, self.chains) & moving)
             if len(own):
-                entries, place = (
-                    np.flatnonzero(np.isin(sets.owner, own)),
-                    own // plan.size * len(self._groups) + own % plan.size,
-                )
+                entries = np.flatnonzero(np.isin(sets.owner, own))
+                place = own // plan.size * len(self._groups) + own % plan.size
                 energy = model.part_energy(field, kind).bind(sets.take(own))
                 self._taught_parts.append((energy, tensor(entries, like), tensor(place, like)))
         self._inputs = soft_pair_inputs(field.cells, operands, every_pair, like) if self._taught else None
@@ -109,20 +103,16 @@ class GraphEnergy:
         place_of = {column: number for number, column in enumerate(columns)}
         picked = [place_of["" if _is_own(plan, term) else term.word.name, term.operands] for term in atoms]
         fitted = (model.manifest.calibration.get(term.word.name) or Calibration() for term in atoms)
-        self._picked, self._bias = (
-            tensor(np.array(picked), like),
-            tensor(np.array([each.bias for each in fitted]), like),
-        )
+        self._picked = tensor(np.array(picked), like)
+        self._bias = tensor(np.array([each.bias for each in fitted]), like)
         self._negated = tensor(np.array([term.word.negated for term in atoms]), like) > 0
         self._composite = len(self._groups) > plan.size
 
     def itemised(self, masks: Tensor) -> Tensor:
         """Map one value in [0, 1] for each entry to the (chains, terms) energies of ``terms``."""
-        weight = (
-            greatest(masks.index_select(0, self._feed)[:, None], self._into, self._entries)[:, 0]
-            if self._composite
-            else masks
-        )
+        weight = masks
+        if self._composite:
+            weight = greatest(masks.index_select(0, self._feed)[:, None], self._into, self._entries)[:, 0]
         own, *tables = self._shared(weight)
         for energy, entries, place in self._taught_parts:
             own = own.index_add(0, place, energy(masks.index_select(0, entries)))

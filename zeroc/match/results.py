@@ -189,12 +189,8 @@ class Detection(Result):
             more = f" and {len(absent) - _NAMED} more" if len(absent) > _NAMED else ""
             return f"the nearest match lacks {', '.join(absent[:_NAMED])}{more}, so {self.nearest.failed[0]} fails"
         if self.nearest.failed:
-            found = {f"({name})": len(members) for name, members in self.nearest.members.items()}
-            numbers = (found.get(label[label.find("(") :]) for label in self.nearest.failed[:3])
-            failed = (
-                label if number is None else f"{label}: there {'is' if number == 1 else 'are'} {number}"
-                for label, number in zip(self.nearest.failed, numbers, strict=False)
-            )
+            numbers = {f"({name})": len(members) for name, members in self.nearest.members.items()}
+            failed = (_with_number(label, numbers) for label in self.nearest.failed[:3])
             return f"the {'nearest match' if leaves else 'image'} fails {', '.join(failed)}"
         if not self.nearest.uncovered:
             return "the nearest match covers too little of its object; --match part allows that"
@@ -214,6 +210,12 @@ class Detection(Result):
             **why,
             **self._nouns(),
         }
+
+
+def _with_number(label: str, numbers: dict[str, int]) -> str:
+    """Add to the label of a term on a counted part how many members that has."""
+    number = numbers.get(label[label.find("(") :])
+    return label if number is None else f"{label}: there {'is' if number == 1 else 'are'} {number}"
 
 
 def _walk(parts: dict[str, Part], prefix: str = "") -> Iterator[tuple[str, Part]]:

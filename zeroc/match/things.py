@@ -55,11 +55,13 @@ def things_in(scene: Scene, concepts: Mapping[str, Plan], named: Collection[str]
 
 def _superlative(scene: Scene, formula: Superlative, things: list[Thing]) -> np.ndarray:
     """Compare each thing with those of its first kind: its primitive, or else its concept."""
-    operands, kinds = np.array([each.operand for each in things], int), [next(iter(each.kinds)) for each in things]
+    operands = np.array([each.operand for each in things], int)
+    first_kinds = np.array([next(iter(each.kinds)) for each in things])
     best = np.zeros(len(things), bool)
-    for kind in set(kinds):
+    for kind in set(first_kinds.tolist()):
         alike = np.array([kind in each.kinds for each in things]) & (operands != MISSING)
-        if (own := (np.array(kinds) == kind) & alike).any():
+        own = (first_kinds == kind) & alike
+        if own.any():
             best[own] = formula.among(scene, operands[own], operands[alike])
     return certainly(best)
 
@@ -77,7 +79,8 @@ class Survey:
 
     def __init__(self, scene: Scene, kinds: Collection[str], concepts: Mapping[str, Plan]) -> None:
         inner = (word.name for plan in concepts.values() for word in plan.primitives)
-        self.scene, named = scene.having([*kinds, *inner]), {key(kind) for kind in (*kinds, *concepts)}
+        self.scene = scene.having([*kinds, *inner])
+        named = {key(kind) for kind in (*kinds, *concepts)}
         found = things_in(self.scene, {key(name): plan for name, plan in concepts.items()}, named)
         self.things = [each for each in found if named & each.kinds.keys() and max(each.kinds.values()) >= 0]
         self._scores: dict[str, np.ndarray] = {}

@@ -14,7 +14,7 @@ from zeroc.concepts.plan import Counted, Link, Plan
 from zeroc.core.field import Field
 from zeroc.core.predicate import Predicate
 from zeroc.core.scene import Scene
-from zeroc.core.tables import MISSING, energy_of
+from zeroc.core.tables import FAILED, MISSING, energy_of
 from zeroc.match.fillings import Filling, ScoredTerm, cells_of, scored_terms
 from zeroc.match.incidence import dense, first_object, on_cells
 
@@ -69,6 +69,8 @@ class Total:
     def __init__(self, scene: Scene, plan: Plan, whole: bool = True) -> None:
         self.scene, self.plan, self.ranking = scene, plan, scene.model.ranking
         self.whole = whole and scene.field.segmented and len(scene.field.cells) > 0
+        # Where ink is free, nothing else tells against a missing part, so it costs as much as a term can.
+        self._missing = self.ranking.missing if self.whole else max(self.ranking.missing, FAILED)
         self.scale = max(1, self._number_of_terms(plan)) ** -self.ranking.power
 
     def _number_of_terms(self, plan: Plan) -> float:
@@ -90,7 +92,7 @@ class Total:
 
     def kind(self, energy: Any, candidate: Any) -> Any:
         """Price candidates' being their primitives."""
-        return self._price(energy, self.ranking.misread, candidate == MISSING, self.ranking.missing)
+        return self._price(energy, self.ranking.misread, candidate == MISSING, self._missing)
 
     def attribute(self, energy: Any, operand: Any) -> Any:
         """Price an attribute of some operands."""

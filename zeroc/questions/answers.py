@@ -28,10 +28,12 @@ class Step:
         """Spell its scores out in a line. Objects go by their numbers, unless they have ``names``."""
         if isinstance(self.scores, float):
             return f"{self.scores:.2f}"
-        own = self.scores
-        named = own if isinstance(own, dict) else {f"#{names[n] if names else n}": each for n, each in enumerate(own)}
+        named = self.scores
+        if not isinstance(named, dict):
+            named = {f"#{names[number] if names else number}": score for number, score in enumerate(named)}
         shown = [f"{name} {score:.2f}" for name, score in named.items() if score >= _SHOWN_FROM]
-        return ", ".join(shown[:_SHOWN]) + (f", and {len(shown) - _SHOWN} more" * (len(shown) > _SHOWN)) or "none"
+        more = f", and {len(shown) - _SHOWN} more" if len(shown) > _SHOWN else ""
+        return ", ".join(shown[:_SHOWN]) + more if shown else "none"
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +62,7 @@ class Answer(Result):
     def to_json(self) -> dict[str, Any]:
         """Return the record that ``--json`` prints."""
         pointed = {} if self.pointed is None else {"pixels": self.objects[self.pointed].pixels.tolist()}
-        boxes = [
-            [*each.pixels.min(0).tolist(), *each.pixels.max(0).tolist()] if len(each.pixels) else None
-            for each in self.objects
-        ]
+        boxes = [list(box) if box else None for box in (each.box for each in self.objects)]
         return {
             "source": self.source,
             "question": self.question,
@@ -87,32 +86,35 @@ def _counts(number: Node) -> list[Quantifier | OverWords]:
     return [number] if isinstance(number, Quantifier | OverWords) and is_number(number) else []
 
 
+def _number(program: Node, run: Execution) -> tuple[str, float]:
+    """Round a number. Its probability is that of each count in it being as it was rounded."""
+    value, chance = round(float(run.value[0])), 1.0
+    for count in _counts(program):
+        chances = run.bodies[count][0].double().numpy()
+        number = round(chances.sum()) if isinstance(program, Amount) else value
+        chance *= chance_of_count(chances, number, number)
+    return str(value), chance
+
+
 def read_off(program: Node, run: Execution, operators: NeSyCoCo) -> tuple[str, float]:
     """Return the first scene's answer, and its probability given that each "the" finds its object."""
-    value = run.value[0]
     if is_number(program):
-        counts = [run.bodies[each][0].double().numpy() for each in _counts(program)]
-        numbers = [round(float(value))] if not isinstance(program, Amount) else [round(each.sum()) for each in counts]
-        sure = [chance_of_count(each, number, number) for each, number in zip(counts, numbers, strict=True)]
-        return str(round(float(value))), float(np.prod(sure))
-    chances = operators.probability(value).numpy()
+        return _number(program, run)
+    chances = operators.probability(run.value[0]).numpy()
     if isinstance(program, OverWords) and answers_with_word(program):
         best = float(chances.max())
-        return (program.words[chances.argmax()], best**2 / float(chances.sum())) if best > 0.02 else ("none", 1 - best)
+        if best <= 0.02:
+            return "none", 1 - best
+        return program.words[chances.argmax()], best**2 / float(chances.sum())
     if isinstance(program, Describe):
         found = all(body.max() > 0 for body in run.referents.values())
-        return (
-            (program.words[chances.argmax()], float(chances.max() / chances.sum()))
-            if found and chances.sum()
-            else ("none", 0.0)
-        )
+        if not found or not chances.sum():
+            return "none", 0.0
+        return program.words[chances.argmax()], float(chances.max() / chances.sum())
     if isinstance(program, Quantifier) and program.name == "point":
         chances = run.bodies[program][0].numpy()
-        return (
-            (str(chances.argmax()), float(chances.max()))
-            if chances.max() > 1e-3
-            else ("none", 1 - float(chances.max()))
-        )
+        best = float(chances.max())
+        return (str(chances.argmax()), best) if best > 1e-3 else ("none", 1 - best)
     return ("yes", float(chances)) if chances > 0.5 else ("no", 1 - float(chances))
 
 

@@ -71,9 +71,8 @@ class Table(NamedTuple):
         if axes == self.axes:
             return self.values
         own = [1 + self.axes.index(axis) for axis in axes if axis in self.axes]
-        return self.values.permute(0, *own)[
-            (slice(None), *(slice(None) if axis in self.axes else None for axis in axes))
-        ]
+        spread = [slice(None) if axis in self.axes else None for axis in axes]
+        return self.values.permute(0, *own)[(slice(None), *spread)]
 
 
 def _combine(operation: Callable[[Tensor, Tensor], Tensor], one: Table, other: Table) -> Table:
@@ -115,9 +114,8 @@ class _Executor:
 
     def table(self, node: Node) -> Table:
         if isinstance(node, Number):
-            return Table(
-                torch.full(self.world.present.shape[:1], float(node.value), device=self.world.present.device), ()
-            )
+            present = self.world.present
+            return Table(torch.full(present.shape[:1], float(node.value), device=present.device), ())
         if isinstance(node, Quantifier) and node.name == "iota":
             if (table := self.iotas.get(node)) is not None:
                 return table
@@ -135,7 +133,8 @@ class _Executor:
         elif isinstance(node, Describe):
             weight = self.table(node.subject).values
             scores = torch.stack([self.predicate(word, 1) for word in node.words], 1)
-            table = Table((scores * weight[:, None]).sum(-1) / weight.sum(-1, keepdim=True).clamp(min=1e-12), ())
+            weighted = (scores * weight[:, None]).sum(-1)
+            table = Table(weighted / weight.sum(-1, keepdim=True).clamp(min=1e-12), ())
         else:
             assert isinstance(node, Call)
             table = self.call(node)
@@ -151,11 +150,8 @@ class _Executor:
         first, *rest = map(self.table, node.arguments)
         if node.name == "not":
             return Table(self.operators.negate(first.values), first.axes)
-        return reduce(
-            lambda one, other: _combine(self.operators.both if node.name == "and" else torch.maximum, one, other),
-            rest,
-            first,
-        )
+        operation = self.operators.both if node.name == "and" else torch.maximum
+        return reduce(lambda one, other: _combine(operation, one, other), rest, first)
 
     def quantifier(self, node: Quantifier) -> Table:
         operators, body = self.operators, self.table(node.body)
