@@ -23,7 +23,7 @@ _COUNTINGS = 23
 #: The most energy of a part that a nearest match is said to have found.
 _FOUND = 3.0
 #: A fact that fewer of the examples hold is the lender's accident, and would mislead a nearest match.
-_USUAL = Quorum(parts=0, facts=0.6)
+_USUAL = 0.6
 
 
 @dataclass(frozen=True)
@@ -36,17 +36,17 @@ class Alignment:
     surprise: float = 0.0
     exhaustive: bool = False
 
-    def carries(self, fact: Fact, quorum: Quorum) -> bool:
-        """Tell whether a fact holds in enough of the examples that have its parts."""
+    def carries(self, fact: Fact, share: float) -> bool:
+        """Tell whether a fact holds in a share of the examples that have its parts."""
         voters = [reading for reading in self.readings if all(reading.units[part].found for part in fact.parts)]
         votes = sum(reading.holds(fact) for reading in voters)
-        return votes >= self.readings[0].share_needed(fact, quorum.facts) * len(voters)
+        return votes >= self.readings[0].share_needed(fact, share) * len(voters)
 
     def shared_by(self, quorum: Quorum) -> "Alignment":
         """Keep the parts that a quorum has, and the facts about them that it carries."""
         found = np.array([[unit.found for unit in reading.units] for reading in self.readings])
         kept = np.flatnonzero(found.mean(0) >= quorum.parts).tolist()
-        facts = (fact for fact in self.description.facts if self.carries(fact, quorum))
+        facts = (fact for fact in self.description.facts if self.carries(fact, quorum.facts))
         readings = (describer_of(each.scene, [each.units[number] for number in kept]) for each in self.readings)
         return replace(self, description=self.description.stating(facts).only(kept), readings=tuple(readings))
 
@@ -77,11 +77,12 @@ class Aligner:
 
     def whole_figures(self, lent: Description, others: Sequence[Scene]) -> Alignment:
         """Keep each figure that is whole in every other scene, as it is or with some like parts counted."""
+        if not others:
+            return Alignment(lent, (lent.describer,))
         own = lent if self.wording.relations is None else lent.stating(lent.describer.lasting())
-        pieces = own.pieces() if others else []
-        kept = Description(lent.scene) if others else lent
+        kept = Description(lent.scene)
         counterparts: list[list[Unit]] = [[] for _ in others]
-        for number, piece in enumerate(pieces):
+        for number, piece in enumerate(own.pieces()):
             figure = own.stating(own.joints).only(piece)
             countings = islice(figure.countings(), _COUNTINGS) if self.wording.relations is None else ()
             for variant in chain([figure], countings):
@@ -118,8 +119,11 @@ class Aligner:
 
     def nearest_figures(self, lent: Description, others: Sequence[Scene]) -> Alignment:
         """Place all of a description on each other scene as well as it goes; then again, without its accidents."""
-        usual = self._nearest(lent, others).shared_by(_USUAL).description
-        return replace(self._nearest(usual, others), description=lent)
+        first = self._nearest(lent, others)
+        usual = [fact for fact in lent.facts if first.carries(fact, _USUAL)]
+        if len(usual) == len(lent.facts):
+            return first
+        return replace(self._nearest(lent.stating(usual), others), description=lent)
 
     def _nearest(self, description: Description, others: Sequence[Scene]) -> Alignment:
         concept, names = self.wording.spell(description)

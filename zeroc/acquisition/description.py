@@ -1,4 +1,8 @@
-"""A description: some units of one example, and its terms. A term is a fact, or a count of like units."""
+"""A description: some units of one example, and its terms. A term is a fact, or a count of like units.
+
+Alignment and the vote ask three things of a fact: its ``parts``, to be ``renumbered``, and whether a describer
+``holds`` it. Another term of some units needs those and a spelling. A term of a whole group goes beside ``counts``.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
