@@ -142,7 +142,8 @@ class CocoFolder(Generator):
 
     def warnings(self) -> list[str]:
         crowds = sum(picture.crowds for picture in self._coco.pictures.values())
-        return self._coco.warnings + [f"{crowds} annotation(s) of a crowd are passed over"] * bool(crowds)
+        passed_over = [f"{crowds} annotation(s) of a crowd are passed over"] if crowds else []
+        return self._coco.warnings + passed_over
 
     def example(self, seed: int, index: int, split: int = 0) -> Example:
         pictures = self._pictures(held_out=split == _HELD_OUT)

@@ -23,7 +23,9 @@ def choose_device(device: DeviceLike) -> "torch.device":
     import torch
 
     name = device_name(device)
-    chosen = torch.device(("cuda" if torch.cuda.is_available() else "cpu") if name == "auto" else name)
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    chosen = torch.device(name)
     if chosen.type != "cpu":
         seen = (
             torch.cuda.is_available() and torch.cuda.device_count()

@@ -175,10 +175,10 @@ def _from_object(given: Any, source: str) -> Loaded:
     elif isinstance(given, dict):
         yield from from_document(given, source)
     elif hasattr(given, "shape") and hasattr(given, "__array__"):
-        tensor = given.detach().cpu() if hasattr(given, "detach") else None
-        yield Numbers(
-            source, np.asarray(given if tensor is None else tensor.float() if tensor.is_floating_point() else tensor)
-        )
+        if hasattr(given, "detach"):
+            tensor = given.detach().cpu()
+            given = tensor.float() if tensor.is_floating_point() else tensor
+        yield Numbers(source, np.asarray(given))
     elif _is_nested_picture(given):
         yield Numbers(source, np.array(given))
     elif isinstance(given, list | tuple):

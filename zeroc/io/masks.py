@@ -34,9 +34,11 @@ def read_mask(mask: Any) -> np.ndarray:
                     f"the mask {image}" if isinstance(image, Failure) else f"the mask {mask} holds several images"
                 )
             mask = image.array
-        array = np.atleast_2d(
-            mask.detach().cpu() if is_tensor(mask) else getattr(mask, "mask", mask) if hasattr(mask, "pixels") else mask
-        )
+        if is_tensor(mask):
+            mask = mask.detach().cpu()
+        elif hasattr(mask, "pixels"):
+            mask = getattr(mask, "mask", mask)
+        array = np.atleast_2d(mask)
         soft = array.dtype.kind == "f" and array.size and array.min() >= 0 and array.max() <= 1
         array = (array.round() if soft else array).astype(np.int64)
     except (OSError, ValueError, TypeError) as error:

@@ -120,7 +120,8 @@ def from_rows(text: str, source: str) -> Iterator[Read]:
     elif len(blocks) > 1 and not any(title for title, _ in blocks[1:]):
         gap, heights = min(blocks[1][1]) - 1, {len(rows) for _, rows in blocks}
         if 1 in heights:
-            warnings += [f"line {gap} is blank, and was passed over: the rows were read as one grid"] * (heights != {1})
+            if heights != {1}:
+                warnings.append(f"line {gap} is blank, and was passed over: the rows were read as one grid")
             blocks = [(blocks[0][0], {number: line for _, rows in blocks for number, line in rows.items()})]
         elif len({len(next(iter(rows.values()))) for _, rows in blocks}) == 1:
             warnings.append(

@@ -1,7 +1,7 @@
 """The domain of grids."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -10,12 +10,48 @@ from zeroc.core.errors import InputError, some_of
 from zeroc.core.field import Field
 from zeroc.core.formulas import Computed
 from zeroc.core.media import PICTURES
-from zeroc.domains.grid.enlargements import ARC_NUMBERS, colour_code, recover
+from zeroc.domains.grid.enlargements import ARC_NUMBERS, Enlargement, colour_code, recover
 from zeroc.domains.grid.objects import Objects
 from zeroc.domains.grid.regions import grid_field
 from zeroc.domains.grid.words import WORDS
 from zeroc.io.image import SURE_BACKGROUND
 from zeroc.io.manifests import models_that_read
+
+
+def _numbered(background: Background, enlarged: Enlargement | None) -> int | Literal["none"] | None:
+    """Give a colour its number. One that a picture lacks gets a number that no cell has."""
+    if not isinstance(background, tuple):
+        return background
+    code = int(colour_code(background))
+    if enlarged:
+        return enlarged.numbers.get(code, -1)
+    if code not in ARC_NUMBERS:
+        raise InputError("a grid's --background is one colour number")
+    return ARC_NUMBERS[code]
+
+
+def _of_guessed(image: Image, field: Field) -> str:
+    """Return the warning about a background that nobody stated, if there is one."""
+    if image.background is not None:
+        return image.doubt
+    share = 1 - len(field.cells) / field.image.size
+    if share >= SURE_BACKGROUND:
+        return ""
+    return f"the background, colour {field.background}, fills only {share:.0%}; set --background if it is wrong"
+
+
+def _of_stated(background: Background, enlarged: Enlargement | None, field: Field) -> str:
+    """Return the warning about a background that is nowhere, or in a picture nowhere on the border."""
+    grid = field.image
+    somewhere = len(field.cells) < grid.size
+    on_border = field.background in {*grid[0], *grid[-1], *grid[:, 0], *grid[:, -1]}
+    if background == NO_BACKGROUND or (on_border if enlarged else somewhere):
+        return ""
+    codes = {number: f" (#{code:06x})" for code, number in enlarged.numbers.items()} if enlarged else {}
+    present = [f"{colour}{codes.get(colour, '')}" for colour in np.unique(grid).tolist()]
+    named = f"#{int(colour_code(background)):06x}" if isinstance(background, tuple) else background
+    nowhere = "no cell of the border" if somewhere else "no cell"
+    return f"{nowhere} has the background colour {named}; the colours are {some_of(present, 10)}"
 
 
 class Grid(Domain):
@@ -32,28 +68,12 @@ class Grid(Domain):
             raise InputError(
                 f"a picture, not an enlarged grid; choose a --model for pictures: {models_that_read(PICTURES)}"
             )
-        grid, warnings = (enlarged.grid, [enlarged.doubt] * bool(enlarged.doubt)) if enlarged else (image.array, [])
-        numbers = enlarged.numbers if enlarged else ARC_NUMBERS
-        if isinstance(background, tuple) and int(colour_code(background)) not in numbers and not enlarged:
-            raise InputError("a grid's --background is one colour number")
-        number = numbers.get(int(colour_code(background)), -1) if isinstance(background, tuple) else background
+        grid = enlarged.grid if enlarged else image.array
+        number = _numbered(background, enlarged)
         field = grid_field(grid, image.background if number is None else number, self.corners, image.source)
-        share = 1 - len(field.cells) / grid.size
-        border = {*grid[0], *grid[-1], *grid[:, 0], *grid[:, -1]}
-        stated = background not in (None, NO_BACKGROUND)
-        if background is None and image.background is not None:
-            warnings += [image.doubt] * bool(image.doubt)
-        elif background is None and share < SURE_BACKGROUND:
-            warnings.append(
-                f"the background, colour {field.background}, fills only {share:.0%}; set --background if it is wrong"
-            )
-        elif stated and (not share or (enlarged and field.background not in border)):
-            codes = {number: f" (#{code:06x})" for code, number in numbers.items() if enlarged}
-            present = [f"{colour}{codes.get(colour, '')}" for colour in np.unique(grid).tolist()]
-            named = f"#{int(colour_code(background)):06x}" if isinstance(background, tuple) else background
-            nowhere = "no cell of the border" if share else "no cell"
-            warnings.append(f"{nowhere} has the background colour {named}; the colours are {some_of(present, 10)}")
-        return replace(field, warnings=tuple(warnings), enlarged=enlarged and (enlarged.rows, enlarged.columns))
+        doubt = _of_guessed(image, field) if background is None else _of_stated(background, enlarged, field)
+        warnings = tuple(filter(None, (enlarged and enlarged.doubt, doubt)))
+        return replace(field, warnings=warnings, enlarged=enlarged and (enlarged.rows, enlarged.columns))
 
     def computed(self) -> Computed:
         return Objects()

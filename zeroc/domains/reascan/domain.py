@@ -39,5 +39,7 @@ def places_on(rows: int, columns: int) -> np.ndarray:
                 square, middle = np.zeros((2, rows, columns), bool)
                 square[top : top + side, left : left + side] = True
                 middle[top + 1 : top + side - 1, left + 1 : left + side - 1] = True
-                found += [square & ~middle] + [middle] * (side == step)
+                found.append(square & ~middle)
+                if side == step:
+                    found.append(middle)
     return np.array(found, bool).reshape(-1, rows * columns)

@@ -38,7 +38,7 @@ class Annotated(Domain):
     def encode(self, image: Image, background: Background = None) -> Field:
         shape = image.array.shape[:2]
         picture = self.coco.picture(image.source, shape)
-        crowds = [f"{picture.crowds} annotation(s) of a crowd are passed over"] * bool(picture.crowds)
+        crowds = [f"{picture.crowds} annotation(s) of a crowd are passed over"] if picture.crowds else []
         field = supplied_field([each.patch(shape) for each in picture.parts], shape, image)
         return replace(field, labels=picture, warnings=(*self.coco.warnings, *crowds))
 

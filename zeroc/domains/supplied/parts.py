@@ -70,8 +70,9 @@ def _extent(part: Mapping[str, Any], shape: tuple[int, ...], what: str) -> tuple
 
 
 def _logit(part: Mapping[str, Any], what: str) -> float:
-    score = part.get("score")
-    score = 1.0 if score is None else score.item() if getattr(score, "ndim", None) == 0 else score
+    score: Any = 1.0 if part.get("score") is None else part["score"]
+    if getattr(score, "ndim", None) == 0:
+        score = score.item()
     if not isinstance(score, Real) or not 0 <= float(score) <= 1:
         raise UsageError(f"{what}: the score is a probability, not {score!r:.20}")
     return float(logits_of(float(score)))
@@ -94,8 +95,9 @@ def _word(name: str, given: Any, count: int, kinds: tuple[str, ...]) -> Predicat
 
 def _shape(shape: Sequence[int] | None, parts: Sequence[Mapping[str, Any]], image: Image | None) -> tuple[int, int]:
     masks = (np.shape(part["mask"]) for part in parts if part.get("mask") is not None)
-    given = shape if shape is not None else image.array.shape[:2] if image else next(masks, None)
-    size = _numbers(() if given is None else given, "the shape")
+    if shape is None:
+        shape = image.array.shape[:2] if image else next(masks, ())
+    size = _numbers(shape, "the shape")
     if size.shape not in ((2,), (3,)) or not np.isfinite(size).all() or (size % 1).any():
         raise UsageError("give the scene's shape=(height, width)")
     height, width = int(size[0]), int(size[1])

@@ -75,7 +75,7 @@ def _in_coco(path: Path, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
             try:
                 shape = cast(Image, only(one_image(file, "detect", PICTURES))).array.shape[:2]
                 coco.check_size(picture, shape)
-                records: list[dict[str, Any]] = [{"instances": [each.mask(shape) for each in own]}] * bool(own)
+                records: list[dict[str, Any]] = [{"instances": [each.mask(shape) for each in own]}] if own else []
                 records += [{"first": a.mask(shape), "second": b.mask(shape)} for a, b in pairs]
             except InputError as error:
                 raise UsageError(f"{file}: {error}") from error
@@ -87,7 +87,9 @@ def _coco_file(given: Path) -> Path | None:
     found = []
     for path in sorted(given.glob("*.json")) if given.is_dir() else [given]:
         with suppress(UsageError):
-            found += [path] * (isinstance(document := read_json(path), dict) and "annotations" in document)
+            document = read_json(path)
+            if isinstance(document, dict) and "annotations" in document:
+                found.append(path)
     if len(found) > 1:
         raise UsageError(f"{given} has several COCO files; name one of {some_of([path.name for path in found])}")
     return found[0] if found else None

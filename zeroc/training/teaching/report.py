@@ -39,7 +39,7 @@ def _of(passed: Sequence[bool] | np.ndarray) -> str:
 
 
 def _few(name: str, too_few: bool) -> list[str]:
-    return [f"the examples are too few, or too unlike each other, to settle {name}; add more"] * too_few
+    return [f"the examples are too few, or too unlike each other, to settle {name}; add more"] if too_few else []
 
 
 def of_relation(name: str, groups: Sequence[str], passed: float, fooled: float, moved: np.ndarray) -> Report:
@@ -61,4 +61,7 @@ def of_primitive(name: str, f1: float, apart: Sequence[MarkedImage], fired: Sequ
     kinds = ", ".join(dict.fromkeys(kind for kind, taken in fired if taken))
     advice = f"{name} also fires on {kinds}; if those are not instances, add images of them with no mask"
     summary += f"; it fires on {_of([taken for _, taken in fired])}" if fired else ""
-    return Report(summary, f1 < _ENOUGH, (*_few(name, f1 < _ENOUGH), *[advice] * bool(kinds)))
+    warnings = _few(name, f1 < _ENOUGH)
+    if kinds:
+        warnings.append(advice)
+    return Report(summary, f1 < _ENOUGH, tuple(warnings))
