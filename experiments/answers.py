@@ -155,7 +155,8 @@ def answer(job: Job) -> Any:
         result = job()
     except zeroc.ZeroCError as error:
         return {"error": str(error)}
-    return json.loads(json.dumps(result.to_json() if hasattr(result, "to_json") else result), object_hook=_brief)
+    plain = result.to_json() if hasattr(result, "to_json") else result
+    return json.loads(json.dumps(plain, default=zeroc.Concept.to_dict), object_hook=_brief)
 
 
 def differences(old: Any, new: Any, place: str = "") -> Iterator[tuple[bool, str]]:
