@@ -56,8 +56,11 @@ def detect_all(
     scheduler: str | None = None,
 ) -> Iterator[Detection | Failure]:
     """Yield a detection for each image, in order, working in batches. A bad image yields a ``Failure``."""
-    way, shelf, whole = method_named(method), Library(library), one_of("match", match, ("whole", "part")) == "whole"
-    max_instances, budget = whole_number("--max-instances", max_instances, 1), whole_number("--budget", budget, 1)
+    way = method_named(method)
+    shelf = Library(library)
+    whole = one_of("match", match, ("whole", "part")) == "whole"
+    max_instances = whole_number("--max-instances", max_instances, 1)
+    budget = whole_number("--budget", budget, 1)
 
     def prepare(vocabulary: Vocabulary) -> Job[Detection]:
         plan = Resolver(vocabulary, shelf).plan(concept)
@@ -95,7 +98,9 @@ def classify_all(
     scheduler: str | None = None,
 ) -> Iterator[Classification | Failure]:
     """Yield a classification for each image, in order, working in batches. A bad image yields a ``Failure``."""
-    way, shelf, concepts = method_named(method), Library(library), names(among, "among")
+    way = method_named(method)
+    shelf = Library(library)
+    concepts = names(among, "among")
     if not concepts:
         raise UsageError("--among needs at least one concept")
 

@@ -42,7 +42,10 @@ class Scene:
     """
 
     def __init__(self, model: "Model", field: Field, candidates: Sequence[Candidate], seed: int = 0) -> None:
-        self.model, self.field, self.candidates, self.seed = model, field, list(candidates), seed
+        self.model = model
+        self.field = field
+        self.candidates = list(candidates)
+        self.seed = seed
         self.members = [candidate.cells for candidate in candidates]
         self.region = field.cells.region[[cells[0] for cells in self.members]]
         #: For each other reading of a part, that part. A search may take either, but never both.
@@ -239,7 +242,8 @@ class Scene:
         if len(present) <= 1:
             return next(iter(present), MISSING)
         if present not in self._unions:
-            self._unions[present], self._leaves[len(self.members)] = len(self.members), sorted(present)
+            self._unions[present] = len(self.members)
+            self._leaves[len(self.members)] = sorted(present)
             self.members.append(np.unique(np.concatenate([self.members[number] for number in present])))
         return self._unions[present]
 

@@ -44,7 +44,8 @@ class _Coverage:
         self.total, cells = total, total.scene.field.cells
         self.open = np.ones((1, len(cells)), np.float32)
         self.untouched = np.ones((1, len(cells.sizes)), np.float32)
-        self.of_image, self.of_object = total.ink.of_image.astype(np.float32), total.ink.of_object.astype(np.float32)
+        self.of_image = total.ink.of_image.astype(np.float32)
+        self.of_object = total.ink.of_object.astype(np.float32)
 
     def prices(self, operands: np.ndarray, to_come: float, outside: float) -> np.ndarray:
         """Return (placements, operands): the guess, with each operand added to each placement.
@@ -174,7 +175,8 @@ class Beam:
         for slot in search_order(plan):
             note("placing parts", len(frontier.chosen), len(options))
             placed += plan.slots[slot].size
-            operands, leaves = options[slot].operand, self._leaves(options[slot], plan.slots[slot].size)
+            operands = options[slot].operand
+            leaves = self._leaves(options[slot], plan.slots[slot].size)
             paid = frontier.paid[:, None] + frontier.ahead.pop(slot) + self._overlaps(options, frontier, operands)
             # No later slot can add less than its cheapest option.
             promise = paid + sum(each.min(1, keepdims=True) for each in frontier.ahead.values())

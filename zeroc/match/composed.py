@@ -123,7 +123,8 @@ class ComposedEnergy:
             raise UsageError(
                 f"masks must have the shape (chains, {', '.join(map(str, shape))}), not {tuple(given.shape)}"
             )
-        pixels, count = given.to(self._like).flatten(2).movedim(2, 0), len(self.field.cells) + 1
+        pixels = given.to(self._like).flatten(2).movedim(2, 0)
+        count = len(self.field.cells) + 1
         sizes = total(torch.ones_like(pixels[:, :1, :1]), self._owners, count).clamp(min=1)
         return (total(pixels, self._owners, count) / sizes)[:-1].movedim(0, 2)
 

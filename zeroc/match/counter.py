@@ -63,7 +63,9 @@ class Counter:
                 place = np.searchsorted(related, index)
                 keep = np.append(related, -1)[place] == index
                 extra = extra[place[keep]]
-                index, energy, worst = index[keep], energy[keep] + extra, np.maximum(worst[keep], extra)
+                index = index[keep]
+                energy = energy[keep] + extra
+                worst = np.maximum(worst[keep], extra)
         return index, energy, worst
 
     def is_possible(self, operands: Mapping[int, int]) -> bool:

@@ -65,7 +65,9 @@ class GraphEnergy:
         singles = [range(part, part + 1) for part in range(plan.size)]
         self._groups = list(dict.fromkeys([*singles, *(each for term in self.terms for each in term.operands)]))
         operands, source, target = _operands(sets, self._groups, plan.size)
-        self._feed, self._into, self._entries = tensor(source, like), tensor(target, like), len(operands.cell)
+        self._feed = tensor(source, like)
+        self._into = tensor(target, like)
+        self._entries = len(operands.cell)
         own_nets = {word.name for word in model.manifest.taught_words}
         shared = ["" if word.name in own_nets else word.name for word in networks.primitives]
         kinds = np.array([word.name for _, word in plan.leaves])

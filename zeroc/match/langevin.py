@@ -47,7 +47,9 @@ class GraphChains:
         steps = max(1, min(usual.steps, self.budget // usual.chains))
         energy = ComposedEnergy(self.plan, self.model, self.field)
         run = energy.sample(seed=self.seed, steps=steps)
-        self.cut_short, self.trace, self.warnings = steps < usual.steps, run.trace(), energy.warnings
+        self.cut_short = steps < usual.steps
+        self.trace = run.trace()
+        self.warnings = energy.warnings
         return [_rounded(run)[run.lowest]]
 
     def restart(self, ends: list[ChainEnd]) -> None:

@@ -127,7 +127,8 @@ class Matcher:
         """
         kept = [np.ones(len(own.fillings), bool) for own in options]
         for link in plan.links:
-            first, second = options[link.first].operand[:, None], options[link.second].operand
+            first = options[link.first].operand[:, None]
+            second = options[link.second].operand
             if DENSE < first.size * second.size <= _PAIRS and self.scene.is_cheap(link.word, first, second):
                 holds = (self.scene.relation(link.word, first, second) <= HOLDS) & (first != second)
                 kept[link.first] &= holds.any(1)

@@ -77,7 +77,9 @@ class _Settler:
                     guessed[number] = start
         while moving.any():
             for number, end in self._stepped(masks, moving).items():
-                part, before, after = self.parts[number % size], np.array([len(masks[number])]), np.array([len(end)])
+                part = self.parts[number % size]
+                before = np.array([len(masks[number])])
+                after = np.array([len(end)])
                 (moving[number],) = part.networks.unfinished(before, after, part.manifest.sampling)
                 masks[number] = end
         self._restore(masks, guessed)

@@ -41,7 +41,8 @@ def things_in(scene: Scene, concepts: Mapping[str, Plan], named: Collection[str]
             kinds[number] = {kind: float(scene.standing[number])}
     for name, plan in concepts.items():
         # A concept of one part has no more instances than the scene has parts.
-        matcher, most = Matcher(scene, plan, True, BUDGET), max(MAX_INSTANCES, len(scene.candidates))
+        matcher = Matcher(scene, plan, True, BUDGET)
+        most = max(MAX_INSTANCES, len(scene.candidates))
         matches = matcher.instances(most)
         if matcher.out_of_steps or len(matches) > most:
             raise InputError(

@@ -75,11 +75,9 @@ class GuessProposer(LangevinProposer):
     def _scored(self, field: Field) -> ScoredGuesses:
         networks, guesses = self.networks, self.guesses(field)
         sets = Sets.of([each.cells for each in guesses])
-        features, energies, turn = (
-            networks.features(field),
-            [np.zeros((0, len(self.primitives)))],
-            sets.starts // _ENTRIES,
-        )
+        features = networks.features(field)
+        energies = [np.zeros((0, len(self.primitives)))]
+        turn = sets.starts // _ENTRIES
         for own in (sets.take(np.flatnonzero(turn == number)) for number in np.unique(turn)):
             note("scoring guesses", sum(map(len, energies)), sets.count)
             bound = networks.as_primitives(field.cells, features, own)
@@ -109,7 +107,8 @@ class GuessPartEnergy(PartEnergy):
         return True
 
     def links(self) -> tuple[np.ndarray, np.ndarray]:
-        (sets, logits), best = self._proposer.scored(self._field), np.full(len(self.cells), _DOUBTFUL)
+        sets, logits = self._proposer.scored(self._field)
+        best = np.full(len(self.cells), _DOUBTFUL)
         np.maximum.at(best, sets.cell, logits[sets.owner, self.number])
         return self.cells.links, 1 / (1 + np.exp(-best[self.cells.links].min(1)))
 

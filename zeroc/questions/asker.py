@@ -187,7 +187,7 @@ class Asker:
         answer, confidence = read_off(query.program, run, self.operators)
         confidence *= math.prod(float(body.max()) for body in run.referents.values())
         warnings += unsure
-        objects = [replace(scene.part(each.operand), kind=list(each.kinds)[-1], parts={}) for each in things]
+        objects = [replace(scene.part(each.operand), kind=key(list(each.kinds)[-1]), parts={}) for each in things]
         steps = steps_of(run, self.operators, len(things))
         return Answer(
             scene.source,
