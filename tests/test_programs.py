@@ -158,6 +158,16 @@ def test_a_concept_graphs_score_is_its_programs(seed, size):
     assert np.exp(-energy) == pytest.approx(score, rel=1e-3)
 
 
+@pytest.mark.parametrize(
+    ("body", "kinds"),
+    [("pixel(x)", {"pixel"}), ("(cluster(x) or hole(x)) and pixel(x)", {"cluster"})],
+)
+def test_a_name_is_the_attribute_where_its_subject_has_a_kind_or_a_choice_of_kinds(body, kinds):
+    image = [[0, 0, 0, 0, 0], [0, 1, 0, 2, 2], [0, 0, 0, 0, 0]]
+    answer = zeroc.ask(image, program=f"count(Object, lambda x: {body})", model="exact")
+    assert answer.answer == "1" and {each.kind for each in answer.objects} == kinds
+
+
 def test_both_forms_of_describe_are_one_program():
     iota = "iota(Object, lambda x: cube(x))"
     assert parse_program(f"describe(Color, lambda k: color(k, {iota}))") == parse_program(f"describe(Color, {iota})")

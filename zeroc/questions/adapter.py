@@ -107,9 +107,14 @@ class FileCalls:
         return subject not in typed and call.name not in self.vocabulary.added
 
     def _typed_by(self, node: Node) -> frozenset[Node]:
-        """Return the variables to which a conjunction surely gives a kind."""
-        calls = [each for each in _conjuncts(node) if type(each) is Call and len(each.arguments) == 1]
-        return frozenset(call.arguments[0] for call in calls if self._is_kind(call.name))
+        """Return the variables to which a formula surely gives a kind: in any conjunct, or in every alternative."""
+        if isinstance(node, Logic) and node.name == "and":
+            return frozenset().union(*map(self._typed_by, node.arguments))
+        if isinstance(node, Logic) and node.name == "or":
+            return frozenset.intersection(*map(self._typed_by, node.arguments))
+        if type(node) is Call and len(node.arguments) == 1 and self._is_kind(node.name):
+            return frozenset(node.arguments)
+        return frozenset()
 
     def _is_kind(self, name: str) -> bool:
         if name in self.files.values():
