@@ -3,6 +3,8 @@
 import json
 import threading
 import time
+import traceback
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
@@ -31,6 +33,7 @@ def server(monkeypatch, tmp_path):
                     json.loads(self.rfile.read(int(self.headers["Content-Length"]))),
                 )
             )
+            mock.headers.append(str(self.headers))
             reply = mock.replies.pop(0)
             if reply is None:
                 done.wait(5)
@@ -41,7 +44,11 @@ def server(monkeypatch, tmp_path):
             for name, value in ({"Location": "/elsewhere", "Content-Type": "application/json"} | headers).items():
                 self.send_header(name, value)
             self.end_headers()
-            body = {"choices": [choice]} if status == 200 else {"error": {"message": told}}
+            body = (
+                {"choices": [choice]}
+                if status == 200
+                else {"error": told if isinstance(told, dict) else {"message": told}}
+            )
             self.wfile.write(reply if isinstance(reply, bytes) else json.dumps(body).encode())
 
         def log_message(self, *_):
@@ -60,7 +67,7 @@ def server(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     mock, done = ThreadingHTTPServer(("127.0.0.1", 0), Handler), threading.Event()
     mock.requests, mock.replies, mock.url = [], [], f"http://127.0.0.1:{mock.server_port}/v1"
-    mock.waits = waits
+    mock.waits, mock.headers = waits, []
     threading.Thread(target=mock.serve_forever, args=(0.01,), daemon=True).start()
     yield mock
     done.set()
@@ -188,3 +195,72 @@ def test_one_failed_question_stops_no_other(server, cli, tmp_path):
     server.replies = [*[(503, "down")] * 4, "<program>count(Object, lambda x: big(x))</program>"]
     run = cli("ask", "--questions", "q.json", "scenes.json", "--llm", server.url, "--json")
     assert run.code == 1 and "503: down" in run.records[0]["error"] and run.records[1]["answer"] == "1"
+
+
+def test_no_openai_setting_of_the_environment_is_sent(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway: theirs\nAuthorization: Bearer theirs\nUser-Agent: theirs")
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "theirs")
+    server.replies = [(503, "busy"), GOOD]
+    assert ask(server).answer == "2" and len(server.headers) == 2
+    assert not any("theirs" in each or "authorization" in each.lower() for each in server.headers)
+
+
+@pytest.mark.parametrize("key", ["sk-hush ", "sk-hush\r", " sk-hush\r\n"])
+def test_the_space_around_a_key_is_no_part_of_it(server, monkeypatch, key):
+    monkeypatch.setenv("ZEROC_LLM_KEY", key)
+    server.replies = [GOOD]
+    assert ask(server).answer == "2" and server.requests[0][1] == "Bearer sk-hush"
+
+
+@pytest.mark.parametrize(
+    ("key", "reply", "cause"),
+    [
+        ("sk-hush\nmore", None, "ZEROC_LLM_KEY has a line break"),
+        ("sk-hush\u2026", None, "ZEROC_LLM_KEY has a line break"),
+        ("sk-hush\r", (401, "sk-hush is no key"), "401: ... is no key"),
+        ("sk-hush-1234", (401, "x" * 290 + " sk-hush-1234"), "401: xxx"),
+        ("sk-hush", b'{"error": "sk-hush is no key"}', "200: ... is no key"),
+    ],
+)
+def test_no_error_shows_a_key(server, monkeypatch, key, reply, cause):
+    monkeypatch.setenv("ZEROC_LLM_KEY", key)
+    server.replies = [reply]
+    with pytest.raises(zeroc.ZeroCError, match=cause) as caught:
+        ask(server)
+    assert "hush" not in "".join(traceback.format_exception(caught.value))
+
+
+@pytest.mark.parametrize("tail", ["", "/", "/chat/completions"])
+def test_a_query_and_a_login_go_as_they_were_given_and_are_not_shown(server, tail):
+    query = "?api-version=1&key=hush%2Bhush&tag=a&tag=b"
+    server.url = server.url.replace("//", "//me:p%40ss@") + tail + query
+    server.replies = [(403, "neither hush+hush nor p@ss will do")]
+    with pytest.raises(zeroc.UsageError, match=r"at 127.0.0.1:\d+ answered 403: neither \.\.\. nor \.\.\. will do"):
+        ask(server)
+    assert server.requests[0][:2] == (f"/v1/chat/completions{query}", "Basic bWU6cEBzcw==")
+
+
+def test_an_error_under_status_200_is_taken_for_what_it_is(server):
+    server.replies = [b'{"error": {"code": 502, "message": "upstream is down"}}', GOOD]
+    assert ask(server).answer == "2"
+    server.replies = [{"message": {"content": DRAFT}, "finish_reason": "error"}]
+    with pytest.raises(zeroc.ZeroCError, match="failed within its reply"):
+        ask(server, seed=1)
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        ((429, {"message": "pay up", "code": "insufficient_quota"}), "429: pay up"),
+        ((402, "no credit"), "402: no credit"),
+        (b'{"error": {"code": 401, "message": "who?"}}', "401: who"),
+        ((429, "busy", {"Retry-After": "90"}), "a wait of 90 s"),
+        ((503, "down", {"Retry-After": formatdate(time.time() + 50_000, usegmt=True)}), r"a wait of \d{5} s"),
+    ],
+)
+def test_what_waiting_will_not_mend_is_asked_once_and_stops_the_run(server, reply, cause):
+    server.replies = [reply] * 8
+    with pytest.raises(zeroc.UsageError, match=cause):
+        list(zeroc.ask_all(LETTERS["Hshape"], ["One", "Two"], model="exact", llm=zeroc.LanguageModel(server.url)))
+    assert len(server.requests) == 1 and not server.waits

@@ -116,7 +116,7 @@ class LanguageModel:
 
     def __post_init__(self) -> None:
         if not re.match(r"https?://[^/\s]", self.url):
-            raise UsageError(f'--llm "{self.url}" is not an http or https address')
+            raise UsageError("what --llm names is not an http or https address")
 
     def __call__(self, question: str, asker: Asker) -> Node:
         """Sample programs until one parses and suits the model."""
