@@ -102,9 +102,8 @@ FAULTS = [(KeyboardInterrupt(), 130, "interrupted"), (OSError(errno.ENOSPC, "No 
 @pytest.mark.parametrize(("error", "code", "cause"), FAULTS)
 @pytest.mark.parametrize(("owner", "name"), [(Figures, "draw"), (Path, "rename")])
 def test_force_replaces_a_folder_whole_or_not_at_all(cli, monkeypatch, owner, name, error, code, cause):
-    cli("data", "letters", "-n", 3, "-o", "made")
+    cli("data", "flat", "-n", 2, "-o", "made")
     Path("made/mine.txt").write_text("mine")
-    Path("made/000009.png").write_text("of an earlier run")
     before = contents()
     failing_at(monkeypatch, owner, name, 3, error)
     result = cli("data", "letters", "-n", 5, "-o", "made", "--force")

@@ -36,7 +36,7 @@ def train(
     claim_folder(place, MODEL_FILES, force or resume, () if resume else read)
     for warning in checked.data.warnings():
         warnings.warn(warning, stacklevel=2)
-    run.train(checked, place, resume=resume, device=device, progress=progress, processes=processes)
+    run.train(checked, place, resume=resume, device=device, progress=progress, processes=processes, force=force)
     return load_model(place, device)
 
 

@@ -111,7 +111,7 @@ def acquire(
     folder = output if each else None
     own = rf"{re.escape(stem)}\d+\.yaml"
     read = [*inputs, *(mask or ()), *(negatives or ())]
-    claim_files([figure, None if each else output], source.sources(read, other=marks))
+    claim_files([(figure, "figure"), (None if each else output, "concept")], force, source.sources(read, other=marks))
     if folder:
         claim_folder(folder, own, force, sources(read))
     reader = reading.reader(source.chosen())
@@ -148,7 +148,9 @@ def acquire(
             complain("wrote", path)
 
     with closing(saved()) as each_saved:
-        report(each_saved, OutputOptions(figure, as_json=as_json), (), _print_acquisition)
+        report(
+            each_saved, OutputOptions(figure, as_json=as_json, force=force), (), _print_acquisition, saving=bool(output)
+        )
 
 
 def mine(

@@ -11,7 +11,7 @@ from zeroc.cli.options import ConceptName, Force, Json, Libraries
 from zeroc.cli.output import complain, table
 from zeroc.cli.sources import sources
 from zeroc.core.errors import ConceptError
-from zeroc.io.outputs import claim_files, refuse_overwrite
+from zeroc.io.outputs import claim_files, refuse_overwrite, write_files
 
 
 def check(
@@ -64,15 +64,17 @@ def show(
         print(to_yaml(loaded), end="")
         return
     refuse_overwrite(output, force)
-    claim_files([output], sources((), [concept], library))
-    if node_link or output.suffix.lower() in (*SUFFIXES, ".dot"):
+    is_text = node_link or output.suffix.lower() in (*SUFFIXES, ".dot")
+    claim_files([(output, "concept" if is_text else "figure")], force, sources((), [concept], library))
+    if is_text:
         save_concept(loaded, output, node_link=node_link)
     else:
         from zeroc.concepts.library import Library
         from zeroc.figures.api import concept_figure
-        from zeroc.figures.panels import save
+        from zeroc.figures.panels import rendered
 
-        save(concept_figure(loaded, Library(library or ())), output)
+        figure = concept_figure(loaded, Library(library or ()))
+        write_files({output: rendered(figure, output)}, "figure", force)
 
 
 def _list_models() -> None:

@@ -1,5 +1,6 @@
 """Commands that find concepts in images."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -67,7 +68,7 @@ def detect(
     """Find every instance of a concept."""
     from zeroc.api.detection import detect_all
 
-    claim_files([shown.figure, shown.page, coco], source.sources(inputs, [concept]))
+    claim_files([*shown.files(), (coco, "COCO result")], shown.force, source.sources(inputs, [concept]))
     results = detect_all(
         inputs,
         concept,
@@ -83,8 +84,8 @@ def detect(
     if coco:
         from zeroc.io.coco import with_coco
 
-        results = with_coco(results, coco, source.annotations, lambda warning: complain("warning", warning))
-    report(results, shown, DETECTION_COLUMNS, detection_row, f"detect {concept}")
+        results = with_coco(results, coco, source.annotations, partial(complain, "warning"), shown.force)
+    report(results, shown, DETECTION_COLUMNS, detection_row, f"detect {concept}", saving=bool(coco))
 
 
 def classify(
@@ -100,7 +101,7 @@ def classify(
     """Pick the concept that explains each image best."""
     from zeroc.api.detection import classify_all, names
 
-    claim_files([shown.figure, shown.page], source.sources(inputs, names(among, "among")))
+    claim_files(shown.files(), shown.force, source.sources(inputs, names(among, "among")))
     results = classify_all(
         inputs,
         among,

@@ -4,7 +4,6 @@ import atexit
 import gc
 import inspect
 import io
-import os
 import signal
 import sys
 from collections.abc import Callable
@@ -19,6 +18,7 @@ import zeroc
 from zeroc.cli import acquisition, concepts, demo, detection, questions, workshop
 from zeroc.cli.options import PluginFiles, expanded
 from zeroc.cli.output import complain
+from zeroc.cli.streams import outlets
 from zeroc.core.errors import first_line
 
 app = typer.Typer(
@@ -100,18 +100,16 @@ def main(arguments: list[str] | None = None) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it tidies up as after Ctrl-C.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    with outlets():
+        _run(arguments)
+
+
+def _run(arguments: list[str] | None) -> None:
     try:
-        try:
-            copy_context().run(app, arguments, prog_name="zeroc")  # Plug-ins last for one command.
-        finally:
-            sys.stdout.flush()
+        copy_context().run(app, arguments, prog_name="zeroc")  # Plug-ins last for one command.
     except zeroc.ZeroCError as error:
         complain("error", _with_notes(error, error))
         sys.exit(1 if isinstance(error, zeroc.InputError) else 2)
     except OSError as error:
-        if not isinstance(error, BrokenPipeError):
-            complain("error", _with_notes(f"{error.filename or 'cannot go on'}: {first_line(error)}", error))
-        # Python flushes once more on exit, and would complain again.
-        if sys.stdout is sys.__stdout__:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        complain("error", _with_notes(f"{error.filename or 'cannot go on'}: {first_line(error)}", error))
         sys.exit(1)

@@ -51,7 +51,7 @@ PluginFiles = Annotated[
     list[Path] | None,
     Option("--plugin", metavar="FILE", help="A Python file of predicates, models or domains. May be repeated."),
 ]
-Force = Annotated[bool, Option("--force", help="Overwrite what -o names.")]
+Force = Annotated[bool, Option("--force", help="Overwrite outputs that exist, whoever wrote them.")]
 Folder = Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder to write.")]
 
 
@@ -115,6 +115,11 @@ class OutputOptions(OptionGroup):
     figure: FigurePath = None
     page: ReportPath = None
     as_json: Json = False
+    force: Force = False
+
+    def files(self) -> list[tuple[Path | None, str]]:
+        """List the files to be written, each with its kind."""
+        return [(self.figure, "figure"), (self.page, "report")]
 
 
 @dataclass(frozen=True)

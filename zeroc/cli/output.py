@@ -10,6 +10,9 @@ from typer import Exit
 
 from zeroc.cli.options import OutputOptions
 from zeroc.cli.status import watched
+from zeroc.cli.streams import unheard
+from zeroc.core.errors import some_of
+from zeroc.io.outputs import foreign_files
 
 T = TypeVar("T")
 #: A figure shows at most this many images, those in which something was found first.
@@ -19,6 +22,12 @@ FIGURE_ROWS = 12
 def complain(kind: str, message: object) -> None:
     """Print one line to standard error."""
     print(f"{kind}: {' '.join(str(message).splitlines())}", file=sys.stderr)
+
+
+def name_foreign_files(folder: Path, own: str) -> None:
+    """Name the files that could be taken for those of the run that has just replaced a folder's contents."""
+    if names := foreign_files(folder, own):
+        complain("warning", f"{folder} also holds {some_of(names)}, which this run did not write")
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -53,7 +62,7 @@ class Page:
         from zeroc.figures import report
 
         report.check_report(path)
-        self._path, self._title = path, title
+        self.path, self._title = path, title
         self._expected = iter(expected)
         self._cards: list[report.Card] = []
 
@@ -63,11 +72,11 @@ class Page:
 
         self._cards.append(card(result, next(self._expected, None)))
 
-    def write(self) -> None:
+    def write(self, force: bool) -> None:
         """Write the file."""
         from zeroc.figures.report import write_report
 
-        write_report(self._path, self._title, self._cards)
+        write_report(self.path, self._title, self._cards, force=force)
 
 
 class _Gallery:
@@ -88,12 +97,12 @@ class _Gallery:
             empty = [place for place, each in enumerate(self._kept) if not getattr(each, "present", True)]
             del self._kept[empty[-1] if empty else -1]
 
-    def write(self) -> None:
+    def write(self, force: bool) -> None:
         """Draw them, if there are any."""
         from zeroc.figures.api import draw
 
         if self._kept:
-            draw(self._kept, self._path)
+            draw(self._kept, self._path, force=force)
         if self._count > len(self._kept):
             complain("warning", f"{self._path} shows {len(self._kept)} of the {self._count} images")
 
@@ -105,16 +114,18 @@ def report(
     row: Callable[[Any], Sequence[object] | None],
     title: str = "",
     expected: Iterable[str | None] = (),
+    saving: bool = False,
 ) -> None:
     """Print each result, draw the figure and the page, and exit with 1 if any input failed.
 
-    The page has a ``title``, and marks each result against the answer that is ``expected`` of it.
+    The page has a ``title``, and marks each result against the answer that is ``expected`` of it. If no one
+    reads what is printed the work stops, unless it is for a file: one of those, or one that the caller is ``saving``.
     """
     from zeroc.io.image import Failure
 
     page = Page(shown.page, f"zeroc {title}", expected) if shown.page else None
     gallery = _Gallery(shown.figure) if shown.figure else None
-    rows, first, failed = [], True, False
+    rows, succeeded, failed = [], False, False
     for result in watched(results):
         if page:
             page.add(result)
@@ -122,9 +133,9 @@ def report(
             failed = True
             complain("error", result)
         else:
-            if first and result.nouns and not shown.as_json:
+            if not succeeded and result.nouns and not shown.as_json:
                 complain("asked the detector for", ", ".join(result.nouns))
-            first = False
+            succeeded = True
             for warning in result.warnings:
                 complain("warning", f"{result.source}: {warning}")
             if not shown.as_json and (cells := row(result)):
@@ -133,11 +144,14 @@ def report(
                 gallery.add(result)
         if shown.as_json:
             print(json.dumps(result.to_json()), flush=True)
+        if unheard() and not (saving or page or gallery):
+            raise Exit(1)
     if rows:
         table(columns, rows)
     if gallery:
-        gallery.write()
-    if page:
-        page.write()
+        gallery.write(shown.force)
+    # A page of nothing but failures does not take the place of an earlier one.
+    if page and (succeeded or not page.path.exists()):
+        page.write(shown.force)
     if failed:
         raise Exit(1)

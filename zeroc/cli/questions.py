@@ -63,7 +63,7 @@ def ask(
     question = inputs.pop(0) if inputs and program is None and questions is None else None
     if not (inputs or questions) or (program is not None and questions is not None):
         raise UsageError("give QUESTION INPUT..., or --program TEXT INPUT..., or --questions FILE [INPUT]")
-    claim_files([shown.figure, shown.page], source.sources(inputs, other=questions))
+    claim_files(shown.files(), shown.force, source.sources(inputs, other=questions))
     if source.parts and questions:
         raise UsageError("--parts and --questions exclude each other")
     model = source.chosen()

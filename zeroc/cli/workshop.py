@@ -16,10 +16,9 @@ from zeroc.cli.options import (
     WorkerOptions,
     keywords,
 )
-from zeroc.cli.output import complain, progress, table
+from zeroc.cli.output import complain, name_foreign_files, progress, table
 from zeroc.cli.sources import sources
-from zeroc.core.files import write_text
-from zeroc.io.outputs import DATA_FILES, MODEL_FILES, claim_files, claim_folder, refuse_overwrite
+from zeroc.io.outputs import DATA_FILES, MODEL_FILES, claim_files, claim_folder, refuse_overwrite, write_files
 
 
 def data(
@@ -40,6 +39,7 @@ def data(
     generator = read_data_recipe(recipe).showing(concept or [], [str(folder) for folder in library or ()])
     claim_folder(output, DATA_FILES, force, sources((), concept or (), library, others=[recipe]))
     complain("wrote", export(generator, seed, progress(range(count), "Generating", count), output))
+    name_foreign_files(output, DATA_FILES)
 
 
 def _wrote_model(folder: Path) -> None:
@@ -67,8 +67,10 @@ def train(
 
     for warning in checked.data.warnings():
         complain("warning", warning)
-    for quality in run.train(checked, output, resume=resume, device=device, processes=processes):
+    for quality in run.train(checked, output, resume=resume, device=device, processes=processes, force=force):
         print(quality)
+    if not resume:
+        name_foreign_files(output, MODEL_FILES)
     _wrote_model(output)
 
 
@@ -93,6 +95,7 @@ def learn(
     print(f"{name}: {report.summary}")
     for warning in report.warnings:
         complain("warning", warning)
+    name_foreign_files(output, MODEL_FILES)
     _wrote_model(output)
 
 
@@ -150,7 +153,7 @@ def benchmark(
 
     if output:
         refuse_overwrite(output, force)
-        claim_files([output], sources())
+        claim_files([(output, "benchmark")], force, sources())
     machine = hardware(device, threads=1)
     pages = []
     for columns, rows in progress(benchmark.benchmark(device, count, against), "Timing", 3 + bool(against)):
@@ -159,4 +162,4 @@ def benchmark(
         pages.append(markdown(columns, rows))
     print(machine)
     if output:
-        write_text(output, "\n".join([*pages, f"{machine}.\n"]))
+        write_files({output: "\n".join([*pages, f"{machine}.\n"])}, "benchmark", force)

@@ -4,6 +4,7 @@ import json
 import math
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -65,15 +66,28 @@ def read_json_lines(path: Path) -> Iterator[tuple[str, Any]]:
             raise UsageError(f"{path}:{number}: not valid JSON: {getattr(error, 'msg', 'too deep')}") from error
 
 
+def followed(path: Path) -> Path:
+    """Return the absolute path at the end of all links, whether or not a file is there."""
+    return Path(os.path.realpath(path))
+
+
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that replaces ``path`` only if the block succeeds."""
-    scratch = path.with_name(f".{os.getpid()}.{path.name}")
+    """Yield a scratch path that replaces ``path`` only if the block succeeds. A mode is kept, and a link followed.
+
+    This asks no leave: a path that a user names is written through ``zeroc.io.outputs``, which does.
+    """
+    target = followed(path)
+    scratch = target.with_name(f".{os.urandom(8).hex()}{path.suffix}")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
+            if target.exists():
+                scratch.touch(0o600)  # The file may be private.
             yield scratch
-            scratch.replace(path)
+            if target.exists():
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:

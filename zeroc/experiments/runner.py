@@ -3,7 +3,6 @@
 import json
 import shutil
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,24 +21,40 @@ from zeroc.experiments.trial import Measures, Setup, Trial
 from zeroc.figures.episode import draw_episode
 from zeroc.figures.report import Card, check_report, table, write_report
 from zeroc.io.cache import cached_path
-from zeroc.io.outputs import EXPERIMENT_FILES, UNFINISHED, claim_files, claim_folder, own_entries, whole_folder
+from zeroc.io.outputs import (
+    EXPERIMENT_FILES,
+    EXPERIMENT_PRODUCTS,
+    UNFINISHED,
+    claim_files,
+    claim_folder,
+    growing_folder,
+    own_files,
+    whole_folder,
+)
 from zeroc.match.results import collecting
 from zeroc.training.recipe import Recipe
 
 Track = Callable[[Iterable[Any], str, int], Iterable[Any]]
+_LINE_START = b'{"trial": '
 
 
-def _finished(folder: Path, experiment: Experiment, force: bool) -> list[dict[str, Any]]:
-    """Return the examples that an earlier run of the same config finished."""
+def _finished(folder: Path, experiment: Experiment) -> dict[tuple[int, int], Measures]:
+    """Return the measures of the examples that an earlier run in the folder finished, by trial and example."""
     config, log = folder / "config.yaml", folder / "examples.jsonl"
-    if force or not _same(config, experiment):
-        shutil.rmtree(folder / "models", ignore_errors=True)
-        write_text(log, "")
+    if not config.exists():
         write_text(config, to_yaml(experiment))
     # A run that was killed may have left half a line.
-    whole = log.read_text(encoding="utf-8").rpartition("\n")[0].splitlines() if log.exists() else []
-    write_text(log, "".join(f"{line}\n" for line in whole))
-    return [json.loads(line) for line in whole]
+    whole, _, half = log.read_bytes().rpartition(b"\n") if log.exists() else (b"", b"", b"")
+    foreign = UsageError(f"{log} is not an experiment's log; move it away, or choose another output")
+    if not _LINE_START.startswith(half[: len(_LINE_START)].rstrip(b"\0")):
+        raise foreign
+    try:
+        lines = [json.loads(line) for line in whole.splitlines()]
+        done = {(line["trial"], line["example"]): line["measures"] for line in lines}
+    except (KeyError, TypeError, ValueError) as error:
+        raise foreign from error
+    write_text(log, "".join(f"{line}\n" for line in whole.decode().splitlines()))
+    return done
 
 
 def _same(config: Path, experiment: Experiment) -> bool:
@@ -107,7 +122,7 @@ def run_experiment(
     """
     if report:
         check_report(report)
-        claim_files([report], [config])
+        claim_files([(report, "report")], force, [config])
     experiment = read_experiment(config)
     if data and not data.is_dir():
         raise UsageError(f"--data {data}: no such folder")
@@ -116,10 +131,17 @@ def run_experiment(
     in_place, beside = (not force and _same(each / "config.yaml", experiment) for each in (folder, folder / UNFINISHED))
     claim_folder(folder, EXPERIMENT_FILES, force or in_place or beside, () if in_place or beside else [config, data])
     # An earlier run stays until the one that replaces it is complete.
-    replacing = beside or (not in_place and own_entries(folder, EXPERIMENT_FILES))
+    if beside or (not in_place and own_files(folder, EXPERIMENT_FILES)):
+        writing = whole_folder(folder, EXPERIMENT_FILES, Path.exists)
+    else:
+        writing = growing_folder(folder, EXPERIMENT_FILES, EXPERIMENT_PRODUCTS)
+    if not (in_place or beside):
+        shutil.rmtree(folder / UNFINISHED, ignore_errors=True)
+    log = folder / "examples.jsonl"
+    has_results = log.is_file() and log.stat().st_size > 0
     try:
-        with whole_folder(folder, EXPERIMENT_FILES, Path.exists) if replacing else nullcontext(folder) as place:
-            return _run(experiment, place, data, most, device, force, workers or Workers(), track, report)
+        with writing as place:
+            return _run(experiment, place, data, most, device, force, workers or Workers(), track, report, has_results)
     except (KeyboardInterrupt, OSError) as error:
         error.add_note(f"run it again{', without --force,' * force} to resume")
         raise
@@ -162,11 +184,10 @@ def _run(
     workers: Workers,
     track: Track,
     report: Path | None,
+    has_results: bool,
 ) -> dict[str, Any]:
     machine = hardware(device)
-    done: dict[tuple[int, int], Measures] = {
-        (line["trial"], line["example"]): line["measures"] for line in _finished(folder, experiment, force)
-    }
+    done = _finished(folder, experiment)
     trained = _models(experiment, folder, device, workers, track)
     setup = Setup(experiment.seed, device, list(experiment.library), data and data.absolute(), trained)
     counts = [min(trial.count(setup), most or trial.n) for trial in experiment.trials]
@@ -186,10 +207,12 @@ def _run(
                 print(json.dumps(line), file=log, flush=True)
     measured = [[done[number, index] for index in range(count)] for number, count in enumerate(counts)]
     results = _results(experiment, measured, machine)
+    if has_results and results["skipped"] and not any(measured):
+        raise UsageError(f"nothing could be measured, so the earlier results stay: {results['skipped'][0]}")
     _draw_episodes(experiment, measured, setup, folder)
     write_text(folder / "results.json", json.dumps(results, indent=1) + "\n")
     write_text(folder / "table.md", tables.page(results) + tables.confusions(results))
     if report:
         plain = (table(columns, tables.unmarked(rows)) for columns, rows in tables.tables(results))
-        write_report(report, f"zeroc experiment {experiment.name}", cards, "".join(plain))
+        write_report(report, f"zeroc experiment {experiment.name}", cards, "".join(plain), force=force)
     return results

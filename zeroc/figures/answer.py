@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
+from zeroc.figures.lettering import spelled
 from zeroc.figures.panels import draw_image
 from zeroc.questions.answers import Answer
 
@@ -13,7 +14,7 @@ _OBJECTS, _STEPS = 14, 12
 
 
 def _short(expression: str) -> str:
-    text = expression.replace("Object, lambda ", "")
+    text = spelled(expression.replace("Object, lambda ", ""))
     return text if len(text) <= 46 else f"{text[:43]}..."
 
 
@@ -53,7 +54,7 @@ def draw_answer(axes: Sequence[Axes], result: Answer) -> None:
         for column, score in enumerate(rows[row, shown]):
             colour = "white" if score > 0.6 else "black"
             table.text(column, row, f"{score:.1f}", ha="center", va="center", fontsize=7, color=colour)
-    headings = [f"{number}\n{result.objects[number].kind[:7]}" for number in shown]
+    headings = [f"{number}\n{spelled(result.objects[number].kind[:7])}" for number in shown]
     table.set_xticks(range(len(shown)), headings, fontsize=7, parse_math=False)
     table.set_yticks(range(len(steps)), [_short(step.expression) for step in steps], fontsize=8, parse_math=False)
     table.set_title(f"answer: {result.answer} (confidence {result.confidence:.2f})", fontsize=10)

@@ -16,10 +16,11 @@ from zeroc.figures.chain import draw_trace
 from zeroc.figures.diagram import diagram
 from zeroc.figures.findings import Finding, Graphed, finding
 from zeroc.figures.graph import draw_graph, inches
+from zeroc.figures.lettering import lettered
 from zeroc.figures.outline import outline
-from zeroc.figures.panels import draw_image, draw_parts, save
+from zeroc.figures.panels import draw_image, draw_parts, rendered
 from zeroc.io.image import Failure
-from zeroc.io.outputs import refuse_inputs
+from zeroc.io.outputs import refuse_inputs, write_files
 from zeroc.match.results import Result
 
 if TYPE_CHECKING:
@@ -72,10 +73,13 @@ def concept_figure(concept: Concept, library: Library | None = None) -> Figure:
     return figure
 
 
-def draw(subject: "Concept | Result | Sequence[Result] | Sample", path: str | Path | None = None) -> Figure:
+def draw(
+    subject: "Concept | Result | Sequence[Result] | Sample", path: str | Path | None = None, *, force: bool = False
+) -> Figure:
     """Draw a concept's graph, or a row for each result: the input, the parts, and the graph with its scores.
 
     A run of chains, from ``compose`` or under ``langevin``, gets a row of its masks and its energies.
+    Without ``force``, a file at ``path`` is replaced only if it is an earlier figure that no one has changed.
     """
     if not isinstance(subject, Result | list | tuple | Iterator) and not hasattr(subject, "trace"):
         subject = Library().load(cast(Concept, subject))
@@ -95,5 +99,6 @@ def draw(subject: "Concept | Result | Sequence[Result] | Sample", path: str | Pa
             refuse_inputs([as_path("path", path)], (Path(result.source) for result in results))
         figure = _rows(results)
     if path is not None:
-        save(figure, as_path("path", path))
-    return figure
+        file = as_path("path", path)
+        write_files({file: rendered(figure, file)}, "figure", force)
+    return lettered(figure)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import east_asian_width
 
 import numpy as np
 from matplotlib import get_data_path
@@ -14,6 +15,7 @@ from PIL import ImageFont
 
 from zeroc.core.tables import HOLDS
 from zeroc.figures.layout import Boxes
+from zeroc.figures.lettering import spelled
 from zeroc.figures.outline import Caption, Node, Outline
 from zeroc.io.image import ARC_PALETTE
 
@@ -80,6 +82,13 @@ def _font() -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf"), 100)
 
 
+def _length(line: str) -> float:
+    """Measure a line in hundredths of an em. A wide character comes from another font, where it takes a whole em."""
+    shown = spelled(line)
+    narrow = "".join(character for character in shown if east_asian_width(character) not in "WF")
+    return _font().getlength(narrow) + 100 * (len(shown) - len(narrow))
+
+
 def _lines(words: Sequence[Caption], energies: Sequence[float | None], name: str = "") -> list[str]:
     scores = ("" if each is None else f" {math.exp(-each):.2f}" for each in energies)
     texts = [name, *(word.text + score for word, score in zip(words, scores, strict=True))]
@@ -89,7 +98,7 @@ def _lines(words: Sequence[Caption], energies: Sequence[float | None], name: str
 def _half(words: Sequence[Caption], scored: bool, name: str = "") -> np.ndarray:
     """Measure some words with a score each, whatever that will be. Small type is set a little wide."""
     lines = _lines(words, [0.0 if scored else None] * len(words), name) or [""]
-    return np.array([max(map(_font().getlength, lines)) * 1.07 * FONT / 100, LEADING * len(lines)]) / 2
+    return np.array([max(map(_length, lines)) * 1.07 * FONT / 100, LEADING * len(lines)]) / 2
 
 
 def _half_node(node: Node, scored: bool) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Drawing images and the parts found in them."""
 
+import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from zeroc.core.errors import UsageError
 from zeroc.core.files import whole_file
 from zeroc.core.parts import Part
 from zeroc.figures.diagram import part_colour
+from zeroc.figures.lettering import lettered
 from zeroc.io.image import ARC_PALETTE
 from zeroc.match.results import Instance
 
@@ -100,8 +102,16 @@ def check_suffix(path: Path) -> None:
         raise UsageError(f"{path}: a figure is saved as .png, .svg or .pdf")
 
 
-def save(figure: Figure, path: Path) -> None:
-    """Write a figure whole or not at all."""
+def rendered(figure: Figure, path: Path) -> bytes:
+    """Return a figure's file, in the format that a path's suffix names."""
     check_suffix(path)
+    packed = io.BytesIO()
+    lettered(figure).savefig(packed, format=path.suffix[1:].lower(), dpi=110)
+    return packed.getvalue()
+
+
+def save(figure: Figure, path: Path) -> None:
+    """Write a figure into a folder that has been claimed."""
+    content = rendered(figure, path)
     with whole_file(path) as scratch:
-        figure.savefig(scratch, dpi=110)
+        scratch.write_bytes(content)

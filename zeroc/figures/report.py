@@ -9,13 +9,13 @@ from string import Template
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from zeroc.core.errors import UsageError
-from zeroc.core.files import write_text
 from zeroc.core.parts import Part
 from zeroc.figures import svg
 from zeroc.figures.diagram import part_colour
 from zeroc.figures.findings import Graphed, finding
 from zeroc.figures.panels import boxes_of, colours_of, painted
 from zeroc.io.image import Failure
+from zeroc.io.outputs import write_files
 from zeroc.match.results import Classification, Detection, Result
 
 if TYPE_CHECKING:
@@ -116,7 +116,7 @@ def card(result: Result | Failure, expected: str | None = None) -> Card:
     return Card(result.source, score, failed, "".join(paragraph(each, True) for each in result.warnings) + body)
 
 
-def write_report(path: Path, title: str, cards: Sequence[Card], summary: str = "") -> None:
+def write_report(path: Path, title: str, cards: Sequence[Card], summary: str = "", *, force: bool = False) -> None:
     """Write the page whole or not at all. ``summary`` is HTML that goes above the cards."""
     articles = (
         f'<article data-score="{each.score:.6g}"{" data-failed" * bool(each.failed)}>'
@@ -132,4 +132,4 @@ def write_report(path: Path, title: str, cards: Sequence[Card], summary: str = "
         digest=base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode(),
     )
     # A file's name may hold bytes that are no text.
-    write_text(path, page.encode("utf-8", "replace").decode())
+    write_files({path: page.encode("utf-8", "replace")}, "report", force)

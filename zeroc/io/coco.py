@@ -11,9 +11,10 @@ from scipy import ndimage
 
 from zeroc.core.errors import InputError
 from zeroc.core.examples import Example
-from zeroc.core.files import read_json, write_text
+from zeroc.core.files import read_json
 from zeroc.io.annotations import Coco
 from zeroc.io.image import Failure
+from zeroc.io.outputs import write_files
 from zeroc.match.results import Detection, Instance
 
 
@@ -63,13 +64,18 @@ class CocoWriter:
 
 
 def with_coco(
-    results: Iterable[Detection | Failure], path: Path, annotations: Path | None, warn: Callable[[str], None]
+    results: Iterable[Detection | Failure],
+    path: Path,
+    annotations: Path | None,
+    warn: Callable[[str], None],
+    force: bool = False,
 ) -> Iterator[Detection | Failure]:
-    """Pass results through, and write their instances to ``path`` once the last has gone by.
+    """Pass results through, and write their instances to ``path`` once the last has gone by, unless all failed.
 
     Ids come from ``annotations``, by file name and by the concept's name. Otherwise images count from 1.
     """
     ids, records = Coco(annotations, read_json(annotations)) if annotations else None, []
+    succeeded = False
     for number, result in enumerate(results, 1):
         if isinstance(result, Detection):
             try:
@@ -80,9 +86,12 @@ def with_coco(
             except InputError as error:
                 yield Failure(result.source, str(error))
                 continue
+            succeeded = True
             found = (each for each in result.instances if len(each.pixels))
             records += [json.dumps(_record(_in_picture(each, result), each.score, image, category)) for each in found]
         yield result
-    write_text(path, "[" + ",\n".join(records) + "]\n")
+    if not succeeded:
+        return
+    write_files({path: "[" + ",\n".join(records) + "]\n"}, "COCO result", force)
     if not records:
         warn(f"{path} is an empty list, since nothing was found; pycocotools cannot load that, and its recall is 0")

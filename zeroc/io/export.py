@@ -2,18 +2,23 @@
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
+from zeroc.core.errors import UsageError
 from zeroc.core.examples import Example, Generator
-from zeroc.core.files import write_text
+from zeroc.core.files import read_json_lines, write_text
 from zeroc.core.media import PICTURES
 from zeroc.core.settings import to_yaml
 from zeroc.io.coco import CocoWriter
+from zeroc.io.ledger import digest, record, recorded
 from zeroc.io.outputs import DATA_FILES, whole_folder
+
+_HEADING = "# Made with --seed"
 
 
 def _record(example: Example) -> dict[str, Any]:
@@ -32,6 +37,18 @@ def _record(example: Example) -> dict[str, Any]:
     return {**shown, "parts": parts, **example.notes}
 
 
+def _listed_pictures(folder: Path) -> list[str]:
+    """Return the pictures that a generated data set names as its own, in its labels."""
+    names = []
+    with suppress(OSError, UsageError):
+        if (folder / "recipe.yaml").read_bytes().startswith(_HEADING.encode()):
+            for number, (_, line) in enumerate(read_json_lines(folder / "labels.jsonl")):
+                name = f"{number:06}.png"
+                if isinstance(line, dict) and line.get("file") == name and "parts" in line:
+                    names.append(name)
+    return names
+
+
 def export(generator: Generator, seed: int, numbers: Iterable[int], folder: Path) -> Path:
     """Write grids to examples.jsonl, or pictures as PNG files with labels.jsonl; return that file.
 
@@ -40,6 +57,9 @@ def export(generator: Generator, seed: int, numbers: Iterable[int], folder: Path
     pictures = generator.domain.medium == PICTURES
     name = "labels.jsonl" if pictures else "examples.jsonl"
     coco = CocoWriter()
+    if not recorded(folder):
+        # A set that was copied here has no record, and its pictures would be mixed with the new ones.
+        record(folder, {each: digest(folder / each) for each in _listed_pictures(folder)})
     with whole_folder(folder, DATA_FILES) as stage, (stage / name).open("w", encoding="utf-8") as file:
         for number in numbers:
             example = generator.example(seed, number)
@@ -51,5 +71,5 @@ def export(generator: Generator, seed: int, numbers: Iterable[int], folder: Path
             file.write(json.dumps(image | _record(example), separators=(",", ":")) + "\n")
         if coco.images:
             write_text(stage / "annotations.json", coco.text())
-        write_text(stage / "recipe.yaml", f"# Made with --seed {seed}.\n{to_yaml(generator)}")
+        write_text(stage / "recipe.yaml", f"{_HEADING} {seed}.\n{to_yaml(generator)}")
     return folder / name

@@ -52,7 +52,7 @@ class Training(pl.LightningModule):
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         """Clip each network's gradient apart, so that a hard task does not slow an easy one."""
         for network in self.clipped():
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
 
     def configure_optimizers(self) -> Any:
         """Warm up briefly, hold the rate, then let it fall linearly to zero."""

@@ -2,7 +2,6 @@
 
 import shutil
 import time
-from contextlib import nullcontext
 from pathlib import Path
 from typing import cast
 
@@ -17,7 +16,7 @@ from zeroc.core.settings import to_yaml
 from zeroc.energy.devices import DeviceLike, choose_device
 from zeroc.energy.manifest import Manifest
 from zeroc.energy.networks import Networks
-from zeroc.io.outputs import MODEL_FILES, UNFINISHED, own_entries, whole_folder
+from zeroc.io.outputs import MODEL_FILES, MODEL_PRODUCTS, UNFINISHED, growing_folder, own_files, prune, whole_folder
 from zeroc.io.weights import save_model
 from zeroc.propose.model import LearnedModel
 from zeroc.training.answers import AnswerTraining
@@ -43,11 +42,12 @@ def train(
     progress: bool = True,
     processes: int = 1,
     callbacks: tuple[pl.Callback, ...] = (),
+    force: bool = False,
 ) -> list[Quality]:
     """Train, calibrate and save a model. A resumed run ends with the weights of an unbroken one.
 
     What an earlier run left in the folder stays until this one is complete. Return each word's quality, if the data
-    is a user's files.
+    is a user's files. ``force`` lets a resumed run overwrite a model that has been edited.
     """
     target = choose_device(device)
     if resume and not can_resume(folder):
@@ -56,8 +56,12 @@ def train(
         raise UsageError(f"--processes {processes}: torch sees {torch.cuda.device_count()} GPU(s)")
     if not resume:
         shutil.rmtree(folder / UNFINISHED, ignore_errors=True)
-    replacing = can_resume(folder / UNFINISHED) if resume else own_entries(folder, MODEL_FILES)
-    with whole_folder(folder, MODEL_FILES, can_resume) if replacing else nullcontext(folder) as place:
+    replacing = can_resume(folder / UNFINISHED) if resume else own_files(folder, MODEL_FILES)
+    if replacing:
+        writing = whole_folder(folder, MODEL_FILES, can_resume)
+    else:
+        writing = growing_folder(folder, MODEL_FILES, MODEL_PRODUCTS, force)
+    with writing as place:
         try:
             return _train(recipe, place, resume, target, progress, processes, callbacks)
         except (KeyboardInterrupt, OSError, ZeroCError) as error:
@@ -67,9 +71,16 @@ def train(
                 error.add_note(
                     f"there is no checkpoint for --resume yet: the first is at step {recipe.checkpoint_every}"
                 )
-                (place / "recipe.yaml").unlink(missing_ok=True)
-                shutil.rmtree(place / "logs", ignore_errors=True)
+                _discard(place)
             raise
+
+
+def _discard(place: Path) -> None:
+    """Remove what a run wrote before its first checkpoint. The place held no such file when it began."""
+    names = own_files(place, MODEL_FILES)
+    for name in names:
+        (place / name).unlink()
+    prune(place, [*names, "logs/version_0/metrics.csv"])  # The logger makes its folder before it has a row.
 
 
 def _answering(recipe: Recipe, manifest: Manifest, networks: Networks) -> tuple[AnswerTraining, list[AskedPicture]]:
