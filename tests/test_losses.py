@@ -97,6 +97,27 @@ def test_draw_keeps_a_users_file(cli):
     assert Path("out.png").read_bytes() not in (first, b"mine")
 
 
+@pytest.mark.parametrize("name", ["Outer.yaml", "Outer.Lshape.yaml"])
+def test_saving_a_concept_keeps_a_users_file_and_one_beside_it(cli, name):
+    outer = zeroc.Concept.from_dict(
+        {"parts": {"a": zeroc.Concept.from_dict({"name": "Lshape", "parts": {"a": "Line"}})}}
+    )
+    put(name)
+    before = contents()
+    with pytest.raises(zeroc.UsageError, match=f"{name} exists"):
+        zeroc.save_concept(outer, "Outer.yaml")
+    assert contents() == before
+    zeroc.save_concept(outer, "Outer.yaml", force=True)
+    zeroc.save_concept(outer, "Outer.yaml")
+    assert "parts" in Path(name).read_text()
+
+
+def test_an_acquired_concept_may_be_saved_again(cli):
+    assert cli("acquire", "l.json", "--model", "exact", "-o", "Own.yaml").code == 0
+    zeroc.save_concept("Tshape", "Own.yaml")
+    assert zeroc.diff("Own.yaml", "Tshape").isomorphic
+
+
 @pytest.mark.parametrize("name", ["Ladder.yaml", "grid2.json", "grids.png"])
 def test_the_demo_keeps_a_users_file(cli, name):
     mine, result = put(f"zeroc-demo/{name}"), cli("demo")

@@ -23,7 +23,7 @@ from zeroc.cli.options import (
     ReadingOptions,
     WorkerOptions,
 )
-from zeroc.cli.output import complain, report, table
+from zeroc.cli.output import complain, name_foreign_files, report, table
 from zeroc.cli.sources import sources
 from zeroc.cli.status import Status, watched
 from zeroc.core.errors import UsageError
@@ -96,6 +96,7 @@ def acquire(
 ) -> None:
     """Find the graph that examples show, or the rule that tells them from others."""
     from zeroc.api.acquisition import acquisitions
+    from zeroc.api.concepts import save_concept
     from zeroc.concepts.formats import SUFFIXES, write_concept
     from zeroc.io.image import Failure
 
@@ -136,16 +137,20 @@ def acquire(
         written = []
         with whole_folder(folder, own) if folder else nullcontext() as stage:
             for number, result in enumerate(results, 1):
-                if output and not isinstance(result, Failure):
-                    if stage:
-                        result = replace(result, concept=replace(result.concept, name=f"{title}{number}"))
-                    write_concept(result.concept, stage / f"{stem}{number}.yaml" if stage else output)
-                    written.append(output / f"{stem}{number}.yaml" if stage else output)
+                if stage and output and not isinstance(result, Failure):
+                    result = replace(result, concept=replace(result.concept, name=f"{title}{number}"))
+                    write_concept(result.concept, stage / f"{stem}{number}.yaml")
+                    written.append(output / f"{stem}{number}.yaml")
+                elif output and not isinstance(result, Failure):
+                    save_concept(result.concept, output, force=force)
+                    written.append(output)
                 yield result
             if stage and not written:
                 raise Exit(1)  # Every input failed, so the folder stays as it was.
         for path in written:
             complain("wrote", path)
+        if folder:
+            name_foreign_files(folder, own)
 
     with closing(saved()) as each_saved:
         report(
@@ -184,6 +189,7 @@ def mine(
     with Status() as status, watching(status):
         mined = mined_from(corpus(), max_concepts)
     write_mined(mined, output)
+    name_foreign_files(output, MINED_FILES)
     if as_json:
         for each in mined:
             print(json.dumps(each.to_json()))

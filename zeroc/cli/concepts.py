@@ -67,7 +67,7 @@ def show(
     is_text = node_link or output.suffix.lower() in (*SUFFIXES, ".dot")
     claim_files([(output, "concept" if is_text else "figure")], force, sources((), [concept], library))
     if is_text:
-        save_concept(loaded, output, node_link=node_link)
+        save_concept(loaded, output, node_link=node_link, force=force)
     else:
         from zeroc.concepts.library import Library
         from zeroc.figures.api import concept_figure
