@@ -6,4 +6,4 @@ import zeroc
 from zeroc.io.recipes import read_data_recipe
 
 image = read_data_recipe("letters").showing(["Eshape"], []).example(0, 1).image
-zeroc.draw(zeroc.compose("Eshape", image).sample(), Path(__file__).with_suffix(".png"))
+zeroc.draw(zeroc.compose("Eshape", image).sample(), Path(__file__).with_suffix(".png"), force=True)

@@ -16,4 +16,4 @@ served = {
 }
 found = zeroc.detect(data.coffee(), served, model="photo", max_instances=1)
 assert found.present, found.reason
-zeroc.draw(found, Path(__file__).with_suffix(".png"))
+zeroc.draw(found, Path(__file__).with_suffix(".png"), force=True)

@@ -21,6 +21,12 @@ settings.register_profile("fuzz", settings.get_profile("seeded"), derandomize=Fa
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_ledger(tmp_path_factory):
+    """Keep the record of what the tests write out of the home folder."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
 class Run:
     def __init__(self, code, captured):
         self.code, self.out, self.err = code, captured.out, captured.err

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from zeroc.concepts.compare import Difference, difference
 from zeroc.concepts.concept import Concept
-from zeroc.concepts.formats import write_concept
+from zeroc.concepts.formats import concept_files
 from zeroc.concepts.library import ConceptLike, Folders, Library
 from zeroc.core.files import as_path
+from zeroc.io.outputs import write_files
 
 
 def load_concept(concept: ConceptLike, *, library: Folders = ()) -> Concept:
@@ -14,12 +15,14 @@ def load_concept(concept: ConceptLike, *, library: Folders = ()) -> Concept:
     return Library(library).load(concept)
 
 
-def save_concept(concept: ConceptLike, path: str | Path, *, node_link: bool = False) -> None:
-    """Write a concept as .yaml, .json, .graphml or .dot, replacing any file there.
+def save_concept(concept: ConceptLike, path: str | Path, *, node_link: bool = False, force: bool = False) -> None:
+    """Write a concept as .yaml, .json, .graphml or .dot.
 
     A sub-concept that is an object goes in a file beside it: ``Inner`` of ``Outer.yaml`` in ``Outer.Inner.yaml``.
+    Without ``force``, a file is replaced only if it is a concept that zeroc saved there and no one has changed.
     """
-    write_concept(load_concept(concept), as_path("path", path), node_link=node_link)
+    texts = concept_files(load_concept(concept), as_path("path", path), node_link=node_link)
+    write_files(texts, "concept", force)
 
 
 def diff(first: ConceptLike, second: ConceptLike, *, library: Folders = ()) -> Difference:

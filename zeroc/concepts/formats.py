@@ -159,32 +159,44 @@ def _moved(concept: Concept, folder: Path) -> Concept:
     return replace(concept, parts={part: tuple(map(rebased, words)) for part, words in concept.parts.items()})
 
 
-def _with_files(concept: Concept, path: Path, node_link: bool) -> Concept:
-    """Write the sub-concepts that are objects beside a file, and refer to those files."""
+def _with_files(concept: Concept, path: Path) -> tuple[Concept, dict[str, str]]:
+    """Name a file beside ``path`` for each sub-concept that is an object, and refer to those files."""
     files = {name: f"{path.stem}.{re.sub(r'[^a-zA-Z0-9_-]', '_', name)}{path.suffix}" for name in concept.nested}
     if len(set(map(key, files.values()))) < len(files):
         files = {name: f"{path.stem}.part{number}{path.suffix}" for number, name in enumerate(files, 1)}
-    for name, inner in concept.nested.items():
-        write_concept(inner, path.with_name(files[name]), node_link=node_link)
     parts = {
         part: tuple(Word(f"./{files[word.name]}") if word.name in files else word for word in words)
         for part, words in concept.parts.items()
     }
-    return replace(concept, parts=parts, nested={})
+    return replace(concept, parts=parts, nested={}), files
 
 
-def write_concept(concept: Concept, path: Path, *, node_link: bool = False) -> None:
-    """Write a concept in the format that the suffix names."""
-    concept, suffix = _moved(concept, path.parent), path.suffix.lower()
-    if concept.nested and suffix in SUFFIXES:
-        concept = _with_files(concept, path, node_link)
+def _serialised(concept: Concept, path: Path, node_link: bool) -> str:
+    suffix = path.suffix.lower()
     if suffix == ".json":
         import networkx as nx
 
         document = nx.node_link_data(concept.to_networkx(), edges="edges") if node_link else concept.to_dict()
-        write_text(path, json.dumps(document, indent=1, ensure_ascii=False) + "\n")
-        return
+        return json.dumps(document, indent=1, ensure_ascii=False) + "\n"
     writers = {".yaml": to_yaml, ".yml": to_yaml, ".graphml": _to_graphml, ".dot": _to_dot}
     if suffix not in writers or node_link:
         raise UsageError(f"{path}: {'node-link needs .json' if node_link else 'use .yaml, .json, .graphml or .dot'}")
-    write_text(path, writers[suffix](concept))
+    return writers[suffix](concept)
+
+
+def concept_files(concept: Concept, path: Path, *, node_link: bool = False) -> dict[Path, str]:
+    """Return the text of a concept's file, in the format that the suffix names, and of those that go beside it."""
+    concept = _moved(concept, path.parent)
+    texts: dict[Path, str] = {}
+    if concept.nested and path.suffix.lower() in SUFFIXES:
+        nested = concept.nested
+        concept, files = _with_files(concept, path)
+        for name, inner in nested.items():
+            texts |= concept_files(inner, path.with_name(files[name]), node_link=node_link)
+    return texts | {path: _serialised(concept, path, node_link)}
+
+
+def write_concept(concept: Concept, path: Path) -> None:
+    """Write those files into a folder that has been claimed."""
+    for file, text in concept_files(concept, path).items():
+        write_text(file, text)
