@@ -10,7 +10,7 @@ from drawings import BOXED_F, LETTERS, ROOT, beside
 from mock_detector import photograph
 
 import zeroc
-from zeroc.core.domain import Image
+from zeroc.core.media import Image
 from zeroc.data.labelled import FlatShapes
 from zeroc.io.manifests import own_vocabulary, read_domain, shipped_names
 

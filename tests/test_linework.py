@@ -17,7 +17,7 @@ from rankings import reweighted
 from test_sketch import penned, printed
 
 import zeroc
-from zeroc.core.domain import Image as Read
+from zeroc.core.media import Image as Read
 from zeroc.core.ranking import Ranking
 from zeroc.data.strokes.constructions import Constructions
 from zeroc.data.strokes.doodles import FIGURES, Characters, Doodles, lines, ring

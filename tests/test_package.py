@@ -124,7 +124,7 @@ def test_one_module_opens_the_legacy_code_and_only_by_name():
     inside = {name for name in modules() if f"{name}.".startswith("zeroc.legacy.")}
     assert {module for module, home in import_graph(modules()).edges if home in inside} <= inside
     naming = {name for name, tree in modules().items() if "zeroc.legacy" in ast.unparse(tree)}
-    assert naming - inside == {"zeroc.io.stored"}
+    assert naming - inside == {"zeroc.io.storage"}
 
 
 def test_no_module_tests_a_flag_of_a_domain():

@@ -12,7 +12,7 @@ from rankings import reweighted
 from safetensors.torch import load_file
 
 import zeroc
-from zeroc.core.domain import Image as Picture
+from zeroc.core.media import Image as Picture
 from zeroc.data.solids.bodies import KNOB, SweptBody
 from zeroc.data.solids.figures import SolidFigures
 from zeroc.data.strokes.doodles import Doodles, Subject, lines

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from zeroc.core.predicate import Predicate
     from zeroc.core.proposer import Candidate, Components, Proposer
     from zeroc.core.scene import Scene
-    from zeroc.figures.api import draw
+    from zeroc.figures.results import draw
     from zeroc.io.image import Failure
     from zeroc.io.models import load_model
     from zeroc.match.results import Classification, Detection, Instance
@@ -95,7 +95,7 @@ _HOMES = {
     "core.predicate": ("Predicate",),
     "core.proposer": ("Candidate", "Components", "Proposer"),
     "core.scene": ("Scene",),
-    "figures.api": ("draw",),
+    "figures.results": ("draw",),
     "api.concepts": ("diff", "load_concept", "save_concept"),
     "concepts.concept": ("Concept",),
     "io.image": ("Failure",),

@@ -10,7 +10,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from zeroc.acquisition.consensus import Consensus, Draft
+from zeroc.acquisition.consensus import Attempt, Consensus
 from zeroc.acquisition.contrast import contrasted
 from zeroc.acquisition.evidence import STEPS, Evidence, Verdict
 from zeroc.acquisition.explanations import Demonstration
@@ -133,7 +133,7 @@ class Acquirer:
             words = [*(word for word in words if word.arity == 1), *self.relations]
         return kinds, words
 
-    def _consensus(self, evidence: Evidence, kinds: list[str], words: list[Predicate]) -> tuple[Draft, Verdict]:
+    def _consensus(self, evidence: Evidence, kinds: list[str], words: list[Predicate]) -> tuple[Attempt, Verdict]:
         """Describe what the examples share, with the fewest further facts that rule the counter-examples out."""
         reusable = {}
         for name, plan in self.library.items():
@@ -146,7 +146,7 @@ class Acquirer:
         draft = Consensus(evidence, wording, kinds, words).of(shown)
         return draft, contrasted(draft, evidence, wording, words)
 
-    def _described(self, evidence: Evidence, draft: Draft, verdict: Verdict) -> Acquisition:
+    def _described(self, evidence: Evidence, draft: Attempt, verdict: Verdict) -> Acquisition:
         lender, description = draft.lender, draft.alignment.description
         wording = Wording(self.name, self.relations, self.upright)
         runners_up = [] if description.objects else list(_other_readings(lender, wording))

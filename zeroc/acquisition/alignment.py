@@ -10,7 +10,7 @@ from zeroc.acquisition.describer import Describer, Quorum, describer_of
 from zeroc.acquisition.description import Description
 from zeroc.acquisition.evidence import Evidence
 from zeroc.acquisition.facts import Fact, Unit
-from zeroc.acquisition.objects import Objects
+from zeroc.acquisition.objects import ObjectSearch
 from zeroc.acquisition.wording import Wording
 from zeroc.concepts.plan import Plan
 from zeroc.core.scene import Scene
@@ -104,7 +104,7 @@ class Aligner:
             found += [list(units) for units in free[:1]]
         return found if len(found) == len(scenes) else []
 
-    def with_objects(self, figures: Alignment, objects: Objects) -> Alignment:
+    def with_objects(self, figures: Alignment, objects: ObjectSearch) -> Alignment:
         """Add the objects that every example has beside its figures."""
         scenes = [reading.scene for reading in figures.readings]
         shared = objects.shared(scenes, [reading.units for reading in figures.readings])

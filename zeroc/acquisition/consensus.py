@@ -14,7 +14,7 @@ from zeroc.acquisition.describer import Quorum, describer_of
 from zeroc.acquisition.description import Description
 from zeroc.acquisition.evidence import Evidence, length
 from zeroc.acquisition.explanations import Demonstration
-from zeroc.acquisition.objects import Objects
+from zeroc.acquisition.objects import ObjectSearch
 from zeroc.acquisition.realignment import realigned
 from zeroc.acquisition.wording import Wording
 from zeroc.concepts.concept import Concept
@@ -35,7 +35,7 @@ _FIGURES = 3
 _SCENES = 5
 
 
-class Draft(NamedTuple):
+class Attempt(NamedTuple):
     """A graph, and what it was made of."""
 
     concept: Concept
@@ -64,9 +64,9 @@ class Consensus:
         words = [word for word in words if not self.describer.is_incidental(word.name)]
         if not wording.several:  # One example's colours are an accident; those that several share are not.
             words = [word for word in words if "recolouring" in word.survives]
-        self.objects = Objects(kinds, words) if kinds else None
+        self.objects = ObjectSearch(kinds, words) if kinds else None
 
-    def of(self, shown: Sequence[Demonstration]) -> Draft:
+    def of(self, shown: Sequence[Demonstration]) -> Attempt:
         """Return the best draft, whatever the order of the examples."""
         shown = self._in_order(shown)
         for budget in _BUDGETS:
@@ -93,7 +93,7 @@ class Consensus:
         """Tell whether there are objects to describe what figures cannot."""
         return self.objects is not None and not (self.figures and all(example.is_explained for example in shown))
 
-    def _is_quick(self, draft: Draft) -> bool:
+    def _is_quick(self, draft: Attempt) -> bool:
         search = Search(draft.lender.scene, self.evidence.resolver.plan(draft.concept), True, _FEW, _QUICK)
         return 0 < len(search.instances) <= _FEW and not search.out_of_steps
 
@@ -108,7 +108,7 @@ class Consensus:
         needed = math.ceil(self.describer.quorums[0].parts * len(shown) - 1e-9)
         return sorted(len(example.units) for example in shown)[-needed]
 
-    def _drafts(self, shown: Sequence[Demonstration], budget: int) -> Iterator[Draft]:
+    def _drafts(self, shown: Sequence[Demonstration], budget: int) -> Iterator[Attempt]:
         """Yield what each quorum shares with each lender.
 
         What every example must have is sought whole. If less will do, or nothing is whole, the nearest match serves.
@@ -118,7 +118,7 @@ class Consensus:
             if alignment.description.units:
                 if len(shown) > 1:
                     alignment = realigned(alignment, self.aligner)
-                yield Draft(self.wording.concept(alignment.description), lender, alignment)
+                yield Attempt(self.wording.concept(alignment.description), lender, alignment)
                 return
         for lender in self._lenders(shown):
             others = [example.scene for example in shown if example is not lender]
@@ -132,7 +132,7 @@ class Consensus:
         able = [example for example in shown if self.figures and 0 < example.size <= MAX_PARTS]
         return sorted(able, key=lambda example: abs(len(example.units) - usual))[: self.describer.lenders]
 
-    def _voted(self, lender: Demonstration, alignment: Alignment, quorum: Quorum) -> Iterator[Draft]:
+    def _voted(self, lender: Demonstration, alignment: Alignment, quorum: Quorum) -> Iterator[Attempt]:
         """Yield what a quorum shares: as it is, and with each group of several like parts counted."""
         shared = alignment.shared_by(quorum)
         description = shared.description
@@ -141,7 +141,7 @@ class Consensus:
         warnings = tuple(_joined_differently(alignment)) if quorum.parts == 1 else ()
         groups = description.like_parts() if self.wording.relations is None else []
         for variant in (description, *(description.counting(group) for group in groups if len(group) > 1)):
-            yield Draft(self.wording.concept(variant), lender, replace(shared, description=variant), warnings)
+            yield Attempt(self.wording.concept(variant), lender, replace(shared, description=variant), warnings)
 
     def _whole(self, shown: Sequence[Demonstration], budget: int) -> tuple[Demonstration, Alignment]:
         """Align the figures and the objects that all of some examples have. The one with the fewest parts lends."""
@@ -172,9 +172,9 @@ class Consensus:
         best = max(rivals, key=lambda rival: _gain(alignment, rival[1]))
         return best if _gain(alignment, best[1]) > (False, 0) else (lender, alignment)
 
-    def _best(self, drafts: Sequence[Draft], shown: Sequence[Demonstration]) -> Draft:
+    def _best(self, drafts: Sequence[Attempt], shown: Sequence[Demonstration]) -> Attempt:
         """Take the longest sound draft, without a count if there is one; or else the one that ranks best in all."""
-        distinct: list[Draft] = []
+        distinct: list[Attempt] = []
         for draft in drafts:
             if all(draft.concept != other.concept for other in distinct):
                 distinct.append(draft)
@@ -186,13 +186,13 @@ class Consensus:
             if self._is_sound(draft, scenes, usual):
                 return draft
 
-        def total(draft: Draft) -> float:
+        def total(draft: Attempt) -> float:
             plan = self.evidence.resolver.plan(draft.concept)
             return sum(nearest_match(scene, plan).cost for scene in scenes)
 
         return min(distinct, key=total)
 
-    def _is_sound(self, draft: Draft, scenes: Sequence[Scene], usual: int) -> bool:
+    def _is_sound(self, draft: Attempt, scenes: Sequence[Scene], usual: int) -> bool:
         """Tell whether a draft has all the usual parts, or counts some, and is present in enough of the examples."""
         description = draft.alignment.description
         if not description.counts and len(description.units) < usual:

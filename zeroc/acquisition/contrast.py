@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from zeroc.acquisition.alignment import Alignment
-from zeroc.acquisition.consensus import Draft
+from zeroc.acquisition.consensus import Attempt
 from zeroc.acquisition.evidence import Evidence, Verdict
 from zeroc.acquisition.facts import Fact, possible_facts
 from zeroc.acquisition.wording import Wording
@@ -15,7 +15,7 @@ _TRIED = 600
 _ADDED = 4
 
 
-def contrasted(draft: Draft, evidence: Evidence, wording: Wording, words: Sequence[Predicate]) -> Verdict:
+def contrasted(draft: Attempt, evidence: Evidence, wording: Wording, words: Sequence[Predicate]) -> Verdict:
     """Judge a draft. While it is present in a counter-example, add the fact that rules most of those out."""
     description = draft.alignment.description
     verdict = evidence.judge(draft.concept)

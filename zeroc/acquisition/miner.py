@@ -14,9 +14,9 @@ from zeroc.acquisition.describer import describer_of
 from zeroc.acquisition.evidence import length
 from zeroc.acquisition.explanations import covered_shares, explain
 from zeroc.acquisition.facts import Unit, scoring_words
-from zeroc.acquisition.objects import Objects
+from zeroc.acquisition.objects import ObjectSearch
 from zeroc.acquisition.wording import Wording
-from zeroc.concepts.compare import fingerprint, isomorphic
+from zeroc.concepts.comparison import fingerprint, isomorphic
 from zeroc.concepts.concept import Concept, Edge
 from zeroc.concepts.plan import MAX_LEVELS, MAX_PARTS
 from zeroc.core.predicate import CHANGES, Predicate, Word
@@ -66,7 +66,7 @@ class _Occurrence(NamedTuple):
     leaves: tuple[int, ...]
 
 
-class Contents(NamedTuple):
+class Inventory(NamedTuple):
     """One image's things, each described alone. Their graphs are numbered by their places in ``graphs``."""
 
     graphs: list[Concept]
@@ -90,10 +90,10 @@ def _object_kinds(scene: Scene) -> list[str]:
     return [word.name for word in scene.model.predicates.values() if word.on_demand][:1]
 
 
-def contents_of(scene: Scene) -> Contents:
+def contents_of(scene: Scene) -> Inventory:
     """Describe each object as acquisition would: by the proposed parts that cover it, or else by its attributes."""
     wording = Wording("")
-    contents = Contents([], [])
+    contents = Inventory([], [])
     figures = _figures(scene)
     for units in figures:
         contents.things.append(_Occurrence(len(contents.graphs), tuple(unit.leaves[0] for unit in units)))
@@ -102,7 +102,7 @@ def contents_of(scene: Scene) -> Contents:
     if not kinds:
         return contents
 
-    objects = Objects(kinds, _minable(scene))
+    objects = ObjectSearch(kinds, _minable(scene))
     inventory = objects.inventory(scene)
     rows, which = np.unique(inventory.table, axis=0, return_inverse=True)
     explained = {scene.region[units[0].leaves[0]] for units in figures}
@@ -146,7 +146,7 @@ class Miner:
         self._corpus: list[tuple[Scene, list[_Occurrence]]] = []
         self._named: dict[int, Mined] = {}
 
-    def add(self, scene: Scene, contents: Contents) -> None:
+    def add(self, scene: Scene, contents: Inventory) -> None:
         """Take a scene into the corpus."""
         numbers = [self._number(graph) for graph in contents.graphs]
         things = [_Occurrence(numbers[graph], leaves) for graph, leaves in contents.things]

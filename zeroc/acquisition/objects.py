@@ -58,7 +58,7 @@ class _Column(NamedTuple):
     members: Count | None = None
 
 
-class Objects:
+class ObjectSearch:
     """Describes the parts of some ``kinds`` as objects, in some ``words``."""
 
     def __init__(self, kinds: Sequence[str], words: Sequence[Predicate]) -> None:

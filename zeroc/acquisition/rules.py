@@ -12,7 +12,7 @@ import numpy as np
 
 from zeroc.acquisition.conditions import SOME, Condition, Conditions, Scored
 from zeroc.acquisition.evidence import TARGET, Evidence, Verdict
-from zeroc.concepts.compare import isomorphic
+from zeroc.concepts.comparison import isomorphic
 from zeroc.concepts.concept import Concept
 from zeroc.core.errors import InputError
 from zeroc.core.names import key
@@ -43,7 +43,7 @@ class Rule(NamedTuple):
     conditions: frozenset[Condition]
 
 
-class _Extension(NamedTuple):
+class _Refinement(NamedTuple):
     """A rule in the beam: the (rows,) scores of the rule that it extends, and the number of its last condition."""
 
     promise: float
@@ -122,7 +122,7 @@ class _RuleSearch:
             yield Rule(best, self.base, self.kind, frozenset())
         beam = [(frozenset[int](), self.start, float(alarms[0]))]
         for _ in range(_DEPTH if self.conditions else 0):
-            extensions: dict[bool, dict[frozenset[int], _Extension]] = {side: {} for side in _WIDTHS}
+            extensions: dict[bool, dict[frozenset[int], _Refinement]] = {side: {} for side in _WIDTHS}
             for chosen, state, before in beam:
                 misses, alarms = self._errors(state, self.scores)
                 lengths = self.base + self.lengths[list(chosen)].sum() + self.lengths
@@ -141,7 +141,9 @@ class _RuleSearch:
                 unfinished = affordable & (helps | narrows) & (alarms > 0.1)
                 for side, width in _WIDTHS.items():
                     for number in _lowest(promise, unfinished & (plain == side), width):
-                        extensions[side][chosen | {number}] = _Extension(promise[number], state, number, alarms[number])
+                        extensions[side][chosen | {number}] = _Refinement(
+                            promise[number], state, number, alarms[number]
+                        )
             beam = []
             for side, width in _WIDTHS.items():
                 for chosen, each in sorted(extensions[side].items(), key=lambda entry: entry[1].promise)[:width]:

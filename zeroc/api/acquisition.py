@@ -11,9 +11,9 @@ from zeroc.api.detection import names
 from zeroc.api.runner import Job, Runner
 from zeroc.concepts.library import Folders, Library
 from zeroc.concepts.resolver import Resolver
-from zeroc.core.domain import BackgroundLike
 from zeroc.core.errors import InputError, UsageError
 from zeroc.core.field import Field
+from zeroc.core.media import BackgroundLike
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
 from zeroc.core.workers import Workers

@@ -7,7 +7,7 @@ from zeroc.concepts.library import ConceptLike, Folders, Library
 from zeroc.concepts.resolver import Resolver
 from zeroc.io.models import ModelLike
 from zeroc.io.scenes import SceneReader
-from zeroc.match.composed import ComposedEnergy
+from zeroc.match.composition import ComposedEnergy
 from zeroc.propose.model import with_energies
 
 

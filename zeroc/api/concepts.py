@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from zeroc.concepts.compare import Difference, difference
+from zeroc.concepts.comparison import Difference, difference
 from zeroc.concepts.concept import Concept
 from zeroc.concepts.formats import concept_files
 from zeroc.concepts.library import ConceptLike, Folders, Library

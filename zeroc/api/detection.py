@@ -8,8 +8,8 @@ from typing import Any
 from zeroc.api.runner import Job, Runner
 from zeroc.concepts.library import ConceptLike, Folders, Library
 from zeroc.concepts.resolver import Resolver
-from zeroc.core.domain import BackgroundLike
 from zeroc.core.errors import UsageError, of_type, one_of, whole_number
+from zeroc.core.media import BackgroundLike
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
 from zeroc.core.workers import Workers

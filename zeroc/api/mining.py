@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from zeroc.acquisition.miner import Contents, Mined, Miner, contents_of
+from zeroc.acquisition.miner import Inventory, Mined, Miner, contents_of
 from zeroc.api.runner import Job, Runner
 from zeroc.concepts.formats import write_concept
-from zeroc.core.domain import BackgroundLike
 from zeroc.core.errors import InputError, whole_number
 from zeroc.core.files import as_path
+from zeroc.core.media import BackgroundLike
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
 from zeroc.core.workers import Workers
@@ -26,16 +26,16 @@ MAX_CONCEPTS = 24
 
 def described(
     reader: SceneReader, inputs: Iterable[Any], workers: Workers
-) -> Iterator[tuple[Scene, Contents] | Failure]:
+) -> Iterator[tuple[Scene, Inventory] | Failure]:
     """Read and describe each image."""
 
-    def prepare(_: Vocabulary) -> Job[Contents]:
+    def prepare(_: Vocabulary) -> Job[Inventory]:
         return Job(lambda scene: contents_of(scene.having()))
 
     return Runner(reader, prepare, workers).beside_scenes(inputs)
 
 
-def mined_from(corpus: Iterable[tuple[Scene, Contents]], most: int) -> list[Mined]:
+def mined_from(corpus: Iterable[tuple[Scene, Inventory]], most: int) -> list[Mined]:
     """Name what recurs in some described scenes."""
     miner = None
     for scene, contents in corpus:

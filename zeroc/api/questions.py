@@ -10,8 +10,8 @@ from zeroc.api.detection import single
 from zeroc.api.runner import Job, Runner
 from zeroc.concepts.library import Folders, Library
 from zeroc.concepts.resolver import Resolver
-from zeroc.core.domain import BackgroundLike
 from zeroc.core.errors import ProgramError, UsageError, of_type
+from zeroc.core.media import BackgroundLike
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
 from zeroc.core.workers import Workers

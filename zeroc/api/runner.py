@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
-from zeroc.core.domain import Image
 from zeroc.core.errors import ConceptError, InputError, ProgramError, UsageError
 from zeroc.core.field import Field
+from zeroc.core.media import Image
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.proposer import Candidate
 from zeroc.core.scene import Scene

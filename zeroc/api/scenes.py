@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from zeroc.core import plugins
-from zeroc.core.domain import BackgroundLike
 from zeroc.core.files import as_path
+from zeroc.core.media import BackgroundLike
 from zeroc.core.model import Model
 from zeroc.core.scene import Scene
 from zeroc.energy.devices import DeviceLike

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from zeroc.core.domain import BackgroundLike
 from zeroc.core.errors import of_type, whole_number
 from zeroc.core.files import as_path
+from zeroc.core.media import BackgroundLike
 from zeroc.core.model import Model
 from zeroc.energy.devices import DeviceLike
 from zeroc.io.models import ModelLike, load_model

@@ -70,8 +70,8 @@ def show(
         save_concept(loaded, output, node_link=node_link, force=force)
     else:
         from zeroc.concepts.library import Library
-        from zeroc.figures.api import concept_figure
         from zeroc.figures.panels import rendered
+        from zeroc.figures.results import concept_figure
 
         figure = concept_figure(loaded, Library(library or ()))
         write_files({output: rendered(figure, output)}, "figure", force)

@@ -37,7 +37,7 @@ def _inputs(folder: Path) -> dict[Path, str | bytes]:
 def demo(output: Folder = Path("zeroc-demo"), device: Device = "auto", force: Force = False) -> None:
     """Find one concept file in a grid, a drawing and a 3D scene, and draw it. No model was trained on it."""
     from zeroc import detect, draw
-    from zeroc.figures.across import across
+    from zeroc.figures.columns import across
     from zeroc.figures.panels import rendered
 
     inputs = _inputs(output)

@@ -99,7 +99,7 @@ class _Gallery:
 
     def write(self, force: bool) -> None:
         """Draw them, if there are any."""
-        from zeroc.figures.api import draw
+        from zeroc.figures.results import draw
 
         if self._kept:
             draw(self._kept, self._path, force=force)

@@ -1,1 +1,1 @@
-"""The five types that everything else is built on: Domain, Predicate, Proposer, Model and Scene. Imports no torch."""
+"""The types that everything else is built on, with errors and names. Imports no torch."""

@@ -7,15 +7,13 @@ import numpy as np
 from pydantic import PrivateAttr
 
 from zeroc.core.field import Field
-from zeroc.core.media import GRIDS, NO_BACKGROUND, PICTURES, Background, BackgroundLike, Ground, Image, Medium
+from zeroc.core.media import GRIDS, PICTURES, Background, Image, Medium
 from zeroc.core.predicate import Predicate
 from zeroc.core.ranking import Ranking
 from zeroc.core.settings import Settings
 
 if TYPE_CHECKING:
     from zeroc.core.formulas import Computed
-
-__all__ = ["NO_BACKGROUND", "Background", "BackgroundLike", "Domain", "Ground", "Image"]
 
 
 class Domain(Settings):

@@ -10,10 +10,9 @@ from PIL import Image as Pillow
 from PIL import ImageColor, ImageDraw, ImageEnhance
 from pydantic import Field
 
-from zeroc.core.domain import Image
 from zeroc.core.errors import InputError, UsageError, first_line, some_of
 from zeroc.core.examples import Example, Generator, TruePart
-from zeroc.core.media import PICTURES
+from zeroc.core.media import PICTURES, Image
 from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, by_key
 from zeroc.core.settings import IntSpan, Span

@@ -7,8 +7,8 @@ from PIL import Image as Pillow
 from scipy import ndimage
 
 from zeroc.core.cells import Cells
-from zeroc.core.domain import NO_BACKGROUND, Background, Image
 from zeroc.core.field import Field
+from zeroc.core.media import NO_BACKGROUND, Background, Image
 
 
 def resample(layer: np.ndarray, box: tuple[float, ...], shape: tuple[int, int]) -> np.ndarray:

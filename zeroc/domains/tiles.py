@@ -7,9 +7,10 @@ from PIL import Image as Pillow
 from pydantic import PositiveInt
 
 from zeroc.core.cells import Cells, Sets
-from zeroc.core.domain import Background, Domain, Image
+from zeroc.core.domain import Domain
 from zeroc.core.examples import AskedPicture, Example
 from zeroc.core.field import Field
+from zeroc.core.media import Background, Image
 from zeroc.domains.pictures import resample
 
 #: The pixels along the side of a tile.

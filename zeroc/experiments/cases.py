@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from zeroc.core.domain import Image
 from zeroc.core.errors import UsageError
 from zeroc.core.examples import Example
 from zeroc.core.files import read_json_lines
+from zeroc.core.media import Image
 from zeroc.core.settings import Settings
 from zeroc.experiments.trial import Setup, Trial
 from zeroc.io.inputs import one_image

@@ -12,9 +12,9 @@ from zeroc.experiments.claims import Claims, PairsTrial, Patterns
 from zeroc.experiments.corpora import Described, MinedTasks, Planted
 from zeroc.experiments.drawings import FewShot, Members, Turned, Written
 from zeroc.experiments.energies import Slope, Steering
-from zeroc.experiments.everyday import Everyday, Reads
 from zeroc.experiments.generalisation import Extension, Ground
 from zeroc.experiments.objects import Ladders, Naming, RandomConcepts, Timed
+from zeroc.experiments.phrasings import Everyday, Reads
 from zeroc.experiments.primitives import Learn
 from zeroc.experiments.questions import Ask
 from zeroc.experiments.rules import ClassRules, SceneRules, Selection

@@ -12,7 +12,7 @@ from zeroc.concepts.concept import Concept
 from zeroc.core.scene import Scene
 from zeroc.experiments.trial import Measures, Setup
 from zeroc.experiments.trials import OnCases
-from zeroc.match.composed import ComposedEnergy
+from zeroc.match.composition import ComposedEnergy
 
 _LINE = Concept.from_dict({"parts": {"a": "Line"}})
 #: The points at which the gradient is read between one stage and the next.

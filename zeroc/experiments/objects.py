@@ -11,8 +11,8 @@ from pydantic import PositiveInt
 
 import zeroc
 from zeroc.concepts.concept import Concept
-from zeroc.core.domain import Image
 from zeroc.core.files import LIBRARY
+from zeroc.core.media import Image
 from zeroc.core.settings import IntSpan
 from zeroc.data.grids.figures import Figures
 from zeroc.data.layout import lattice

@@ -10,7 +10,7 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from pydantic import BeforeValidator, PositiveInt
 
-from zeroc.concepts.compare import difference
+from zeroc.concepts.comparison import difference
 from zeroc.concepts.concept import Concept
 from zeroc.concepts.library import ConceptLike
 from zeroc.concepts.plan import Plan

@@ -13,7 +13,7 @@ from pydantic import PositiveInt
 
 import zeroc
 from zeroc.api.concepts import load_concept
-from zeroc.concepts.compare import difference
+from zeroc.concepts.comparison import difference
 from zeroc.concepts.concept import Concept
 from zeroc.core.errors import InputError, UsageError
 from zeroc.core.settings import IntSpan

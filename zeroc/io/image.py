@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from zeroc.core.domain import Image
 from zeroc.core.errors import InputError
+from zeroc.core.media import Image
 
 MAX_SIDE = 256
 _DIGITS = re.compile(r" *-?[0-9]+(\.0*)? *")

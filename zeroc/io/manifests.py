@@ -18,7 +18,7 @@ from zeroc.core.names import key
 from zeroc.core.predicate import Vocabulary, by_key
 from zeroc.core.settings import validate
 from zeroc.energy.manifest import Manifest
-from zeroc.io.stored import FORMATS, StoredModel, reader_of
+from zeroc.io.storage import FORMATS, StoredModel, reader_of
 
 if TYPE_CHECKING:
     from zeroc.core.domain import Domain

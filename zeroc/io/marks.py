@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from zeroc.core.domain import Image
 from zeroc.core.errors import InputError, UsageError
 from zeroc.core.files import read_json, read_json_lines
+from zeroc.core.media import Image
 from zeroc.core.scene import Scene
 from zeroc.io.image import Failure
 from zeroc.io.masks import read_mask

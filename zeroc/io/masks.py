@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from zeroc.core.domain import NO_BACKGROUND, Domain, Image
+from zeroc.core.domain import Domain
 from zeroc.core.errors import InputError, UsageError, first_line
 from zeroc.core.field import Field
 from zeroc.core.files import decode
 from zeroc.core.functions import is_tensor
+from zeroc.core.media import NO_BACKGROUND, Image
 from zeroc.core.scene import Scene
 from zeroc.io.image import Failure
 from zeroc.io.inputs import read_stored

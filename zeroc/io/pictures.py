@@ -9,8 +9,8 @@ import numpy as np
 import PIL.Image
 from PIL import ImageOps, features
 
-from zeroc.core.domain import Image
 from zeroc.core.errors import InputError, first_line
+from zeroc.core.media import Image
 from zeroc.io.image import Failure, Read, check_pixels, flatten_alpha
 from zeroc.io.meaning import as_bytes
 

@@ -9,10 +9,9 @@ from typing import Any, cast
 from PIL import ImageColor
 
 from zeroc.core import plugins
-from zeroc.core.domain import NO_BACKGROUND, Background, BackgroundLike, Image
 from zeroc.core.errors import InputError, UsageError, whole_number
 from zeroc.core.field import Field
-from zeroc.core.media import GRIDS, Medium
+from zeroc.core.media import GRIDS, NO_BACKGROUND, Background, BackgroundLike, Image, Medium
 from zeroc.core.model import Model
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene

@@ -10,7 +10,7 @@ from zeroc.core.errors import ModelError, first_line
 from zeroc.core.files import whole_file, write_text
 from zeroc.energy.manifest import Manifest
 from zeroc.energy.networks import Networks
-from zeroc.io.stored import model_text
+from zeroc.io.storage import model_text
 from zeroc.propose.family import networks_of
 
 WEIGHTS_FILE = "weights.safetensors"

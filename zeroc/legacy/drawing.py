@@ -9,13 +9,13 @@ from pydantic import PositiveInt
 from scipy import ndimage
 
 from zeroc.core.cells import Cells
-from zeroc.core.domain import Background, Image
 from zeroc.core.examples import Example
 from zeroc.core.field import Field
+from zeroc.core.media import Background, Image
 from zeroc.domains.lines.words import WORDS
 from zeroc.domains.pictures import as_colour, assemble, resample, shrink
 from zeroc.domains.strokes.ink import checked, figures_of, ink_of, paper_of
-from zeroc.legacy.viewed import Viewed
+from zeroc.legacy.views import Viewed
 
 _WORKING_SIDE = 2048
 #: The pixels that a whole figure would span in a generated drawing.

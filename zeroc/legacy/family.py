@@ -6,7 +6,7 @@ from zeroc.core.domain import Domain
 from zeroc.energy.manifest import Manifest
 from zeroc.energy.networks import Networks
 from zeroc.legacy.networks import RoundedNetworks
-from zeroc.legacy.stored import RoundedArchitecture
+from zeroc.legacy.storage import RoundedArchitecture
 from zeroc.propose.chains import LangevinProposer
 from zeroc.propose.family import Family, family_of
 

@@ -7,8 +7,8 @@ import numpy as np
 from zeroc.core.examples import Example
 from zeroc.energy.manifest import Architecture
 from zeroc.legacy.objective import rounded_terms
-from zeroc.legacy.stored import RoundedArchitecture
-from zeroc.legacy.viewed import Viewed
+from zeroc.legacy.storage import RoundedArchitecture
+from zeroc.legacy.views import Viewed
 from zeroc.training.labellers import Labeller, labeller_for
 from zeroc.training.lessons import Lesson
 from zeroc.training.recipe import Recipe, Weights

@@ -7,7 +7,7 @@ from pydantic import field_validator
 from zeroc.core.domain import Domain
 from zeroc.core.examples import Generator
 from zeroc.core.predicate import Predicate, by_key
-from zeroc.legacy.stored import first_architecture, first_domain, first_kind
+from zeroc.legacy.storage import first_architecture, first_domain, first_kind
 from zeroc.training.recipe import Recipe
 
 

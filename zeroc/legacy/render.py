@@ -10,13 +10,13 @@ from pydantic import PositiveInt
 from scipy import ndimage
 
 from zeroc.core.cells import Cells
-from zeroc.core.domain import Background, Image
 from zeroc.core.errors import InputError
 from zeroc.core.field import Field
+from zeroc.core.media import Background, Image
 from zeroc.domains.foreground import foreground, plain_objects
 from zeroc.domains.lines.words import WORDS
 from zeroc.domains.pictures import as_colour, assemble, resample, shrink
-from zeroc.legacy.viewed import Viewed
+from zeroc.legacy.views import Viewed
 
 MAX_OBJECTS = 200
 _WORKING_SIDE = 1024

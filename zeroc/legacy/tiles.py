@@ -9,7 +9,7 @@ from zeroc.domains.clevr.domain import unlike_a_table
 from zeroc.domains.reascan import words as reascan
 from zeroc.domains.reascan.domain import CELL, SIDE, unlike_a_board
 from zeroc.domains.tiles import TILE, Tiled, fitted, regraded, tile_cells, tile_masks
-from zeroc.legacy.viewed import Viewed
+from zeroc.legacy.views import Viewed
 
 #: The side, in tiles, of the patches that a model trains on.
 _PATCH = 18

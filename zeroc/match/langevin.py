@@ -12,7 +12,7 @@ import numpy as np
 from zeroc.concepts.plan import Plan, Slot
 from zeroc.core.scene import Scene
 from zeroc.energy.trace import ChainTrace
-from zeroc.match.composed import ComposedEnergy, Sample
+from zeroc.match.composition import ComposedEnergy, Sample
 from zeroc.match.detection import Search
 from zeroc.match.ends import ChainEnd, Judge, Masks
 from zeroc.match.fillings import Match

@@ -13,7 +13,7 @@ import scipy
 from scipy.special import expit
 
 from zeroc.concepts.plan import Plan
-from zeroc.core.domain import Ground
+from zeroc.core.media import Ground
 from zeroc.core.notebook import Drawable
 from zeroc.core.parts import Part, Region
 from zeroc.core.scene import Scene

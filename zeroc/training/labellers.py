@@ -7,9 +7,10 @@ import numpy as np
 
 from zeroc.core import registry
 from zeroc.core.cells import Cells, Sets
-from zeroc.core.domain import Domain, Image
+from zeroc.core.domain import Domain
 from zeroc.core.examples import Example
 from zeroc.core.field import Field
+from zeroc.core.media import Image
 from zeroc.energy.curves.primitives import TEMPERATURE
 from zeroc.energy.manifest import Architecture, Calibration
 from zeroc.propose.family import GuessFamily, family_of
@@ -20,9 +21,9 @@ from zeroc.training.recipe import Recipe, Weights
 from zeroc.training.regression import fitted_calibration
 from zeroc.training.sources.blends import blend_terms
 from zeroc.training.sources.chains import chain_terms
+from zeroc.training.sources.corruptions import spoiled_terms
 from zeroc.training.sources.guesses import guess_terms, guessed_pair_terms
 from zeroc.training.sources.pairs import pair_terms
-from zeroc.training.sources.spoiled import spoiled_terms
 
 #: The most guesses that are kept of an example: the nearest to its parts, and as many others.
 _KEPT = 40

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from zeroc.core.domain import Image
+from zeroc.core.media import Image
 from zeroc.core.model import Model
 from zeroc.training.dataset import VALIDATION
 from zeroc.training.recipe import Recipe

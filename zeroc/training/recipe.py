@@ -28,7 +28,7 @@ from zeroc.core.ranking import Ranking
 from zeroc.core.settings import Settings, locate, overlaid, read_yaml, validate
 from zeroc.energy.manifest import Architecture, Composing, Lexicon, Manifest, Sampling
 from zeroc.io.recipes import DataRecipe, beside, names_files
-from zeroc.io.stored import format_1, framing_of, needs_format_1, read_framing
+from zeroc.io.storage import format_1, framing_of, needs_format_1, read_framing
 from zeroc.questions.program import OperatorsName
 from zeroc.training.checkpoints import can_resume, checkpoints, saved_recipe
 

@@ -8,8 +8,8 @@ from pydantic import Field as Option
 from scipy import ndimage
 
 from zeroc.core.cells import Sets
-from zeroc.core.domain import Background, Image
 from zeroc.core.field import Field
+from zeroc.core.media import Background, Image
 from zeroc.domains.clevr.words import WORDS
 from zeroc.domains.labelled.domain import Labelled, LabelledField
 from zeroc.domains.tiles import fitted, tile_masks

@@ -5,11 +5,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from zeroc.core.domain import NO_BACKGROUND, Background, Domain, Image
+from zeroc.core.domain import Domain
 from zeroc.core.errors import InputError, some_of
 from zeroc.core.field import Field
 from zeroc.core.formulas import Computed
-from zeroc.core.media import PICTURES
+from zeroc.core.media import NO_BACKGROUND, PICTURES, Background, Image
 from zeroc.domains.grid.enlargements import ARC_NUMBERS, Enlargement, colour_code, recover
 from zeroc.domains.grid.objects import Objects
 from zeroc.domains.grid.regions import grid_field

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import ndimage
 
 from zeroc.core.cells import Cells
-from zeroc.core.domain import Image
 from zeroc.core.field import Field
 from zeroc.core.formulas import Computed
+from zeroc.core.media import Image
 from zeroc.core.proposer import Candidate
 from zeroc.domains.boxes import words as boxes
 from zeroc.domains.boxes.definitions import BoxScorer

@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 from scipy import ndimage
 
-from zeroc.core.domain import NO_BACKGROUND, Image
 from zeroc.core.field import Field
+from zeroc.core.media import NO_BACKGROUND, Image
 
 
 def commonest(grid: np.ndarray) -> int:

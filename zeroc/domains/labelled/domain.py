@@ -10,9 +10,10 @@ from pydantic import Field as Option
 from scipy import ndimage
 
 from zeroc.core.cells import Cells, Sets
-from zeroc.core.domain import Background, Domain, Image
+from zeroc.core.domain import Domain
 from zeroc.core.field import Field
 from zeroc.core.formulas import Computed
+from zeroc.core.media import Background, Image
 from zeroc.core.proposer import Candidate
 from zeroc.domains.pictures import shrink
 from zeroc.domains.supplied.parts import BOX_WORDS

@@ -7,9 +7,9 @@ from typing import cast
 import numpy as np
 from scipy import ndimage
 
-from zeroc.core.domain import Image
 from zeroc.core.examples import Example
 from zeroc.core.field import Field
+from zeroc.core.media import Image
 from zeroc.domains.labelled.domain import Labelled, LabelledField
 from zeroc.training.labellers import GuessLabeller
 

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from zeroc.core.domain import Background, Domain, Image
+from zeroc.core.domain import Domain
 from zeroc.core.field import Field
+from zeroc.core.media import Background, Image
 from zeroc.domains.supplied.parts import supplied_field
 
 #: The encodings of the last pictures, so that one call after another on a picture runs the vision model once.

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from zeroc.core.domain import Image
 from zeroc.core.errors import ConceptError, InputError, ProgramError, UsageError, first_line
+from zeroc.core.media import Image
 from zeroc.core.model import Model
 from zeroc.core.proposer import Candidate
 from zeroc.core.scene import Scene

@@ -8,8 +8,8 @@ import numpy as np
 import scipy
 from scipy import ndimage
 
-from zeroc.core.domain import Background, Image
 from zeroc.core.field import Field
+from zeroc.core.media import Background, Image
 from zeroc.domains.pictures import as_colour, resample, shrink
 from zeroc.domains.solids.figures import SURE, Body, Overview
 from zeroc.domains.solids.ranking import RANKING

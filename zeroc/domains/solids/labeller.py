@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from zeroc.core.domain import Image
 from zeroc.core.examples import Example
 from zeroc.core.field import Field
+from zeroc.core.media import Image
 from zeroc.domains.solids.domain import Solids
 from zeroc.domains.solids.figures import BAR, figures_of_paint
 from zeroc.domains.solids.windows import StagedPicture

@@ -10,8 +10,9 @@ from pydantic import Field as Option
 from scipy import ndimage
 
 from zeroc.core.cells import Cells
-from zeroc.core.domain import Background, Domain, Image
+from zeroc.core.domain import Domain
 from zeroc.core.field import Field
+from zeroc.core.media import Background, Image
 from zeroc.domains.pictures import as_colour, assemble, resample, shrink
 from zeroc.domains.strokes.ink import checked, figures_of, ink_of, paper_of
 from zeroc.domains.strokes.ranking import RANKING

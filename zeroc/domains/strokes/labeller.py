@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import ndimage
 
-from zeroc.core.domain import Image
 from zeroc.core.examples import Example
 from zeroc.core.field import Field
+from zeroc.core.media import Image
 from zeroc.domains.strokes.domain import Linework
 from zeroc.domains.strokes.ink import ink_of
 from zeroc.training.labellers import GuessLabeller

@@ -9,9 +9,10 @@ import numpy as np
 from pydantic import InstanceOf
 
 from zeroc.core import registry
-from zeroc.core.domain import Background, Domain, Image
+from zeroc.core.domain import Domain
 from zeroc.core.field import Field
 from zeroc.core.functions import logits_of
+from zeroc.core.media import Background, Image
 from zeroc.core.model import Model
 from zeroc.core.names import key
 from zeroc.core.predicate import Predicate

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from zeroc.core.cells import Sets
-from zeroc.core.domain import Background, Domain, Image
+from zeroc.core.domain import Domain
 from zeroc.core.errors import InputError
 from zeroc.core.field import Field
 from zeroc.core.functions import is_tensor, logits_of
+from zeroc.core.media import Background, Image
 from zeroc.core.scene import Scene
 from zeroc.core.tables import Arguments
 

@@ -10,10 +10,9 @@ from scipy import ndimage
 
 from zeroc.core import plugins, registry
 from zeroc.core.cells import Cells
-from zeroc.core.domain import Image
 from zeroc.core.errors import UsageError, hint
 from zeroc.core.functions import is_tensor, logits_of
-from zeroc.core.media import PICTURES
+from zeroc.core.media import PICTURES, Image
 from zeroc.core.model import Model
 from zeroc.core.names import check_new_name, key
 from zeroc.core.predicate import Predicate

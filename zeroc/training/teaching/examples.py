@@ -9,11 +9,10 @@ from typing import Any, cast
 
 import numpy as np
 
-from zeroc.core.domain import Image
 from zeroc.core.errors import InputError, UsageError, hint, some_of
 from zeroc.core.examples import MarkedImage
 from zeroc.core.files import read_json, read_json_lines
-from zeroc.core.media import PICTURES
+from zeroc.core.media import PICTURES, Image
 from zeroc.core.model import Model
 from zeroc.core.names import key
 from zeroc.io.annotations import Coco

@@ -8,8 +8,9 @@ import numpy as np
 import torch
 
 from zeroc.core import registry
-from zeroc.core.domain import Domain, Image
+from zeroc.core.domain import Domain
 from zeroc.core.examples import Collages, MarkedImage, turns_of
+from zeroc.core.media import Image
 from zeroc.energy.devices import DeviceLike, choose_device
 from zeroc.energy.manifest import Calibration
 from zeroc.propose.family import networks_of

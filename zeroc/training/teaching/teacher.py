@@ -9,10 +9,10 @@ import numpy as np
 import torch
 
 from zeroc.core import registry
-from zeroc.core.domain import Background
 from zeroc.core.errors import UsageError
 from zeroc.core.examples import MarkedImage
 from zeroc.core.files import write_text
+from zeroc.core.media import Background
 from zeroc.core.names import check_new_name, key
 from zeroc.energy.devices import DeviceLike
 from zeroc.energy.manifest import Calibration

@@ -24,7 +24,7 @@ from zeroc.io.outputs import refuse_inputs, write_files
 from zeroc.match.results import Result
 
 if TYPE_CHECKING:
-    from zeroc.match.composed import Sample
+    from zeroc.match.composition import Sample
     from zeroc.questions.answers import Answer
 
 

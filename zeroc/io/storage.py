@@ -112,7 +112,7 @@ class StoredModel(Settings):
 
 def reader_of(document: Any) -> type[StoredModel]:
     """Return the class that reads the contents of a ``model.json``."""
-    return format_1("stored").FirstModel if isinstance(document, dict) and needs_format_1(document) else StoredModel
+    return format_1("storage").FirstModel if isinstance(document, dict) and needs_format_1(document) else StoredModel
 
 
 def model_text(manifest: Manifest) -> str:

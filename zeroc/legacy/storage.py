@@ -9,7 +9,7 @@ from zeroc.core import registry
 from zeroc.core.domain import Domain
 from zeroc.core.predicate import Predicate, by_key
 from zeroc.energy.manifest import Architecture
-from zeroc.io.stored import StoredModel, read_framing
+from zeroc.io.storage import StoredModel, read_framing
 from zeroc.legacy.drawing import Drawing
 from zeroc.legacy.render import Rendered
 from zeroc.legacy.tiles import Tabletop, Tileworld
