@@ -32,6 +32,7 @@ from zeroc.io.outputs import MINED_FILES, SHEET, claim_files, claim_folder, refu
 
 if TYPE_CHECKING:
     from zeroc import Acquisition, Failure, Mined, Scene
+    from zeroc.acquisition.miner import Inventory
 
 
 def _print_acquisition(result: "Acquisition") -> None:
