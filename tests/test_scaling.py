@@ -76,7 +76,8 @@ def test_local_processes_print_what_the_serial_run_prints(cli, grids):
     assert serial.out == spread.out
 
 
-def test_acquiring_and_mining_on_workers_print_what_the_serial_run_prints(cli, grids, cluster):
+def test_acquiring_and_mining_on_workers_print_what_the_serial_run_prints(cli, grids, cluster, monkeypatch):
+    monkeypatch.setattr("zeroc.cli.status.IN_LOG", (np.inf, np.inf))  # Lines of progress depend on the clock.
     for name, own in (("some", grids[:71]), ("few", grids[:3]), ("others", [LETTERS["Plus"].tolist()])):
         Path(f"{name}.jsonl").write_text("".join(json.dumps({"image": grid}) + "\n" for grid in own))
     for command, workers in (

@@ -66,6 +66,14 @@ def test_calibration_recovers_the_logistic_of_two_gaussians():
     assert (fitted.bias, fitted.temperature) == pytest.approx((0.1, 0.2), abs=0.01)
 
 
+@pytest.mark.parametrize("gap", [0.1, 1, 3])
+def test_classes_that_never_overlap_get_sure_scores_however_near_they_are(gap):
+    positive = np.arange(400) % 2 == 0
+    energy = -1.5 + gap * (~positive + np.random.default_rng(0).uniform(-0.1, 0.1, 400))
+    fitted = fitted_calibration(energy, positive)
+    assert (np.where(positive, 1, -1) * (fitted.bias - energy) / fitted.temperature).min() > 2.5
+
+
 class AtStep(pl.Callback):
     def __init__(self, step, action):
         self.step, self.action = step, action

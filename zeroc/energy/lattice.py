@@ -39,11 +39,8 @@ class LatticeSupport(Support):
         self.length = tensor(np.bincount(cells.runs.ravel())[own], features).float()
         #: (entries, 9) the entries of the 3 x 3 neighbourhood.
         self.around = tensor(sets.around(cells), features)
-
-    @cached_property
-    def operands(self) -> Operands:
-        """What a mask's extent is pooled from."""
-        return Operands.bind(self.cells, self.sets, self.features)
+        #: What a mask's extent is pooled from.
+        self.operands = Operands.bind(cells, sets, features)
 
     @cached_property
     def lanes(self) -> list[tuple[Tensor, int]]:

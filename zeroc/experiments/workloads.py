@@ -58,12 +58,12 @@ class Workload:
         return self.job(images, **self.case(images, model, device)[2])
 
 
-def generated(recipe: str, *shown: str) -> Images:
-    """Take the test examples of a data recipe."""
+def generated(recipe: str, *shown: str, **changes: object) -> Images:
+    """Take the test examples of a data recipe, with some of its keys changed."""
 
     def image(index: int) -> np.ndarray:
         generator = read_data_recipe(recipe).showing(list(shown), LIBRARY if shown else [])
-        return generator.example(0, index, TEST).image
+        return generator.model_copy(update=changes).example(0, index, TEST).image
 
     return image
 
@@ -198,7 +198,9 @@ JOBS = {
     "Detect an E in a picture, 160 x 160": Workload("render3d", generated("cluttered3d", "Eshape"), 4, "Eshape"),
     "Detect an E on a textured floor, 192 x 192": Workload("render3d", staged((192, 192)), 8, "Eshape"),
     "The same, in 12 megapixels": Workload("render3d", staged((4000, 3000)), 2, "Eshape", sampled=False),
-    "Detect an E in a drawing": Workload("sketch", generated("handwritten", "Eshape"), 8, "Eshape"),
+    "Detect an E in a drawing": Workload(
+        "sketch", generated("handwritten", "Eshape", untidy=(0.2, 0.7), hooks=0), 8, "Eshape"
+    ),
     "Classify a drawing among the 26 capitals": calling(
         "sketch", generated("capitals"), 8, "classify", among=list(CAPITALS.values())
     ),

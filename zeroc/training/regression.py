@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from zeroc.energy.manifest import Calibration
 
 # Classes that never overlap would drive the temperature to zero and leave the bias anywhere in the gap.
-# With this penalty, energies of -1/2 and 1/2 get about the least temperature.
-_TEMPERATURES, _PENALTY = (0.05, 10.0), 1e-6
+# With this penalty, energies of -1/2 and 1/2 get a temperature of about 0.05, and nearer ones a lower.
+_TEMPERATURES, _PENALTY = (0.002, 10.0), 1e-6
 
 
 def logistic(
