@@ -6,7 +6,7 @@ trials:
     among: [Circle, Triangle, Quadrilateral, House, Arrow, Envelope, Snowman, Ladder, StickFigure]
     data: &doodles {generator: doodles, turn: 180}
     stored: *doodles
-    n: 180
+    n: 90
     each: &models
       - - {label: Learned, model: sketch}
         - {label: Computed, model: geometry}
@@ -15,7 +15,7 @@ trials:
     among: &nine [Lshape, Tshape, Cshape, Hshape, Pishape, Rect, Eshape, Fshape, Ashape]
     presence: true
     data: handwritten
-    n: 180
+    n: 90
     each: *models
   - column: Hand-drawn Shapes
     task: written

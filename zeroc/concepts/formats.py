@@ -4,6 +4,7 @@ import json
 import os
 import re
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -25,13 +26,17 @@ def is_file_name(name: str) -> bool:
     return name.lower().endswith(SUFFIXES) or "/" in name or os.sep in name
 
 
+#: Each call of a job reads its concepts' files again, to see any change.
+_decoded = lru_cache(maxsize=256)(decode)
+
+
 def _text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise ConceptError(f"{path}: over the limit of 1 MB for a concept file")
-        return decode(content)
+        return _decoded(content)
     except OSError as error:
         raise ConceptError(f"{path}: {first_line(error)}") from error
     except UnicodeError as error:

@@ -80,6 +80,8 @@ class Resolver:
                 return Plan(kind.name, (Slot(kind.name.lower(), kind),))
             if kind is None:
                 self._refuse_word(concept)
+            elif not is_file_name(concept):
+                concept = kind
         loaded = self.library.load(concept)
         return self._resolve(loaded, (loaded.path.resolve() if loaded.path else Path(loaded.name),))
 

@@ -26,11 +26,14 @@ T = TypeVar("T")
 _FOLDER = Path(__file__).parents[1] / "domains"
 
 
-def _modules(name: str) -> Iterator[Any]:
+@cache
+def _modules(name: str) -> list[Any]:
     """Import the module of that name in each folder that has one."""
+    found = []
     for folder in sorted(_FOLDER.iterdir()):
         if (folder / f"{name}.py").is_file() or (folder / name / "__init__.py").is_file():
-            yield import_module(f"zeroc.domains.{folder.name}.{name}")
+            found.append(import_module(f"zeroc.domains.{folder.name}.{name}"))
+    return found
 
 
 @cache

@@ -4,11 +4,12 @@ import copy
 from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import accumulate
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from zeroc.core.scene import Scene
-from zeroc.core.tables import MISSING
+from zeroc.core.tables import HOLDS, MISSING
 
 #: The covered cells of each object that has been touched, as the bits of an integer.
 Covered = dict[int, int]
@@ -85,3 +86,13 @@ class Cover:
     def shares_left(self, covered: Covered) -> dict[int, float]:
         """Return the uncovered share of each touched object."""
         return {region: 1 - bits.bit_count() / self.sizes[region] for region, bits in covered.items()}
+
+
+_BY_HOLDING = WeakKeyDictionary[Scene, Cover]()
+
+
+def by_holding(scene: Scene) -> Cover:
+    """Return the coverage by the candidates that hold, which every search of a scene shares."""
+    if scene not in _BY_HOLDING:
+        _BY_HOLDING[scene] = Cover(scene, np.flatnonzero(scene.own_energy <= HOLDS).tolist())
+    return _BY_HOLDING[scene]

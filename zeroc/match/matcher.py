@@ -13,7 +13,7 @@ from zeroc.core.progress import note
 from zeroc.core.scene import Scene
 from zeroc.core.tables import DENSE, HOLDS
 from zeroc.match.counter import Counter
-from zeroc.match.cover import Cover, Covered
+from zeroc.match.cover import Cover, Covered, by_holding
 from zeroc.match.fillings import Filling, Match, scored_terms
 from zeroc.match.options import Options, concept_options, joined, primitive_options
 from zeroc.match.total import Total
@@ -62,7 +62,7 @@ class Matcher:
 
     @cached_property
     def _cover(self) -> Cover | None:
-        return Cover(self.scene, np.flatnonzero(self.scene.own_energy <= HOLDS).tolist()) if self.whole else None
+        return by_holding(self.scene) if self.whole else None
 
     def instances(self, limit: float = math.inf) -> list[Match]:
         """Return each instance once, by rising total, stopping as soon as there are more than ``limit``."""
