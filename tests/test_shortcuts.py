@@ -100,11 +100,16 @@ def test_the_benchmark_times_whichever_release_it_is_given(cli, tmp_path):
     (tmp_path / "zeroc").mkdir()
     label, package = next(iter(benchmark.COMPARED)), tmp_path / "zeroc/__init__.py"
     package.write_text("import time\ndef detect_all(*_, **__): yield time.sleep(1)")
-    _, other, own, ratio = benchmark.compared_row(label, tmp_path, tmp_path, "cpu", 1)
+
+    def row():
+        with benchmark.stopwatch(tmp_path) as old, benchmark.stopwatch(Path(zeroc.__file__).parents[1]) as new:
+            return benchmark.compared_row(label, (old, new), tmp_path, "cpu", 1)
+
+    _, other, own, ratio = row()
     other, own, ratio = (float(cell.replace(",", "")) for cell in (other, own, ratio))
     assert other >= 1000 and own != other and ratio == pytest.approx(other / own, rel=0.02)
     package.write_text("")
-    assert benchmark.compared_row(label, tmp_path, tmp_path, "cpu", 1)[1].startswith("fails: AttributeError")
+    assert row()[1].startswith("fails: AttributeError")
 
 
 def test_the_benchmarks_jobs_import_only_the_public_api():

@@ -6,8 +6,9 @@ import pickle
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,10 @@ from zeroc.match.graph_energy import GraphEnergy
 from zeroc.propose.model import LearnedModel
 
 Arguments = tuple[object, ...]
+#: Returns the milliseconds an image of one run of a pickled case, or else why it failed.
+Stopwatch = Callable[[Path], float | str]
+#: The seconds for which two releases take turns at a case.
+_TURNS_LAST = 7.0
 #: What is timed under two releases: every job, and each that grows at its largest.
 COMPARED = JOBS | {f"{label}, 10 times": cases[-1] for label, cases in GROWTH.items()}
 _THIS_RELEASE = Path(__file__).parents[2]
@@ -147,42 +152,57 @@ def _alone(function: Callable[..., Any], *arguments: Any) -> Any:
         return process.submit(function, *arguments).result()
 
 
-def _timed_under(release: Path, case: Path) -> float | str:
-    """Return the milliseconds an image of a pickled case, with the package in a folder; or else why it failed."""
-    command = [sys.executable, "-P", timing.__file__, str(case)]
-    run = subprocess.run(command, env=_environment(release), capture_output=True, text=True)
-    if run.returncode:
-        last = run.stderr.strip().rpartition("\n")[2]
-        return f"fails: {last:.80}"
-    return float(run.stdout.split()[-1])
+@contextmanager
+def stopwatch(release: Path) -> Iterator[Stopwatch]:
+    """Start a process that times pickled cases with the package in a folder."""
+    command, pipe = [sys.executable, "-P", timing.__file__], subprocess.PIPE
+    environment = _environment(release)
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment) as process:
+
+        def timed(case: Path) -> float | str:
+            assert process.stdin and process.stdout
+            process.stdin.write(os.fsencode(case) + b"\n")
+            process.stdin.flush()
+            said = process.stdout.readline().decode().strip() or "fails"
+            return said if said.startswith("fails") else float(said)
+
+        yield timed
 
 
-def _started_under(release: Path, arguments: Arguments, runs: int) -> float | str:
+def _started_under(release: Path, arguments: Arguments) -> float | str:
     try:
-        return 1000 * _command(arguments, runs, release)[0]
+        return 1000 * _command(arguments, 1, release)[0]
     except subprocess.CalledProcessError:
         return "fails"
 
 
-def _beside(label: str, time_under: Callable[[Path], float | str], other: Path) -> tuple[object, ...]:
-    old, new = time_under(other), time_under(_THIS_RELEASE)
-    cells = [each if isinstance(each, str) else f"{each:,.1f}" for each in (old, new)]
-    ratio = "" if isinstance(old, str) or isinstance(new, str) else f"{old / new:,.2f}"
-    return label, *cells, ratio
+def _beside(label: str, runs: Sequence[Callable[[], float | str]], brief: bool) -> tuple[object, ...]:
+    """Make two runs take turns, and compare the least time of each. Whatever else the machine does only adds to it."""
+    turns: list[list[Any]] = []
+    deadline = time.monotonic() + (0 if brief else _TURNS_LAST)
+    while len(turns) < (1 if brief else timing.RUNS) or time.monotonic() < deadline:
+        turns.append([run() for run in runs])
+        if any(isinstance(each, str) for each in turns[-1]):
+            return label, *(each if isinstance(each, str) else f"{each:,.1f}" for each in turns[-1]), ""
+    old, new = np.min(turns, 0)
+    return label, f"{old:,.1f}", f"{new:,.1f}", f"{old / new:,.2f}"
 
 
-def compared_row(label: str, other: Path, folder: Path, device: str, most: int | None) -> tuple[object, ...]:
-    """Time one of ``COMPARED`` with another release and then with this one, on the same images."""
-    case, path = COMPARED[label], folder / "case.pickle"
+def compared_row(
+    label: str, stopwatches: Sequence[Stopwatch], folder: Path, device: str, most: int | None
+) -> tuple[object, ...]:
+    """Time one of ``COMPARED`` with another release and with this one, on the same images."""
+    case, path = COMPARED[label], folder / f"{list(COMPARED).index(label)}.pickle"
     path.write_bytes(pickle.dumps(case.case(_images(case, most), case.model, device)))
-    return _beside(label, partial(_timed_under, case=path), other)
+    return _beside(label, [partial(each, path) for each in stopwatches], bool(most))
 
 
 def _compared(other: Path, device: str, most: int | None, folder: Path) -> Table:
-    rows = [compared_row(label, other, folder, device, most) for label in COMPARED]
+    with stopwatch(other) as old, stopwatch(_THIS_RELEASE) as new:
+        rows = [compared_row(label, (old, new), folder, device, most) for label in COMPARED]
     for label, arguments in _cold_starts(list(JOBS.values()), device, folder).items():
-        started = partial(_started_under, arguments=arguments, runs=1 if most else timing.RUNS)
-        rows.append(_beside(label, started, other))
+        runs = [partial(_started_under, release, arguments) for release in (other, _THIS_RELEASE)]
+        rows.append(_beside(label, runs, bool(most)))
     return ("ms an image, or a command", "the other release", "this one", "times as fast"), rows
 
 

@@ -1,7 +1,7 @@
 """The benchmark's jobs, and the clock that times them.
 
 This imports nothing but the public API, and a case is plain data. So it can run as a script under any release:
-give it a pickled ``Case``, and it prints the milliseconds an image.
+name a file with a pickled ``Case``, and it prints the milliseconds an image.
 """
 
 import pickle
@@ -9,7 +9,6 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import numpy as np
@@ -17,8 +16,6 @@ import numpy as np
 import zeroc
 
 RUNS = 3
-#: Run as a script, it repeats a case for about so many seconds, since a ratio of two times needs both to be steady.
-_STEADY = 5.0
 #: The name of a job of this module, its images, and its keywords.
 Case = tuple[str, list[np.ndarray], dict[str, Any]]
 
@@ -53,23 +50,38 @@ def among_boxes(images: list[np.ndarray], parts: list[dict[str, Any]], concept: 
     return [zeroc.detect(zeroc.Scene.from_parts(parts, image.shape), concept) for image in images]
 
 
-def seconds(action: Callable[[], Any], least: float = 0) -> list[float]:
-    """Return the times of ``RUNS`` runs, or of as many as take ``least`` seconds, in rising order."""
-    times: list[float] = []
-    while len(times) < RUNS or sum(times) < least:
+def seconds(action: Callable[[], Any], runs: int = RUNS) -> list[float]:
+    """Return the times of some runs, in rising order."""
+    times = []
+    for _ in range(runs):
         started = time.perf_counter()
         action()
         times.append(time.perf_counter() - started)
     return sorted(times)
 
 
-def milliseconds(case: Case, least: float = 0) -> list[float]:
-    """Return the milliseconds an image of each run of a case, after a warm-up."""
+def milliseconds(case: Case, runs: int = RUNS, warm: bool = False) -> list[float]:
+    """Return the milliseconds an image of each run of a case, after a warm-up unless it is ``warm``."""
     name, images, options = case
     job = globals()[name]
-    job(images[:1], **options)
-    return [1000 * each / len(images) for each in seconds(lambda: job(images, **options), least)]
+    if not warm:
+        job(images[:1], **options)
+    return [1000 * each / len(images) for each in seconds(lambda: job(images, **options), runs)]
+
+
+def serve() -> None:
+    """For each file that a line of standard input names, run its case once, and print the time or the fault."""
+    answers, sys.stdout = sys.stdout, sys.stderr
+    last = None
+    for line in sys.stdin:
+        try:
+            case = pickle.loads(Path(line.strip()).read_bytes())
+            said = str(milliseconds(case, 1, warm=line == last)[0])
+        except Exception as error:  # Another release may fail in any way.
+            said = f"fails: {error!r:.80}"
+        last = line
+        print(said, file=answers, flush=True)
 
 
 if __name__ == "__main__":
-    print(median(milliseconds(pickle.loads(Path(sys.argv[1]).read_bytes()), _STEADY)))
+    serve()
