@@ -4,7 +4,6 @@ An output is one file or one folder, and has a record of its own. So a file of a
 ``--coco``. Without a record nothing is known to be ours, so to lose the ledger loses no file.
 """
 
-import hashlib
 import json
 import os
 from collections.abc import Mapping
@@ -17,6 +16,8 @@ from zeroc.core.files import write_text
 
 def digest(path: Path) -> str | None:
     """Return the SHA-256 of a file, or None if there is none to read."""
+    import hashlib  # Only now, since every command imports this module as it starts.
+
     if not path.is_file():
         return None
     with suppress(OSError), path.open("rb") as file:
@@ -25,6 +26,8 @@ def digest(path: Path) -> str | None:
 
 
 def _page(output: Path) -> Path:
+    import hashlib
+
     state = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"
     place = os.path.normcase(os.path.realpath(output))
     return Path(state, "zeroc", "written", hashlib.sha256(os.fsencode(place)).hexdigest())

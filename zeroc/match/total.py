@@ -72,6 +72,9 @@ class Total:
         # Where ink is free, nothing else tells against a missing part, so it costs as much as a term can.
         self._missing = self.ranking.missing if self.whole else max(self.ranking.missing, FAILED)
         self.scale = max(1, self._number_of_terms(plan)) ** -self.ranking.power
+        # At none of these weights, the price of a term on parts that were found is its energy.
+        weights = self.ranking
+        self._reprices = any((weights.misread, weights.failing, weights.credit, weights.power, weights.counted))
 
     def _number_of_terms(self, plan: Plan) -> float:
         number = len(plan.links) + sum(map(self._stands_for, plan.counted))
@@ -207,11 +210,14 @@ class Total:
                 if candidate.doubtful or candidate.sole or candidate.parted:
                     items[label] = float(energy_of(np.array(candidate.logit)))
                     more[f"reading of {label}"] = energy - items[label]
-        more["evidence"] = sum(self._of_term(term) - term.energy for term in terms)
-        links = (term for term in terms if isinstance(term.source, Link))
-        more["bridging"] = sum(self.bridging(term.source, *term.operands) for term in links)  # type: ignore[arg-type]
+        if self._reprices or MISSING in placement.leaves:
+            more["evidence"] = sum(self._of_term(term) - term.energy for term in terms)
+        if self.ranking.bridging:
+            links = [(term.source, term.operands) for term in terms if isinstance(term.source, Link)]
+            more["bridging"] = sum(self.bridging(link, *operands) for link, operands in links)
         more["parts"] = self.ranking.part * (len(placement.leaves + placement.extra) - placement.leaves.count(MISSING))
-        more["overlap"] = self._overlap_within(placement)
+        if self.ranking.overlap:
+            more["overlap"] = self._overlap_within(placement)
         covered, left = self._cells_left(placement)
         more |= self._of_ink(placement, covered, left, alone)
         items |= {label: float(price) for label, price in more.items() if price}
