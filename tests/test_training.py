@@ -35,9 +35,9 @@ def models(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize(("method", "count"), [("assign", 20), ("joint", 5)])
-def test_a_tiny_model_finds_an_unseen_concept_far_better_than_an_untrained_one(models, method, count):
-    examples = [read_data_recipe("letters").showing(["Fshape"], []).example(3, index) for index in range(count)]
+@pytest.mark.parametrize("method", ["assign", "joint"])
+def test_a_tiny_model_finds_an_unseen_concept_far_better_than_an_untrained_one(models, method):
+    examples = [read_data_recipe("letters").showing(["Fshape"], []).example(3, index) for index in range(20)]
     scores = {}
     for name in ("trained", "untrained"):
         found = zeroc.detect_all(

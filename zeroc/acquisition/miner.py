@@ -66,7 +66,7 @@ class _Occurrence(NamedTuple):
     leaves: tuple[int, ...]
 
 
-class Inventory(NamedTuple):
+class Catalogue(NamedTuple):
     """One image's things, each described alone. Their graphs are numbered by their places in ``graphs``."""
 
     graphs: list[Concept]
@@ -90,10 +90,10 @@ def _object_kinds(scene: Scene) -> list[str]:
     return [word.name for word in scene.model.predicates.values() if word.on_demand][:1]
 
 
-def contents_of(scene: Scene) -> Inventory:
+def contents_of(scene: Scene) -> Catalogue:
     """Describe each object as acquisition would: by the proposed parts that cover it, or else by its attributes."""
     wording = Wording("")
-    contents = Inventory([], [])
+    contents = Catalogue([], [])
     figures = _figures(scene)
     for units in figures:
         contents.things.append(_Occurrence(len(contents.graphs), tuple(unit.leaves[0] for unit in units)))
@@ -146,7 +146,7 @@ class Miner:
         self._corpus: list[tuple[Scene, list[_Occurrence]]] = []
         self._named: dict[int, Mined] = {}
 
-    def add(self, scene: Scene, contents: Inventory) -> None:
+    def add(self, scene: Scene, contents: Catalogue) -> None:
         """Take a scene into the corpus."""
         numbers = [self._number(graph) for graph in contents.graphs]
         things = [_Occurrence(numbers[graph], leaves) for graph, leaves in contents.things]

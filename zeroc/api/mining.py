@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from zeroc.acquisition.miner import Inventory, Mined, Miner, contents_of
+from zeroc.acquisition.miner import Catalogue, Mined, Miner, contents_of
 from zeroc.api.runner import Job, Runner
 from zeroc.concepts.formats import write_concept
 from zeroc.core.errors import InputError, whole_number
@@ -26,16 +26,16 @@ MAX_CONCEPTS = 24
 
 def described(
     reader: SceneReader, inputs: Iterable[Any], workers: Workers
-) -> Iterator[tuple[Scene, Inventory] | Failure]:
+) -> Iterator[tuple[Scene, Catalogue] | Failure]:
     """Read and describe each image."""
 
-    def prepare(_: Vocabulary) -> Job[Inventory]:
+    def prepare(_: Vocabulary) -> Job[Catalogue]:
         return Job(lambda scene: contents_of(scene.having()))
 
     return Runner(reader, prepare, workers).beside_scenes(inputs)
 
 
-def mined_from(corpus: Iterable[tuple[Scene, Inventory]], most: int) -> list[Mined]:
+def mined_from(corpus: Iterable[tuple[Scene, Catalogue]], most: int) -> list[Mined]:
     """Name what recurs in some described scenes."""
     miner = None
     for scene, contents in corpus:

@@ -32,7 +32,7 @@ from zeroc.io.outputs import MINED_FILES, SHEET, claim_files, claim_folder, refu
 
 if TYPE_CHECKING:
     from zeroc import Acquisition, Failure, Mined, Scene
-    from zeroc.acquisition.miner import Inventory
+    from zeroc.acquisition.miner import Catalogue
 
 
 def _print_acquisition(result: "Acquisition") -> None:
@@ -176,7 +176,7 @@ def mine(
     claim_folder(output, MINED_FILES, force, sources(inputs))
     reader, failed = reading.reader(model), []
 
-    def corpus() -> "Iterator[tuple[Scene, Inventory]]":
+    def corpus() -> "Iterator[tuple[Scene, Catalogue]]":
         for each in watched(described(reader, inputs, work.workers())):
             if isinstance(each, Failure):
                 failed.append(each)
