@@ -21,7 +21,8 @@ from zeroc.propose.readings import merged
 
 #: Chains start only where the model gives an instance this logit, and masks below it are dropped.
 _UNLIKELY = -4.0
-_DOUBTFUL = -6.5
+#: A proposer that keeps doubtful masks drops those below this logit.
+DOUBTFUL = -6.5
 #: About the most (chain, cell) entries that one image has in flight.
 _ENTRIES = 60_000
 
@@ -183,7 +184,7 @@ class _ChainRun:
             return
         masks, words = Sets.of(list(new.values())), np.array([word for word, _ in new])
         logits = primitive_logits(self.networks, self.manifest, self.cells, self.features, masks, words)
-        floor = _DOUBTFUL if self.sampling.doubtful else _UNLIKELY
+        floor = DOUBTFUL if self.sampling.doubtful else _UNLIKELY
         found.update((identity, logit) for identity, logit in zip(new, logits.tolist(), strict=True) if logit > floor)
         accepted, links = masks.where(logits[masks.owner] >= 0), self.cells.links
         for link in np.searchsorted(links[:, 0], accepted.cell) + np.arange(len(self.cells.forward))[:, None]:

@@ -12,14 +12,12 @@ from zeroc.core.progress import note
 from zeroc.core.proposer import Candidate, Guess
 from zeroc.energy.manifest import Manifest
 from zeroc.energy.networks import Networks
-from zeroc.propose.chains import LangevinProposer
+from zeroc.propose.chains import DOUBTFUL, LangevinProposer
 from zeroc.propose.parts import PartEnergy
 from zeroc.propose.readings import precedence_of, readings
 
 #: The most (mask, cell) entries in one pass.
 _ENTRIES = 12_000
-#: Masks below this logit are dropped.
-_DOUBTFUL = -6.5
 
 
 class ScoredGuesses(NamedTuple):
@@ -40,7 +38,7 @@ class ScoredGuesses(NamedTuple):
     def candidates(self, field: Field, names: Sequence[str], merge: float, unrivalled: float) -> list[Candidate]:
         """Choose among the readings of each object. ``names`` are the primitives; the rest is as in ``readings``."""
         sets, logits, doubtful, parted = self
-        guess, word = np.nonzero(logits > _DOUBTFUL)
+        guess, word = np.nonzero(logits > DOUBTFUL)
         region = field.cells.region[sets.cell[sets.starts[guess]]]
         members, found = sets.unpack(), []
         for own in np.split(np.arange(len(guess)), np.flatnonzero(np.diff(region)) + 1) if len(guess) else ():
@@ -108,7 +106,7 @@ class GuessPartEnergy(PartEnergy):
 
     def links(self) -> tuple[np.ndarray, np.ndarray]:
         sets, logits = self._proposer.scored(self._field)
-        best = np.full(len(self.cells), _DOUBTFUL)
+        best = np.full(len(self.cells), DOUBTFUL)
         np.maximum.at(best, sets.cell, logits[sets.owner, self.number])
         return self.cells.links, 1 / (1 + np.exp(-best[self.cells.links].min(1)))
 

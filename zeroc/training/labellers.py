@@ -99,6 +99,10 @@ class GuessLabeller(Labeller):
 
     sources = (guess_terms, blend_terms, guessed_pair_terms)
 
+    def __init__(self, recipe: Recipe, finder: Any = None) -> None:
+        super().__init__(recipe, finder)
+        self.family = cast(GuessFamily, family_of(self.domain))
+
     def true_cells(self, field: Field, example: Example) -> tuple[np.ndarray, np.ndarray]:
         """Mark the (parts, cells) that each true part may have, and those that it must."""
         cores = [part.mask if part.core is None else part.core for part in example.parts]
@@ -106,7 +110,7 @@ class GuessLabeller(Labeller):
 
     def prepared(self, example: Example, rng: np.random.Generator) -> Lesson:
         field = self.field(example)
-        sets = Sets.of([guess.cells for guess in cast(GuessFamily, family_of(self.domain)).guesses(field)])
+        sets = Sets.of([guess.cells for guess in self.family.guesses(field)])
         masks = np.zeros((sets.count, len(field.cells)), np.float32)
         masks[sets.owner, sets.cell] = 1
         under, core = self.true_cells(field, example)
