@@ -156,3 +156,12 @@ def recover(picture: np.ndarray) -> Enlargement | None:
         if whole and large
         else whole
     )
+
+
+def is_picture_of_grid(picture: np.ndarray) -> bool:
+    """Tell whether a picture shows cells of 3 pixels or more, so that it is no drawing. Any size of picture will do."""
+    try:
+        found = recover(picture)
+    except InputError:
+        return False
+    return found is not None and found.pitch >= 3
