@@ -42,6 +42,22 @@ def test_langevin_settles_at_the_variance_of_its_discretisation(device):
     assert abs(ends.var() - expected) < 5 * expected * math.sqrt(2 / chains)
 
 
+def test_schedules_momentum_and_a_preconditioner_follow_their_formula():
+    """On a constant slope of 1, at times 0, 1/2 and 1: the directions are 1, 2, 3 and the velocities 1, 2.5, 4.25."""
+    end = langevin(
+        lambda x: x,
+        torch.zeros(1),
+        steps=3,
+        step_size=lambda t: 2 - t,
+        noise=lambda t: 0,
+        momentum=0.5,
+        precondition=lambda gradient, t: gradient * (1 + 2 * t),
+        generator=seeded(),
+        bounds=(-math.inf, math.inf),
+    )
+    assert end.item() == -(2 * 1 + 1.5 * 2.5 + 1 * 4.25)
+
+
 def test_each_stream_of_noise_ignores_the_others():
     def run(streams):
         start = torch.full((sum(count for _, count in streams),), 0.5)

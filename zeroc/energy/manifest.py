@@ -67,6 +67,8 @@ class Composing(Settings):
     step_size: PositiveFloat = 2.0
     #: The noise of the first step. It falls to zero at the last.
     noise: float = Field(default=0.1, ge=0)
+    #: The share of each step's velocity that the next keeps.
+    momentum: float = Field(default=0.0, ge=0, lt=1)
 
 
 class Calibration(Settings):

@@ -17,6 +17,7 @@ from zeroc.energy.finder import Finder
 from zeroc.energy.layers import tensor
 from zeroc.energy.manifest import Sampling
 from zeroc.energy.reader import WordReader
+from zeroc.energy.sampler import Preconditioner, identity
 from zeroc.energy.support import Pairing, Support
 
 #: The cells of a chain for which ``Sampling.step_size`` is meant.
@@ -133,6 +134,10 @@ class Networks(nn.Module):
         """The slope is shared among an instance's cells, so a chain with more cells takes longer steps."""
         lengths = sampling.step_size * np.maximum(1, sets.sizes / _USUAL_CELLS)
         return tensor(lengths[sets.owner], like)
+
+    def preconditioner(self, cells: Cells, sets: Sets, like: Tensor) -> Preconditioner:
+        """Return what turns the (entries,) gradient of masks on ``sets`` into the direction of a chain from noise."""
+        return identity
 
     def unfinished(self, before: np.ndarray, after: np.ndarray, sampling: Sampling) -> np.ndarray:
         """Mark the chains that must run again, given the sizes of their masks before and after a run."""
