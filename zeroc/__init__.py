@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from zeroc.io.image import Failure
     from zeroc.io.models import load_model
     from zeroc.match.results import Classification, Detection, Instance
+    from zeroc.match.sums import term
     from zeroc.questions.answers import Answer
     from zeroc.questions.llm import LanguageModel
 
@@ -83,6 +84,7 @@ __all__ = [
     "predicate",
     "save_concept",
     "scene",
+    "term",
     "train",
 ]
 
@@ -105,6 +107,7 @@ _HOMES = {
     "acquisition.acquirer": ("Acquisition",),
     "acquisition.miner": ("Mined",),
     "match.results": ("Classification", "Detection", "Instance"),
+    "match.sums": ("term",),
     "api.acquisition": ("acquire",),
     "api.questions": ("ask", "ask_all", "evaluate"),
     "api.composition": ("compose",),

@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
@@ -18,7 +18,6 @@ from zeroc.core.names import check_new_name, verb_forms
 from zeroc.core.predicate import CHANGES, Predicate
 
 if TYPE_CHECKING:
-    from zeroc.core.parts import Part
     from zeroc.core.scene import Scene
     from zeroc.core.tables import Arguments
 
@@ -36,8 +35,16 @@ def logits_of(probabilities: Any) -> Any:
     return probabilities.cpu().double().logit(_MARGIN) if is_tensor(probabilities) else logit(probabilities)
 
 
+def cause_of(error: Exception) -> str:
+    """Say what a user's function raised, and at which of its lines."""
+    place = extract_tb(error.__traceback__)[:2][-1]
+    return f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}: {first_line(error)}"
+
+
 @dataclass(frozen=True)
-class _FunctionScorer:
+class FunctionScorer:
+    """Scores a word by calling a user's function."""
+
     word: Predicate
     function: Callable[..., Any]
 
@@ -47,7 +54,7 @@ class _FunctionScorer:
         rows = arguments.operands[arguments.rows]
         tuples = list(map(tuple, (np.sort(rows, 1) if self.word.symmetric else rows).tolist()))
         found = {
-            each: self._probability([parts[operand] for operand in each])
+            each: self.probability([parts[operand] for operand in each])
             for each in dict.fromkeys(tuples)
             if len(usable.intersection(each)) == len(each)
         }
@@ -58,13 +65,12 @@ class _FunctionScorer:
 
         return logits_of(torch.stack([torch.as_tensor(value, dtype=torch.float64) for value in values]))
 
-    def _probability(self, parts: list["Part"]) -> Any:
+    def probability(self, parts: Sequence[Any]) -> Any:
+        """Call the function on one or two parts, and check its value. One with a gradient stays a tensor."""
         try:
             value = self.function(*parts)
         except Exception as error:
-            place = extract_tb(error.__traceback__)[:2][-1]
-            cause = f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}: {first_line(error)}"
-            raise ModelError(f'the predicate "{self.word.name}" raised {cause}') from error
+            raise ModelError(f'the predicate "{self.word.name}" raised {cause_of(error)}') from error
         single = hasattr(value, "shape") and math.prod(value.shape) == 1
         number = value.item() if single else value
         if not isinstance(number, Real) or not 0 <= float(number) <= 1:
@@ -126,4 +132,4 @@ def predicate(  # type: ignore[misc]
         survives=CHANGES - {"turn"} if upright else CHANGES,
         wordings=(*_listed(wordings), *(verb_forms(name) if arity == 2 else ())),
     )
-    return word.scored_by(_FunctionScorer(word, function))
+    return word.scored_by(FunctionScorer(word, function))

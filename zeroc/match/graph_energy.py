@@ -1,5 +1,7 @@
 """A graph's energy: the sum of its terms, as a function of one soft mask for each primitive part."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -13,6 +15,7 @@ from zeroc.energy.layers import greatest, tensor
 from zeroc.energy.manifest import Calibration
 from zeroc.energy.pair_features import soft_pair_inputs
 from zeroc.energy.scorers import HeadScorer, TaughtScorer
+from zeroc.match.soft_terms import NoSlopeError, SoftTerm, soft_term
 from zeroc.propose.chains import NO_PAIRS
 from zeroc.propose.model import LearnedModel
 
@@ -34,11 +37,31 @@ def _is_own(plan: Plan, term: Term) -> bool:
     return not others and len(first) == 1 and term.word.name == kind.name
 
 
-def without_slope(plan: Plan, model: LearnedModel) -> list[str]:
-    """Name the words that score only finished masks: functions, formulas, and those read from vectors."""
-    words = (model.predicates[key(name)] for term in plan.terms for name, _ in term.word.options)
-    flat = (word for word in words if not word.proposes and not isinstance(word.scorer, HeadScorer | TaughtScorer))
-    return list(dict.fromkeys(word.name for word in flat))
+def _atoms(terms: Iterable[Term]) -> list[Term]:
+    """Split terms of words that are joined by "or" into terms of one word."""
+    return [term._replace(word=word) for term in terms for word in term.word.options]
+
+
+def _is_learned(model: LearnedModel, atom: Term) -> bool:
+    word = model.predicates[key(atom.word.name)]
+    return word.proposes or isinstance(word.scorer, HeadScorer | TaughtScorer)
+
+
+def _computed(plan: Plan, model: LearnedModel, field: Field) -> tuple[dict[Term, SoftTerm], dict[str, str]]:
+    """Of the atoms that no network scores: the energy of those with a slope, and why each other word has none."""
+    energies, reasons = {}, {}
+    for atom in _atoms(plan.terms):
+        if not _is_learned(model, atom) and atom.word.name not in reasons:
+            try:
+                energies[atom] = soft_term(plan, model, field, atom)
+            except NoSlopeError as error:
+                reasons[atom.word.name] = str(error)
+    return energies, reasons
+
+
+def without_slope(plan: Plan, model: LearnedModel, field: Field) -> dict[str, str]:
+    """Map each word that scores only finished masks to the reason. A function is tried on soft masks in ``field``."""
+    return _computed(plan, model, field)[1]
 
 
 class GraphEnergy:
@@ -46,24 +69,27 @@ class GraphEnergy:
 
     A term on a composite part sees the maximum of its masks. A negated term costs softplus(b - E): it pushes
     a pair out of the relation, and no further. A part that is not marked in ``moving`` steers the others
-    through their relations, and its own energy, a constant, is left out.
+    through their relations, and its own energy, a constant, is left out. A term that no network scores is a
+    ``soft_term``, if it has a slope.
     """
 
     def __init__(
         self, plan: Plan, model: LearnedModel, field: Field, sets: Sets, moving: np.ndarray | None = None
     ) -> None:
-        networks, flat = model.networks, without_slope(plan, model)
+        networks = model.networks
+        computed, flat = _computed(plan, model, field)
         like, self.chains = networks.features(field), sets.count // plan.size
         self.terms = [term for term in plan.terms if not any(name in flat for name, _ in term.word.options)]
         # Each word of a term is scored, and the term takes the lowest.
-        atoms = [term._replace(word=word) for term in self.terms for word in term.word.options]
+        atoms = _atoms(self.terms)
+        learned = [atom for atom in atoms if atom not in computed]
         owners = [number for number, term in enumerate(self.terms) for _ in term.word.options]
         self._owner = tensor(np.array(owners), like) if len(atoms) > len(self.terms) else None
-        scorers = (model.predicates[key(name)].scorer for name in dict.fromkeys(term.word.name for term in atoms))
+        scorers = (model.predicates[key(name)].scorer for name in dict.fromkeys(term.word.name for term in learned))
         self._taught = [scorer for scorer in scorers if isinstance(scorer, TaughtScorer)]
         moving = np.ones(sets.count, bool) if moving is None else moving
         singles = [range(part, part + 1) for part in range(plan.size)]
-        self._groups = list(dict.fromkeys([*singles, *(each for term in self.terms for each in term.operands)]))
+        self._groups = list(dict.fromkeys([*singles, *(each for term in learned for each in term.operands)]))
         operands, source, target = _operands(sets, self._groups, plan.size)
         self._feed = tensor(source, like)
         self._into = tensor(target, like)
@@ -77,11 +103,11 @@ class GraphEnergy:
         )
 
         # The energies of a chain are laid out in one row, from which each term picks its column.
-        pairs = list(dict.fromkeys(term.operands for term in self.terms if len(term.operands) == 2))
+        pairs = list(dict.fromkeys(term.operands for term in learned if len(term.operands) == 2))
         ends = np.array([[self._groups.index(each) for each in pair] for pair in pairs], int).reshape(-1, 2)
         every_pair = (np.arange(self.chains)[:, None, None] * len(self._groups) + ends).reshape(-1, 2)
-        attributes = any(len(term.operands) == 1 and not _is_own(plan, term) for term in self.terms)
-        related = any(term.word.name == word.name for term in atoms for word in networks.relations)
+        attributes = any(len(term.operands) == 1 and not _is_own(plan, term) for term in learned)
+        related = any(term.word.name == word.name for term in learned for word in networks.relations)
         self._shared = networks.energies(
             field.cells, like, operands, words.ravel(), every_pair if related else NO_PAIRS, attributes
         )
@@ -101,13 +127,22 @@ class GraphEnergy:
         self._inputs = soft_pair_inputs(field.cells, operands, every_pair, like) if self._taught else None
         columns += [(scorer.name, pair) for scorer in self._taught for pair in pairs]
 
-        # A taught word comes last, and so wins over a trained one of the same name.
+        # A taught word comes later, and so wins over a trained one of the same name. Computed atoms come last.
         place_of = {column: number for number, column in enumerate(columns)}
-        picked = [place_of["" if _is_own(plan, term) else term.word.name, term.operands] for term in atoms]
+        self._soft: list[SoftTerm] = []
+        picked = []
+        for atom in atoms:
+            if soft := computed.get(atom):
+                picked.append(len(columns) + len(self._soft))
+                self._soft.append(soft)
+            else:
+                picked.append(place_of["" if _is_own(plan, atom) else atom.word.name, atom.operands])
+        self._shape = (self.chains, plan.size, len(field.cells))
+        self._spot = tensor(sets.owner * len(field.cells) + sets.cell, like) if self._soft else None
         fitted = (model.manifest.calibration.get(term.word.name) or Calibration() for term in atoms)
         self._picked = tensor(np.array(picked), like)
         self._bias = tensor(np.array([each.bias for each in fitted]), like)
-        self._negated = tensor(np.array([term.word.negated for term in atoms]), like) > 0
+        self._negated = tensor(np.array([atom.word.negated and atom not in computed for atom in atoms]), like) > 0
         self._composite = len(self._groups) > plan.size
 
     def itemised(self, masks: Tensor) -> Tensor:
@@ -122,6 +157,9 @@ class GraphEnergy:
         if self._inputs:
             inputs = self._inputs(weight)
             row += [scorer.network(inputs) for scorer in self._taught]
+        if self._spot is not None:
+            state = masks.new_zeros(self._shape).flatten().index_add(0, self._spot, masks).view(self._shape)
+            row += [soft(state) for soft in self._soft]
         energies = torch.cat([each.reshape(self.chains, -1) for each in row], 1).index_select(1, self._picked)
         energies = F.softplus(self._bias - energies).where(self._negated, energies)
         return energies if self._owner is None else -greatest(-energies.T, self._owner, len(self.terms)).T
