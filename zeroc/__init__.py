@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from zeroc.core.field import Field
     from zeroc.core.functions import predicate
     from zeroc.core.model import Model
+    from zeroc.core.plugins import loss
     from zeroc.core.predicate import Predicate
     from zeroc.core.proposer import Candidate, Components, Proposer
     from zeroc.core.scene import Scene
@@ -80,6 +81,7 @@ __all__ = [
     "load_concept",
     "load_model",
     "load_parts",
+    "loss",
     "mine",
     "predicate",
     "save_concept",
@@ -94,6 +96,7 @@ _HOMES = {
     "core.field": ("Field",),
     "core.functions": ("predicate",),
     "core.model": ("Model",),
+    "core.plugins": ("loss",),
     "core.predicate": ("Predicate",),
     "core.proposer": ("Candidate", "Components", "Proposer"),
     "core.scene": ("Scene",),

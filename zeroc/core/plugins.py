@@ -1,6 +1,6 @@
 """Plug-ins: Python files named by ``--plugin``, and installed packages with a ``zeroc.plugins`` entry point.
 
-A plug-in is just a module. The predicates, models, domains and generators among its names are taken up.
+A plug-in is just a module. The predicates, models, domains, generators and losses among its names are taken up.
 """
 
 import sys
@@ -17,12 +17,30 @@ from typing import Any, TypeVar
 from zlib import crc32
 
 from zeroc.core.errors import UsageError, ZeroCError, first_line
-from zeroc.core.names import key
+from zeroc.core.names import check_new_name, key
 from zeroc.core.predicate import Predicate, by_key
 from zeroc.core.settings import Settings
 
 GROUP = "zeroc.plugins"
 R = TypeVar("R")
+
+
+@dataclass(frozen=True, eq=False)
+class Loss:
+    """A term of the training objective that a user wrote. ``zeroc.loss`` makes one of a function."""
+
+    name: str
+    function: Callable[[Any], Any]
+
+    def __call__(self, batch: Any) -> Any:
+        """Return the term, unweighted."""
+        return self.function(batch)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The function's name now means this object, so it travels by value. The process that receives it knows it.
+        import cloudpickle
+
+        return _received, (self.name, cloudpickle.dumps(self.function))
 
 
 @dataclass(frozen=True)
@@ -43,9 +61,38 @@ class Plugins:
         """Return the models that plug-ins put together, by ``key``."""
         return {key(each.name): each for each in (*self.installed, *self.named) if _is_model(each)}
 
+    def losses(self) -> dict[str, Loss]:
+        """Return the losses that a recipe may weight, by name."""
+        offered = (*self.installed, *_OWN_LOSSES.values(), *self.named)
+        return {each.name: each for each in offered if isinstance(each, Loss)}
+
 
 _ACTIVE: ContextVar[Plugins | None] = ContextVar("plugins", default=None)
 _FROM_FILES: set[str] = set()
+#: The losses that the running program defined itself. Of two with one name, the later wins, as in a notebook.
+_OWN_LOSSES: dict[str, Loss] = {}
+
+
+def loss(function: Callable[[Any], Any] | None = None, /, *, name: str | None = None) -> Any:
+    """Make a term of the training objective of a function, as ``@loss`` or ``loss(function, name="sparse")``.
+
+    It takes a batch, and returns a torch scalar. A recipe switches it on by name, as in ``weights: {sparse: 0.1}``.
+    """
+    if function is None:
+        return partial(loss, name=name)
+    if not callable(function):
+        raise UsageError(f"zeroc.loss takes a function, not {function!r:.40}; give a name as name=")
+    made = Loss(name or getattr(function, "__name__", type(function).__name__), function)
+    check_new_name(made.name)
+    if _ACTIVE.get() is None:  # A plug-in's is known only to the command that names it.
+        _OWN_LOSSES[made.name] = made
+    return made
+
+
+def _received(name: str, function: bytes) -> Loss:
+    import cloudpickle
+
+    return loss(cloudpickle.loads(function), name=name)
 
 
 def _predicates(values: Iterable[Any]) -> list[Predicate]:
@@ -64,12 +111,15 @@ def _is_settings(value: Any) -> bool:
 
 
 def _offered(values: Iterable[Any]) -> tuple[Any, ...]:
-    """Keep scored predicates, models, and the classes of domains and generators, which workers will need."""
+    """Keep scored predicates, models, losses, and the classes of domains and generators, which workers will need."""
 
     def is_scored(value: Any) -> bool:
         return isinstance(value, Predicate) and value.scorer is not None
 
-    return tuple(each for each in values if is_scored(each) or _is_model(each) or _is_settings(each))
+    def is_offered(value: Any) -> bool:
+        return is_scored(value) or _is_model(value) or _is_settings(value) or isinstance(value, Loss)
+
+    return tuple(filter(is_offered, values))
 
 
 def _cause(error: BaseException) -> str:
@@ -136,7 +186,7 @@ def load(paths: Iterable[Path]) -> None:
     for path in dict.fromkeys(paths):
         offered = _offered(vars(_imported(path)).values())
         if not offered:
-            raise UsageError(f"--plugin {path}: it defines no predicate, model or domain; use @zeroc.predicate")
+            raise UsageError(f"--plugin {path}: it defines no predicate, model, domain or loss; use @zeroc.predicate")
         for kind in filter(_is_settings, offered):
             kind.model_rebuild()  # Until it is built, some releases of pydantic cannot unpickle it in a worker.
         before = active()
@@ -144,6 +194,10 @@ def load(paths: Iterable[Path]) -> None:
         for word in _predicates(offered):
             if earlier.get(key(word.name), word) is not word:
                 raise UsageError(f'--plugin {path}: an earlier plug-in already defines "{word.name}"')
+        losses = {each.name: each for each in before.named if isinstance(each, Loss)}
+        for each in offered:
+            if isinstance(each, Loss) and losses.get(each.name, each) is not each:
+                raise UsageError(f'--plugin {path}: an earlier plug-in already defines "{each.name}"')
         _ACTIVE.set(replace(before, named=before.named + offered, files=(*before.files, path)))
 
 

@@ -103,6 +103,12 @@ def _known_keys(document: Any, place: Sequence[int | str]) -> set[str]:
     }
 
 
+def fault_at(name: str, cause: str) -> ValidationError:
+    """Make the error that a validator of a whole mapping raises about one of its keys."""
+    fault: Any = {"type": "value_error", "loc": (name,), "input": name, "ctx": {"error": cause}}
+    return ValidationError.from_exception_data("settings", [fault])
+
+
 def validate(kind: type[T] | Any, document: Any, source: object) -> T:
     """Check ``document`` against a settings class, or a union of them."""
     try:

@@ -53,7 +53,8 @@ class Objective:
 
     def loss(self) -> Tensor:
         """Return the weighted sum. With no term it is a zero that can be differentiated."""
-        weighted = [getattr(self.recipe.weights, name) * term for name, term in self.terms.items()]
+        weights = dict(self.recipe.weights)
+        weighted = [weights[name] * term for name, term in self.terms.items()]
         nothing = 0 * next(self.networks.parameters()).sum()
         return torch.stack(weighted).sum() if weighted else nothing
 

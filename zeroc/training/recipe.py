@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import (
+    ConfigDict,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
@@ -18,6 +19,7 @@ from pydantic import (
     model_validator,
 )
 
+from zeroc.core import plugins
 from zeroc.core.domain import Domain
 from zeroc.core.errors import hint
 from zeroc.core.examples import Generator, Questioned
@@ -25,7 +27,7 @@ from zeroc.core.files import WEIGHTS
 from zeroc.core.names import key
 from zeroc.core.predicate import Predicate
 from zeroc.core.ranking import Ranking
-from zeroc.core.settings import Settings, locate, overlaid, read_yaml, validate
+from zeroc.core.settings import Settings, fault_at, locate, overlaid, read_yaml, validate
 from zeroc.energy.manifest import Architecture, Composing, Lexicon, Manifest, Sampling
 from zeroc.io.recipes import DataRecipe, beside, names_files
 from zeroc.io.storage import format_1, framing_of, needs_format_1, read_framing
@@ -34,7 +36,10 @@ from zeroc.training.checkpoints import can_resume, checkpoints, saved_recipe
 
 
 class Weights(Settings):
-    """The weight of each term of the objective. Zero leaves a term out."""
+    """The weight of each term of the objective. Zero leaves a term out. Any other key names a ``zeroc.loss``."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, NonNegativeFloat]
 
     contrast: NonNegativeFloat = 1.0
     kl: NonNegativeFloat = 0.1
@@ -53,6 +58,15 @@ class Weights(Settings):
     relation_em: NonNegativeFloat = 0.1
     margin: NonNegativeFloat = 0.0
     completion: NonNegativeFloat = 1.0
+
+    @model_validator(mode="after")
+    def _losses_are_known(self) -> "Weights":
+        losses, own = plugins.active().losses(), type(self).model_fields
+        for name in self.model_extra or ():
+            if name not in losses:
+                advice = hint(name, [*own, *losses]) or "; if it is a loss of your own, name its file with --plugin"
+                raise fault_at(name, f"unknown key{advice}")
+        return self
 
 
 class RealQuestions(Settings):
@@ -205,6 +219,8 @@ class Recipe(Settings):
         undefined = [name for name in scored if name not in self.data.definitions]
         if undefined and not from_answers and type(self.data).tables is Generator.tables:
             raise ValueError(f'vocabulary: the generator has no definition of "{undefined[0]}" to label it with')
+        if self.base and self.questions and any((self.weights.model_extra or {}).values()):
+            raise ValueError("weights: a loss trains the energies, and with base and questions they are not trained")
         if unknown := self.leaning.keys() - {word.name for word in words}:
             raise ValueError(f'leaning: the vocabulary has no "{min(unknown)}"')
         return self

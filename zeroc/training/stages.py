@@ -12,6 +12,7 @@ from zeroc.propose.family import networks_of
 from zeroc.training.dataset import TRAINING, Dataset
 from zeroc.training.labellers import labeller_for
 from zeroc.training.lessons import Batch
+from zeroc.training.losses import PluginLosses
 from zeroc.training.module import Training
 from zeroc.training.objective import Objective, Replayed
 from zeroc.training.recipe import FinderStage, Recipe
@@ -53,6 +54,7 @@ class EnergyTraining(Training):
         self.networks = networks
         self.labeller = labeller_for(recipe.framing, recipe.architecture)(recipe, networks.finder)
         self.dataset = Dataset(recipe, TRAINING, self.labeller.prepared)
+        self.losses = PluginLosses(recipe)
 
     def loss(self, rng: np.random.Generator) -> tuple[Tensor, dict[str, Tensor]]:
         """Some of the batch is from the replay buffer, where chains start again from where others ended."""
@@ -65,6 +67,7 @@ class EnergyTraining(Training):
         replayed = [Replayed(n, word, np.array(cells)) for n, (_, _, ends) in enumerate(old) for word, cells in ends]
 
         objective = Objective(self.networks, recipe, batch, rng, replayed).over(self.labeller.sources)
+        objective.terms |= self.losses(objective, self.global_step)
         for example in range(again, size) if objective.ends else ():
             ends = [(end.word, end.cells.tolist()) for end in objective.ends if end.example == example]
             self.buffer.append((*shown[example], ends))
