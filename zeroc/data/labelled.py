@@ -6,23 +6,23 @@ from pathlib import Path
 from typing import Any, Literal, cast
 
 import numpy as np
+from PIL import ExifTags, ImageColor, ImageDraw, ImageEnhance, ImageOps
 from PIL import Image as Pillow
-from PIL import ImageColor, ImageDraw, ImageEnhance
 from pydantic import Field
 
 from zeroc.core.errors import InputError, UsageError, first_line, some_of
 from zeroc.core.examples import Example, Generator, TruePart
 from zeroc.core.media import PICTURES, Image
-from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, by_key
 from zeroc.core.settings import IntSpan, Span
 from zeroc.data.collages import SceneCollages
 from zeroc.data.placement import between
 from zeroc.domains.labelled.domain import FINE, Labelled
 from zeroc.domains.pictures import scaled_mask, shrink
-from zeroc.domains.supplied.annotations import words_of
+from zeroc.domains.supplied.annotations import read_labels, words_of
 from zeroc.io.annotations import Coco, Picture
 from zeroc.io.inputs import one_image, only
+from zeroc.io.label_words import word_of
 
 #: The stream of examples that calibration draws from; and the fewest pictures that can be split.
 _HELD_OUT, _FEWEST = 2, 5
@@ -61,13 +61,14 @@ def _varied(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 @lru_cache(maxsize=4)
 def _checked(path: Path, folder: Path | None, _stamp: object) -> Coco:
     """Read a file, and look at each picture's header and each annotation, so that no fault waits for training."""
-    coco = Coco.read(path)
+    coco = read_labels(path)
     for picture in coco.pictures.values():
         file = coco.file(picture, folder)
         try:
             with Pillow.open(file) as opened:
-                turned = opened.getexif().get(0x0112, 1) > 4
-                shape = opened.size if turned else opened.size[::-1]
+                # Whether a header's size allows for the turn depends on the format, so a turned picture is decoded.
+                turned = opened.getexif().get(ExifTags.Base.Orientation, 1) != 1
+                shape = (ImageOps.exif_transpose(opened) if turned else opened).size[::-1]
             coco.check_size(picture, shape)
             for each in picture.parts:
                 each.patch(shape)
@@ -119,12 +120,8 @@ class CocoFolder(Generator):
         return [each for each, own in zip(pictures, held, strict=True) if own == held_out]
 
     def labelled(self) -> dict[str, Predicate]:
-        words = [
-            word
-            for word in words_of(self._coco)
-            if key(word.name) not in {key("_".join(each.split())) for each in self.skip}
-        ]
-        return by_key(words)
+        skipped = set(map(word_of, self.skip))
+        return by_key(word for word in words_of(self._coco) if word_of(word.name) not in skipped)
 
     def usual_recipe(self) -> dict[str, Any]:
         words = self.labelled().values()

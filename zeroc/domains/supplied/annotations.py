@@ -14,7 +14,7 @@ from zeroc.core.field import Field
 from zeroc.core.functions import logits_of
 from zeroc.core.media import Background, Image
 from zeroc.core.model import Model
-from zeroc.core.names import key
+from zeroc.core.names import key, singular
 from zeroc.core.predicate import Predicate
 from zeroc.core.proposer import Candidate, Proposer
 from zeroc.core.scene import Scene
@@ -62,21 +62,36 @@ class _LabelScorer:
         return TableScorer(np.nan_to_num(table))(scene, arguments)
 
 
+def _noun(name: str, coco: Coco) -> Predicate:
+    """A question may say "cup" for the category "cups"."""
+    word, one = registry.new_word(name, 1, proposes=True), singular(key(name))
+    return word if not one or one in map(key, coco.kinds) else replace(word, wordings=(*word.wordings, one))
+
+
+def read_labels(path: Path, annotations: Path | None = None) -> Coco:
+    """Read a COCO file whose parts also have the relations of boxes."""
+    return Coco.read(path, annotations, [word.name for word in BOX_WORDS])
+
+
 def words_of(coco: Coco) -> list[Predicate]:
     """Declare a file's categories, attributes and relations."""
-    kinds, alike = tuple(coco.kinds), {f"same_{name}" for name in coco.groups}
-    words = [registry.new_word(name, 1, proposes=True) for name in kinds]
+    kinds, alike = tuple(coco.kinds), coco.words.alike
+    words = [_noun(name, coco) for name in kinds]
     words += [registry.new_word(name, 1, on=kinds) for name in coco.attributes]
     # The values of a "color" answer "what colour?", whatever they are.
-    groups = {word: name for name, own in coco.groups.items() if name in registry.categories() for word in own.values()}
+    asked = {name: own for name, own in coco.words.groups.items() if name in registry.categories()}
+    groups = {word: name for name, own in asked.items() for word in own.values()}
     words = [replace(word, category=groups.get(key(word.name), word.category)) for word in words]
     return words + [registry.new_word(name, 2, on=kinds, symmetric=name in alike) for name in coco.paired]
 
 
 def annotated_model(path: Path, annotations: Path | None) -> Model:
     """Make the model of an annotation file, or of a results file. Its own relations win over those of boxes."""
-    coco = Coco.read(path, annotations)
+    coco = read_labels(path, annotations)
     words = words_of(coco)
+    # A spelling keeps its first meaning, so "glasses" is its own category before it is the plural of "glass".
+    names = {key(name) for name in coco.kinds}
+    words.sort(key=lambda word: singular(key(word.name)) not in names - {key(word.name)})
     scored = [word.scored_by(_LabelScorer(coco, word.name)) for word in words if not word.proposes]
     boxes = [word for word in BOX_WORDS if word.name not in coco.categories]
     return Model(

@@ -17,6 +17,7 @@ from zeroc.core.model import Model
 from zeroc.core.names import key
 from zeroc.io.annotations import Coco
 from zeroc.io.inputs import one_image, only
+from zeroc.io.label_formats import refuse_other_format
 from zeroc.io.masks import mask_on, read_mask
 from zeroc.io.scenes import field_of
 
@@ -60,8 +61,8 @@ def _example(record: Any, beside: Path, model: Model, background: Any) -> Marked
 def _in_coco(path: Path, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield each picture that has the category of that name, or each pair that has the relation."""
     coco, word = Coco.read(path), key(name)
-    if word not in coco.categories and word not in coco.relations:
-        known = [*coco.kinds, *coco.relations]
+    if word not in coco.categories and word not in coco.words.relations:
+        known = [*coco.kinds, *coco.words.relations]
         advice = "; zeroc train learns attributes" if word in (*coco.attributes, *coco.paired) else ""
         raise UsageError(
             f'{path} has no category or relation "{name}"{advice or hint(name, known) or "; it has " + some_of(known)}'
@@ -101,6 +102,7 @@ def _records(given: Path | Sequence[Any], name: str) -> tuple[Iterable[tuple[str
     if coco := _coco_file(given):
         return _in_coco(coco, name), Path()
     if not given.is_dir():
+        refuse_other_format(given)
         return read_json_lines(given), given.parent
     listed = [given / each for each in ("examples.jsonl", "labels.jsonl") if (given / each).is_file()]
     return read_json_lines(listed[0]) if listed else _in_folder(given), given
@@ -119,5 +121,7 @@ def read_examples(
         if examples[-1].related != examples[0].related:
             raise UsageError(f"{place}: examples of a primitive and of a relation are mixed; teach one word at a time")
     if not examples:
+        if isinstance(given, Path):
+            refuse_other_format(given)
         raise UsageError(f"{given}: no examples; a mask for a.png is named a.mask.png")
     return examples
