@@ -1,9 +1,12 @@
 from itertools import permutations
 
+import networkx as nx
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import zeroc
+from zeroc.concepts.comparison import isomorphic
 
 
 def concept(parts, *relations):
@@ -51,3 +54,32 @@ def test_the_distance_is_the_least_over_all_correspondences(one, other):
     ]
     found = zeroc.diff(*built)
     assert found.distance == least and found.isomorphic == (least == 0)
+
+
+def lines(graph, word="meets"):
+    return concept({f"n{node}": "Line" for node in sorted(graph)}, *(f"n{a},{word},n{b}" for a, b in graph.edges))
+
+
+def rings(*sides):
+    return nx.disjoint_union_all([nx.cycle_graph(each) for each in sides])
+
+
+def with_hub(graph):
+    return nx.compose(graph, nx.star_graph([len(graph), *graph]))
+
+
+@pytest.mark.parametrize("shaped", [lambda graph: graph, with_hub, nx.complement])
+def test_regular_figures_of_thirty_lines_are_told_apart(shaped):
+    """Every line of either meets as many others, so only a search tells; one that tried each order would not end."""
+    triangles, others = shaped(rings(*[3] * 10)), shaped(rings(*[3] * 8, 6))
+    assert not isomorphic(lines(triangles), lines(others))
+    assert zeroc.diff(lines(others), lines(shaped(rings(3, 3, 6, *[3] * 6)))).isomorphic
+
+
+@given(st.integers(0, 10**6), st.sampled_from(["meets", "ends_on"]), st.booleans())
+def test_isomorphism_agrees_with_networkx(seed, word, same):
+    one, other = (nx.random_regular_graph(2 + seed % 2, 8, seed + step) for step in (0, not same))
+    if word == "ends_on":
+        one, other = nx.DiGraph(list(one.edges)), nx.DiGraph(list(other.edges))
+    other = nx.relabel_nodes(other, {node: (3 * node + seed) % 8 for node in other})
+    assert isomorphic(lines(one, word), lines(other, word)) == nx.is_isomorphic(one, other)

@@ -9,6 +9,7 @@ from zlib import crc32
 import networkx as nx
 
 from zeroc.concepts.concept import Concept, Edge
+from zeroc.concepts.isomorphism import isomorphism
 from zeroc.core import registry
 from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, Word
@@ -98,9 +99,26 @@ def _edits(
     return edits
 
 
+def _counterparts(first: nx.DiGraph, second: nx.DiGraph) -> dict[str, str] | None:
+    """Return an isomorphism, if there is one."""
+    names, labels = [*first, *second], dict[frozenset[Any], int]()
+    arcs, colours = dict[int, dict[int, int]](), dict[int, int]()
+
+    def number(data: dict[str, Any]) -> int:
+        return labels.setdefault(frozenset(data["words"]), len(labels) + 1)
+
+    for graph, start in ((first, 0), (second, len(first))):
+        nodes = {part: start + place for place, part in enumerate(graph)}
+        for part, node in nodes.items():
+            colours[node] = number(graph.nodes[part])
+            arcs[node] = {nodes[other]: number(data) for other, data in graph[part].items()}
+    found = isomorphism(arcs, colours, range(len(first)), range(len(first), len(names)))
+    return None if found is None else {names[one]: names[other] for one, other in sorted(found.items())}
+
+
 def isomorphic(first: Concept, second: Concept) -> bool:
     """Tell whether two concepts are one graph."""
-    return nx.is_isomorphic(_labelled(first), _labelled(second), _same_words, _same_words)
+    return _counterparts(_labelled(first), _labelled(second)) is not None
 
 
 def fingerprint(concept: Concept) -> str:
@@ -123,12 +141,8 @@ def difference(first: Concept, second: Concept, seconds: float = 20.0) -> Differ
     returns the best edits so far.
     """
     graphs = _labelled(first), _labelled(second)
-    # The matcher walks sets, whose order for names would change from one run to the next.
-    numbered = map(nx.convert_node_labels_to_integers, graphs)
-    ours, theirs = map(list, graphs)
-    matcher = nx.isomorphism.DiGraphMatcher(*numbered, node_match=_same_words, edge_match=_same_words)
-    if matcher.is_isomorphic():
-        return Difference(0, {ours[one]: theirs[other] for one, other in sorted(matcher.mapping.items())}, ())
+    if mapping := _counterparts(*graphs):
+        return Difference(0, mapping, ())
     started = time.monotonic()
     path: list[tuple[Any, Any]] = [(part, None) for part in first.parts] + [(None, part) for part in second.parts]
     costs = {"edge_subst_cost": _arc_cost, "edge_del_cost": _arc_cost, "edge_ins_cost": _arc_cost}
