@@ -133,7 +133,8 @@ def file_of(model):
 
 
 def outlined(record):
-    """Keep of each long list of pixels only its length and its centre."""
+    """Keep of each long list of pixels only its length and its centre. The file's name gives the model."""
+    record.pop("model", None)
     for name in record.keys() & {"pixels", "unexplained"}:
         if len(record[name]) > 60:
             record[name] = {"count": len(record[name]), "centre": np.mean(record[name], 0).round(2).tolist()}

@@ -59,6 +59,7 @@ class Acquisition(Result):
             "unexplained": self.unexplained.pixels.tolist(),
             "background": self.background,
             "runners_up": [{"concept": concept.to_dict(), "cost": cost} for concept, cost in self.runners_up],
+            **self._nouns(),
         }
 
 
@@ -196,6 +197,7 @@ class Acquirer:
             make_instances(scene, verdict.plan, [match])[0],
             Region(field.pixels(rest), field.shape),
             verdict.plan,
+            model=scene.model.name,
         )
 
 

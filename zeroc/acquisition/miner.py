@@ -53,10 +53,13 @@ class Mined:
     saving: int
     #: The first few of its uses, each in another image.
     uses: list[Use] = field(repr=False)
+    #: The name of the model that read the corpus.
+    model: str = ""
 
     def to_json(self) -> dict[str, Any]:
         """Return the record that ``--json`` prints. A sub-concept goes by its name."""
-        return {"concept": replace(self.concept, nested={}).to_dict(), "count": self.count, "saving": self.saving}
+        concept = replace(self.concept, nested={}).to_dict()
+        return {"concept": concept, "count": self.count, "saving": self.saving, "model": self.model}
 
 
 class _Occurrence(NamedTuple):
@@ -247,7 +250,7 @@ class Miner:
         before = sum(each.concept.name.startswith(stem) for each in self._named.values())
         description = f"Used {count} times in the corpus, which saves {saving} words."
         concept = replace(self._graphs[number], name=f"{stem}{before + 1}", description=description)
-        self._named[number] = Mined(concept, count, saving, uses)
+        self._named[number] = Mined(concept, count, saving, uses, self._corpus[0][0].model.name)
 
 
 def _commonest(pairs: list[_Pairs], refused: set[_Pair]) -> tuple[_Pair | None, int]:

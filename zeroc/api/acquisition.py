@@ -12,18 +12,17 @@ from zeroc.api.runner import Job, Runner
 from zeroc.concepts.library import Folders, Library
 from zeroc.concepts.resolver import Resolver
 from zeroc.core.errors import InputError, UsageError
-from zeroc.core.field import Field
 from zeroc.core.media import BackgroundLike
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
 from zeroc.core.workers import Workers
 from zeroc.energy.devices import DeviceLike
 from zeroc.io.image import Failure
-from zeroc.io.inputs import as_inputs, only, read_images
+from zeroc.io.inputs import as_inputs, only
 from zeroc.io.marks import changed_parts, read_marks, training_pairs
 from zeroc.io.masks import mask_on, read_mask, select, select_in
 from zeroc.io.models import ModelLike
-from zeroc.io.scenes import SceneReader
+from zeroc.io.scenes import Encoded, SceneReader
 from zeroc.match.methods import method_named
 
 
@@ -57,7 +56,7 @@ def acquisitions(
     marked = None if marks is None else read_marks(marks)
     changes = None
     if changed:
-        inputs, changes = training_pairs(read_images(inputs, reader.medium))
+        inputs, changes = training_pairs(reader.images(inputs))
 
     def prepare(vocabulary: Vocabulary) -> Job[tuple[Acquirer, Scene]]:
         acquirer = Acquirer(Resolver(vocabulary, shelf), name, listed, reuse, upright)
@@ -78,6 +77,9 @@ def acquisitions(
         """Acquire one concept. ``kept`` numbers the images among all that were given, and so among the marks."""
         acquirer = shown[0][0]
         scenes = [scene for _, scene in shown]
+        for other in (*scenes, *against):
+            if mismatch := reader.mismatch(scenes[0], other):
+                return mismatch
         try:
             own = changed_parts(scenes, changes) if changes else None
             if marked is not None:
@@ -126,7 +128,7 @@ def _numbered(groups: Iterable[list[Any]]) -> Iterator[tuple[int, list[Any]]]:
 
 def _selected(
     reader: SceneReader, inputs: Iterable[Any], masks: list[np.ndarray], first: int = 0
-) -> Iterator[Field | Scene | Failure]:
+) -> Iterator[Encoded | Scene | Failure]:
     """Yield what lies under each image's mask. ``first`` is the number of the first image."""
     for number, item in enumerate(reader.fields(inputs), first):
         try:
@@ -134,12 +136,18 @@ def _selected(
                 if number >= len(masks) > 1:
                     raise InputError("it has no mask; give one --mask for all the images, or one for each")
                 mask = masks[number % len(masks)]
-                if isinstance(item, Field) and not item.segmented:  # Blanking would spoil what the model reads.
-                    (item,) = reader.model.scenes([item], reader.seed)
-                item = select_in(item, mask) if isinstance(item, Scene) else select(reader.model.domain, item, mask)
+                item = _under(mask, item, reader.seed)
             yield item
         except InputError as error:
-            yield Failure(item.source, str(error))
+            yield Failure((item.field if isinstance(item, Encoded) else item).source, str(error))
+
+
+def _under(mask: np.ndarray, item: Encoded | Scene, seed: int) -> Encoded | Scene:
+    if isinstance(item, Scene):
+        return select_in(item, mask)
+    if item.field.segmented:
+        return item._replace(field=select(item.model.domain, item.field, mask))
+    return select_in(item.model.scenes([item.field], seed)[0], mask)  # Blanking would spoil what the model reads.
 
 
 def acquire(
@@ -152,7 +160,7 @@ def acquire(
     negatives: Any = None,
     marks: Any = None,
     upright: bool = False,
-    model: ModelLike = "grid",
+    model: ModelLike | None = None,
     method: str = "assign",
     library: Folders = (),
     background: BackgroundLike = None,

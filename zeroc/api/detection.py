@@ -15,7 +15,7 @@ from zeroc.core.scene import Scene
 from zeroc.core.workers import Workers
 from zeroc.energy.devices import DeviceLike
 from zeroc.io.image import Failure
-from zeroc.io.inputs import as_inputs, one_image, only
+from zeroc.io.inputs import as_inputs, only
 from zeroc.io.models import ModelLike
 from zeroc.io.scenes import SceneReader
 from zeroc.match.beam import EXPLAINING, GUESSING
@@ -33,16 +33,14 @@ def names(given: Any, what: str) -> list[Any]:
 
 def single(image: Any, job: str, options: Mapping[str, Any]) -> list[Any]:
     """Read the one image of a job, as the model among its options does."""
-    return (
-        [image] if isinstance(image, Scene) else one_image(image, job, SceneReader(options.get("model", "grid")).medium)
-    )
+    return [image] if isinstance(image, Scene) else SceneReader(options.get("model")).one_image(image, job)
 
 
 def detect_all(
     images: Any,
     concept: ConceptLike,
     *,
-    model: ModelLike = "grid",
+    model: ModelLike | None = None,
     match: str = "whole",
     best: bool = False,
     method: str = "assign",
@@ -88,8 +86,9 @@ def classify_all(
     images: Any,
     among: Sequence[ConceptLike] | str,
     *,
-    model: ModelLike = "grid",
+    model: ModelLike | None = None,
     method: str = "assign",
+    budget: int = BUDGET,
     library: Folders = (),
     background: BackgroundLike = None,
     seed: int = 0,
@@ -100,6 +99,7 @@ def classify_all(
     """Yield a classification for each image, in order, working in batches. A bad image yields a ``Failure``."""
     way = method_named(method)
     shelf = Library(library)
+    budget = whole_number("--budget", budget, 1)
     concepts = names(among, "among")
     if not concepts:
         raise UsageError("--among needs at least one concept")
@@ -108,7 +108,8 @@ def classify_all(
         plans = list(map(Resolver(vocabulary, shelf).plan, concepts))
         if repeated := [name for name, count in Counter(plan.name for plan in plans).items() if count > 1]:
             raise UsageError(f'--among has two concepts named "{repeated[0]}"; give each its own name')
-        return Job(lambda scene: classification([way.search(scene, plan) for plan in plans]), way.wanted(plans))
+        search = partial(way.search, budget=budget)
+        return Job(lambda scene: classification([search(scene, plan) for plan in plans]), way.wanted(plans))
 
     return Runner(SceneReader(model, background, seed, device), prepare, Workers(jobs, scheduler)).run(
         as_inputs(images)
@@ -116,5 +117,5 @@ def classify_all(
 
 
 def classify(image: Any, among: Sequence[ConceptLike] | str, **options: Any) -> Classification:
-    """Pick the concept that explains one image best. The options are those of ``classify_all``."""
+    """Pick the concept that explains one image best, if any does. The options are those of ``classify_all``."""
     return only(classify_all(single(image, "classify", options), among, **options))

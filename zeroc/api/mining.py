@@ -32,7 +32,13 @@ def described(
     def prepare(_: Vocabulary) -> Job[Catalogue]:
         return Job(lambda scene: contents_of(scene.having()))
 
-    return Runner(reader, prepare, workers).beside_scenes(inputs)
+    first = None
+    for each in Runner(reader, prepare, workers).beside_scenes(inputs):
+        if not isinstance(each, Failure):
+            first = first or each[0]
+            if mismatch := reader.mismatch(first, each[0]):
+                raise InputError(str(mismatch))
+        yield each
 
 
 def mined_from(corpus: Iterable[tuple[Scene, Catalogue]], most: int) -> list[Mined]:
@@ -64,7 +70,7 @@ def mine(
     *,
     max_concepts: int = MAX_CONCEPTS,
     force: bool = False,
-    model: ModelLike = "grid",
+    model: ModelLike | None = None,
     background: BackgroundLike = None,
     seed: int = 0,
     device: DeviceLike = "auto",

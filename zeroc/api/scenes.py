@@ -15,7 +15,7 @@ from zeroc.io.scenes import SceneReader
 
 def scene(
     image: Any,
-    model: ModelLike = "grid",
+    model: ModelLike | None = None,
     *,
     background: BackgroundLike = None,
     seed: int = 0,

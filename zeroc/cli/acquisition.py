@@ -40,7 +40,7 @@ def _print_acquisition(result: "Acquisition") -> None:
     from zeroc.concepts.formats import in_a_line, to_yaml
 
     lines = [
-        f"From {result.source!r}, on background {result.background}.",
+        f"From {result.source!r}, read by {result.model} on background {result.background}.",
         f"Cost {result.cost:.2f}, with {len(result.unexplained.pixels)} unexplained.",
     ]
     for concept, cost in result.runners_up:
@@ -162,7 +162,7 @@ def mine(
     inputs: Inputs,
     output: Folder,
     max_concepts: Annotated[int, Option(min=1, metavar="N", help="Stop at this many concepts.")] = 24,
-    model: ModelName = "grid",
+    model: ModelName = None,
     *,
     reading: ReadingOptions,
     as_json: Json = False,

@@ -22,8 +22,9 @@ from zeroc.io.outputs import claim_files
 if TYPE_CHECKING:
     from zeroc import Classification, Detection
 
-DETECTION_COLUMNS = ("image", "concept", "background", "found", "detail")
-_CLASSIFICATION_COLUMNS = ("image", "background", "label", "score", "doubt")
+DETECTION_COLUMNS = ("image", "concept", "model", "background", "found", "detail")
+_CLASSIFICATION_COLUMNS = ("image", "model", "background", "label", "score", "doubt")
+_Budget = Annotated[int, Option(min=1, metavar="STEPS", help="Stop searching an image after this many steps.")]
 
 
 def detection_row(result: "Detection") -> tuple[object, ...]:
@@ -38,12 +39,12 @@ def detection_row(result: "Detection") -> tuple[object, ...]:
     else:
         found = "unknown" if result.truncated else "not present"
         detail = result.reason + (f"; best guess: {detail}" if detail else "")
-    return result.source, result.concept, result.background, found, detail
+    return result.source, result.concept, result.model, result.background, found, detail
 
 
 def _classification_row(result: "Classification") -> tuple[object, ...]:
-    score = f"{result.scores[result.label]:.2f}"
-    return result.source, result.background, result.label, score, result.detection.reason
+    label = result.label or ("(unknown)" if result.truncated else "(none)")
+    return result.source, result.model, result.background, label, f"{result.score:.2f}", result.reason
 
 
 def detect(
@@ -55,9 +56,7 @@ def detect(
     best: Annotated[bool, Option("--best", help="Give the best guess even when nothing is present.")] = False,
     method: Method = "assign",
     max_instances: Annotated[int, Option(min=1, help="Stop at this many instances in an image.")] = 1000,
-    budget: Annotated[
-        int, Option(min=1, metavar="STEPS", help="Stop searching an image after this many steps.")
-    ] = 200_000,
+    budget: _Budget = 200_000,
     coco: Annotated[Path | None, Option(metavar="FILE", help="Also write the instances as COCO results.")] = None,
     *,
     source: ModelOptions,
@@ -92,6 +91,7 @@ def classify(
     inputs: Inputs,
     among: Annotated[str, Option(metavar="A,B,C", help="The concepts to choose from: names or files.")],
     method: Method = "assign",
+    budget: _Budget = 200_000,
     *,
     source: ModelOptions,
     reading: ReadingOptions,
@@ -107,6 +107,7 @@ def classify(
         among,
         model=source.chosen(),
         method=method,
+        budget=budget,
         library=source.library or (),
         **keywords(reading, work),
     )

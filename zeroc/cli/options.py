@@ -32,7 +32,12 @@ Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files, folders,
 ConceptName = Annotated[
     str, Argument(metavar="CONCEPT", help="A name in the library, or a concept file.", autocompletion=_concepts)
 ]
-ModelName = Annotated[str, Option("--model", help="A shipped model's name, or a model folder.", autocompletion=_models)]
+ModelName = Annotated[
+    str | None,
+    Option(
+        "--model", help="A shipped model, or a folder. By default each input chooses.", autocompletion=_models
+    ),
+]
 Libraries = Annotated[list[Path] | None, Option("--library", help="A folder of concept files. May be repeated.")]
 Seed = Annotated[int, Option("--seed", min=0, help="Seeds all randomness.")]
 Device = Annotated[
@@ -63,7 +68,7 @@ class OptionGroup:
 class ModelOptions(OptionGroup):
     """Where the parts and the words come from."""
 
-    model: ModelName = "grid"
+    model: ModelName = None
     parts: Annotated[
         Path | None, Option("--parts", metavar="FILE", help="Take the parts from this COCO file, and load no model.")
     ] = None
@@ -72,13 +77,13 @@ class ModelOptions(OptionGroup):
     ] = None
     library: Libraries = None
 
-    def chosen(self, writes_coco: bool = False) -> "ModelLike":
-        """Return what reads the images: the model that was named, or that of ``--parts``."""
+    def chosen(self, writes_coco: bool = False) -> "ModelLike | None":
+        """Return what reads the images: the model that was named, or that of ``--parts``. None lets each choose."""
         if self.annotations and not (self.parts or writes_coco):
             raise UsageError("--annotations goes with --coco or --parts")
         if self.parts is None:
-            return self.model or "grid"
-        if self.model not in (None, "grid"):
+            return self.model
+        if self.model:
             raise UsageError("--parts takes the place of a model; leave out --model")
         from zeroc.api.scenes import load_parts
 
@@ -101,7 +106,7 @@ class ReadingOptions(OptionGroup):
     seed: Seed = 0
     device: Device = "auto"
 
-    def reader(self, model: "ModelLike") -> "SceneReader":
+    def reader(self, model: "ModelLike | None") -> "SceneReader":
         """Return what turns inputs into scenes."""
         from zeroc.io.scenes import SceneReader
 

@@ -25,6 +25,8 @@ class Image:
     #: The background of the task that it belongs to, and a warning to give if that guess is used.
     background: int | None = None
     doubt: str = ""
+    #: The model that it chose, if none was named.
+    model: str = ""
 
 
 @dataclass(frozen=True)

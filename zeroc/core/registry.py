@@ -1,7 +1,7 @@
 """Finding domains, generators and words by name. Nothing lists them: a folder under ``domains/`` is enough.
 
-A folder may have ``words.py``, which must be quick to import, ``domain.py``, ``family.py``, ``labeller.py`` and
-``generators``.
+A folder may have ``words.py``, which must be quick to import, ``domain.py``, ``family.py``, ``labeller.py``,
+``claim.py`` and ``generators``.
 A domain or a generator from elsewhere is known as soon as its class is defined.
 """
 
@@ -19,6 +19,7 @@ from zeroc.core.names import key, verb_forms
 from zeroc.core.predicate import Nickname, Predicate, Vocabulary, by_key
 
 if TYPE_CHECKING:
+    from zeroc.core.claims import Claim
     from zeroc.core.domain import Domain
     from zeroc.core.examples import Generator
 
@@ -82,6 +83,11 @@ def computed_models() -> dict[str, tuple[str, Vocabulary]]:
         for module in _modules("words")
         for vocabulary in getattr(module, "COMPUTED_MODELS", ())
     }
+
+
+def claims() -> "list[Claim]":
+    """List the claims by which an input chooses its model."""
+    return [module.CLAIM for module in _modules("claim")]
 
 
 def _folder_of(kind: str) -> str:

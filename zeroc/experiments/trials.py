@@ -120,7 +120,7 @@ class Classify(OnCases):
             seen = replace(case, image=thinned(case.image, self.thinned), background=0) if self.thinned else case
             seen = replace(seen, image=shrink(seen.image, self.scaled)) if self.scaled else seen
             best = classification(self.searches(setup, seen, among))
-            label = best.label
+            label = best.label or ""
             if self.presence:
                 return {
                     "accuracy": float(label == case.concept),

@@ -32,4 +32,6 @@ def finding(result: Graphed) -> Finding:
         absent = "unknown" if found.truncated else "not present"
         verdict = f"{len(instances)} instance(s)" if found.present else f"{absent}: {found.reason}"
     graph = diagram(_outline_of_plan(found.plan), instances[0].graph_terms if instances else None)
+    if isinstance(result, Classification) and result.label is None:
+        return Finding("no label", instances, result.reason, graph)
     return Finding(found.plan.name, instances, verdict, graph)

@@ -89,7 +89,7 @@ def _of_graph(result: Graphed) -> tuple[float, bool, str]:
     if isinstance(result, Classification):
         ranked = sorted(result.scores.items(), key=lambda item: -item[1])
         said += paragraph(", ".join(f"{name} {share:.2f}" for name, share in ranked[:5]))
-        score, failed = result.scores[result.label], not result.detection.present
+        score, failed = result.score, result.truncated or not result.present
     return score, failed, f'{said}<div class="panels">{_shown(result)}{parts}{svg.graph(found.graph)}</div>'
 
 

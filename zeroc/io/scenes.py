@@ -1,14 +1,16 @@
 """From inputs to scenes: reading each image with one model, in batches."""
 
+import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sized
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from PIL import ImageColor
 
-from zeroc.core import plugins
+from zeroc.core import plugins, registry
 from zeroc.core.errors import InputError, UsageError, whole_number
 from zeroc.core.field import Field
 from zeroc.core.media import GRIDS, NO_BACKGROUND, Background, BackgroundLike, Image, Medium
@@ -17,17 +19,29 @@ from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
 from zeroc.core.workers import batches
 from zeroc.energy.devices import DeviceLike, device_name
+from zeroc.io.choice import chosen, read_any
 from zeroc.io.image import Failure
-from zeroc.io.inputs import one_image, only, read_images
+from zeroc.io.inputs import only, read_images
 from zeroc.io.manifests import find_folder, has_no_folder, models_that_read, read_domain, read_vocabulary, shipped_names
 from zeroc.io.models import ModelLike, checked_model, load_model
 
 #: A batch shares the networks' passes. It closes at this many images, cells or pixels.
 IMAGES, _CELLS, PIXELS = 64, 4000, 8_000_000
+#: The primitives that a job needs; None is all of them.
+Wanted = Collection[str] | None
 
 
-def _share_of_batch(item: Field | Scene | Failure) -> float:
-    return max(1 / IMAGES, len(item.cells) / _CELLS + item.image.size / PIXELS if isinstance(item, Field) else 0)
+class Encoded(NamedTuple):
+    """A field, and the model whose it is."""
+
+    model: Model
+    field: Field
+
+
+def _share_of_batch(item: Encoded | Scene | Failure) -> float:
+    if not isinstance(item, Encoded):
+        return 1 / IMAGES
+    return max(1 / IMAGES, len(item.field.cells) / _CELLS + item.field.image.size / PIXELS)
 
 
 def field_of(model: Model, image: Image, background: Background = None) -> Field:
@@ -61,20 +75,41 @@ def checked_background(given: Any) -> Background:
 
 
 class SceneReader:
-    """A model, and the options with which it reads images. The model is loaded when an image first needs it."""
+    """A model, and the options with which it reads images. The model is loaded when an image first needs it.
+
+    With no model, each image chooses its own, and ``reader_of`` gives the reader that has it.
+    """
 
     def __init__(
-        self, model: ModelLike = "grid", background: BackgroundLike = None, seed: int = 0, device: DeviceLike = "auto"
+        self,
+        model: ModelLike | None = None,
+        background: BackgroundLike = None,
+        seed: int = 0,
+        device: DeviceLike = "auto",
     ) -> None:
-        model = checked_model(model)
+        self.chooses = model is None
+        model = checked_model(registry.claims()[0].model if model is None else model)
         named = isinstance(model, Model) or has_no_folder(model) or model in shipped_names()
         self._model = model if named else find_folder(cast(Path, model)).absolute()
         self.background = checked_background(background)
         self.seed, self._device = whole_number("seed", seed), device_name(device)
+        self._chosen: dict[str, SceneReader] = {}
+
+    def reader_of(self, model: str) -> "SceneReader":
+        """Return the reader for the images that chose a model. If a model was named, that is this one."""
+        if not self.chooses:
+            return self
+        if model not in self._chosen:
+            self._chosen[model] = SceneReader(model, self.background, self.seed, self._device)
+        return self._chosen[model]
+
+    def candidates(self) -> list["SceneReader"]:
+        """List the readers that an image may get."""
+        return [self.reader_of(claim.model) for claim in registry.claims()] if self.chooses else [self]
 
     @cached_property
     def model(self) -> Model:
-        """The model, which each worker loads for itself."""
+        """The model, which each worker loads for itself. Where images choose, it is the first that they may."""
         return load_model(self._model, self._device)
 
     @cached_property
@@ -98,27 +133,65 @@ class SceneReader:
             return scene.with_predicates(*self._model.added.values())
         return scene.with_predicates(*plugins.active().words_for(scene.model.predicates))
 
-    def fields(self, inputs: Iterable[Any]) -> Iterator[Field | Scene | Failure]:
+    def images(self, inputs: Iterable[Any]) -> Iterator[Image | Scene | Failure]:
+        """Read each image of the inputs."""
+        return read_any(inputs) if self.chooses else read_images(inputs, self.medium)
+
+    def one_image(self, image: Any, job: str) -> list[Image | Scene | Failure]:
+        """Read an input that must hold exactly one image."""
+        found = list(islice(self.images([image]), 2))
+        if len(found) != 1:
+            source = os.fspath(image) if isinstance(image, str | os.PathLike) else "the input"
+            held = "several images" if found else "no image"
+            raise InputError(f"{source} holds {held}; zeroc.{job}_all takes any number")
+        return found
+
+    def assigned(self, image: Image | Scene | Failure) -> Image | Scene | Failure:
+        """Let an image choose its model, if it is to."""
+        try:
+            return chosen(image) if self.chooses and isinstance(image, Image) else image
+        except InputError as error:
+            return Failure(image.source, str(error))
+
+    def fields(self, inputs: Iterable[Any]) -> Iterator[Encoded | Scene | Failure]:
         """Read and encode each image of the inputs."""
-        for image in read_images(inputs, self.medium):
+        for image in map(self.assigned, self.images(inputs)):
+            if not isinstance(image, Image):
+                yield image
+                continue
+            model = self.reader_of(image.model).model
             try:
-                yield field_of(self.model, image, self.background) if isinstance(image, Image) else image
+                yield Encoded(model, field_of(model, image, self.background))
             except InputError as error:
                 yield Failure(image.source, str(error))
 
     def scenes(
-        self, items: Iterable[Field | Scene | Failure], wanted: Callable[[], Collection[str] | None] = lambda: None
+        self, items: Iterable[Encoded | Scene | Failure], wanted: Callable[[Model], Wanted] = lambda _: None
     ) -> Iterator[Scene | Failure]:
-        """Find the parts of each field. ``wanted`` names the primitives, and is asked only if there is a field."""
+        """Find the parts of each field. ``wanted`` names the primitives, and is asked only of a model that has one."""
         for batch in batches(items, _share_of_batch):
-            fields = [item for item in batch if isinstance(item, Field)]
-            found = iter(self.model.scenes(fields, self.seed, wanted()) if fields else ())
+            fields: dict[Model, list[Field]] = {}
             for item in batch:
-                if isinstance(item, Field):
-                    yield next(found)
+                if isinstance(item, Encoded):
+                    fields.setdefault(item.model, []).append(item.field)
+            found = {model: iter(model.scenes(own, self.seed, wanted(model))) for model, own in fields.items()}
+            for item in batch:
+                if isinstance(item, Encoded):
+                    yield next(found[item.model])
                 else:
                     yield self.adopted(item) if isinstance(item, Scene) else item
 
-    def scene(self, image: Any, wanted: Collection[str] | None = None, job: str = "detect") -> Scene:
+    def scene(self, image: Any, wanted: Wanted = None, job: str = "detect") -> Scene:
         """Read an input that holds one image."""
-        return only(self.scenes(self.fields(one_image(image, job, self.medium)), lambda: wanted))
+        return only(self.scenes(self.fields(self.one_image(image, job)), lambda _: wanted))
+
+    def mismatch(self, first: Scene, other: Scene) -> Failure | None:
+        """Refuse an image that chose another model than the first did, in a job that takes its images together."""
+        names = {first.model.name, other.model.name}
+        if not self.chooses or len(names) == 1 or names - {claim.model for claim in registry.claims()}:
+            return None
+        return Failure(
+            other.source,
+            f"it is read by {other.model.name} and {first.source} by {first.model.name}, "
+            "but one model must read them all; give each kind apart, or name a --model",
+        )

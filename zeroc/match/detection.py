@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from zeroc.concepts.plan import Plan
+from zeroc.core.errors import some_of
 from zeroc.core.scene import Scene
 from zeroc.core.tables import HOLDS, MISSING
 from zeroc.energy.trace import ChainTrace
@@ -15,6 +16,9 @@ from zeroc.match.results import Classification, Detection, make_instances
 from zeroc.match.total import Total
 
 BUDGET, MAX_INSTANCES = 200_000, 1000
+#: What the shares of a classification sum to if its label is absent but all but seen; and the least that is seen.
+_ABSENT, _LEAST_SEEN = 0.49, 1e-6
+_OUT_OF_STEPS = "the search ran out of steps, so instances may be missing; raise --budget"
 
 
 class Search:
@@ -71,6 +75,13 @@ class Search:
         return set(self.scene.field.cells.region[cells_of(self.scene, match.candidates)].tolist())
 
     @property
+    def has_parts(self) -> bool:
+        """Whether its nearest match lies on anything. A rule of the whole image has all of that to go on."""
+        if not self.plan.slots:
+            return bool(self.scene.candidates)
+        return bool(self.nearest and set(self.nearest.candidates) - {MISSING})
+
+    @property
     def nouns(self) -> tuple[str, ...]:
         """What it asks of a model that finds any noun."""
         return tuple(word.name for word in self.plan.primitives) if self.scene.model.vocabulary.nouns else ()
@@ -101,7 +112,7 @@ class Search:
         if len(self.instances) > limit:
             warnings.append(f"stopped at {limit} instances; raise --max-instances for the rest")
         if self.out_of_steps:
-            warnings.append("the search ran out of steps, so instances may be missing; raise --budget")
+            warnings.append(_OUT_OF_STEPS)
         return Detection(
             field.source,
             field.image,
@@ -116,6 +127,7 @@ class Search:
             self.trace,
             field.enlarged,
             self._unplaced(),
+            model=self.scene.model.name,
             nouns=self.nouns,
         )
 
@@ -133,13 +145,40 @@ def compete(searches: Sequence[Search]) -> np.ndarray:
     return costs
 
 
+def _seen(found: Detection) -> float:
+    """Return how much of an absent concept is seen: the mean score of its terms, times the share that it covers."""
+    nearest = found.instances[0]
+    scores = np.exp(-np.array(list(nearest.graph_terms.values())))
+    own = max(len(nearest.pixels), 1)
+    return float(scores.mean()) * own / (own + nearest.uncovered)
+
+
 def classification(searches: Sequence[Search]) -> Classification:
-    """Pick the concept that explains an image best, given a search for each."""
+    """Pick the concept that explains an image best, given a search for each.
+
+    One that is absent gets less than half of all the shares, so that its score never says that it is there.
+    """
     costs, names = compete(searches), [search.plan.name for search in searches]
-    shares, winner = np.exp(costs.min() - costs), int(costs.argmin())
+    winner = int(costs.argmin())
     found = searches[winner].detection(best=True)
-    scores = dict(zip(names, (shares / shares.sum()).tolist(), strict=True))
-    nouns = tuple(dict.fromkeys(noun for search in searches for noun in search.nouns))
+    has_evidence = any(search.instances or search.has_parts for search in searches)
+    whole = 1.0 if found.present else has_evidence * max(_seen(found), _LEAST_SEEN) * _ABSENT
+    shares = np.exp(costs.min() - costs)
+    stopped = [search.plan.name for search in searches if search.out_of_steps]
+    warnings = [each for each in found.warnings if each != _OUT_OF_STEPS]
+    if stopped:
+        warnings.append(
+            f"the search for {some_of(stopped)} ran out of steps, so the label is unsure; raise --budget"
+        )
     return Classification(
-        found.source, found.image, found.background, found.warnings, names[winner], scores, found, nouns=nouns
+        found.source,
+        found.image,
+        found.background,
+        tuple(warnings),
+        names[winner] if has_evidence else None,
+        dict(zip(names, (whole * shares / shares.sum()).tolist(), strict=True)),
+        found,
+        found.truncated or bool(stopped),
+        model=found.model,
+        nouns=tuple(dict.fromkeys(noun for search in searches for noun in search.nouns)),
     )

@@ -144,6 +144,8 @@ class Result(Drawable):
     image: np.ndarray = dataclasses.field(repr=False)
     background: Ground
     warnings: tuple[str, ...]
+    #: The name of the model that read it.
+    model: str = dataclasses.field(default="", kw_only=True)
     #: Under a model that finds any noun: those that the job sent to its detector.
     nouns: tuple[str, ...] = dataclasses.field(default=(), kw_only=True, repr=False)
 
@@ -151,8 +153,10 @@ class Result(Drawable):
         if (collected := _COLLECTED.get()) is not None:
             collected.append(self)
 
-    def _nouns(self) -> dict[str, list[str]]:
-        return {"nouns": list(self.nouns)} if self.nouns else {}
+    def _nouns(self) -> dict[str, Any]:
+        """Return what every record ends with: the model, and any nouns and warnings."""
+        said = {"model": self.model, "nouns": list(self.nouns), "warnings": list(self.warnings)}
+        return {name: value for name, value in said.items() if value}
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,10 +181,10 @@ class Detection(Result):
     @property
     def reason(self) -> str:
         """Say why the concept is not present; empty if it is."""
+        if self.truncated and not self.present:
+            return "the search ran out of steps before it found an instance; raise --budget"
         if self.present or self.nearest is None:
             return ""
-        if self.truncated:
-            return "the search ran out of steps before it found an instance; raise --budget"
         leaves = {name: part for name, part in _walk(self.nearest.parts) if not part.parts and part.members is None}
         absent = [name for name, part in leaves.items() if not len(part.pixels)]
         if absent and len(absent) == len(leaves):
@@ -229,11 +233,32 @@ def _walk(parts: dict[str, Part], prefix: str = "") -> Iterator[tuple[str, Part]
 class Classification(Result):
     """The concept that explains an image best."""
 
-    label: str
-    #: A share for each concept, which sum to 1. The label has the largest.
+    #: None if there is nothing to go on: no concept is present, and none has a part in the image.
+    label: str | None
+    #: A share for each concept, of which the label has the largest. They sum to 1 if it is present, and otherwise to
+    #: less than a half: the less of it is seen, the less.
     scores: dict[str, float]
     #: The label's detection, with its best guess if it is not present.
     detection: Detection = dataclasses.field(repr=False)
+    #: Whether the search for some concept ran out of steps, so that it may have been the better one.
+    truncated: bool = False
+
+    @property
+    def present(self) -> bool:
+        """Whether the label holds. If not, it is only the nearest of the concepts."""
+        return self.detection.present
+
+    @property
+    def score(self) -> float:
+        """The label's share, or 0 if there is no label."""
+        return max(self.scores.values())
+
+    @property
+    def reason(self) -> str:
+        """Say why the label is not present, or why there is none; empty if it is present."""
+        if self.label is None and not self.truncated:
+            return "nothing to go on: the image has no part of any of the concepts"
+        return self.detection.reason
 
     def to_json(self) -> dict[str, Any]:
         """Return the record that ``--json`` prints."""
@@ -241,8 +266,8 @@ class Classification(Result):
             "source": self.source,
             "label": self.label,
             "scores": self.scores,
-            "present": self.detection.present,
-            "truncated": self.detection.truncated,
+            "present": self.present,
+            "truncated": self.truncated,
             "background": self.background,
             **self._nouns(),
         }

@@ -1,0 +1,55 @@
+"""Choosing the model for an input, when none is named."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+from zeroc.core import registry
+from zeroc.core.claims import Strength
+from zeroc.core.errors import InputError
+from zeroc.core.media import Image
+from zeroc.core.scene import Scene
+from zeroc.io.image import Failure, Numbers
+from zeroc.io.inputs import read_stored
+from zeroc.io.manifests import read_domain, shipped_names
+from zeroc.io.meaning import interpreted
+
+
+def chosen(image: Image) -> Image:
+    """Give an image the name of the model with the strongest claim on it, or list the models that could read it."""
+    if image.model:
+        return image
+    best, strongest = None, Strength.NONE
+    for claim in registry.claims():
+        if strongest < Strength.SURE and (strength := claim.strength(image)) > strongest:
+            best, strongest = claim, strength
+    if best is None:
+        kinds = ", nor ".join(claim.what for claim in registry.claims())
+        able = [name for name in shipped_names() if read_domain(name).medium.axes == image.array.ndim]
+        raise InputError(f"not {kinds}; name a --model that could read it: {', '.join(able)}")
+    return replace(image, model=best.model)
+
+
+def _meant(stored: Numbers) -> Iterator[Image | Failure]:
+    """Read an array as the model does that has the strongest claim on its first image."""
+    readings: list[tuple[int, Iterator[Image | Failure]]] = []
+    for claim in registry.claims():
+        images = interpreted(stored, claim.medium)
+        first = next(images)
+        strength = claim.strength(first) if isinstance(first, Image) else Strength.NONE
+        readings.append((strength, chain([first], images)))
+        if strength == Strength.SURE:
+            break
+    return max(readings, key=lambda reading: reading[0])[1]
+
+
+def read_any(inputs: Iterable[Any]) -> Iterator[Image | Scene | Failure]:
+    """Yield every image of every input, in order, each as the model that claims it reads it."""
+    for number, given in enumerate(inputs):
+        if isinstance(given, Scene | Image):
+            yield given
+            continue
+        for found in read_stored(given):
+            found = replace(found, source=found.source.replace("<image 0>", f"<image {number}>"))
+            yield from _meant(found) if isinstance(found, Numbers) else [found]
