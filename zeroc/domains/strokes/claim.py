@@ -47,7 +47,7 @@ def _is_even_ink(picture: np.ndarray) -> bool:
     contrast = np.abs(np.median(colours, 0) - np.median(picture[~marked], 0)).max()
     low, high = np.quantile(colours, [0.1, 0.9], axis=0)
     is_thin = core.sum() < 0.3 * marked.sum()  # Its pixels are then partly paper.
-    is_even = (high - low).max() <= _EVEN * contrast * (3 if is_thin else 1)
+    is_even = (high - low).max() <= _EVEN * contrast * (3 if is_thin else 1.3)
     smooth = ndimage.uniform_filter(picture.mean(2), 3)
     rough = _edges(smooth, _EVEN * contrast) & ~ndimage.maximum_filter(marked, _FINE)
     return bool(is_even and rough.mean() < _ROUGH and _stroke_share(marked, radius) >= 0.6)
