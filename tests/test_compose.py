@@ -191,3 +191,12 @@ def test_a_primitive_taught_to_a_smooth_model_has_a_slope_too(tmp_path):
     step = 0.02 * slope / slope.norm()
     rise = energy.terms(masks + step)["Slant(a)"] - energy.terms(masks - step)["Slant(a)"]
     assert rise.item() == pytest.approx(2 * (slope * step).sum().item(), rel=0.1) and not energy.warnings
+
+
+@pytest.mark.parametrize("length", [24, 60])
+def test_chains_with_no_proposer_find_a_line_longer_than_any_in_training(length):
+    image = np.zeros((length + 2, length + 2), int)
+    image[1, 1:-1] = image[1:-1, 1] = image[-3:-1, 4:-1] = 1  # An L, and a block that holds no line.
+    found, true = (zeroc.scene(image, model, device="cpu").parts for model in ("contrastive", "exact"))
+    lines = [{part.box for part in parts if part.kind == "Line"} for parts in (found, true)]
+    assert lines[0] == lines[1] and len(lines[0]) == 2

@@ -25,6 +25,8 @@ _UNLIKELY = -4.0
 DOUBTFUL = -6.5
 #: About the most (chain, cell) entries that one image has in flight.
 _ENTRIES = 60_000
+#: In a run of more cells than this, a chain from two of them may stall.
+_LONG = 16
 
 #: The logit of each mask, by its primitive's number and the bytes of its cells.
 Found = dict[tuple[int, bytes], float]
@@ -124,6 +126,9 @@ class _ChainRun:
                     again = np.flatnonzero(waiting[own] & (chance[own] > 0) & sampling.local)
                     seeds, words = seeds.take(again), words[again]
                 self._refine(seeds, words, found, waiting)
+                if sampling.local and not self.networks.proposer:
+                    still = batch[waiting[link[batch], word[batch]]]
+                    self._refine(*self._long_runs(links[link[still]], word[still]), found, waiting)
             waiting[link, word] = False
         if peel:
             for identity, logit in self._peeled(found, peel).items():
@@ -147,6 +152,18 @@ class _ChainRun:
         logits = [found.get((int(word), cells.tobytes()), -1.0) for word, cells in zip(words, members, strict=True)]
         refused = np.flatnonzero(np.less(logits, 0))
         return masks.take(refused), words[refused]
+
+    def _long_runs(self, links: np.ndarray, words: np.ndarray) -> tuple[Sets, np.ndarray]:
+        """Return each long run that some (n, 2) links lie along, once for each of their words.
+
+        Two cells are too small a share of one for the energy to slope, so a chain starts from the whole run instead.
+        """
+        runs = self.cells.runs
+        axis, link = np.nonzero(runs[:, links[:, 0]] == runs[:, links[:, 1]])
+        run, words = np.unique(np.stack([runs[axis, links[link, 0]], words[link]]), axis=1)
+        long = np.bincount(runs.ravel())[run] > _LONG
+        members = self.cells.in_runs[1][run[long]].tocoo()
+        return Sets(members.row.astype(np.int64), members.col.astype(np.int64), int(long.sum())), words[long]
 
     def _refine(self, starts: Sets, words: np.ndarray, found: Found, waiting: np.ndarray) -> None:
         if starts.count:
