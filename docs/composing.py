@@ -1,9 +1,15 @@
-"""Draw docs/composing.png: Langevin chains on the energy of an E, in a generated grid."""
+"""Draw docs/study.png and docs/composing.png, by running the study in docs/composing.md."""
 
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
-import zeroc
-from zeroc.io.recipes import read_data_recipe
-
-image = read_data_recipe("letters").showing(["Eshape"], []).example(0, 1).image
-zeroc.draw(zeroc.compose("Eshape", image).sample(), Path(__file__).with_suffix(".png"), force=True)
+page = Path(__file__).with_suffix(".md")
+study = re.findall(r"^## A small study.*?^```python run\n(.*?)^```", page.read_text(), re.M | re.S)[0]
+with tempfile.TemporaryDirectory() as folder:
+    subprocess.run([sys.executable, "-c", study], cwd=folder, check=True)
+    shutil.copy(Path(folder, "study.png"), page.with_name("study.png"))
+    shutil.copy(Path(folder, "chains.png"), page.with_suffix(".png"))

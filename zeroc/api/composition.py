@@ -16,7 +16,7 @@ from zeroc.propose.model import with_energies
 def compose(
     concept: ConceptLike,
     image: Any,
-    model: ModelLike = "grid",
+    model: ModelLike | None = None,
     *,
     counts: Mapping[str, Any] | None = None,
     library: Folders = (),
