@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from zeroc.core.errors import ModelError, first_line
+from zeroc.energy.hub import pretrained
 
 #: The source that gives each name a vector with no meaning, for the ablation without word vectors.
 RANDOM = "random"
@@ -40,18 +41,10 @@ def _from_glove(path: Path, names: Sequence[str], strict: bool) -> np.ndarray:
 @cache
 def _encoder(name: str) -> tuple[Any, Any]:
     try:
-        import transformers
+        # The mean of the last states is taken, so the pooler is never run.
+        return pretrained("AutoModel", name, unused=("pooler.",))
     except ImportError as error:
         raise ModelError('a new word needs its vector: install the extra with pip install ".[words]"') from error
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        with torch.random.fork_rng(devices=[]):
-            return transformers.AutoTokenizer.from_pretrained(name), transformers.AutoModel.from_pretrained(
-                name, use_safetensors=True
-            )
-    except (OSError, ValueError) as error:
-        raise ModelError(f"cannot load the word vectors {name}: {first_line(error)}") from error
 
 
 @lru_cache(maxsize=4096)

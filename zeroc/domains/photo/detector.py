@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from PIL import Image
 
 from zeroc.core.errors import ModelError, first_line
 from zeroc.energy.devices import choose_device
+from zeroc.energy.hub import REVISIONS, pretrained
 
 #: The variable that names other weights, on the Hugging Face hub or in a folder.
 SOURCE, USUAL = "ZEROC_PHOTO", "google/owlvit-base-patch32"
@@ -35,11 +36,12 @@ def folder_of(source: str) -> str:
 
     if Path(source).is_dir():
         return source
+    download = partial(snapshot_download, source, revision=REVISIONS.get(source), allow_patterns=list(_FILES))
     with suppress(OSError, ValueError):
-        folder = snapshot_download(source, allow_patterns=list(_FILES), local_files_only=True)
+        folder = download(local_files_only=True)
         if all(Path(folder, name).is_file() for name in _FILES):
-            return folder
-    return snapshot_download(source, allow_patterns=list(_FILES))
+            return str(folder)
+    return str(download())
 
 
 class Detector:
@@ -53,14 +55,11 @@ class Detector:
         transformers.logging.set_verbosity_error()
         try:
             folder = folder_of(source)
-            transformers.logging.disable_progress_bar()
-            with torch.random.fork_rng(devices=[]):
-                network: Any = transformers.OwlViTForObjectDetection.from_pretrained(folder, use_safetensors=True)
-            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder)
         except (OSError, ValueError) as error:
             remedy = f"go online once, or set {SOURCE} to a folder that has it"
             raise ModelError(f"cannot get photo's detector, {source}; {remedy}: {first_line(error)[:90]}") from error
-        self.network = network.to(choose_device(device)).eval()
+        self.tokenizer, network = pretrained("OwlViTForObjectDetection", folder)
+        self.network = network.to(choose_device(device))
         self._vectors = dict[str, torch.Tensor]()
 
     @torch.no_grad()
