@@ -16,6 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import zeroc
+from zeroc.io.ledger import _prune
 from zeroc.io.outputs import DATA_FILES, whole_folder, write_files
 from zeroc.training.module import Training
 from zeroc.training.stages import EnergyTraining
@@ -127,6 +128,15 @@ def test_the_demo_keeps_a_users_file(cli, name):
 def test_a_ledger_that_cannot_be_kept_stops_no_work(cli, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(Path("l.json").absolute()))
     assert [cli(*DETECT, "--coco", "out.json").code for _ in range(2)] == [0, 2]
+
+
+def test_the_ledger_forgets_outputs_that_are_gone(cli, ledger):
+    for name in ("gone.json", "kept.json"):
+        cli(*DETECT, "--coco", name)
+    Path("gone.json").unlink()
+    _prune.cache_clear()  # As in the next process.
+    cli(*DETECT, "--coco", "new.json")
+    assert len(list((ledger / "zeroc/written").iterdir())) == 2 and cli(*DETECT, "--coco", "kept.json").code == 0
 
 
 STEPS = st.lists(st.tuples(st.sampled_from(["user", "file", "folder"]), st.sets(st.integers(0, 3), min_size=1)))
