@@ -34,9 +34,7 @@ ConceptName = Annotated[
 ]
 ModelName = Annotated[
     str | None,
-    Option(
-        "--model", help="A shipped model, or a folder. By default each input chooses.", autocompletion=_models
-    ),
+    Option("--model", help="A shipped model, or a folder. By default each input chooses.", autocompletion=_models),
 ]
 Libraries = Annotated[list[Path] | None, Option("--library", help="A folder of concept files. May be repeated.")]
 Seed = Annotated[int, Option("--seed", min=0, help="Seeds all randomness.")]

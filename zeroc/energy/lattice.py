@@ -20,11 +20,16 @@ from zeroc.energy.encoder import Encoder
 from zeroc.energy.layers import Dense, gather, greatest, groups, mlp, smooth_mlp, tensor, total
 from zeroc.energy.manifest import Architecture, Manifest
 from zeroc.energy.networks import MaskReading, Networks, typed_first
+from zeroc.energy.sampler import Preconditioner
 from zeroc.energy.summaries import EXTENT_INPUTS, SUMMARY, Operands, extent_inputs
 from zeroc.energy.support import Pairing, Support
 
 _HEADS, _CHANNELS, _COUNTS, _KEYS, _RUN = 4, 6, 6, 12, 6
 _DESCRIPTION = _HEADS * _CHANNELS + _COUNTS + 2
+#: How far a step of size 1 moves a mask's steepest cell: at the start of a run, and at its end.
+_FIRST_MOVE, _LAST_MOVE = 0.5, 0.1
+#: A mask whose slope is everywhere below this moves less.
+_FLAT = 0.05
 
 
 class LatticeSupport(Support):
@@ -139,11 +144,11 @@ class LatticeHeads(nn.Module):
         contact = self.contact(reading, pairing) if contact is None else contact
         crisp = ((support.sum(masks**2) + 0.01) / (support.sum(masks) + 0.01))[:, None] ** 4
         each = torch.cat([support.operands.summarise_softly(masks**3), crisp, reading.description], 1)
-        first = each.index_select(0, pairing.first)
-        second = each.index_select(0, pairing.second)
-        gate = first[:, SUMMARY, None] * second[:, SUMMARY, None]
+        first, first_crisp, one = each.index_select(0, pairing.first).split([SUMMARY, 1, _DESCRIPTION], 1)
+        second, second_crisp, other = each.index_select(0, pairing.second).split([SUMMARY, 1, _DESCRIPTION], 1)
+        gate = first_crisp * second_crisp
         extent = gate * extent_inputs(first, second)
-        seen = torch.cat([first[:, SUMMARY + 1 :], second[:, SUMMARY + 1 :], torch.cat(contact.chunk(2, 1))], 1)
+        seen = torch.cat([one, other, torch.cat(contact.chunk(2, 1))], 1)
         heads = ((self.typed, seen), (self.general, (1 - gate) * seen))
         energies = [head(torch.cat([extent, own], 1)).float() for head, own in heads if head]
         return torch.cat([gate[:, :0], *energies], 1), gate[: pairing.count]
@@ -175,7 +180,7 @@ class LatticeReading(MaskReading):
 class LatticeNetworks(Networks):
     """An encoder, and the heads that read soft masks on its features."""
 
-    support = LatticeSupport
+    support, gap = LatticeSupport, 0
 
     def __init__(self, manifest: Manifest) -> None:
         sizes, words = manifest.architecture, manifest.trained_words
@@ -200,3 +205,17 @@ class LatticeNetworks(Networks):
 
     def reach(self, cells: Cells, masks: Sets, steps: int) -> Sets:
         return masks.along_runs(cells)
+
+    def preconditioner(self, cells: Cells, sets: Sets, like: Tensor) -> Preconditioner:
+        """Scale each mask's gradient by its maximum, since the energy is flat on noise and steep near an instance.
+
+        The last steps are too short to turn a cell off, so a chain does not bounce at a joint.
+        """
+        owner = tensor(sets.owner, like)
+
+        def direction(gradient: Tensor, time: float) -> Tensor:
+            steepest = greatest(gradient.abs()[:, None], owner, sets.count)[:, 0]
+            move = _FIRST_MOVE + time * (_LAST_MOVE - _FIRST_MOVE)
+            return gradient * (move / (steepest + _FLAT)).index_select(0, owner)
+
+        return direction

@@ -57,6 +57,8 @@ class Networks(nn.Module):
     support: ClassVar[type[Support]]
     #: A limit that users of their gradients must be told of. It completes "the model has".
     caveat: ClassVar[str] = ""
+    #: The cells that a part or a joint may jump, from one object to another.
+    gap: ClassVar[int] = 4
 
     symmetric: Tensor
     #: No energies: what guesses where a chain starts, what the domain encodes with, and what scores a word's vector.

@@ -12,7 +12,8 @@ from zeroc.energy.layers import greatest, spread, tensor, total
 CENTRE, LOW, HIGH, MOMENTS, TINTS, PITCH = (
     slice(*ends) for ends in ((0, 2), (2, 4), (4, 6), (6, 9), (9, 11), (11, 12))
 )
-SUMMARY = 12
+_WIDTHS = [2, 2, 2, 3, 2, 1]
+SUMMARY = sum(_WIDTHS)
 EXTENT_INPUTS = 49
 
 
@@ -48,13 +49,14 @@ class Operands:
         """Like ``summarise``, but continuous in the weights, and without the moments."""
         column, values = weight[:, None], torch.cat([self.position, self.tint[:, None]], 1)
         sums = total(torch.cat([column, column * values], 1), self.owner, self.count)
-        centre = sums[:, 1:] / sums[:, :1].clamp(min=1e-3)
+        size, moment = sums.split([1, 3], 1)
+        centre = moment / size.clamp(min=1e-3)
         offset = column * (values - centre.index_select(0, self.owner))
         reach = greatest(torch.cat([-offset, offset, self.pitch[:, None]], 1), self.owner, self.count)
-        low, high = centre - reach[:, :3], centre + reach[:, 3:6]
-        return torch.cat(
-            [centre[:, :2], low[:, :2], high[:, :2], 0 * centre, high[:, 2:], -low[:, 2:], reach[:, 6:]], 1
-        )
+        below, above, pitch = reach.split([3, 3, 1], 1)
+        low, least_tint = (centre - below).split([2, 1], 1)
+        high, most_tint = (centre + above).split([2, 1], 1)
+        return torch.cat([centre[:, :2], low, high, torch.zeros_like(centre), most_tint, -least_tint, pitch], 1)
 
 
 def direction(summary: Tensor, floor: float = 1e-3) -> Tensor:
@@ -82,7 +84,14 @@ def summaries(cells: Cells, sets: Sets, like: Tensor) -> Tensor:
 
 def extent_inputs(first: Tensor, second: Tensor) -> Tensor:
     """Describe pairs by the differences of their pooled rows and columns, at three scales."""
-    extent, other = first[:, HIGH] - first[:, LOW], second[:, HIGH] - second[:, LOW]
-    gaps = torch.cat([edge_gaps(first, second), extent, other, extent - other, extent - other.flip(1)], 1)
-    gaps = gaps / first[:, PITCH].minimum(second[:, PITCH])
-    return torch.cat([(2 * gaps).tanh(), (gaps / 2).tanh(), (gaps / 8).tanh(), mixed(first, second)], 1)
+    # One split has a far cheaper gradient than many slices.
+    _, low, high, _, tints, pitch = first.split(_WIDTHS, 1)
+    _, other_low, other_high, _, other_tints, other_pitch = second.split(_WIDTHS, 1)
+    extent, other = high - low, other_high - other_low
+    own = torch.cat([low, high, low, high, extent, other, extent, extent], 1)
+    less = torch.cat(
+        [other_low, other_high, other_high, other_low, torch.zeros_like(own[:, :4]), other, other.flip(1)], 1
+    )
+    gaps = (own - less) / pitch.minimum(other_pitch)
+    colours = tints.maximum(other_tints).sum(1, keepdim=True).clamp(0, 1)
+    return torch.cat([torch.cat([2 * gaps, gaps / 2, gaps / 8], 1).tanh(), colours], 1)

@@ -5,6 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 
+def moments(steps: int, count: int = 6) -> list[int]:
+    """Pick the steps of a run that a figure shows. Most happens early."""
+    return np.unique((np.linspace(0, 1, count) ** 1.7 * steps).round().astype(int)).tolist()
+
+
 class ChainTrace(NamedTuple):
     """Every chain's energies, and one chain's masks at some steps."""
 

@@ -167,9 +167,7 @@ def classification(searches: Sequence[Search]) -> Classification:
     stopped = [search.plan.name for search in searches if search.out_of_steps]
     warnings = [each for each in found.warnings if each != _OUT_OF_STEPS]
     if stopped:
-        warnings.append(
-            f"the search for {some_of(stopped)} ran out of steps, so the label is unsure; raise --budget"
-        )
+        warnings.append(f"the search for {some_of(stopped)} ran out of steps, so the label is unsure; raise --budget")
     return Classification(
         found.source,
         found.image,

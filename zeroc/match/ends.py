@@ -1,6 +1,6 @@
 """The masks that chains end on: making a scene of them, and judging each chain by the ranking."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -78,10 +78,11 @@ class Judge:
     def ends(self, chains: list[Masks]) -> tuple[Scene, list[ChainEnd]]:
         """Return that scene, and the verdict on each chain."""
         scene, placements = self.scene(chains)
-        trees = [Filling.of(self.plan, leaves) for leaves in placements]
-        totals = Total(scene, self.plan, self.whole).itemised(trees, alone=True)
+        trees = {leaves: Filling.of(self.plan, leaves) for leaves in placements}
+        totals = dict(zip(trees, Total(scene, self.plan, self.whole).itemised([*trees.values()], True), strict=True))
         cover, found = Cover(scene, range(len(scene.candidates))), []
-        for masks, leaves, total in zip(chains, placements, totals, strict=True):
+        for masks, leaves in zip(chains, placements, strict=True):
+            total = totals[leaves]
             covered, energies = cover.add({}, leaves), list(total.graph.values())
             complete = MISSING not in leaves and (not self.whole or cover.feasible(covered, 0))
             present = complete and max(energies) <= HOLDS
@@ -91,11 +92,10 @@ class Judge:
             found.append(ChainEnd(masks, match, elsewhere, complete, present, energies, identity))
         return scene, found
 
+    def repeats(self, end: ChainEnd, others: Iterable[ChainEnd]) -> bool:
+        """Tell whether an instance's masks are all but those of another. Whole ones differ by their objects."""
+        return not self.whole and any(all(self._is_copy(mask, other.masks) for mask in end.masks) for other in others)
+
     def distinct(self, ends: list[ChainEnd]) -> list[ChainEnd]:
-        """Return some instances, best first, without those whose masks are all but those of a better one."""
-
-        def repeats(end: ChainEnd, kept: list[ChainEnd]) -> bool:
-            return any(all(self._is_copy(mask, other.masks) for mask in end.masks) for other in kept)
-
-        ranked = sorted(ends, key=lambda end: end.match.cost)
-        return ranked if self.whole else survivors(ranked, repeats)
+        """Return some instances, best first, without those that repeat a better one."""
+        return survivors(sorted(ends, key=lambda end: end.match.cost), self.repeats)

@@ -1,77 +1,79 @@
 """Placing a graph by Langevin dynamics on all its masks at once. It never sees the candidates of ``assign``.
 
-Chains descend the graph's energy, the ranking judges their ends, and they may then be restarted. ``langevin`` is the
-paper's inference: one round, from noise. ``joint`` is the same search with restarts. Neither can prove an absence.
+Chains descend the graph's energy, and the ranking judges their ends. ``langevin`` is the paper's inference, in
+``rounds`` from noise. ``joint`` has ``restarts``. Neither can prove an absence.
 """
 
-from collections.abc import Hashable
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from zeroc.concepts.plan import Plan, Slot
+from zeroc.concepts.plan import Plan
 from zeroc.core.scene import Scene
 from zeroc.energy.trace import ChainTrace
-from zeroc.match.composition import ComposedEnergy, Sample
-from zeroc.match.detection import Search
-from zeroc.match.ends import ChainEnd, Judge, Masks
+from zeroc.match.detection import BUDGET, MAX_INSTANCES, Search
+from zeroc.match.ends import ChainEnd, Judge
 from zeroc.match.fillings import Match
 from zeroc.propose.model import LearnedModel, with_energies
 
-#: In acquisition: the most parts of each primitive that a figure is taken to have, and the chains for each of those.
-SLOTS, _SPARE = 12, 32
+#: In acquisition: the most parts of each primitive that a figure is taken to have.
+SLOTS = 12
 
 
-def _rounded(run: Sample) -> list[Masks]:
-    """Return the cells of each part at which each chain ends."""
-    return [[np.flatnonzero(on) for on in chain] for chain in (run.states[-1] > 0.5).cpu().numpy()]
+class Aim(NamedTuple):
+    """What a search looks for, and the most steps and instances that it may take."""
+
+    plan: Plan
+    whole: bool = True
+    budget: int = BUDGET
+    limit: int = MAX_INSTANCES
 
 
-class GraphChains:
-    """The chains of one search. These start from noise, and are never restarted."""
+class GraphChains(ABC):
+    """The chains of one search, and what they have ended on."""
 
-    method = "langevin"
+    method: ClassVar[str]
 
-    def __init__(self, model: LearnedModel, scene: Scene, plan: Plan, whole: bool, budget: int) -> None:
-        self.model, self.field, self.seed = model, scene.field, scene.seed
-        self.plan, self.whole, self.budget = plan, whole and scene.field.segmented, budget
-        self.finished = not len(self.field.cells)
+    def __init__(self, model: LearnedModel, scene: Scene, aim: Aim) -> None:
+        self.model, self.field, self.aim, self.plan = model, scene.field, aim, aim.plan
+        self.judge = Judge(model, self.field, aim.plan, aim.whole)
+        self.whole = self.judge.whole
+        #: The instances, and the end that would best stand for the whole image.
+        self.found: dict[Hashable, ChainEnd] = {}
+        self.best: ChainEnd | None = None
         #: Whether the budget stopped them early; and what they have to show and to say.
         self.cut_short = False
         self.trace: ChainTrace | None = None
         self.warnings: list[str] = []
 
-    def descend(self) -> list[Masks]:
-        """Run one round, and return the ends that are to be judged: here, that of the chain which ends lowest."""
-        usual = self.model.manifest.composing
-        steps = max(1, min(usual.steps, self.budget // usual.chains))
-        energy = ComposedEnergy(self.plan, self.model, self.field)
-        run = energy.sample(seed=self.seed, steps=steps)
-        self.cut_short = steps < usual.steps
-        self.trace = run.trace()
-        self.warnings = energy.warnings
-        return [_rounded(run)[run.lowest]]
-
-    def restart(self, ends: list[ChainEnd]) -> None:
-        """Decide from a round's ends where the next starts, or that the chains are ``finished``."""
-        self.finished = True
+    def keep(self, end: ChainEnd) -> bool:
+        """Note where a chain ended, and tell whether that is a new instance."""
+        if self.best is None or (not end.present, end.alone.cost) < (not self.best.present, self.best.alone.cost):
+            self.best = end
+        if not end.present:
+            return False
+        if known := self.found.get(end.identity):
+            self.found[end.identity] = min(known, end, key=lambda each: each.match.cost)
+            return False
+        new = not self.judge.repeats(end, self.found.values())
+        self.found[end.identity] = end
+        return new
 
     @classmethod
-    def parts(cls, scene: Scene) -> Scene:
-        """For acquisition: run many chains on each primitive's energy alone, and make a scene of their ends.
+    @abstractmethod
+    def run(cls, model: LearnedModel, scenes: Sequence[Scene], aim: Aim) -> list[Self]:
+        """Return the finished chains of each scene."""
 
-        Together, the masks that a figure has no use for would push each other, and the rest, off its parts.
-        """
-        model, field = with_energies(scene.model, f"--method {cls.method}"), scene.field
-        if not len(field.cells):
-            return scene
-        slots, ends = tuple(Slot(word.name, word) for word in model.vocabulary.proposed), []
-        for slot in slots:
-            energy = ComposedEnergy(Plan("part", (slot,)), model, field)
-            count = max(1, min(_SPARE * SLOTS, energy.most_chains))
-            ends.append([mask for (mask,) in _rounded(energy.sample(count, scene.seed))])
-        chains = [list(masks) for masks in zip(*ends, strict=True)]
-        return Judge(model, field, Plan("parts", slots)).scene(chains)[0]
+    @classmethod  # noqa: B027
+    def together(cls, scenes: Sequence[Scene], aim: Aim) -> None:
+        """Run the chains of some scenes ahead, if that pays, and leave them in each field's ``memo`` under ``aim``."""
+
+    @classmethod
+    @abstractmethod
+    def parts(cls, scene: Scene) -> Scene:
+        """For acquisition: make a scene of the parts that chains find, with no graph to guide them."""
 
 
 class LangevinSearch(Search):
@@ -83,21 +85,11 @@ class LangevinSearch(Search):
 
     def _find(self) -> tuple[list[Match], bool]:
         model = with_energies(self.scene.model, f"--method {self._chains.method}")
-        chains = self._chains(model, self.scene, self.plan, self.whole, self.budget)
-        judge = Judge(model, self.scene.field, self.plan, self.whole)
-        found: dict[Hashable, ChainEnd] = {}
-        best: ChainEnd | None = None
-        while not chains.finished:
-            _, ends = judge.ends(chains.descend())
-            for end in ends:
-                if best is None or end.alone.cost < best.alone.cost:
-                    best = end
-                if end.present:
-                    found.setdefault(end.identity, end)
-            chains.restart(ends)
+        aim = Aim(self.plan, self.whole, self.budget, self.limit)
+        chains = self.scene.field.memo.pop(aim, None) or self._chains.run(model, [self.scene], aim)[0]
         self.trace, self.warnings = chains.trace, chains.warnings
         nothing = [np.zeros(0, np.int64)] * self.plan.size
-        kept = [end.masks for end in judge.distinct(list(found.values()))]
-        self.scene, (nearest, *instances) = judge.ends([best.masks if best else nothing, *kept])
+        kept = [end.masks for end in chains.judge.distinct(list(chains.found.values()))]
+        self.scene, (nearest, *instances) = chains.judge.ends([chains.best.masks if chains.best else nothing, *kept])
         self.nearest = None if instances else nearest.alone
         return [end.match for end in instances], chains.cut_short

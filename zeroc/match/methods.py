@@ -1,6 +1,6 @@
 """The ways to place a graph on an image, as ``--method`` names them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from zeroc.concepts.plan import Plan
@@ -19,6 +19,9 @@ class Method:
         """Name the primitives to propose before the search starts; None is all of them."""
         return None if plans is None else {word.name for plan in plans for word in plan.primitives}
 
+    def together(self, scenes: Sequence[Scene], plans: Iterable[Plan], **options: Any) -> None:
+        """Do ahead, for scenes that were read together, whatever of their searches is quicker as one batch."""
+
     def search(self, scene: Scene, plan: Plan, **options: Any) -> Search:
         """Look for one concept."""
         return Search(scene, plan, **options)
@@ -33,14 +36,20 @@ class Langevin(Method):
 
     def chains(self) -> "type[GraphChains]":
         """Return the kind of chains that it runs."""
-        from zeroc.match.langevin import GraphChains
+        from zeroc.match.rounds import NoiseChains
 
-        return GraphChains
+        return NoiseChains
 
     def wanted(self, plans: Iterable[Plan] | None = None) -> set[str]:
         for plan in plans or ():
             plan.check_fixed(f"--method {self.chains().method}", "; use --method assign")
         return set()
+
+    def together(self, scenes: Sequence[Scene], plans: Iterable[Plan], **options: Any) -> None:
+        from zeroc.match.langevin import Aim
+
+        for plan in plans:
+            self.chains().together(scenes, Aim(plan, **options))
 
     def search(self, scene: Scene, plan: Plan, **options: Any) -> Search:
         from zeroc.match.langevin import LangevinSearch

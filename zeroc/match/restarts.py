@@ -4,6 +4,9 @@ Each starts from seeds, or from the proposer's guesses there, and moves within w
 settled, it redraws the part that is most to blame, and keeps the result if it is no worse.
 """
 
+from collections.abc import Sequence
+from typing import Self
+
 import numpy as np
 
 from zeroc.concepts.plan import Plan, Slot
@@ -15,7 +18,7 @@ from zeroc.energy.layers import tensor
 from zeroc.energy.sampler import langevin
 from zeroc.match.ends import ChainEnd, Judge, Masks
 from zeroc.match.graph_energy import GraphEnergy
-from zeroc.match.langevin import SLOTS, GraphChains
+from zeroc.match.langevin import SLOTS, Aim, GraphChains
 from zeroc.propose.chains import Streams
 from zeroc.propose.model import LearnedModel, with_energies
 from zeroc.propose.parts import PartEnergy
@@ -123,8 +126,9 @@ class RestartedChains(GraphChains):
 
     method = "joint"
 
-    def __init__(self, model: LearnedModel, scene: Scene, plan: Plan, whole: bool, budget: int) -> None:
-        super().__init__(model, scene, plan, whole, budget)
+    def __init__(self, model: LearnedModel, scene: Scene, aim: Aim) -> None:
+        super().__init__(model, scene, aim)
+        plan, budget = aim.plan, aim.budget
         self._settler = settler = _Settler(model, scene, plan)
         self.finished, objects = not len(settler.links), len(self.field.cells.sizes)
         self._likely = np.bincount(settler.link_region, settler.chance.max(1) > 0.1, objects) > 0
@@ -141,13 +145,23 @@ class RestartedChains(GraphChains):
         #: whether a chain had all its parts there, and whether it needs no more chains.
         self._promising, self._explained = np.zeros(objects, bool), np.zeros(objects, bool)
 
-    def descend(self) -> list[Masks]:
+    @classmethod
+    def run(cls, model: LearnedModel, scenes: Sequence[Scene], aim: Aim) -> list[Self]:
+        searches = [cls(model, scene, aim) for scene in scenes]
+        for search in searches:
+            while not search.finished:
+                search._restart(search.judge.ends(search._descend())[1])
+        return searches
+
+    def _descend(self) -> list[Masks]:
         note("rounds of chains", self._round)
         return self._settler.settle([self._redrawn(end) if end else self._seeded() for end in self._kept])
 
-    def restart(self, ends: list[ChainEnd]) -> None:
+    def _restart(self, ends: list[ChainEnd]) -> None:
+        """Decide from a round's ends where the next starts, or that the chains are ``finished``."""
         size = self.plan.size
         for chain, (old, new) in enumerate(zip(self._kept, ends, strict=True)):
+            self.keep(new)
             change = -np.inf if old is None else new.match.cost - old.match.cost
             self._stale[chain] = 0 if change < -_NOTABLE else self._stale[chain] + 1
             self._kept[chain] = new if change <= _NOTABLE else old
