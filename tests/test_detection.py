@@ -69,7 +69,7 @@ def test_absence_names_the_failed_term_and_best_gives_the_guess(model):
 def test_blank_tiny_and_solid_grids_hold_nothing(model, method, image):
     found = zeroc.detect(image, "RectE1a", model=model, method=method)
     assert not found.present and not found.instances and found.reason
-    assert zeroc.classify(image, "Rect,Eshape", model=model, method=method).label in ("Rect", "Eshape")
+    assert sum(zeroc.classify(image, "Rect,Eshape", model=model, method=method).scores.values()) < 0.5
 
 
 @both_models
@@ -79,8 +79,7 @@ def test_any_colours_and_background(model):
     assert found.present and found.background == 8 and not found.warnings
     assert zeroc.detect(black_on_teal * 1000 - 7, "Cshape", model=model).present
     tight = grid("##### #.... #.... #.... #####", 0)
-    assert "--background" in zeroc.detect(tight, "Cshape", model=model).warnings[0]
-    assert zeroc.detect(tight, "Cshape", model=model, background=0).present
+    assert zeroc.detect(tight, "Cshape", model=model).present
 
 
 @both_models

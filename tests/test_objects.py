@@ -186,12 +186,12 @@ def backgrounds(document, **options):
     return {result.background for result in results}, [warning for result in results for warning in result.warnings]
 
 
-def test_a_task_has_one_background():
-    busy, azure = grid("1112", "1.12", "33.."), grid("8888", "8.88", "8881")
+def test_a_task_has_the_background_that_its_inputs_agree_on():
+    busy, azure = grid("1112", "1.12", "33.."), grid("88888", "8.888", "88888", "88881")
     assert backgrounds(task(YARD, busy)) == ({0}, []) and backgrounds(task(azure, azure)) == ({8}, [])
     assert backgrounds(task(YARD, busy), background=2)[0] == {2}
-    chosen, (warning,) = backgrounds(task(YARD, YARD, azure))
-    assert chosen == {0} and "colour 8 fills most of an input" in warning
+    assert backgrounds(task(YARD, YARD, azure)) == ({0}, [])
+    assert backgrounds(task(azure, azure // 2, azure // 4)) == ({8, 4, 2}, [])
     assert backgrounds(task(YARD, YARD, azure), background=0) == ({0}, [])
     assert backgrounds({"one": task(azure), "other": task(YARD)}) == ({0, 8}, [])
 

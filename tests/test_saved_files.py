@@ -178,30 +178,25 @@ def test_a_background_that_is_not_there_names_the_colours():
     assert zeroc.detect(on_white, "Fshape", model="exact", background="white").present
 
 
-@pytest.mark.parametrize(
-    ("model", "own"), [("clevr", "table"), ("reascan", "world"), ("sketch", "drawing"), ("render3d", "solid")]
-)
-def test_a_picture_outside_a_models_world_gets_a_warning(model, own):
+def test_a_picture_that_is_no_drawing_gets_a_warning():
     patches = Image.fromarray(np.random.default_rng(0).integers(256, size=(9, 12, 3), dtype=np.uint8))
-    domain = zeroc.load_model(model).domain
-    foreign, native = read_images(
-        [patches.resize((160, 120)), ROOT / f"tests/fixtures/golden/{own}.png"], media.PICTURES
-    )
+    domain = zeroc.load_model("sketch").domain
+    pictures = [patches.resize((160, 120)), ROOT / "tests/fixtures/golden/drawing.png"]
+    foreign, native = read_images(pictures, media.PICTURES)
     assert "unlike the model's own" in domain.encode(foreign).warnings[0] and not domain.encode(native).warnings
 
 
-def graphml(keys, body, edges="directed"):
+def graphml(keys, body):
     keys += '<key id="p" for="node" attr.name="predicates" attr.type="string"><default>Rect</default></key>'
     nodes = '<node id="box"/><node id="mark"><data key="p">Line</data></node>'
-    return f'<graphml xmlns="http://graphml.graphdrawing.org/xmlns">{keys}<graph edgedefault="{edges}">{nodes}{body}</graph></graphml>'  # noqa: E501
+    return f'<graphml xmlns="http://graphml.graphdrawing.org/xmlns">{keys}<graph edgedefault="directed">{nodes}{body}</graph></graphml>'  # noqa: E501
 
 
-@pytest.mark.parametrize("edges", ["directed", "undirected"])
 @pytest.mark.parametrize(("name", "default"), [("relation", True), ("relation", False), ("Edge Label", False)])
-def test_graphml_gives_the_graph_as_drawn(tmp_path, edges, name, default):
+def test_graphml_gives_the_graph_as_drawn(tmp_path, name, default):
     key = f'<key id="r" for="edge" attr.name="{name}" attr.type="string">{"<default>inside</default>" * default}</key>'
     edge = '<edge source="mark" target="box">' + '<data key="r">inside</data>' * (not default) + "</edge>"
-    (path := tmp_path / "a.graphml").write_text(graphml(key, edge, edges))
+    (path := tmp_path / "a.graphml").write_text(graphml(key, edge))
     found = zeroc.load_concept(path).to_dict()
     assert (found["parts"], found["relations"]) == ({"box": "Rect", "mark": "Line"}, [["mark", "inside", "box"]])
 

@@ -13,6 +13,7 @@ from zeroc.experiments.corpora import Described, MinedTasks, Planted
 from zeroc.experiments.drawings import FewShot, Members, Turned, Written
 from zeroc.experiments.energies import Slope, Steering
 from zeroc.experiments.generalisation import Extension, Ground
+from zeroc.experiments.inputs import Backgrounds, PicturedGrids
 from zeroc.experiments.objects import Ladders, Naming, RandomConcepts, Timed
 from zeroc.experiments.phrasings import Everyday, Reads
 from zeroc.experiments.primitives import Learn
@@ -46,6 +47,8 @@ AnyTrial = Annotated[
     | Learn
     | Slope
     | Steering
+    | Backgrounds
+    | PicturedGrids
     | Naming
     | Timed
     | RandomConcepts

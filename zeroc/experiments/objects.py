@@ -91,7 +91,7 @@ class OnTasks(Trial):
 
 
 class Naming(OnTasks):
-    """The share of each grid's objects that a concept of one ``object`` finds, and whether the background warns."""
+    """The share of each grid's objects that a concept of one ``object`` finds."""
 
     task: Literal["naming"]
 
@@ -100,8 +100,7 @@ class Naming(OnTasks):
         result = zeroc.detect(grid, "object", **setup.options(self.model))
         true = [list(thing.cells) for thing in Enumerator(grid.array, grid.background or 0).things["object"]]
         counts = count_instances((each.pixels for each in result.instances), map(np.array, true))
-        named = {"objects named": counts["hits"] / len(true)} if true else {}
-        return named | {"grids that warn": float(bool(result.warnings))}
+        return {"objects named": counts["hits"] / len(true)} if true else {}
 
 
 class Timed(OnTasks):

@@ -14,8 +14,6 @@ from zeroc.core.media import Image
 MAX_SIDE = 256
 _DIGITS = re.compile(r" *-?[0-9]+(\.0*)? *")
 MAX_PIXELS = 64_000_000
-#: Below this share of a grid, the commonest colour is a doubtful background.
-SURE_BACKGROUND = 0.6
 
 #: The colours of ARC's digits 0 to 9.
 ARC_PALETTE = (
@@ -41,7 +39,6 @@ class Numbers:
     warnings: tuple[str, ...] = ()
     #: As in ``Image``.
     background: int | None = None
-    doubt: str = ""
 
 
 @dataclass(frozen=True)

@@ -162,7 +162,7 @@ def _images(stored: Numbers, convention: _Convention) -> Iterator[Image | Failur
         return
     warnings = (*stored.warnings, *filter(None, (doubt, guess)))
     if one is not None:
-        yield Image(stored.source, one, warnings, stored.background, stored.doubt)
+        yield Image(stored.source, one, warnings, stored.background)
         return
     for number, entry in enumerate(convention.stacked(array)):
         yield from _images(Numbers(f"{stored.source}[{number}]", entry, () if number else warnings), convention)

@@ -10,7 +10,7 @@ import numpy as np
 
 from zeroc.core.errors import InputError, first_line, hint
 from zeroc.io.image import Failure, Numbers, Read, grid_from_rows, noted
-from zeroc.io.tasks import on_one_background
+from zeroc.io.tasks import with_backgrounds
 
 
 def attempt(source: str, read: Callable[..., np.ndarray], *arguments: Any) -> Read:
@@ -63,7 +63,7 @@ def from_document(document: Any, source: str, path: str = "") -> Iterator[Read]:
         sections = [name for name in document if name in _SECTIONS and isinstance(document[name], list)]
         pairs = ((pair, f"{dot}{name}[{n}]") for name in sections for n, pair in enumerate(document[name]))
         grids = chain.from_iterable(from_document(pair, source, own) for pair, own in pairs)
-        yield from noted(on_one_background(list(grids)), _passed_over(document, _SECTIONS))
+        yield from noted(with_backgrounds(list(grids)), _passed_over(document, _SECTIONS))
     elif document.keys() & _SIDES:
         sides = (name for name in document if name in _SIDES and document[name] is not None)
         grids_of_pair = (attempt(f"{source}#{dot}{side}", grid_from_rows, document[side]) for side in sides)

@@ -10,11 +10,13 @@ from zeroc.core.errors import InputError, some_of
 from zeroc.core.field import Field
 from zeroc.core.formulas import Computed
 from zeroc.core.media import NO_BACKGROUND, PICTURES, Background, Image
-from zeroc.domains.grid.enlargements import ARC_NUMBERS, Enlargement, colour_code, recover
+from zeroc.domains.grid.cells import Enlargement
+from zeroc.domains.grid.enlargements import recover
 from zeroc.domains.grid.objects import Objects
+from zeroc.domains.grid.palette import ARC_NUMBERS, WHITE, colour_code
 from zeroc.domains.grid.regions import grid_field
 from zeroc.domains.grid.words import WORDS
-from zeroc.io.image import SURE_BACKGROUND
+from zeroc.io.background import background_of
 from zeroc.io.manifests import models_that_read
 
 
@@ -30,14 +32,11 @@ def _numbered(background: Background, enlarged: Enlargement | None) -> int | Lit
     return ARC_NUMBERS[code]
 
 
-def _of_guessed(image: Image, field: Field) -> str:
-    """Return the warning about a background that nobody stated, if there is one."""
-    if image.background is not None:
-        return image.doubt
-    share = 1 - len(field.cells) / field.image.size
-    if share >= SURE_BACKGROUND:
-        return ""
-    return f"the background, colour {field.background}, fills only {share:.0%}; set --background if it is wrong"
+def _guessed(grid: np.ndarray, enlarged: Enlargement | None) -> int:
+    """Choose a background. In a picture white is blank, as 0 is; without either, there is only the commonest colour."""
+    if enlarged is None or (WHITE not in enlarged.numbers and grid.min() < len(ARC_NUMBERS)):
+        return background_of(grid)
+    return background_of(grid, enlarged.numbers.get(WHITE, int(np.bincount(grid.ravel()).argmax())))
 
 
 def _of_stated(background: Background, enlarged: Enlargement | None, field: Field) -> str:
@@ -69,11 +68,12 @@ class Grid(Domain):
                 f"a picture, not an enlarged grid; choose a --model for pictures: {models_that_read(PICTURES)}"
             )
         grid = enlarged.grid if enlarged else image.array
-        number = _numbered(background, enlarged)
-        field = grid_field(grid, image.background if number is None else number, self.corners, image.source)
-        doubt = _of_guessed(image, field) if background is None else _of_stated(background, enlarged, field)
-        warnings = tuple(filter(None, (enlarged and enlarged.doubt, doubt)))
-        return replace(field, warnings=warnings, enlarged=enlarged and (enlarged.rows, enlarged.columns))
+        stated = image.background if background is None else _numbered(background, enlarged)
+        field = grid_field(grid, _guessed(grid, enlarged) if stated is None else stated, self.corners, image.source)
+        warning = "" if background is None else _of_stated(background, enlarged, field)
+        return replace(
+            field, warnings=(warning,) * bool(warning), enlarged=enlarged and (enlarged.rows, enlarged.columns)
+        )
 
     def computed(self) -> Computed:
         return Objects()

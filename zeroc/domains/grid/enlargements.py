@@ -1,167 +1,214 @@
 """Recovering the cells of a grid from a picture of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from contextlib import suppress
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import PIL.Image
-from PIL import ImageColor
-from scipy import ndimage
 
 from zeroc.core.errors import InputError
-from zeroc.io.image import ARC_PALETTE, MAX_SIDE
+from zeroc.domains.grid.cells import Enlargement, cells_on
+from zeroc.domains.grid.edges import Edges, changes, edges_of
+from zeroc.domains.grid.lattice import LEAST_PITCH, Tiling, exact_score, lattices, stretched
+from zeroc.domains.grid.palette import MOST_COLOURS, WHITE, colour_code, distances, numbered
+from zeroc.domains.grid.panels import Panel, panel_of
+from zeroc.io.image import MAX_SIDE
 
-_MOST_COLOURS = 32
+#: The ways to gather edges, in a picture of few colours and in a smoothed or lossy one: the share of the strongest
+#: change that is noise, and the most pixels between the changes of one edge.
+_SHARP, _SOFT = list(product([0.0], [1, 3, 6, 9])), list(product([0.07, 0.16, 0.35], [2, 4, 7]))
+#: How far from its line an edge may lie, and a side that is on one, in pixels; and what a pixel of blur adds to each.
+_ERROR, _SHARP_SLACK, _SOFT_SLACK, _BLUR = 1.6, 0.8, 1.1, 0.15
+#: The score that a lattice needs, and its lead over any that gives other cells.
+_CONVINCING, _LEAD = 3.5, 1.0
+#: Sharp rules on a lattice of whole pixels are convincing from this score.
+_LEAST = -2.0
+#: Edges that fit a lattice this much better than single pixels are not read pixel by pixel, even if it fails.
+_OVERWHELMING = 15.0
+#: The most lattices that are checked against a picture.
+_TRIES = 16
+#: A picture no larger than this is read only as whole pixels.
+_SMALL = 32
+#: Cells that are any smaller may as well be the pen of a drawing.
+_PEN = 8
+#: A larger picture is reduced to find its panel.
+_PANEL_SIDE = 3000
+
+#: The numbers of ARC's colours, and of those that rules may have.
+_DIGITS, _GREYS = frozenset(range(10)), frozenset({0, 5})
+
+_Fit = Callable[[Edges, Edges, float, float], list[Tiling]]
+_UNSURE = "a picture of cells whose size cannot be told; give the grid as numbers, or crop the picture to whole cells"
 
 
-def _cell_centres(
-    changes: np.ndarray, length: int, count: int, rule: int, before: int, after: int
-) -> np.ndarray | None:
-    """Lay out ``count`` cells between rules; return their centres if colour changes only at their edges."""
-    pitch = (length - before - after + rule) / count
-    if pitch - rule < max(1, 2 * rule) or (pitch % 1 and pitch < 4):
+class _Reading(NamedTuple):
+    score: float
+    cells: Enlargement
+
+
+def _exact(picture: np.ndarray, profiles: list[np.ndarray]) -> _Reading | None:
+    """Read a picture as whole squares of whole pixels: the largest that fit."""
+    places = [np.flatnonzero(profile) + 1 for profile in profiles]
+    pitch = int(np.gcd.reduce([*picture.shape[:2], *places[0], *places[1]]))
+    runs = [np.diff(own, prepend=0, append=side).min() for own, side in zip(places, picture.shape, strict=False)]
+    longest = max(picture.shape[:2])
+    # Cells far smaller than anything in the picture fit by chance.
+    chance = pitch < _PEN and min(runs) >= max(_PEN - 1, 3 * pitch)
+    if not any(map(len, places)) and longest > MAX_SIDE * pitch:
+        pitch = longest
+    elif longest > MAX_SIDE * pitch or (chance and any(map(len, places))):
         return None
-    phase = (changes[:, None] - before + np.array([0, rule])) / pitch
-    if (np.abs(phase - phase.round()).min(1) * pitch > 0.99).any():
-        return None
-    return (before + np.arange(count) * pitch + (pitch - rule) / 2).astype(int)
+    grid, numbers = numbered(colour_code(picture[::pitch, ::pitch]))
+    rows, columns = (np.arange(side) // pitch for side in picture.shape[:2])
+    return _Reading(exact_score(pitch, sum(map(len, places))), Enlargement(grid, rows, columns, numbers, pitch))
 
 
-class Enlargement(NamedTuple):
-    """A grid, and where its cells lie in a picture of it."""
+class _TilingSearch:
+    """The lattices of one picture. If it is ``sharp``, each cell is of exactly one colour."""
 
-    grid: np.ndarray
-    #: The row of the grid under each row of the picture, or -1 on a margin or a rule; and the same for columns.
-    rows: np.ndarray
-    columns: np.ndarray
-    #: The number of each colour, by its code.
-    numbers: dict[int, int]
-    pitch: float
-    rule: int
-    doubt: str = ""
+    def __init__(self, picture: np.ndarray, sharp: bool) -> None:
+        self.picture, self.sharp = picture, sharp
+        self.profiles = [changes(view, sharp) for view in (picture.swapaxes(0, 1), picture)]
+
+    def candidates(self, fit: _Fit = lattices) -> list[tuple[Tiling, tuple[Edges, Edges]]]:
+        """List the lattices that fit the edges, however those are gathered, the best first."""
+        found, seen = [], set()
+        strongest = max(profile.max(initial=0) for profile in self.profiles)
+        for floor, gap in _SHARP if self.sharp else _SOFT:
+            rows, columns = (edges_of(profile, floor * strongest, gap) for profile in self.profiles)
+            widths = np.concatenate([rows.widths, columns.widths])
+            counts = len(rows.centres), len(columns.centres)
+            if not len(widths) or max(counts) > MAX_SIDE + 1 or widths.tobytes() in seen:
+                continue
+            seen.add(widths.tobytes())
+            width = float(np.median(widths))
+            error = _ERROR + _BLUR * width
+            slack = (_SHARP_SLACK if self.sharp else _SOFT_SLACK) + _BLUR * width
+            slack += max(rows.rim, columns.rim) / 2 if width else 0
+            found += [(lattice, (rows, columns)) for lattice in fit(rows, columns, error, slack)]
+        return sorted((each for each in found if each[0].score >= _LEAST), key=lambda each: -each[0].score)
+
+    def _readings(self, fit: _Fit) -> list[_Reading]:
+        readings: list[_Reading] = []
+        for lattice, edges in self.candidates(fit)[:_TRIES]:
+            if readings and lattice.score < readings[0].score - _LEAD:
+                break
+            cells = cells_on(self.picture, lattice, edges, self.sharp)
+            if cells and max(cells.grid.shape) <= MAX_SIDE:
+                readings.append(_Reading(lattice.score, cells))
+        return readings
+
+    def readings(self) -> list[_Reading]:
+        """Read the best lattice that accounts for the picture, and its rivals. Cells are squares unless none fit."""
+        squares = self._readings(lattices)
+        if squares and squares[0].cells.pitch >= _PEN:
+            return squares
+        least = _CONVINCING + (squares[0].score if squares else 0)
+        return [
+            each for each in self._readings(stretched) if each.cells.pitch >= _PEN and each.score > least
+        ] or squares
 
 
-def colour_code(colours: Any) -> np.ndarray:
-    """Pack (..., 3) bytes into one integer each."""
-    return np.asarray(colours, np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
+def _rules(ruled: Enlargement, exact: Enlargement) -> set[int]:
+    """Return the numbers of the colours that only the rules have."""
+    return {number for code, number in exact.numbers.items() if ruled.ruled and code not in ruled.numbers}
 
 
-ARC_NUMBERS = {int(colour_code(ImageColor.getrgb(colour))): digit for digit, colour in enumerate(ARC_PALETTE)}
-#: A rule's width, and the margin before the first cell and after the last.
-_LAYOUTS = [(0, 0, 0)] + [
-    (rule, *ends) for rule in range(1, 7) for ends in ((rule, rule), (0, 0), (rule, 0), (0, rule))
-]
+def _lines_are_cells(ruled: Enlargement, exact: Enlargement) -> bool:
+    """A figure that spans its picture looks like rules. It is a figure if that leaves nothing, or by its colour."""
+    if not ruled.ruled or exact.pitch < 2:
+        return False
+    digits = _DIGITS if ruled.pitch < 6 * exact.pitch else _DIGITS - _GREYS
+    return len(ruled.numbers) == 1 or (exact.pitch > 2 and _rules(ruled, exact) <= digits)
 
 
-def _spread(length: int, count: int, rule: int, before: int, after: int) -> np.ndarray:
-    pitch = (length - before - after + rule) / count
-    cell, within = np.divmod(np.arange(length) + 0.5 - before, pitch)
-    return np.where((cell >= 0) & (cell < count) & (within < pitch - rule), cell, -1).astype(int)
-
-
-def _largest_cells(picture: np.ndarray, layouts: Sequence[tuple[int, int, int]]) -> Enlargement | None:
-    """Find the largest squares that explain every change of colour."""
-    if not picture.size or PIL.Image.fromarray(picture).getcolors(_MOST_COLOURS) is None:
-        return None
-    code = colour_code(picture)
-    (height, width), views = code.shape, (code, code.T)
-    changes = [np.flatnonzero((view[1:] != view[:-1]).any(1)) + 1 for view in views]
-    exact = int(np.gcd.reduce([height, width, *changes[0], *changes[1]]))
-    for rows, (rule, before, after) in product(range(1, MAX_SIDE + 1), layouts):
-        pitch = (height - before - after + rule) / rows
-        columns = round((width - before - after + rule) / pitch) if pitch >= 1 else 0
-        if not 0 < columns <= MAX_SIDE or abs(columns * pitch - (width - before - after + rule)) > 1:
-            continue
-        if pitch % 1 and not rule and exact >= 3:  # Where whole cells fit exactly, uneven ones fit only by chance.
-            continue
-        down = _cell_centres(changes[0], height, rows, rule, before, after)
-        across = None if down is None else _cell_centres(changes[1], width, columns, rule, before, after)
-        if down is None or across is None:
-            continue
-        between = [view[(at[:-1] + at[1:]) // 2].ravel() for view, at in zip(views, (down, across), strict=True)]
-        if rule and (min(rows, columns) < 2 or len(np.unique(np.concatenate(between))) > 1):
-            continue
-        colours, grid = np.unique(code[np.ix_(down, across)], return_inverse=True)
-        numbers = {colour: ARC_NUMBERS.get(colour, 10 + n) for n, colour in enumerate(colours.tolist())}
-        places = (_spread(length, count, rule, before, after) for length, count in ((height, rows), (width, columns)))
-        return Enlargement(np.array(list(numbers.values()))[grid].reshape(rows, columns), *places, numbers, pitch, rule)  # type: ignore[call-arg, arg-type]
-    return None
+def _is_lossy(colours: np.ndarray) -> bool:
+    """Tell whether a few colours are fewer still, with the rounding of JPEG. A label image has no contrast."""
+    apart = distances(colours, colours)
+    return bool(apart.max() > 64 and np.count_nonzero(apart < 4) > len(colours))
 
 
 def _whole(picture: np.ndarray) -> Enlargement | None:
-    """A figure that spans its picture looks like rules. It is one if the cells between would be blank."""
-    found = _largest_cells(picture, _LAYOUTS)
-    plain = _largest_cells(picture, _LAYOUTS[:1]) if found and found.rule else None
-    if not found or not plain or (plain.pitch < 2 and len(found.numbers) > 1):
-        return found
-    rules = {number for colour, number in plain.numbers.items() if colour not in found.numbers}
-    if plain.pitch < 2 and found.pitch >= 8:
-        return found._replace(doubt="it was read as a blank ruled grid; if the lines are cells, enlarge it")
-    if len(found.numbers) == 1 or (plain.pitch > 2 and rules <= set(range(10)) - {0, 5}):
-        return plain
-    doubt = f"its lines were taken for rules; if they are cells, give the {plain.grid.shape} grid as text"
-    return found._replace(doubt=doubt) if plain.pitch > 2 else found
+    """Read a picture that is all cells, but for a border of one colour."""
+    counted = PIL.Image.fromarray(picture).getcolors(MOST_COLOURS)
+    search = _TilingSearch(picture, sharp=bool(counted))
+    exact = _exact(picture, search.profiles) if counted else None
+    readings = search.readings()
+    if (
+        exact
+        and max(picture.shape[:2]) <= _SMALL
+        and not (readings and _rules(readings[0].cells, exact.cells) - _DIGITS)
+    ):
+        return exact.cells
+    if counted and not readings and not (exact and exact.cells.pitch > 2):
+        if _is_lossy(np.array([colour for _, colour in counted])):
+            search = _TilingSearch(picture, sharp=False)
+            exact, readings = None, search.readings()
+        elif exact and any(each.score > exact.score + _OVERWHELMING for each, _ in search.candidates()):
+            raise InputError(_UNSURE)
+    if not readings:
+        return exact and exact.cells
+    score, best = readings[0]
+    needed = _LEAST if search.sharp and best.ruled and best.pitch % 1 == 0 else _CONVINCING
+    if exact and (_lines_are_cells(best, exact.cells) or score < max(needed, exact.score + _LEAD / 2)):
+        return exact.cells
+    drift = np.ptp([each.cells.pitch for each in readings]) * max(best.grid.shape)
+    blurred = best.pitch < _PEN - 0.5 and not search.sharp
+    if score < needed or drift > best.pitch / 2 or blurred:
+        raise InputError(_UNSURE)
+    return best
 
 
-def _panel(picture: np.ndarray) -> tuple[slice, slice] | None:
-    """Find the solid rectangle that a plot or a screenshot shows on its page, without ticks or a title."""
-    code = colour_code(picture)
-    pages = [side[0] for side in (code[0], code[-1], code[:, 0], code[:, -1]) if (side == side[0]).all()]
-    for page in dict.fromkeys(pages):
-        labels = ndimage.label(code != page)[0]
-        if labels.any():
-            largest = int(np.bincount(labels[labels > 0]).argmax())
-            solid = ndimage.binary_fill_holes(labels == largest)
-            rows, columns = (np.flatnonzero(sums > 0.7 * sums.max()) for sums in (solid.sum(1), solid.sum(0)))
-            panel = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-            # An outline on a plain ground is a figure, and no panel.
-            if min(solid[panel].shape) >= 12 and solid[panel].mean() > 0.99 and (code[panel] != page).mean() > 0.6:
-                return panel
-    return None
+def _on_panel(picture: np.ndarray, panel: Panel) -> Enlargement | None:
+    """Read a panel, and place its cells in the whole picture."""
+    found = _whole(picture[panel.rows, panel.columns])
+    if found is None or len(found.numbers) < 2 or found.pitch < LEAST_PITCH - 1 or min(found.grid.shape) < 2:
+        return None
+    rows, columns = (
+        np.pad(own, (side.start, length - side.stop), constant_values=-1)
+        for own, side, length in zip((found.rows, found.columns), panel[:2], picture.shape, strict=False)
+    )
+    return found._replace(rows=rows, columns=columns)
+
+
+def _is_even(cells: Enlargement) -> bool:
+    """Tell whether a picture is nothing but whole cells, all of one size."""
+    return all(own.min() == 0 and np.ptp(np.bincount(own)) == 0 for own in (cells.rows, cells.columns))
 
 
 def recover(picture: np.ndarray) -> Enlargement | None:
-    """Return the grid of which a picture is an enlargement, with or without rules and a margin, or else None.
+    """Return the grid that a picture shows, or None if it shows none. If it could show several, raise an error.
 
-    ARC's colours become their digits, and others are numbered from 10.
+    The picture may be ruled, resized, lossy, cut a little short, or set in a border or on a page.
     """
-    whole = _whole(picture)
-    if (panel := _panel(picture)) is None:
-        return whole
-    found = []
-    # A plot's frame covers a pixel or two of the outer cells.
-    for before, after in product(range(3), repeat=2):
-        rows, columns = (slice(side.start + before, side.stop - after) for side in panel)
-        if (
-            (inner := _largest_cells(picture[rows, columns], _LAYOUTS))
-            and len(inner.numbers) > 1
-            and min(inner.grid.shape) > 2
-        ):
-            places = [
-                np.pad(own, (side.start, length - side.stop), constant_values=-1)
-                for own, side, length in zip((inner.rows, inner.columns), (rows, columns), picture.shape, strict=False)
-            ]
-            found.append(inner._replace(rows=places[0], columns=places[1]))
-    best = min(found, key=lambda each: each.grid.size, default=None)
-    if best and best.pitch >= 3 and (whole is None or best.pitch > 1.5 * whole.pitch):
-        return best._replace(doubt="a margin round the cells was left out") if whole and whole.pitch >= 3 else best
-    if whole is None and (picture[panel] != picture[panel][0, 0]).any():
-        raise InputError(
-            "a picture on a page; if it is a plot of a grid, crop it to the cells and save it without smoothing"
-        )
-    large = whole and whole.pitch < 2 and min(side.stop - side.start for side in panel) > 48
-    return (
-        whole._replace(doubt="each pixel was read as a cell; if this is a plot of a grid, crop it to the cells")
-        if whole and large
-        else whole
-    )
+    if not picture.size:
+        return None
+    panel = panel_of(picture) if max(picture.shape) <= _PANEL_SIDE else None
+    inner = None
+    if panel and picture[panel.rows, panel.columns].size:
+        with suppress(InputError):
+            inner = _on_panel(picture, panel)
+    try:
+        whole = _whole(picture)
+    except InputError:
+        if inner is None:
+            raise
+        return inner
+    if not panel or not inner or not whole or whole.pitch < LEAST_PITCH:
+        return inner or whole
+    # Whole cells of the page's colour are a margin only if they run off the lattice, and none lies among the others.
+    return inner if panel.alone and not _is_even(whole) and len(inner.numbers) < len(whole.numbers) else whole
 
 
 def is_picture_of_grid(picture: np.ndarray) -> bool:
-    """Tell whether a picture shows cells of 3 pixels or more, so that it is no drawing. Any size of picture will do."""
+    """Tell whether a picture shows cells that are too large, or fit too exactly, to be the strokes of a drawing."""
     try:
         found = recover(picture)
     except InputError:
         return False
-    return found is not None and found.pitch >= 3
+    if found is None or found.pitch < 3:
+        return False
+    inked = WHITE in found.numbers and len(found.numbers) == 2
+    return bool(not inked or found.pitch > 1.25 * _PEN or _is_even(found))

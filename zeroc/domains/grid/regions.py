@@ -7,12 +7,7 @@ from scipy import ndimage
 
 from zeroc.core.field import Field
 from zeroc.core.media import NO_BACKGROUND, Image
-
-
-def commonest(grid: np.ndarray) -> int:
-    """Return the commonest colour; the lowest, on a tie."""
-    colours, counts = np.unique(grid, return_counts=True)
-    return int(colours[counts.argmax()])
+from zeroc.io.background import background_of
 
 
 def colour_regions(grid: np.ndarray, corners: bool = False) -> np.ndarray:
@@ -32,6 +27,6 @@ def grid_field(
     grid: np.ndarray, background: int | Literal["none"] | None = None, corners: bool = False, source: str = ""
 ) -> Field:
     """Take the cells that differ from the background; an object is a region of one colour."""
-    background = commonest(grid) if background is None else background
+    background = background_of(grid) if background is None else background
     labels = (1 + colour_regions(grid, corners)) * (background == NO_BACKGROUND or grid != background)
     return Field.from_labels(Image(source, grid), labels, colours=grid, background=background, corners=corners)

@@ -1,0 +1,110 @@
+"""A grid's background, and its cells in a picture that is ruled, bordered, cut, resized or lossy."""
+
+import io
+
+import numpy as np
+import pytest
+from drawings import LETTERS, grid
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from PIL import Image, ImageDraw
+
+import zeroc
+from zeroc.domains.grid.enlargements import is_picture_of_grid, recover
+from zeroc.experiments.inputs import cropped, judged, pictured
+from zeroc.io.background import background_of
+from zeroc.io.image import ARC_PALETTE
+
+YARD = grid("2...33 2....3 222..3 ...8.. .4..77 44..7.", 1)
+
+
+@pytest.mark.parametrize("name", sorted(LETTERS))
+@pytest.mark.parametrize("colour", [1, 8])
+def test_a_letter_cropped_to_its_box_is_found(name, colour):
+    found = zeroc.detect(cropped(LETTERS[name], 0) * colour, name, model="exact")
+    assert found.present and found.background == 0 and not found.warnings
+
+
+@pytest.mark.parametrize(
+    "rows", ["111 1.. 111 1.. 111", "111 1.1 111", "111 1.1 111 1.1 111", "11111", "111 111", "11111 1...1 1.2.1 11111"]
+)
+def test_a_cropped_figure_has_background_0(rows):
+    assert background_of(grid(rows, 0)) == 0
+
+
+@given(arrays(bool, (7, 7)), st.integers(1, 9))
+def test_any_figure_of_thin_strokes_has_background_0_when_it_is_cropped(strokes, colour):
+    strokes[1::2, 1::2] = False
+    assert background_of(cropped(strokes * colour, 0)) == 0
+
+
+@pytest.mark.parametrize(("figure", "margin"), [(0, 2), (2, 1), (2, 4)])
+def test_a_ground_of_another_colour_is_the_background(figure, margin):
+    letter = np.pad(cropped(LETTERS["Eshape"], 0), margin)
+    assert background_of(np.where(letter, figure, 8)) == 8
+
+
+def test_a_cropped_letter_in_black_on_white_is_found():
+    picture = np.where(cropped(LETTERS["Eshape"], 0), 0, 255).astype(np.uint8).repeat(12, 0).repeat(12, 1)
+    assert zeroc.detect(Image.fromarray(picture), "Eshape", model="exact").present
+
+
+@pytest.mark.parametrize("ruled", [(), ("ruled",)])
+@pytest.mark.parametrize("placed", [(), ("border",), ("cut",)])
+@pytest.mark.parametrize("saved", [(), ("resized",), ("jpeg",), ("resized", "jpeg")])
+def test_a_picture_gives_its_cells(ruled, placed, saved):
+    for side in (12, 16, 23):
+        picture = pictured(np.random.default_rng(side), YARD, side, ruled + placed + saved)
+        assert judged(picture, YARD, "border" in placed) == "right"
+
+
+def test_a_picture_that_is_stretched_to_a_square_gives_its_cells():
+    wide = np.hstack([YARD, YARD[::-1, 2:7]])
+    picture = Image.fromarray(pictured(np.random.default_rng(0), wide, 20, ())).resize((224, 224))
+    assert np.array_equal(recover(np.asarray(picture)).grid, wide)
+
+
+def test_a_jpeg_with_a_border_has_its_letter_and_its_pixels(tmp_path):
+    picture = np.pad(pictured(np.random.default_rng(0), YARD, 14, ()), ((5, 5), (5, 5), (0, 0)))
+    Image.fromarray(picture).save(tmp_path / "a.jpg", quality=85)
+    found = zeroc.detect(tmp_path / "a.jpg", "Lshape", model="exact")
+    assert np.array_equal(found.image, YARD) and any(np.array_equal(each.mask, YARD == 2) for each in found.instances)
+    assert found.enlarged[0].tolist() == [-1] * 5 + np.arange(len(YARD)).repeat(14).tolist() + [-1] * 5
+
+
+@pytest.mark.parametrize(("side", "changes"), [(3, ("resized", "jpeg")), (5, ("resized", "jpeg"))])
+def test_cells_too_small_to_be_sure_of_are_refused(side, changes):
+    assert judged(pictured(np.random.default_rng(1), YARD, side, changes), YARD, False) == "refused"
+
+
+def test_a_lone_block_with_a_border_does_not_tell_the_size_of_a_cell():
+    picture = np.zeros((101, 117, 3), np.uint8)
+    picture[19:55, 31:55] = 255
+    with pytest.raises(zeroc.InputError):
+        zeroc.detect(picture, "Pixel", model="exact")
+
+
+def plotted(panels, lines=None):
+    figure = Figure(figsize=(4, 3))
+    for axes in figure.subplots(1, panels, squeeze=False)[0]:
+        axes.pcolormesh(YARD[::-1], cmap=ListedColormap(ARC_PALETTE), vmin=0, vmax=9, edgecolors=lines, linewidth=1)
+        axes.set_aspect("equal")
+    figure.savefig(file := io.BytesIO(), format="jpg", pil_kwargs={"quality": 85})
+    return np.asarray(Image.open(file))
+
+
+def test_a_lossy_plot_with_rules_gives_its_cells_and_two_plots_give_neither():
+    assert np.array_equal(recover(plotted(1, "white")).grid, YARD)
+    assert not is_picture_of_grid(plotted(2))
+
+
+@pytest.mark.parametrize("pen", [1, 2, 3, 6])
+def test_a_drawing_is_no_picture_of_a_grid(pen):
+    for draw in (ImageDraw.ImageDraw.rectangle, ImageDraw.ImageDraw.ellipse):
+        picture = Image.new("RGB", (200, 200), "white")
+        draw(ImageDraw.Draw(picture), (41, 41, 157, 157), outline="black", width=pen)
+        assert not is_picture_of_grid(np.asarray(picture))
+        assert not is_picture_of_grid(np.asarray(picture.resize((130, 130))))
