@@ -126,21 +126,19 @@ class SolidPairs(Staged):
     #: How far near misses stray, in the figures' own plane. A joint's reach grows with the bars' width.
     tolerances: Tolerances = Tolerances(reach=(1.6, 1.6), angle=9, tilt=22, length=0.12)
 
-    def _tolerances(self, reach: float) -> Tolerances:
-        return self.tolerances.model_copy(update={"reach": tuple(max(reach, each) for each in self.tolerances.reach)})
-
     def draw(self, rng: np.random.Generator) -> Example:
         count, is_round = between(rng, self.figures), rng.random() < self.round
         if rng.random() < self.square:
             step, is_round = rng.uniform(*self.step), is_round and rng.random() < 0.4
             width = step * rng.uniform(*self.thickness)
             depth = step * rng.uniform(*self.depth)
-            depth, reach = min(depth, 1.6 * width), 0.5 * step
+            # A whole step past a joint is an arm, even where the bars are wider than that.
+            depth, pen = min(depth, 1.6 * width), min(width, step)
             figures = _packed(rng, [_square(rng, step, width) for _ in range(count + 1)], step, 2 * step)
         else:
             width = float(np.exp(rng.uniform(*np.log(self.width))))
-            depth, reach = width * rng.uniform(0.5, 1.5), 0.55 * width
-            drawn = StrokePairs(kinds=(0.64, 0.18, 0.18), size=(5, _LONGEST), tolerances=self._tolerances(reach))
+            depth, pen = width * rng.uniform(0.5, 1.5), width
+            drawn = StrokePairs(kinds=(0.64, 0.18, 0.18), size=(5, _LONGEST), tolerances=self.tolerances.for_pen(pen))
             pairs = (drawn.figure(rng, 0.15 * (rng.random() < 0.2), width) for _ in range(count))
             # However thin the strokes, no end may come within the labels' reach of another figure.
             clear = max(1.3 * width + 2.5, _LENIENT * self.tolerances.reach[1] + _MARGIN)
@@ -157,7 +155,7 @@ class SolidPairs(Staged):
                 body, paints = replace(body, strokes=figure[:1]), paints + 1
             bodies.append(body)
         example = self.shoot(rng, bodies)
-        return replace(example, notes=example.notes | {"reach": reach, "flat": len(bodies), "unlabelled": True})
+        return replace(example, notes=example.notes | {"pen": pen, "flat": len(bodies), "unlabelled": True})
 
     def tables(self, example: Example) -> Mapping[str, np.ndarray]:
         """Label the figures in their own plane, turned as the picture has it. A pole in front joins none of them."""
@@ -166,9 +164,10 @@ class SolidPairs(Staged):
         flat = np.array([each.figure < example.notes["flat"] and each.primitive != KNOB for each in example.parts])
         strokes = [Stroke(example.parts[number].primitive, paths[number]) for number in np.flatnonzero(flat)]
         knobs = [path for path, part in zip(paths, example.parts, strict=True) if part.primitive == KNOB]
-        tight = self._tolerances(max(example.notes["reach"], _LENIENT * self.tolerances.reach[1]))
-        lenient = tight.model_copy(update={"angle": _LENIENT * tight.angle, "length": _LENIENT * tight.length})
-        known, tables = logits_of(strokes, lenient, knobs), {}
+        tight = self.tolerances
+        wider = {"reach": (_LENIENT * tight.reach[1],) * 2, "angle": _LENIENT * tight.angle}
+        lenient = tight.model_copy(update=wider | {"length": _LENIENT * tight.length})
+        known, tables = logits_of(strokes, lenient.for_pen(example.notes["pen"]), knobs), {}
         for word in (word for word in WORDS if not word.proposes):
             apart = word.joint or word.name == "touches"
             tables[word.name] = np.full((len(flat),) * word.arity, -8 if apart else np.nan, np.float32)

@@ -56,7 +56,8 @@ class StrokePairs(Generator):
     def tables(self, example: Example) -> Mapping[str, np.ndarray]:
         paths = [np.array(path) @ [1, 1j] for path in example.notes["paths"]]
         strokes = [Stroke(part.primitive, path) for part, path in zip(example.parts, paths, strict=False)]
-        return logits_of(strokes, self.tolerances.for_hand(example.notes["untidy"]), paths[len(strokes) :])
+        tolerances = self.tolerances.for_hand(example.notes["untidy"]).for_pen(example.notes["width"])
+        return logits_of(strokes, tolerances, paths[len(strokes) :])
 
     def figure(self, rng: np.random.Generator, free: float, width: float) -> list[Stroke]:
         """Draw one stroke or two, about the origin."""
@@ -138,7 +139,7 @@ class StrokePairs(Generator):
         return found
 
     def draw(self, rng: np.random.Generator) -> Example:
-        """``notes`` has the ``pitch`` in pixels, and the ``paths`` in cells of the strokes and then of other marks."""
+        """``notes`` has the ``pitch`` in pixels; and in cells, the pen's ``width`` and the ``paths``, strokes first."""
         printed = rng.random() < self.printed
         free = min(0.05, self.untidy[1]) if printed else rng.uniform(*self.untidy)
         width = rng.uniform(*self.weight) if printed else _log_uniform(rng, self.pen)
@@ -174,6 +175,7 @@ class StrokePairs(Generator):
         notes = {
             "pitch": zoom,
             "untidy": free,
+            "width": width,
             "paths": [path.view(float).reshape(-1, 2).round(2).tolist() for path in (*paths, *marks)],
         }
         return Example(image, parts, notes=notes | {"unlabelled": bool(marks)})

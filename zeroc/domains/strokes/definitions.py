@@ -25,6 +25,8 @@ RELATIONS = tuple(word for word in WORDS if word.arity == 2)
 _SYMMETRIC = np.array([word.symmetric for word in RELATIONS])
 _Logits = dict[str, Any]
 _WAYS = {"up": -1j, "down": 1j, "left": -1, "right": 1}
+#: An end that is within this many widths of a joint is lost in the other stroke's ink.
+_BURIED = 0.55
 
 
 class Tolerances(Settings):
@@ -44,6 +46,11 @@ class Tolerances(Settings):
         scale = min(1.0, 0.6 + 0.8 * untidy)
         reach = self.reach[0], max(self.reach[0], scale * self.reach[1])
         return self.model_copy(update={"share": scale * self.share, "reach": reach})
+
+    def for_pen(self, width: float) -> "Tolerances":
+        """A broad pen hides a small gap or overshoot, however steady the hand and short the strokes."""
+        least, most = (max(_BURIED * width, each) for each in self.reach)
+        return self.model_copy(update={"reach": (least, most)})
 
     def reach_of(self, length: float) -> float:
         """Return how near an end a point of a stroke counts as that end."""
