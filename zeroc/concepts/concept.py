@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zeroc.concepts.counts import Count
 from zeroc.concepts.reader import Reader
-from zeroc.core import registry
 from zeroc.core.errors import ConceptError
-from zeroc.core.names import key
 from zeroc.core.notebook import Drawable
 from zeroc.core.predicate import Word
 
@@ -42,6 +40,8 @@ class Concept(Drawable):
     nested: dict[str, "Concept"] = field(default_factory=dict, repr=False)
     #: The parts that are counted.
     counts: dict[str, Count] = field(default_factory=dict)
+    #: The relations that came from undirected edges, and that a model must know to be symmetric.
+    undirected: frozenset[Edge] = field(default=frozenset(), compare=False, repr=False)
 
     @property
     def folder(self) -> Path | None:
@@ -83,7 +83,10 @@ class Concept(Drawable):
         read = Reader(path, (Concept,)).contents(document)
         edges = {Edge(*triple): line for triple, line in read.relation_lines.items()}
         lines: dict[str | Edge, int] = dict([*read.part_lines.items(), *edges.items()])
-        return cls(read.name, read.parts, tuple(edges), read.description, path, lines, read.nested, read.counts)
+        undirected = frozenset(Edge(*triple) for triple in read.undirected)
+        return cls(
+            read.name, read.parts, tuple(edges), read.description, path, lines, read.nested, read.counts, undirected
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """Return the structure of a concept file. A sub-concept that was given as an object stays one."""
@@ -106,17 +109,9 @@ class Concept(Drawable):
             raise ConceptError(f"expected a NetworkX graph, not {type(graph).__name__}")
         nodes = [{**data, "id": node} for node, data in graph.nodes(data=True)]
         edges = [{**data, "source": first, "target": second} for first, second, data in graph.edges(data=True)]
-        concept = cls.from_dict({"graph": graph.graph, "nodes": nodes, "edges": edges}, path)
-        if not graph.is_directed():
-            concept._check_symmetric()
-        return concept
-
-    def _check_symmetric(self) -> None:
-        known = registry.known_words()
-        for name, _ in chain.from_iterable(edge.word.options for edge in self.relations):
-            word = known.get(key(name))
-            if word and not word.symmetric:
-                raise self.error(None, f'"{word.name}" has a direction, which an undirected graph loses; use a DiGraph')
+        return cls.from_dict(
+            {"directed": graph.is_directed(), "graph": graph.graph, "nodes": nodes, "edges": edges}, path
+        )
 
     def to_networkx(self) -> "nx.MultiDiGraph":
         """Return a graph with ``predicates`` and any ``count`` on nodes, and ``relation`` and ``negated`` on edges."""
@@ -127,5 +122,6 @@ class Concept(Drawable):
             graph.add_node(part, predicates=self._spelled(part))
         nx.set_node_attributes(graph, {part: str(own) for part, own in self.counts.items()}, "count")
         for first, word, second in self.relations:
-            graph.add_edge(first, second, relation=word.name, negated=word.negated)
+            loose = {"directed": False} if (first, word, second) in self.undirected else {}
+            graph.add_edge(first, second, relation=word.name, negated=word.negated, **loose)
         return graph

@@ -191,6 +191,9 @@ def _serialised(concept: Concept, path: Path, node_link: bool) -> str:
 
 def concept_files(concept: Concept, path: Path, *, node_link: bool = False) -> dict[Path, str]:
     """Return the text of a concept's file, in the format that the suffix names, and of those that go beside it."""
+    for edge in concept.relations:
+        if edge in concept.undirected:
+            raise concept.error(edge, f'"{edge.word}" is on an undirected edge, and is not known to be symmetric')
     concept = _moved(concept, path.parent)
     texts: dict[Path, str] = {}
     if concept.nested and path.suffix.lower() in SUFFIXES:

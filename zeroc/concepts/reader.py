@@ -33,6 +33,19 @@ class Contents(NamedTuple):
     #: The line of each part, and that of each relation, in order.
     part_lines: dict[str, int]
     relation_lines: dict[Triple, int]
+    #: The relations on undirected edges, of words that only a model can show to be symmetric.
+    undirected: frozenset[Triple]
+
+
+class _Undirected(Listed):
+    """A relation whose edge does not say which part comes first."""
+
+
+def lost_direction(first: str, name: str, second: str) -> str:
+    """Say that a relation cannot be on an undirected edge."""
+    return (
+        f'"{name}" has a direction, but the edge between "{first}" and "{second}" is undirected; use a directed graph'
+    )
 
 
 def _line(value: Any) -> int:
@@ -48,6 +61,7 @@ class Reader:
     objects: tuple[type, ...] = ()
     nested: dict[str, Any] = field(default_factory=dict)
     counts: dict[str, Count] = field(default_factory=dict)
+    undirected: set[Triple] = field(default_factory=set)
 
     def fail(self, at: Any, message: str) -> ConceptError:
         line = f":{_line(at)}" if _line(at) else ""
@@ -76,7 +90,8 @@ class Reader:
         description = fields.get("description") or ""
         if not isinstance(description, str):
             raise self.fail(description, '"description" must be text')
-        return Contents(name, description.strip(), parts, self.counts, self.nested, part_lines, relation_lines)
+        lines = part_lines, relation_lines
+        return Contents(name, description.strip(), parts, self.counts, self.nested, *lines, frozenset(self.undirected))
 
     def fields(self, document: Mapping[Any, Any]) -> dict[str, Any]:
         fields = self.by_key(document, "key")
@@ -99,6 +114,8 @@ class Reader:
             first, word, second = self.edge(entry, spelled)
             keyed = (first, Word(key(word.name), word.negated), second)
             self.check_consistent(entry, keyed, stated)
+            if isinstance(entry, _Undirected):
+                self.check_symmetric(entry, (first, word, second))
             stated.add(keyed)
             lines[first, word, second] = _line(entry)
         return lines
@@ -180,6 +197,14 @@ class Reader:
         if (second, Word(name), first) in stated or (first, Word(word.converse or ""), second) in stated:
             raise self.fail(entry, f'"{name}" cannot hold both ways between "{first}" and "{second}"')
 
+    def check_symmetric(self, entry: Any, edge: Triple) -> None:
+        for name, _ in edge[1].options:
+            word = registry.known_words().get(key(name))
+            if word is None:
+                self.undirected.add(edge)
+            elif not word.symmetric:
+                raise self.fail(entry, lost_direction(edge[0], word.name, edge[2]))
+
     def from_node_link(self, document: Mapping[str, Any]) -> dict[str, Any]:
         """Translate NetworkX's node-link structure, with ``links`` or ``edges``."""
         if "edges" in document and "links" in document:
@@ -195,7 +220,8 @@ class Reader:
             if not are_objects or not isinstance(about, Mapping):
                 raise self.fail(listed, '"nodes" and "edges" must be lists of objects, and "graph" an object')
         heading = {name: about[name] for name in ("format", "name", "description") if name in about}
-        return heading | {"parts": self.from_nodes(nodes), "relations": [self.from_link(link) for link in links]}
+        relations = [self.from_link(link, document.get("directed", True)) for link in links]
+        return heading | {"parts": self.from_nodes(nodes), "relations": relations}
 
     def from_nodes(self, nodes: list[Mapping[str, Any]]) -> dict[str, Any]:
         parts: dict[str, Any] = {}
@@ -207,12 +233,15 @@ class Reader:
             parts[name] = words if str(counts) in ("None", "null", "nan", "") else {"is": words, "count": counts}
         return parts
 
-    def from_link(self, link: Mapping[str, Any]) -> Listed:
+    def from_link(self, link: Mapping[str, Any], directed: Any) -> Listed:
+        """An edge may differ from its graph: by "directed", or by the type that Gephi gives it."""
         word = self.text(self.label(link, "relation"), "a relation")
         negated = self.is_negated(link)
         if negated and len(Word(word).options) > 1:
             raise self.fail(link, f'"negated" is ambiguous on "{word}"; put "not" before each word that it is for')
-        relation = Listed([link.get("source"), f"not {word}" if negated else word, link.get("target")])
+        undirected = str(link.get("directed", directed)).lower() in _FALSE or link.get("Type") == "Undirected"
+        entry = [link.get("source"), f"not {word}" if negated else word, link.get("target")]
+        relation = _Undirected(entry) if undirected else Listed(entry)
         relation.line = _line(link)
         return relation
 

@@ -8,6 +8,7 @@ from zeroc.concepts.concept import Concept, Edge
 from zeroc.concepts.formats import holds_concept, is_file_name, read_concept
 from zeroc.concepts.library import ConceptLike, Library
 from zeroc.concepts.plan import MAX_LEVELS, MAX_PARTS, MEMBER, Choice, Counted, Link, Plan, Slot
+from zeroc.concepts.reader import lost_direction
 from zeroc.core import registry
 from zeroc.core.errors import ConceptError, hint
 from zeroc.core.files import LIBRARY
@@ -240,6 +241,8 @@ class Resolver:
             raise concept.error(edge, self.vocabulary.ignorance(name) or unknown)
         if predicate.arity != 2:
             raise concept.error(edge, f'"{name}" describes one part, not two')
+        if edge in concept.undirected and not predicate.symmetric:
+            raise concept.error(edge, lost_direction(edge.first, predicate.name, edge.second))
         for slot in ends:
             self._check_applies(concept, edge, predicate, slot)
         return predicate
