@@ -20,7 +20,7 @@ class Claim(NamedTuple):
     """A shipped model's claim on some inputs."""
 
     model: str
-    #: What they are, as in "a grid".
+    #: What they are, as a noun phrase for an error message.
     what: str
     #: The model's own, which decides what an array means.
     medium: Medium

@@ -18,7 +18,7 @@ _read = lru_cache(maxsize=2)(Coco.read)
 _Box = tuple[int, ...]
 
 
-class Claim(NamedTuple):
+class Assertion(NamedTuple):
     """That a thing of one kind has a relation to a thing of another."""
 
     first: str
@@ -62,9 +62,9 @@ class OnCoco(Trial):
         things = [(each.kind, tuple(each.patch(picture.stated)[0].tolist())) for each in picture.parts]
         return coco, coco.file(picture), things, picture.stated[0] * picture.stated[1]
 
-    def claims(self, firsts: list[str], seconds: list[str]) -> list[Claim]:
+    def claims(self, firsts: list[str], seconds: list[str]) -> list[Assertion]:
         """Join some kinds in every way."""
-        return [Claim(*each) for each in product(sorted(set(firsts)), self.relations, sorted(set(seconds)))]
+        return [Assertion(*each) for each in product(sorted(set(firsts)), self.relations, sorted(set(seconds)))]
 
 
 class PairsTrial(OnCoco):
