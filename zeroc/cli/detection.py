@@ -83,7 +83,7 @@ def detect(
     if coco:
         from zeroc.io.coco import with_coco
 
-        results = with_coco(results, coco, source.annotations, partial(complain, "warning"), shown.force)
+        results = with_coco(results, coco, source.annotations, partial(complain, "warning"), shown.force, source.parts)
     report(results, shown, DETECTION_COLUMNS, detection_row, f"detect {concept}", saving=bool(coco))
 
 
