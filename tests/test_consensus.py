@@ -7,8 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import zeroc
-from zeroc.acquisition import alignment, consensus
+from zeroc.acquisition import alignment, consensus, evidence
 from zeroc.acquisition.describer import EVERYONE
+from zeroc.acquisition.faults import faults
+from zeroc.concepts.library import Library
+from zeroc.concepts.resolver import Resolver
 from zeroc.data.grids.figures import Figures
 from zeroc.data.strokes.doodles import Doodles
 from zeroc.domains.clevr.files import true_scene
@@ -161,3 +164,29 @@ def test_figures_that_are_joined_differently_keep_their_other_joints():
     found = zeroc.acquire([LETTERS["Cshape"], LETTERS["Fshape"]], **EXACT)
     assert "joined differently" in found.warnings[0]
     assert all(present(found, [LETTERS["Cshape"], LETTERS["Fshape"]], **EXACT))
+
+
+def test_a_distractor_that_all_have_does_not_hide_a_misread_figure_beside_it():
+    corner, spiral = grid("#.. #.. ###"), grid("##### #...# #.#.# #.#.# ..###")
+    misread = grid("##### #...# #...# #...# ..###")
+    images = [beside(corner, each) for each in (spiral, spiral.T, spiral[::-1], misread)]
+    assert not zeroc.acquire(images[1:], **EXACT).left_out  # Two that agree may do so by chance.
+    found = zeroc.acquire(images, **EXACT)
+    assert len(found.concept.parts) == 7 and found.left_out == ("<image 3>",)
+    assert found.to_json()["left_out"] == ["<image 3>"] and "<image 3>" in found.warnings[0]
+
+
+def test_untidy_drawings_give_a_concept_that_is_in_some_and_names_the_rest():
+    pen, rng = Doodles(details=1, untidy=(1.2, 1.8)), np.random.default_rng(3)
+    scenes = [zeroc.scene(pen.show("Triangle", rng).image, "sketch") for _ in range(4)]
+    found = zeroc.acquire(scenes)
+    is_in = [zeroc.detect(scene, found).present for scene in scenes]
+    assert any(is_in) and len(found.left_out) == is_in.count(False)
+
+
+def test_a_search_that_runs_out_of_steps_is_no_absence():
+    scene = zeroc.scene(grid("#### #... #### #... ####"), "exact")
+    shown = evidence.Evidence(Resolver(scene.model.vocabulary, Library(())), [scene], [scene])
+    verdict = shown.judge(zeroc.load_concept("Eshape"), steps=1)
+    assert faults(shown, verdict, False) == ["the search for the concept ran out of steps in <image 0>, <image 0>"]
+    assert shown.settled(verdict)[2:4] == ([], [0])

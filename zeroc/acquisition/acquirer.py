@@ -49,6 +49,8 @@ class Acquisition(Result):
     instance: Instance = field(repr=False)
     unexplained: Region = field(repr=False)
     plan: Plan = field(repr=False)
+    #: The sources of the examples in which detection does not find it, or with marks does not pick out all of those.
+    left_out: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         """Return the record that ``--json`` prints."""
@@ -58,6 +60,7 @@ class Acquisition(Result):
             "cost": self.cost,
             "unexplained": self.unexplained.pixels.tolist(),
             "background": self.background,
+            **({"left_out": list(self.left_out)} if self.left_out else {}),
             "runners_up": [{"concept": concept.to_dict(), "cost": cost} for concept, cost in self.runners_up],
             **self._nouns(),
         }
@@ -148,6 +151,7 @@ class Acquirer:
         return draft, contrasted(draft, evidence, wording, words)
 
     def _described(self, evidence: Evidence, draft: Attempt, verdict: Verdict) -> Acquisition:
+        verdict = evidence.settled(verdict)
         lender, description = draft.lender, draft.alignment.description
         wording = Wording(self.name, self.relations, self.upright)
         runners_up = [] if description.objects else list(_other_readings(lender, wording))
@@ -161,7 +165,7 @@ class Acquirer:
         return self._result(evidence, lender.scene, verdict, lender.explanations[0].cost, runners_up, warnings, placed)
 
     def _ruled(self, evidence: Evidence, rules: list[tuple[Verdict, float]]) -> Acquisition:
-        best, cost = rules[0]
+        best, cost = evidence.settled(rules[0][0]), rules[0][1]
         runners_up = [(verdict.concept, price) for verdict, price in rules[1 : 1 + _RUNNERS_UP]]
         warnings = faults(evidence, best, self.upright) + ties(cost, runners_up)
         numbers = (number for number in range(len(evidence.examples)) if number not in best.missed)
@@ -197,6 +201,7 @@ class Acquirer:
             make_instances(scene, verdict.plan, [match])[0],
             Region(field.pixels(rest), field.shape),
             verdict.plan,
+            tuple(evidence.examples[number].source for number in verdict.missed if number < len(evidence.examples)),
             model=scene.model.name,
         )
 

@@ -47,8 +47,24 @@ class Alignment:
         found = np.array([[unit.found for unit in reading.units] for reading in self.readings])
         kept = np.flatnonzero(found.mean(0) >= quorum.parts).tolist()
         facts = (fact for fact in self.description.facts if self.carries(fact, quorum.facts))
+        return replace(self, description=self.description.stating(facts)).only(kept)
+
+    def only(self, kept: Sequence[int]) -> "Alignment":
+        """Keep some of the units."""
         readings = (describer_of(each.scene, [each.units[number] for number in kept]) for each in self.readings)
-        return replace(self, description=self.description.stating(facts).only(kept), readings=tuple(readings))
+        return replace(self, description=self.description.only(kept), readings=tuple(readings))
+
+    def without_strays(self, lent: Description) -> "Alignment":
+        """Drop what the vote has cut off from a figure of the lender's that is over twice its size.
+
+        A nearest match finds some counterpart for a detail, but no two examples join theirs alike.
+        """
+        figure_of = {lent.units[number]: place for place, piece in enumerate(lent.pieces()) for number in piece}
+        pieces: dict[int, list[list[int]]] = {}
+        for piece in self.description.pieces():
+            pieces.setdefault(figure_of[self.description.units[piece[0]]], []).append(piece)
+        kept = [piece for own in pieces.values() for piece in own if 2 * len(piece) >= max(map(len, own))]
+        return self.only(sorted(chain.from_iterable(kept)))
 
 
 class Aligner:

@@ -42,6 +42,8 @@ class Attempt(NamedTuple):
     lender: Demonstration
     alignment: Alignment
     warnings: tuple[str, ...] = ()
+    #: Whether it has all its lender's parts, and so serves only if what a quorum shares is present in no example.
+    reserve: bool = False
 
 
 class Consensus:
@@ -120,11 +122,16 @@ class Consensus:
                     alignment = realigned(alignment, self.aligner)
                 yield Attempt(self.wording.concept(alignment.description), lender, alignment)
                 return
+        reserves = []
         for lender in self._lenders(shown):
             others = [example.scene for example in shown if example is not lender]
             alignment = self.aligner.nearest_figures(self.wording.describe(lender.scene, lender.units), others)
             for quorum in self.describer.quorums:
                 yield from self._voted(lender, alignment, quorum)
+            own = alignment.shared_by(Quorum(parts=0, facts=1))
+            if any(unit.found for reading in alignment.readings[1:] for unit in reading.units):
+                reserves.append(Attempt(self.wording.concept(own.description), lender, own, reserve=True))
+        yield from reserves
 
     def _lenders(self, shown: Sequence[Demonstration]) -> list[Demonstration]:
         """Return the examples whose numbers of parts are the most usual."""
@@ -135,12 +142,17 @@ class Consensus:
     def _voted(self, lender: Demonstration, alignment: Alignment, quorum: Quorum) -> Iterator[Attempt]:
         """Yield what a quorum shares: as it is, and with each group of several like parts counted."""
         shared = alignment.shared_by(quorum)
+        if quorum.parts < 1:
+            shared = shared.without_strays(alignment.description)
         description = shared.description
         if not description.units:
             return
         warnings = tuple(_joined_differently(alignment)) if quorum.parts == 1 else ()
-        groups = description.like_parts() if self.wording.relations is None else []
-        for variant in (description, *(description.counting(group) for group in groups if len(group) > 1)):
+        variants = [description]
+        if self.wording.relations is None:
+            for own in (description, description.loosely_joined()):
+                variants += [own.counting(group) for group in own.like_parts() if len(group) > 1]
+        for variant in variants:
             yield Attempt(self.wording.concept(variant), lender, replace(shared, description=variant), warnings)
 
     def _whole(self, shown: Sequence[Demonstration], budget: int) -> tuple[Demonstration, Alignment]:
@@ -166,14 +178,37 @@ class Consensus:
         counts_parts = not everyone.counted.isdisjoint(everyone.figure)
         # Against a count, which explains the odd one as well, two examples that agree are too few.
         fewest = _SCENES if everyone.objects and not everyone.figure else _FIGURES + counts_parts
-        if len(shown) < fewest or (everyone.figure and not counts_parts):
+        if len(shown) < fewest:
             return lender, alignment
+        if everyone.figure and not counts_parts:
+            return self._behind_distractor(shown, budget, len(everyone.figure)) or (lender, alignment)
         rivals = [self._whole([each for each in shown if each is not odd], budget) for odd in shown]
         best = max(rivals, key=lambda rival: _gain(alignment, rival[1]))
         return best if _gain(alignment, best[1]) > (False, 0) else (lender, alignment)
 
+    def _behind_distractor(
+        self, shown: Sequence[Demonstration], budget: int, shared: int
+    ) -> tuple[Demonstration, Alignment] | None:
+        """Align all but one example, if the rest share a figure that is larger than all share, and it nearly has that.
+
+        ``shared`` is the number of parts that all share. Two examples that agree on a further figure are too few.
+        """
+        for odd in shown if len(shown) > _FIGURES else ():
+            rest = [each for each in shown if each is not odd]
+            if min(len(each.units) for each in rest) <= 2 * shared:
+                continue
+            lender, alignment = self._whole(rest, budget)
+            found = alignment.description.only(alignment.description.figure)
+            if len(found.units) > 2 * shared and not found.counts:
+                reading = self.aligner.nearest_figures(found, [odd.scene]).readings[1]
+                lacking = sum(not unit.found for unit in reading.units)
+                failing = {joint.parts for joint in found.joints if not reading.holds(joint)}
+                if lacking <= 1 and len(failing) <= 1 + lacking:
+                    return lender, alignment
+        return None
+
     def _best(self, drafts: Sequence[Attempt], shown: Sequence[Demonstration]) -> Attempt:
-        """Take the longest sound draft, without a count if there is one; or else the one that ranks best in all."""
+        """Take the longest sound draft, without a count if there is one; or else one present in the most examples."""
         distinct: list[Attempt] = []
         for draft in drafts:
             if all(draft.concept != other.concept for other in distinct):
@@ -183,14 +218,22 @@ class Consensus:
         scenes = [example.scene for example in shown]
         usual = self._usual_size(shown)
         for draft in sorted(distinct, key=lambda each: (bool(each.concept.counts), -length(each.concept))):
-            if self._is_sound(draft, scenes, usual):
+            if not draft.reserve and self._is_sound(draft, scenes, usual):
                 return draft
 
         def total(draft: Attempt) -> float:
             plan = self.evidence.resolver.plan(draft.concept)
             return sum(nearest_match(scene, plan).cost for scene in scenes)
 
-        return min(distinct, key=total)
+        def presences(draft: Attempt) -> int:
+            plan = self.evidence.resolver.plan(draft.concept)
+            return sum(self.evidence.is_present(plan, scene) for scene in scenes)
+
+        voted = [(presences(draft), draft) for draft in distinct if not draft.reserve]
+        if not any(count for count, _ in voted):
+            voted += [(presences(draft), draft) for draft in distinct if draft.reserve]
+        most = max(count for count, _ in voted)
+        return min((draft for count, draft in voted if count == most), key=total)
 
     def _is_sound(self, draft: Attempt, scenes: Sequence[Scene], usual: int) -> bool:
         """Tell whether a draft has all the usual parts, or counts some, and is present in enough of the examples."""

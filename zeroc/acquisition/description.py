@@ -81,6 +81,16 @@ class Description:
         graph.add_edges_from((fact.first, fact.second) for fact in self.joints)
         return [sorted(piece) for piece in nx.connected_components(graph)]
 
+    def loosely_joined(self) -> "Description":
+        """Keep of each pair's joints only those that imply no other, so that parts joined roughly alike are alike."""
+        stated = {(joint.parts, key(joint.word.name)) for joint in self.joints}
+
+        def is_stronger(fact: Fact) -> bool:
+            implied = self.describer.implied_by(fact.word.name)
+            return fact in self.joints and any((fact.parts, name) in stated for name in implied)
+
+        return self.stating(fact for fact in self.facts if not is_stronger(fact))
+
     def like_parts(self) -> list[Group]:
         """Group the units that are of one kind and have the same joints with the same others; the largest first."""
         groups: dict[object, list[int]] = {}

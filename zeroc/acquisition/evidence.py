@@ -35,6 +35,8 @@ class Verdict(NamedTuple):
     #: With marks: how many marked parts it does not pick out, and how many others it does.
     unpicked: int = 0
     extra: int = 0
+    #: The sources of the images in which its search ran out of steps, so that it may be present or not.
+    undecided: tuple[str, ...] = ()
 
     @property
     def errors(self) -> int:
@@ -52,25 +54,23 @@ class Evidence:
     #: For each example, the cells of each part that ``TARGET`` is to pick out.
     marks: Sequence[set[bytes]] | None = None
 
-    def search(self, scene: Scene, plan: Plan, whole: bool = True, limit: int = 0) -> Search | None:
+    def search(self, scene: Scene, plan: Plan, whole: bool = True, limit: int = 0, steps: int = STEPS) -> Search | None:
         """Look for a graph in a scene. Supplied scenes need not all have its words."""
         lacking = scene.model.vocabulary.predicates.keys() != self.resolver.vocabulary.predicates.keys()
         if lacking and not plan.scored <= scene.model.predicates.keys():
             return None
-        return Search(scene, plan, whole, limit, STEPS)
+        return Search(scene, plan, whole, limit, steps)
 
     def is_present(self, plan: Plan, scene: Scene, whole: bool = True) -> bool:
-        """Tell whether a graph has an instance in a scene."""
+        """Tell whether a graph is found in a scene in good time."""
         search = self.search(scene, plan, whole)
         return search is not None and bool(search.instances)
 
-    def judge(self, concept: Concept) -> Verdict:
+    def judge(self, concept: Concept, steps: int = STEPS) -> Verdict:
         """Run detection itself, as a user will."""
         plan = self.resolver.plan(concept)
         if self.marks is None:
-            missed = [number for number, scene in enumerate(self.examples) if not self.is_present(plan, scene)]
-            admitted = [number for number, scene in enumerate(self.negatives) if self.is_present(plan, scene)]
-            return Verdict(concept, plan, missed, admitted)
+            return self._on_presence(concept, plan, steps)
         marks = [*self.marks, *(set() for _ in self.negatives)]
         picks = [self._picked(plan, scene) for scene in (*self.examples, *self.negatives)]
         unpicked = [len(marked - picked) for marked, picked in zip(marks, picks, strict=True)]
@@ -78,6 +78,23 @@ class Evidence:
         missed = np.flatnonzero(unpicked).tolist()
         admitted = np.flatnonzero(extra).tolist()
         return Verdict(concept, plan, missed, admitted, sum(unpicked), sum(extra))
+
+    def _on_presence(self, concept: Concept, plan: Plan, steps: int) -> Verdict:
+        """A search that runs out of steps is an error on either side."""
+        found: list[bool | None] = []
+        scenes = [*self.examples, *self.negatives]
+        for scene in scenes:
+            search = self.search(scene, plan, steps=steps)
+            is_present = bool(search and search.instances)
+            found.append(None if search and search.out_of_steps and not is_present else is_present)
+        missed = [number for number, each in enumerate(found[: len(self.examples)]) if not each]
+        admitted = [number for number, each in enumerate(found[len(self.examples) :]) if each is not False]
+        undecided = tuple(scene.source for scene, each in zip(scenes, found, strict=True) if each is None)
+        return Verdict(concept, plan, missed, admitted, undecided=undecided)
+
+    def settled(self, verdict: Verdict) -> Verdict:
+        """Judge again, with all the steps that detection has, a graph whose search ran out of them."""
+        return self.judge(verdict.concept, BUDGET) if verdict.undecided else verdict
 
     def _picked(self, plan: Plan, scene: Scene) -> set[bytes]:
         """Return the cells of each part that a graph's first part picks out."""

@@ -17,6 +17,8 @@ from zeroc.match.results import cells_of
 
 #: How many instances are compared for the one that explains most.
 COMPARED = 24
+#: The most images that a warning names. The result lists all the examples that are left out.
+_NAMED = 12
 #: A rule that costs less than this much more than the best is as short.
 _TIE = 0.2
 
@@ -58,13 +60,19 @@ def refuse_contradictions(evidence: Evidence, upright: bool) -> None:
 
 
 def _named(scenes: Sequence[Scene], numbers: list[int]) -> str:
-    return some_of([scenes[number].source for number in numbers])
+    return some_of([scenes[number].source for number in numbers], _NAMED)
 
 
 def faults(evidence: Evidence, verdict: Verdict, upright: bool) -> list[str]:
     """Count the answers that a graph gets wrong."""
     examples, negatives = evidence.examples, evidence.negatives
     found = []
+    if verdict.undecided:
+        found.append(f"the search for the concept ran out of steps in {some_of(verdict.undecided)}")
+        verdict = verdict._replace(
+            missed=[number for number in verdict.missed if examples[number].source not in verdict.undecided],
+            admitted=[number for number in verdict.admitted if negatives[number].source not in verdict.undecided],
+        )
     if evidence.marks is not None and verdict.errors:
         where = _named([*examples, *negatives], sorted({*verdict.missed, *verdict.admitted}))
         found.append(

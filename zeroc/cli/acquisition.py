@@ -43,6 +43,8 @@ def _print_acquisition(result: "Acquisition") -> None:
         f"From {result.source!r}, read by {result.model} on background {result.background}.",
         f"Cost {result.cost:.2f}, with {len(result.unexplained.pixels)} unexplained.",
     ]
+    if result.left_out:
+        lines.append(f"It leaves out {', '.join(map(repr, result.left_out))}.")
     for concept, cost in result.runners_up:
         said = f" {in_a_line(concept)}" if len(concept.parts) <= 4 else ""
         lines.append(f"Runner-up: {len(concept.parts)} part(s), cost {cost:.2f}.{said}")
