@@ -230,3 +230,18 @@ def test_every_benchmark_case_runs():
     for case in (case for cases in growth.GROWTH.values() for case in cases[:2] if case.model != "photo"):
         (result,) = case.run([case.images(0)], case.model, "cpu")
         assert result.present if case.concept else result
+
+
+def test_a_run_is_not_resumed_after_a_concept_has_changed(cli, tmp_path):
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/Mine.yaml").write_text("parts: {a: Line}")
+    trial = "{label: X, task: classify, model: exact, among: [Mine, Eshape], data: letters, n: 2}"
+    (tmp_path / "x.yaml").write_text(f"name: x\nlibrary: [own]\ntrials: [{trial}]")
+    command = ("experiment", "x.yaml", "-o", "run")
+    assert cli(*command, "-n", 1).code == 0
+    log = (tmp_path / "run/examples.jsonl").read_text()
+    (tmp_path / "own/Mine.yaml").write_text("parts: {a: Fshape}")
+    run = cli(*command)
+    assert run.code and "changed since the earlier run" in run.err
+    assert (tmp_path / "run/examples.jsonl").read_text() == log
+    assert cli(*command, "--force").code == cli(*command).code == 0

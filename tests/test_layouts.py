@@ -10,7 +10,7 @@ import zeroc
 from zeroc.data.grids.figures import Figures
 from zeroc.data.layout import misses
 from zeroc.data.layout.plane_draft import PlaneDraft
-from zeroc.data.layout.solver import Draft, lay_out
+from zeroc.data.layout.solver import CROSSING, Draft, lay_out
 from zeroc.data.strokes.doodles import Doodles, lines
 from zeroc.domains.strokes.words import WORDS
 from zeroc.io.recipes import read_data_recipe
@@ -160,3 +160,85 @@ def test_a_users_file_wins_over_a_named_figure(tmp_path):
     written(tmp_path, "Flag", "parts: {ring: Circle}")
     shown = Doodles(concepts=("Flag",), library=(str(tmp_path),)).example(0, 0)
     assert [part.primitive for part in shown.parts] == ["Circle"]
+
+
+def ring(sides, *more):
+    joints = [f"[l{n}, meets, l{(n + 1) % sides}]" for n in range(sides)]
+    return f"parts: {{{', '.join(f'l{n}: Line' for n in range(sides))}}}\nrelations: [{', '.join([*joints, *more])}]"
+
+
+def stairs(lines):
+    joints = [f"[l{n}, perp_edge, l{n + 1}]" for n in range(lines - 1)]
+    apart = [f"[l{a}, not faces, l{b}]" for a in range(lines) for b in range(a + 2, lines, 2)]
+    return f"parts: {{{', '.join(f'l{n}: Line' for n in range(lines))}}}\nrelations: [{', '.join(joints + apart)}]"
+
+
+def crossings(figure):
+    """List the pairs of lines that pass through each other, by the sides on which their ends lie."""
+
+    def separates(line, other):
+        sides = [((end - line[0]) / (line[-1] - line[0])).imag for end in other[[0, -1]]]
+        return min(sides) < -0.05 and max(sides) > 0.05
+
+    paths = [each.path for each in figure]
+    pairs = ((a, b) for b in range(len(paths)) for a in range(b))
+    return {(a, b) for a, b in pairs if separates(paths[a], paths[b]) and separates(paths[b], paths[a])}
+
+
+@pytest.mark.parametrize(
+    ("text", "crossing"),
+    [
+        (ring(6, *(f"[l{n}, faces, l{n + 3}]" for n in range(3))), set()),
+        (ring(10, *(f"[l{n}, parallel, l{(n + 3) % 10}]" for n in range(1, 10, 2))), set()),
+        (ring(7), set()),
+        (stairs(8), set()),
+        (ring(5, "[l0, crosses, l2]"), {(0, 2)}),
+    ],
+    ids=["hexagon", "star", "heptagon", "staircase", "knot"],
+)
+def test_a_long_figure_crosses_itself_only_where_its_concept_says_so(tmp_path, text, crossing):
+    figure = lay_out(PlaneDraft, written(tmp_path, "long", text), (), np.random.default_rng(1))[1]
+    assert crossings(figure) == crossing
+
+
+@pytest.mark.parametrize(("counts", "drawn"), [([1, 1, 2, 1], True), ([1, 2, 3, 2], False), ([1], False)])
+def test_an_unstated_crossing_is_drawn_only_if_every_try_agrees_that_it_is_forced(counts, drawn):
+    waiting = iter(counts * 2)
+
+    class Tangled(Draft):
+        words, maker, material = WORDS, "a script", "words"
+        efforts = staticmethod(lambda whole: [len(counts)])
+        shows = staticmethod(lambda plan, figure: True)
+
+        def add(self, slot):
+            return True
+
+        def figures(self):
+            yield CROSSING * (count := next(waiting)), count
+
+    if drawn:
+        assert lay_out(Tangled, "Lshape", (), np.random.default_rng(0))[1] == 1
+    else:
+        with pytest.raises(zeroc.UsageError, match="no two cross"):
+            lay_out(Tangled, "Lshape", (), np.random.default_rng(0))
+
+
+def test_data_goes_on_without_a_concept_that_it_cannot_draw(cli, tmp_path):
+    odd = written(tmp_path, "odd", "name: Other\nparts: {a: Arc}")
+    run = cli("data", "letters", "--concept", "Lshape", "--concept", odd, "-n", 8, "-o", "set")
+    assert run.code == 1 and "cannot draw odd" in run.err
+    lines = (tmp_path / "set/examples.jsonl").read_text().splitlines()
+    assert len(lines) == 8 and all('"concept":"Lshape"' in line for line in lines)
+    assert cli("data", "letters", "--concept", odd, "-o", "none").code and not (tmp_path / "none").exists()
+
+
+def test_an_experiment_goes_on_without_a_concept_that_it_cannot_draw(cli, tmp_path):
+    common = "task: transfer, source: exact, model: exact, n: 1, pictures: {generator: figures}"
+    trials = [f"{{label: A, concepts: [Lshape, Snowman, Tshape], {common}}}"]
+    trials.append(f"{{label: B, concepts: [Lshape, Snowman], {common}}}")
+    run = cli("experiment", written(tmp_path, "x", f"name: x\ntrials: [{', '.join(trials)}]"), "-o", "run")
+    results = json.loads((tmp_path / "run/results.json").read_text())
+    (trial,) = results["trials"]
+    assert trial["confusion"] == {"Lshape": {"Lshape": 1}, "Tshape": {"Tshape": 1}}
+    assert [each[:32] for each in results["skipped"]] == [f"{label}, in 1 of 1: cannot draw Snowma" for label in "AB"]
+    assert run.code == 0 and "cannot draw Snowman" in run.err

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from zeroc.cli.options import (
     Device,
@@ -18,6 +18,7 @@ from zeroc.cli.options import (
 )
 from zeroc.cli.output import complain, name_foreign_files, progress, table
 from zeroc.cli.sources import sources
+from zeroc.core.errors import UndrawableError
 from zeroc.io.outputs import DATA_FILES, MODEL_FILES, claim_files, claim_folder, refuse_overwrite, write_files
 
 
@@ -38,8 +39,17 @@ def data(
 
     generator = read_data_recipe(recipe).showing(concept or [], [str(folder) for folder in library or ()])
     claim_folder(output, DATA_FILES, force, sources((), concept or (), library, others=[recipe]))
-    complain("wrote", export(generator, seed, progress(range(count), "Generating", count), output))
+    written, is_whole = None, True
+    while written is None:
+        try:
+            written = export(generator, seed, progress(range(count), "Generating", count), output)
+        except UndrawableError as error:
+            generator, is_whole = generator.without(error), False
+            complain("error", f"{error}; going on without it")
+    complain("wrote", written)
     name_foreign_files(output, DATA_FILES)
+    if not is_whole:
+        raise Exit(1)
 
 
 def _wrote_model(folder: Path) -> None:

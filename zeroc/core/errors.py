@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher, get_close_matches
+from pathlib import PurePath
 from typing import Any
 
 
@@ -27,6 +28,25 @@ class ProgramError(ZeroCError):
 
 class UsageError(ZeroCError):
     """An argument, a recipe or an output path is wrong."""
+
+
+class UndrawableError(UsageError):
+    """A generator cannot draw one concept. It may still draw the others."""
+
+    def __init__(self, concept: str, why: str) -> None:
+        super().__init__(concept, why)
+        self.concept, self.why = concept, why
+        #: The name or the file by which it was asked for, where that is known.
+        self.given: str | None = None
+
+    def is_about(self, given: str) -> bool:
+        """Tell whether it is about the concept that has some name or file."""
+        if self.given is not None:
+            return given == self.given
+        return PurePath(given).stem.casefold() == self.concept.casefold()
+
+    def __str__(self) -> str:
+        return f"cannot draw {self.concept}: {self.why}"
 
 
 def close_words(word: str, known: Iterable[str]) -> list[str]:

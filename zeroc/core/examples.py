@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from zeroc.core.domain import Domain
-from zeroc.core.errors import UsageError
+from zeroc.core.errors import UndrawableError, UsageError
 from zeroc.core.field import Field
 from zeroc.core.predicate import Predicate, by_key
 from zeroc.core.settings import Settings
@@ -105,6 +105,14 @@ class Generator(Settings):
         return self.model_copy(
             update={"concepts": tuple(concepts) or own["concepts"], "library": (*library, *own["library"])}
         )
+
+    def without(self, error: UndrawableError) -> "Generator":
+        """Leave out the concept that it could not draw; or raise the error again, if no other would be left."""
+        concepts = dict(self).get("concepts") or ()
+        rest = tuple(each for each in concepts if not error.is_about(each))
+        if not 0 < len(rest) < len(concepts):
+            raise error
+        return self.model_copy(update={"concepts": rest})
 
 
 class Collages(Generator):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import mean
 
-from zeroc.experiments.metrics import BOUND, PICKS, PLAIN, SURE
+from zeroc.experiments.metrics import BOUND, PICKS, PLAIN, SURE, UNDRAWN
 from zeroc.experiments.tables import heading
 from zeroc.experiments.trial import Measures, Trial
 from zeroc.figures.report import Card, card, paragraph
@@ -44,6 +44,7 @@ def example_card(trial: Trial, index: int, measures: Measures, results: Sequence
     shown = sorted(last.values(), key=lambda each: not getattr(each, "present", True))
     said = [f"{name} {value:.3g}" for name, value in measures.items() if isinstance(value, int | float)]
     said += [f"{name} picked {picked}" for name, picked in measures.get(PICKS, {}).items()]
+    said += measures.get(UNDRAWN, [])
     body = paragraph(", ".join(said)) + "".join(card(each).body for each in shown[:_SHOWN])
     if len(shown) > _SHOWN:
         body += paragraph(f"and {len(shown) - _SHOWN} more results")

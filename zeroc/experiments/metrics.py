@@ -15,6 +15,8 @@ BY_CLASS = "accuracy on "
 BOUND = "bound on "
 #: This entry is no measure. It maps each concept of an episode to the one whose image it picked.
 PICKS = "picks"
+#: Nor is this. It says why each concept that was left out of an example could not be drawn.
+UNDRAWN = "undrawn"
 #: The share of answers that are given with a high confidence.
 SURE = "sure"
 _COUNTS = ("hits", "false", "missed")
@@ -78,7 +80,7 @@ def _balanced(classes: Sequence[np.ndarray], seed: int) -> tuple[float, float, f
 
 def summarise(examples: Sequence[Mapping[str, Any]], seed: int) -> dict[str, dict[str, float]]:
     """Average each measure over the examples that have it; instance counts become F1, and moments a correlation."""
-    names = dict.fromkeys(name for example in examples for name in example if name != PICKS)
+    names = dict.fromkeys(name for example in examples for name in example if name not in (PICKS, UNDRAWN))
     columns = {name: np.array([each[name] for each in examples if name in each], float) for name in names}
     found: dict[str, tuple[float, ...]] = {}
     bounds = {name.removeprefix(BOUND): columns.pop(name) for name in names if name.startswith(BOUND)}
@@ -109,5 +111,6 @@ def outcomes(examples: Sequence[Mapping[str, Any]], seed: int) -> dict[str, Any]
     if not (episodes := [each[PICKS] for each in examples if PICKS in each]):
         return {}
     right = [{name: float(name == picked) for name, picked in each.items()} for each in episodes]
-    confusion = {name: dict(sorted(Counter(each[name] for each in episodes).items())) for name in episodes[0]}
+    names = dict.fromkeys(name for each in episodes for name in each)
+    confusion = {name: dict(sorted(Counter(each[name] for each in episodes if name in each).items())) for name in names}
     return {"concepts": summarise(right, seed), "confusion": confusion}

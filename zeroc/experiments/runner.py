@@ -2,12 +2,13 @@
 
 import json
 import shutil
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from zeroc.core.errors import UsageError
+from zeroc.core.errors import UndrawableError, UsageError
 from zeroc.core.files import write_text
 from zeroc.core.settings import to_yaml
 from zeroc.core.workers import Workers, batches
@@ -15,7 +16,8 @@ from zeroc.experiments import tables
 from zeroc.experiments.cards import example_card
 from zeroc.experiments.config import Experiment, read_experiment
 from zeroc.experiments.hardware import hardware
-from zeroc.experiments.metrics import outcomes, summarise
+from zeroc.experiments.metrics import PICKS, UNDRAWN, outcomes, summarise
+from zeroc.experiments.stamps import stamp
 from zeroc.experiments.transfer import Transfer
 from zeroc.experiments.trial import Measures, Setup, Trial
 from zeroc.figures.episode import draw_episode
@@ -38,8 +40,8 @@ Track = Callable[[Iterable[Any], str, int], Iterable[Any]]
 _LINE_START = b'{"trial": '
 
 
-def _finished(folder: Path, experiment: Experiment) -> dict[tuple[int, int], Measures]:
-    """Return the measures of the examples that an earlier run in the folder finished, by trial and example."""
+def _finished(folder: Path, experiment: Experiment) -> dict[tuple[int, int], dict[str, Any]]:
+    """Return the lines of the examples that an earlier run in the folder finished, by trial and example."""
     config, log = folder / "config.yaml", folder / "examples.jsonl"
     if not config.exists():
         write_text(config, to_yaml(experiment))
@@ -50,7 +52,7 @@ def _finished(folder: Path, experiment: Experiment) -> dict[tuple[int, int], Mea
         raise foreign
     try:
         lines = [json.loads(line) for line in whole.splitlines()]
-        done = {(line["trial"], line["example"]): line["measures"] for line in lines}
+        done = {(line["trial"], line["example"]): line | {"measures": line["measures"]} for line in lines}
     except (KeyError, TypeError, ValueError) as error:
         raise foreign from error
     write_text(log, "".join(f"{line}\n" for line in whole.decode().splitlines()))
@@ -98,7 +100,10 @@ def _measure(setup: Setup, drawn: bool, examples: list[tuple[int, Trial, int]]) 
     """Yield each example's line of the log, and its card if one is to be ``drawn``."""
     for number, trial, index in examples:
         with collecting() as results:
-            measures = trial.measure(setup.for_example(index), index)
+            try:
+                measures = trial.measure(setup.for_example(index), index)
+            except UndrawableError as error:
+                measures = {UNDRAWN: [str(error)]}
         line = {"trial": number, "label": trial.label, "example": index, "measures": measures}
         yield line, example_card(trial, index, measures, results) if drawn else None
 
@@ -150,12 +155,15 @@ def run_experiment(
 def _results(experiment: Experiment, measured: list[list[Measures]], machine: str) -> dict[str, Any]:
     """Summarise each trial's examples, or say why it has none."""
     trials, skipped = [], []
-    for trial, own in zip(experiment.trials, measured, strict=True):
+    for trial, every in zip(experiment.trials, measured, strict=True):
+        undrawn = Counter(reason for each in every for reason in each.get(UNDRAWN, ()))
+        skipped += [f"{trial.label}, in {count} of {len(every)}: {reason}" for reason, count in undrawn.items()]
+        own = [each for each in every if each.keys() != {UNDRAWN}]
         if own or trial.task == "quoted":
             about = trial.model_dump(include={"label", "column", "model", "method", "published"})
             about |= {"data": trial.credit, "measures": summarise(own, experiment.seed)}
             trials.append(about | outcomes(own, experiment.seed))
-        else:
+        elif not undrawn:
             skipped.append(f"{trial.label}: it needs {trial.needs}")
     heading = experiment.model_dump(include={"name", "description", "seed"})
     return heading | {"hardware": machine, "trials": trials, "skipped": skipped}
@@ -167,8 +175,11 @@ def _draw_episodes(experiment: Experiment, measured: list[list[Measures]], setup
         (trial, own) for trial, own in zip(experiment.trials, measured, strict=True) if isinstance(trial, Transfer)
     ]
     for place, (trial, own) in enumerate(transfers, 1):
-        wrong = [index for index, measures in enumerate(own) if measures["accuracy"] < 1]
-        index, which = (wrong[0], "its first episode with a wrong pick") if wrong else (0, "its first episode")
+        held = [index for index, measures in enumerate(own) if PICKS in measures]
+        if not held:
+            continue
+        wrong = [index for index in held if own[index]["accuracy"] < 1]
+        index, which = (wrong[0], "its first episode with a wrong pick") if wrong else (held[0], "its first episode")
         picks = trial.episode(setup.for_example(index), index).picks
         path = folder / ("figure.png" if place == 1 else f"figure-{place}.png")
         draw_episode(picks, f"{tables.heading(trial.label, trial.column)}: {which}", path)
@@ -187,9 +198,17 @@ def _run(
     has_results: bool,
 ) -> dict[str, Any]:
     machine = hardware(device)
-    done = _finished(folder, experiment)
+    earlier = _finished(folder, experiment)
     trained = _models(experiment, folder, device, workers, track)
     setup = Setup(experiment.seed, device, list(experiment.library), data and data.absolute(), trained)
+    stamps = [stamp(trial, setup) for trial in experiment.trials]
+    for number, trial in enumerate(experiment.trials):
+        if {line.get("stamp") for line in earlier.values() if line["trial"] == number} - {stamps[number], None}:
+            raise UsageError(
+                f"{trial.label}: its model, concepts, data or release changed since the earlier run in this folder; "
+                "choose another output, or start again with --force"
+            )
+    done = {place: line["measures"] for place, line in earlier.items()}
     counts = [min(trial.count(setup), most or trial.n) for trial in experiment.trials]
     waiting: list[tuple[int, Trial, int]] = [
         (number, trial, index)
@@ -204,7 +223,7 @@ def _run(
             cards.append(drawn)
             if (line["trial"], line["example"]) not in done:
                 done[line["trial"], line["example"]] = line["measures"]
-                print(json.dumps(line), file=log, flush=True)
+                print(json.dumps(line | {"stamp": stamps[line["trial"]]}), file=log, flush=True)
     measured = [[done[number, index] for index in range(count)] for number, count in enumerate(counts)]
     results = _results(experiment, measured, machine)
     if has_results and results["skipped"] and not any(measured):

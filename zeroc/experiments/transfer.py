@@ -14,7 +14,7 @@ from zeroc.concepts.comparison import difference
 from zeroc.concepts.concept import Concept
 from zeroc.concepts.library import ConceptLike
 from zeroc.concepts.plan import Plan
-from zeroc.core.errors import ConceptError, InputError, UsageError
+from zeroc.core.errors import ConceptError, InputError, UndrawableError, UsageError
 from zeroc.core.examples import Example, Generator
 from zeroc.core.scene import Scene
 from zeroc.core.settings import IntSpan
@@ -24,7 +24,7 @@ from zeroc.data.solids.extrusions import Render
 from zeroc.data.solids.figures import SolidFigures
 from zeroc.data.strokes.doodles import Handwritten, Subject, lines
 from zeroc.experiments.demonstrations import acquired_from, generator_for
-from zeroc.experiments.metrics import PICKS, iou
+from zeroc.experiments.metrics import PICKS, UNDRAWN, iou
 from zeroc.experiments.trial import Measures, Setup, Trial, unreported
 from zeroc.experiments.trials import distinct_figures
 from zeroc.figures.episode import Pick
@@ -96,7 +96,11 @@ class Transfer(Trial):
 
     def _subjects(self, setup: Setup, rng: np.random.Generator) -> list[_Exhibit]:
         def named(concept: str, generator: Generator) -> Example:
-            return generator.showing([concept], setup.library).draw(rng)
+            try:
+                return generator.showing([concept], setup.library).draw(rng)
+            except UndrawableError as error:
+                error.given = concept
+                raise
 
         if isinstance(self.concepts, tuple):
             return [_Exhibit(Path(each).stem, each, partial(named, each)) for each in self.concepts]
@@ -128,7 +132,19 @@ class Transfer(Trial):
         return _Recognition(choice, found[choice], *overlaps)
 
     def episode(self, setup: Setup, index: int) -> Episode:
-        """Run one episode, with the acquired graphs and again with the true ones, where files give them."""
+        """Run one episode, without any concept that cannot be drawn, so long as two are left to choose between."""
+        try:
+            return self._episode(setup, index)
+        except UndrawableError as error:
+            named = self.concepts if isinstance(self.concepts, tuple) else ()
+            rest = tuple(each for each in named if not error.is_about(each))
+            if not 2 <= len(rest) < len(named):
+                raise
+            own = self.model_copy(update={"concepts": rest}).episode(setup, index)
+            return Episode(own.picks, own.measures | {UNDRAWN: [str(error), *own.measures.get(UNDRAWN, ())]})
+
+    def _episode(self, setup: Setup, index: int) -> Episode:
+        """Run it with the acquired graphs, and again with the true ones where files give them."""
         rng = setup.rng(index)
         reader = setup.reader(self.model, setup.reader(self.model).medium.ground)
         subjects, resolver = self._subjects(setup, rng), setup.resolver(reader)

@@ -9,7 +9,7 @@ from pydantic import Field, PositiveInt
 from scipy import ndimage
 
 from zeroc.concepts.plan import Plan
-from zeroc.core.errors import UsageError
+from zeroc.core.errors import UndrawableError, UsageError
 from zeroc.core.examples import Example, TruePart
 from zeroc.core.settings import IntSpan
 from zeroc.data.grids import GridGenerator
@@ -17,7 +17,7 @@ from zeroc.data.grids.look_alikes import look_alike
 from zeroc.data.layout import lattice
 from zeroc.data.layout.choices import is_settled
 from zeroc.data.layout.lattice_draft import LatticeDraft
-from zeroc.data.layout.solver import arranged, drawable, lay_out
+from zeroc.data.layout.solver import drawable, figure_of, lay_out
 from zeroc.data.placement import between
 from zeroc.domains.lines import geometry
 
@@ -60,7 +60,7 @@ class Figures(GridGenerator):
             raise UsageError(f"cannot draw a look-alike of {plan.name}: it has a count or a choice, which one may fit")
 
         def instance() -> np.ndarray:
-            return self._instance(rng, plan, arranged(LatticeDraft, rng, plan))
+            return self._instance(rng, *figure_of(LatticeDraft, plan, rng))
 
         def distractor(name: str) -> np.ndarray | None:
             if name == BLOCK:
@@ -74,7 +74,11 @@ class Figures(GridGenerator):
         others = [partial(distractor, self.among[number]) for number in chosen]
         if not present:
             return plan, self.compose(rng, plan.name, (), [partial(distractor, LOOK_ALIKE), *others])
-        return plan, self.compose(rng, plan.name, tuple(name for name, _ in plan.leaves), [instance, *others])
+        try:
+            return plan, self.compose(rng, plan.name, tuple(name for name, _ in plan.leaves), [instance, *others])
+        except UndrawableError as error:
+            error.given = error.given or concept
+            raise
 
     def posed(self, rng: np.random.Generator, figure: np.ndarray) -> np.ndarray:
         """Stretch and turn a figure."""
@@ -104,7 +108,7 @@ class Figures(GridGenerator):
                     parts += lines
                 break
             if not parts:
-                raise UsageError(f"{concept} does not fit on a grid of {len(image)} x {len(image)}; raise side")
+                raise UndrawableError(concept, f"it does not fit on a grid of {len(image)} x {len(image)}; raise side")
         mask = np.any([part.mask for part in parts[: len(names)]], 0) if names else None
         return Example(image, parts, concept, mask, names)
 

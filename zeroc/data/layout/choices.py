@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from zeroc.concepts.plan import MAX_PARTS, MEMBER, Counted, Link, Plan, Slot
-from zeroc.core.errors import UsageError
+from zeroc.core.errors import UndrawableError
 from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, Word, by_key
 
@@ -54,7 +54,7 @@ def settled(plan: Plan, rng: np.random.Generator, words: Iterable[Predicate]) ->
         largest = least + _SPARE if most is None else min(least + _SPARE, most)
         count, first = int(rng.integers(least, largest + 1)), len(slots)
         if first + count > MAX_PARTS:
-            raise UsageError(f"cannot draw {plan.name}: it has over {MAX_PARTS} parts")
+            raise UndrawableError(plan.name, f"it has over {MAX_PARTS} parts")
         chosen = [one(each.word) for each in counted.links]
         if not count and not slots and most != 0:
             count = 1  # There must be something to draw.
@@ -63,7 +63,7 @@ def settled(plan: Plan, rng: np.random.Generator, words: Iterable[Predicate]) ->
             slots.append(slot(counted.slot, f"{counted.slot.name}{number + 1}"))
         limits.append((counted, tuple(range(first, len(slots)))))
     if not slots:
-        raise UsageError(f"cannot draw {plan.name}: it has no part that must be there")
+        raise UndrawableError(plan.name, "it has no part that must be there")
     return Settled(plan.name, tuple(slots), tuple(links), limits=tuple(limits))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from zeroc.concepts.plan import Plan
-from zeroc.core.errors import UsageError
+from zeroc.core.errors import UndrawableError
 from zeroc.core.examples import Example
 from zeroc.domains.boxes.definitions import BOX_RELATIONS
 from zeroc.domains.lines.geometry import box_of
@@ -31,4 +31,4 @@ def first_that_holds(make: Callable[[], tuple[Plan | None, Example]]) -> Example
         plan, example = make()
         if plan is None or _seen_to_hold(plan, example):
             return example
-    raise UsageError(f"cannot draw {example.concept}: its relations between boxes do not survive the pen or the camera")
+    raise UndrawableError(str(example.concept), "its relations between boxes do not survive the pen or the camera")

@@ -1,16 +1,17 @@
 """Placing lines along rows and columns: each part takes a random box among all that suit those before it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
 
 import networkx as nx
 import numpy as np
 
 from zeroc.concepts.plan import Plan
-from zeroc.core.errors import UsageError
+from zeroc.core.errors import UndrawableError
 from zeroc.core.predicate import Predicate, Word
 from zeroc.data.layout import lattice
 from zeroc.data.layout.choices import holds, is_settled
-from zeroc.data.layout.solver import Draft
+from zeroc.data.layout.solver import CROSSING, Draft
 from zeroc.domains.lines import geometry
 from zeroc.domains.lines.words import WORDS
 
@@ -47,7 +48,7 @@ class LatticeDraft(Draft[np.ndarray]):
 
     def __init__(self, rng: np.random.Generator, plan: Plan, groups: dict[int, np.ndarray], spent: float) -> None:
         if Word("same_color", True) in (term.word for term in plan.terms):
-            raise UsageError(f"cannot draw {plan.name}: its parts must differ in colour, and a figure has one")
+            raise UndrawableError(plan.name, "its parts must differ in colour, and a figure has one")
         super().__init__(rng, plan, {slot: lattice.ranks(group) for slot, group in groups.items()}, spent)
         # Contents go first, near the middle, so that what encloses them can be drawn around them.
         depths = _depths(plan)
@@ -79,9 +80,12 @@ class LatticeDraft(Draft[np.ndarray]):
         return False
 
     def figures(self) -> Iterator[tuple[int, np.ndarray]]:
-        """``add`` makes no unstated contact until most of the effort is spent, and then any will do."""
+        """``add`` makes no unstated contact until most of the effort is spent, and then any but a crossing will do."""
         figure = np.concatenate([self.placed[slot] for slot in sorted(self.placed)])
-        yield 0, figure - np.tile(lattice.extent(figure)[:2], 2)
+        pairs = (pair for pair in combinations(self.placed, 2) if frozenset(pair) not in self.joined)
+        crosses = _DEFINITIONS["crosses"]
+        crossings = sum(int(crosses(self.placed[one][:, None], self.placed[other]).sum()) for one, other in pairs)
+        yield CROSSING * crossings, figure - np.tile(lattice.extent(figure)[:2], 2)
 
     @staticmethod
     def shows(plan: Plan, figure: np.ndarray) -> bool:

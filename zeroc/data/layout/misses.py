@@ -88,14 +88,20 @@ def _touches(a: Placed, b: Placed) -> np.ndarray:
     return np.min(gaps, 0) if gaps else apart(a, b)
 
 
+def _beside(a: Placed, b: Placed) -> np.ndarray:
+    """Return the share of the shorter line that lies alongside the other."""
+    offset = np.abs(((a.centre - b.centre) / b.axis).real)
+    return ((a.length + b.length) / 2 - offset) / np.minimum(a.length, b.length)
+
+
 def _parallel(a: Placed, b: Placed) -> np.ndarray:
-    return np.hypot(0.8 * (a.axis / b.axis).imag, over(0.35 - np.abs(((a.centre - b.centre) / b.axis).imag)))
+    """Lines that lie side by side need more room than those which nearly carry each other on, as in a star."""
+    room = 0.15 + 0.2 * (1 + 4 * _beside(a, b)).clip(0, 1)
+    return np.hypot(0.8 * (a.axis / b.axis).imag, over(room - np.abs(((a.centre - b.centre) / b.axis).imag)))
 
 
 def _faces(a: Placed, b: Placed) -> np.ndarray:
-    offset = np.abs(((a.centre - b.centre) / b.axis).real)
-    beside = ((a.length + b.length) / 2 - offset) / np.minimum(a.length, b.length)
-    return np.hypot(_parallel(a, b), 0.7 * over(0.85 - beside))
+    return np.hypot(_parallel(a, b), 0.7 * over(0.85 - _beside(a, b)))
 
 
 def _perpendicular(a: Placed, b: Placed) -> np.ndarray:

@@ -9,7 +9,8 @@ from zeroc.concepts.plan import Plan
 from zeroc.data.layout import misses
 from zeroc.data.layout.choices import holds
 from zeroc.data.layout.misses import Placed, over
-from zeroc.data.layout.solver import Draft
+from zeroc.data.layout.solver import CROSSING, Draft
+from zeroc.data.layout.starts import anchored, out_of_reach
 from zeroc.data.strokes.shapes import POINTS, are_two, extent_of, turned
 from zeroc.domains.strokes.definitions import Figure, Stroke, Tolerances, logits_of
 from zeroc.domains.strokes.skeleton import length_of
@@ -17,6 +18,8 @@ from zeroc.domains.strokes.words import WORDS
 
 #: The tries at once, and the steps that each takes for a part.
 _TRIES, _STEPS = 20, 9
+#: For more than a few lines: the ways in which each is put at its joints, those that are kept, and that descend.
+_FEW, _WALKS, _KEPT, _POLISHED = 4, 1200, 200, 8
 #: The spread of the numbers that place a part: x and y, the log of its size, its turn, and an arc's bend.
 _SPREAD = (0.6, 0.6, 0.25, 9, 0.6)
 _NUDGE = 1e-5
@@ -69,22 +72,47 @@ class PlaneDraft(Draft[Figure]):
         self.sizes = rng.normal(0, 0.2, len(plan.slots))
         #: (tries, parts so far, numbers), the best first.
         self.tries = np.zeros((1, 0, len(_SPREAD)))
+        #: Whether its lines start at their joints. A few lines, curves and groups descend from anywhere.
+        is_lines = not groups and all(slot.kind.name == "Line" for slot in plan.slots)
+        self.walks = is_lines and len(plan.slots) > _FEW and spent < 0.75
 
     @staticmethod
     def efforts(whole: Plan) -> Sequence[int]:
         return [4] * 5
 
     def add(self, slot: int) -> bool:
+        if self.walks:
+            self.tries = self._walked(slot)
+            return True
         parents = min(len(self.tries), 8) * self.rng.random(_TRIES) ** 2
         fresh = self.rng.normal(0, _SPREAD, (_TRIES, 1, len(_SPREAD)))
         self.tries, _ = self._descended(np.concatenate([self.tries[parents.astype(int)], fresh], 1), 1, _STEPS)
         return True
 
+    def _walked(self, slot: int) -> np.ndarray:
+        """Put a line at its joints in many ways, and keep the tries that miss least. Only the last line descends."""
+        parents = self.tries[self.rng.integers(len(self.tries), size=_WALKS)]
+        placed = {
+            own: self._part(own, numbers) for own, numbers in zip(self.order, parents.swapaxes(0, 1), strict=False)
+        }
+        ends = anchored(self.rng, self.plan, slot, placed, _WALKS)
+        centre, step = ends.mean(1), ends[:, 1] - ends[:, 0]
+        line = np.stack([centre.real, centre.imag, np.log(np.abs(step)), np.angle(step), 0 * centre.real], 1)
+        tries = np.concatenate([parents, line[:, None]], 1)
+        placed[slot] = self._part(slot, line)
+        costs = sum(np.square(miss) for miss in self._misses(tries, 1)) + out_of_reach(self.plan, placed)
+        for one, other in combinations(placed, 2):
+            if frozenset((one, other)) not in self.joined:
+                costs += misses.apart(placed[one], placed[other]) == 0
+        kept = tries[np.argsort(costs)[:_KEPT]]
+        return self._descended(kept[:_POLISHED], 1, _STEPS)[0] if len(placed) == len(self.order) else kept
+
     def figures(self) -> Iterator[tuple[int, Figure]]:
         """Let the best tries give up what is only preferred, and yield those that then miss nothing."""
         tries, _ = self._descended(self.tries[:4], 0.3, _STEPS)
         tries, costs = self._descended(tries, 0, 2 * _STEPS)
-        for numbers in tries[costs < 2e-4]:
+        # A long ring has too little freedom to show every word with room to spare. The definitions still judge it.
+        for numbers in tries[costs < (0.01 if self.walks else 2e-4)]:
             by_slot = numbers[np.argsort(self.order), None]
             contacts = self._unstated_contacts(by_slot)
             figure = [stroke for slot, own in enumerate(by_slot) for stroke in self._strokes(slot, own)]
@@ -123,7 +151,13 @@ class PlaneDraft(Draft[Figure]):
     def _unstated_contacts(self, by_slot: np.ndarray) -> int:
         parts = [self._part(slot, numbers) for slot, numbers in enumerate(by_slot)]
         pairs = (pair for pair in combinations(range(len(parts)), 2) if frozenset(pair) not in self.joined)
-        return sum(bool(misses.apart(parts[one], parts[other])[0] < 0.1) for one, other in pairs)
+        total = 0
+        for one, other in pairs:
+            a, b = parts[one], parts[other]
+            if misses.apart(a, b)[0] < 0.1:
+                passes = a.kind and b.kind and min(a.gap(b.ends).min(), b.gap(a.ends).min()) > 0.02
+                total += CROSSING if passes and misses.apart(a, b)[0] == 0 else 1
+        return total
 
     def _misses(self, tries: np.ndarray, tidy: float) -> Iterator[np.ndarray]:
         """Yield each miss of the parts so far. ``tidy`` weighs what is only preferred."""

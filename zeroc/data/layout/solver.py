@@ -8,6 +8,7 @@ one part may go: on a lattice, or anywhere in the plane.
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import lru_cache
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
@@ -19,13 +20,17 @@ from zeroc.concepts.plan import Plan
 from zeroc.concepts.resolver import Resolver
 from zeroc.concepts.symmetry import search_order
 from zeroc.core import registry
-from zeroc.core.errors import UsageError
+from zeroc.core.errors import UndrawableError
 from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, Vocabulary, by_key
 from zeroc.data.layout.choices import settled
 
 #: A figure: the primitive parts of a settled plan, in its order.
 F = TypeVar("F")
+#: An unstated crossing counts as this many other contacts.
+CROSSING = 1000
+#: The fewest drafts that must agree, to show that a crossing is forced.
+_AGREEING = 3
 
 
 class Draft(ABC, Generic[F]):
@@ -79,37 +84,45 @@ def drawable(draft: type[Draft], concept: str, library: tuple[str, ...]) -> Plan
 
     def refuse(word: str) -> list[str]:
         if key(word) in registry.shipped_words():
-            raise UsageError(f'cannot draw {Path(concept).stem}: {draft.maker} cannot draw "{word}"')
+            raise UndrawableError(Path(concept).stem, f'{draft.maker} cannot draw "{word}"')
         return []
 
     return Resolver(Vocabulary(draft.maker, by_key(draft.words), refuse), Library(library)).plan(concept)
 
 
 def arranged(draft: type[Draft[F]], rng: np.random.Generator, plan: Plan, effort: int | None = None) -> F:
-    """Find a figure that shows a settled plan: the first with no unstated contact, or else the one with fewest."""
+    """Find a figure that shows a settled plan: the first with no unstated contact, or else the one with fewest.
+
+    Strokes may cross unasked only if the plan forces them to, which is taken to be so if most figures agree on that.
+    """
     effort = effort or max(draft.efforts(plan))
     inner = {number: slot.kind for number, slot in enumerate(plan.slots) if isinstance(slot.kind, Plan)}
-    best, fewest = None, np.inf
+    found: list[tuple[int, F]] = []
     for number in range(draft.drafts(plan, effort)):
         if number % draft.reuse == 0:
             groups = {slot: arranged(draft, rng, own, effort) for slot, own in inner.items()}
         attempt = draft(rng, plan, groups, number / effort)
         if not all(attempt.add(slot) for slot in attempt.order):
             continue
+        own: list[tuple[int, F]] = []
         for contacts, figure in attempt.figures():
-            if contacts < fewest and draft.shows(plan, figure):
-                best, fewest = figure, contacts
+            if (not own or contacts < own[-1][0]) and draft.shows(plan, figure):
                 if not contacts:
                     return figure
-    if best is None:
-        why = f"no arrangement of {draft.material} was found on which all its relations hold"
-        raise UsageError(f"cannot draw {plan.name}: {why}")
+                own.append((contacts, figure))
+        found += own[-1:]
+    why = f"no arrangement of {draft.material} was found on which all its relations hold"
+    if not found:
+        raise UndrawableError(plan.name, why)
+    fewest, best = min(found, key=lambda each: each[0])
+    agreeing = sum(contacts // CROSSING == fewest // CROSSING for contacts, _ in found)
+    if fewest >= CROSSING and (agreeing < _AGREEING or 2 * agreeing < len(found)):
+        raise UndrawableError(plan.name, f"{why}, and no two cross unless it says so")
     return best
 
 
-def lay_out(draft: type[Draft[F]], concept: str, library: tuple[str, ...], rng: np.random.Generator) -> tuple[Plan, F]:
-    """Return a concept's plan with its choices made, and a figure of it. Where one choice fails, another is tried."""
-    whole = drawable(draft, concept, library)
+def _searched(draft: type[Draft[F]], whole: Plan, rng: np.random.Generator) -> tuple[Plan, F]:
+    """Where one way of making a concept's choices fails, another is tried."""
 
     def instance(effort: int) -> tuple[Plan, F]:
         plan = settled(whole, rng, draft.words)
@@ -117,6 +130,33 @@ def lay_out(draft: type[Draft[F]], concept: str, library: tuple[str, ...], rng: 
 
     *early, last = draft.efforts(whole)
     for effort in early:
-        with suppress(UsageError):
+        with suppress(UndrawableError):
             return instance(effort)
     return instance(last)
+
+
+def lay_out(draft: type[Draft[F]], concept: str, library: tuple[str, ...], rng: np.random.Generator) -> tuple[Plan, F]:
+    """Return a concept's plan with its choices made, and a figure of it."""
+    try:
+        return figure_of(draft, drawable(draft, concept, library), rng)
+    except UndrawableError as error:
+        error.given = concept
+        raise
+
+
+@lru_cache(64)
+def _from_fixed_seed(draft: type[Draft[F]], whole: Plan) -> tuple[Plan, F] | UndrawableError:
+    try:
+        return _searched(draft, whole, np.random.default_rng(0))
+    except UndrawableError as error:
+        return error
+
+
+def figure_of(draft: type[Draft[F]], whole: Plan, rng: np.random.Generator) -> tuple[Plan, F]:
+    """If the search fails, one from a fixed seed decides. So a concept seldom fails by chance, late in a long run."""
+    with suppress(UndrawableError):
+        return _searched(draft, whole, rng)
+    fixed = _from_fixed_seed(draft, whole)
+    if isinstance(fixed, UndrawableError):
+        raise UndrawableError(fixed.concept, fixed.why)
+    return fixed[0], copy(fixed[1])

@@ -10,7 +10,7 @@ from pydantic import Field
 from scipy import ndimage
 
 from zeroc.concepts.plan import Plan
-from zeroc.core.errors import UsageError
+from zeroc.core.errors import UndrawableError, UsageError
 from zeroc.core.examples import Example
 from zeroc.core.settings import IntSpan, Span
 from zeroc.data.camera import Camera, leaning
@@ -139,6 +139,9 @@ class Render(LineGenerator):
 
     def showing(self, concepts: Sequence[str], library: Sequence[str]) -> "Render":
         return self.model_copy(update={"scene": self.scene.showing(concepts, library)})
+
+    def without(self, error: UndrawableError) -> "Render":
+        return self.model_copy(update={"scene": self.scene.without(error)})
 
     def render(self, flat: Example, rng: np.random.Generator) -> Example:
         """Render a given grid. Masks hold what is visible, and both bars own their joint."""

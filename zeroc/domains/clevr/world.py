@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from zeroc.concepts.plan import Plan
-from zeroc.core.errors import UsageError
+from zeroc.core.errors import UndrawableError
 from zeroc.domains.clevr.words import CATEGORIES
 
 #: The ground-plane directions of the camera, as CLEVR's scene files give them.
@@ -87,7 +87,7 @@ def seen_boxes(things: Sequence[Thing]) -> np.ndarray:
 def contains(things: Sequence[Thing], plan: Plan) -> bool:
     """Tell, by enumeration, whether different objects can play all the parts of a concept."""
     if any(len(own) > 1 for term in plan.terms for own in term.operands):
-        raise UsageError(f"cannot draw {plan.name}: a word on a sub-concept has no definition in a scene graph")
+        raise UndrawableError(plan.name, "a word on a sub-concept has no definition in a scene graph")
     scores = true_scores(things) | {"object": np.ones(len(things))}
     ways = np.array(list(permutations(range(len(things)), plan.size)), int).reshape(-1, plan.size)
     holds = [
