@@ -32,7 +32,7 @@ def ask_all(
     program: str | Sequence[str] | None = None,
     operators: str = "nesycoco",
     llm: LanguageModel | None = None,
-    model: ModelLike = "grid",
+    model: ModelLike | None = None,
     library: Folders = (),
     background: BackgroundLike = None,
     seed: int = 0,
