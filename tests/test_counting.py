@@ -220,7 +220,7 @@ def test_show_and_diff_know_counts_and_choices(cli, tmp_path):
         ("  c: Line or vertical", "joins kinds or attributes"),
         ("  c: Line or not Lshape", "can be negated"),
         ("  c: [Line or object, vertical]", "applies to a Line"),
-        ("relations: [[a, touches, b]]", "both counted.*sub-concept"),
+        ("relations: [[a, touches, b]]", "both counted.*chain: meets"),
     ],
 )
 def test_a_fault_in_format_2_names_its_line(tmp_path, line, message):

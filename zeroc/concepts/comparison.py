@@ -14,8 +14,9 @@ from zeroc.core import registry
 from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, Word
 
-#: For each word of a relation: its name, whether it is negated, and 1, -1 or 0 for its direction.
-_Label = frozenset[tuple[str, bool, int]]
+#: For each word of a relation: its name, whether it is negated, 1, -1 or 0 for its direction, and what follows the dot
+#: at the arc's tail and at its head.
+_Label = frozenset[tuple[str, bool, int, str, str]]
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,23 @@ def _labelled(concept: Concept) -> nx.DiGraph:
 
     for part, words in concept.parts.items():
         graph.add_node(part, words={*map(spelled, words), concept.counts.get(part)})
+    for part, series in concept.series.items():
+        # Read backwards, a ring is the same; and so is a chain whose ends are not named.
+        has_ends = any(
+            name != part and concept.split(name)[0] == part for edge in concept.relations for name in edge[::2]
+        )
+        signs = (1,) if has_ends and not series.closed else (1, -1)
+        steps = (sorted(sorted(seen(each, sign) for each in word.options) for word in series.words) for sign in signs)
+        graph.nodes[part]["words"].add(f"{series.form} {min(steps)} {series.turns}")
     for edge in concept.relations:
-        for tail, head, sign in ((edge.first, edge.second, 1), (edge.second, edge.first, -1)):
-            graph.add_edge(tail, head)
-            label = frozenset(seen(each, sign) for each in edge.word.options)
-            graph[tail][head].setdefault("words", {})[label] = edge
+        first, second = concept.split(edge.first), concept.split(edge.second)
+        for (tail, tail_part), (head, head_part), sign in ((first, second, 1), (second, first, -1)):
+            label = frozenset((*seen(each, sign), key(tail_part), key(head_part)) for each in edge.word.options)
+            if tail == head:
+                graph.nodes[tail]["words"].add(label)
+            else:
+                graph.add_edge(tail, head)
+                graph[tail][head].setdefault("words", {})[label] = edge
     return graph
 
 
@@ -78,12 +91,23 @@ def _edits(
             return f"~ {old} -> {new}"
         return f"- {old}" if old else f"+ {new}"
 
+    def spelled(edge: Edge) -> str:
+        return f"[{', '.join(map(str, edge))}]"
+
     def lacking(own: dict[_Label, Edge], other: dict[_Label, Edge]) -> list[str]:
-        return [f"[{', '.join(map(str, edge))}]" for label, edge in reversed(own.items()) if label not in other]
+        return [spelled(edge) for label, edge in reversed(own.items()) if label not in other]
 
     def part(side: int, name: str | None) -> str | None:
-        counted = f", count {concepts[side].counts[name]}" if name in concepts[side].counts else ""
-        return name and f"{name}: {', '.join(map(str, concepts[side].parts[name]))}{counted}"
+        if name is None:
+            return None
+        concept = concepts[side]
+        said = [*map(str, concept.parts[name])]
+        said += [f"count {concept.counts[name]}"] if name in concept.counts else []
+        said += [str(concept.series[name])] if name in concept.series else []
+        within = (
+            edge for edge in concept.relations if concept.split(edge.first)[0] == concept.split(edge.second)[0] == name
+        )
+        return f"{name}: {', '.join([*said, *map(spelled, within)])}"
 
     def relations(side: int, tail: str | None, head: str | None) -> dict[_Label, Edge]:
         return graphs[side][tail][head]["words"] if graphs[side].has_edge(tail, head) else {}

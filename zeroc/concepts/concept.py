@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zeroc.concepts.counts import Count
 from zeroc.concepts.reader import Reader
+from zeroc.concepts.series import Series
 from zeroc.core.errors import ConceptError
+from zeroc.core.names import first_name
 from zeroc.core.notebook import Drawable
 from zeroc.core.predicate import Word
 
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Edge(NamedTuple):
-    """A relation from one part to another."""
+    """A relation from one part to another. Either name may be dotted."""
 
     first: str
     word: Word
@@ -42,6 +44,8 @@ class Concept(Drawable):
     counts: dict[str, Count] = field(default_factory=dict)
     #: The relations that came from undirected edges, and that a model must know to be symmetric.
     undirected: frozenset[Edge] = field(default=frozenset(), compare=False, repr=False)
+    #: The counted parts that are chains or rings.
+    series: dict[str, Series] = field(default_factory=dict)
 
     @property
     def folder(self) -> Path | None:
@@ -54,9 +58,18 @@ class Concept(Drawable):
             return (word,)
         return (word,) if os.path.isfile((self.folder or Path()) / word.name) else word.options
 
+    def split(self, name: str) -> tuple[str, str]:
+        """Return the part that a relation's name starts from, and what follows the dot."""
+        part, rest = (name, "") if name in self.parts else first_name(name, self.parts)
+        if part is None:
+            raise self.error(None, f'undeclared part "{name}"')
+        return part, rest
+
     @property
     def format(self) -> int:
         """The lowest format that holds it."""
+        if self.series or any(name not in self.parts for edge in self.relations for name in (edge.first, edge.second)):
+            return 3
         words = chain(*self.parts.values(), (edge.word for edge in self.relations))
         has_choice = any(len(self.options(word)) > 1 for word in words)
         return 2 if self.counts or has_choice else 1
@@ -84,9 +97,8 @@ class Concept(Drawable):
         edges = {Edge(*triple): line for triple, line in read.relation_lines.items()}
         lines: dict[str | Edge, int] = dict([*read.part_lines.items(), *edges.items()])
         undirected = frozenset(Edge(*triple) for triple in read.undirected)
-        return cls(
-            read.name, read.parts, tuple(edges), read.description, path, lines, read.nested, read.counts, undirected
-        )
+        graph = read.name, read.parts, tuple(edges)
+        return cls(*graph, read.description, path, lines, read.nested, read.counts, undirected, read.series)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the structure of a concept file. A sub-concept that was given as an object stays one."""
@@ -94,6 +106,8 @@ class Concept(Drawable):
         parts: dict[str, Any] = {part: words[0] if len(words) == 1 else words for part, words in spelled.items()}
         for part, own in self.counts.items():
             parts[part] = {"is": parts[part], "count": own.least if own.least == own.most else str(own)}
+        for part, series in self.series.items():
+            parts[part] |= series.to_dict()
         return {
             "format": self.format,
             "name": self.name,
@@ -114,14 +128,21 @@ class Concept(Drawable):
         )
 
     def to_networkx(self) -> "nx.MultiDiGraph":
-        """Return a graph with ``predicates`` and any ``count`` on nodes, and ``relation`` and ``negated`` on edges."""
+        """Return a graph with ``predicates`` and any ``count`` on nodes, and ``relation`` and ``negated`` on edges.
+
+        A chain or a ring has the keys that a file gives it. What follows a dot is ``source_part`` or ``target_part``.
+        """
         import networkx as nx
 
         graph = nx.MultiDiGraph(format=self.format, name=self.name, description=self.description)
         for part in self.parts:
             graph.add_node(part, predicates=self._spelled(part))
         nx.set_node_attributes(graph, {part: str(own) for part, own in self.counts.items()}, "count")
+        nx.set_node_attributes(graph, {part: series.to_dict() for part, series in self.series.items()})
         for first, word, second in self.relations:
+            (source, source_part), (target, target_part) = self.split(first), self.split(second)
+            inner = {"source_part": source_part, "target_part": target_part}
+            dotted = {name: rest for name, rest in inner.items() if rest}
             loose = {"directed": False} if (first, word, second) in self.undirected else {}
-            graph.add_edge(first, second, relation=word.name, negated=word.negated, **loose)
+            graph.add_edge(source, target, relation=word.name, negated=word.negated, **dotted, **loose)
         return graph

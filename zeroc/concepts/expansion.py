@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import product
-from typing import Any
+from dataclasses import replace
+from itertools import chain, product
+from typing import Any, cast
 
-from zeroc.concepts.plan import MAX_PARTS, MEMBER, Counted, Link, Plan, Slot
+from zeroc.concepts.plan import MAX_PARTS, MEMBER, Address, Counted, Link, Plan, Reach, Slot
 from zeroc.core.errors import UsageError, hint, of_type, some_of, whole_number
 from zeroc.core.names import key
 
@@ -16,6 +17,7 @@ Route = tuple[str | int, ...]
 def expanded(plan: Plan, counts: Mapping[str, Any]) -> Plan:
     """Put ``rungs.0``, ``rungs.1`` and so on in the place of a counted part ``rungs``, each with all its relations.
 
+    Those of a chain or a ring are related in turn, too.
     ``counts`` gives their number. A dotted name or a nested mapping reaches into a sub-concept. Within a counted one,
     ``ladders.rungs`` serves every member, and ``ladders.0.rungs`` one. A count that the file fixes need not be given.
     """
@@ -68,6 +70,37 @@ def _member_links(counted: Counted, members: list[int], ordinary: list[int]) -> 
     for link, member in product(counted.links, members):
         first, second = (member if end == MEMBER else ordinary[end] for end in (link.first, link.second))
         yield link._replace(first=first, second=second)
+    for link, (one, other) in product(counted.steps, counted.series.pairs(len(members)) if counted.series else ()):
+        yield link._replace(first=members[one], second=members[other])
+
+
+def addresses_in(written_out: Plan, plan: Plan, address: Address) -> list[Address]:
+    """Find the parts of a rewritten plan that an address of the original names: one, or one for each member."""
+    top, rest = address[0], address[1:]
+    slots = [slot for slot in written_out.slots if slot.name == top]
+    if counted := next((each for each in plan.counted if each.slot.name == top), None):
+        slots = [slot for slot in written_out.slots if re.fullmatch(rf"{re.escape(top)}\.\d+", slot.name)]
+        if (end := counted.end(address)) is not None:
+            slots, rest = [slots[end]], address[2:]
+    if not rest:
+        return [(slot.name,) for slot in slots]
+    kind = next(slot.kind for slot in plan.every_slot if slot.name == top)
+    if not isinstance(kind, Plan):  # A choice of kinds is left as it is.
+        return [(slot.name, *rest) for slot in slots]
+    inner = ((slot.name, cast(Plan, slot.kind)) for slot in slots)
+    return [(name, *each) for name, own in inner for each in addresses_in(own, kind, rest)]
+
+
+def reaches_in(written_out: Plan, plan: Plan) -> tuple[Reach, ...]:
+    """State each of a plan's relations with a dotted name for each pair of parts that it names, once rewritten."""
+    found = []
+    for reach in chain(plan.reaches, *(each.reaches for each in plan.counted)):
+        # Two names within one member are about the same member.
+        is_inner = len(reach.parts) == 1 and reach not in plan.reaches
+        for first, second in product(*(addresses_in(written_out, plan, each) for each in (reach.first, reach.second))):
+            if first != second and (first[0] == second[0] or not is_inner):
+                found.append(reach._replace(first=first, second=second))
+    return tuple(found)
 
 
 class _Expansion:
@@ -101,7 +134,8 @@ class _Expansion:
         links = [link._replace(first=ordinary[link.first], second=ordinary[link.second]) for link in plan.links]
         for place, each in counted.items():
             links += _member_links(each, members[place], ordinary)
-        return Plan(plan.name, tuple(slots), tuple(links))
+        written_out = Plan(plan.name, tuple(slots), tuple(links))
+        return replace(written_out, reaches=reaches_in(written_out, plan))
 
     def _count(self, counted: Counted, route: Route) -> int:
         """Find the number of a counted part's members."""

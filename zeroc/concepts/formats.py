@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from xml.etree import ElementTree
 
-from zeroc.concepts.concept import Concept
+from zeroc.concepts.concept import Concept, Edge
 from zeroc.concepts.documents import parse
 from zeroc.core.errors import ConceptError, UsageError, first_line
 from zeroc.core.files import decode, write_text
@@ -18,6 +18,8 @@ from zeroc.core.predicate import Word
 MAX_BYTES = 1_000_000
 SUFFIXES = (".yaml", ".yml", ".json", ".graphml")
 _CONCEPT_KEY = re.compile(r"""(?i)\b(parts|nodes)["']?\s*:""")
+#: The attributes of a node that may be lists, which GraphML holds as JSON.
+_LISTS = ("predicates", "chain", "ring")
 _PLAIN = re.compile(r"(?!(?i:null|true|false|yes|no|on|off|y|n)$)[^\W\d][\w .-]*(?<! )")
 
 
@@ -84,8 +86,7 @@ def _from_graphml(text: str, path: Path) -> Concept:
         for kind, items in (("node", graph.nodes(data=True)), ("edge", graph.edges(data=True))):
             for *_, data in items:
                 data.update(graph.graph.get(f"{kind}_default", {}) | data)
-                if str(data.get("predicates")).startswith("["):
-                    data["predicates"] = json.loads(data["predicates"])
+                data.update({name: json.loads(data[name]) for name in _LISTS if str(data.get(name)).startswith("[")})
     except (ElementTree.ParseError, nx.NetworkXError, ValueError, KeyError) as error:
         raise ConceptError(f"{path}: not valid GraphML: {first_line(error)}") from error
     return Concept.from_networkx(graph, path)
@@ -100,7 +101,8 @@ def to_yaml(concept: Concept) -> str:
 
     def row(items: object) -> str:
         if isinstance(items, dict):
-            return f"{{is: {row(items['is'])}, count: {items['count']}}}"
+            pairs = (f"{name}: {value if name == 'count' else row(value)}" for name, value in items.items())
+            return f"{{{', '.join(pairs)}}}"
         return f"[{', '.join(map(_scalar, items))}]" if isinstance(items, list) else _scalar(str(items))
 
     document = replace(concept, nested={}).to_dict()
@@ -116,6 +118,7 @@ def to_yaml(concept: Concept) -> str:
 def in_a_line(concept: Concept) -> str:
     """Sum a small concept up."""
     counts = {part: f"{count} of " for part, count in concept.counts.items()}
+    counts |= {part: f"{series} of {counts[part]}" for part, series in concept.series.items()}
     parts = (f"{part}: {counts.get(part, '')}{', '.join(map(str, words))}" for part, words in concept.parts.items())
     return "; ".join([*parts, *(" ".join(map(str, edge)) for edge in concept.relations)])
 
@@ -125,8 +128,9 @@ def _to_graphml(concept: Concept) -> str:
 
     graph = concept.to_networkx()
     for _, data in graph.nodes(data=True):
-        words = data["predicates"]
-        data["predicates"] = words[0] if len(words) == 1 and words[0][0] != "[" else json.dumps(words)
+        for name in (name for name in _LISTS if name in data):
+            words = data[name] if isinstance(data[name], list) else [data[name]]
+            data[name] = words[0] if len(words) == 1 and words[0][0] != "[" else json.dumps(words)
     return "\n".join(nx.generate_graphml(graph)) + "\n"
 
 
@@ -137,14 +141,20 @@ def _to_dot(concept: Concept) -> str:
     def node(part: str) -> str:
         words, count = ", ".join(map(str, concept.parts[part])), concept.counts.get(part)
         if count:
-            return f"label={quoted(part, words, f'count {count}')}, peripheries=2"
+            series = [concept.series[part]] if part in concept.series else []
+            return f"label={quoted(part, words, f'count {count}', *series)}, peripheries=2"
         return f"label={quoted(part, words)}"
 
+    def arc(edge: Edge) -> str:
+        (source, source_part), (target, target_part) = concept.split(edge.first), concept.split(edge.second)
+        labels = {"label": edge.word, "taillabel": source_part, "headlabel": target_part}
+        said = [f"{name}={quoted(text)}" for name, text in labels.items() if text] + [
+            "style=dashed"
+        ] * edge.word.negated
+        return f"  {quoted(source)} -> {quoted(target)} [{', '.join(said)}];"
+
     nodes = [f"  {quoted(part)} [{node(part)}];" for part in concept.parts]
-    edges = [
-        f"  {quoted(first)} -> {quoted(second)} [label={quoted(word)}{', style=dashed' if word.negated else ''}];"
-        for first, word, second in concept.relations
-    ]
+    edges = map(arc, concept.relations)
     return "\n".join([f"digraph {quoted(concept.name)} {{", *nodes, *edges, "}\n"])
 
 

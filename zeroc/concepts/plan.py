@@ -1,18 +1,21 @@
 """A plan: a concept with every name resolved for one model, ready to be matched."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
 from zeroc.concepts.counts import Count
+from zeroc.concepts.series import ENDS, Series
 from zeroc.core.errors import UsageError
 from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, Word
 
 MAX_LEVELS, MAX_PARTS = 16, 64
 MEMBER = -1
+#: A dotted name, resolved: the name of a part, then of one of its own parts or of a chain's end, and so on.
+Address = tuple[str, ...]
 
 
 class Choice(NamedTuple):
@@ -43,6 +46,13 @@ class Slot(NamedTuple):
         """The most primitive parts that it stands for, without the members of any counted part."""
         return max(kind.size if isinstance(kind, Plan) else 1 for kind in self.kinds)
 
+    def with_roles(self, roles: frozenset[Address]) -> "Slot":
+        """Tell its sub-concepts which of their parts are named from outside."""
+        if not roles:
+            return self
+        kinds = tuple(kind.with_roles(roles) if isinstance(kind, Plan) else kind for kind in self.kinds)
+        return self._replace(kind=Choice(kinds) if len(kinds) > 1 else kinds[0])
+
 
 class Link(NamedTuple):
     """A relation between two slots, by their numbers."""
@@ -58,6 +68,29 @@ class Link(NamedTuple):
         return Word(self.predicate.name, self.negated)
 
 
+class Reach(NamedTuple):
+    """A relation with a dotted name. Where a name passes through a counted part, it holds of every member."""
+
+    first: Address
+    predicate: Predicate
+    second: Address
+    negated: bool = False
+
+    @property
+    def word(self) -> Word:
+        """The relation as a term has it."""
+        return Word(self.predicate.name, self.negated)
+
+    @property
+    def parts(self) -> frozenset[str]:
+        """The one or two parts that its names start from."""
+        return frozenset((self.first[0], self.second[0]))
+
+    def label(self, prefix: str = "") -> str:
+        """Spell its term."""
+        return f"{self.word}({prefix}{'.'.join(self.first)}, {prefix}{'.'.join(self.second)})"
+
+
 class Counted(NamedTuple):
     """A counted part. In its links, it has the number ``MEMBER``."""
 
@@ -66,6 +99,16 @@ class Counted(NamedTuple):
     links: tuple[Link, ...]
     #: Its place among all the parts of its file.
     place: int
+    #: The relations with a dotted name that each member must have.
+    reaches: tuple[Reach, ...] = ()
+    #: For a chain or a ring: which it is, and the relations from each member to the next.
+    series: Series | None = None
+    steps: tuple[Link, ...] = ()
+
+    def end(self, address: Address) -> int | None:
+        """Return the place of the member that an address picks, if it leads through an end of this chain."""
+        named = self.series and len(address) > 1 and address[0] == self.slot.name
+        return ENDS.get(address[1]) if named else None
 
 
 class Term(NamedTuple):
@@ -84,6 +127,47 @@ class Plan:
     slots: tuple[Slot, ...]
     links: tuple[Link, ...] = ()
     counted: tuple[Counted, ...] = ()
+    #: The relations with a dotted name that choose no counted part's members.
+    reaches: tuple[Reach, ...] = ()
+    #: The parts that an outer concept names. Placements that differ in these are not one instance.
+    roles: frozenset[Address] = frozenset()
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """The number of each ordinary part, by its name."""
+        return {slot.name: number for number, slot in enumerate(self.slots)}
+
+    @cached_property
+    def series(self) -> tuple[Counted, ...]:
+        """The counted parts that are rings or chains, in the order in which they are placed."""
+        found = ((not each.series.closed, each.place, each) for each in self.counted if each.series)
+        return tuple(each for *_, each in sorted(found))
+
+    @cached_property
+    def end_reaches(self) -> tuple[Reach, ...]:
+        """The reaches that wait for a chain to be placed."""
+        return tuple(reach for reach in self.reaches if not reach.parts <= self.numbers.keys())
+
+    @cached_property
+    def addresses(self) -> frozenset[Address]:
+        """All that is named other than by a link, here or from outside. No symmetry may move those parts."""
+        reaches = chain(self.reaches, *(each.reaches for each in self.counted))
+        return self.roles.union(*((reach.first, reach.second) for reach in reaches))
+
+    def with_roles(self, roles: Iterable[Address] = ()) -> "Plan":
+        """Add roles, and hand each sub-concept the rest of every address that leads into it.
+
+        A triangle is then tried with each of its sides as the one that is named.
+        """
+        plan = replace(self, roles=self.roles.union(roles))
+
+        def told(slot: Slot, counted: Counted | None = None) -> Slot:
+            own = (address for address in plan.addresses if address[0] == slot.name)
+            inner = (address[2 if counted and counted.end(address) is not None else 1 :] for address in own)
+            return slot.with_roles(frozenset(filter(None, inner)))
+
+        counted = tuple(each._replace(slot=told(each.slot, each)) for each in plan.counted)
+        return replace(plan, slots=tuple(map(told, plan.slots)), counted=counted)
 
     @cached_property
     def every_slot(self) -> tuple[Slot, ...]:
@@ -108,7 +192,9 @@ class Plan:
     @cached_property
     def scored(self) -> frozenset[str]:
         """The keys of its attributes and relations, at any level."""
-        links = chain(self.links, *(each.links for each in self.counted))
+        links = [*self.links, *self.reaches]
+        for each in self.counted:
+            links += [*each.links, *each.reaches, *each.steps]
         words = chain((link.word for link in links), *(slot.attributes for slot in self.every_slot))
         inner = (kind.scored for kind in self._kinds if isinstance(kind, Plan))
         return frozenset(key(name) for word in words for name, _ in word.options).union(*inner)
@@ -117,6 +203,11 @@ class Plan:
     def counts(self) -> bool:
         """Whether a part is counted, at any level."""
         return bool(self.counted) or any(isinstance(kind, Plan) and kind.counts for kind in self._kinds)
+
+    @cached_property
+    def has_series(self) -> bool:
+        """Whether a part is a chain or a ring, at any level."""
+        return bool(self.series) or any(isinstance(kind, Plan) and kind.has_series for kind in self._kinds)
 
     @cached_property
     def fixed(self) -> bool:
@@ -155,6 +246,12 @@ class Plan:
             start += slot.size
         return found
 
+    def range_at(self, address: Address, start: int = 0) -> range:
+        """Return the numbers of a fixed plan's primitive parts under an address."""
+        number = self.numbers[address[0]]
+        own, kind = self.ranges(start)[number], self.slots[number].kind
+        return kind.range_at(address[1:], own.start) if isinstance(kind, Plan) and address[1:] else own
+
     @cached_property
     def leaves(self) -> tuple[tuple[str, Predicate], ...]:
         """The dotted name and the primitive of each primitive part."""
@@ -182,3 +279,6 @@ class Plan:
         for link in self.links:
             first, second = (prefix + self.slots[number].name for number in (link.first, link.second))
             yield Term(f"{link.word}({first}, {second})", link.word, (ranges[link.first], ranges[link.second]))
+        for reach in self.reaches:
+            operands = self.range_at(reach.first, start), self.range_at(reach.second, start)
+            yield Term(reach.label(prefix), reach.word, operands)

@@ -8,14 +8,17 @@ from typing import Any, NamedTuple, cast
 
 from zeroc.concepts.counts import Count
 from zeroc.concepts.documents import Listed
+from zeroc.concepts.series import ENDS, SERIES_KEYS, TURNS, Series
 from zeroc.core import registry
 from zeroc.core.errors import ConceptError, close_words, hint
-from zeroc.core.names import key
+from zeroc.core.names import first_name, key
 from zeroc.core.predicate import Word
 
-FORMATS = (1, 2)
+FORMATS = (1, 2, 3)
 _NODE_LINK_KEYS = ("nodes", "edges", "links", "graph")
 _KEYS = ("format", "name", "description", "parts", "relations", "$schema")
+_PART_KEYS = ("is", "count", *SERIES_KEYS)
+_A_CHAIN = "{is: Line, count: 3+, chain: meets}"
 _TRUE, _FALSE = ("true", "1", "1.0", "yes"), ("false", "0", "0.0", "no", "none", "null", "")
 #: A relation's first part, its word, and its second part.
 Triple = tuple[str, Word, str]
@@ -28,6 +31,7 @@ class Contents(NamedTuple):
     description: str
     parts: dict[str, tuple[Word, ...]]
     counts: dict[str, Count]
+    series: dict[str, Series]
     #: The sub-concepts that were given as objects.
     nested: dict[str, Any]
     #: The line of each part, and that of each relation, in order.
@@ -48,6 +52,11 @@ def lost_direction(first: str, name: str, second: str) -> str:
     )
 
 
+def _is_given(value: Any) -> bool:
+    """Tables and editors fill an attribute that a node or an edge lacks."""
+    return str(value) not in ("None", "null", "nan", "")
+
+
 def _line(value: Any) -> int:
     return getattr(value, "line", 0)
 
@@ -61,6 +70,7 @@ class Reader:
     objects: tuple[type, ...] = ()
     nested: dict[str, Any] = field(default_factory=dict)
     counts: dict[str, Count] = field(default_factory=dict)
+    series: dict[str, Series] = field(default_factory=dict)
     undirected: set[Triple] = field(default_factory=set)
 
     def fail(self, at: Any, message: str) -> ConceptError:
@@ -91,14 +101,15 @@ class Reader:
         if not isinstance(description, str):
             raise self.fail(description, '"description" must be text')
         lines = part_lines, relation_lines
-        return Contents(name, description.strip(), parts, self.counts, self.nested, *lines, frozenset(self.undirected))
+        counted = self.counts, self.series
+        return Contents(name, description.strip(), parts, *counted, self.nested, *lines, frozenset(self.undirected))
 
     def fields(self, document: Mapping[Any, Any]) -> dict[str, Any]:
         fields = self.by_key(document, "key")
         version = fields.get("format", 1)
         if str(version).removesuffix(".0") not in map(str, FORMATS):
             shown = version if isinstance(version, str | int | float) else "?"
-            raise self.fail(version, f"format {shown} is not one that this release reads; it reads formats 1 and 2")
+            raise self.fail(version, f"format {shown} is not one that this release reads; it reads formats 1 to 3")
         for name in document:
             if key(str(name)) not in _KEYS:
                 advice = hint(str(name), _KEYS) or "; a concept has parts and relations"
@@ -142,8 +153,8 @@ class Reader:
         """Note the count of a part that is spelled as a mapping, and return what it is."""
         fields, example = self.by_key(given, "key"), "{is: Line, count: 2+}"
         for name in given:
-            if key(str(name)) not in ("is", "count"):
-                advice = hint(str(name), ("is", "count")) or f"; a counted part is as in {example}"
+            if key(str(name)) not in _PART_KEYS:
+                advice = hint(str(name), _PART_KEYS) or f"; a counted part is as in {example}"
                 raise self.fail(name, f'part "{part}": unknown key "{name}"{advice}')
         if "is" not in fields:
             raise self.fail(part, f'part "{part}" needs "is", as in {example}')
@@ -154,7 +165,31 @@ class Reader:
                 shown = f'"{said!s:.20}"' if isinstance(said, str | int | float) else "that"
                 raise self.fail(said, f'part "{part}": {shown} is no count; write 3, 2+, or a rising range such as 0-1')
             self.counts[self.text(part, "a part")] = found
+        if fields.keys() & SERIES_KEYS:
+            self.add_series(part, fields)
         return fields["is"]
+
+    def add_series(self, part: Any, fields: dict[str, Any]) -> None:
+        """Note that a part is a chain or a ring, and give it a count if it has none."""
+        name, forms = self.text(part, "a part"), [form for form in ("chain", "ring") if form in fields]
+        if len(forms) != 1:
+            fault = 'is a "chain" or a "ring", not both' if forms else 'has "turns", which needs "chain" or "ring"'
+            raise self.fail(part, f'part "{part}" {fault}')
+        (form,), given = forms, fields[forms[0]]
+        listed = given if isinstance(given, list | tuple) else [given]
+        if not listed or not all(isinstance(word, str) and word.strip() for word in listed):
+            raise self.fail(part, f'part "{part}": "{form}" takes a relation, such as meets, or a list of them')
+        words = tuple(dict.fromkeys(self.word(part, self.text(word, "a relation")) for word in listed))
+        turns = key(self.text(fields["turns"], '"turns"')) if "turns" in fields else ""
+        if turns and turns not in TURNS:
+            raise self.fail(part, f'part "{part}": "turns" is {" or ".join(TURNS)}, not "{turns:.20}"')
+        series = self.series[name] = Series(words, form == "ring", turns)
+        count = self.counts.setdefault(name, series.usual_count)
+        if not count.least:
+            remedy = "for one that is absent or optional, make it a sub-concept and count that"
+            raise self.fail(part, f'part "{part}": the count of a {form} is that of its members, so not 0; {remedy}')
+        if series.closed and count.least < series.usual_count.least:
+            raise self.fail(part, f'part "{part}": a ring has 3 members or more, but its count is {count}')
 
     def word(self, at: Any, text: str) -> Word:
         tokens = key(text).split()
@@ -174,18 +209,26 @@ class Reader:
         if not isinstance(entry, list | tuple) or len(entry) != 3:
             raise self.fail(entry, "a relation is [part, relation, part]")
         first, word, second = (self.text(item, "each item of a relation") for item in entry)
-        for part in (first, second):
-            if key(part) not in spelled:
-                raise self.fail(entry, f'undeclared part "{part}"{hint(part, spelled.values())}')
+        ends = [self.end(entry, name, spelled) for name in (first, second)]
+        first, second = (f"{part}.{rest}" if rest else part for part, rest in ends)
+        remedy = f"for parts that follow one another, write one part, as in {_A_CHAIN}"
         if key(first) == key(second):
-            raise self.fail(entry, f'a relation from "{first}" to itself')
-        if {spelled[key(first)], spelled[key(second)]} <= self.counts.keys():
-            raise self.fail(
-                entry,
-                f'"{first}" and "{second}" are both counted, so no relation may join them; '
-                "make a sub-concept of one such pair, and count that",
-            )
-        return spelled[key(first)], self.word(entry, word), spelled[key(second)]
+            raise self.fail(entry, f'a relation from "{first}" to itself' + f"; {remedy}" * (first in self.counts))
+        if len({part for part, rest in ends if self.is_many(part, rest)}) > 1:
+            raise self.fail(entry, f'"{first}" and "{second}" are both counted, so no relation may join them; {remedy}')
+        return first, self.word(entry, word), second
+
+    def end(self, entry: Any, name: str, spelled: dict[str, str]) -> tuple[str, str]:
+        """Split a name into a declared part, and what follows its dot."""
+        part, rest = first_name(name, spelled.values())
+        if part is None:
+            advice = hint(name, spelled.values()) or hint(name.partition(".")[0], spelled.values())
+            raise self.fail(entry, f'undeclared part "{name}"{advice}')
+        return part, rest
+
+    def is_many(self, part: str, rest: str) -> bool:
+        """Tell whether a name stands for every member of a counted part."""
+        return part in self.counts and not (part in self.series and first_name(rest, ENDS)[0])
 
     def check_consistent(self, entry: Any, edge: Triple, stated: set[Triple]) -> None:
         first, (name, negated), second = edge
@@ -228,9 +271,10 @@ class Reader:
         for node in nodes:
             if self.text(node.get("id"), 'the "id" of a node') in parts:
                 raise self.fail(node, f'repeated part "{node["id"]}"')
-            words, counts = self.label(node, "predicates"), node.get("count")
+            words = self.label(node, "predicates")
+            counted = {name: node[name] for name in ("count", *SERIES_KEYS) if _is_given(node.get(name))}
             name = node["id"] if isinstance(node["id"], str) else str(node["id"])  # Text keeps its line.
-            parts[name] = words if str(counts) in ("None", "null", "nan", "") else {"is": words, "count": counts}
+            parts[name] = {"is": words, **counted} if counted else words
         return parts
 
     def from_link(self, link: Mapping[str, Any], directed: Any) -> Listed:
@@ -240,10 +284,15 @@ class Reader:
         if negated and len(Word(word).options) > 1:
             raise self.fail(link, f'"negated" is ambiguous on "{word}"; put "not" before each word that it is for')
         undirected = str(link.get("directed", directed)).lower() in _FALSE or link.get("Type") == "Undirected"
-        entry = [link.get("source"), f"not {word}" if negated else word, link.get("target")]
+        entry = [self.dotted(link, "source"), f"not {word}" if negated else word, self.dotted(link, "target")]
         relation = _Undirected(entry) if undirected else Listed(entry)
         relation.line = _line(link)
         return relation
+
+    def dotted(self, link: Mapping[str, Any], end: str) -> Any:
+        """Join an edge's source or target to the part within it that the edge names, if any."""
+        inner = link.get(f"{end}_part")
+        return f"{link.get(end)}.{self.text(inner, f'{end}_part')}" if _is_given(inner) else link.get(end)
 
     def is_negated(self, link: Mapping[str, Any]) -> bool:
         for name in link:

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
-from zeroc.concepts.concept import Concept, Edge
+from zeroc.concepts.concept import Concept
 from zeroc.concepts.formats import holds_concept, is_file_name, read_concept
 from zeroc.concepts.library import ConceptLike, Library
-from zeroc.concepts.plan import MAX_LEVELS, MAX_PARTS, MEMBER, Choice, Counted, Link, Plan, Slot
-from zeroc.concepts.reader import lost_direction
+from zeroc.concepts.plan import MAX_LEVELS, MAX_PARTS, Choice, Plan, Slot
+from zeroc.concepts.wiring import check_applies, wired
 from zeroc.core import registry
 from zeroc.core.errors import ConceptError, hint
 from zeroc.core.files import LIBRARY
@@ -102,32 +102,10 @@ class Resolver:
             slots[part] = self._slot(concept, part, trail)
             if sum(slot.size for slot in slots.values()) > MAX_PARTS:
                 raise concept.error(part, f"over the limit of {MAX_PARTS} primitive parts once expanded")
-        links = self._links(concept, slots)
-        ordinary = tuple(slot for part, slot in slots.items() if part not in concept.counts)
-        counted = tuple(
-            Counted(slot, concept.counts[part], links[part], place)
-            for place, (part, slot) in enumerate(slots.items())
-            if part in concept.counts
-        )
-        plan = Plan(concept.name, ordinary, links[None], counted)
+        plan = wired(concept, slots, self.vocabulary)
         if plan.levels > MAX_LEVELS:
             raise concept.error(None, f"over the limit of {MAX_LEVELS} levels of nesting")
-        return plan
-
-    def _links(self, concept: Concept, slots: dict[str, Slot]) -> dict[str | None, tuple[Link, ...]]:
-        """Return the links of each counted part, and under None those between ordinary parts."""
-        ordinary = [part for part in slots if part not in concept.counts]
-        numbers = dict.fromkeys(concept.counts, MEMBER) | {part: number for number, part in enumerate(ordinary)}
-        links: dict[str | None, dict[tuple[int, str, int], Link]] = {name: {} for name in (None, *concept.counts)}
-        for edge in concept.relations:
-            predicate, negated = self._relation(concept, edge, (slots[edge.first], slots[edge.second]))
-            link = Link(numbers[edge.first], predicate, numbers[edge.second], negated)
-            first, second = sorted((link.first, link.second)) if predicate.symmetric else (link.first, link.second)
-            counted = next((part for part in (edge.first, edge.second) if part in concept.counts), None)
-            stated = links[counted].setdefault((first, predicate.name, second), link)
-            if stated.negated != negated:
-                raise concept.error(edge, f'"{predicate.name}" is both required and negated on this pair')
-        return {part: tuple(own.values()) for part, own in links.items()}
+        return plan.with_roles()
 
     def _slot(self, concept: Concept, part: str, trail: Trail) -> Slot:
         groups = [self._options(concept, word) for word in concept.parts[part]]
@@ -139,7 +117,7 @@ class Resolver:
         attributes = [Word.any_of(Word(known[key(name)].name, negated) for name, negated in own) for own in groups]
         slot = Slot(part, Choice(kinds) if len(kinds) > 1 else kinds[0], tuple(dict.fromkeys(attributes)))
         for name, _ in chain(*groups):
-            self._check_applies(concept, part, known[key(name)], slot)
+            check_applies(concept, part, known[key(name)], part, slot.kinds)
         return slot
 
     def _options(self, concept: Concept, word: Word) -> Options:
@@ -220,36 +198,3 @@ class Resolver:
         if id(inner) not in self._nested:
             self._nested[id(inner)] = inner, self._resolve(inner, (*trail, Path(inner.name)))
         return self._nested[id(inner)][1]
-
-    def _relation(self, concept: Concept, edge: Edge, ends: tuple[Slot, Slot]) -> tuple[Predicate, bool]:
-        """Return an edge's predicate, and whether it is negated. Words joined by "or" make one predicate."""
-        predicates = [self._one_relation(concept, edge, name, ends) for name, _ in edge.word.options]
-        options = [Word(found.name, each.negated) for found, each in zip(predicates, edge.word.options, strict=True)]
-        word = Word.any_of(options)
-        if len(word.options) == 1:
-            return predicates[0], word.negated
-        joint = all(each.joint for each in predicates) and not any(each.negated for each in options)
-        return Predicate(word.name, 2, all(each.symmetric for each in predicates), joint=joint), False
-
-    def _one_relation(self, concept: Concept, edge: Edge, name: str, ends: tuple[Slot, Slot]) -> Predicate:
-        predicate = self.vocabulary.predicates.get(key(name))
-        if predicate is None:
-            kinds = [kind.name if isinstance(kind, Predicate) else "" for slot in ends for kind in slot.kinds]
-            relations = [word for word in self.vocabulary.predicates.values() if word.arity == 2]
-            fitting = [word.name for word in relations if all(map(word.applies_to, kinds))]
-            unknown = f'unknown relation "{name}"{hint(name, fitting)}'
-            raise concept.error(edge, self.vocabulary.ignorance(name) or unknown)
-        if predicate.arity != 2:
-            raise concept.error(edge, f'"{name}" describes one part, not two')
-        if edge in concept.undirected and not predicate.symmetric:
-            raise concept.error(edge, lost_direction(edge.first, predicate.name, edge.second))
-        for slot in ends:
-            self._check_applies(concept, edge, predicate, slot)
-        return predicate
-
-    def _check_applies(self, concept: Concept, item: str | Edge, predicate: Predicate, slot: Slot) -> None:
-        if not predicate.on:
-            return
-        if any(isinstance(kind, Plan) or not predicate.applies_to(kind.name) for kind in slot.kinds):
-            applies = f'"{predicate.name}" applies to a {" or ".join(predicate.on)}'
-            raise concept.error(item, f'{applies}, but "{slot.name}" is a {slot.kind.name}')

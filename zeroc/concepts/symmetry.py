@@ -14,15 +14,23 @@ T = TypeVar("T")
 
 def _by_structure(function: Callable[[Plan], T]) -> Callable[[Plan], T]:
     """Keep a result for each plan, and share it among plans with the same parts and links: each call makes its own."""
-    shared = lru_cache(maxsize=256)(lambda *structure: function(Plan("", *structure)))
-    return lru_cache(maxsize=256)(wraps(function)(lambda plan: shared(plan.slots, plan.links, plan.counted)))
+    shared = lru_cache(maxsize=256)(lambda roles, *structure: function(Plan("", *structure, roles=roles)))
+
+    @wraps(function)
+    def of_plan(plan: Plan) -> T:
+        return shared(plan.addresses, plan.slots, plan.links, plan.counted)
+
+    return lru_cache(maxsize=256)(of_plan)
 
 
 @lru_cache(maxsize=256)
 def search_order(plan: Plan) -> tuple[int, ...]:
     """Follow joints: each next slot is the one most tightly tied to those already placed."""
     weight = [[0] * len(plan.slots) for _ in plan.slots]
-    for first, predicate, second, negated in plan.links:
+    links = [*plan.links]
+    for reach in (reach for reach in plan.reaches if len(reach.parts & plan.numbers.keys()) == 2):
+        links.append(Link(plan.numbers[reach.first[0]], reach.predicate, plan.numbers[reach.second[0]], reach.negated))
+    for first, predicate, second, negated in links:
         tie = 1 if negated else 100 if predicate.joint else 5
         weight[first][second] += tie
         weight[second][first] += tie
@@ -93,8 +101,10 @@ def precedence(plan: Plan) -> frozenset[tuple[int, int]]:
     graph = nx.DiGraph()
     graph.add_nodes_from(range(len(slots)))
     graph.add_edges_from((*pair, {"label": tuple(sorted(words))}) for pair, words in labels.items())
-    counts = [*[None] * len(plan.slots), *(each.range for each in plan.counted)]
+    counts = [*[None] * len(plan.slots), *((each.range, each.series) for each in plan.counted)]
     colours = {n: hash((frozenset(slot.kinds), frozenset(slot.attributes), counts[n])) for n, slot in enumerate(slots)}
+    named = {address[0] for address in plan.addresses}
+    colours |= {n: hash(slot.name) for n, slot in enumerate(slots) if slot.name in named}
     found = set()
     for slot in search_order(plan):
         colours = _refined(graph, colours)
@@ -107,7 +117,12 @@ def precedence(plan: Plan) -> frozenset[tuple[int, int]]:
 def figures(plan: Plan) -> tuple[int, ...]:
     """Number each slot's figure. Joints tie slots into one, and so do those of a counted part that has a member."""
     ties = nx.empty_graph(len(plan.slots))
-    for number, links in enumerate([plan.links, *(each.links for each in plan.counted if each.range.least)]):
+    needed = [each for each in plan.counted if each.range.least]
+    for number, links in enumerate([plan.links, *(each.links for each in needed)]):
         joints = (link for link in links if link.predicate.joint and not link.negated)
         ties.add_edges_from([-number if end == MEMBER else end for end in (link.first, link.second)] for link in joints)
+    # A sub-concept may lie on several objects, so it ties nothing together.
+    for node, slot in (*enumerate(plan.slots), *((-number, each.slot) for number, each in enumerate(needed, 1))):
+        if node in ties and any(isinstance(kind, Plan) for kind in slot.kinds):
+            ties.remove_edges_from(list(ties.edges(node)))
     return tuple(min(nx.node_connected_component(ties, slot)) for slot in range(len(plan.slots)))

@@ -1,6 +1,7 @@
 """How names are compared, and which are taken."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from unicodedata import normalize
 
@@ -19,6 +20,20 @@ _PLURALS |= {"foot": "feet", "tooth": "teeth", "knife": "knives", "leaf": "leave
 def key(name: str) -> str:
     """Return the form in which names are compared: case and the spelling of accents are ignored, and - is _."""
     return normalize("NFKC", name).strip().casefold().replace("-", "_")
+
+
+def first_name(dotted: str, known: Iterable[str]) -> tuple[str | None, str]:
+    """Split off the longest known name that a dotted one starts with. A known name may itself hold a dot.
+
+    >>> first_name("Tail.first", ["head", "tail"]), first_name("tale.first", ["tail"])
+    (('tail', 'first'), (None, 'tale.first'))
+    """
+    spelled, steps = {key(name): name for name in known}, dotted.split(".")
+    for taken in range(len(steps), 0, -1):
+        rest = ".".join(steps[taken:]).strip()
+        if (name := spelled.get(key(".".join(steps[:taken])))) and (rest or taken == len(steps)):
+            return name, rest
+    return None, dotted
 
 
 def check_new_name(name: str) -> None:

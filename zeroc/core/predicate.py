@@ -78,7 +78,7 @@ class Predicate:
     symmetric: bool = False
     #: Whether it is a primitive: a kind of part that a proposer finds. Other words only score parts.
     proposes: bool = False
-    #: The primitives that its arguments may be. If there are none, any part will do, composites included.
+    #: The primitives that its arguments may be, or for a relation may hold. If there are none, any part will do.
     on: tuple[str, ...] = ()
     #: Whether it needs parts of one object that nearly touch. A large scene then scores no other pair.
     joint: bool = False
@@ -97,6 +97,8 @@ class Predicate:
     on_demand: bool = False
     #: For a primitive that every scene has: whether a variable ranges over its parts only where it is named.
     secondary: bool = False
+    #: For a relation that puts both ends of the first on the second: the words by which one end lies on a stroke.
+    ends_by: tuple[str, ...] = ()
 
     @property
     def basic(self) -> bool:

@@ -10,6 +10,7 @@ from scipy.special import expit
 
 from zeroc.core import registry
 from zeroc.core.cells import Sets
+from zeroc.core.composites import of_some_stroke
 from zeroc.core.errors import UsageError, hint
 from zeroc.core.field import Field
 from zeroc.core.formulas import Formula, Superlative, certainly
@@ -227,10 +228,21 @@ class Scene:
         return self._neighbours[candidate]
 
     def near(self, candidate: int, others: np.ndarray) -> np.ndarray:
-        """Mark which of some candidates are among one's ``neighbours``."""
-        marked = np.zeros(len(self.candidates), bool)
-        marked[self.neighbours(candidate)] = True
+        """Mark which of some operands are among the ``neighbours`` of one, or of its parts. Any union may be."""
+        marked = np.arange(len(self.members)) >= len(self.candidates)
+        for leaf in self.leaves(candidate):
+            marked[self.neighbours(leaf)] = True
         return marked[others]
+
+    def leaves(self, operand: int) -> list[int]:
+        """Return the candidates that an operand is made of."""
+        return self._leaves.get(operand, [operand])
+
+    def _is_of_strokes(self, name: str, *operands: np.ndarray | int) -> bool:
+        """Tell whether a word is a relation of some primitives only, and is asked about a union."""
+        word = self.model.predicates.get(key(name))
+        is_narrow = word is not None and word.arity == 2 and bool(word.on)
+        return is_narrow and any(_highest(each) >= len(self.candidates) for each in operands)
 
     def distinct(self, candidates: tuple[int, ...]) -> tuple[int, ...]:
         """Put for each other reading of a part that part itself."""
@@ -291,7 +303,16 @@ class Scene:
         return self._tables.block(self, name, operands, arity)
 
     def table(self, name: str, operands: np.ndarray, arity: int) -> Any:
-        """Like ``logits``, but false wherever the word does not apply to a part of that kind."""
+        """Like ``logits``, but false where the word does not apply. A relation may apply within a composite."""
+        table = self._of_fitting(name, operands, arity)
+        if self._is_of_strokes(name, operands):
+            unions = operands >= len(self.candidates)
+            first, second = np.nonzero(unions[:, None] | unions)
+            logits = logit_of(of_some_stroke(self, Word(name), operands[first], operands[second]))
+            table[first, second] = table.new_tensor(logits) if is_tensor(table) else logits
+        return table
+
+    def _of_fitting(self, name: str, operands: np.ndarray, arity: int) -> Any:
         word = self.model.predicates.get(key(name))
         applies = {kind: not word or word.applies_to(kind) for kind in (*self.by_kind, COMPOSITE)}
         fit = np.flatnonzero([operand != MISSING and applies[self.kind(operand)] for operand in operands.tolist()])
@@ -308,6 +329,8 @@ class Scene:
     def _energies(self, word: Word, *operands: np.ndarray | int) -> np.ndarray:
         if len(word.options) > 1:
             return reduce(np.minimum, (self._energies(option, *operands) for option in word.options))
+        if self._is_of_strokes(word.name, *operands):
+            return of_some_stroke(self, word, *operands)
         formula = None if self.is_dense(*operands) else self._formula(word.name) or self._stand_in(word.name)
         if formula is None:
             return self._tables.energies(self, word, *operands)

@@ -127,7 +127,7 @@ def _told(words: Sequence[Caption], terms: Mapping[str, float], name: str = "") 
     energies = [word.energy(terms) for word in words]
     # A sub-concept's score is a product, so only its own terms can fail.
     own = (terms.get(label, 0) for word in words for label in word.terms)
-    inner = (energy for word in words for label, energy in terms.items() if word.within and word.within in label)
+    inner = (energy for word in words for energy in word.inner(terms))
     return _lines(words, energies, name), any(each > HOLDS for each in (*own, *inner))
 
 

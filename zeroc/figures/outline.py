@@ -1,5 +1,6 @@
 """What a drawing of a concept shows: its parts and relations as lines of text, with sub-concepts inside their parts."""
 
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,7 @@ from zeroc.concepts.concept import Concept, Edge
 from zeroc.concepts.formats import is_file_name
 from zeroc.concepts.library import Library
 from zeroc.concepts.plan import MEMBER, Plan
+from zeroc.concepts.series import FLAWS
 from zeroc.core import registry
 from zeroc.core.errors import ConceptError
 from zeroc.core.names import key
@@ -23,12 +25,16 @@ class Caption(NamedTuple):
 
     text: str
     terms: tuple[str, ...]
-    #: For a sub-concept: what the labels of all its own terms hold.
+    #: For a sub-concept, or a word that each member of a chain or a ring has: a pattern in the labels of all its terms.
     within: str = ""
+
+    def inner(self, terms: Mapping[str, float]) -> list[float]:
+        """List the energies of the terms that it sums up."""
+        return [energy for label, energy in terms.items() if self.within and re.search(self.within, label)]
 
     def energy(self, terms: Mapping[str, float]) -> float | None:
         """Find its energy. A choice of kinds has that of the kind that was found."""
-        inner = [energy for label, energy in terms.items() if self.within in label] if self.within else []
+        inner = self.inner(terms)
         return next((terms[label] for label in self.terms if label in terms), sum(inner) if inner else None)
 
 
@@ -76,9 +82,13 @@ def _of_plan(plan: Plan) -> _Level:
     for member, links in (("", plan.links), *((each.slot.name, each.links) for each in plan.counted)):
         names = dict(enumerate(slot.name for slot in plan.slots)) | {MEMBER: member}
         edges += [Edge(names[link.first], link.word, names[link.second]) for link in links]
-    concept = Concept(plan.name, parts, tuple(edges), counts={each.slot.name: each.range for each in plan.counted})
+    reaches = [*plan.reaches, *(reach for each in plan.counted for reach in each.reaches)]
+    edges += [Edge(".".join(reach.first), reach.word, ".".join(reach.second)) for reach in reaches]
+    counts = {each.slot.name: each.range for each in plan.counted}
+    series = {each.slot.name: each.series for each in plan.counted if each.series}
+    concept = Concept(plan.name, parts, tuple(edges), counts=counts, series=series)
     inner = {slot.name: slot.kind for slot in plan.every_slot if isinstance(slot.kind, Plan)}
-    return _Level(concept, inner, [link.predicate for link in plan.links])
+    return _Level(concept, inner, [link.predicate for link in (*plan.links, *reaches)])
 
 
 def _of_concept(concept: Concept, library: Library) -> _Level:
@@ -99,37 +109,65 @@ def _of_concept(concept: Concept, library: Library) -> _Level:
     return _Level(concept, inner)
 
 
-def _tie(edges: list[Edge], names: list[str], prefix: str, known: Mapping[str, Predicate]) -> Tie:
+def _caption(concept: Concept, edge: Edge, prefix: str, with_subject: bool) -> Caption:
+    """Spell a relation, in full if it has a dotted name."""
+    first, word, second = edge
+    text = f"{first} {word}" if with_subject else str(word)
+    patterns = []
+    for part, rest in map(concept.split, (first, second)):
+        text = f"{first} {word} {second}" if rest else text
+        patterns.append(
+            re.escape(prefix + part) + r"\.\d+" * (part in concept.series) + re.escape(f".{rest}" if rest else "")
+        )
+    within = rf"^{re.escape(str(word))}\({', '.join(patterns)}\)$" if concept.series else ""
+    return Caption(text, (f"{word}({prefix}{first}, {prefix}{second})",), within)
+
+
+def _captions(concept: Concept, part: str, prefix: str) -> list[Caption]:
+    """Spell a part's own words, its count, and how its members follow one another."""
+    name, series, said = prefix + part, concept.series.get(part), []
+    member = re.escape(name) + r"\.\d+"
+    for number, word in enumerate(concept.parts[part]):
+        spellings = [str(each) for each in (word, *word.options)]
+        within = rf"\({re.escape(name)}\." * (not number)
+        if series:
+            within = rf"^({'|'.join(map(re.escape, spellings))})\({member}\)" + rf"|\({member}\." * (not number)
+        said.append(Caption(str(word), tuple(f"{each}({name})" for each in spellings), within))
+    if count := concept.counts.get(part):
+        said.append(Caption(f"count {count}", (f"count {count}({name})",)))
+    for word in series.words if series else ():
+        within = rf"^({re.escape(str(word))}\({member}, {member}\)|({'|'.join(FLAWS)})\({re.escape(name)}\))"
+        said.append(Caption(f"{series.form} {word}", (), within))  # type: ignore[union-attr]
+    if series and series.turns:
+        said.append(Caption(f"turns {series.turns}", (f"turns {series.turns}({name})",)))
+    return said
+
+
+def _tie(concept: Concept, edges: list[Edge], prefix: str, known: Mapping[str, Predicate]) -> Tie:
     def directed(word: Word) -> bool:
         return not all(key(name) in known and known[key(name)].symmetric for name, _ in word.options)
 
     lead = next((edge for edge in edges if directed(edge.word)), edges[0])
-    back, forth = (any(directed(word) and b == end for _, word, b in edges) for end in (lead.first, lead.second))
+    parts, names = [concept.split(name)[0] for name in (lead.first, lead.second)], list(concept.parts)
+    back, forth = (any(directed(word) and concept.split(b)[0] == part for _, word, b in edges) for part in parts)
     # Where arrows run both ways, each word names its subject.
-    words = tuple(
-        Caption(f"{a} {word}" if back and directed(word) else str(word), (f"{word}({prefix}{a}, {prefix}{b})",))
-        for a, word, b in edges
-    )
-    ends = (names.index(lead.first), names.index(lead.second))
+    words = tuple(_caption(concept, edge, prefix, back and directed(edge.word)) for edge in edges)
+    ends = (names.index(parts[0]), names.index(parts[1]))
     return Tie(ends, words, (back, forth), all(edge.word.negated for edge in edges))
 
 
 def _outline(subject: Concept | Plan, library: Library, prefix: str, levels: int) -> Outline:
     concept, inner, words = _of_plan(subject) if isinstance(subject, Plan) else _of_concept(subject, library)
     nodes, pairs = [], dict[frozenset[str], list[Edge]]()
-    for part, own in concept.parts.items():
-        name, count = prefix + part, concept.counts.get(part)
-        said = [
-            Caption(str(word), tuple(f"{each}({name})" for each in (word, *word.options)), f"({name}." * (not number))
-            for number, word in enumerate(own)
-        ]
-        said += [Caption(f"count {count}", (f"count {count}({name})",))] if count else []
-        opened = _outline(inner[part], library, f"{name}.", levels - 1) if levels and part in inner else None
-        nodes.append(Node(part, tuple(said), bool(count), opened))
     for edge in concept.relations:
-        pairs.setdefault(frozenset((edge.first, edge.second)), []).append(edge)
+        pairs.setdefault(frozenset(concept.split(name)[0] for name in (edge.first, edge.second)), []).append(edge)
+    for part in concept.parts:
+        said = _captions(concept, part, prefix)
+        said += [_caption(concept, edge, prefix, True) for edge in pairs.pop(frozenset([part]), ())]
+        opened = _outline(inner[part], library, f"{prefix}{part}.", levels - 1) if levels and part in inner else None
+        nodes.append(Node(part, tuple(said), part in concept.counts, opened))
     known = registry.known_words() | by_key(words)
-    return Outline(tuple(nodes), tuple(_tie(edges, list(concept.parts), prefix, known) for edges in pairs.values()))
+    return Outline(tuple(nodes), tuple(_tie(concept, edges, prefix, known) for edges in pairs.values()))
 
 
 def outline(subject: Concept | Plan, library: Library | None = None) -> Outline:

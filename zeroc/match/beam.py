@@ -5,18 +5,20 @@ Slots are filled one after another, and the most promising partial placements ar
 """
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
-from zeroc.concepts.plan import Link, Plan, Slot
+from zeroc.concepts.plan import Link, Plan, Reach, Slot
 from zeroc.concepts.symmetry import precedence, search_order
 from zeroc.core.progress import note
 from zeroc.core.scene import Scene
-from zeroc.core.tables import DENSE, MISSING
-from zeroc.match.fillings import Filling, Match
+from zeroc.core.tables import DENSE, FAILED, MISSING
+from zeroc.match.fillings import Filling, Match, Tally, of_every_pair
 from zeroc.match.incidence import dense, on_cells, on_objects
 from zeroc.match.matcher import Matcher
 from zeroc.match.options import Options, concept_options, joined, primitive_options
+from zeroc.match.sequencer import Sequencer
 from zeroc.match.total import Total
 
 #: The partial placements that are carried from one slot to the next.
@@ -106,12 +108,12 @@ class Beam:
         frontier = self._searched(plan, options)
         if plan.counts:  # Members are found last, and may change the order.
             rows = range(min(len(frontier.paid), max(1, self.width // _TALLIED)))
-            found = [self._alone(self._completed(plan, options, frontier, row)) for row in rows]
+            found = [self._alone(match) for row in rows for match in self._completed(plan, options, frontier, row)]
             lowest = min(match.cost for match in found)
             return min((match for match in found if match.cost <= lowest + TOLERANCE), key=lambda match: match.leaves)
         tied = np.flatnonzero(frontier.promise <= frontier.promise[0] + TOLERANCE).tolist()
         first = min(tied, key=lambda row: [choices[row] for choices in frontier.chosen.values()])
-        return self._alone(self._completed(plan, options, frontier, first))
+        return self._alone(self._completed(plan, options, frontier, first)[0])
 
     def _alone(self, match: Match) -> Match:
         """Add the price of all the ink that a match leaves."""
@@ -139,11 +141,12 @@ class Beam:
             frontier = self._searched(plan, options)
             known = {frozenset(match.leaves) for match in self.matcher.instances_within(plan)} | {frozenset([MISSING])}
             misses: list[Match] = []
-            for row in range(len(frontier.paid)):
-                leaves = frozenset(leaf for part in _parts(options, frontier, row) for leaf in part.leaves)
-                if leaves not in known:
-                    known.add(leaves)
-                    misses.append(self._completed(plan, options, frontier, row))
+            for match in (
+                each for row in range(len(frontier.paid)) for each in self._completed(plan, options, frontier, row)
+            ):
+                if frozenset(match.leaves) not in known:
+                    known.add(frozenset(match.leaves))
+                    misses.append(match)
                 if len(misses) == _NEAR_MISSES:
                     break
             self._misses[plan] = [*misses, self._nothing(plan, options)]
@@ -151,12 +154,18 @@ class Beam:
 
     def _nothing(self, plan: Plan, options: list[Options]) -> Match:
         """Leave every part missing. Each slot's last option is such."""
-        unknown = sum(self.total.relation(0.0, MISSING, MISSING) for _ in plan.links)
+        links = [*plan.links, *(reach for reach in plan.reaches if reach not in plan.end_reaches)]
+        unknown = sum(self.total.relation(0.0, MISSING, MISSING) for _ in links)
         paid = float(sum(each.price[-1] for each in options)) + unknown
-        return self.matcher.completed(plan, tuple(each.fillings[-1] for each in options), paid)
+        parts = tuple(each.fillings[-1] for each in options)
+        (placement,) = self.matcher.completions(plan, parts, lambda *_: [Tally((), FAILED)])
+        return self.matcher.tallied(plan, placement, paid)
 
-    def _completed(self, plan: Plan, options: list[Options], frontier: _Frontier, row: int) -> Match:
-        return self.matcher.completed(plan, _parts(options, frontier, row), float(frontier.paid[row]))
+    def _completed(self, plan: Plan, options: list[Options], frontier: _Frontier, row: int) -> list[Match]:
+        """Return the likeliest ways to add the counted parts to one placement, the cheapest first."""
+        placements = self.matcher.completions(plan, _parts(options, frontier, row), Sequencer.likely)
+        paid = float(frontier.paid[row])
+        return sorted(self.matcher.tallied(plan, each, paid) for each in islice(placements, self.width))
 
     def _width_for(self, options: list[Options]) -> int:
         most = max((len(each.fillings) for each in options), default=0)
@@ -169,6 +178,10 @@ class Beam:
         """Fill every slot of a plan, which may lie within the outermost one."""
         outermost, width = self.matcher.plan, self._width_for(options)
         ahead = {slot: each.price[None] for slot, each in enumerate(options)}
+        for reach in (reach for reach in plan.reaches if len(reach.parts) == 1 and reach not in plan.end_reaches):
+            slot = plan.numbers[reach.first[0]]
+            ends = (options[slot].at(self.scene, address) for address in (reach.first, reach.second))
+            ahead[slot] = ahead[slot] + self._price_of(reach, *ends)
         frontier = _Frontier(np.zeros(1), np.zeros(1), {}, ahead, np.zeros((1, len(self.scene.candidates) + 1), bool))
         coverage = _Coverage(self.total) if self.total.whole else None
         placed = 0
@@ -176,7 +189,7 @@ class Beam:
             note("placing parts", len(frontier.chosen), len(options))
             placed += plan.slots[slot].size
             operands = options[slot].operand
-            leaves = self._leaves(options[slot], plan.slots[slot].size)
+            leaves = self._leaves(options[slot])
             paid = frontier.paid[:, None] + frontier.ahead.pop(slot) + self._overlaps(options, frontier, operands)
             # No later slot can add less than its cheapest option.
             promise = paid + sum(each.min(1, keepdims=True) for each in frontier.ahead.values())
@@ -196,14 +209,16 @@ class Beam:
             frontier.used[np.arange(len(rows))[:, None], leaves[choices]] = True
             frontier.used[:, MISSING] = False
             self._link_ahead(plan.links, options, frontier, slot)
+            self._reach_ahead(plan, options, frontier, slot)
             _order_ahead(plan, frontier, slot)
             if coverage and frontier.ahead:
                 coverage.advance(rows, operands[choices])
         return frontier
 
-    def _leaves(self, options: Options, size: int) -> np.ndarray:
-        """Return (options, size): the parts that each option takes, whichever variants of them it has."""
+    def _leaves(self, options: Options) -> np.ndarray:
+        """Return (options, most): the parts that each option takes, whichever variants of them it has."""
         found = [self.scene.distinct(filling.leaves) for filling in options.fillings]
+        size = max(map(len, found))
         return np.array([leaves + (MISSING,) * (size - len(leaves)) for leaves in found], int).reshape(len(found), size)
 
     def _overlaps(self, options: list[Options], frontier: _Frontier, operands: np.ndarray) -> np.ndarray | float:
@@ -227,6 +242,22 @@ class Beam:
             pair = (placed, options[other].operand) if link.first == slot else (options[other].operand, placed)
             price = self.total.relation(self.scene.relation(link.word, *pair), *pair) + self.total.bridging(link, *pair)
             frontier.ahead[other] += price[places]
+
+    def _reach_ahead(self, plan: Plan, options: list[Options], frontier: _Frontier, slot: int) -> None:
+        """Do the same for the relations with dotted names."""
+        for reach in plan.reaches:
+            for own, far in ((reach.first, reach.second), (reach.second, reach.first)):
+                other = plan.numbers.get(far[0], -1)
+                if plan.numbers.get(own[0]) == slot and other in frontier.ahead:
+                    choices, places = np.unique(frontier.chosen[slot], return_inverse=True)
+                    ends = {
+                        own: options[slot].at(self.scene, own)[choices, None],
+                        far: options[other].at(self.scene, far),
+                    }
+                    frontier.ahead[other] += self._price_of(reach, ends[reach.first], ends[reach.second])[places]
+
+    def _price_of(self, reach: Reach, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return self.total.relation(of_every_pair(self.scene, reach.word, first, second), first[..., 0], second[..., 0])
 
 
 def _order_ahead(plan: Plan, frontier: _Frontier, slot: int) -> None:

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from zeroc.concepts.counts import Count
-from zeroc.concepts.plan import MEMBER, Counted, Link
+from zeroc.concepts.plan import MEMBER, Counted, Link, Plan
 from zeroc.core.scene import Scene
 from zeroc.core.tables import DENSE, FAILED, HOLDS, MISSING, UNKNOWN
 from zeroc.match.cover import Cover
-from zeroc.match.fillings import Tally
+from zeroc.match.fillings import Filling, Tally, member_energies
 from zeroc.match.options import Options
 from zeroc.match.poisson_binomial import SURE, chance_of_count
 
@@ -31,6 +31,8 @@ class Counter:
         live = options.where((options.worst < FAILED) & ~np.isin(options.operand, list(scene.original)))
         self.scene, self.counted, self.cover = scene, counted, cover
         self.options, self.operand, self.energy, self.worst = live.fillings, live.operand, live.energy, live.worst
+        #: Whether one sub-concept may be offered several times, with other parts in its roles. It is one member.
+        self._repeats = any(isinstance(kind, Plan) and kind.roles for kind in counted.slot.kinds)
         self._related: dict[tuple[Link, int], tuple[np.ndarray, np.ndarray]] = {}
         self._using: dict[int, list[int]] = {}
         self._short: dict[int, set[int]] = {}
@@ -45,7 +47,7 @@ class Counter:
         """Return the options that may be so related to an operand, and their energies."""
         if (link, placed) not in self._related:
             scene, index = self.scene, np.arange(len(self.options))
-            if link.predicate.joint and not link.negated and scene.proposed > DENSE:
+            if link.predicate.joint and not link.negated and scene.proposed > DENSE and placed != MISSING:
                 index = index[scene.near(placed, self.operand)]
             pair = (self.operand[index], placed) if link.first == MEMBER else (placed, self.operand[index])
             energy = scene.relation(link.word, *pair)
@@ -73,11 +75,9 @@ class Counter:
         least = self.counted.range.least
         return not least or MISSING in operands.values() or int((self._fitting(operands)[2] <= HOLDS).sum()) >= least
 
-    def tally(self, operands: Mapping[int, int], leaves: tuple[int, ...]) -> Tally:
-        """Count, given the operand in each slot and all their candidates."""
-        if any(operands[link.first + link.second - MEMBER] == MISSING for link in self.counted.links):
-            return Tally((), UNKNOWN)
-        index, energy, worst = self._fitting(operands)
+    def fitting(self, placement: Filling, leaves: tuple[int, ...]) -> tuple[list[Filling], np.ndarray]:
+        """Return the options that are members in a placement that has taken ``leaves``; and the chance of every one."""
+        index, energy, worst = self._fitting(self._operands(placement))
         barred = [number for leaf in self.scene.distinct(leaves) for number in self._using.get(leaf, ())]
         if self.cover and self._short:
             objects = self.cover.add({}, self.cover.bits.keys() & leaves).keys()
@@ -85,5 +85,24 @@ class Counter:
         free = np.ones(len(self.options), bool)
         free[barred] = False
         index, energy, worst = (each[free[index]] for each in (index, energy, worst))
-        members = tuple(self.options[number] for number in index[worst <= HOLDS].tolist())
-        return Tally(members, count_energy(self.counted.range, len(members), np.exp(-energy)))
+        for reach in self.counted.reaches:
+            options = [self.options[number] for number in index.tolist()]
+            extra = member_energies(self.scene, placement, self.counted, reach, options)
+            energy, worst = energy + extra, np.maximum(worst, extra)
+        if self._repeats:
+            best_first = np.lexsort((energy, worst > HOLDS))
+            kept = np.sort(best_first[np.unique(self.operand[index[best_first]], return_index=True)[1]])
+            index, energy, worst = index[kept], energy[kept], worst[kept]
+        return [self.options[number] for number in index[worst <= HOLDS].tolist()], np.exp(-energy)
+
+    def _operands(self, placement: Filling) -> dict[int, int]:
+        """Return the operand in each slot that it is linked to."""
+        slots = {link.first + link.second - MEMBER for link in self.counted.links}
+        return {slot: placement.parts[slot].operand(self.scene) for slot in slots}
+
+    def tally(self, placement: Filling) -> Tally:
+        """Count, in a placement of the ordinary parts, the chains and the rings."""
+        if MISSING in self._operands(placement).values():
+            return Tally((), UNKNOWN)
+        members, chances = self.fitting(placement, placement.leaves)
+        return Tally(tuple(members), count_energy(self.counted.range, len(members), chances))

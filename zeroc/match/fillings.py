@@ -1,12 +1,12 @@
 """What fills a plan's parts in one placement, as a tree; and the terms of its energy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from zeroc.concepts.plan import Counted, Link, Plan, Slot
+from zeroc.concepts.plan import MEMBER, Address, Counted, Link, Plan, Reach, Slot
 from zeroc.core.predicate import Predicate, Word
 from zeroc.core.scene import Scene
 from zeroc.core.tables import FAILED, MISSING
@@ -17,6 +17,8 @@ class Tally(NamedTuple):
 
     members: tuple["Filling", ...]
     energy: float
+    #: For a chain or a ring, whose members are in order: the name and the energy of each other term on the whole.
+    shape: tuple[tuple[str, float], ...] = ()
 
 
 @dataclass(eq=False, slots=True)
@@ -24,7 +26,7 @@ class Filling:
     """One candidate, or one placement of a concept."""
 
     kind: Predicate | Plan
-    #: The candidates of its ordinary parts, and those of the members of its counted parts, at every level.
+    #: The candidates of its ordinary parts, chains and rings; and those of its other counted parts, at every level.
     leaves: tuple[int, ...]
     extra: tuple[int, ...] = ()
     #: For a concept: what fills each of its slots, and each of its counted parts.
@@ -51,8 +53,12 @@ class Filling:
         if not plan.counts:
             return cls(plan, leaves, parts=parts)
         extra = [leaf for part in parts for leaf in part.extra]
-        for tally in tallies:
-            extra += [leaf for member in tally.members for leaf in member.leaves + member.extra]
+        for counted, (members, *_) in zip(plan.counted, tallies, strict=False):
+            if counted.series:
+                leaves += tuple(dict.fromkeys(leaf for member in members for leaf in member.leaves))
+                extra += [leaf for member in members for leaf in member.extra]
+            else:
+                extra += [leaf for member in members for leaf in member.leaves + member.extra]
         return cls(plan, leaves, tuple(dict.fromkeys(extra)), parts, tallies)
 
     def __lt__(self, other: "Filling") -> bool:
@@ -63,6 +69,38 @@ class Filling:
         """Return the operand that relations see: all of it, members included."""
         return self.leaves[0] if len(self.leaves) == 1 and not self.extra else scene.union(self.leaves + self.extra)
 
+    def at(self, address: Address) -> list["Filling"]:
+        """Return what an address names in it: one part, or one for each member of a counted part on the way."""
+        if not address or not isinstance(plan := self.kind, Plan):
+            return [self]
+        if address[0] in plan.numbers:
+            return self.parts[plan.numbers[address[0]]].at(address[1:])
+        place = next(place for place, each in enumerate(plan.counted) if each.slot.name == address[0])
+        counted, members = plan.counted[place], self.tallies[place].members
+        if (end := counted.end(address)) is None:
+            return [found for member in members for found in member.at(address[1:])]
+        return members[end].at(address[2:]) if members else [Filling(plan, (MISSING,))]
+
+
+#: Fills up the rows of ``operands_at``.
+NOBODY = -2
+
+
+def operands_at(scene: Scene, fillings: Sequence[Filling], address: Address) -> np.ndarray:
+    """Return (fillings, most): the operands that an address names in each, and then ``NOBODY``."""
+    rows = [[part.operand(scene) for part in filling.at(address)] for filling in fillings]
+    most = max([1, *map(len, rows)])
+    return np.array([row + [NOBODY] * (most - len(row)) for row in rows], int).reshape(-1, most)
+
+
+def of_every_pair(scene: Scene, word: Word, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return a relation's greatest energy between rows of ``operands_at``. The axes before the last broadcast."""
+    one, other = np.broadcast_arrays(first[..., :, None], second[..., None, :])
+    asked = (one != NOBODY) & (other != NOBODY) & ((one != other) | (one == MISSING))
+    energy = np.zeros(asked.shape)
+    energy[asked] = scene.relation(word, one[asked], other[asked])
+    return energy.max((-2, -1))
+
 
 class ScoredTerm(NamedTuple):
     """One term of a graph, in one placement."""
@@ -70,8 +108,18 @@ class ScoredTerm(NamedTuple):
     label: str
     energy: float
     #: A part's kind, one of its attributes, a relation or a count; and what that is scored on.
-    source: Predicate | Word | Link | Counted
+    source: Predicate | Word | Link | Reach | Counted
     operands: tuple[int, ...]
+    #: In a chain or a ring: the fewest members that it may have, and the number that it has.
+    members: tuple[int, int] = (1, 1)
+
+
+def reach_terms(scene: Scene, reach: Reach, placements: Sequence[Filling], prefix: str = "") -> list[ScoredTerm]:
+    """Return the term of a relation with a dotted name in each of a plan's placements."""
+    first, second = (operands_at(scene, placements, address) for address in (reach.first, reach.second))
+    energies = of_every_pair(scene, reach.word, first, second).tolist()
+    pairs = zip(first[:, 0].tolist(), second[:, 0].tolist(), strict=True)
+    return [ScoredTerm(reach.label(prefix), energy, reach, pair) for energy, pair in zip(energies, pairs, strict=True)]
 
 
 def scored_terms(scene: Scene, plan: Plan, placements: Sequence[Filling], prefix: str = "") -> list[list[ScoredTerm]]:
@@ -92,8 +140,71 @@ def scored_terms(scene: Scene, plan: Plan, placements: Sequence[Filling], prefix
                 terms.append(ScoredTerm(label, energy, link, pair))
     for terms, each in zip(found, placements, strict=True):
         for counted, tally in zip(plan.counted, each.tallies, strict=False):
-            terms.append(ScoredTerm(f"count {counted.range}({prefix}{counted.slot.name})", tally.energy, counted, ()))
+            terms += counted_terms(scene, each, counted, tally, prefix)
+    for reach in plan.reaches:
+        for terms, term in zip(found, reach_terms(scene, reach, placements, prefix), strict=True):
+            terms.append(term)
     return found
+
+
+def counted_terms(
+    scene: Scene, placement: Filling, counted: Counted, tally: Tally, prefix: str = ""
+) -> list[ScoredTerm]:
+    """Return the term of a count. A chain or a ring also has those of its shape, and those of each member."""
+    name = prefix + counted.slot.name
+    count = ScoredTerm(f"count {counted.range}({name})", tally.energy, counted, ())
+    if not counted.series:
+        return [count]
+    members = counted.range.least, len(tally.members)
+    shape = [ScoredTerm(f"{word}({name})", energy, counted, ()) for word, energy in tally.shape]
+    own = _terms_of_members(scene, placement, counted, tally.members, prefix)
+    return [count._replace(members=members), *shape, *(term._replace(members=members) for term in own)]
+
+
+def _terms_of_members(
+    scene: Scene, placement: Filling, counted: Counted, members: Sequence[Filling], prefix: str
+) -> Iterator[ScoredTerm]:
+    """Yield the terms that the members of a chain or a ring would have as ordinary parts."""
+    assert counted.series and isinstance(plan := placement.kind, Plan)
+    names = [f"{prefix}{counted.slot.name}.{place}" for place in range(len(members))]
+    operands = np.array([member.operand(scene) for member in members], int)
+    named = list(zip(names, operands.tolist(), strict=True))
+    for name, member in zip(names, members, strict=True):
+        yield from _terms_of_slot(scene, counted.slot, [member], name)[0]
+    for link in counted.steps:
+        yield from _link_terms(scene, link, [(named[a], named[b]) for a, b in counted.series.pairs(len(members))])
+    for link in counted.links:
+        slot = link.first + link.second - MEMBER
+        other = prefix + plan.slots[slot].name, placement.parts[slot].operand(scene)
+        yield from _link_terms(scene, link, [(own, other) if link.first == MEMBER else (other, own) for own in named])
+    for reach in counted.reaches:
+        energies = member_energies(scene, placement, counted, reach, members).tolist()
+        ends = reach.first, reach.second
+        for (name, operand), energy in zip(named, energies, strict=True):
+            starts = ((name if top == counted.slot.name else prefix + top, *rest) for top, *rest in ends)
+            label = f"{reach.word}({', '.join(map('.'.join, starts))})"
+            yield ScoredTerm(label, energy, reach, (operand, operand))
+
+
+def _link_terms(scene: Scene, link: Link, pairs: list[tuple[tuple[str, int], tuple[str, int]]]) -> Iterator[ScoredTerm]:
+    """Score one relation on pairs of operands, each with its name."""
+    operands = np.array([(one, other) for (_, one), (_, other) in pairs], int).reshape(-1, 2)
+    energies = scene.relation(link.word, *operands.T).tolist()
+    for ((first, one), (second, other)), energy in zip(pairs, energies, strict=True):
+        yield ScoredTerm(f"{link.word}({first}, {second})", energy, link, (one, other))
+
+
+def member_energies(
+    scene: Scene, placement: Filling, counted: Counted, reach: Reach, members: Sequence[Filling]
+) -> np.ndarray:
+    """Score one of a counted part's ``reaches`` on each of some members that it may have in a placement."""
+
+    def operands(address: Address) -> np.ndarray:
+        if address[0] == counted.slot.name:
+            return operands_at(scene, members, address[1:])
+        return operands_at(scene, [placement], address)
+
+    return of_every_pair(scene, reach.word, operands(reach.first), operands(reach.second))
 
 
 def _terms_of_slot(scene: Scene, slot: Slot, parts: list[Filling], name: str) -> list[list[ScoredTerm]]:

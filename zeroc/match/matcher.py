@@ -1,7 +1,7 @@
 """The instances of a plan: every placement on a scene's candidates whose terms all hold, by exact backtracking."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -14,12 +14,15 @@ from zeroc.core.scene import Scene
 from zeroc.core.tables import DENSE, HOLDS
 from zeroc.match.counter import Counter
 from zeroc.match.cover import Cover, Covered, by_holding
-from zeroc.match.fillings import Filling, Match, scored_terms
+from zeroc.match.fillings import Filling, Match, Tally, of_every_pair, reach_terms, scored_terms
 from zeroc.match.options import Options, concept_options, joined, primitive_options
+from zeroc.match.sequencer import Sequencer
 from zeroc.match.total import Total
 
 #: The most pairs of options that a formula is asked about at once.
 _PAIRS = 4_000_000
+#: Offers the ways to fill a chain or a ring, in a placement of the parts before it.
+Offers = Callable[[Sequencer, Filling], Iterable[Tally]]
 
 
 class _Stop(Exception):
@@ -57,6 +60,7 @@ class Matcher:
         # A computed part is made of whole objects.
         self.whole = whole and scene.field.segmented and not all(word.on_demand for word in plan.primitives)
         self.steps, self.out_of_steps, self._tried = budget, False, 0
+        self._budget = budget
         self._counters: dict[Plan, list[Counter]] = {}
         self._matched: dict[Plan, list[Match]] = {}
 
@@ -74,14 +78,28 @@ class Matcher:
             self._matched[plan] = self._instances(plan)
         return self._matched[plan]
 
-    def completed(self, plan: Plan, parts: tuple[Filling, ...], paid: float) -> Match:
-        """Give a placement of a plan's ordinary parts the members that it has, and add their price."""
-        placement = Filling.joining(plan, parts)
+    def completions(self, plan: Plan, parts: tuple[Filling, ...], offers: Offers) -> Iterator[Filling]:
+        """Add to a placement of a plan's ordinary parts its rings and chains, in each way that ``offers`` has."""
+        counters = dict(zip(plan.counted, self._counters_of(plan), strict=True))
+
+        def placed(tallies: dict[Counted, Tally], waiting: tuple[Counted, ...]) -> Iterator[Filling]:
+            placement = Filling.joining(plan, parts, tuple(tallies.values()))
+            if not waiting:
+                yield placement
+                return
+            assert isinstance(sequencer := counters[waiting[0]], Sequencer)
+            for tally in offers(sequencer, placement):
+                yield from placed(tallies | {waiting[0]: tally}, waiting[1:])
+
+        return placed(dict.fromkeys(plan.counted, Tally((), 0.0)), plan.series)
+
+    def tallied(self, plan: Plan, placement: Filling, paid: float) -> Match:
+        """Give a completion's other counted parts their members, and add the price of all but the ordinary parts."""
         if not plan.counted:
             return Match(paid, placement.leaves, placement)
-        operands = {slot: part.operand(self.scene) for slot, part in enumerate(parts)}
-        tallies = tuple(counter.tally(operands, placement.leaves) for counter in self._counters_of(plan))
-        placement = Filling.joining(plan, parts, tallies)
+        pairs = zip(self._counters_of(plan), placement.tallies, strict=True)
+        tallies = tuple(own if counter.counted.series else counter.tally(placement) for counter, own in pairs)
+        placement = Filling.joining(plan, placement.parts, tallies)
         return Match(paid + self.total.counted(placement), placement.leaves, placement)
 
     def _instances(self, plan: Plan, limit: float = math.inf) -> list[Match]:
@@ -137,10 +155,10 @@ class Matcher:
 
     def _counters_of(self, plan: Plan) -> list[Counter]:
         if plan not in self._counters:
-            self._counters[plan] = [self._counter(counted) for counted in plan.counted]
+            self._counters[plan] = [self._counter(plan, counted) for counted in plan.counted]
         return self._counters[plan]
 
-    def _counter(self, counted: Counted) -> Counter:
+    def _counter(self, plan: Plan, counted: Counted) -> Counter:
         options = self._options(counted.slot)
         # The chance that a sub-concept is a member is that of all its terms.
         for kind in (kind for kind in counted.slot.kinds if isinstance(kind, Plan)):
@@ -149,6 +167,8 @@ class Matcher:
             options.energy = options.energy + np.bincount(
                 np.array(numbers, int), [sum(term.energy for term in terms) for terms in inner], len(options.energy)
             )
+        if counted.series:
+            return Sequencer(self.scene, plan, counted, options, self._budget)
         return Counter(self.scene, counted, options, self._cover)
 
     def _bounding(self, run: _Run) -> Cover | None:
@@ -157,7 +177,8 @@ class Matcher:
             return self._cover
         if run.plan is not self.plan:
             return None
-        inner = (leaf for options in run.options for each in options.fillings for leaf in each.extra)
+        fillings = (each for options in run.options for each in options.fillings if isinstance(each.kind, Plan))
+        inner = (leaf for each in fillings for leaf in each.extra + each.leaves * each.kind.has_series)  # type: ignore[union-attr]
         members = (each for counter in self._counters_of(run.plan) for each in counter.options)
         return self._cover.without({*inner, *(leaf for each in members for leaf in each.leaves + each.extra)})
 
@@ -186,10 +207,26 @@ class Matcher:
             if not len(index):
                 return index, price[:0]
             price = (price + self.total.holding(link, energy, *pair))[keep]
+        index, price = self._reaching(run, slot, index, price)
         # Each symmetric slot that comes after this one needs a later one of the same options.
         later = sum(first == slot and second < len(run.options) for first, second in ordered)
         order = np.argsort(price[: max(0, len(index) - later)], kind="stable")
         return index[order], price[order]
+
+    def _reaching(self, run: _Run, slot: int, index: np.ndarray, price: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Keep the options whose relations with dotted names hold, within them and to the slots already filled."""
+        numbers, rows = run.plan.numbers, dict[int, np.ndarray | int](run.chosen)
+        for reach in run.plan.reaches:
+            slots = [numbers.get(address[0], -1) for address in (reach.first, reach.second)]
+            rows[slot] = index
+            if slot in slots and rows.keys() >= set(slots):
+                first = run.options[slots[0]].at(self.scene, reach.first)[rows[slots[0]]]
+                second = run.options[slots[1]].at(self.scene, reach.second)[rows[slots[1]]]
+                self.steps -= len(index) // 16
+                energy = of_every_pair(self.scene, reach.word, first, second)
+                keep = energy <= HOLDS
+                index, price = index[keep], (price + self.total.relation(energy, 0, 0))[keep]
+        return index, price
 
     def _in_its_figure(self, run: _Run, slot: int, index: np.ndarray) -> np.ndarray:
         """In a large scene, keep the options on the object of the slots that counted joints tie this one to."""
@@ -231,15 +268,27 @@ class Matcher:
             del run.chosen[slot]
 
     def _end(self, run: _Run, paid: float) -> None:
-        """Keep a placement of all the ordinary parts, if its counts hold and it is whole enough."""
+        """With all the ordinary parts placed, fill the rings and the chains in every way."""
         parts = tuple(options.fillings[run.chosen[slot]] for slot, options in enumerate(run.options))
         self.steps -= sum(len(counter.options) for counter in self._counters_of(run.plan)) // 256
-        match = self.completed(run.plan, parts, paid)
+        for placement in self.completions(run.plan, parts, self._holding_series):
+            ends = (reach_terms(self.scene, reach, [placement])[0] for reach in run.plan.end_reaches)
+            if all(term.energy <= HOLDS for term in ends):
+                self._keep(run, self.tallied(run.plan, placement, paid))
+
+    def _holding_series(self, sequencer: Sequencer, placement: Filling) -> Iterator[Tally]:
+        for tally in sequencer.holding(placement):
+            self._step()
+            yield tally
+
+    def _keep(self, run: _Run, match: Match) -> None:
+        """Keep a placement, if its counts hold and it is whole enough."""
         placement = match.tree(run.plan)
         if any(tally.energy > HOLDS for tally in placement.tallies):
             return
-        cost = match.cost + self.total.overlap(parts)
-        identity: Hashable = frozenset(self.scene.distinct(match.leaves))
+        cost = match.cost + self.total.overlap(placement.parts)
+        roles = ([leaf for part in placement.at(role) for leaf in part.leaves] for role in sorted(run.plan.roles))
+        identity: Hashable = tuple(frozenset(self.scene.distinct(tuple(own))) for own in (match.leaves, *roles))
         if self._cover and run.plan is self.plan:
             covered = self._cover.helped(match.leaves, placement.extra)
             if not self._cover.feasible(covered, 0):

@@ -1,15 +1,16 @@
 """What may fill one slot of a plan."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
 
-from zeroc.concepts.plan import Plan, Slot
+from zeroc.concepts.plan import Address, Plan, Slot
 from zeroc.core.predicate import Predicate
+from zeroc.core.scene import Scene
 from zeroc.core.tables import FAILED, MISSING
-from zeroc.match.fillings import Filling, Match
+from zeroc.match.fillings import Filling, Match, operands_at
 from zeroc.match.total import Total
 
 _COLUMNS = ("operand", "price", "energy", "worst")
@@ -26,6 +27,13 @@ class Options:
     #: The sum and the greatest of the energies of the slot's own terms: its attributes, and a primitive's kind.
     energy: np.ndarray
     worst: np.ndarray
+    _within: dict[Address, np.ndarray] = field(default_factory=dict)
+
+    def at(self, scene: Scene, address: Address) -> np.ndarray:
+        """Return ``operands_at`` for an address that starts with the slot's name."""
+        if address[1:] not in self._within:
+            self._within[address[1:]] = operands_at(scene, self.fillings, address[1:])
+        return self._within[address[1:]]
 
     def where(self, keep: np.ndarray) -> "Options":
         """Keep those that are marked."""

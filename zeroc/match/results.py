@@ -13,6 +13,7 @@ import scipy
 from scipy.special import expit
 
 from zeroc.concepts.plan import Plan
+from zeroc.concepts.series import FLAWS
 from zeroc.core.media import Ground
 from zeroc.core.notebook import Drawable
 from zeroc.core.parts import Part, Region
@@ -41,7 +42,7 @@ class Instance(Region):
 
     @property
     def members(self) -> dict[str, list[Part]]:
-        """What each counted part stands for; a nested one has a dotted name."""
+        """What each counted part stands for, in order for a chain or a ring. A nested one has a dotted name."""
         return {name: part.members for name, part in _walk(self.parts) if part.members is not None}
 
     @property
@@ -110,7 +111,7 @@ def _instance(scene: Scene, tree: Filling, total: Itemised, whole: bool) -> Inst
         if not isinstance(own := filling.kind, Plan):
             return {}
         found = {slot.name: part(each) for slot, each in zip(own.slots, filling.parts, strict=True)}
-        for (slot, *_), (members, energy) in zip(own.counted, filling.tallies, strict=False):
+        for (slot, *_), (members, energy, _) in zip(own.counted, filling.tallies, strict=False):
             cells = cells_of(scene, tuple(leaf for each in members for leaf in each.leaves + each.extra))
             listed = list(map(part, members))
             found[slot.name] = Part(
@@ -187,15 +188,16 @@ class Detection(Result):
             return ""
         leaves = {name: part for name, part in _walk(self.nearest.parts) if not part.parts and part.members is None}
         absent = [name for name, part in leaves.items() if not len(part.pixels)]
-        if absent and len(absent) == len(leaves):
+        is_strung = self.plan.has_series and len(self.nearest.pixels) > 0
+        if absent and len(absent) == len(leaves) and not is_strung:
             return self.unplaced or f"found no {leaves[absent[0]].kind} to start from"
         if absent:
             more = f" and {len(absent) - _NAMED} more" if len(absent) > _NAMED else ""
             return f"the nearest match lacks {', '.join(absent[:_NAMED])}{more}, so {self.nearest.failed[0]} fails"
         if self.nearest.failed:
             numbers = {f"({name})": len(members) for name, members in self.nearest.members.items()}
-            failed = (_with_number(label, numbers) for label in self.nearest.failed[:3])
-            return f"the {'nearest match' if leaves else 'image'} fails {', '.join(failed)}"
+            failed = (_explained(label, numbers) for label in self.nearest.failed[:3])
+            return f"the {'nearest match' if leaves or is_strung else 'image'} fails {', '.join(failed)}"
         if not self.nearest.uncovered:
             return "the nearest match covers too little of its object; --match part allows that"
         unit = "cell" if self.image.ndim == 2 else "pixel"
@@ -216,10 +218,14 @@ class Detection(Result):
         }
 
 
-def _with_number(label: str, numbers: dict[str, int]) -> str:
-    """Add to the label of a term on a counted part how many members that has."""
-    number = numbers.get(label[label.find("(") :])
-    return label if number is None else f"{label}: there {'is' if number == 1 else 'are'} {number}"
+def _explained(label: str, numbers: dict[str, int]) -> str:
+    """Add to the label of a term on a whole counted part what is wrong with that, such as how many members it has."""
+    word = label[: label.find("(")]
+    number = numbers.get(label[len(word) :])
+    if number is None or word.startswith("turns "):
+        return label
+    there = f"there {'is' if number == 1 else 'are'} {number}"
+    return f"{label}: {FLAWS.get(word, there)}"
 
 
 def _walk(parts: dict[str, Part], prefix: str = "") -> Iterator[tuple[str, Part]]:

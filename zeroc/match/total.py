@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zeroc.concepts.plan import Counted, Link, Plan
+from zeroc.concepts.plan import Counted, Link, Plan, Reach, Slot
 from zeroc.core.field import Field
 from zeroc.core.predicate import Predicate
 from zeroc.core.scene import Scene
 from zeroc.core.tables import FAILED, MISSING, energy_of
-from zeroc.match.fillings import Filling, ScoredTerm, cells_of, scored_terms
+from zeroc.match.fillings import Filling, ScoredTerm, cells_of, counted_terms, reach_terms, scored_terms
 from zeroc.match.incidence import dense, first_object, on_cells
 
 #: The cells that two parts may share at a joint, at no price.
@@ -77,14 +77,20 @@ class Total:
         self._reprices = any((weights.misread, weights.failing, weights.credit, weights.power, weights.counted))
 
     def _number_of_terms(self, plan: Plan) -> float:
-        number = len(plan.links) + sum(map(self._stands_for, plan.counted))
-        for slot in plan.slots:
-            number += len(slot.attributes)
-            number += max(self._number_of_terms(kind) if isinstance(kind, Plan) else 1 for kind in slot.kinds)
-        return number
+        """Count a plan's terms, with each chain and ring at its fewest members."""
+        number = len(plan.links) + len(plan.reaches) + sum(map(self._stands_for, plan.counted))
+        for each in plan.counted:
+            if each.series:
+                number += each.range.least * (self._terms_of(each.slot) + len(each.links) + len(each.reaches))
+                number += len(each.steps) * len(each.series.pairs(each.range.least))
+        return number + sum(map(self._terms_of, plan.slots))
+
+    def _terms_of(self, slot: Slot) -> float:
+        kinds = (self._number_of_terms(kind) if isinstance(kind, Plan) else 1 for kind in slot.kinds)
+        return len(slot.attributes) + max(kinds)
 
     def _stands_for(self, counted: Counted) -> float:
-        return 1 + self.ranking.counted * (1 + len(counted.links))
+        return 1 if counted.series else 1 + self.ranking.counted * (1 + len(counted.links) + len(counted.reaches))
 
     def _price(self, energy: Any, rate: float, absent: Any, instead: float) -> Any:
         """Price a term, or arrays of them. Where an operand is ``absent``, the price is ``instead``."""
@@ -119,8 +125,8 @@ class Total:
         return self.scale * self.ranking.bridging * apart
 
     def count(self, energy: float, counted: Counted) -> float:
-        """Price a count. One that allows no member at all earns no credit."""
-        credit = self.ranking.credit if counted.range.least else 0.0
+        """Price a count. It earns no credit if it allows no member, or if its members have terms of their own."""
+        credit = self.ranking.credit if counted.range.least and not counted.series else 0.0
         return float(self.scale * self._stands_for(counted) * (bounded(energy, self.ranking.failing) - credit))
 
     def overlaps(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -139,11 +145,18 @@ class Total:
         return float(np.triu(self.overlaps(operands, operands), 1).sum())
 
     def counted(self, placement: Filling) -> float:
-        """Price the counts of a placement's own counted parts, and their members as parts."""
-        assert isinstance(placement.kind, Plan)
-        tallies = zip(placement.kind.counted, placement.tallies, strict=True)
-        members = len(placement.extra) - sum(len(part.extra) for part in placement.parts)
-        return sum(self.count(tally.energy, counted) for counted, tally in tallies) + self.ranking.part * members
+        """Price a placement's own counted parts: their terms, the relations of chains' ends, and members as parts."""
+        assert isinstance(plan := placement.kind, Plan)
+        terms = []
+        for counted, tally in zip(plan.counted, placement.tallies, strict=True):
+            terms += counted_terms(self.scene, placement, counted, tally)
+        for reach in plan.end_reaches:
+            terms += reach_terms(self.scene, reach, [placement])
+        members = len(placement.leaves + placement.extra) - sum(len(p.leaves + p.extra) for p in placement.parts)
+        return sum(map(self._of_term, terms)) + self._bridged(terms) + self.ranking.part * members
+
+    def _bridged(self, terms: Sequence[ScoredTerm]) -> float:
+        return sum(self.bridging(term.source, *term.operands) for term in terms if isinstance(term.source, Link))
 
     @cached_property
     def ink(self) -> Ink:
@@ -172,7 +185,7 @@ class Total:
         if self.whole and len(left):
             own = weights.uncovered * self.ink.of_object[left] + weights.unexplained * self.ink.of_image[left]
             found["uncovered"] = float(own.sum())
-        if self.whole and set(placement.leaves) == {MISSING}:
+        if self.whole and set(placement.leaves) <= {MISSING} and (placement.leaves or self.plan.has_series):
             found["unplaced"] = weights.unplaced
         if self.whole and alone:
             others = self.ink.of_image.copy()
@@ -185,13 +198,19 @@ class Total:
         return self._of_ink(placement, *self._cells_left(placement), alone=True)
 
     def _of_term(self, term: ScoredTerm) -> float:
-        if isinstance(term.source, Counted):
-            return self.count(term.energy, term.source)
-        if isinstance(term.source, Link):
-            return self.relation(term.energy, *term.operands)
+        """Price a term. A series is priced as if written out in full, so each member that it lacks is missing."""
+        least, number = term.members
+        if isinstance(counted := term.source, Counted):
+            if number >= least:
+                return self.count(term.energy, counted)
+            relations = len(counted.steps) + len(counted.links) + len(counted.reaches)
+            return self.scale * (least - number) * (self._missing + relations * self.ranking.unknown)
+        weight = min(1, least / number) ** self.ranking.power
+        if isinstance(term.source, Link | Reach):
+            return weight * self.relation(term.energy, *term.operands)
         if isinstance(term.source, Predicate):
-            return self.kind(term.energy, *term.operands)
-        return self.attribute(term.energy, *term.operands)
+            return weight * self.kind(term.energy, *term.operands)
+        return weight * self.attribute(term.energy, *term.operands)
 
     def _overlap_within(self, placement: Filling) -> float:
         return self.overlap(placement.parts) + sum(self._overlap_within(part) for part in placement.parts if part.parts)
@@ -204,17 +223,16 @@ class Total:
     def _itemised(self, placement: Filling, terms: list[ScoredTerm], alone: bool) -> Itemised:
         graph = {term.label: term.energy for term in terms}
         items, more = dict(graph), {}
-        for label, energy, source, operands in terms:
+        for label, energy, source, operands, _ in terms:
             if isinstance(source, Predicate) and operands[0] != MISSING:
                 candidate = self.scene.candidates[operands[0]]
                 if candidate.doubtful or candidate.sole or candidate.parted:
                     items[label] = float(energy_of(np.array(candidate.logit)))
                     more[f"reading of {label}"] = energy - items[label]
-        if self._reprices or MISSING in placement.leaves:
+        if self._reprices or MISSING in placement.leaves or self.plan.has_series:
             more["evidence"] = sum(self._of_term(term) - term.energy for term in terms)
         if self.ranking.bridging:
-            links = [(term.source, term.operands) for term in terms if isinstance(term.source, Link)]
-            more["bridging"] = sum(self.bridging(link, *operands) for link, operands in links)
+            more["bridging"] = self._bridged(terms)
         more["parts"] = self.ranking.part * (len(placement.leaves + placement.extra) - placement.leaves.count(MISSING))
         if self.ranking.overlap:
             more["overlap"] = self._overlap_within(placement)

@@ -30,6 +30,8 @@ def is_settled(plan: Plan) -> bool:
 
 def settled(plan: Plan, rng: np.random.Generator, words: Iterable[Predicate]) -> Plan:
     """Take one of each choice, and some members for each counted part. A plan with neither is returned as it is."""
+    if plan.addresses or any(each.series and each.series.turns for each in plan.counted):
+        raise UndrawableError(plan.name, 'it has a dotted name or "turns"')
     if is_settled(plan):
         return plan
     known = by_key(words)
@@ -61,6 +63,9 @@ def settled(plan: Plan, rng: np.random.Generator, words: Iterable[Predicate]) ->
         for number in range(count):
             links += [link(each, word, len(slots)) for each, word in zip(counted.links, chosen, strict=True)]
             slots.append(slot(counted.slot, f"{counted.slot.name}{number + 1}"))
+        for step in counted.steps:
+            word, pairs = one(step.word), counted.series.pairs(count) if counted.series else []
+            links += [Link(first + a, known[key(word.name)], first + b, word.negated) for a, b in pairs]
         limits.append((counted, tuple(range(first, len(slots)))))
     if not slots:
         raise UndrawableError(plan.name, "it has no part that must be there")

@@ -19,7 +19,7 @@ WORDS = (
     _of_lines("crosses", 2, symmetric=True, joint=True, wordings=("cross", "crossing", Swapped("crossed by"))),
     *boxes.WORDS,
     _of_lines("meets", 2, symmetric=True, joint=True, wordings=("meet", "meeting")),
-    _of_lines("spans", 2, joint=True, wordings=("span", "spanning")),
+    _of_lines("spans", 2, joint=True, wordings=("span", "spanning"), ends_by=("ends_on", "meets")),
     _of_lines("perpendicular", 2, symmetric=True, wordings=("perpendicular to",)),
     _of_lines(
         "same_length", 2, symmetric=True, survives=CHANGES - {"stretch"}, wordings=("as long as", "the same length as")
