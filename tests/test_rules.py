@@ -1,6 +1,7 @@
 """Acquisition from counter-examples, from marks, and from examples that vary."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -117,6 +118,26 @@ def test_changed_and_marks_on_the_command_line(cli):
     Path("marks.json").write_text("[[[[1, 1]]]]")
     assert "marks for 1 image(s), but 3" in cli("acquire", "grids.json", "--marks", "marks.json").err
     assert "one ARC task" in cli("acquire", "grids.json", "--changed").err
+
+
+def test_becomes_marks_only_the_objects_that_take_one_colour(cli):
+    inputs = [grid(text, 1) for text in ("111.2 1.1.. 111.3", "3.222 ..2.2 4.222", "44.333 44.3.3 ...333")]
+    hollow = [image == colour for image, colour in zip(inputs, (1, 2, 3), strict=True)]
+    outputs = [np.where(mask, 8, 5 * (image > 0)) for image, mask in zip(inputs, hollow, strict=True)]
+    pairs = [{"input": one.tolist(), "output": other.tolist()} for one, other in zip(inputs, outputs, strict=True)]
+    Path("task.json").write_text(json.dumps({"train": pairs, "test": []}))
+
+    def picked(**options):
+        rule = zeroc.acquire("task.json", changed=True, **options, **EXACT)
+        return [sum(each.mask for each in zeroc.detect(image, rule, **EXACT).instances) > 0 for image in inputs]
+
+    for options, colours in (({}, (5, 8)), ({"becomes": 8}, 8), ({"becomes": "Grey"}, 5)):
+        assert all(map(np.array_equal, picked(**options), (np.isin(each, colours) for each in outputs)))
+    run = partial(cli, "acquire", "task.json", "--model", "exact")
+    assert run("--changed", "--becomes", "azure").out == run("--changed", "--becomes", 8).out != run("--changed").out
+    assert "they become 5, 8" in run("--changed", "--becomes", "red").err
+    assert "maroon" in run("--changed", "--becomes", "teal").err
+    assert "needs --changed" in run("--becomes", 8).err
 
 
 def test_not_on_the_command_line(cli):

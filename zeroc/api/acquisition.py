@@ -13,9 +13,11 @@ from zeroc.concepts.library import Folders, Library
 from zeroc.concepts.resolver import Resolver
 from zeroc.core.errors import InputError, UsageError
 from zeroc.core.media import BackgroundLike
+from zeroc.core.names import key
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
 from zeroc.core.workers import Workers
+from zeroc.domains.grid.words import COLOURS
 from zeroc.energy.devices import DeviceLike
 from zeroc.io.image import Failure
 from zeroc.io.inputs import as_inputs, only
@@ -38,6 +40,7 @@ def acquisitions(
     negatives: Iterable[Any] = (),
     marks: Any = None,
     changed: bool = False,
+    becomes: int | str | None = None,
     upright: bool = False,
     method: str = "assign",
     library: Folders = (),
@@ -53,10 +56,13 @@ def acquisitions(
     listed = None if relations is None else [str(each) for each in names(relations, "relations")]
     if bool(masks) + (marks is not None) + changed > 1 or (each and (marks is not None or changed)):
         raise UsageError("--mask, --marks and --changed exclude each other, and the last two exclude --each")
+    if becomes is not None and not changed:
+        raise UsageError("--becomes says which changes are marked, so it needs --changed")
+    colour = None if becomes is None else _colour_number(becomes)
     marked = None if marks is None else read_marks(marks)
     changes = None
     if changed:
-        inputs, changes = training_pairs(reader.images(inputs))
+        inputs, changes = training_pairs(reader.images(inputs), colour)
 
     def prepare(vocabulary: Vocabulary) -> Job[tuple[Acquirer, Scene]]:
         acquirer = Acquirer(Resolver(vocabulary, shelf), name, listed, reuse, upright)
@@ -118,6 +124,16 @@ def acquisitions(
     return results()
 
 
+def _colour_number(colour: int | str) -> int:
+    """Read one of ARC's colours, by its number or its name."""
+    spelled = key(str(colour)).replace("grey", "gray")
+    if spelled in COLOURS:
+        return COLOURS.index(spelled)
+    if not spelled.isdecimal():
+        raise UsageError(f'--becomes takes a colour number or one of {", ".join(COLOURS)}; not "{colour}"')
+    return int(spelled)
+
+
 def _numbered(groups: Iterable[list[Any]]) -> Iterator[tuple[int, list[Any]]]:
     """Give each group the number of its first image."""
     first = 0
@@ -159,6 +175,8 @@ def acquire(
     mask: Any = None,
     negatives: Any = None,
     marks: Any = None,
+    changed: bool = False,
+    becomes: int | str | None = None,
     upright: bool = False,
     model: ModelLike | None = None,
     method: str = "assign",
@@ -172,7 +190,8 @@ def acquire(
     """Find the graph that an image shows, or that a list of images share.
 
     With ``negatives``, it is absent from those. With ``marks``, a list of masks for each image, its part ``target``
-    picks out the marked parts. With ``upright``, it may use words that do not survive a turn.
+    picks out the marked parts. ``changed`` marks those that an ARC task changes, and with ``becomes`` only those that
+    take that colour. With ``upright``, it may use words that do not survive a turn.
 
     >>> acquire([[0, 2, 0, 1, 0]], marks=[[[[0, 1]]]], model="exact").concept.to_dict()["parts"]
     {'target': ['object', 'red']}
@@ -186,6 +205,8 @@ def acquire(
         masks=() if mask is None else [mask],
         negatives=() if negatives is None else as_inputs(negatives),
         marks=marks,
+        changed=changed,
+        becomes=becomes,
         upright=upright,
         method=method,
         library=library,

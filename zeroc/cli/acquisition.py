@@ -86,6 +86,9 @@ def acquire(
     changed: Annotated[
         bool, Option("--changed", help="Mark the objects that an ARC task's training pairs change.")
     ] = False,
+    becomes: Annotated[
+        str | None, Option(metavar="COLOUR", help="With --changed, mark only the objects that take this colour.")
+    ] = None,
     upright: Annotated[bool, Option("--upright", help="Also use the words that do not survive a turn.")] = False,
     method: Method = "assign",
     *,
@@ -129,6 +132,7 @@ def acquire(
         negatives=negatives or (),
         marks=marks,
         changed=changed,
+        becomes=becomes,
         upright=upright,
         method=method,
         library=source.library or (),

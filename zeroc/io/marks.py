@@ -35,8 +35,10 @@ def read_marks(marks: Any) -> list[list[np.ndarray]]:
     return [[read_mask(mask) for mask in each] for each in listed]
 
 
-def training_pairs(images: Iterable[Image | Scene | Failure]) -> tuple[list[Image], list[np.ndarray]]:
-    """Return the inputs of an ARC task's training pairs, and where each differs from its output."""
+def training_pairs(
+    images: Iterable[Image | Scene | Failure], becomes: int | None = None
+) -> tuple[list[Image], list[np.ndarray]]:
+    """Return the inputs of an ARC task's training pairs, and where each changes: to any colour, or to ``becomes``."""
     grids: dict[str, Image] = {}
     for image in images:
         if isinstance(image, Failure):
@@ -47,13 +49,18 @@ def training_pairs(images: Iterable[Image | Scene | Failure]) -> tuple[list[Imag
     if len({image.source.rpartition("train[")[0] for image in inputs}) != 1:
         raise UsageError(f"--changed takes one ARC task, and this is {'several' if inputs else 'none'}")
     changes = []
+    taken: set[int] = set()
     for image in inputs:
         output = grids.get(image.source.removesuffix("input") + "output")
         if output is None or output.array.shape != image.array.shape:
             raise InputError(
                 f"{image.source}: its output is missing or of another size, so --changed cannot compare them"
             )
-        changes.append(image.array != output.array)
+        differs = image.array != output.array
+        taken.update(output.array[differs].tolist())
+        changes.append(differs if becomes is None else differs & (output.array == becomes))
+    if taken and becomes is not None and becomes not in taken:
+        raise InputError(f"no cell of the task becomes {becomes}; they become {', '.join(map(str, sorted(taken)))}")
     return inputs, changes
 
 
