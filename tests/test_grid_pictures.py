@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
 import zeroc
+from zeroc.domains.grid import enlargements
 from zeroc.domains.grid.enlargements import is_picture_of_grid, recover
 from zeroc.experiments.inputs import cropped, judged, pictured
 from zeroc.io.background import background_of
@@ -47,9 +48,45 @@ def test_a_ground_of_another_colour_is_the_background(figure, margin):
     assert background_of(np.where(letter, figure, 8)) == 8
 
 
-def test_a_cropped_letter_in_black_on_white_is_found():
-    picture = np.where(cropped(LETTERS["Eshape"], 0), 0, 255).astype(np.uint8).repeat(12, 0).repeat(12, 1)
+@pytest.mark.parametrize("ink", [0, 255])
+@pytest.mark.parametrize("margin", [0, 1])
+@pytest.mark.parametrize("letter", [cropped(LETTERS["Eshape"], 0), grid("111 1.. 111 1.. 111", 0)])
+def test_a_cropped_letter_in_black_and_white_is_found(letter, margin, ink):
+    picture = np.where(np.pad(letter, margin), ink, 255 - ink).astype(np.uint8).repeat(12, 0).repeat(12, 1)
     assert zeroc.detect(Image.fromarray(picture), "Eshape", model="exact").present
+
+
+def test_a_white_window_that_fills_its_picture_is_the_figure():
+    picture = np.zeros((13, 13), np.uint8)
+    picture[::6] = picture[:, ::6] = 255
+    shown = Image.fromarray(picture.repeat(4, 0).repeat(4, 1))
+    assert zeroc.detect(shown, "Plus", model="exact", match="part").present
+
+
+@pytest.mark.parametrize("changes", [("cut",), ("resized",), ("jpeg",)])
+@pytest.mark.parametrize("rows", ["12. .3. 4.5", "2.. .2. 2..", ".1. 111 .1."])
+def test_a_grid_of_nine_cells_is_recovered(rows, changes):
+    for side in (14, 20, 31):
+        assert (
+            judged(pictured(np.random.default_rng(side), grid(rows, 0), side, changes), grid(rows, 0), False) == "right"
+        )
+
+
+@given(arrays(int, st.tuples(st.integers(2, 4), st.integers(2, 4)), elements=st.integers(0, 3)), st.integers(0, 999))
+def test_a_small_grid_is_never_read_as_other_cells(cells, seed):
+    rng = np.random.default_rng(seed)
+    changes = (str(rng.choice(["cut", "resized", "jpeg", "border"])),)
+    assert judged(pictured(rng, cells, int(rng.integers(12, 33)), changes), cells, "border" in changes) != "wrong"
+
+
+def test_a_large_picture_is_judged_by_a_sample_of_its_pixels(monkeypatch):
+    wide = pictured(np.random.default_rng(0), np.tile(YARD[1:3], 8), 50, ())
+    assert wide.shape[1] > 3000 and np.array_equal(recover(wide).grid, np.tile(YARD[1:3], 8))
+    drawing = Image.new("RGB", (4000, 300), "white")
+    ImageDraw.Draw(drawing).line([(100, 20), (3900, 280), (200, 250)], "black", 9)
+    seen, search = [], enlargements.changes
+    monkeypatch.setattr(enlargements, "changes", lambda view, sharp: seen.append(view.size) or search(view, sharp))
+    assert recover(np.asarray(drawing)) is None and max(seen) < np.asarray(drawing).size / 8
 
 
 @pytest.mark.parametrize("ruled", [(), ("ruled",)])

@@ -34,6 +34,27 @@ def background_of(grid: np.ndarray, blank: int = 0) -> int:
     return int(commonest) if ground else blank
 
 
+def _spans(mask: np.ndarray) -> bool:
+    return bool(mask[0].any() and mask[-1].any() and mask[:, 0].any() and mask[:, -1].any())
+
+
+def is_chalk(white: np.ndarray, black: np.ndarray) -> bool:
+    """Tell whether a picture's white cells are a figure of thin strokes on black, and not the gaps in a black one."""
+    if _breadth(white) != 1 or not black.any():
+        return False
+    inside = white[1:-1, 1:-1]
+    if inside.sum() == white.sum():
+        # The holes of a letter are plain, or lie apart.
+        box = white[np.ix_(white.any(1), white.any(0))]
+        return not box.all() and box.shape == tuple(np.ptp(np.argwhere(white), axis=0) + 1)
+    if not _spans(white) or _spans(black):
+        return False
+    if white.sum() - inside.sum() < white.size - inside.size:
+        return True
+    # White all round is a margin, unless strokes run from it right across, between broad panes.
+    return bool(_breadth(black) > 1 and (inside.all(0).any() or inside.all(1).any()))
+
+
 def task_backgrounds(inputs: Sequence[np.ndarray]) -> list[int]:
     """Give each input of a task the background that most of them have alone, if it has that colour; or else its own."""
     alone = [background_of(grid) for grid in inputs]

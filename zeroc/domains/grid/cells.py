@@ -159,7 +159,9 @@ def cells_on(picture: np.ndarray, lattice: Tiling, edges: tuple[Edges, Edges], s
 
     faint = _ROUNDING if sharp else max(12, 0.6 * noise)
     sheet = _Sheet(picture, rows, columns, colours, colour_code(cells))
-    down, across = sheet.border(zone, faint), sheet.turned().border(zone, faint)
+    # JPEG's ringing looks like a faint rule, so it takes a plain one to make a border of whole cells.
+    unclear = 2 * faint if lattice.flush and not sharp else faint
+    down, across = sheet.border(zone, unclear), sheet.turned().border(zone, unclear)
     sheet = sheet.only(down).turned().only(across).turned()
     if min(sheet.rows.shown.min(), sheet.columns.shown.min()) < _LEAST_SHOWN * pitch:
         return None

@@ -16,7 +16,7 @@ from zeroc.domains.grid.objects import Objects
 from zeroc.domains.grid.palette import ARC_NUMBERS, WHITE, colour_code
 from zeroc.domains.grid.regions import grid_field
 from zeroc.domains.grid.words import WORDS
-from zeroc.io.background import background_of
+from zeroc.io.background import background_of, is_chalk
 from zeroc.io.manifests import models_that_read
 
 
@@ -36,6 +36,8 @@ def _guessed(grid: np.ndarray, enlarged: Enlargement | None) -> int:
     """Choose a background. In a picture white is blank, as 0 is; without either, there is only the commonest colour."""
     if enlarged is None or (WHITE not in enlarged.numbers and grid.min() < len(ARC_NUMBERS)):
         return background_of(grid)
+    if is_chalk(grid == enlarged.numbers.get(WHITE), grid == 0):
+        return 0
     return background_of(grid, enlarged.numbers.get(WHITE, int(np.bincount(grid.ravel()).argmax())))
 
 

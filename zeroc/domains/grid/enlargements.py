@@ -23,8 +23,8 @@ _SHARP, _SOFT = list(product([0.0], [1, 3, 6, 9])), list(product([0.07, 0.16, 0.
 _ERROR, _SHARP_SLACK, _SOFT_SLACK, _BLUR = 1.6, 0.8, 1.1, 0.15
 #: The score that a lattice needs, and its lead over any that gives other cells.
 _CONVINCING, _LEAD = 3.5, 1.0
-#: Sharp rules on a lattice of whole pixels are convincing from this score.
-_LEAST = -2.0
+#: Sharp rules on a lattice of whole pixels are convincing from this score, and so is a picture full of ARC's colours.
+_RULED, _LEAST = -2.0, -4.0
 #: Edges that fit a lattice this much better than single pixels are not read pixel by pixel, even if it fails.
 _OVERWHELMING = 15.0
 #: The most lattices that are checked against a picture.
@@ -33,8 +33,8 @@ _TRIES = 16
 _SMALL = 32
 #: Cells that are any smaller may as well be the pen of a drawing.
 _PEN = 8
-#: A larger picture is reduced to find its panel.
-_PANEL_SIDE = 3000
+#: A larger picture has no panel, and is first judged by a sample of its pixels, at most half this across.
+_LARGE = 3000
 
 #: The numbers of ARC's colours, and of those that rules may have.
 _DIGITS, _GREYS = frozenset(range(10)), frozenset({0, 5})
@@ -46,6 +46,7 @@ _UNSURE = "a picture of cells whose size cannot be told; give the grid as number
 class _Reading(NamedTuple):
     score: float
     cells: Enlargement
+    borderless: bool = True
 
 
 def _exact(picture: np.ndarray, profiles: list[np.ndarray]) -> _Reading | None:
@@ -63,6 +64,12 @@ def _exact(picture: np.ndarray, profiles: list[np.ndarray]) -> _Reading | None:
     grid, numbers = numbered(colour_code(picture[::pitch, ::pitch]))
     rows, columns = (np.arange(side) // pitch for side in picture.shape[:2])
     return _Reading(exact_score(pitch, sum(map(len, places))), Enlargement(grid, rows, columns, numbers, pitch))
+
+
+def _rivals(lattice: Tiling, best: _Reading) -> bool:
+    """A border may happen to fit small cells well, so larger ones that fit the same edges need to be further behind."""
+    is_coarser = not best.borderless and lattice.rows.pitch > 1.5 * best.cells.pitch
+    return lattice.score >= best.score - (_CONVINCING if is_coarser else _LEAD)
 
 
 class _TilingSearch:
@@ -93,11 +100,11 @@ class _TilingSearch:
     def _readings(self, fit: _Fit) -> list[_Reading]:
         readings: list[_Reading] = []
         for lattice, edges in self.candidates(fit)[:_TRIES]:
-            if readings and lattice.score < readings[0].score - _LEAD:
-                break
+            if readings and not _rivals(lattice, readings[0]):
+                continue
             cells = cells_on(self.picture, lattice, edges, self.sharp)
             if cells and max(cells.grid.shape) <= MAX_SIDE:
-                readings.append(_Reading(lattice.score, cells))
+                readings.append(_Reading(lattice.score, cells, lattice.borderless))
         return readings
 
     def readings(self) -> list[_Reading]:
@@ -111,9 +118,9 @@ class _TilingSearch:
         ] or squares
 
 
-def _rules(ruled: Enlargement, exact: Enlargement) -> set[int]:
-    """Return the numbers of the colours that only the rules have."""
-    return {number for code, number in exact.numbers.items() if ruled.ruled and code not in ruled.numbers}
+def _between(cells: Enlargement, exact: Enlargement) -> set[int]:
+    """Return the numbers of the colours that lie only between the cells: those of rules, or of blur."""
+    return {number for code, number in exact.numbers.items() if code not in cells.numbers}
 
 
 def _lines_are_cells(ruled: Enlargement, exact: Enlargement) -> bool:
@@ -121,7 +128,7 @@ def _lines_are_cells(ruled: Enlargement, exact: Enlargement) -> bool:
     if not ruled.ruled or exact.pitch < 2:
         return False
     digits = _DIGITS if ruled.pitch < 6 * exact.pitch else _DIGITS - _GREYS
-    return len(ruled.numbers) == 1 or (exact.pitch > 2 and _rules(ruled, exact) <= digits)
+    return len(ruled.numbers) == 1 or (exact.pitch > 2 and _between(ruled, exact) <= digits)
 
 
 def _is_lossy(colours: np.ndarray) -> bool:
@@ -130,33 +137,49 @@ def _is_lossy(colours: np.ndarray) -> bool:
     return bool(apart.max() > 64 and np.count_nonzero(apart < 4) > len(colours))
 
 
+def _needed(reading: _Reading, sharp: bool) -> float:
+    """Return the score that a reading needs. Few edges will do where rules or colours show that these are cells."""
+    cells = reading.cells
+    if reading.borderless and cells.pitch >= _PEN and set(cells.numbers.values()) <= _DIGITS:
+        return _LEAST
+    return _RULED if sharp and cells.ruled and cells.pitch % 1 == 0 else _CONVINCING
+
+
+def _is_disputed(readings: list[_Reading]) -> bool:
+    """Tell whether a rival of the first reading gives other cells, and not just another margin."""
+    best = readings[0].cells
+    others = [each.cells for each in readings if not np.array_equal(each.cells.grid, best.grid)]
+    drift = max((abs(other.pitch - best.pitch) for other in others), default=0) * max(best.grid.shape)
+    return bool(drift > best.pitch / 2)
+
+
 def _whole(picture: np.ndarray) -> Enlargement | None:
     """Read a picture that is all cells, but for a border of one colour."""
     counted = PIL.Image.fromarray(picture).getcolors(MOST_COLOURS)
     search = _TilingSearch(picture, sharp=bool(counted))
     exact = _exact(picture, search.profiles) if counted else None
     readings = search.readings()
-    if (
-        exact
-        and max(picture.shape[:2]) <= _SMALL
-        and not (readings and _rules(readings[0].cells, exact.cells) - _DIGITS)
-    ):
+    is_small = max(picture.shape[:2]) <= _SMALL
+    if exact and is_small and (not readings or _between(readings[0].cells, exact.cells) <= _DIGITS):
         return exact.cells
     if counted and not readings and not (exact and exact.cells.pitch > 2):
-        if _is_lossy(np.array([colour for _, colour in counted])):
-            search = _TilingSearch(picture, sharp=False)
-            exact, readings = None, search.readings()
+        soft = _TilingSearch(picture, sharp=False)
+        blurred = [each for each in soft.readings() if each.cells.pitch >= _PEN]
+        is_blurred = exact and blurred and not _between(blurred[0].cells, exact.cells) <= _DIGITS
+        if is_blurred or _is_lossy(np.array([colour for _, colour in counted])):
+            search, exact, readings = soft, None, blurred
         elif exact and any(each.score > exact.score + _OVERWHELMING for each, _ in search.candidates()):
             raise InputError(_UNSURE)
     if not readings:
         return exact and exact.cells
-    score, best = readings[0]
-    needed = _LEAST if search.sharp and best.ruled and best.pitch % 1 == 0 else _CONVINCING
-    if exact and (_lines_are_cells(best, exact.cells) or score < max(needed, exact.score + _LEAD / 2)):
+    score, best, _ = readings[0]
+    needed = _needed(readings[0], search.sharp)
+    if exact and _lines_are_cells(best, exact.cells):
         return exact.cells
-    drift = np.ptp([each.cells.pitch for each in readings]) * max(best.grid.shape)
-    blurred = best.pitch < _PEN - 0.5 and not search.sharp
-    if score < needed or drift > best.pitch / 2 or blurred:
+    # Broad patches with a thin margin or soft edges are not read pixel by pixel, however unsure their lattice is.
+    if exact and (exact.cells.pitch > 2 or best.pitch < _PEN) and score < max(needed, exact.score + _LEAD / 2):
+        return exact.cells
+    if score < needed or _is_disputed(readings) or (best.pitch < _PEN - 0.5 and not search.sharp):
         raise InputError(_UNSURE)
     return best
 
@@ -185,7 +208,10 @@ def recover(picture: np.ndarray) -> Enlargement | None:
     """
     if not picture.size:
         return None
-    panel = panel_of(picture) if max(picture.shape) <= _PANEL_SIDE else None
+    step = 2 * max(picture.shape) // _LARGE + 1
+    if max(picture.shape) > _LARGE and _whole(np.ascontiguousarray(picture[::step, ::step])) is None:
+        return None
+    panel = panel_of(picture) if max(picture.shape) <= _LARGE else None
     inner = None
     if panel and picture[panel.rows, panel.columns].size:
         with suppress(InputError):

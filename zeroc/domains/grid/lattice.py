@@ -13,8 +13,12 @@ LEAST_PITCH = 4
 _USUAL_PITCH = 12
 #: Edges beyond this many add no evidence, since a grid's own pattern may be regular.
 _TELLING_EDGES = 14
-#: The price of a side that is off the lattice, beyond that of saying where it is.
-_UNEVEN = 0.5
+#: The price of sides that are off the lattice, beyond that of saying where they are.
+_UNEVEN = 1.0
+#: The most pixels that a careless crop takes from a side.
+_CUT = 5
+#: Every whole pitch up to this is tried.
+_WHOLE = 64
 
 
 class Axis(NamedTuple):
@@ -36,8 +40,9 @@ class Tiling(NamedTuple):
     rows: Axis
     columns: Axis
     score: float
-    #: Whether the picture ends on a line at every side.
+    #: Whether the picture ends on a line at every side; and whether it does that or stops a few pixels short.
     flush: bool
+    borderless: bool
 
 
 class _AxisFits(NamedTuple):
@@ -62,7 +67,7 @@ def _fits(edges: Edges, pitches: np.ndarray, slack: float) -> _AxisFits:
 
 
 def _pitches(axes: tuple[Edges, ...]) -> np.ndarray:
-    """List the pitches worth trying: those that divide the picture, and those that divide the span of its edges."""
+    """List the pitches worth trying: whole ones, and those that divide the picture or the span of its edges."""
     counts = np.arange(1, MAX_SIDE + 1)
     longest = max(edges.length for edges in axes)
     span = max((np.ptp(edges.centres) for edges in axes if len(edges.centres)), default=0)
@@ -75,7 +80,8 @@ def _pitches(axes: tuple[Edges, ...]) -> np.ndarray:
             covariance += lines @ edges.centres
             variance += (lines**2).sum(1)
     refined = covariance / variance
-    pitches = np.unique(np.concatenate([longest / counts, refined, refined.round()]).round(6))
+    whole = np.arange(min(_WHOLE, longest) + 1)
+    pitches = np.unique(np.concatenate([whole, longest / counts, refined, refined.round()]).round(6))
     return pitches[pitches >= max(LEAST_PITCH, longest / (MAX_SIDE + 1))]
 
 
@@ -91,8 +97,22 @@ def exact_score(pitch: Any, edges: int) -> Any:
     return (min(edges, _TELLING_EDGES) - 1) * np.log(pitch) + _smallness(pitch)
 
 
-def _scored(axes: tuple[Edges, ...], error: float, slack: float) -> list[tuple[float, float, list[float], bool]]:
-    """Return the score, the pitch and the phases of each lattice of one pitch that fits, and whether it is flush."""
+def _price_of_sides(margins: np.ndarray, pitches: np.ndarray, slack: float) -> tuple[np.ndarray, np.ndarray]:
+    """Price the cheapest account of each lattice's (pitches, sides) margins, and say if it needs no border.
+
+    The price is the log of the number of ways in which the sides could lie: cut short, in a border, or in an even one.
+    """
+    missing = np.where(margins > 0, pitches[:, None] - margins, 0)
+    is_cut = missing.max(1) <= np.minimum(_CUT, pitches / 3) + slack
+    places = np.log(np.maximum(2, pitches / (2 * slack)))
+    open_sides = 2 * margins.reshape(len(margins), -1, 2).any(2).sum(1)
+    bordered = np.where(np.ptp(margins, axis=1) <= slack, 1, open_sides) * places
+    cut = np.where(is_cut, open_sides * np.log1p(_CUT / (3 * slack)), np.inf)
+    return margins.any(1) * (np.minimum(bordered, cut) + _UNEVEN), is_cut
+
+
+def _scored(axes: tuple[Edges, ...], error: float, slack: float) -> list[Tiling]:
+    """Return each lattice of one pitch that fits. If there is one axis, it serves as both."""
     pitches = _pitches(axes)
     fits = [_fits(edges, pitches, slack) for edges in axes]
     errors = np.hstack([fit.errors for fit in fits])
@@ -101,34 +121,32 @@ def _scored(axes: tuple[Edges, ...], error: float, slack: float) -> list[tuple[f
     # Rounding to whole pixels spreads an edge over one pixel; more than that weakens each coincidence.
     spread = np.maximum(1, np.sqrt(12 * (errors**2).sum(1) / max(1, count - len(axes))))
     score = exact_score(pitches, count) - min(count, _TELLING_EDGES) * np.log(spread)
-    # Each margin must be stated, unless all are alike; and so must the fraction of a pitch.
-    off = np.minimum(margins, pitches[:, None] - margins)
-    prices = (off > 0) * (np.log1p(off / slack) + _UNEVEN)
-    score -= np.where(np.ptp(margins, axis=1) <= slack, prices.max(1) + _UNEVEN * margins.any(1), prices.sum(1))
+    price, borderless = _price_of_sides(margins, pitches, slack)
+    score -= price
+    # The fraction of a pitch must be stated too.
     cells = np.hstack([np.abs(fit.lines) for fit in fits]).max(1, initial=1)
     score -= (pitches % 1 > 0) * (1 + np.log(cells) * margins.any(1) - 3 * _smallness(pitches))
     fitting = np.abs(errors).max(1, initial=0) <= np.minimum(error, pitches / 6)
-    return [
-        (score[n], pitches[n], [fit.phase[n] for fit in fits], not margins[n].any()) for n in np.flatnonzero(fitting)
-    ]
+    found = []
+    for n in np.flatnonzero(fitting):
+        lines = [Axis(pitches[n], fit.phase[n], edges.length) for fit, edges in zip(fits, axes, strict=True)]
+        found.append(Tiling(lines[0], lines[-1], score[n], not margins[n].any(), bool(borderless[n])))
+    return found
 
 
 def lattices(rows: Edges, columns: Edges, error: float, slack: float) -> list[Tiling]:
     """Return the lattices of squares with a line within ``error`` of each edge. A side has ``slack`` to be on one."""
-    return [
-        Tiling(Axis(pitch, down, rows.length), Axis(pitch, across, columns.length), score, flush)
-        for score, pitch, (down, across), flush in _scored((rows, columns), error, slack)
-    ]
+    return _scored((rows, columns), error, slack)
 
 
 def stretched(rows: Edges, columns: Edges, error: float, slack: float) -> list[Tiling]:
     """Return the best lattice of oblongs that is flush with the picture, if there is one."""
     axes, score = [], 0.0
     for edges in (rows, columns):
-        flush = [fit for fit in _scored((edges,), error, slack) if fit[3]]
+        flush = [fit for fit in _scored((edges,), error, slack) if fit.flush]
         if not flush or len(edges.centres) < 2:
             return []
-        own, pitch, (phase,), _ = max(flush)
-        axes.append(Axis(pitch, phase, edges.length))
-        score += own * min(1, _TELLING_EDGES / (len(rows.centres) + len(columns.centres)))
-    return [Tiling(axes[0], axes[1], score, True)]
+        best = max(flush, key=lambda fit: fit.score)
+        axes.append(best.rows)
+        score += best.score * min(1, _TELLING_EDGES / (len(rows.centres) + len(columns.centres)))
+    return [Tiling(axes[0], axes[1], score, flush=True, borderless=True)]
