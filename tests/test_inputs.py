@@ -39,7 +39,7 @@ def npy(array, save=np.save):
         ("a.txt", "My grid 7\n\n0 1  2\r\n\r\n3 0 0\r\n"),
         ("a.csv", '\ufeffa,b,c\n"0","1.0",2,\n3, 0, 0,\n,,,\n'),
         ("a.csv", "Größe;;\n0;1,0;2\n3;0;0".encode("latin-1")),
-        ("a.tsv", "\t0\t1\t2\n\t3\t0\t0\n"),
+        ("a.tsv", "\ta\tb\tc\n\t0\t1\t2\n\t3\t0\t0\n"),
         ("é a.NPY", npy(np.array(GRID, np.float32))),
         ("a.npz", npy(np.array(GRID), np.savez_compressed)),
     ],
@@ -68,6 +68,7 @@ def test_every_spelling_gives_the_same_grid(tmp_path, name, content):
         ("a.npy", npy(np.zeros((9, 9)))[:200], "not a whole .npy"),
         ("a.npy", npy(np.array([{}])), "pickled"),
         ("a.png", b"\x89PNG\r\n\x1a\nabc", "picture"),
+        ("a.npy", npy(np.eye(7, dtype=int)[[[2] * 7, [3] * 7]]), "7 one-hot channels, or 2 grids"),
     ],
 )
 def test_a_broken_file_gets_its_place_and_cause(tmp_path, name, content, cause):

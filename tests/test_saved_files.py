@@ -65,11 +65,112 @@ def test_words_under_a_grid_are_named(tmp_path):
     assert np.array_equal(image.array, L) and "line 7" in image.warnings[0]
 
 
-@given(GRIDS, st.booleans())
-def test_a_data_frame_gives_its_grid_without_header_and_index(tmp_path, cells, index):
-    header = [*[""] * index, *range(cells.shape[1])]
-    (image,) = read(tmp_path / "a.csv", rows([header, *([*[n] * index, *row] for n, row in enumerate(cells))]))
-    assert np.array_equal(image.array, cells) and bool(image.warnings) != index
+@given(GRIDS, st.sampled_from(["", "index", "row"]), st.integers(0, 1), st.sampled_from(",;\t"))
+def test_a_data_frame_gives_its_grid_without_header_and_index(tmp_path, cells, corner, start, separator):
+    header = [corner, *range(start, cells.shape[1] + start)]
+    (image,) = read(tmp_path / "a.csv", rows([header, *([n, *row] for n, row in enumerate(cells, start))], separator))
+    assert np.array_equal(image.array, cells) and not image.warnings
+
+
+@pytest.mark.parametrize(
+    ("text", "cells"),
+    [
+        ("01234\n00500", [[0, 1, 2, 3, 4], [0, 0, 5, 0, 0]]),
+        ("0 1 2 3 4\n0 0 5 0 0", [[0, 1, 2, 3, 4], [0, 0, 5, 0, 0]]),
+        ("0 5\n1 5\n2 5\n3 5\n4 5", [[n, 5] for n in range(5)]),
+        ("a,b,c\n1,2,3\n0,5,0", [[1, 2, 3], [0, 5, 0]]),
+        ("1,2,3\n0,5,0\n1,2,3", [[1, 2, 3], [0, 5, 0], [1, 2, 3]]),
+        ("1,2,3", [[1, 2, 3]]),
+        ('"1","2","3"\n0,5,0', [[0, 5, 0]]),
+        ("0,1,2\n0.0,5.0,0.0", [[0, 5, 0]]),
+        ("   0  1  2\n0  0  5  0\n1  7  0  0", [[0, 5, 0], [7, 0, 0]]),
+        (rows([range(1, 11), range(9, -1, -1)]), [list(range(9, -1, -1))]),
+        (rows([range(8), [0, 2] * 4]), [[0, 2] * 4]),
+        (rows([n, 0, 2] for n in range(12)), [[0, 2]] * 12),
+    ],
+)
+def test_a_row_or_a_column_that_counts_up_is_what_the_file_shows_it_to_be(tmp_path, text, cells):
+    assert read(tmp_path / "a.csv", text)[0].array.tolist() == cells
+
+
+@pytest.mark.parametrize(
+    ("text", "readings"),
+    [
+        ("0,1,2,3,4\n0,0,5,0,0", "cells of a 2 x 5 grid, or the labels of a 1 x 5"),
+        ("1;2;3\n0;5;0\n0;5;0", "cells of a 3 x 3 grid, or the labels of a 2 x 3"),
+        ("1,5\n2,5\n3,0", "column counts from 1 to 3, so it could be cells of a 3 x 2 grid, or the labels of a 3 x 1"),
+    ],
+)
+def test_labels_that_could_be_cells_are_refused_with_both_readings(tmp_path, text, readings):
+    assert readings in read(tmp_path / "a.csv", text)[0].error
+
+
+@pytest.mark.parametrize(
+    "job", [("detect", "Pixel"), ("classify", "--among", "Pixel,Block"), ("ask", "How many objects?"), ("acquire",)]
+)
+def test_a_warning_is_in_the_json_record(cli, job):
+    Path("a.csv").write_text(rows([range(8), [0, 2, *[0] * 6]]))
+    (record,) = cli(*job, "a.csv", "--model", "exact", "--json").records
+    assert "line 1 numbers the columns, and was left out" in record["warnings"]
+
+
+ASIDES = {
+    "README.txt": "2024\n",
+    "about.txt": "Shapes, version 2\nThe size is\n640 x 640\n",
+    "evaluation.txt": "7d21c0aa\na90b13f4\n00576224\n",
+    "val.txt": "000005\n000007\n",
+    "names.csv": "file,label\n000005.json,1\n000007.json,0\n",
+    "ids.json": '["000005", "000007"]',
+    "result.json": '{"images": [{"id": 1}], "annotations": [{"segmentation": [[0, 0, 1, 1, 0, 1]]}]}',
+    "found.json": '[{"image_id": 1, "bbox": [0, 0, 1, 1]}, {"image_id": 2, "bbox": [0, 0, 1, 1]}]',
+    "boxes.txt": "0 0.5 0.5 0.25 0.25\n",
+    "none.txt": "",
+}
+
+
+@pytest.mark.parametrize("name", ASIDES)
+@pytest.mark.parametrize("folder", ["0", "z"])
+def test_prose_ids_and_labels_in_a_folder_or_a_zip_are_passed_over_and_named(tmp_path, name, folder):
+    with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
+        for own, text in {"a/000005.json": "[[5]]", "a/000007.txt": "77\n70", f"{folder}/{name}": ASIDES[name]}.items():
+            archive.writestr(own, text)
+        archive.extractall(tmp_path / "all")
+    for given_input in ("all", "all.zip"):
+        first, second = read_images([tmp_path / given_input])
+        assert first.array.tolist() == [[5]] and second.array.tolist() == [[7, 7], [7, 0]]
+        assert name in "".join(first.warnings + second.warnings)
+
+
+def test_a_damaged_grid_in_a_folder_is_an_error_and_so_is_a_folder_of_prose(tmp_path):
+    (tmp_path / "notes.txt").write_text("Nothing here yet.")
+    (failure,) = read_images([tmp_path])
+    assert "no grids or pictures" in failure.error and "notes.txt" in failure.error
+    for name, text in {"a.txt": "010\n0O0\n010", "b.json": '{"imgae": [[1]]}', "c.json": "[[1], [1"}.items():
+        (tmp_path / name).write_text(text)
+    assert [Path(each.source).name for each in read_images([tmp_path]) if each.error] == ["a.txt", "b.json", "c.json"]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content", "named"),
+    [
+        ("svg", b'<?xml version="1.0"?>\n<!-- 1 2 -->\n<svg viewBox="0 0 9 9">\n1 2 3\n</svg>', "SVG"),
+        ("pdf", b"%PDF-1.4\n1 0 obj", "PDF"),
+        ("heic", b"\0\0\0\x18ftypheic\0\0\0\0", "HEIC"),
+        ("obj", b"# Blender\no Cube\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "OBJ"),
+        ("stl", b"solid a\n facet normal 0 0 1\n", "STL"),
+        ("ply", b"ply\nformat ascii 1.0\nend_header\n0 0 0\n1 0 0\n", "PLY"),
+        ("off", b"OFF\n3 1 0\n0.0 0.0 0.0\n", "OFF"),
+        ("glb", b"glTF\2\0\0\0", "GLB"),
+        ("xml", b"<annotation>\n<size>3</size></annotation>", "Pascal VOC"),
+        ("txt", b"3 0.5 0.5 0.25 0.25\r\n", "YOLO"),
+        ("ndjson", b'{"word":"cat","drawing":[[[4,120,255],[210,0,205]]]}\n', "Quick, Draw!"),
+    ],
+)
+def test_a_format_that_is_not_read_is_named_whatever_the_file_is_called(tmp_path, suffix, content, named):
+    for name in (f"a.{suffix}", "a.jpg", "a"):
+        (tmp_path / name).write_bytes(content)
+        (failure,) = read_images([tmp_path / name])
+        assert named in failure.error
 
 
 def test_a_blank_line_parts_two_grids(tmp_path):
@@ -130,6 +231,18 @@ def test_a_model_of_pictures_reads_grey_arrays_and_rows_of_784():
     grey = 255 - np.stack([ink(*strokes, side=28, width=2) for strokes in (TEE, ELL)])
     for form in (grey, grey[..., None] / 255, grey[:, None], grey.reshape(2, 784)):
         assert np.array_equal([image.array[..., 0] for image in read_images([form], media.PICTURES)], grey)
+
+
+def test_a_picture_784_wide_is_one_picture_and_many_rows_of_784_are_drawings():
+    rng = np.random.default_rng(0)
+    doodles = np.stack([ink(rng.random(4), side=28, width=2) for _ in range(120)]).reshape(120, 784)
+    assert len(list(read_images([doodles], media.PICTURES))) == 120
+    assert len(list(read_images([ink(*ELL, *TEE, side=784)], media.PICTURES))) == 1
+
+
+def test_three_unlike_grey_pictures_are_not_taken_for_channels():
+    (failure,) = read_images([np.stack([ink(*ELL), ink(*TEE), ink((0, 0, 1, 1))])], media.PICTURES)
+    assert "one picture, channels first, or 3 grey ones" in failure.error
 
 
 @pytest.mark.parametrize(("name", "top", "kind"), [("a.tif", 1, "f4"), ("a.png", 1023, "u2"), ("a.tif", 4095, "u2")])

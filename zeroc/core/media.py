@@ -20,11 +20,10 @@ class Image:
 
     source: str
     array: np.ndarray
-    #: What reading it passed over, or had to guess.
+    #: What reading it passed over.
     warnings: tuple[str, ...] = ()
-    #: The background of the task that it belongs to, and a warning to give if that guess is used.
+    #: The background of the task that it belongs to.
     background: int | None = None
-    doubt: str = ""
     #: The model that it chose, if none was named.
     model: str = ""
 

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path, PurePath
@@ -20,10 +20,11 @@ from zeroc.core.files import decode
 from zeroc.core.media import GRIDS, Image, Medium
 from zeroc.core.scene import Scene
 from zeroc.io.arrays import DAMAGE, MOST_BYTES, from_npy
-from zeroc.io.image import Failure, Numbers, Read, grid_from_rows, noted
+from zeroc.io.formats import HEAD, unread_format
+from zeroc.io.image import Failure, NoImage, Numbers, Read, grid_from_rows, noted
 from zeroc.io.meaning import interpreted
 from zeroc.io.pictures import pages
-from zeroc.io.rows import from_rows
+from zeroc.io.rows import from_rows, is_aside
 from zeroc.io.text import attempt, from_document, from_json, from_json_lines
 
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif")
@@ -33,6 +34,8 @@ _PICTURE_MARKS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF")
 
 #: The usual names of a COCO file, which describes the pictures around it.
 _COCO = re.compile(r"(?i)(annotations|instances|coco).*\.json$")
+#: The usual names of prose, which may hold lines of numbers.
+_NOTES = re.compile(r"(?i)(readme|licen[cs]e|copying|changelog)\b.*\.txt$")
 #: What operating systems leave in folders and archives.
 _CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
@@ -49,12 +52,49 @@ def _sorted_out(names: list[str]) -> tuple[list[str], list[str]]:
     shown = sorted((name for name in names if not _is_hidden(name)), key=lambda name: PurePath(name).parts)
     # What ``zeroc data`` writes beside its images describes them, and holds none.
     pictured = {PurePath(name).parent for name in shown if name.lower().endswith(PICTURES)}
-    labels = {name for name in shown if PurePath(name).name == "labels.jsonl" and PurePath(name).parent in pictured}
-    labels |= {name for name in shown if pictured and _COCO.search(PurePath(name).name)}
-    shown = [name for name in shown if name not in labels and PurePath(name).name != "recipe.yaml"]
-    rest = [name for name in shown if not name.lower().endswith(_SUFFIXES)]
-    warnings = [f"passed over, as no kind of image that is read: {some_of(rest)}"] if rest else []
-    return [name for name in shown if name.lower().endswith(_SUFFIXES)], warnings
+    made = {PurePath(name).parent for name in shown if PurePath(name).name == "recipe.yaml"}
+    own = {folder / "recipe.yaml" for folder in made}
+    own |= {folder / "labels.jsonl" for folder in pictured}
+    own |= {folder / "annotations.json" for folder in made if pictured}
+    kept, rest = list[str](), list[str]()
+    for name in shown:
+        path = PurePath(name)
+        describes = _NOTES.match(path.name) or (pictured and _COCO.search(path.name))
+        if path not in own:
+            (kept if name.lower().endswith(_SUFFIXES) and not describes else rest).append(name)
+    return kept, [f"passed over, as no kind of image that is read: {some_of(rest)}"] if rest else []
+
+
+def _stems(names: list[str]) -> set[str]:
+    return {PurePath(name).stem for name in names}
+
+
+def _unless_foreign(found: Loaded) -> Loaded | None:
+    """Return all that a file holds, or None if no record of it is an image, whole or damaged."""
+    seen = []
+    for each in found:
+        seen.append(each)
+        if not isinstance(each, NoImage):
+            return chain(seen, found)
+    return None
+
+
+def _gathered(files: Iterable[tuple[str, Loaded]], warnings: list[str], source: str, kind: str) -> Loaded:
+    """Yield what the files of a folder or an archive hold. The last image names those that prove to hold none."""
+    held, passed = list[Read](), list[str]()
+    for name, found in files:
+        if (records := _unless_foreign(found)) is None:
+            passed.append(name)
+        for each in records or ():
+            if not isinstance(each, Failure):
+                yield from held
+                held, warnings = list(noted([each], warnings)), []
+            else:
+                held.append(each)
+    warnings = warnings + [f"passed over, as holding no image: {some_of(passed)}"] * bool(passed)
+    if not held:
+        yield Failure(source, "; ".join([f"the {kind} holds no grids or pictures", *warnings]))
+    yield from noted(held, warnings)
 
 
 def _from_archive(file: IO[bytes], source: str) -> Loaded:
@@ -68,40 +108,47 @@ def _from_archive(file: IO[bytes], source: str) -> Loaded:
             arrays = all(name.endswith(".npy") for name in listed)
             names, warnings = (listed, []) if arrays else _sorted_out(listed)
 
-            def members() -> Loaded:
-                for name in names:
-                    place = f"{source}#{name.removesuffix('.npy')}"
-                    if archive.getinfo(name).file_size > MOST_BYTES + 1024 or name.lower().endswith(".zip"):
-                        yield Failure(place, "an archive in an archive, or over the limit of 1 GB; unpack it")
-                        continue
-                    with archive.open(name) as member:
-                        yield from _checked(_from_stream(member, place, PurePath(name).suffix.lower()), place)
+            stems = _stems(listed)
 
-            yield from noted(members(), warnings)
+            def member(name: str) -> Loaded:
+                place = f"{source}#{name.removesuffix('.npy')}"
+                if archive.getinfo(name).file_size > MOST_BYTES + 1024 or name.lower().endswith(".zip"):
+                    yield Failure(place, "an archive in an archive, or over the limit of 1 GB; unpack it")
+                    return
+                with archive.open(name) as opened:
+                    yield from _checked(_from_stream(opened, place, PurePath(name).suffix.lower(), stems), place)
+
+            yield from _gathered(((name, member(name)) for name in names), warnings, source, "archive")
     except (*DAMAGE, NotImplementedError, RuntimeError) as error:
         yield Failure(source, f"not a whole archive: {first_line(error)}")
 
 
-def _from_stream(file: IO[bytes], source: str, suffix: str) -> Loaded:
-    """Go by the first bytes, and by the suffix only where they do not tell."""
-    head = file.read(8)
+def _from_stream(file: IO[bytes], source: str, suffix: str, beside: Collection[str] = ()) -> Loaded:
+    """Go by the first bytes, and by the suffix only where they do not tell.
+
+    In a folder, the stems of the files ``beside`` this one tell a list of them from a grid of digits.
+    """
+    head = file.read(HEAD)
     file.seek(0)
     if not head:
-        yield Failure(source, "the file is empty")
+        yield (NoImage if suffix == ".txt" else Failure)(source, "the file is empty")
+    elif not head.startswith(_PICTURE_MARKS) and (unread := unread_format(head, suffix)):
+        yield (Failure if suffix in PICTURES else NoImage)(source, unread)
     elif head.startswith(_PICTURE_MARKS) or suffix in PICTURES:
         yield from pages(file, source)
     elif head.startswith(b"\x93NUMPY") or suffix == ".npy":
         yield from from_npy(file, source)
     elif head.startswith(b"PK\x03\x04") or suffix in (".npz", ".zip"):
         yield from _from_archive(file, source)
-    elif head.startswith(b"%PDF"):
-        yield Failure(source, "a PDF is not read; export its pages as PNG")
     elif suffix in _LINES and not re.match(rb"(\xef\xbb\xbf)?\s*[\[{] *[\r\n]", head):  # Or else it is indented JSON.
         yield from from_json_lines(decode(file.read()).split("\n"), source)
     else:
         text = decode(file.read())
         is_json = suffix == ".json" or text.lstrip().startswith(("[", "{"))
-        yield from from_json(text, source) if is_json else from_rows(text, source)
+        if beside and not is_json and is_aside(text, beside):
+            yield NoImage(source, "prose, or a list of names")
+        else:
+            yield from from_json(text, source) if is_json else from_rows(text, source)
 
 
 def _checked(found: Loaded, source: str) -> Loaded:
@@ -118,9 +165,10 @@ def _checked(found: Loaded, source: str) -> Loaded:
             yield Failure(source, "the file holds no image")
 
 
-def _from_file(name: str) -> Loaded:
+def _from_file(name: str, beside: Collection[str] = ()) -> Loaded:
     with open(name, "rb") as file:
-        yield from _from_stream(file if file.seekable() else io.BytesIO(file.read()), name, Path(name).suffix.lower())
+        stream = file if file.seekable() else io.BytesIO(file.read())
+        yield from _from_stream(stream, name, Path(name).suffix.lower(), beside)
 
 
 def _listed(folder: str, above: frozenset[str] = frozenset()) -> Iterator[str]:
@@ -155,14 +203,15 @@ def _from_path(name: str) -> Loaded:
         yield from _checked(_from_file(name), name)
     else:
         try:
-            inside, warnings = _sorted_out(list(_listed(name)))
+            listed = list(_listed(name))
         except OSError as error:
             yield Failure(str(error.filename or name), first_line(error))
             return
-        if not inside:
-            yield Failure(name, "; ".join(["the folder holds no grids or pictures", *warnings]))
-        paths = (os.path.join(name, each) for each in inside)
-        yield from noted(chain.from_iterable(_checked(_from_file(path), path) for path in paths), warnings)
+        inside, warnings = _sorted_out(listed)
+        stems = _stems(listed)
+        paths = {each: os.path.join(name, each) for each in inside}
+        files = ((each, _checked(_from_file(path, stems), path)) for each, path in paths.items())
+        yield from _gathered(files, warnings, name, "folder")
 
 
 def _from_object(given: Any, source: str) -> Loaded:

@@ -8,7 +8,7 @@ import numpy as np
 
 from zeroc.core.errors import InputError
 from zeroc.core.media import GRIDS, PICTURES, Image, Medium
-from zeroc.io.image import MAX_SIDE, Failure, Numbers, Read, check_pixels, check_side, flatten_alpha
+from zeroc.io.image import ARC_PALETTE, MAX_SIDE, Failure, Numbers, Read, check_pixels, check_side, flatten_alpha
 
 #: A row of this many numbers is a 28 x 28 drawing, as in MNIST and Quick, Draw!
 FLAT, _FLAT_SIDE = 784, 28
@@ -60,57 +60,69 @@ def _one_hot_axis(array: np.ndarray) -> int | None:
     return next((axis for axis in (2, 0) if binary and array.shape[axis] > 1 and (array.sum(axis) == 1).all()), None)
 
 
-#: One image; or None for a stack, each of whose entries is read in turn. Then a warning, if that was a guess.
-Meaning = tuple[np.ndarray | None, str]
+#: One image; or None for a stack, each of whose entries is read in turn.
+Meaning = np.ndarray | None
 
 
 def _for_grids(array: np.ndarray) -> Meaning:
     if array.ndim == 2:
-        return _grid(array), ""
+        return _grid(array)
     first, _, last = shape = array.shape
     if last == 1:
-        return _grid(array[..., 0]), ""
+        return _grid(array[..., 0])
     if (axis := _one_hot_axis(array)) is not None:
-        doubt = f"the shape {shape} was read as one grid with {shape[axis]} one-hot channels, not as {first} grids"
-        return _grid(array.argmax(axis)), "" if shape[axis] == 10 else doubt
+        # Grids that fill each other's gaps exactly are no stack, but ones with a cell in each row may be.
+        if axis == 2 and last != len(ARC_PALETTE) and last > _CHANNELS[-1]:
+            raise InputError(
+                f"the shape {shape} could be one grid with {last} one-hot channels, or {first} grids; "
+                "take the argmax of the channels, or pass a list of grids"
+            )
+        return _grid(array.argmax(axis))
     labels, binary = _whole(array) and array.max() < LABELS, len(np.unique(array)) <= 2
     both = f"the shape {shape} could be one picture with channels, or {first} grids; "
     if last in _CHANNELS and first not in _CHANNELS and shape[1] != last and labels and array.max() == 1:
         if array.dtype.kind != "f":
             raise InputError(both + "pass floats for a picture, or a list of grids")
-        return _picture(array), ""
+        return _picture(array)
     if labels or not {first, last} & set(_CHANNELS):
-        return None, ""
+        return None
     if last not in _CHANNELS and binary and not (array == array[0]).all():
         raise InputError(both + "put the channels last for a picture, or divide by the largest value for grids")
-    return _picture(array if last in _CHANNELS else np.moveaxis(array, 0, 2)), ""
+    return _picture(array if last in _CHANNELS else np.moveaxis(array, 0, 2))
 
 
 def _for_pictures(array: np.ndarray) -> Meaning:
     if array.ndim == 2:
         # Digits are a grid, which the model will refuse by name. A mask of 0 and 1 needs some size to be a picture.
         digits = _whole(array) and array.max() <= 9 and (array.max() > 1 or min(array.shape) < _FLAT_SIDE)
-        return _grid(array) if digits and max(array.shape) <= MAX_SIDE else _picture(array), ""
+        return _grid(array) if digits and max(array.shape) <= MAX_SIDE else _picture(array)
     first, _, last = array.shape
     if last in (1, *_CHANNELS):
-        return _picture(array), ""
+        return _picture(array)
     if first not in _CHANNELS:
-        return None, ""
+        return None
     planes = array[:3].reshape(3, -1)[:, :: max(1, array[0].size // 10_000)].astype(float)
     centred = planes - planes.mean(1, keepdims=True)
     products = centred @ centred.T
     unlike = (products < 0.8 * np.sqrt(np.outer(products.diagonal(), products.diagonal()))).sum() == 6
-    doubt = f"the shape {array.shape} was read as one picture, channels first; for {first} grey ones, add a last axis"
-    return _picture(np.moveaxis(array, 0, 2)), doubt if unlike else ""
+    if unlike:
+        raise InputError(
+            f"the shape {array.shape} could be one picture, channels first, or {first} grey ones; "
+            "put the channels last, or add a last axis"
+        )
+    return _picture(np.moveaxis(array, 0, 2))
 
 
-def _unflattened(array: np.ndarray) -> tuple[np.ndarray, str]:
-    """Read each row of 784 numbers as a drawing. Also return a warning, if the rows could be one picture."""
+def _unflattened(array: np.ndarray) -> np.ndarray:
+    """Read each row of 784 numbers as a drawing, unless a pixel is more like the one below it than the one 28 on."""
     if array.ndim not in (1, 2) or array.shape[-1] != FLAT:
-        return array, ""
-    doubt = f"the shape {array.shape} was read as rows of 28 x 28 drawings; for one picture, add a last axis"
-    many = array.ndim == 2 and len(array) >= 4 * _FLAT_SIDE
-    return array.reshape(*array.shape[:-1], _FLAT_SIDE, _FLAT_SIDE, 1), doubt if many else ""
+        return array
+    if array.ndim == 2 and len(array) >= _FLAT_SIDE:
+        rows = array[: 4 * FLAT].astype(np.float32)
+        below, onward = np.abs(np.diff(rows, axis=0)), np.abs(rows[:, _FLAT_SIDE:] - rows[:, :-_FLAT_SIDE])
+        if 0 < below.mean() < onward.mean() / 2:
+            return array
+    return array.reshape(*array.shape[:-1], _FLAT_SIDE, _FLAT_SIDE, 1)
 
 
 def _grey_planes(stack: np.ndarray) -> np.ndarray:
@@ -132,8 +144,8 @@ def _same(array: np.ndarray) -> np.ndarray:
 class _Convention(NamedTuple):
     """How the models of one medium read numbers."""
 
-    #: Gives an array its shape, with a warning if that was a guess.
-    shaped: Callable[[np.ndarray], tuple[np.ndarray, str]]
+    #: Gives an array its shape.
+    shaped: Callable[[np.ndarray], np.ndarray]
     #: Reads an array of two or three axes.
     meaning: Callable[[np.ndarray], Meaning]
     #: Is applied to a stack before its entries are read, and to every image.
@@ -142,7 +154,7 @@ class _Convention(NamedTuple):
 
 
 _CONVENTIONS = {
-    GRIDS: _Convention(lambda array: (array, ""), _for_grids, _same, _same),
+    GRIDS: _Convention(_same, _for_grids, _same, _same),
     PICTURES: _Convention(_unflattened, _for_pictures, _grey_planes, _brightened),
 }
 
@@ -151,16 +163,16 @@ def _images(stored: Numbers, convention: _Convention) -> Iterator[Image | Failur
     try:
         if stored.array.dtype.kind not in "biuf":
             raise InputError(f"expected numbers, but the array holds {stored.array.dtype}")
-        array, doubt = convention.shaped(stored.array)
+        array = convention.shaped(stored.array)
         if array.ndim not in (2, 3, 4) or not array.size:
             raise InputError(
                 f"expected a grid (height, width) or a picture (height, width, 3), not the shape {array.shape}"
             )
-        one, guess = (None, "") if array.ndim == 4 else convention.meaning(array)
+        one = None if array.ndim == 4 else convention.meaning(array)
     except InputError as error:
         yield Failure(stored.source, str(error))
         return
-    warnings = (*stored.warnings, *filter(None, (doubt, guess)))
+    warnings = stored.warnings
     if one is not None:
         yield Image(stored.source, one, warnings, stored.background)
         return

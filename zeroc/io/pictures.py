@@ -7,11 +7,11 @@ from typing import IO
 
 import numpy as np
 import PIL.Image
-from PIL import ImageOps, features
+from PIL import ExifTags, ImageOps, features
 
 from zeroc.core.errors import InputError, first_line
 from zeroc.core.media import Image
-from zeroc.io.image import Failure, Read, check_pixels, flatten_alpha
+from zeroc.io.image import Failure, Read, check_pixels, on_paper, pixels_of
 from zeroc.io.meaning import as_bytes
 
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", *["AVIF"] * ("avif" in features.modules))
@@ -20,15 +20,17 @@ _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", *["AVIF"] * ("avif" in 
 def from_pillow(picture: PIL.Image.Image) -> np.ndarray:
     """Return RGB bytes, upright and without transparency. Deep and floating-point greys are scaled as arrays are."""
     check_pixels(picture.height, picture.width)
-    picture = ImageOps.exif_transpose(picture)
+    picture.load()  # A TIFF turns itself as it loads.
+    if picture.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        picture = ImageOps.exif_transpose(picture)
     if picture.mode.startswith(("I", "F")):
         grey = np.nan_to_num(np.asarray(picture), posinf=0, neginf=0)
         if grey.min() < 0 or grey.max() > (255 if picture.mode == "F" else 65535):
             grey = (grey - float(grey.min())) / max(1e-30, float(grey.max()) - float(grey.min()))
         return np.dstack([as_bytes(grey)] * 3)
     if picture.has_transparency_data:
-        return flatten_alpha(np.asarray(picture.convert("RGBA")))
-    return np.asarray(picture.convert("RGB"))
+        picture = on_paper(picture if picture.mode == "RGBA" else picture.convert("RGBA"))
+    return pixels_of(picture)
 
 
 @contextmanager
@@ -59,6 +61,8 @@ def pages(given: IO[bytes] | PIL.Image.Image, source: str) -> Iterator[Read]:
                     place = f"{source}[{page}]"
                     picture.seek(page)
                 array = from_pillow(picture)
+            if count == 1 and picture is not given:
+                picture.close()  # Its pixels are not kept twice while the image is worked on.
             yield Image(place, array)
     except InputError as error:
         yield Failure(place, str(error))

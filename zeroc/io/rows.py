@@ -1,8 +1,9 @@
 """Grids as rows of numbers in text: with commas, semicolons, tabs, spaces or nothing between them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import groupby
+from pathlib import PureWindowsPath
 
 import numpy as np
 
@@ -10,11 +11,15 @@ from zeroc.core.errors import InputError
 from zeroc.io.image import Failure, Numbers, Read
 
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d*)?([eE][+-]?\d+)?|(?i:nan|[+-]?inf)")
+_WORD, _BLANK = re.compile(r"[^\s,;\"']+"), " \t,;\"'\xa0"
 
-#: A first row or column of 0, 1, 2, ... is taken for a data frame's labels from this length on.
-_SURELY_LABELS = 5
+#: A first row or column that counts up may be labels from this length on; and is, if so many are in no other cell.
+_FEWEST_LABELS, _STRANGE = 3, 6
+#: What stands above a column of row numbers.
+_CORNERS = ("", "index", "unnamed: 0", "row", "id", "#")
 #: Lines, by their numbers in the file.
 Lines = dict[int, str]
+Table = dict[int, list[str]]
 
 
 def _fields(line: str, separator: str | None) -> list[str]:
@@ -26,7 +31,7 @@ def _fields(line: str, separator: str | None) -> list[str]:
 
 def _is_row(line: str) -> bool:
     """A line that is mostly numbers is a row, and so is one unbroken word that is mostly digits."""
-    words = re.findall(r"[^\s,;\"']+", line)
+    words = _WORD.findall(line)
     if len(words) == 1 and not _NUMBER.fullmatch(words[0]):
         return 2 * sum(map(str.isdigit, words[0])) > len(words[0])
     return 2 * sum(bool(_NUMBER.fullmatch(word)) for word in words) > len(words)
@@ -37,7 +42,7 @@ def _blocks(text: str) -> tuple[list[tuple[Lines, Lines]], Lines]:
     lines = {number: line for number, line in enumerate(text.split("\n"), 1) if not line.lstrip().startswith("# ")}
     blocks: list[tuple[Lines, Lines]] = []
     words: Lines = {}
-    for filled, group in groupby(lines, lambda number: bool(lines[number].strip(" \t,;\"'\xa0"))):
+    for filled, group in groupby(lines, lambda number: bool(lines[number].strip(_BLANK))):
         numbers = list(group) if filled else []
         rows = [number for number in numbers if _is_row(lines[number])]
         if rows:
@@ -52,7 +57,7 @@ def _blocks(text: str) -> tuple[list[tuple[Lines, Lines]], Lines]:
 
 def _fits(line: str, row: str) -> bool:
     """Tell whether a line of words has the shape of a row, so that it may be one with several slips."""
-    cells, others = (re.findall(r"[^\s,;\"']+", each) for each in (line, row))
+    cells, others = _WORD.findall(line), _WORD.findall(row)
     return (
         len(cells) == len(others)
         and (len(cells[0]) == len(others[0]) or len(cells) > 1)
@@ -60,28 +65,61 @@ def _fits(line: str, row: str) -> bool:
     )
 
 
-def _counts_up(fields: list[str], starts: tuple[int, ...] = (0,)) -> bool:
-    return len(fields) > 1 and any(fields == [str(n + start) for n in range(len(fields))] for start in starts)
+def _counts_up(fields: list[str]) -> bool:
+    return any(fields == [str(n + start) for n in range(len(fields))] for start in (0, 1))
 
 
-def _without_labels(table: dict[int, list[str]], header: list[str]) -> tuple[dict[int, list[str]], list[str]]:
-    """Leave out a data frame's column numbers and row numbers. An empty corner makes that certain."""
-    (top, first), *rest = table.items()
-    if rest and not first[0] and _counts_up(first[1:], (0, 1)) and all(fields[0] for _, fields in rest):
-        return {number: fields[1:] for number, fields in rest}, []
-    column = [fields[0] for fields in table.values()]
-    if header[:1] in ([""], ["index"], ["Unnamed: 0"]) and len(header) == len(first) and _counts_up(column, (0, 1)):
-        return {number: fields[1:] for number, fields in table.items()}, []
-    if rest and len(first) >= 4 and _counts_up(first):
-        if len(first) < _SURELY_LABELS:
-            return table, [f"line {top} was read as a row, but may be a data frame's column numbers; if so, delete it"]
-        return dict(rest), [f"line {top} was left out as a data frame's column numbers; save as JSON if it is a row"]
-    if len(column) >= 4 and len(first) > 1 and _counts_up(column):
-        if len(column) < _SURELY_LABELS:
-            return table, ["the first column was read as cells, but may be a data frame's index; if so, delete it"]
-        doubt = "the first column was left out as a data frame's index; save as JSON if it holds cells"
-        return {number: fields[1:] for number, fields in table.items()}, [doubt]
-    return table, []
+def _are_labels(first: list[str], rest: list[list[str]], delimited: bool) -> bool | None:
+    """Tell whether a first row, or a first column, numbers the others. None means that the file does not show."""
+    if len(first) < _FEWEST_LABELS or not rest or not _counts_up(first) or first in rest:
+        return False
+    cells = {field for fields in rest for field in fields}
+    if not all(map(_NUMBER.fullmatch, cells)):
+        return False  # The slip will be named.
+    values = {float(field.replace(",", ".")) for field in cells}
+    unseen = set(map(int, first)) - values
+    if int(first[-1]) > 9 >= max(values) or not any(map(str.isdecimal, cells)):
+        return True
+    if not delimited:
+        return False  # No spreadsheet or data frame parts its cells with spaces.
+    return True if first[0] == "0" and len(unseen) >= _STRANGE else None
+
+
+def _both_readings(what: str, fields: list[str], cells: tuple[int, int], labelled: tuple[int, int]) -> InputError:
+    return InputError(
+        f"{what} counts from {fields[0]} to {fields[-1]}, so it could be cells of a {cells[0]} x {cells[1]} grid, or "
+        f"the labels of a {labelled[0]} x {labelled[1]} one; delete it, or keep it by parting the cells with spaces"
+    )
+
+
+def _without_labels(table: Table, header: list[str], delimited: bool, quoted: bool) -> tuple[Table, list[str]]:
+    """Leave out a data frame's column numbers and row numbers. Only labels are ``quoted``, if nothing else is."""
+    (top, first), *others = table.items()
+    rest = dict(others)
+    index = [fields[0] for fields in rest.values()]
+    if rest and all(index) and _counts_up(first[1:]) and first[0].lower() in _CORNERS and len(first) > 2:
+        return {number: fields[1:] for number, fields in rest.items()}, []
+    if len(index) > 1 and _counts_up(first) and _counts_up(index) and {len(first) + 1} == set(map(len, rest.values())):
+        return {number: fields[1:] for number, fields in rest.items()}, []
+    if any(len(fields) != len(first) for fields in rest.values()):
+        return table, []
+    warnings, named = [], len(header) == len(first)
+    height, width = len(table), len(first)
+    labels = not named and ((quoted and _counts_up(first)) or _are_labels(first, list(rest.values()), delimited))
+    if labels is None:
+        raise _both_readings(f"line {top}", first, (height, width), (height - 1, width))
+    if labels:
+        table, height = rest, height - 1
+        warnings.append(f"line {top} numbers the columns, and was left out")
+    column, *columns = map(list, zip(*table.values(), strict=True))
+    indexed = named and header[0].lower() in _CORNERS and _counts_up(column) and width > 1
+    labels = indexed or _are_labels(column, columns, delimited)
+    if labels is None:
+        raise _both_readings("the first column", column, (height, width), (height, width - 1))
+    if labels:
+        table = {number: fields[1:] for number, fields in table.items()}
+        warnings += ["the first column numbers the rows, and was left out"] * (not indexed)
+    return table, warnings
 
 
 def _grid(title: Lines, rows: Lines) -> tuple[np.ndarray, list[str]]:
@@ -93,7 +131,9 @@ def _grid(title: Lines, rows: Lines) -> tuple[np.ndarray, list[str]]:
     else:
         margin = min(next(n for n, field in enumerate(fields) if field) for fields in table.values())
         header = _fields(title[max(title)], separator)[margin:] if title else []
-        table, warnings = _without_labels({number: fields[margin:] for number, fields in table.items()}, header)
+        quoted = [number for number, line in rows.items() if '"' in line] == [min(rows)] and len(rows) > 1
+        table = {number: fields[margin:] for number, fields in table.items()}
+        table, warnings = _without_labels(table, header, separator is not None, quoted)
     top = min(table)
     for number, fields in table.items():
         for field in fields:
@@ -107,6 +147,14 @@ def _grid(title: Lines, rows: Lines) -> tuple[np.ndarray, list[str]]:
         number = list(table)[row]
         raise InputError(f'line {number}: "{table[number][column][:20]}" is not a whole number')
     return array, warnings
+
+
+def is_aside(text: str, stems: Collection[str]) -> bool:
+    """Tell whether a text in a folder is no grid: most of its lines are not numbers, or are the names of files."""
+    lines = [line.strip() for line in text.split("\n") if line.strip(_BLANK) and not line.lstrip().startswith("# ")]
+    names = sum(PureWindowsPath(line).stem in stems for line in lines)
+    rows = sum(all(map(_NUMBER.fullmatch, _WORD.findall(line))) for line in lines)
+    return 2 * names > len(lines) or 2 * rows < len(lines) or not lines
 
 
 def from_rows(text: str, source: str) -> Iterator[Read]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from zeroc.core.errors import InputError, first_line, hint
-from zeroc.io.image import Failure, Numbers, Read, grid_from_rows, noted
+from zeroc.io.image import Failure, NoImage, Numbers, Read, grid_from_rows, noted
 from zeroc.io.tasks import with_backgrounds
 
 
@@ -55,8 +55,12 @@ def from_document(document: Any, source: str, path: str = "") -> Iterator[Read]:
         if _depth(document) == 3 or (_depth(document) == 1 and isinstance(document[0], dict)):
             for number, item in enumerate(document):
                 yield from from_document(item, source, f"{path}[{number}]")
-        else:
+        elif _holds_grid(document) or document == []:
             yield attempt(place, grid_from_rows, document)
+        else:
+            yield NoImage(place, "expected a grid: a list of rows, each a list of whole numbers")
+    elif isinstance(document.get("image"), str):
+        yield NoImage(place, 'expected rows of whole numbers under "image", not a name')
     elif "image" in document:
         yield attempt(place, grid_from_rows, document["image"])
     elif _is_task(document):
@@ -73,7 +77,8 @@ def from_document(document: Any, source: str, path: str = "") -> Iterator[Read]:
         grids = chain.from_iterable(from_document(document[name], source, f"{dot}{name}") for name in groups)
         yield from noted(grids, _passed_over(document, tuple(groups)))
     else:
-        yield Failure(place, 'no grid here: expected rows, an "image" key, or an ARC task')
+        kind = Failure if any(_depth(value) == 2 for value in document.values()) else NoImage
+        yield kind(place, 'no grid here: expected rows, an "image" key, or an ARC task')
 
 
 def _is_group(name: Any, value: Any) -> bool:

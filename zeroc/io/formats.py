@@ -1,0 +1,49 @@
+"""Naming the format of a file that is known, and is not read."""
+
+import re
+from typing import NamedTuple
+
+#: How much of a file is looked at.
+HEAD = 2048
+
+
+class _Format(NamedTuple):
+    what: str
+    remedy: str
+    suffixes: str
+    #: What its first bytes match, whatever the file is called.
+    mark: bytes = rb"(?!)"
+
+
+_PNG, _VIEW, _CSV = "export it as PNG", "give a picture of it", "save the grid as CSV"
+_LABELS = "give the picture, with its labels as COCO JSON in --parts"
+_XML = rb"(\xef\xbb\xbf)?\s*(<[?!][^<]*)*"
+_FORMATS = (
+    _Format("a PDF", "export its pages as PNG", ".pdf", rb"%PDF"),
+    _Format("an SVG drawing", _PNG, ".svg .svgz", _XML + rb"<svg\b"),
+    _Format("a PostScript drawing", _PNG, ".eps .ps", rb"%!PS"),
+    _Format("a HEIC picture", "export it as JPEG", ".heic .heif", rb"(?s).{4}ftyp(hei[cxms]|hev[cx])"),
+    _Format("a JPEG XL picture", _PNG, ".jxl"),
+    _Format("a Photoshop picture", _PNG, ".psd", rb"8BPS"),
+    _Format("a Netpbm picture", _PNG, ".pbm .pgm .ppm .pnm"),
+    _Format("a video", "export its frames as PNG", ".mp4 .mov .avi .mkv .webm"),
+    _Format("an OBJ mesh", _VIEW, ".obj", rb"((#|mtllib |[og] ).*\n|\s)*v +-?[\d.]+\S* +\S+ +\S+"),
+    _Format("an STL mesh", _VIEW, ".stl", rb"solid\b.*\s+facet normal"),
+    _Format("a PLY mesh or cloud", _VIEW, ".ply", rb"ply\s+format "),
+    _Format("an OFF mesh", _VIEW, ".off", rb"OFF\s*\d+ +\d+ +\d+\s+-?\d*\.\d"),
+    _Format("a GLB or glTF mesh", _VIEW, ".glb .gltf", rb"glTF"),
+    _Format("an XYZ or PCD cloud", _VIEW, ".xyz .pcd"),
+    _Format("an Excel workbook", _CSV, ".xls"),
+    _Format("a Pascal VOC file", _LABELS, "", _XML + rb"<annotation[\s>]"),
+    _Format("a YOLO file", _LABELS, "", rb"(?=.*\.0*[1-9])\d+( [01]\.\d+){4,} *\r?(\n|\Z)"),
+    _Format("a LabelMe file", _LABELS, "", rb'(?s)\s*\{.*"shapes"\s*:\s*\[.*"points"\s*:'),
+    _Format("a Quick, Draw! file of pen strokes", "draw them as PNG", "", rb'\s*\[?\s*\{[^\[]*"drawing"\s*:[\s\[]{3}'),
+)
+
+
+def unread_format(head: bytes, suffix: str) -> str | None:
+    """Return a line that names the format of a file and says what to do, if it is one of those that are not read."""
+    for known in _FORMATS:
+        if suffix in known.suffixes.split() or re.match(known.mark, head):
+            return f"{known.what} is not read; {known.remedy}"
+    return None
