@@ -8,9 +8,9 @@ import weakref
 from contextlib import contextmanager
 from unittest import mock
 
-import numpy as np
 import torch
 from torch.overrides import TorchFunctionMode
+from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from zeroc.io import models
@@ -21,7 +21,8 @@ CUDA = torch.device("cuda", 0)
 class PretendGpu(TorchFunctionMode):
     def __init__(self, seed):
         super().__init__()
-        self.held, self.rng, self.operations, self.transfers = weakref.WeakSet(), np.random.default_rng(seed), 0, 0
+        self.held, self.operations, self.transfers = weakref.WeakSet(), 0, 0
+        self.generator = torch.Generator().manual_seed(seed)
 
     def has(self, value):
         return isinstance(value, torch.Tensor) and value.untyped_storage() in self.held
@@ -71,10 +72,31 @@ class PretendGpu(TorchFunctionMode):
         if name == "index_add":
             base, axis, index, values = arguments
             assert values.element_size() >= 4, "an atomic sum in half precision"
-            order = torch.from_numpy(self.rng.permutation(len(index)))
+            order = torch.randperm(len(index), generator=self.generator)
             arguments = base, axis, index[order], values.index_select(axis, order)
         self.operations += 1
         return self.keep(function(*arguments, **options))
+
+
+class HostWaits(TorchDispatchMode):
+    """Lists the operations that would make the host wait for a GPU: to read a value or a size, or to send Python's."""
+
+    NAMES = frozenset(
+        {"_local_scalar_dense", "nonzero", "masked_select", "_unique2", "bincount", "lift_fresh", "equal"}
+    )
+
+    def __init__(self):
+        super().__init__()
+        self.seen = []
+
+    def __torch_dispatch__(self, function, types, arguments=(), options=None):
+        name, options = function.overloadpacket.__name__, options or {}
+        indices = arguments[1] if name in ("index", "index_put", "index_put_") else ()
+        by_mask = any(each is not None and each.dtype == torch.bool for each in indices)
+        unsized = name == "repeat_interleave" and options.get("output_size") is None
+        if name in self.NAMES or by_mask or unsized:
+            self.seen.append(name)
+        return function(*arguments, **options)
 
 
 @contextmanager

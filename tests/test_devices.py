@@ -1,18 +1,22 @@
 """Every job on a GPU: a pretend one always, and a real one where there is one."""
 
+from collections import Counter
 from contextlib import nullcontext
 
 import numpy as np
 import pytest
 import torch
-from drawings import BOXED_F, LETTERS, ROOT
+from drawings import BOXED_F, LETTERS, ROOT, beside, pixel_sets
 from objectives import Lessons
-from stand_in import pretend_gpu
+from stand_in import HostWaits, pretend_gpu
 from test_golden import assert_same
 
 import zeroc
 from zeroc.energy.devices import choose_device
 from zeroc.energy.layers import total
+from zeroc.experiments import benchmark
+from zeroc.match import descent
+from zeroc.match.descent import Ensemble, descend
 from zeroc.training.recipe import read_recipe
 
 GOLDEN, TAUGHT = ROOT / "tests/fixtures/golden", ROOT / "tests/fixtures/format1/taught"
@@ -58,6 +62,85 @@ def test_langevin_finds_on_a_gpu_what_it_finds_on_the_cpu(gpu, tmp_path):
     zeroc.draw(found, tmp_path / "chain.png")
 
 
+def test_the_chains_of_many_images_are_one_batch(monkeypatch):
+    images = [beside(LETTERS["Lshape"], LETTERS["Tshape"]), np.zeros((4, 4), int), LETTERS["Tshape"], LETTERS["Lshape"]]
+    expected = [pixel_sets(each) for each in zeroc.detect_all(images, "Lshape", model="exact", background=0)]
+    runs, real = [], descent.langevin
+    monkeypatch.setattr(descent, "langevin", lambda *given, **options: runs.append(1) or real(*given, **options))
+    with pretend_gpu():
+        found = zeroc.detect_all(images, "Lshape", method="langevin", background=0, device="cuda")
+        assert [pixel_sets(each) for each in found] == expected
+    assert len(runs) == 2  # One for each round.
+
+
+def test_an_images_chains_end_alike_however_a_gpus_batches_fall(monkeypatch):
+    """The second limit parts the objects of one image, which the first runs beside another image's."""
+    image, found = beside(LETTERS["Tshape"], LETTERS["Fshape"]), []
+    for limit, others in ((10**6, [LETTERS["Eshape"]]), (200, [])):
+        monkeypatch.setattr(descent, "MAX_ENTRIES", limit)
+        with pretend_gpu():
+            *_, last = zeroc.detect_all([*others, image], "Lshape", method="langevin", background=0, device="cuda")
+        found.append(last)
+    assert found[0].nearest.terms == pytest.approx(found[1].nearest.terms, abs=1e-4)
+    assert np.allclose(found[0].trace.energies, found[1].trace.energies, atol=0.02)
+
+
+def test_the_benchmark_times_chains_on_a_gpu_where_there_is_one(monkeypatch):
+    monkeypatch.setattr(benchmark, "_alone", lambda row, *given: row(*given))
+    monkeypatch.setattr(benchmark, "CHAINS", {"L": benchmark.JOBS["Detect an L"]})
+    monkeypatch.setattr(torch.cuda, "get_device_name", lambda: "A stand-in")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert not list(benchmark.chain_tables("cpu", 1))
+    with pretend_gpu() as gpu:
+        ((columns, (row,)),) = benchmark.chain_tables("cpu", 1)
+    assert gpu.operations > 100 and "A stand-in" in columns[4] and float(row[4]) > 0
+
+
+THING = {"parts": {"a": "object", "b": "object"}}
+FIGURE = {"parts": {"a": "Lshape", "b": ["Line", "not vertical"]}, "relations": [["b", "not above", "a"]]}
+CHAINS = {
+    "grid": (BOXED_F, FIGURE),
+    "contrastive": (BOXED_F, FIGURE),
+    "shapes": (BOXED_F, "RectE2a"),
+    "clevr": (GOLDEN / "table.png", THING),
+    "reascan": (GOLDEN / "world.png", THING),
+    TAUGHT: (ARROWS, HEAD),
+}
+
+
+def chains_of(model, device, images):
+    """Return a function that takes some steps in two chains on each of some copies of an image."""
+    image, concept = CHAINS[model]
+    energies = [zeroc.compose(concept, image, model, device=device) for _ in range(images)]
+    plan, networks = energies[0].plan, energies[0].model
+    windows = [np.arange(len(energies[0].field.cells))] * plan.size
+
+    def run(steps):
+        ensembles = [Ensemble(each.field, torch.Generator().manual_seed(0), windows, 2) for each in energies]
+        (batch,) = descend(plan, networks, ensembles, steps)
+        return batch[-1]
+
+    return run
+
+
+@pytest.mark.filterwarnings("ignore:.*format 1 heads")
+@pytest.mark.parametrize("model", CHAINS, ids=lambda model: getattr(model, "name", model))
+def test_no_step_of_a_models_chains_waits_for_the_host(model):
+    """More steps add no transfer and no wait, and an image that shares its batch has the slope that it has alone."""
+    alone, waits, transfers = chains_of(model, "cpu", 1)(1), [], []
+    with pretend_gpu() as gpu:
+        run = chains_of(model, "cuda", 1 if model == TAUGHT else 2)
+        run(1)  # What is computed once for an image is not counted.
+        for steps in (2, 1):
+            before = gpu.transfers
+            with HostWaits() as watched:
+                shared = run(steps)
+            waits.append(Counter(watched.seen))
+            transfers.append(gpu.transfers - before)
+        assert shared.states.is_cuda and torch.allclose(shared.states.cpu(), alone.states, atol=0.01)
+    assert waits[0] == waits[1] and transfers[0] == transfers[1]
+
+
 def test_more_steps_move_nothing_more_between_the_devices():
     with pretend_gpu() as gpu:
         energy, transfers = zeroc.compose("Fshape", LETTERS["Fshape"], "contrastive", device="cuda"), []
@@ -91,6 +174,14 @@ def test_the_pretend_gpu_fails_where_cuda_would():
         ):
             with pytest.raises(AssertionError):
                 mistake()
+
+
+def test_a_wait_for_the_host_is_seen():
+    values = torch.ones(2)
+    for mistake in (values.sum().item, values.nonzero, lambda: values[values > 0], lambda: values.new_tensor([1.0])):
+        with HostWaits() as waits:
+            mistake()
+        assert waits.seen
 
 
 def test_sums_are_in_float32():

@@ -5,7 +5,7 @@ import copy
 import numpy as np
 import pytest
 import torch
-from drawings import BOXED_F, LETTERS, beside, grid, pixel_sets, plan_of, poses, scene_of
+from drawings import BOXED_F, LETTERS, ROOT, beside, grid, pixel_sets, plan_of, poses, scene_of
 
 import zeroc
 from zeroc.io.recipes import read_data_recipe
@@ -71,6 +71,22 @@ def test_the_answers_collapse_when_the_energys_weights_are_shuffled(model, least
         return count
 
     assert right(model) >= least and right(shuffled(model)) == 0
+
+
+def test_the_proposer_has_no_say():
+    model = zeroc.load_model("grid", "cpu")
+    networks = copy.deepcopy(model.networks)
+    for weight in networks.proposer.parameters():
+        weight.fill_(torch.nan)
+    usual = sampled(LETTERS["Eshape"], "Eshape")
+    without = sampled(LETTERS["Eshape"], "Eshape", model=LearnedModel(model.manifest, networks))
+    assert without.present and np.array_equal(without.trace.states, usual.trace.states)
+
+
+def test_an_image_whose_model_lacks_a_word_fails_alone():
+    images = [LETTERS["Lshape"], ROOT / "tests/fixtures/golden/drawing.png"]
+    found, failed = zeroc.detect_all(images, {"parts": {"a": ["object", "largest"]}})
+    assert found.present and isinstance(failed, zeroc.Failure)
 
 
 def test_an_answer_does_not_depend_on_the_batch():

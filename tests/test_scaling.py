@@ -11,16 +11,12 @@ import numpy as np
 import pytest
 import pytorch_lightning as pl
 import torch
-from drawings import LETTERS, ROOT, plan_of, scene_of
+from drawings import LETTERS, ROOT
 from safetensors.torch import load_file
-from torch.utils._python_dispatch import TorchDispatchMode
 
 import zeroc
-from zeroc.core.cells import Sets
 from zeroc.core.workers import Workers
-from zeroc.energy.sampler import langevin
 from zeroc.io.recipes import read_data_recipe
-from zeroc.match.graph_energy import GraphEnergy
 from zeroc.training.recipe import Recipe
 from zeroc.training.run import CHECKPOINT, train
 
@@ -181,27 +177,3 @@ def test_two_processes_train_under_ddp_and_resume_exactly(tmp_path):
     whole, broken = (load_file(tmp_path / name / "weights.safetensors") for name in ("whole", "broken"))
     assert all(whole[name].equal(broken[name]) for name in whole)
     assert not whole["encoder.stem.weight"].equal(saved["state_dict"]["networks.encoder.stem.weight"])
-
-
-@pytest.mark.parametrize("model", ["grid", "contrastive"])
-def test_a_step_of_the_sampler_never_reads_a_value_back(model):
-    """These are the operations that would make the host wait for a GPU."""
-    called = set()
-
-    class Recorder(TorchDispatchMode):
-        def __torch_dispatch__(self, function, types, arguments=(), keywords=None):
-            called.add(function.overloadpacket.__name__)
-            return function(*arguments, **keywords or {})
-
-    scene, plan = scene_of(LETTERS["Fshape"], model, 0), plan_of("Fshape")
-    sets = Sets.of([np.arange(len(scene.field.cells))] * 2 * plan.size)
-    energy, start = GraphEnergy(plan, scene.model, scene.field, sets), torch.full((len(sets.cell),), 0.55)
-    with Recorder():
-        langevin(energy, start, steps=2, step_size=1, noise=0.1, generator=torch.Generator())
-    assert "addmm" in called and not called & {
-        "_local_scalar_dense",
-        "nonzero",
-        "masked_select",
-        "_unique2",
-        "lift_fresh",
-    }

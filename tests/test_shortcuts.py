@@ -99,7 +99,8 @@ def test_the_benchmark_times_whichever_release_it_is_given(cli, tmp_path):
     assert "not a checkout" in cli("benchmark", "--against", tmp_path).err
     (tmp_path / "zeroc").mkdir()
     label, package = next(iter(benchmark.COMPARED)), tmp_path / "zeroc/__init__.py"
-    package.write_text("import time\ndef detect_all(*_, **__): yield time.sleep(1)")
+    busy = "end = time.process_time() + 0.2\n  while time.process_time() < end: pass"
+    package.write_text(f"import time\ndef detect_all(*_, **__):\n  {busy}\n  yield")
 
     def row():
         with benchmark.stopwatch(tmp_path) as old, benchmark.stopwatch(Path(zeroc.__file__).parents[1]) as new:
@@ -107,7 +108,7 @@ def test_the_benchmark_times_whichever_release_it_is_given(cli, tmp_path):
 
     _, other, own, ratio = row()
     other, own, ratio = (float(cell.replace(",", "")) for cell in (other, own, ratio))
-    assert other >= 1000 and own != other and ratio == pytest.approx(other / own, rel=0.02)
+    assert other >= 200 and own != other and ratio == pytest.approx(other / own, rel=0.02)
     package.write_text("")
     assert row()[1].startswith("fails: AttributeError")
 

@@ -62,9 +62,11 @@ def detect_all(
 
     def prepare(vocabulary: Vocabulary) -> Job[Detection]:
         plan = Resolver(vocabulary, shelf).plan(concept)
-        search = partial(way.search, plan=plan, whole=whole, limit=max_instances, budget=budget)
+        options = {"whole": whole, "limit": max_instances, "budget": budget}
         return Job(
-            lambda scene: search(scene).guess(GUESSING if best else EXPLAINING).detection(best), way.wanted([plan])
+            lambda scene: way.search(scene, plan, **options).guess(GUESSING if best else EXPLAINING).detection(best),
+            way.wanted([plan]),
+            partial(way.together, plans=[plan], **options),
         )
 
     return Runner(SceneReader(model, background, seed, device), prepare, Workers(jobs, scheduler)).run(
@@ -109,7 +111,11 @@ def classify_all(
         if repeated := [name for name, count in Counter(plan.name for plan in plans).items() if count > 1]:
             raise UsageError(f'--among has two concepts named "{repeated[0]}"; give each its own name')
         search = partial(way.search, budget=budget)
-        return Job(lambda scene: classification([search(scene, plan) for plan in plans]), way.wanted(plans))
+        return Job(
+            lambda scene: classification([search(scene, plan) for plan in plans]),
+            way.wanted(plans),
+            partial(way.together, plans=plans, budget=budget),
+        )
 
     return Runner(SceneReader(model, background, seed, device), prepare, Workers(jobs, scheduler)).run(
         as_inputs(images)

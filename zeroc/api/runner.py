@@ -28,6 +28,8 @@ class Job(NamedTuple, Generic[T]):
 
     run: Callable[[Scene], T]
     wanted: Wanted = None
+    #: Does ahead, for scenes that were read together, what is quicker as one batch.
+    together: Callable[[Sequence[Scene]], None] = lambda scenes: None
 
 
 class _Parts(NamedTuple):
@@ -139,8 +141,13 @@ class Runner(Generic[T]):
         except _UNFIT:
             return ()  # Each of its images will say why.
 
+    def _together(self, scenes: Sequence[Scene]) -> None:
+        job = self._jobs.get(scenes[0].model.vocabulary)
+        if isinstance(job, Job):  # Otherwise each image will say why there is none.
+            job.together(scenes)
+
     def _scenes(self, fields: Iterable[Encoded | Scene | Failure]) -> Iterator[Scene | Failure]:
-        return self.reader.scenes(fields, self._wanted)
+        return self.reader.scenes(fields, self._wanted, self._together)
 
     def each(self, fields: Iterable[Encoded | Scene | Failure]) -> Iterator[T | Failure]:
         """Run the job on each field or scene, in this process."""

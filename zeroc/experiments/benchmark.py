@@ -22,12 +22,13 @@ from zeroc.concepts.library import Library
 from zeroc.concepts.resolver import Resolver
 from zeroc.core.cells import Sets
 from zeroc.core.errors import ModelError, UsageError
+from zeroc.energy.devices import choose_device
 from zeroc.energy.sampler import langevin
 from zeroc.experiments import timing
 from zeroc.experiments.growth import GROWTH
-from zeroc.experiments.hardware import RSS_UNIT, peak_megabytes
+from zeroc.experiments.hardware import RSS_UNIT, hardware, peak_megabytes
 from zeroc.experiments.tables import Table
-from zeroc.experiments.workloads import BUSY, JOBS, LIBRARY, Workload
+from zeroc.experiments.workloads import BUSY, CHAINS, JOBS, LIBRARY, Workload
 from zeroc.io.scenes import SceneReader
 from zeroc.match.graph_energy import GraphEnergy
 from zeroc.propose.model import LearnedModel
@@ -74,7 +75,7 @@ def _papers_way(case: Workload, image: np.ndarray, device: str) -> float:
     start = torch.rand(len(sets.cell), generator=generator).to(model.networks.features(field))
     energy = GraphEnergy(plan, model, field, sets)
     run = partial(langevin, energy, start, steps=steps, step_size=1, noise=0.1, generator=generator)
-    times = timing.seconds(lambda: run().cpu())
+    times = timing.seconds(lambda: run().cpu(), device)
     return times[1] * np.prod(_PAPER) / np.prod(_TIMED)
 
 
@@ -88,6 +89,22 @@ def job_row(label: str, device: str, most: int | None) -> tuple[object, ...]:
     exact = f"{median / _each(case, images, 'exact', 'cpu')[1]:.1f}" if comparable else ""
     paper = f"1 / {1000 * _papers_way(case, images[0], device) / median:,.0f}" if case.concept and case.sampled else ""
     return label, case.model, len(images), f"{median:.1f} ({low:.1f} to {high:.1f})", exact, paper, peak
+
+
+def chain_row(label: str, gpu: str, most: int | None) -> tuple[object, ...]:
+    """Time one of ``CHAINS`` on a GPU and on the CPU, in this process."""
+    case = CHAINS[label]
+    images = _images(case, most)
+    there, here = (_each(case, images, case.model, device)[1] for device in (gpu, "cpu"))
+    return label, case.model, len(images), f"{here:.1f}", f"{there:.1f}", f"{here / there:.1f}"
+
+
+def chain_tables(device: str, most: int | None) -> Iterator[Table]:
+    """Yield the times of chains on the GPU that is named, or else on the one that torch sees, if any."""
+    gpu = choose_device("auto" if choose_device(device).type == "cpu" else device)
+    if gpu.type != "cpu":
+        columns = ("chains, in ms an image", "model", "images", "one CPU thread", hardware(str(gpu)), "times as fast")
+        yield columns, list(_rows(chain_row, CHAINS, str(gpu), most).values())
 
 
 def growth_row(label: str, device: str, most: int | None) -> tuple[object, ...]:
@@ -217,7 +234,7 @@ def _rows(row: Callable[..., Any], labels: Iterable[str], *arguments: Any) -> di
 def benchmark(device: str = "cpu", most: int | None = None, against: Path | None = None) -> Iterator[Table]:
     """Yield tables of jobs, growth and whole commands; and first, one ``against`` a checkout of another release.
 
-    Images are generated with seed 0.
+    Where there is a GPU, a last table has chains on it. Images are generated with seed 0.
     """
     if against and not (against / "zeroc" / "__init__.py").is_file():
         raise UsageError(f"--against {against}: not a checkout of zeroc-toolkit; it has no zeroc/__init__.py")
@@ -235,3 +252,4 @@ def benchmark(device: str = "cpu", most: int | None = None, against: Path | None
     with tempfile.TemporaryDirectory() as folder:
         commands = _command_rows([JOBS[label] for label in rows], device, most, Path(folder))
         yield ("from a cold start", "seconds", "ratio", "peak MB"), list(commands)
+    yield from chain_tables(device, most)

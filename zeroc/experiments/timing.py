@@ -50,13 +50,14 @@ def among_boxes(images: list[np.ndarray], parts: list[dict[str, Any]], concept: 
     return [zeroc.detect(zeroc.Scene.from_parts(parts, image.shape), concept) for image in images]
 
 
-def seconds(action: Callable[[], Any], runs: int = RUNS) -> list[float]:
-    """Return the times of some runs, in rising order."""
+def seconds(action: Callable[[], Any], device: str, runs: int = RUNS) -> list[float]:
+    """Return the times of some runs, in rising order. On a CPU they leave out the turns of other processes."""
+    clock = time.process_time if device == "cpu" else time.perf_counter
     times = []
     for _ in range(runs):
-        started = time.perf_counter()
+        started = clock()
         action()
-        times.append(time.perf_counter() - started)
+        times.append(clock() - started)
     return sorted(times)
 
 
@@ -66,7 +67,8 @@ def milliseconds(case: Case, runs: int = RUNS, warm: bool = False) -> list[float
     job = globals()[name]
     if not warm:
         job(images[:1], **options)
-    return [1000 * each / len(images) for each in seconds(lambda: job(images, **options), runs)]
+    times = seconds(lambda: job(images, **options), options["device"], runs)
+    return [1000 * each / len(images) for each in times]
 
 
 def serve() -> None:

@@ -1,7 +1,7 @@
 """What the benchmark times: each case's images, and the job that is run on them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import cycle, islice
 from pathlib import Path
@@ -182,7 +182,7 @@ JOBS = {
     "Detect an E, 16 x 16, in a batch": Workload("grid", LETTERS, 128, "Eshape"),
     "The same, one at a time": calling("grid", LETTERS, 32, "detect", concept="Eshape"),
     "The same, by joint": Workload("grid", LETTERS, 3, "Eshape", method="joint"),
-    "The same, by langevin": Workload("grid", LETTERS, 3, "Eshape", method="langevin"),
+    "The same, by langevin": Workload("grid", LETTERS, 8, "Eshape", method="langevin"),
     "Detect two objects of one shape, in a busy grid": Workload("grid", generated("busy"), 32, "Twins", sampled=False),
     "Detect a comb among look-alikes, up to 30 x 30": Workload("grid", generated("look-alikes", "Comb"), 32, "Comb"),
     "Detect a three-level concept, 30 x 30": Workload("grid", generated("nested", "Gallery"), 8, "Gallery"),
@@ -212,6 +212,13 @@ JOBS = {
     "Find a world's objects and follow a command": asking(
         "reascan", lambda index: Reascan().example(0, index, TEST).image, "walk to the small circle"
     ),
+}
+#: The jobs that are mostly chains, with enough of them to fill a GPU.
+CHAINS = {
+    "Detect an E by langevin, in a batch": Workload("grid", LETTERS, 128, "Eshape", method="langevin"),
+    "The same, in drawings": replace(JOBS["Detect an E in a drawing"], method="langevin"),
+    "The same, in 3D pictures": replace(JOBS["Detect an E on a textured floor, 192 x 192"], method="langevin"),
+    "Compose an L, and run 1,024 chains": sampling(1024),
 }
 #: The size of ARC's training set, in grids.
 BUSY = Workload("grid", generated("busy"), 3400, "Eshape")

@@ -166,15 +166,24 @@ class SceneReader:
                 yield Failure(image.source, str(error))
 
     def scenes(
-        self, items: Iterable[Encoded | Scene | Failure], wanted: Callable[[Model], Wanted] = lambda _: None
+        self,
+        items: Iterable[Encoded | Scene | Failure],
+        wanted: Callable[[Model], Wanted] = lambda _: None,
+        together: Callable[[list[Scene]], None] = lambda _: None,
     ) -> Iterator[Scene | Failure]:
-        """Find the parts of each field. ``wanted`` names the primitives, and is asked only of a model that has one."""
+        """Find the parts of each field. ``wanted`` names the primitives, and is asked only of a model that has one.
+
+        ``together`` is shown the scenes that one model has made at once.
+        """
         for batch in batches(items, _share_of_batch):
             fields: dict[Model, list[Field]] = {}
             for item in batch:
                 if isinstance(item, Encoded):
                     fields.setdefault(item.model, []).append(item.field)
-            found = {model: iter(model.scenes(own, self.seed, wanted(model))) for model, own in fields.items()}
+            made = {model: model.scenes(own, self.seed, wanted(model)) for model, own in fields.items()}
+            for scenes in made.values():
+                together(scenes)
+            found = {model: iter(scenes) for model, scenes in made.items()}
             for item in batch:
                 if isinstance(item, Encoded):
                     yield next(found[item.model])

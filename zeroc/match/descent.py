@@ -35,6 +35,7 @@ class Ensemble:
     """``count`` chains in one image, whose masks may turn on the same cells."""
 
     field: Field
+    #: Its own, so that its noise does not depend on the batch that it falls in.
     generator: Generator
     #: The sorted cells of each part.
     windows: list[np.ndarray]

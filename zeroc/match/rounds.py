@@ -10,19 +10,20 @@ from itertools import groupby, islice, product
 from typing import Self
 
 import numpy as np
+from torch import Generator
 
 from zeroc.concepts.plan import Plan, Slot
 from zeroc.core.cells import Sets
 from zeroc.core.errors import InputError
 from zeroc.core.progress import note
 from zeroc.core.scene import Scene
+from zeroc.core.tables import HOLDS
 from zeroc.energy.networks import Networks
 from zeroc.match.composition import ComposedEnergy
 from zeroc.match.descent import Descent, Ensemble, descend, most_chains, reads_only_cells
 from zeroc.match.ends import ChainEnd, Judge
 from zeroc.match.langevin import SLOTS, Aim, GraphChains
 from zeroc.match.sites import Site, Window, pieces_of, windows_of
-from zeroc.propose.chains import Streams
 from zeroc.propose.model import LearnedModel, with_energies
 
 #: A site's first round has this share of the model's ``composing.chains``. Each later one has twice the last's.
@@ -34,11 +35,13 @@ _SPARE = 32
 
 
 @dataclass
-class _Progress:
+class _SiteRecord:
     """How the chains of one site have fared."""
 
     #: The chains of its next round, and those since the last that ended on a new instance.
     chains: int
+    #: The terms that have held at the end of no chain.
+    unmet: set[int]
     idle: int = 0
     instances: int = 0
     lowest: float = np.inf
@@ -53,13 +56,15 @@ class NoiseChains(GraphChains):
         super().__init__(model, scene, aim)
         options = model.manifest.composing
         self.survey, self.pieces = survey, pieces_of(aim.plan)
-        self.generator = Streams.seeded(self.field.entropy(scene.seed)).noise
+        self._seeds = np.random.default_rng(self.field.entropy(scene.seed))
         self.steps, self.most = min(options.steps, aim.budget), options.chains
         #: The chains that the budget still allows.
         self.allowed = aim.budget // self.steps
         self.cut_short = self.steps < options.steps
         first = max(2, round(_FIRST * options.chains))
-        self.sites = {site: _Progress(first) for site in islice(sites, self.allowed + 1)}
+        self.sites = {
+            site: _SiteRecord(first, set(range(len(aim.plan.terms)))) for site in islice(sites, self.allowed + 1)
+        }
         largest = max(piece.plan.size for piece in self.pieces)
         self._patience = 3 * first * 2 ** np.clip(largest - _USUAL_PARTS, 0, _MOST_DOUBLINGS)
         self._explained: set[int] = set()
@@ -70,21 +75,24 @@ class NoiseChains(GraphChains):
         """Take from a group of objects those that instances explain, unless the graph is in several pieces."""
         return site if len(site) > 1 or len(site[0]) == 1 else (site[0] - self._explained,)
 
-    def _is_open(self, site: Site, progress: _Progress) -> bool:
+    def _is_open(self, site: Site, progress: _SiteRecord) -> bool:
         if progress.instances and self.survey:
             return False
         if self.whole and frozenset().union(*site) in self.found:
             return False
         if len(site[0]) > 1 and len(self._left(site)[0]) < 2:
             return False
-        return progress.idle < self._patience * (1 + progress.instances**0.5)
+        # A chain must get all the pieces right at once. That is worth waiting for where no term is out of reach.
+        doublings = 0 if progress.unmet else min(len(self.pieces) - 1, _MOST_DOUBLINGS)
+        return progress.idle < self._patience * 2**doublings * (1 + progress.instances**0.5)
 
     def _ensemble(self, site: Site, wanted: int) -> Ensemble:
         cells = [Sets.objects(self.field.cells, np.array(sorted(window))).cell for window in site]
         of_part = {part: own for piece, own in zip(self.pieces, cells, strict=True) for part in piece.parts}
         windows = [of_part[part] for part in range(self.plan.size)]
         fitting = most_chains(self.plan, self.model, len(np.unique(np.concatenate(cells))))
-        return Ensemble(self.field, self.generator, windows, min(wanted, fitting))
+        generator = Generator().manual_seed(int(self._seeds.integers(2**63)))
+        return Ensemble(self.field, generator, windows, min(wanted, fitting))
 
     def next_round(self) -> list[Ensemble]:
         """Give chains to each site that is still open, as far as the budget goes."""
@@ -113,8 +121,9 @@ class NoiseChains(GraphChains):
                 if end is self.best:
                     self._shown = descent, chain
 
-    def _note(self, progress: _Progress, end: ChainEnd) -> None:
+    def _note(self, progress: _SiteRecord, end: ChainEnd) -> None:
         progress.lowest = min(progress.lowest, end.match.cost)
+        progress.unmet -= {term for term, energy in enumerate(end.energies) if energy <= HOLDS}
         if self.keep(end):
             progress.idle = 0
         elif progress.instances or not end.present:
