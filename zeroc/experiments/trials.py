@@ -169,9 +169,13 @@ class Instances(OnCases):
     """F1 over exact instances. Where the data lists none, the ``exact`` model's are the truth."""
 
     task: Literal["instances"]
+    #: Look for one of these, drawn at random, whatever the case shows.
+    among: tuple[str, ...] = ()
 
     def measure(self, setup: Setup, index: int) -> Measures:
         case = self.case(setup, index)
+        if self.among:
+            case = replace(case, concept=str(setup.rng(index).choice(self.among)), instances=None)
 
         def found(model: str, method: str) -> list[np.ndarray]:
             result = zeroc.detect(case.image, case.concept, background=case.background, **setup.options(model, method))

@@ -25,7 +25,7 @@ architecture:
   relation_width: 64
 sampling: {step_size: 3.0, noise: 0.0, steps: 5, local: true, chains: 6, rounds: null, peel: 0, merge: 1.0, 
     doubtful: false}
-composing: {chains: 32, steps: 40, step_size: 2.0, noise: 0.1}
+composing: {chains: 32, steps: 16, step_size: 2.0, noise: 0.1}
 weights: {contrast: 0.15, kl: 0.05, pos_std: 0.1, em: 0.02, neg: 0.15, step: 0.0, seed: 0.0, relation_contrast: 
     0.15, relation_pos_std: 0.1, relation_neg: 0.05, graded: 2.0, relation_graded: 2.0, relation_kl: 0.05, 
     relation_em: 0.02}
