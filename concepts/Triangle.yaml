@@ -4,8 +4,8 @@ description: Three lines that meet in turn, and close.
 parts:
   a: [Line, not loose]  # Three lines from one point also meet in turn.
   b: Line
-  c: Line
+  base: Line
 relations:
   - [a, meets, b]
-  - [b, meets, c]
-  - [c, meets, a]
+  - [b, meets, base]
+  - [base, meets, a]

@@ -19,6 +19,7 @@ from zeroc.experiments.phrasings import Everyday, Reads
 from zeroc.experiments.primitives import Learn
 from zeroc.experiments.questions import Ask
 from zeroc.experiments.rules import ClassRules, SceneRules, Selection
+from zeroc.experiments.series import Strung
 from zeroc.experiments.synonyms import Synonyms
 from zeroc.experiments.transfer import Transfer
 from zeroc.experiments.trial import Quoted
@@ -53,6 +54,7 @@ AnyTrial = Annotated[
     | Timed
     | RandomConcepts
     | Ladders
+    | Strung
     | Selection
     | SceneRules
     | ClassRules

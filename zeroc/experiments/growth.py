@@ -6,6 +6,7 @@ from PIL import Image, ImageOps
 from zeroc.data.grids.figures import Figures
 from zeroc.data.reascan.worlds import Reascan
 from zeroc.domains.reascan.pictures import render_world
+from zeroc.experiments.series import honeycomb
 from zeroc.experiments.trial import TEST
 from zeroc.experiments.workloads import (
     LETTERS,
@@ -55,6 +56,11 @@ def _stairs(parts: int) -> Workload:
     return Workload("grid", image, 16, concept)
 
 
+def _rings(cells: int) -> Workload:
+    """Every ring of a drawn honeycomb, with no limit on its number of sides."""
+    return Workload("sketch", lambda _: honeycomb(cells), 1, "Polygon", options={"match": "part"}.copy, sampled=False)
+
+
 def _side_by_side(images: Images, times: int) -> Images:
     """Repeat each image along a row, with a margin of its own ground."""
 
@@ -88,6 +94,7 @@ GROWTH = {
     "Marks on a page, from 25": [Workload("sketch", page(25 * n), 1, "Eshape") for n in (1, 3, 10)],
     "Parts of the concept, from 4": [_stairs(4 * n) for n in (1, 3, 10)],
     "Members of a counted part, from 4": [ladder(4 * n) for n in (1, 3, 10)],
+    "Rings of a honeycomb, from 10": [_rings(10 * n) for n in (1, 3, 10)],
     "Objects of a grid, under a concept of two": [
         calling("grid", _side_by_side(generated("letters"), n), 8, "detect", concept="Twins") for n in (1, 3, 10)
     ],
