@@ -58,7 +58,7 @@ def _stairs(parts: int) -> Workload:
 
 def _rings(cells: int) -> Workload:
     """Every ring of a drawn honeycomb, with no limit on its number of sides."""
-    return Workload("sketch", lambda _: honeycomb(cells), 1, "Polygon", options={"match": "part"}.copy, sampled=False)
+    return Workload("diagram", lambda _: honeycomb(cells), 1, "Polygon", options={"match": "part"}.copy, sampled=False)
 
 
 def _side_by_side(images: Images, times: int) -> Images:

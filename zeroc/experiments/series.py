@@ -77,7 +77,7 @@ def on_paper(figures: Sequence[Corners], pen: float) -> tuple[np.ndarray, list[C
     return np.dstack([(255 - 255 * ink).astype(np.uint8)] * 3), placed
 
 
-def honeycomb(cells: int, side: float = 24) -> np.ndarray:
+def honeycomb(cells: int, side: float = 40) -> np.ndarray:
     """Draw hexagons that share their sides, row by row."""
     rows, columns = np.divmod(np.arange(cells), int(np.ceil(cells**0.5)))
     centres = 3**0.5 * (columns + rows % 2 / 2) + 1.5j * rows

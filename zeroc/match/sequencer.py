@@ -1,6 +1,6 @@
 """Chains and rings in a scene: which candidates may follow which, and the ways in which they fill such a part."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import combinations, islice, pairwise
 
@@ -13,7 +13,7 @@ from zeroc.core.errors import InputError
 from zeroc.core.joints import at_one_place, points_of, turns_left
 from zeroc.core.predicate import Word
 from zeroc.core.scene import Scene
-from zeroc.core.tables import DENSE, FAILED, HOLDS
+from zeroc.core.tables import DENSE, FAILED, HOLDS, energy_of, plain
 from zeroc.match.counter import Counter
 from zeroc.match.fillings import Filling, Tally
 from zeroc.match.options import Options
@@ -22,7 +22,7 @@ from zeroc.match.succession import Succession, Walk
 #: The steps that finding one part's chains or rings may take, whatever the budget; and more for each candidate.
 _STEPS, _STEPS_EACH = 200_000, 500
 #: The pairs that are scored in a step, by a network and by a formula.
-_PAIRS_A_STEP, _CHEAP_PAIRS_A_STEP = 1, 16
+_PAIRS_A_STEP, _CHEAP_PAIRS_A_STEP = 4, 16
 #: For a nearest match: the walks that are tried as they are, those that others are joined to, and how many others.
 _LIKELY, _JOINED, _GAPS = 24, 4, 6
 
@@ -50,34 +50,39 @@ class Sequencer(Counter):
                 "give it a stricter relation or a lower greatest count, crop the image, or raise --budget"
             )
 
-    def _pairs(self, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the pairs that may be a step. A symmetric relation is scored one way."""
-        scene = self.scene
-        if self._is_jointed and scene.proposed > DENSE and members.max(initial=0) < scene.proposed:
-            near = [np.intersect1d(scene.neighbours(member), members) for member in members.tolist()]
-            first, second = np.repeat(members, list(map(len, near))), np.concatenate([members[:0], *near])
-        else:
-            is_cheap = all(scene.is_cheap(link.word, members, members) for link in self.counted.steps)
-            self._spend(len(members) ** 2 // (_CHEAP_PAIRS_A_STEP if is_cheap else _PAIRS_A_STEP))
-            first, second = np.repeat(members, len(members)), np.tile(members, len(members))
-        keep = first < second if self._symmetric else first != second
-        return first[keep], second[keep]
+    def _steps_between_neighbours(self, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the pairs of which every relation holds, among those that could share a joint."""
+        near = [np.intersect1d(self.scene.neighbours(member), members) for member in members.tolist()]
+        first, second = np.repeat(members, list(map(len, near))), np.concatenate([members[:0], *near])
+        for link in self.counted.steps:
+            keep = self.scene.relation(link.word, first, second) <= HOLDS
+            first, second = first[keep], second[keep]
+        return first, second
+
+    def _steps_between_all(self, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the pairs of which every relation holds, from whole tables."""
+        is_cheap = all(self.scene.is_cheap(link.word, members, members) for link in self.counted.steps)
+        self._spend(len(members) ** 2 // (_CHEAP_PAIRS_A_STEP if is_cheap else _PAIRS_A_STEP))
+        holds = ~np.eye(len(members), dtype=bool)
+        for link in self.counted.steps:
+            tables = ((plain(self.scene.table(name, members, 2)), negated) for name, negated in link.word.options)
+            holds &= np.any([energy_of(logits, negated) <= HOLDS for logits, negated in tables], 0)
+        first, second = np.nonzero(holds)
+        return members[first], members[second]
 
     @cached_property
     def _succession(self) -> Succession:
         """Which may follow which, among the operands of all the options whose own terms hold."""
-        members = np.unique(self.operand[self.worst <= HOLDS])
-        first, second = self._pairs(members)
-        for link in self.counted.steps:
-            keep = self.scene.relation(link.word, first, second) <= HOLDS
-            first, second = first[keep], second[keep]
+        members, proposed = np.unique(self.operand[self.worst <= HOLDS]), self.scene.proposed
+        is_sparse = self._is_jointed and proposed > DENSE and members.max(initial=0) < proposed
+        first, second = (self._steps_between_neighbours if is_sparse else self._steps_between_all)(members)
         self._spend(len(first))
         pairs = list(zip(first.tolist(), second.tolist(), strict=True))
         junctions = self._junctions(pairs)
-        pairs += [(other, one) for one, other in pairs] if self._symmetric else []
+        pairs += [(other, one) for one, other in pairs] if self._symmetric else []  # However they were rounded.
         return Succession(members.tolist(), {pair: junctions[frozenset(pair)] for pair in pairs})
 
-    def _junctions(self, pairs: list[tuple[int, int]]) -> "nx.utils.UnionFind | dict[frozenset[int], Hashable]":
+    def _junctions(self, pairs: list[tuple[int, int]]) -> nx.utils.UnionFind:
         """Put two joints in one junction if they are at one place on a stroke, and their other strokes join too."""
         scene, junctions = self.scene, nx.utils.UnionFind()
         if not self._is_jointed:
