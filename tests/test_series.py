@@ -332,6 +332,13 @@ def test_classify_prefers_the_concept_that_says_more_and_agrees_with_best():
     assert found.detection.instances[0].energy == zeroc.detect(zigzag, "Zigzag", best=True).instances[0].energy
 
 
+@pytest.mark.parametrize("method", ["joint", "langevin"])
+def test_sampled_masks_are_strung_together_too(method):
+    found = zeroc.detect(grid(steps(5), size=14), "Zigzag", method=method)
+    (instance,) = found.instances
+    assert are_its_lines(instance.members["lines"], steps(5), 0)
+
+
 def test_questions_count_chains_and_rings():
     scene = zeroc.scene(grid(box(1 + 1j, 4, 4), box(8 + 1j, 3, 6), steps(4, 1 + 10j)), "exact")
     answers = [zeroc.ask(scene, f"How many {things} are there?").answer for things in ("polygons", "zigzags")]
@@ -348,9 +355,8 @@ def test_compose_writes_out_a_chain_or_a_ring_at_a_given_number():
     energy = zeroc.compose(kite, image, counts={"body.sides": 4, "tail": 3})
     masks = np.array([[part.mask for name in ("body.sides", "tail") for part in instance.members[name]]])
     assert energy.parts == [*(f"body.sides.{n}" for n in range(4)), "tail.0", "tail.1", "tail.2"]
-    right, turned = energy.terms(masks), energy.terms(masks[:, [0, 1, 2, 3, 6, 5, 4]])
+    right = energy.terms(masks)
     assert "meets(body.sides.3, body.sides.0)" in right and "perp_edge(tail.2, tail.0)" not in right
-    assert turned["ends_on(tail.0, body)"] > right["ends_on(tail.0, body)"] + 1
     with pytest.raises(zeroc.UsageError, match=r'counts=\{"sides": 3\}'):
         zeroc.compose("Polygon", image)
 

@@ -41,20 +41,23 @@ class Langevin(Method):
         return NoiseChains
 
     def wanted(self, plans: Iterable[Plan] | None = None) -> set[str]:
-        for plan in plans or ():
+        from zeroc.match.stepwise import sampled_plans
+
+        for plan in (sampled for own in plans or () for sampled in sampled_plans(own)):
             plan.check_fixed(f"--method {self.chains().method}", "; use --method assign")
         return set()
 
     def together(self, scenes: Sequence[Scene], plans: Iterable[Plan], **options: Any) -> None:
         from zeroc.match.langevin import Aim
 
-        for plan in plans:
+        for plan in (plan for plan in plans if not plan.has_series):
             self.chains().together(scenes, Aim(plan, **options))
 
     def search(self, scene: Scene, plan: Plan, **options: Any) -> Search:
         from zeroc.match.langevin import LangevinSearch
+        from zeroc.match.stepwise import StepwiseSearch
 
-        return LangevinSearch(scene, plan, self.chains(), **options)
+        return (StepwiseSearch if plan.has_series else LangevinSearch)(scene, plan, self.chains(), **options)
 
     def parts(self, scene: Scene) -> Scene:
         return self.chains().parts(scene.having())
