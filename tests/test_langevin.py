@@ -39,6 +39,12 @@ def test_generated_letters_are_found_exactly_and_absent_ones_are_not():
         assert found.present == (index < 4) and pixel_sets(found) == pixel_sets(true(image, concept))
 
 
+def test_the_lowest_of_samples_default_chains_is_the_letter_among_distractors():
+    example = read_data_recipe("letters").showing(["Eshape"], []).example(0, 0, 1)
+    run = zeroc.compose("Eshape", example.image, "grid", device="cpu").sample()
+    assert np.array_equal((run.masks[run.lowest] > 0.5).any(0), example.mask)
+
+
 def test_every_instance_is_found_up_to_the_limit():
     image = beside(*poses(LETTERS["Fshape"])[:5], LETTERS["Eshape"])
     found = sampled(image, "Fshape")

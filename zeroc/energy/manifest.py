@@ -69,6 +69,8 @@ class Composing(Settings):
     noise: float = Field(default=0.1, ge=0)
     #: The share of each step's velocity that the next keeps.
     momentum: float = Field(default=0.0, ge=0, lt=1)
+    #: The most chains that a round of ``langevin`` gives one object, if it needs fewer than a whole image's ``chains``.
+    per_object: PositiveInt | None = None
 
 
 class Calibration(Settings):

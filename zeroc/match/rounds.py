@@ -26,7 +26,7 @@ from zeroc.match.langevin import SLOTS, Aim, GraphChains
 from zeroc.match.sites import Site, Window, pieces_of, windows_of
 from zeroc.propose.model import LearnedModel, with_energies
 
-#: A site's first round has this share of the model's ``composing.chains``. Each later one has twice the last's.
+#: A site's first round has this share of the most chains that a round may. Each later one has twice the last's.
 _FIRST = 0.25
 #: Two fruitless rounds end a site, for up to this many joined parts. Each further part doubles the chains, so often.
 _USUAL_PARTS, _MOST_DOUBLINGS = 4, 4
@@ -57,11 +57,11 @@ class NoiseChains(GraphChains):
         options = model.manifest.composing
         self.survey, self.pieces = survey, pieces_of(aim.plan)
         self._seeds = np.random.default_rng(self.field.entropy(scene.seed))
-        self.steps, self.most = min(options.steps, aim.budget), options.chains
+        self.steps, self.most = min(options.steps, aim.budget), options.per_object or options.chains
         #: The chains that the budget still allows.
         self.allowed = aim.budget // self.steps
         self.cut_short = self.steps < options.steps
-        first = max(2, round(_FIRST * options.chains))
+        first = max(2, round(_FIRST * self.most))
         self.sites = {
             site: _SiteRecord(first, set(range(len(aim.plan.terms)))) for site in islice(sites, self.allowed + 1)
         }

@@ -29,7 +29,7 @@ architecture:
   relation_width: 96
 sampling: {step_size: 3.0, noise: 0.0, steps: 3, local: true, passes: 1, chains: 6, rounds: null, peel: 0, 
     merge: 1.0, doubtful: false}
-composing: {chains: 24, steps: 8, step_size: 2.8, noise: 0.1}
+composing: {chains: 96, steps: 8, step_size: 2.8, noise: 0.1, per_object: 24}
 weights: {contrast: 0.15, kl: 0.05, pos_std: 0.1, em: 0.02, neg: 0.15, step: 0.0, seed: 1.0, relation_contrast: 
     0.15, relation_pos_std: 0.1, relation_neg: 0.05, graded: 2.0, relation_graded: 2.0, relation_kl: 0.05, 
     relation_em: 0.02, margin: 2.0, completion: 1.0}
