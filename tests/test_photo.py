@@ -14,8 +14,8 @@ from PIL import Image
 from skimage import data
 
 import zeroc
+from zeroc.domains.boxes.words import COLOURS
 from zeroc.domains.photo import colours, detector
-from zeroc.domains.photo.words import COLOURS
 from zeroc.experiments import workloads
 
 RIDER = {"parts": {"rider": "person", "mount": "horse"}, "relations": [["rider", "above", "mount"]]}

@@ -1,14 +1,16 @@
 """Comparing concepts as labelled graphs. Part names, their order and the spelling of words do not count."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import combinations, zip_longest
+from itertools import combinations, permutations, zip_longest
 from typing import Any
 from zlib import crc32
 
 import networkx as nx
 
 from zeroc.concepts.concept import Concept, Edge
+from zeroc.concepts.expressions import Comparison
 from zeroc.concepts.isomorphism import isomorphism
 from zeroc.core import registry
 from zeroc.core.names import key
@@ -37,8 +39,21 @@ class Difference:
         return self.distance == 0
 
 
+def _seen_as(concept: Concept, line: Comparison, names: Mapping[str, str]) -> str:
+    """Spell a ``where`` line with other names for some parts, and "*" for the rest."""
+
+    def rename(name: str) -> str:
+        part, rest = concept.split(name)
+        return f"{names.get(part, '*')}.{key(rest)}"
+
+    return line.canonical(rename)
+
+
 def _labelled(concept: Concept) -> nx.DiGraph:
-    """Give each related pair an arc both ways, labelled with its relations as seen from the tail."""
+    """Give each related pair an arc both ways, labelled with its relations as seen from the tail.
+
+    A ``where`` line is among the ``lines`` of its one part, or of the arcs between each two of its parts.
+    """
     graph, known = nx.DiGraph(), registry.known_words()
 
     def spelled(word: Word) -> frozenset[Word]:
@@ -53,12 +68,10 @@ def _labelled(concept: Concept) -> nx.DiGraph:
         return name, option.negated, 0 if word.symmetric else sign
 
     for part, words in concept.parts.items():
-        graph.add_node(part, words={*map(spelled, words), concept.counts.get(part)})
+        graph.add_node(part, words={*map(spelled, words), concept.counts.get(part)}, lines=set())
     for part, series in concept.series.items():
         # Read backwards, a ring is the same; and so is a chain whose ends are not named.
-        has_ends = any(
-            name != part and concept.split(name)[0] == part for edge in concept.relations for name in edge[::2]
-        )
+        has_ends = any(concept.split(name)[0] == part for name in concept.dotted)
         signs = (1,) if has_ends and not series.closed else (1, -1)
         steps = (sorted(sorted(seen(each, sign) for each in word.options) for word in series.words) for sign in signs)
         graph.nodes[part]["words"].add(f"{series.form} {min(steps)} {series.turns}")
@@ -71,6 +84,14 @@ def _labelled(concept: Concept) -> nx.DiGraph:
             else:
                 graph.add_edge(tail, head)
                 graph[tail][head].setdefault("words", {})[label] = edge
+    for line in concept.where:
+        parts = {concept.split(name)[0] for name in line.parts}
+        for own in permutations(parts, min(2, len(parts))):
+            graph.add_edges_from([own] if own[1:] else [])
+            data = graph.edges[own] if own[1:] else graph.nodes[own[0]]
+            data.setdefault("lines", set()).add(_seen_as(concept, line, dict(zip(own, "12", strict=False))))
+    for *_, data in graph.edges(data=True):
+        data.update({"words": {}, "lines": set()} | data)
     return graph
 
 
@@ -78,19 +99,43 @@ def _same_words(one: dict[str, Any], other: dict[str, Any]) -> bool:
     return set(one["words"]) == set(other["words"])
 
 
+def _changes(name: str, one: dict[str, Any], other: dict[str, Any] | None) -> int:
+    old, new = set(one[name]), set(other[name]) if other else set()
+    return max(len(old - new), len(new - old))
+
+
+def _node_cost(one: dict[str, Any], other: dict[str, Any] | None = None) -> float:
+    return (other is None or not _same_words(one, other)) + _changes("lines", one, other)
+
+
 def _arc_cost(one: dict[str, Any], other: dict[str, Any] | None = None) -> float:
-    old, new = set(one["words"]), set(other["words"]) if other else set()
-    return max(len(old - new), len(new - old)) / 2
+    return (_changes("words", one, other) + _changes("lines", one, other)) / 2
+
+
+def _describe(old: str | None, new: str | None) -> str:
+    if old and new:
+        return f"~ {old} -> {new}"
+    return f"- {old}" if old else f"+ {new}"
+
+
+def _line_edits(first: Concept, second: Concept, mapping: Mapping[str, str]) -> list[str]:
+    """List the edits of ``where`` lines. One may be changed into another of the same parts."""
+    renamed = {part: f"={mapping[part]}" if part in mapping else f"-{part}" for part in first.parts}
+    groups: dict[frozenset[str], tuple[dict[str, str], dict[str, str]]] = {}
+    for side, (concept, names) in enumerate([(first, renamed), (second, {part: f"={part}" for part in second.parts})]):
+        for line in concept.where:
+            parts = frozenset(names[concept.split(name)[0]] for name in line.parts)
+            groups.setdefault(parts, ({}, {}))[side][_seen_as(concept, line, names)] = f"where {line}"
+    edits = []
+    for before, after in groups.values():
+        old, new = ([own[seen] for seen in own if seen not in other] for own, other in permutations((before, after)))
+        edits += [_describe(*pair) for pair in zip_longest(old, new)]
+    return edits
 
 
 def _edits(
     concepts: tuple[Concept, Concept], graphs: tuple[nx.DiGraph, nx.DiGraph], path: list[tuple[Any, Any]]
 ) -> list[str]:
-    def describe(old: str | None, new: str | None) -> str:
-        if old and new:
-            return f"~ {old} -> {new}"
-        return f"- {old}" if old else f"+ {new}"
-
     def spelled(edge: Edge) -> str:
         return f"[{', '.join(map(str, edge))}]"
 
@@ -113,13 +158,13 @@ def _edits(
         return graphs[side][tail][head]["words"] if graphs[side].has_edge(tail, head) else {}
 
     edits = [
-        describe(part(0, old), part(1, new))
+        _describe(part(0, old), part(1, new))
         for old, new in path
         if old is None or new is None or not _same_words(graphs[0].nodes[old], graphs[1].nodes[new])
     ]
     for tail, head in combinations(path, 2):
         before, after = (relations(side, tail[side], head[side]) for side in (0, 1))
-        edits += [describe(old, new) for old, new in zip_longest(lacking(before, after), lacking(after, before))]
+        edits += [_describe(old, new) for old, new in zip_longest(lacking(before, after), lacking(after, before))]
     return edits
 
 
@@ -129,7 +174,7 @@ def _counterparts(first: nx.DiGraph, second: nx.DiGraph) -> dict[str, str] | Non
     arcs, colours = dict[int, dict[int, int]](), dict[int, int]()
 
     def number(data: dict[str, Any]) -> int:
-        return labels.setdefault(frozenset(data["words"]), len(labels) + 1)
+        return labels.setdefault(frozenset((*data["words"], *data["lines"])), len(labels) + 1)
 
     for graph, start in ((first, 0), (second, len(first))):
         nodes = {part: start + place for place, part in enumerate(graph)}
@@ -142,7 +187,8 @@ def _counterparts(first: nx.DiGraph, second: nx.DiGraph) -> dict[str, str] | Non
 
 def isomorphic(first: Concept, second: Concept) -> bool:
     """Tell whether two concepts are one graph."""
-    return _counterparts(_labelled(first), _labelled(second)) is not None
+    mapping = _counterparts(_labelled(first), _labelled(second))
+    return mapping is not None and not _line_edits(first, second, mapping)
 
 
 def fingerprint(concept: Concept) -> str:
@@ -150,7 +196,7 @@ def fingerprint(concept: Concept) -> str:
     graph = _labelled(concept)
     for *_, data in (*graph.nodes(data=True), *graph.edges(data=True)):
         words = (sorted(each) if isinstance(each, frozenset) else each for each in data["words"])
-        data["label"] = str(sorted(map(str, words)))
+        data["label"] = str(sorted([*map(str, words), *data["lines"]]))
     colours = dict(graph.nodes(data="label"))
     for _ in range(3):
         around = {n: sorted(data["label"] + colours[m] for m, data in graph[n].items()) for n in graph}
@@ -159,19 +205,20 @@ def fingerprint(concept: Concept) -> str:
 
 
 def difference(first: Concept, second: Concept, seconds: float = 20.0) -> Difference:
-    """Find the edit distance: inserting, deleting or relabelling a part or a relation costs 1.
+    """Find the edit distance: inserting, deleting or relabelling a part, a relation or a line costs 1.
 
     A sub-concept is compared by its name. The search is exponential; after ``seconds`` it
     returns the best edits so far.
     """
     graphs = _labelled(first), _labelled(second)
-    if mapping := _counterparts(*graphs):
+    if (mapping := _counterparts(*graphs)) and not _line_edits(first, second, mapping):
         return Difference(0, mapping, ())
     started = time.monotonic()
     path: list[tuple[Any, Any]] = [(part, None) for part in first.parts] + [(None, part) for part in second.parts]
-    costs = {"edge_subst_cost": _arc_cost, "edge_del_cost": _arc_cost, "edge_ins_cost": _arc_cost}
-    for better, _, _ in nx.optimize_edit_paths(*graphs, node_match=_same_words, timeout=seconds, **costs):
+    costs = {f"node_{edit}_cost": _node_cost for edit in ("subst", "del", "ins")}
+    costs |= {f"edge_{edit}_cost": _arc_cost for edit in ("subst", "del", "ins")}
+    for better, _, _ in nx.optimize_edit_paths(*graphs, timeout=seconds, **costs):
         path = better
-    edits = _edits((first, second), graphs, path)
     mapping = {old: new for old, new in path if old is not None and new is not None}
+    edits = _edits((first, second), graphs, path) + _line_edits(first, second, mapping)
     return Difference(len(edits), mapping, tuple(edits), time.monotonic() - started < seconds)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zeroc.concepts.counts import Count
+from zeroc.concepts.expressions import Comparison
 from zeroc.concepts.reader import Reader
 from zeroc.concepts.series import Series
 from zeroc.core.errors import ConceptError
@@ -46,6 +47,9 @@ class Concept(Drawable):
     undirected: frozenset[Edge] = field(default=frozenset(), compare=False, repr=False)
     #: The counted parts that are chains or rings.
     series: dict[str, Series] = field(default_factory=dict)
+    #: The comparisons of measures that must hold; and the text that each was read from, which knows its place.
+    where: tuple[Comparison, ...] = ()
+    written: dict[Comparison, str] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def folder(self) -> Path | None:
@@ -66,9 +70,15 @@ class Concept(Drawable):
         return part, rest
 
     @property
+    def dotted(self) -> set[str]:
+        """The dotted names in its relations and its ``where`` lines."""
+        ends = (name for edge in self.relations for name in (edge.first, edge.second))
+        return set(ends).union(*(line.parts for line in self.where)) - self.parts.keys()
+
+    @property
     def format(self) -> int:
         """The lowest format that holds it."""
-        if self.series or any(name not in self.parts for edge in self.relations for name in (edge.first, edge.second)):
+        if self.series or self.where or self.dotted:
             return 3
         words = chain(*self.parts.values(), (edge.word for edge in self.relations))
         has_choice = any(len(self.options(word)) > 1 for word in words)
@@ -98,7 +108,8 @@ class Concept(Drawable):
         lines: dict[str | Edge, int] = dict([*read.part_lines.items(), *edges.items()])
         undirected = frozenset(Edge(*triple) for triple in read.undirected)
         graph = read.name, read.parts, tuple(edges)
-        return cls(*graph, read.description, path, lines, read.nested, read.counts, undirected, read.series)
+        later = read.series, tuple(read.where), read.where
+        return cls(*graph, read.description, path, lines, read.nested, read.counts, undirected, *later)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the structure of a concept file. A sub-concept that was given as an object stays one."""
@@ -114,6 +125,7 @@ class Concept(Drawable):
             **({"description": self.description} if self.description else {}),
             "parts": parts,
             "relations": [[first, str(word), second] for first, word, second in self.relations],
+            **({"where": list(map(str, self.where))} if self.where else {}),
         }
 
     @classmethod
@@ -131,10 +143,13 @@ class Concept(Drawable):
         """Return a graph with ``predicates`` and any ``count`` on nodes, and ``relation`` and ``negated`` on edges.
 
         A chain or a ring has the keys that a file gives it. What follows a dot is ``source_part`` or ``target_part``.
+        Any ``where`` lines are a list on the graph itself.
         """
         import networkx as nx
 
         graph = nx.MultiDiGraph(format=self.format, name=self.name, description=self.description)
+        if self.where:
+            graph.graph["where"] = list(map(str, self.where))
         for part in self.parts:
             graph.add_node(part, predicates=self._spelled(part))
         nx.set_node_attributes(graph, {part: str(own) for part, own in self.counts.items()}, "count")

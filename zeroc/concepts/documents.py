@@ -15,6 +15,8 @@ from zeroc.core.files import as_typed
 
 class _Text(str):
     line = 0
+    #: That of its first character, from 1; or 0 if it is not written on its line as it is.
+    column = 0
 
 
 class Listed(list[Any]):
@@ -25,6 +27,16 @@ class Listed(list[Any]):
 
 class _Keyed(dict[Any, Any]):
     line = 0
+
+
+def rejoined(one: str, other: str) -> str:
+    """Put together what a list in brackets has cut at a comma. It keeps the place of the first piece."""
+    line, column = getattr(one, "line", 0), getattr(one, "column", 0)
+    spaces = getattr(other, "column", 0) - column - len(one) - 1
+    is_placed = column and spaces >= 0 and line == getattr(other, "line", 0)
+    text = _Text(f"{one},{' ' * (spaces if is_placed else 1)}{other}")
+    text.line, text.column = line, column if is_placed else 0
+    return text
 
 
 def _convert(node: Node, path: Path, done: dict[int, Any]) -> Any:
@@ -40,7 +52,13 @@ def _convert(node: Node, path: Path, done: dict[int, Any]) -> Any:
                 raise ConceptError(f"{path}:{text.line}: a key must be a name")
             if text in value:
                 raise ConceptError(f'{path}:{name.start_mark.line + 1}: repeated key "{text}"')
-            empty = str(item.tag).endswith(":null") and text.lower() in ("relations", "description", "parts", "graph")
+            empty = str(item.tag).endswith(":null") and text.lower() in (
+                "relations",
+                "where",
+                "description",
+                "parts",
+                "graph",
+            )
             value[text] = None if empty else _convert(item, path, done)
     elif isinstance(node, SequenceNode):
         value = done[id(node)] = Listed()
@@ -48,6 +66,9 @@ def _convert(node: Node, path: Path, done: dict[int, Any]) -> Any:
     else:
         # JSON spells a character beyond 16 bits as two escapes, which YAML leaves unjoined.
         value = _Text(node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+        start, end, quoted = node.start_mark, node.end_mark, node.style in ("'", '"')
+        if start.line == end.line and end.column - start.column == len(value) + 2 * quoted:
+            value.column = start.column + 1 + quoted
     value.line = node.start_mark.line + 1
     return value
 

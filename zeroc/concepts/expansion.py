@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain, product
 from typing import Any, cast
 
-from zeroc.concepts.plan import MAX_PARTS, MEMBER, Address, Counted, Link, Plan, Reach, Slot
+from zeroc.concepts.plan import MAX_PARTS, MEMBER, Address, Constraint, Counted, Link, Plan, Reach, Slot
 from zeroc.core.errors import UsageError, hint, of_type, some_of, whole_number
 from zeroc.core.names import key
 
@@ -103,6 +103,15 @@ def reaches_in(written_out: Plan, plan: Plan) -> tuple[Reach, ...]:
     return tuple(found)
 
 
+def constraints_in(written_out: Plan, plan: Plan) -> tuple[Constraint, ...]:
+    """Give each name in a plan's ``where`` lines all the parts that it stands for, once rewritten."""
+
+    def rewritten(own: tuple[Address, ...]) -> tuple[Address, ...]:
+        return tuple(new for address in own for new in addresses_in(written_out, plan, address))
+
+    return tuple(Constraint(line, tuple(map(rewritten, addresses))) for line, addresses in plan.constraints)
+
+
 class _Expansion:
     """One rewriting."""
 
@@ -135,7 +144,9 @@ class _Expansion:
         for place, each in counted.items():
             links += _member_links(each, members[place], ordinary)
         written_out = Plan(plan.name, tuple(slots), tuple(links))
-        return replace(written_out, reaches=reaches_in(written_out, plan))
+        return replace(
+            written_out, reaches=reaches_in(written_out, plan), constraints=constraints_in(written_out, plan)
+        )
 
     def _count(self, counted: Counted, route: Route) -> int:
         """Find the number of a counted part's members."""

@@ -20,6 +20,7 @@ SUFFIXES = (".yaml", ".yml", ".json", ".graphml")
 _CONCEPT_KEY = re.compile(r"""(?i)\b(parts|nodes)["']?\s*:""")
 #: The attributes of a node that may be lists, which GraphML holds as JSON.
 _LISTS = ("predicates", "chain", "ring")
+_PLAIN_LINE = re.compile(r"[\w(][\w .,()<>=!*/+-]*")
 _PLAIN = re.compile(r"(?!(?i:null|true|false|yes|no|on|off|y|n)$)[^\W\d][\w .-]*(?<! )")
 
 
@@ -112,6 +113,9 @@ def to_yaml(concept: Concept) -> str:
     lines += [f"  {_scalar(part)}: {row(words)}" for part, words in document["parts"].items()]
     lines.append("relations:" if concept.relations else "relations: []")
     lines += [f"  - {row(edge)}" for edge in document["relations"]]
+    if concept.where:
+        lines.append("where:")
+        lines += [f"  - {line if _PLAIN_LINE.fullmatch(line) else _scalar(line)}" for line in document["where"]]
     return "\n".join(lines) + "\n"
 
 
@@ -120,7 +124,7 @@ def in_a_line(concept: Concept) -> str:
     counts = {part: f"{count} of " for part, count in concept.counts.items()}
     counts |= {part: f"{series} of {counts[part]}" for part, series in concept.series.items()}
     parts = (f"{part}: {counts.get(part, '')}{', '.join(map(str, words))}" for part, words in concept.parts.items())
-    return "; ".join([*parts, *(" ".join(map(str, edge)) for edge in concept.relations)])
+    return "; ".join([*parts, *(" ".join(map(str, edge)) for edge in concept.relations), *map(str, concept.where)])
 
 
 def _to_graphml(concept: Concept) -> str:
@@ -131,6 +135,8 @@ def _to_graphml(concept: Concept) -> str:
         for name in (name for name in _LISTS if name in data):
             words = data[name] if isinstance(data[name], list) else [data[name]]
             data[name] = words[0] if len(words) == 1 and words[0][0] != "[" else json.dumps(words)
+    if concept.where:
+        graph.graph["where"] = "\n".join(graph.graph["where"])
     return "\n".join(nx.generate_graphml(graph)) + "\n"
 
 
@@ -155,7 +161,8 @@ def _to_dot(concept: Concept) -> str:
 
     nodes = [f"  {quoted(part)} [{node(part)}];" for part in concept.parts]
     edges = map(arc, concept.relations)
-    return "\n".join([f"digraph {quoted(concept.name)} {{", *nodes, *edges, "}\n"])
+    where = [f"  label={quoted(*concept.where)};"] if concept.where else []
+    return "\n".join([f"digraph {quoted(concept.name)} {{", *where, *nodes, *edges, "}\n"])
 
 
 def _moved(concept: Concept, folder: Path) -> Concept:

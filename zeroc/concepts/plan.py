@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from zeroc.concepts.counts import Count
+from zeroc.concepts.expressions import Comparison
 from zeroc.concepts.series import ENDS, Series
 from zeroc.core.errors import UsageError
 from zeroc.core.names import key
@@ -91,6 +92,28 @@ class Reach(NamedTuple):
         return f"{self.word}({prefix}{'.'.join(self.first)}, {prefix}{'.'.join(self.second)})"
 
 
+class Constraint(NamedTuple):
+    """A ``where`` line, with what each of its names stands for."""
+
+    line: Comparison
+    #: For each of ``line.parts``, its address. Once a counted part is written out, there is one for each member.
+    addresses: tuple[tuple[Address, ...], ...]
+
+    @property
+    def named(self) -> dict[str, tuple[Address, ...]]:
+        """Those addresses, by name."""
+        return dict(zip(self.line.parts, self.addresses, strict=True))
+
+    @property
+    def parts(self) -> frozenset[str]:
+        """The parts that its names start from."""
+        return frozenset(address[0] for own in self.addresses for address in own)
+
+    def under(self, prefix: str) -> "Constraint":
+        """Put a sub-concept's prefix before each name. The line is then the label of its term."""
+        return self._replace(line=self.line.renamed(prefix.__add__)) if prefix else self
+
+
 class Counted(NamedTuple):
     """A counted part. In its links, it has the number ``MEMBER``."""
 
@@ -119,6 +142,23 @@ class Term(NamedTuple):
     operands: tuple[range, ...]
 
 
+class WhereTerm(NamedTuple):
+    """The summand of a ``where`` line. For each name, it has the range of primitive parts of each thing so named."""
+
+    line: Comparison
+    named: dict[str, tuple[range, ...]]
+
+    @property
+    def label(self) -> str:
+        """As an instance's terms have it."""
+        return str(self.line)
+
+    @property
+    def operands(self) -> tuple[range, ...]:
+        """All those ranges."""
+        return tuple(chain(*self.named.values()))
+
+
 @dataclass(frozen=True, eq=False)
 class Plan:
     """Every use of a sub-concept points to one plan, so it is matched once."""
@@ -131,6 +171,7 @@ class Plan:
     reaches: tuple[Reach, ...] = ()
     #: The parts that an outer concept names. Placements that differ in these are not one instance.
     roles: frozenset[Address] = frozenset()
+    constraints: tuple[Constraint, ...] = ()
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -149,10 +190,32 @@ class Plan:
         return tuple(reach for reach in self.reaches if not reach.parts <= self.numbers.keys())
 
     @cached_property
+    def slot_constraints(self) -> dict[Constraint, tuple[int, ...]]:
+        """The constraints that ordinary parts alone decide, each with the slot that each of its names starts from."""
+        found = {}
+        for constraint in self.constraints:
+            if all(len(own) == 1 and own[0][0] in self.numbers for own in constraint.addresses):
+                found[constraint] = tuple(self.numbers[address[0]] for (address,) in constraint.addresses)
+        return found
+
+    @cached_property
+    def late_constraints(self) -> tuple[Constraint, ...]:
+        """The others, which wait for the members of counted parts."""
+        return tuple(each for each in self.constraints if each not in self.slot_constraints)
+
+    @cached_property
     def addresses(self) -> frozenset[Address]:
-        """All that is named other than by a link, here or from outside. No symmetry may move those parts."""
+        """All that is named here or from outside, but by a link or by a constraint on one or two whole ordinary parts.
+
+        No symmetry may move those parts.
+        """
         reaches = chain(self.reaches, *(each.reaches for each in self.counted))
-        return self.roles.union(*((reach.first, reach.second) for reach in reaches))
+        found = set(self.roles.union(*((reach.first, reach.second) for reach in reaches)))
+        for constraint in self.constraints:
+            own = list(chain(*constraint.addresses))
+            if constraint in self.late_constraints or len(own) > 2 or any(address[1:] for address in own):
+                found.update(own)
+        return frozenset(found)
 
     def with_roles(self, roles: Iterable[Address] = ()) -> "Plan":
         """Add roles, and hand each sub-concept the rest of every address that leads into it.
@@ -265,11 +328,21 @@ class Plan:
         return tuple(found)
 
     @cached_property
-    def terms(self) -> tuple[Term, ...]:
-        """Every term, those of sub-concepts included."""
+    def every_term(self) -> tuple[Term | WhereTerm, ...]:
+        """Every term, those of sub-concepts included, in the order in which an instance lists them."""
         return tuple(self._terms("", 0))
 
-    def _terms(self, prefix: str, start: int) -> Iterator[Term]:
+    @cached_property
+    def terms(self) -> tuple[Term, ...]:
+        """Those of words."""
+        return tuple(term for term in self.every_term if isinstance(term, Term))
+
+    @cached_property
+    def where_terms(self) -> tuple[WhereTerm, ...]:
+        """Those of ``where`` lines."""
+        return tuple(term for term in self.every_term if isinstance(term, WhereTerm))
+
+    def _terms(self, prefix: str, start: int) -> Iterator[Term | WhereTerm]:
         ranges = self.ranges(start)
         for (name, kind, attributes), own in zip(self.slots, ranges, strict=True):
             if isinstance(kind, Plan):
@@ -282,3 +355,6 @@ class Plan:
         for reach in self.reaches:
             operands = self.range_at(reach.first, start), self.range_at(reach.second, start)
             yield Term(reach.label(prefix), reach.word, operands)
+        for constraint in (each.under(prefix) for each in self.constraints):
+            named = constraint.named.items()
+            yield WhereTerm(constraint.line, {n: tuple(self.range_at(each, start) for each in own) for n, own in named})

@@ -1,22 +1,24 @@
 """Checking the structure of a concept file, or of a node-link graph."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from zeroc.concepts.counts import Count
-from zeroc.concepts.documents import Listed
+from zeroc.concepts.documents import Listed, rejoined
+from zeroc.concepts.expressions import Comparison
 from zeroc.concepts.series import ENDS, SERIES_KEYS, TURNS, Series
+from zeroc.concepts.where import MAX_LINES, read_where
 from zeroc.core import registry
-from zeroc.core.errors import ConceptError, close_words, hint
+from zeroc.core.errors import ConceptError, close_words, hint, some_of
 from zeroc.core.names import first_name, key
 from zeroc.core.predicate import Word
 
 FORMATS = (1, 2, 3)
 _NODE_LINK_KEYS = ("nodes", "edges", "links", "graph")
-_KEYS = ("format", "name", "description", "parts", "relations", "$schema")
+_KEYS = ("format", "name", "description", "parts", "relations", "where", "$schema")
 _PART_KEYS = ("is", "count", *SERIES_KEYS)
 _A_CHAIN = "{is: Line, count: 3+, chain: meets}"
 _TRUE, _FALSE = ("true", "1", "1.0", "yes"), ("false", "0", "0.0", "no", "none", "null", "")
@@ -39,6 +41,8 @@ class Contents(NamedTuple):
     relation_lines: dict[Triple, int]
     #: The relations on undirected edges, of words that only a model can show to be symmetric.
     undirected: frozenset[Triple]
+    #: Each ``where`` line, and its text.
+    where: dict[Comparison, str]
 
 
 class _Undirected(Listed):
@@ -102,7 +106,31 @@ class Reader:
             raise self.fail(description, '"description" must be text')
         lines = part_lines, relation_lines
         counted = self.counts, self.series
-        return Contents(name, description.strip(), parts, *counted, self.nested, *lines, frozenset(self.undirected))
+        rest = frozenset(self.undirected), self.where(fields.get("where") or [], parts)
+        return Contents(name, description.strip(), parts, *counted, self.nested, *lines, *rest)
+
+    def where(self, listed: Any, parts: Collection[str]) -> dict[Comparison, str]:
+        """Read the lines, as far as that needs no other file. One text may hold several."""
+
+        def spell(name: str, _measure: str) -> str:
+            part, rest = first_name(name, parts)
+            if part is None:
+                step = name.partition(".")[0]
+                advice = hint(step, parts) or f"; the parts are {some_of(list(parts), 8)}"
+                raise ConceptError(f'undeclared part "{step:.30}"{advice}')
+            return f"{part}.{rest}" if rest else part
+
+        if isinstance(listed, str):
+            listed = [each for each in listed.splitlines() if each.strip()] if "\n" in listed.strip() else [listed]
+        texts: list[str] = []
+        for entry in listed if isinstance(listed, list | tuple) else [listed]:
+            if not isinstance(entry, str):
+                raise self.fail(entry, '"where" must be a list of comparisons, such as length(a) > 2 * length(b)')
+            is_cut = texts and texts[-1].count("(") > texts[-1].count(")") and entry.find(")") < f"{entry}(".find("(")
+            texts.append(rejoined(texts.pop(), entry) if is_cut and ")" in entry else entry)
+        if len(texts) > MAX_LINES:
+            raise self.fail(texts[MAX_LINES], f'over the limit of {MAX_LINES} lines of "where"')
+        return {read_where(text, self.path or "concept", spell): text for text in texts}
 
     def fields(self, document: Mapping[Any, Any]) -> dict[str, Any]:
         fields = self.by_key(document, "key")
@@ -262,7 +290,10 @@ class Reader:
             are_objects = isinstance(listed, list) and all(isinstance(item, Mapping) for item in listed)
             if not are_objects or not isinstance(about, Mapping):
                 raise self.fail(listed, '"nodes" and "edges" must be lists of objects, and "graph" an object')
-        heading = {name: about[name] for name in ("format", "name", "description") if name in about}
+        for name in about:
+            if name != "where" and close_words(str(name), ["where"]):
+                raise self.fail(name, f'unknown attribute "{name}" of the graph; did you mean "where"?')
+        heading = {name: about[name] for name in ("format", "name", "description", "where") if name in about}
         relations = [self.from_link(link, document.get("directed", True)) for link in links]
         return heading | {"parts": self.from_nodes(nodes), "relations": relations}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache, wraps
+from itertools import product
 from typing import TypeVar
 
 import networkx as nx
@@ -14,11 +15,11 @@ T = TypeVar("T")
 
 def _by_structure(function: Callable[[Plan], T]) -> Callable[[Plan], T]:
     """Keep a result for each plan, and share it among plans with the same parts and links: each call makes its own."""
-    shared = lru_cache(maxsize=256)(lambda roles, *structure: function(Plan("", *structure, roles=roles)))
+    shared = lru_cache(maxsize=256)(lambda *structure: function(Plan("", *structure)))
 
     @wraps(function)
     def of_plan(plan: Plan) -> T:
-        return shared(plan.addresses, plan.slots, plan.links, plan.counted)
+        return shared(plan.slots, plan.links, plan.counted, (), plan.addresses, plan.constraints)
 
     return lru_cache(maxsize=256)(of_plan)
 
@@ -34,6 +35,9 @@ def search_order(plan: Plan) -> tuple[int, ...]:
         tie = 1 if negated else 100 if predicate.joint else 5
         weight[first][second] += tie
         weight[second][first] += tie
+    for slots in plan.slot_constraints.values():
+        for first, second in product(slots, slots):
+            weight[first][second] += 1
     order: list[int] = []
     while len(order) < len(plan.slots):
         free = (slot for slot in range(len(plan.slots)) if slot not in order)
@@ -98,11 +102,20 @@ def precedence(plan: Plan) -> frozenset[tuple[int, int]]:
     for first, predicate, second, negated in links:
         labels.setdefault((first, second), set()).add((predicate.name, negated, True))
         labels.setdefault((second, first), set()).add((predicate.name, negated, predicate.symmetric))
+    lines: dict[int, set[str]] = {number: set() for number in range(len(slots))}
+    for (line, _), own in plan.slot_constraints.items():
+        for pair in (own[:2], own[1::-1]):
+            seen = line.canonical(lambda name, first=slots[pair[0]].name: str(name == first))  # type: ignore[misc]
+            if len(set(pair)) == 1:
+                lines[pair[0]].add(seen)
+            else:
+                labels.setdefault((pair[0], pair[1]), set()).add((seen, False, True))
     graph = nx.DiGraph()
     graph.add_nodes_from(range(len(slots)))
     graph.add_edges_from((*pair, {"label": tuple(sorted(words))}) for pair, words in labels.items())
     counts = [*[None] * len(plan.slots), *((each.range, each.series) for each in plan.counted)]
-    colours = {n: hash((frozenset(slot.kinds), frozenset(slot.attributes), counts[n])) for n, slot in enumerate(slots)}
+    words = [frozenset((*slot.kinds, *slot.attributes, *lines[n])) for n, slot in enumerate(slots)]
+    colours = dict(enumerate(map(hash, zip(words, counts, strict=True))))
     named = {address[0] for address in plan.addresses}
     colours |= {n: hash(slot.name) for n, slot in enumerate(slots) if slot.name in named}
     found = set()

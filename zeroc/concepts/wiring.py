@@ -1,12 +1,13 @@
-"""Joining a concept's resolved parts into a plan: its relations, its counts, and its chains and rings."""
+"""Joining a concept's resolved parts into a plan: its relations, counts, chains, rings and ``where`` lines."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from zeroc.concepts.addresses import Located, located
 from zeroc.concepts.concept import Concept, Edge
-from zeroc.concepts.plan import MEMBER, Counted, Link, Plan, Reach, Slot
+from zeroc.concepts.plan import MEMBER, Constraint, Counted, Link, Plan, Reach, Slot
 from zeroc.concepts.reader import lost_direction
+from zeroc.concepts.where import read_where
 from zeroc.core.errors import ConceptError, hint
 from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, Vocabulary, Word
@@ -93,6 +94,22 @@ class _Wiring:
                 raise concept.error(edge, f'"{predicate.name}" is both required and negated on this pair')
         return list(found.values())
 
+    def constraints(self, plan: Plan) -> tuple[Constraint, ...]:
+        """Resolve the names in each ``where`` line. It is read again, so that an error has its column."""
+
+        def spell(name: str, measure: str) -> str:
+            found = located(plan, name)
+            if measure == "count" and not found.counted:
+                raise ConceptError(f'count needs a counted part, a chain or a ring, and "{found.name}" is one part')
+            if found.several and measure != "count":
+                raise ConceptError(f'"{found.name}" is one part in each member; measure it in the member\'s own file')
+            return found.name
+
+        concept = self.concept
+        texts = (concept.written.get(line, str(line)) for line in concept.where)
+        lines = dict.fromkeys(read_where(text, concept.path or concept.name, spell) for text in texts)
+        return tuple(Constraint(line, tuple((located(plan, name).address,) for name in line.parts)) for line in lines)
+
 
 def _chooser(plan: Plan, reach: Reach) -> Counted | None:
     """Return the counted part whose members a relation chooses.
@@ -121,4 +138,6 @@ def wired(concept: Concept, slots: dict[str, Slot], vocabulary: Vocabulary) -> P
         else:
             reaches[owner] += (reach,)
     related = tuple(each._replace(links=links[each], reaches=reaches[each]) for each in plan.counted)
-    return replace(plan, links=links[None], counted=related, reaches=reaches[None])
+    return replace(
+        plan, links=links[None], counted=related, reaches=reaches[None], constraints=wiring.constraints(plan)
+    )

@@ -41,6 +41,11 @@ class Cells:
     def __len__(self) -> int:
         return len(self.region)
 
+    @property
+    def points(self) -> np.ndarray:
+        """(N, 2) the rows and columns at which energies and measures take the cells to lie."""
+        return self.position
+
     @staticmethod
     def join(tables: Sequence["Cells"]) -> "Cells":
         """Stack tables, keeping their objects apart."""

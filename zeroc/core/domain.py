@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from pydantic import PrivateAttr
 
+from zeroc.core.estimates import IN_PICTURES, Precision
 from zeroc.core.field import Field
 from zeroc.core.media import GRIDS, PICTURES, Background, Image, Medium
 from zeroc.core.predicate import Predicate
@@ -62,6 +63,11 @@ class Domain(Settings):
     def on(self, device: str) -> Self:
         """Return the domain that encodes on a device, if it runs a network of its own."""
         return self
+
+    @property
+    def precision(self) -> Precision:
+        """What a comparison of its measures allows. Cells that are given as numbers are counted exactly."""
+        return IN_PICTURES if self.pictures else Precision()
 
     def computed(self) -> "Computed | None":
         """Return the parts and words that it can compute, for a model that asks for them."""

@@ -3,14 +3,17 @@
 It shares with the product only the reading of concept files and the definitions of the words for lines and boxes.
 """
 
-from collections.abc import Callable
+import math
+import operator
+from collections.abc import Callable, Mapping
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
 
 from zeroc.concepts.concept import Concept
+from zeroc.concepts.expressions import Comparison, Expression, Measurement, Numeral
 from zeroc.core.predicate import Word
 from zeroc.domains.grid.words import COLOURS
 from zeroc.domains.lines.geometry import DEFINITIONS, find_lines
@@ -20,6 +23,15 @@ Shape = frozenset[Cell]
 KINDS = ("Line", "object", "cluster", "hole")
 _EDGES = [(0, 1), (1, 0), (0, -1), (-1, 0)]
 _CORNERS = [*_EDGES, (1, 1), (1, -1), (-1, 1), (-1, -1)]
+_SIGNS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+_SIGNS |= {
+    "<": operator.lt,
+    "<=": operator.le,
+    "==": operator.eq,
+    "!=": operator.ne,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
 
 
 class Element(NamedTuple):
@@ -57,6 +69,38 @@ def _moved(cells: Shape, down: int = 1, right: int = 1, swap: bool = False) -> S
     turned = frozenset((down * row, right * column)[:: -1 if swap else 1] for row, column in cells)
     top, left, _, _ = _box(turned)
     return frozenset((row - top, column - left) for row, column in turned)
+
+
+def _measure(name: str, *named: list[Element]) -> float:
+    """Measure what one name or two stand for. Only lines have an angle here."""
+    a, b = (frozenset().union(*(each.cells for each in things)) for things in (named[0], named[-1]))
+    if name == "distance":
+        return min(math.dist(one, other) for one in a for other in b)
+    if name == "length":
+        return sum(max(_measure("width", [each]), _measure("height", [each])) for each in named[0])
+    if name in ("count", "area") or not a:
+        return len(named[0] if name == "count" else a)
+    top, left, bottom, right = _box(a)
+    if name == "angle":
+        return 90 * ((top == bottom) != (_box(b)[0] == _box(b)[2]))
+    return 1 + (right - left if name == "width" else bottom - top)
+
+
+def _value(expression: Expression, named: Mapping[str, list[Element]]) -> float:
+    if isinstance(expression, Numeral):
+        return expression.value
+    if isinstance(expression, Measurement):
+        return _measure(expression.measure, *(named[part] for part in expression.parts))
+    return _SIGNS[expression.operator](_value(expression.left, named), _value(expression.right, named))
+
+
+def _is_true(line: Comparison, named: Mapping[str, list[Element]]) -> bool:
+    """A line is false if it divides by zero, or takes the distance to nothing."""
+    try:
+        sides = [round(_value(side, named), 9) for side in line.sides]
+    except (ZeroDivisionError, ValueError):
+        return False
+    return all(_SIGNS[sign](*pair) for sign, pair in zip(line.operators, pairwise(sides), strict=True))
 
 
 class Enumerator:
@@ -109,6 +153,7 @@ class Enumerator:
             "larger": lambda: len(a) > len(b),
             "same_row": lambda: top <= _box(b)[2] and _box(b)[0] <= bottom,
             "same_col": lambda: left <= _box(b)[3] and _box(b)[1] <= right,
+            "collinear": lambda: any(len(set(along)) == 1 for along in zip(*(a | b), strict=True)),
         }
         return bool(words[name]())
 
@@ -136,7 +181,9 @@ class Enumerator:
             placed = dict(zip(ordinary, things, strict=True))
             if related(placed):
                 members = {part: [one for one in fit[part] if related(placed | {part: one})] for part in concept.counts}
-                if all(concept.counts[part].allows(len(own)) for part, own in members.items()):
+                named = members | {part: [thing] for part, thing in placed.items()}
+                counts_hold = all(concept.counts[part].allows(len(own)) for part, own in members.items())
+                if counts_hold and all(_is_true(line, named) for line in concept.where):
                     found.append((placed, members))
         return found
 

@@ -13,6 +13,7 @@ from matplotlib import get_data_path
 from matplotlib.colors import to_hex, to_rgb
 from PIL import ImageFont
 
+from zeroc.concepts.shortfalls import shown
 from zeroc.core.tables import HOLDS
 from zeroc.figures.layout import Boxes
 from zeroc.figures.lettering import spelled
@@ -28,6 +29,8 @@ FAILED, INK = "#D00000", "#333333"
 #: The size of the type, the pitch of its lines, the space within a box, and how far a stack of cards is offset.
 FONT, LEADING, _PAD, STACK = 8.0, 10.0, 5.0, 3.5
 _WRAP = 26
+#: The value of each side of each ``where`` line, by its term.
+Sides = Mapping[str, Sequence[float | None]]
 
 
 class Box(NamedTuple):
@@ -89,15 +92,24 @@ def _length(line: str) -> float:
     return _font().getlength(narrow) + 100 * (len(shown) - len(narrow))
 
 
-def _lines(words: Sequence[Caption], energies: Sequence[float | None], name: str = "") -> list[str]:
-    scores = ("" if each is None else f" {math.exp(-each):.2f}" for each in energies)
-    texts = [name, *(word.text + score for word, score in zip(words, scores, strict=True))]
+def _lines(words: Sequence[Caption], energies: Sequence[float | None], sides: Sides, name: str = "") -> list[str]:
+    """Spell some words with their scores. That of a ``where`` line comes below it, after the values of its sides."""
+    texts = [name]
+    for word, energy in zip(words, energies, strict=True):
+        score = "" if energy is None else f" {math.exp(-energy):.2f}"
+        if word.operators and (values := sides.get(word.terms[0])):
+            first, *rest = ("?" if each is None else shown(each, *filter(None, values)) for each in values)
+            steps = "".join(f" {sign} {value}" for sign, value in zip(word.operators, rest, strict=True))
+            texts += [word.text, f"({first}{steps}){score}"]
+        else:
+            texts.append(word.text + score)
     return [line for text in texts for line in textwrap.wrap(text, _WRAP)]
 
 
 def _half(words: Sequence[Caption], scored: bool, name: str = "") -> np.ndarray:
     """Measure some words with a score each, whatever that will be. Small type is set a little wide."""
-    lines = _lines(words, [0.0 if scored else None] * len(words), name) or [""]
+    wide = {word.terms[0]: [8888.0] * (len(word.operators) + 1) for word in words if word.operators and scored}
+    lines = _lines(words, [0.0 if scored else None] * len(words), wide, name) or [""]
     return np.array([max(map(_length, lines)) * 1.07 * FONT / 100, LEADING * len(lines)]) / 2
 
 
@@ -122,27 +134,27 @@ def _placed(outline: Outline, scored: bool) -> _Arrangement:
     return _Arrangement(boxes, at - low, labels - low, high - low)
 
 
-def _told(words: Sequence[Caption], terms: Mapping[str, float], name: str = "") -> tuple[list[str], bool]:
+def _told(words: Sequence[Caption], terms: Mapping[str, float], sides: Sides, name: str = "") -> tuple[list[str], bool]:
     """Return the lines of some words with their scores, and whether one fails."""
     energies = [word.energy(terms) for word in words]
     # A sub-concept's score is a product, so only its own terms can fail.
     own = (terms.get(label, 0) for word in words for label in word.terms)
     inner = (energy for word in words for energy in word.inner(terms))
-    return _lines(words, energies, name), any(each > HOLDS for each in (*own, *inner))
+    return _lines(words, energies, sides, name), any(each > HOLDS for each in (*own, *inner))
 
 
 def _marks(
-    outline: Outline, terms: Mapping[str, float], corner: np.ndarray, colour: str = "", depth: int = 0
+    outline: Outline, terms: Mapping[str, float], sides: Sides, corner: np.ndarray, colour: str = "", depth: int = 0
 ) -> Iterator[Box | Arrow | Label]:
     boxes, at, labels, _ = _placed(outline, bool(terms))
-    told = [_told(tie.words, terms) for tie in outline.ties]
+    told = [_told(tie.words, terms, sides) for tie in outline.ties]
     for tie, (_, fails), start, direction, length in zip(outline.ties, told, *boxes.lines(at + corner), strict=True):
         yield Arrow(start, start + length * direction, FAILED if fails else INK, tie.heads, tie.negated)
     for (lines, fails), centre, half in zip(told, labels + corner, boxes.labels, strict=True):
         yield Box(centre, half, _tint(colour, depth - 1) if colour else "#FFFFFF")
         yield Label(centre, lines, FAILED if fails else INK)
     for number, (node, centre, half) in enumerate(zip(outline.nodes, at + corner, boxes.half, strict=True)):
-        lines, fails = _told(node.words, terms, node.name)
+        lines, fails = _told(node.words, terms, sides, node.name)
         own = colour or part_colour(number)
         fill = _tint(own, depth) if node.inner else own
         half = half - STACK * node.counted
@@ -151,7 +163,8 @@ def _marks(
         yield Label(top, lines, "#000000" if np.dot(to_rgb(fill), (0.3, 0.6, 0.1)) > 0.5 else "#FFFFFF")
         if node.inner:
             size = _placed(node.inner, bool(terms)).size
-            yield from _marks(node.inner, terms, centre + (-size[0] / 2, half[1] - _PAD - size[1]), own, depth + 1)
+            within = centre + (-size[0] / 2, half[1] - _PAD - size[1])
+            yield from _marks(node.inner, terms, sides, within, own, depth + 1)
 
 
 def _tint(colour: str, depth: int) -> str:
@@ -159,6 +172,6 @@ def _tint(colour: str, depth: int) -> str:
     return to_hex(tuple(1 + (0.12, 0.03)[depth % 2] * (np.array(to_rgb(colour)) - 1)))
 
 
-def diagram(outline: Outline, terms: Mapping[str, float] | None = None) -> Diagram:
+def diagram(outline: Outline, terms: Mapping[str, float] | None = None, sides: Sides | None = None) -> Diagram:
     """Lay a concept out, with each term's score. Terms that fail are red."""
-    return Diagram(_placed(outline, bool(terms)).size, list(_marks(outline, terms or {}, np.zeros(2))))
+    return Diagram(_placed(outline, bool(terms)).size, list(_marks(outline, terms or {}, sides or {}, np.zeros(2))))

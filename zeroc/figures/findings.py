@@ -31,7 +31,8 @@ def finding(result: Graphed) -> Finding:
         instances = [found.nearest] if found.nearest else found.instances
         absent = "unknown" if found.truncated else "not present"
         verdict = f"{len(instances)} instance(s)" if found.present else f"{absent}: {found.reason}"
-    graph = diagram(_outline_of_plan(found.plan), instances[0].graph_terms if instances else None)
+    scores = (instances[0].graph_terms, instances[0].sides) if instances else (None, None)
+    graph = diagram(_outline_of_plan(found.plan), *scores)
     if isinstance(result, Classification) and result.label is None:
         return Finding("no label", instances, result.reason, graph)
     return Finding(found.plan.name, instances, verdict, graph)

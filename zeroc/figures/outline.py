@@ -27,6 +27,8 @@ class Caption(NamedTuple):
     terms: tuple[str, ...]
     #: For a sub-concept, or a word that each member of a chain or a ring has: a pattern in the labels of all its terms.
     within: str = ""
+    #: For a ``where`` line: what stands between the values of its sides.
+    operators: tuple[str, ...] = ()
 
     def inner(self, terms: Mapping[str, float]) -> list[float]:
         """List the energies of the terms that it sums up."""
@@ -86,7 +88,8 @@ def _of_plan(plan: Plan) -> _Level:
     edges += [Edge(".".join(reach.first), reach.word, ".".join(reach.second)) for reach in reaches]
     counts = {each.slot.name: each.range for each in plan.counted}
     series = {each.slot.name: each.series for each in plan.counted if each.series}
-    concept = Concept(plan.name, parts, tuple(edges), counts=counts, series=series)
+    where = tuple(each.line for each in plan.constraints)
+    concept = Concept(plan.name, parts, tuple(edges), counts=counts, series=series, where=where)
     inner = {slot.name: slot.kind for slot in plan.every_slot if isinstance(slot.kind, Plan)}
     return _Level(concept, inner, [link.predicate for link in (*plan.links, *reaches)])
 
@@ -156,18 +159,34 @@ def _tie(concept: Concept, edges: list[Edge], prefix: str, known: Mapping[str, P
     return Tie(ends, words, (back, forth), all(edge.word.negated for edge in edges))
 
 
+def _where_captions(concept: Concept, prefix: str) -> dict[frozenset[str], list[Caption]]:
+    """Put each ``where`` line with its one part, or between the first two of its parts."""
+    found: dict[frozenset[str], list[Caption]] = {}
+    for line in concept.where:
+        parts = list(dict.fromkeys(concept.split(name)[0] for name in line.parts))
+        caption = Caption(str(line), (str(line.renamed(prefix.__add__)),), operators=line.operators)
+        found.setdefault(frozenset(parts[:2]), []).append(caption)
+    return found
+
+
 def _outline(subject: Concept | Plan, library: Library, prefix: str, levels: int) -> Outline:
     concept, inner, words = _of_plan(subject) if isinstance(subject, Plan) else _of_concept(subject, library)
     nodes, pairs = [], dict[frozenset[str], list[Edge]]()
     for edge in concept.relations:
         pairs.setdefault(frozenset(concept.split(name)[0] for name in (edge.first, edge.second)), []).append(edge)
+    lines = _where_captions(concept, prefix)
     for part in concept.parts:
-        said = _captions(concept, part, prefix)
+        said = _captions(concept, part, prefix) + lines.pop(frozenset([part]), [])
         said += [_caption(concept, edge, prefix, True) for edge in pairs.pop(frozenset([part]), ())]
         opened = _outline(inner[part], library, f"{prefix}{part}.", levels - 1) if levels and part in inner else None
         nodes.append(Node(part, tuple(said), part in concept.counts, opened))
     known = registry.known_words() | by_key(words)
-    return Outline(tuple(nodes), tuple(_tie(concept, edges, prefix, known) for edges in pairs.values()))
+    ties = {pair: _tie(concept, edges, prefix, known) for pair, edges in pairs.items()}
+    for pair, captions in lines.items():
+        first, second = (number for number, part in enumerate(concept.parts) if part in pair)
+        tie = ties.get(pair, Tie((first, second), (), (False, False), False))
+        ties[pair] = tie._replace(words=(*tie.words, *captions), negated=False)
+    return Outline(tuple(nodes), tuple(ties.values()))
 
 
 def outline(subject: Concept | Plan, library: Library | None = None) -> Outline:

@@ -17,7 +17,7 @@ from zeroc.core.tables import DENSE, FAILED, MISSING
 from zeroc.match.fillings import Filling, Match, Tally, of_every_pair
 from zeroc.match.incidence import dense, on_cells, on_objects
 from zeroc.match.matcher import Matcher
-from zeroc.match.options import Options, concept_options, joined, primitive_options
+from zeroc.match.options import Options, concept_options, joined, priced, primitive_options, with_own_lines
 from zeroc.match.sequencer import Sequencer
 from zeroc.match.total import Total
 
@@ -122,7 +122,7 @@ class Beam:
     def _options(self, plan: Plan) -> list[Options]:
         alike = {(slot.kinds, slot.attributes): slot for slot in plan.slots}
         shared = {words: self._options_of(slot) for words, slot in alike.items()}
-        return [shared[slot.kinds, slot.attributes] for slot in plan.slots]
+        return with_own_lines(self.total, plan, [shared[slot.kinds, slot.attributes] for slot in plan.slots])
 
     def _options_of(self, slot: Slot) -> Options:
         found = []
@@ -155,7 +155,8 @@ class Beam:
     def _nothing(self, plan: Plan, options: list[Options]) -> Match:
         """Leave every part missing. Each slot's last option is such."""
         links = [*plan.links, *(reach for reach in plan.reaches if reach not in plan.end_reaches)]
-        unknown = sum(self.total.relation(0.0, MISSING, MISSING) for _ in links)
+        lines = [slots for slots in plan.slot_constraints.values() if len(set(slots)) > 1]
+        unknown = (len(links) + len(lines)) * self.total.relation(0.0, MISSING, MISSING)
         paid = float(sum(each.price[-1] for each in options)) + unknown
         parts = tuple(each.fillings[-1] for each in options)
         (placement,) = self.matcher.completions(plan, parts, lambda *_: [Tally((), FAILED)])
@@ -210,6 +211,7 @@ class Beam:
             frontier.used[:, MISSING] = False
             self._link_ahead(plan.links, options, frontier, slot)
             self._reach_ahead(plan, options, frontier, slot)
+            self._measure_ahead(plan, options, frontier, slot)
             _order_ahead(plan, frontier, slot)
             if coverage and frontier.ahead:
                 coverage.advance(rows, operands[choices])
@@ -255,6 +257,16 @@ class Beam:
                         far: options[other].at(self.scene, far),
                     }
                     frontier.ahead[other] += self._price_of(reach, ends[reach.first], ends[reach.second])[places]
+
+    def _measure_ahead(self, plan: Plan, options: list[Options], frontier: _Frontier, slot: int) -> None:
+        """Do the same for each ``where`` line that now waits for just one slot."""
+        for constraint, slots in plan.slot_constraints.items():
+            waiting = set(slots) & frontier.ahead.keys()
+            if slot in slots and len(waiting) == 1:
+                (other,) = waiting
+                chosen = {number: each[:, None] for number, each in frontier.chosen.items()}
+                chosen[other] = np.arange(len(options[other].fillings))
+                frontier.ahead[other] += priced(self.total, plan, constraint, options, chosen)[1]
 
     def _price_of(self, reach: Reach, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         return self.total.relation(of_every_pair(self.scene, reach.word, first, second), first[..., 0], second[..., 0])

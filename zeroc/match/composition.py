@@ -87,8 +87,9 @@ class _Graph(Summand):
         self.pixels = PixelMap.of(field, self.like)
         self.left_out: dict[str, str] = without_slope(plan, model, field)
         terms = [term for term in plan.terms if not any(name in self.left_out for name, _ in term.word.options)]
-        self.labels = [*(term.label for term in terms), OVERLAP]
+        self.labels = [*(term.label for term in terms), *(term.label for term in plan.where_terms), OVERLAP]
         words = [[str(term.word), *(name for name, _ in term.word.options)] for term in terms]
+        words += [[*(each.measure for each in term.line.measurements), "where"] for term in plan.where_terms]
         self.words = [*words, [OVERLAP]]
         #: The energy as it was last bound, to some number of chains.
         self._bound: GraphEnergy | None = None

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zeroc.concepts.plan import MEMBER, Address, Counted, Link, Plan, Reach, Slot
+from zeroc.concepts.plan import MEMBER, Address, Constraint, Counted, Link, Plan, Reach, Slot
+from zeroc.core.gauge import gauge_of
 from zeroc.core.predicate import Predicate, Word
 from zeroc.core.scene import Scene
 from zeroc.core.tables import FAILED, MISSING
+from zeroc.match.constraints import Evaluation, Outcome, subjects_of
 
 
 class Tally(NamedTuple):
@@ -93,6 +95,12 @@ def operands_at(scene: Scene, fillings: Sequence[Filling], address: Address) -> 
     return np.array([row + [NOBODY] * (most - len(row)) for row in rows], int).reshape(-1, most)
 
 
+def subjects_at(scene: Scene, fillings: Sequence[Filling], *addresses: Address) -> np.ndarray:
+    """Return ``subjects_of`` all that some addresses name in each filling."""
+    named = [[part.leaves + part.extra for address in addresses for part in each.at(address)] for each in fillings]
+    return subjects_of(gauge_of(scene), named)
+
+
 def of_every_pair(scene: Scene, word: Word, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Return a relation's greatest energy between rows of ``operands_at``. The axes before the last broadcast."""
     one, other = np.broadcast_arrays(first[..., :, None], second[..., None, :])
@@ -107,11 +115,20 @@ class ScoredTerm(NamedTuple):
 
     label: str
     energy: float
-    #: A part's kind, one of its attributes, a relation or a count; and what that is scored on.
-    source: Predicate | Word | Link | Reach | Counted
+    #: A part's kind, one of its attributes, a relation, a count or a ``where`` line; and what that is scored on.
+    source: Predicate | Word | Link | Reach | Counted | Constraint
     operands: tuple[int, ...]
     #: In a chain or a ring: the fewest members that it may have, and the number that it has.
     members: tuple[int, int] = (1, 1)
+    outcome: Outcome | None = None
+
+
+def constraint_terms(scene: Scene, constraint: Constraint, placements: Sequence[Filling]) -> list[ScoredTerm]:
+    """Return the term of a ``where`` line in each of a plan's placements. Its operands say if a part is missing."""
+    subjects = {name: subjects_at(scene, placements, *own) for name, own in constraint.named.items()}
+    found, label = Evaluation(gauge_of(scene), constraint.line, subjects), str(constraint.line)
+    rows = enumerate(zip(found.energy.tolist(), found.absent.tolist(), strict=True))
+    return [ScoredTerm(label, e, constraint, (absent, 0), outcome=found.outcome(row)) for row, (e, absent) in rows]
 
 
 def reach_terms(scene: Scene, reach: Reach, placements: Sequence[Filling], prefix: str = "") -> list[ScoredTerm]:
@@ -143,6 +160,9 @@ def scored_terms(scene: Scene, plan: Plan, placements: Sequence[Filling], prefix
             terms += counted_terms(scene, each, counted, tally, prefix)
     for reach in plan.reaches:
         for terms, term in zip(found, reach_terms(scene, reach, placements, prefix), strict=True):
+            terms.append(term)
+    for constraint in plan.constraints:
+        for terms, term in zip(found, constraint_terms(scene, constraint.under(prefix), placements), strict=True):
             terms.append(term)
     return found
 

@@ -15,6 +15,7 @@ from zeroc.energy.layers import greatest, tensor
 from zeroc.energy.manifest import Calibration
 from zeroc.energy.pair_features import soft_pair_inputs
 from zeroc.energy.scorers import HeadScorer, TaughtScorer
+from zeroc.match.soft_measures import SoftGauge, SoftLine
 from zeroc.match.soft_terms import NoSlopeError, SoftTerm, soft_term
 from zeroc.propose.chains import NO_PAIRS
 from zeroc.propose.model import LearnedModel
@@ -70,7 +71,7 @@ class GraphEnergy:
     A term on a composite part sees the maximum of its masks. A negated term costs softplus(b - E): it pushes
     a pair out of the relation, and no further. A part that is not marked in ``moving`` steers the others
     through their relations, and its own energy, a constant, is left out. A term that no network scores is a
-    ``soft_term``, if it has a slope.
+    ``soft_term``, if it has a slope. Each ``where`` line is a ``SoftLine``.
     """
 
     def __init__(
@@ -138,7 +139,11 @@ class GraphEnergy:
             else:
                 picked.append(place_of["" if _is_own(plan, atom) else atom.word.name, atom.operands])
         self._shape = (self.chains, plan.size, len(field.cells))
-        self._spot = tensor(sets.owner * len(field.cells) + sets.cell, like) if self._soft else None
+        self._lines = []
+        for line in plan.where_terms:
+            gauge = field.once((SoftGauge, like.device), lambda: SoftGauge(field, like))
+            self._lines.append(SoftLine(line, gauge, model.domain.precision))
+        self._spot = tensor(sets.owner * len(field.cells) + sets.cell, like) if self._soft or self._lines else None
         fitted = (model.manifest.calibration.get(term.word.name) or Calibration() for term in atoms)
         self._picked = tensor(np.array(picked), like)
         self._bias = tensor(np.array([each.bias for each in fitted]), like)
@@ -146,7 +151,7 @@ class GraphEnergy:
         self._composite = len(self._groups) > plan.size
 
     def itemised(self, masks: Tensor) -> Tensor:
-        """Map one value in [0, 1] for each entry to the (chains, terms) energies of ``terms``."""
+        """Map one value in [0, 1] for each entry to (chains, terms) energies: ``terms``, then the ``where`` lines."""
         weight = masks
         if self._composite:
             weight = greatest(masks.index_select(0, self._feed)[:, None], self._into, self._entries)[:, 0]
@@ -162,7 +167,8 @@ class GraphEnergy:
             row += [soft(state) for soft in self._soft]
         energies = torch.cat([each.reshape(self.chains, -1) for each in row], 1).index_select(1, self._picked)
         energies = F.softplus(self._bias - energies).where(self._negated, energies)
-        return energies if self._owner is None else -greatest(-energies.T, self._owner, len(self.terms)).T
+        energies = energies if self._owner is None else -greatest(-energies.T, self._owner, len(self.terms)).T
+        return torch.cat([energies, *(line(state)[:, None] for line in self._lines)], 1) if self._lines else energies
 
     def __call__(self, masks: Tensor) -> Tensor:
         """Return the (chains,) sums."""

@@ -14,8 +14,8 @@ from zeroc.core.scene import Scene
 from zeroc.core.tables import DENSE, HOLDS
 from zeroc.match.counter import Counter
 from zeroc.match.cover import Cover, Covered, by_holding
-from zeroc.match.fillings import Filling, Match, Tally, of_every_pair, reach_terms, scored_terms
-from zeroc.match.options import Options, concept_options, joined, primitive_options
+from zeroc.match.fillings import Filling, Match, Tally, constraint_terms, of_every_pair, reach_terms, scored_terms
+from zeroc.match.options import Options, concept_options, joined, priced, primitive_options, with_own_lines
 from zeroc.match.sequencer import Sequencer
 from zeroc.match.total import Total
 
@@ -95,7 +95,7 @@ class Matcher:
 
     def tallied(self, plan: Plan, placement: Filling, paid: float) -> Match:
         """Give a completion's other counted parts their members, and add the price of all but the ordinary parts."""
-        if not plan.counted:
+        if not plan.counted and not plan.late_constraints:
             return Match(paid, placement.leaves, placement)
         pairs = zip(self._counters_of(plan), placement.tallies, strict=True)
         tallies = tuple(own if counter.counted.series else counter.tally(placement) for counter, own in pairs)
@@ -105,7 +105,10 @@ class Matcher:
     def _instances(self, plan: Plan, limit: float = math.inf) -> list[Match]:
         alike = {(slot.kinds, slot.attributes): slot for slot in plan.slots}
         shared = {words: self._holding(slot) for words, slot in alike.items()}
-        options = self._narrowed(plan, [shared[slot.kinds, slot.attributes] for slot in plan.slots])
+        options = [shared[slot.kinds, slot.attributes] for slot in plan.slots]
+        if plan.constraints:
+            options = [each.where(each.worst <= HOLDS) for each in with_own_lines(self.total, plan, options)]
+        options = self._narrowed(plan, options)
         if not all(each.fillings for each in options):
             return []
         run = _Run(plan, options, limit)
@@ -207,7 +210,7 @@ class Matcher:
             if not len(index):
                 return index, price[:0]
             price = (price + self.total.holding(link, energy, *pair))[keep]
-        index, price = self._reaching(run, slot, index, price)
+        index, price = self._measuring(run, slot, *self._reaching(run, slot, index, price))
         # Each symmetric slot that comes after this one needs a later one of the same options.
         later = sum(first == slot and second < len(run.options) for first, second in ordered)
         order = np.argsort(price[: max(0, len(index) - later)], kind="stable")
@@ -226,6 +229,15 @@ class Matcher:
                 energy = of_every_pair(self.scene, reach.word, first, second)
                 keep = energy <= HOLDS
                 index, price = index[keep], (price + self.total.relation(energy, 0, 0))[keep]
+        return index, price
+
+    def _measuring(self, run: _Run, slot: int, index: np.ndarray, price: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Keep the options for which each ``where`` line holds that has waited only for this slot."""
+        for constraint, slots in run.plan.slot_constraints.items():
+            if len(index) and set(slots) - run.chosen.keys() == {slot} != set(slots):
+                self.steps -= len(index) // 16
+                energy, more = priced(self.total, run.plan, constraint, run.options, {**run.chosen, slot: index})
+                index, price = index[energy <= HOLDS], (price + more)[energy <= HOLDS]
         return index, price
 
     def _in_its_figure(self, run: _Run, slot: int, index: np.ndarray) -> np.ndarray:
@@ -282,9 +294,11 @@ class Matcher:
             yield tally
 
     def _keep(self, run: _Run, match: Match) -> None:
-        """Keep a placement, if its counts hold and it is whole enough."""
+        """Keep a placement, if its counts and the lines on their members hold, and it is whole enough."""
         placement = match.tree(run.plan)
         if any(tally.energy > HOLDS for tally in placement.tallies):
+            return
+        if any(constraint_terms(self.scene, each, [placement])[0].energy > HOLDS for each in run.plan.late_constraints):
             return
         cost = match.cost + self.total.overlap(placement.parts)
         roles = ([leaf for part in placement.at(role) for leaf in part.leaves] for role in sorted(run.plan.roles))

@@ -1,16 +1,18 @@
 """What may fill one slot of a plan."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
 
-from zeroc.concepts.plan import Address, Plan, Slot
+from zeroc.concepts.plan import Address, Constraint, Plan, Slot
+from zeroc.core.gauge import gauge_of
 from zeroc.core.predicate import Predicate
 from zeroc.core.scene import Scene
 from zeroc.core.tables import FAILED, MISSING
-from zeroc.match.fillings import Filling, Match, operands_at
+from zeroc.match.constraints import Evaluation
+from zeroc.match.fillings import Filling, Match, operands_at, subjects_at
 from zeroc.match.total import Total
 
 _COLUMNS = ("operand", "price", "energy", "worst")
@@ -28,6 +30,13 @@ class Options:
     energy: np.ndarray
     worst: np.ndarray
     _within: dict[Address, np.ndarray] = field(default_factory=dict)
+    _subjects: dict[Address, np.ndarray] = field(default_factory=dict)
+
+    def subjects(self, scene: Scene, address: Address) -> np.ndarray:
+        """Return ``subjects_at`` for an address that starts with the slot's name."""
+        if address[1:] not in self._subjects:
+            self._subjects[address[1:]] = subjects_at(scene, self.fillings, address[1:])
+        return self._subjects[address[1:]]
 
     def at(self, scene: Scene, address: Address) -> np.ndarray:
         """Return ``operands_at`` for an address that starts with the slot's name."""
@@ -38,6 +47,28 @@ class Options:
     def where(self, keep: np.ndarray) -> "Options":
         """Keep those that are marked."""
         return Options(list(compress(self.fillings, keep)), *(getattr(self, name)[keep] for name in _COLUMNS))
+
+
+def priced(
+    total: Total, plan: Plan, constraint: Constraint, options: Sequence[Options], chosen: Mapping[int, np.ndarray | int]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the energy and the price of one of ``slot_constraints``, on the chosen options. Those broadcast."""
+    scene, subjects = total.scene, {}
+    for (name, (address,)), slot in zip(constraint.named.items(), plan.slot_constraints[constraint], strict=True):
+        subjects[name] = options[slot].subjects(scene, address)[chosen[slot]]
+    found = Evaluation(gauge_of(scene), constraint.line, subjects)
+    return found.energy, total.attribute(found.energy, found.absent)
+
+
+def with_own_lines(total: Total, plan: Plan, options: list[Options]) -> list[Options]:
+    """Add to each slot's options the ``where`` lines that name no other slot."""
+    found = list(options)
+    for constraint, (slot, *others) in plan.slot_constraints.items():
+        if set(others) <= {slot}:
+            own = found[slot]
+            energy, price = priced(total, plan, constraint, found, {slot: np.arange(len(own.fillings))})
+            found[slot] = replace(own, price=own.price + price, worst=np.maximum(own.worst, energy))
+    return found
 
 
 def joined(kinds: list[Options]) -> Options:

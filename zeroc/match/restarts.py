@@ -196,7 +196,7 @@ class RestartedChains(GraphChains):
     def _blame(self, end: ChainEnd) -> np.ndarray:
         """Give each part the energy of the terms that it is in."""
         blame = np.zeros(self.plan.size)
-        for term, energy in zip(self.plan.terms, end.energies, strict=True):
+        for term, energy in zip(self.plan.every_term, end.energies, strict=True):
             for operand in term.operands:
                 blame[operand.start : operand.stop] += energy / len(operand)
         return blame

@@ -20,6 +20,7 @@ from zeroc.core.parts import Part, Region
 from zeroc.core.scene import Scene
 from zeroc.core.tables import HOLDS, MISSING
 from zeroc.energy.trace import ChainTrace
+from zeroc.match.constraints import Outcome
 from zeroc.match.fillings import Filling, Match, cells_of
 from zeroc.match.total import Itemised, Total
 
@@ -39,6 +40,13 @@ class Instance(Region):
     uncovered: int
     #: The graph's terms alone, as they hold or fail: a part's kind includes the term for its reading.
     graph_terms: dict[str, float] = dataclasses.field(repr=False)
+    outcomes: dict[str, Outcome] = dataclasses.field(default_factory=dict, repr=False)
+
+    @property
+    def sides(self) -> dict[str, list[float | None]]:
+        """For the term of each ``where`` line whose parts were found: the value of each side, or None."""
+        own = self.outcomes.items()
+        return {label: [side if math.isfinite(side) else None for side in outcome.sides] for label, outcome in own}
 
     @property
     def members(self) -> dict[str, list[Part]]:
@@ -71,6 +79,7 @@ class Instance(Region):
             "parts": {name: part.to_json() for name, part in self.parts.items()},
             **({"members": members} if members else {}),
             "terms": self.terms,
+            **({"sides": self.sides} if self.outcomes else {}),
             "failed": self.failed,
             "uncovered": self.uncovered,
         }
@@ -120,7 +129,7 @@ def _instance(scene: Scene, tree: Filling, total: Itemised, whole: bool) -> Inst
         return {slot.name: found[slot.name] for slot in own.every_slot if slot.name in found}
 
     uncovered = len(field.pixels(rest[len(adopted) :])) if len(rest) else 0
-    return Instance(pixels(covered), field.shape, parts(tree), total.items, uncovered, total.graph)
+    return Instance(pixels(covered), field.shape, parts(tree), total.items, uncovered, total.graph, total.outcomes)
 
 
 _COLLECTED: ContextVar[list["Result"] | None] = ContextVar("collected", default=None)
@@ -196,8 +205,10 @@ class Detection(Result):
             return f"the nearest match lacks {', '.join(absent[:_NAMED])}{more}, so {self.nearest.failed[0]} fails"
         if self.nearest.failed:
             numbers = {f"({name})": len(members) for name, members in self.nearest.members.items()}
-            failed = (_explained(label, numbers) for label in self.nearest.failed[:3])
-            return f"the {'nearest match' if leaves or is_strung else 'image'} fails {', '.join(failed)}"
+            measured = {label: f"{label}: {outcome.shortfall}" for label, outcome in self.nearest.outcomes.items()}
+            failed = [measured.get(label) or _explained(label, numbers) for label in self.nearest.failed[:3]]
+            joiner = "; " if measured.keys() & self.nearest.failed[:3] else ", "
+            return f"the {'nearest match' if leaves or is_strung else 'image'} fails {joiner.join(failed)}"
         if not self.nearest.uncovered:
             return "the nearest match covers too little of its object; --match part allows that"
         unit = "cell" if self.image.ndim == 2 else "pixel"

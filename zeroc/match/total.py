@@ -10,12 +10,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zeroc.concepts.plan import Counted, Link, Plan, Reach, Slot
+from zeroc.concepts.plan import Constraint, Counted, Link, Plan, Reach, Slot
 from zeroc.core.field import Field
 from zeroc.core.predicate import Predicate
 from zeroc.core.scene import Scene
 from zeroc.core.tables import FAILED, MISSING, energy_of
-from zeroc.match.fillings import Filling, ScoredTerm, cells_of, counted_terms, reach_terms, scored_terms
+from zeroc.match.constraints import Outcome
+from zeroc.match.fillings import (
+    Filling,
+    ScoredTerm,
+    cells_of,
+    constraint_terms,
+    counted_terms,
+    reach_terms,
+    scored_terms,
+)
 from zeroc.match.incidence import dense, first_object, on_cells
 
 #: The cells that two parts may share at a joint, at no price.
@@ -51,6 +60,8 @@ class Itemised(NamedTuple):
     #: The cells that it has, and those that it leaves of the objects that it lies on.
     covered: np.ndarray
     left: np.ndarray
+    #: How each ``where`` line fares, unless it lacks a part.
+    outcomes: dict[str, Outcome]
 
     @property
     def total(self) -> float:
@@ -78,7 +89,7 @@ class Total:
 
     def _number_of_terms(self, plan: Plan) -> float:
         """Count a plan's terms, with each chain and ring at its fewest members."""
-        number = len(plan.links) + len(plan.reaches) + sum(map(self._stands_for, plan.counted))
+        number = len(plan.links + plan.reaches + plan.constraints) + sum(map(self._stands_for, plan.counted))
         for each in plan.counted:
             if each.series:
                 number += each.range.least * (self._terms_of(each.slot) + len(each.links) + len(each.reaches))
@@ -145,13 +156,15 @@ class Total:
         return float(np.triu(self.overlaps(operands, operands), 1).sum())
 
     def counted(self, placement: Filling) -> float:
-        """Price a placement's own counted parts: their terms, the relations of chains' ends, and members as parts."""
+        """Price a placement's own counted parts: their terms, all that waits for their members, and those as parts."""
         assert isinstance(plan := placement.kind, Plan)
         terms = []
         for counted, tally in zip(plan.counted, placement.tallies, strict=True):
             terms += counted_terms(self.scene, placement, counted, tally)
         for reach in plan.end_reaches:
             terms += reach_terms(self.scene, reach, [placement])
+        for constraint in plan.late_constraints:
+            terms += constraint_terms(self.scene, constraint, [placement])
         members = len(placement.leaves + placement.extra) - sum(len(p.leaves + p.extra) for p in placement.parts)
         return sum(map(self._of_term, terms)) + self._bridged(terms) + self.ranking.part * members
 
@@ -206,7 +219,7 @@ class Total:
             relations = len(counted.steps) + len(counted.links) + len(counted.reaches)
             return self.scale * (least - number) * (self._missing + relations * self.ranking.unknown)
         weight = min(1, least / number) ** self.ranking.power
-        if isinstance(term.source, Link | Reach):
+        if isinstance(term.source, Link | Reach | Constraint):
             return weight * self.relation(term.energy, *term.operands)
         if isinstance(term.source, Predicate):
             return weight * self.kind(term.energy, *term.operands)
@@ -223,7 +236,7 @@ class Total:
     def _itemised(self, placement: Filling, terms: list[ScoredTerm], alone: bool) -> Itemised:
         graph = {term.label: term.energy for term in terms}
         items, more = dict(graph), {}
-        for label, energy, source, operands, _ in terms:
+        for label, energy, source, operands, *_ in terms:
             if isinstance(source, Predicate) and operands[0] != MISSING:
                 candidate = self.scene.candidates[operands[0]]
                 if candidate.doubtful or candidate.sole or candidate.parted:
@@ -239,7 +252,7 @@ class Total:
         covered, left = self._cells_left(placement)
         more |= self._of_ink(placement, covered, left, alone)
         items |= {label: float(price) for label, price in more.items() if price}
-        return Itemised(graph, items, covered, left)
+        return Itemised(graph, items, covered, left, {term.label: term.outcome for term in terms if term.outcome})
 
     def typical(self, terms: Sequence[ScoredTerm]) -> float:
         """Return the energy that each of some terms would have, if all had one and their prices the same sum.

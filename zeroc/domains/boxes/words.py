@@ -10,23 +10,28 @@ _BELOW = ("below", "under", "beneath")
 _ENCLOSES = ("enclose", "enclosing", "contain", "contains", "containing", "around", Swapped("enclosed by"))
 _order = partial(Predicate, arity=2, one_way=True)
 
+SAME_COLOR = Predicate("same_color", 2, symmetric=True, survives=CHANGES - {"recolouring"}, category="color")
 WORDS = (
     _order("inside", converse="encloses", wordings=("inside of", "in", "within")),
     _order("encloses", converse="inside", wordings=_ENCLOSES),
     Predicate("non_overlap", 2, symmetric=True, wordings=("clear of", "apart from")),
     _order("left_of", survives=CHANGES - {"turn"}, wordings=(*_LEFT, *map(Swapped, _RIGHT))),
     _order("above", survives=CHANGES - {"turn"}, wordings=tuple(map(Swapped, _BELOW))),
-    Predicate("same_color", 2, symmetric=True, survives=CHANGES - {"recolouring"}, category="color"),
+    SAME_COLOR,
     _order("longer", survives=CHANGES - {"stretch"}, wordings=("longer than", Swapped("shorter than"))),
 )
 
 #: Words that several domains declare alike, and that each decides in its own way.
 TOUCHES = Predicate("touches", 2, symmetric=True, wordings=("touch", "touching", Swapped("touched by")))
+COLLINEAR = Predicate("collinear", 2, symmetric=True, on=("Line",), wordings=("collinear with", "in line with"))
 LARGER = _order(
     "larger",
     survives=CHANGES - {"stretch"},
     wordings=("larger than", "bigger than", Swapped("smaller than")),
 )
+
+#: The colours that a picture's pixels are given.
+COLOURS = ("black", "white", "gray", "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown")
 
 
 def colour(name: str) -> Predicate:

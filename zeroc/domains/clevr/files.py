@@ -16,6 +16,7 @@ from zeroc.core.errors import ConceptError, InputError, ProgramError, UsageError
 from zeroc.core.examples import AskedPicture
 from zeroc.core.field import Field
 from zeroc.core.files import read_json
+from zeroc.core.forms import Cuboid, Form
 from zeroc.core.model import Model
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.proposer import Candidate
@@ -80,6 +81,9 @@ class _GraphField(Field):
             raise InputError(f"the scene graph does not say where its objects are: {first_line(error)}") from error
         found = [[*boxes[own, :2].min(0), *boxes[own, 2:].max(0)] for own in sets.unpack()]
         return np.reshape(found, (-1, 4)), PICTURE
+
+    def form(self, cells: np.ndarray, kind: str = "") -> Form:
+        return Cuboid(self.places(Sets.of([cells]))[0].reshape(2, 2))
 
 
 def true_scene(source: str, things: Sequence[Record], relationships: Any = None) -> Scene:

@@ -138,6 +138,11 @@ def _share(axis: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return (a[..., axis] <= b[..., axis + 2]) & (b[..., axis] <= a[..., axis + 2])
 
 
+def _collinear(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The box about both is one cell thick."""
+    return (np.minimum(a[..., :2], b[..., :2]) == np.maximum(a[..., 2:4], b[..., 2:4])).any(-1)
+
+
 FORMULAS: dict[str, Formula] = {
     **{name: _Measured(_colours, partial(np.equal, number)) for number, name in enumerate(COLOURS)},
     "pixel": _Measured(_sizes, partial(np.equal, 1)),
@@ -155,4 +160,5 @@ FORMULAS: dict[str, Formula] = {
     "larger": _Measured(_sizes, np.greater),
     "same_row": BoxScorer(partial(_share, 0)),
     "same_col": BoxScorer(partial(_share, 1)),
+    "collinear": BoxScorer(_collinear),
 }

@@ -30,5 +30,6 @@ COMPUTED = (
     _rigid("same_size", 2, symmetric=True),
     boxes.LARGER,
     *(Predicate(f"same_{line}", 2, symmetric=True, survives=CHANGES - {"turn"}) for line in ("row", "col")),
+    boxes.COLLINEAR,
 )
 COMPUTED_MODELS = (Vocabulary("exact", by_key([*lines.WORDS, *COMPUTED])),)

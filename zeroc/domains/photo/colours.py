@@ -9,7 +9,7 @@ from zeroc.core.cells import Sets
 from zeroc.core.functions import logits_of
 from zeroc.core.scene import Scene
 from zeroc.core.tables import Arguments
-from zeroc.domains.photo.words import COLOURS
+from zeroc.domains.boxes.words import COLOURS
 
 #: The hue, in degrees, at which each colour ends.
 _HUES = {14: "red", 42: "orange", 70: "yellow", 170: "green", 258: "blue", 305: "purple", 342: "pink", 361: "red"}

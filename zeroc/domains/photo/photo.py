@@ -10,9 +10,10 @@ from scipy.special import logit
 from zeroc import Candidate, Field, Model, Proposer
 from zeroc.core.predicate import Scorer
 from zeroc.domains.boxes.definitions import BOX_RELATIONS, BoxScorer, without_colour
+from zeroc.domains.boxes.words import COLOURS
 from zeroc.domains.photo.colours import ColourScorer
 from zeroc.domains.photo.domain import Photographs
-from zeroc.domains.photo.words import COLOURS, COMPUTED, NOUNS
+from zeroc.domains.photo.words import COMPUTED, NOUNS
 from zeroc.domains.supplied.domain import SuppliedField
 from zeroc.propose.suppression import survivors
 

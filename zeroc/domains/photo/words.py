@@ -8,14 +8,13 @@ _EVERYDAY = (
     "person dog cat horse cow sheep bird car bus truck bicycle motorcycle train boat airplane chair table sofa bed "
     "bench cup bottle bowl plate book bag umbrella ball laptop phone television clock tree flower building window door"
 )
-COLOURS = ("black", "white", "gray", "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown")
 
 NOUNS = tuple(Predicate(name, proposes=True) for name in _EVERYDAY.split())
 COMPUTED = (
     *(word for word in boxes.WORDS if word.name != "same_color"),
     boxes.LARGER,
-    *map(boxes.colour, COLOURS),
-    *(word for word in boxes.WORDS if word.name == "same_color"),
+    *map(boxes.colour, boxes.COLOURS),
+    boxes.SAME_COLOR,
 )
 #: This model has no folder in the package. The module of its name builds it.
 COMPUTED_MODELS = (Vocabulary("photo", by_key([*NOUNS, *COMPUTED]), nouns=True),)

@@ -11,9 +11,14 @@ from scipy import ndimage
 
 from zeroc.core.cells import Cells
 from zeroc.core.domain import Domain
+from zeroc.core.estimates import Precision
 from zeroc.core.field import Field
+from zeroc.core.forms import Form
+from zeroc.core.formulas import Computed
 from zeroc.core.media import Background, Image
 from zeroc.domains.pictures import as_colour, assemble, resample, shrink
+from zeroc.domains.strokes.computed import InkWords
+from zeroc.domains.strokes.forms import InkForm
 from zeroc.domains.strokes.ink import checked, figures_of, ink_of, paper_of
 from zeroc.domains.strokes.ranking import RANKING
 from zeroc.domains.strokes.rules import without_rules
@@ -35,6 +40,9 @@ class TracedField(Field):
 
     traces: tuple[Trace, ...] = ()
 
+    def form(self, cells: np.ndarray, kind: str = "") -> Form:
+        return InkForm(self, cells, kind)
+
 
 class Centred(Domain):
     """What the domains share whose cells lie along centre lines: their fields are traced."""
@@ -47,6 +55,11 @@ class Centred(Domain):
     constructed: bool = False
     #: Whether a part may be any connected piece of a figure, and depend on its turn, as a taught primitive may.
     branching: bool = False
+
+    @property
+    def precision(self) -> Precision:
+        """Equal lengths are those of ``same_length``. A hand's angle is held to half of what a right angle is."""
+        return Precision(1 - 1 / 1.04, 2.8) if self.constructed else Precision(1 - 1 / 1.22, 10.0)
 
     def describer(self) -> Any:
         from zeroc.domains.strokes.describer import ConstructionDescriber, StrokeDescriber
@@ -64,6 +77,9 @@ class Linework(Centred):
         colour = as_colour(background)
         ink = ink_of(small, colour)
         return checked(self.field_of(image, ink, figures_of(ink > 0.5), colour or paper_of(small, ink)), ink)
+
+    def computed(self) -> Computed:
+        return InkWords()
 
     def field_of(
         self, image: Image, ink: np.ndarray, labels: np.ndarray, paper: tuple[int, ...], pitch: float | None = None

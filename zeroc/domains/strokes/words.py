@@ -43,6 +43,8 @@ WORDS = (
     _offset("higher", wordings=("higher than", Swapped("lower than"))),
     _offset("further_left", wordings=("further left than", Swapped("further right than"))),
 )
+#: The words that a formula decides.
+COMPUTED = (*map(boxes.colour, boxes.COLOURS), boxes.SAME_COLOR, boxes.COLLINEAR)
 
 #: What model folders and recipes call this domain.
 KINDS = ("linework",)

@@ -9,7 +9,9 @@ import numpy as np
 from zeroc.core.cells import Sets
 from zeroc.core.domain import Domain
 from zeroc.core.errors import InputError
+from zeroc.core.estimates import IN_PICTURES, Precision
 from zeroc.core.field import Field
+from zeroc.core.forms import Cuboid, Form
 from zeroc.core.functions import is_tensor, logits_of
 from zeroc.core.media import Background, Image
 from zeroc.core.scene import Scene
@@ -20,6 +22,10 @@ class Supplied(Domain):
     """Reads no image."""
 
     kind = "supplied"
+
+    @property
+    def precision(self) -> Precision:
+        return IN_PICTURES
 
     def describer(self) -> Any:
         from zeroc.domains.boxes.describer import ObjectDescriber
@@ -49,6 +55,11 @@ class SuppliedField(Field):
             patch = self.patches[cell]
             canvas[top : bottom + 1, left : right + 1] |= True if patch is None else patch
         return np.argwhere(canvas) + corner
+
+    def form(self, cells: np.ndarray, kind: str = "") -> Form:
+        if len(cells) == 1 and self.patches[cells[0]] is None:
+            return Cuboid(self.extents[cells[0]].reshape(2, 2))
+        return Form(self.pixels(cells))
 
     def boxes(self, sets: Sets) -> np.ndarray:
         low, high = (sets.boxes(self.cells, corners) for corners in np.hsplit(self.extents, 2))

@@ -27,11 +27,6 @@ class Rings(NamedTuple):
 class CurveCells(Cells):
     """Cells that lie a pitch apart along curves, and on no lattice."""
 
-    @property
-    def points(self) -> np.ndarray:
-        """(N, 2) the rows and columns at which the energies take the cells to lie."""
-        return self.position
-
     @cached_property
     def rings(self) -> Rings:
         """A turn of the image by t multiplies harmonic k by exp(i k t), so products of two of them do not change."""

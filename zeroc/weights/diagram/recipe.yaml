@@ -24,7 +24,7 @@ vocabulary: [Line, Arc, Circle, horizontal, vertical, slanted, rising, falling, 
     opens_left, opens_right, loose, parallel, faces, perpendicular, meets, perp_edge, acute, obtuse, ends_on, 
     perp_mid, spans, crosses, touches, same_length, longer, centred_on, from_centre, inside, encloses, 
     non_overlap, left_of, above, higher, further_left]
-computed: false
+computed: true
 framing: {kind: linework, extent: 48, constructed: true, branching: false}
 architecture:
   smooth: true
