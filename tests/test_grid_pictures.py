@@ -124,6 +124,20 @@ def test_a_lone_block_with_a_border_does_not_tell_the_size_of_a_cell():
         zeroc.detect(picture, "Pixel", model="exact")
 
 
+@pytest.mark.parametrize("margins", [(9, 25, 26, 30), (24, 7, 25, 8), (40, 26, 9, 41)])
+def test_a_border_that_happens_to_fit_half_cells_does_not_halve_them(margins):
+    corner = grid("12 3.", 0)
+    picture = np.pad(pictured(np.random.default_rng(0), corner, 16, ()), (margins[:2], margins[2:], (0, 0)))
+    assert judged(picture, corner, True) == "right"
+
+
+def test_cells_of_unknown_size_are_refused_and_not_read_as_ink():
+    bar = np.pad(np.full((1, 9), 2), 6)
+    picture = np.pad(pictured(np.random.default_rng(0), bar, 14, ()), ((3, 9), (7, 4), (0, 0)))
+    with pytest.raises(zeroc.InputError, match="cells whose size cannot be told"):
+        zeroc.detect(picture, "Lshape")
+
+
 def plotted(panels, lines=None):
     figure = Figure(figsize=(4, 3))
     for axes in figure.subplots(1, panels, squeeze=False)[0]:

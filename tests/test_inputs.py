@@ -62,6 +62,7 @@ def test_every_spelling_gives_the_same_grid(tmp_path, name, content):
         ("a.json", '{"train": []}', "no image"),
         ("a.json", json.dumps([[0] * 257]), "limit of 256"),
         ("a.json", "", "empty"),
+        pytest.param("a.csv", "0,1,x\n" + "0," * 1025, "line 2 has 1,025 cells, over the limit", id="wide"),
         ("a.txt", "0 1 2\n0 1", "line 2 has 2 cells"),
         ("a.csv", "#N/A,0,0\n0,1,1", 'line 1: "#N/A"'),
         ("a.txt", "0 x 2\n0 1 1", 'line 1: "x"'),

@@ -15,6 +15,8 @@ _WORD, _BLANK = re.compile(r"[^\s,;\"']+"), " \t,;\"'\xa0"
 
 #: A first row or column that counts up may be labels from this length on; and is, if so many are in no other cell.
 _FEWEST_LABELS, _STRANGE = 3, 6
+#: A row of text has room for a grid's, or for a flattened drawing.
+_WIDEST = 1024
 #: What stands above a column of row numbers.
 _CORNERS = ("", "index", "unnamed: 0", "row", "id", "#")
 #: Lines, by their numbers in the file.
@@ -159,6 +161,10 @@ def is_aside(text: str, stems: Collection[str]) -> bool:
 
 def from_rows(text: str, source: str) -> Iterator[Read]:
     """Yield each grid. Blank lines or a title part one from the next, unless that would leave a lone row."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(line) > 2 * _WIDEST and (cells := len(_WORD.findall(line))) > _WIDEST and _is_row(line):
+            yield Failure(source, f"line {number} has {cells:,} cells, over the limit of {_WIDEST:,} for a row of text")
+            return
     blocks, below = _blocks(text)
     warnings = [
         f'line {number} is no row, and was passed over: "{line.strip()[:30]}"' for number, line in below.items()

@@ -1,13 +1,12 @@
 """Which inputs choose ``grid``: a grid, or a picture of one."""
 
-from contextlib import suppress
-
 import numpy as np
 
 from zeroc.core.claims import Claim, Strength
 from zeroc.core.errors import InputError
 from zeroc.core.media import GRIDS, Image
 from zeroc.domains.grid.enlargements import is_picture_of_grid, recover
+from zeroc.domains.grid.palette import is_in_arc_colours
 from zeroc.io.image import ARC_PALETTE, MAX_SIDE
 
 #: Cells of a pixel each are no drawing if there are at most this many along a side, in few colours.
@@ -30,12 +29,17 @@ def _strength(image: Image) -> Strength:
     if is_picture_of_grid(array):
         is_blank_paper = array.min() > _LIGHT and not np.ptp(array, axis=(0, 1)).any()
         return Strength.POSSIBLE if is_blank_paper else Strength.SURE
-    with suppress(InputError):
-        if max(array.shape) <= 2 * MAX_SIDE and (found := recover(array)):
-            strength = _of_cells(found.grid, found.grid.max() >= _FEW)
-            # Flat colours alone do not make a picture a grid.
-            return strength if strength == Strength.SURE or _is_square_edged(found.grid) else Strength.NONE
-    return Strength.NONE
+    is_arc = is_in_arc_colours(array)
+    try:
+        found = recover(array) if is_arc or max(array.shape) <= 2 * MAX_SIDE else None
+    except InputError:
+        # Cells whose size cannot be told are refused as such, and not read as ink.
+        return Strength.SURE if is_arc else Strength.NONE
+    if found is None:
+        return Strength.NONE
+    strength = _of_cells(found.grid, found.grid.max() >= _FEW)
+    # Flat colours alone do not make a picture a grid.
+    return strength if strength == Strength.SURE or _is_square_edged(found.grid) else Strength.NONE
 
 
 def _is_square_edged(cells: np.ndarray) -> bool:

@@ -31,8 +31,8 @@ _OVERWHELMING = 15.0
 _TRIES = 16
 #: A picture no larger than this is read only as whole pixels.
 _SMALL = 32
-#: Cells that are any smaller may as well be the pen of a drawing.
-_PEN = 8
+#: Cells that are any smaller may as well be the pen of a drawing; or a blurred rule.
+_PEN, _RULE = 8, 10
 #: A larger picture has no panel, and is first judged by a sample of its pixels, at most half this across.
 _LARGE = 3000
 
@@ -67,8 +67,8 @@ def _exact(picture: np.ndarray, profiles: list[np.ndarray]) -> _Reading | None:
 
 
 def _rivals(lattice: Tiling, best: _Reading) -> bool:
-    """A border may happen to fit small cells well, so larger ones that fit the same edges need to be further behind."""
-    is_coarser = not best.borderless and lattice.rows.pitch > 1.5 * best.cells.pitch
+    """Small cells may be the broad rules between larger ones, which must then be further behind."""
+    is_coarser = best.cells.pitch < _RULE and lattice.rows.pitch > 1.5 * best.cells.pitch
     return lattice.score >= best.score - (_CONVINCING if is_coarser else _LEAD)
 
 
@@ -99,7 +99,11 @@ class _TilingSearch:
 
     def _readings(self, fit: _Fit) -> list[_Reading]:
         readings: list[_Reading] = []
-        for lattice, edges in self.candidates(fit)[:_TRIES]:
+        candidates = self.candidates(fit)[:_TRIES]
+        for lattice, edges in candidates:
+            is_outdone = lattice.score < candidates[0][0].score - 2 * _CONVINCING
+            if is_outdone and lattice.rows.pitch < _RULE and not self.sharp:
+                continue
             if readings and not _rivals(lattice, readings[0]):
                 continue
             cells = cells_on(self.picture, lattice, edges, self.sharp)
@@ -140,7 +144,7 @@ def _is_lossy(colours: np.ndarray) -> bool:
 def _needed(reading: _Reading, sharp: bool) -> float:
     """Return the score that a reading needs. Few edges will do where rules or colours show that these are cells."""
     cells = reading.cells
-    if reading.borderless and cells.pitch >= _PEN and set(cells.numbers.values()) <= _DIGITS:
+    if reading.borderless and cells.pitch >= _RULE and set(cells.numbers.values()) <= _DIGITS:
         return _LEAST
     return _RULED if sharp and cells.ruled and cells.pitch % 1 == 0 else _CONVINCING
 

@@ -127,6 +127,9 @@ def _scored(axes: tuple[Edges, ...], error: float, slack: float) -> list[Tiling]
     cells = np.hstack([np.abs(fit.lines) for fit in fits]).max(1, initial=1)
     score -= (pitches % 1 > 0) * (1 + np.log(cells) * margins.any(1) - 3 * _smallness(pitches))
     fitting = np.abs(errors).max(1, initial=0) <= np.minimum(error, pitches / 6)
+    # In a border, smaller cells than the edges need explain nothing more.
+    steps = np.gcd.reduce(np.hstack([fit.lines for fit in fits]).astype(int), axis=1)
+    fitting &= borderless | (steps <= 1)
     found = []
     for n in np.flatnonzero(fitting):
         lines = [Axis(pitches[n], fit.phase[n], edges.length) for fit, edges in zip(fits, axes, strict=True)]

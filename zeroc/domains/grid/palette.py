@@ -64,6 +64,13 @@ def is_arc(colour: np.ndarray) -> bool:
     return bool(distances(colour[None], _ARC).min() <= 2 * _ROUNDED)
 
 
+def is_in_arc_colours(picture: np.ndarray) -> bool:
+    """Tell whether a picture has ARC's colours, and not only black, everywhere but at its edges."""
+    step = max(picture.shape) // 128 + 1
+    near = distances(picture[::step, ::step].reshape(-1, 3), _ARC) <= 4 * _ROUNDED
+    return bool(near.any(1).mean() > 0.75 and near[:, 1:].any())
+
+
 def numbered(codes: np.ndarray) -> tuple[np.ndarray, dict[int, int]]:
     """Return the grid, and each colour's number by its code. ARC's get their digits, and others count from 10."""
     present, inverse = np.unique(codes, return_inverse=True)

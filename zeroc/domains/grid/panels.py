@@ -11,6 +11,8 @@ from zeroc.domains.grid.palette import is_arc
 _NEAR = 28
 #: Rules may have the page's colour. They are closed, if they are narrower than one of these.
 _GAPS = (1, 3, 7)
+#: Ticks, a title and a colour bar cover less than this share of a panel's area. More may be cells of the same grid.
+_LETTERING = 0.2
 
 
 class Panel(NamedTuple):
@@ -42,8 +44,11 @@ def _panel(marked: np.ndarray, gap: int) -> Panel | None:
     if solid[own].mean() < 0.99:
         return None
     rows, columns = (slice(side.start + run.start, side.start + run.stop) for side, run in zip(box, own, strict=True))
-    if np.count_nonzero(marked[rows, columns]) == np.count_nonzero(marked):
+    outside = np.count_nonzero(marked) - np.count_nonzero(marked[rows, columns])
+    if not outside:
         return Panel(rows, columns, alone=True)
+    if outside > _LETTERING * solid[own].size:
+        return None
     # A plot's frame has the feet of its ticks on it.
     return Panel(slice(rows.start + 1, rows.stop - 1), slice(columns.start + 1, columns.stop - 1), alone=False)
 
