@@ -89,7 +89,9 @@ def pages() -> dict[Path, str]:
         for path in (ROOT / "README.md", ROOT / "docs/results.md", *(ROOT / "docs/results").glob("*.md"))
     }
     for card in (ROOT / "zeroc/weights").glob("*/card.md"):
-        trials = (trial for name, results in RESULTS.items() if "table-" not in name for trial in results["trials"])
+        # Reading an input uses no weights.
+        names = [name for name in RESULTS if not name.startswith(("table-", "inputs"))]
+        trials = (trial for name in names for trial in RESULTS[name]["trials"])
         own = [trial for trial in trials if trial["model"] == card.parent.name]
         measured = "\n## Measured\n\nThe project's docs/results.md gives the method.\n\n"
         measured += markdown(COLUMNS, rows(own))
