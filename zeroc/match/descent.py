@@ -81,7 +81,9 @@ class Descent:
 
 
 def reads_only_cells(plan: Plan, model: LearnedModel) -> bool:
-    """Tell whether the shared heads score every term. A taught word or a function may read more of its image."""
+    """Tell whether the shared heads score every term. Any other term may read more of its image."""
+    if plan.where_terms:
+        return False
     taught = {word.name for word in model.manifest.taught_words}
     words = (model.predicates[key(name)] for term in plan.terms for name, _ in term.word.options)
     return all(word.name not in taught and (word.proposes or isinstance(word.scorer, HeadScorer)) for word in words)
