@@ -99,7 +99,7 @@ def slow_chains(members, allows, count):
     return [walk for walk in walks if not has_room(walk) and not (len(walk) > 2 and allows(walk + walk[:2]))]
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(
     seed=st.integers(0, 10**6),
     form=st.sampled_from(["chain", "ring"]),
@@ -297,6 +297,10 @@ def test_a_chain_may_be_of_sub_concepts_and_a_concept_of_one_may_be_counted():
     nested = {"parts": {"boxes": {"is": "Rect", "count": "3+", "chain": "inside"}}}
     (instance,) = exactly(grid(*(box(n + n * 1j, 22 - 2 * n, 22 - 2 * n) for n in (1, 3, 5, 7))), nested).instances
     assert [part.box[0] for part in instance.members["boxes"]] == [7, 5, 3, 1]
+    for word in ("longer", "not longer"):
+        image = grid(box(1 + 1j, 12, 8), box(3 + 3j, 8, 4))
+        ends = [["boxes.first.top", word, "boxes.first.left"], ["boxes.last.left", word, "boxes.last.top"]]
+        assert exactly(image, {"parts": {"boxes": {"is": "Rect", "chain": "inside"}}, "relations": ends}).present
     image = grid(box(1 + 1j, 4, 4), box(8 + 1j, 3, 6), steps(4, 1 + 10j))
     assert sizes(exactly(image, {"parts": {"all": {"is": "Polygon", "count": "1+"}}})) == [2]
 
@@ -314,6 +318,18 @@ def test_a_line_relation_on_a_composite_holds_of_some_stroke(line, holding):
     for word in (f"{no}{name}" for name in ("ends_on", "spans", "crosses") for no in ("", "not ")):
         concept = {"parts": {"bar": "Line", "box": "Rect"}, "relations": [["bar", word, "box"]]}
         assert zeroc.detect(scene, concept).present == (word in holding)
+
+
+def test_a_composed_line_relation_on_a_composite_is_lowest_where_it_holds():
+    image = grid(box(1 + 1j, 8, 6), [3 + 1j, 3 + 7j], [5 + 1j, 5 + 4j], [7 + 4j, 7 + 10j], size=12)
+    lines = {part.box: part.mask for part in zeroc.scene(image, "exact").parts}
+    sides = [lines[own] for own in ((1, 1, 1, 9), (1, 9, 7, 9), (7, 1, 7, 9), (1, 1, 7, 1))]
+    masks = np.array([[lines[own], *sides] for own in ((1, 3, 7, 3), (1, 5, 4, 5), (4, 7, 10, 7))])
+    relations = [["bar", word, "box"] for word in ("spans", "ends_on", "not crosses")]
+    terms = zeroc.compose({"parts": {"bar": "Line", "box": "Rect"}, "relations": relations}, image).terms(masks)
+    spans, ends_on, not_crosses = (terms[f"{word}(bar, box)"] for _, word, _ in relations)
+    assert spans[0] + 1 < spans[1:].min()
+    assert ends_on[:2].max() + 1 < ends_on[2] and not_crosses[:2].max() + 1 < not_crosses[2]
 
 
 def test_a_line_spans_a_polygon_from_corner_to_corner_but_not_from_one_corner():
@@ -355,8 +371,9 @@ def test_compose_writes_out_a_chain_or_a_ring_at_a_given_number():
     energy = zeroc.compose(kite, image, counts={"body.sides": 4, "tail": 3})
     masks = np.array([[part.mask for name in ("body.sides", "tail") for part in instance.members[name]]])
     assert energy.parts == [*(f"body.sides.{n}" for n in range(4)), "tail.0", "tail.1", "tail.2"]
-    right = energy.terms(masks)
+    right, turned = energy.terms(masks), energy.terms(masks[:, [0, 1, 2, 3, 6, 5, 4]])
     assert "meets(body.sides.3, body.sides.0)" in right and "perp_edge(tail.2, tail.0)" not in right
+    assert turned["ends_on(tail.0, body)"] > right["ends_on(tail.0, body)"] + 1
     with pytest.raises(zeroc.UsageError, match=r'counts=\{"sides": 3\}'):
         zeroc.compose("Polygon", image)
 

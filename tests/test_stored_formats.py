@@ -88,6 +88,19 @@ def test_a_concept_file_and_a_model_with_a_proposer_of_format_2():
     assert zeroc.detect(BOXED_F, "Frame", model=model).present
 
 
+def test_a_concept_file_of_format_3():
+    kite, image = STORED.with_name("format3") / "Kite.yaml", np.zeros((20, 24), int)
+    image[[1, 7], 1:8] = image[1:8, [1, 7]] = image[4, 1:8] = 1
+    image[7:12, 4] = image[11, 4:9] = image[11:16, 8] = 1
+    image[[12, 16], 14:19] = image[12:17, [14, 18]] = 2
+    (instance,) = zeroc.detect(image, kite, model="exact").instances
+    assert [part.box for part in instance.members["tail"]] == [(7, 4, 11, 4), (11, 4, 11, 8), (11, 8, 15, 8)]
+    assert instance.parts["frame"].parts["bottom"].box == (7, 1, 7, 7) and len(instance.members["tag"]) == 4
+    image[7:16, 2:9], image[7, 1:8] = 0, 1
+    image[7:10, 4] = image[9, 4:7] = image[9:12, 6] = 1
+    assert "length(tail)" in zeroc.detect(image, kite, model="exact").reason
+
+
 def test_a_model_and_a_checkpoint_of_curves(cli, tmp_path):
     folder = shutil.copytree(STORED.with_name("format2") / "curves", tmp_path / "curves")
     concept = {

@@ -75,8 +75,8 @@ class Counter:
         least = self.counted.range.least
         return not least or MISSING in operands.values() or int((self._fitting(operands)[2] <= HOLDS).sum()) >= least
 
-    def fitting(self, placement: Filling, leaves: tuple[int, ...]) -> tuple[list[Filling], np.ndarray]:
-        """Return the options that are members in a placement that has taken ``leaves``; and the chance of every one."""
+    def fitting(self, placement: Filling, leaves: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Like ``_fitting``, with every relation, in a placement that has taken ``leaves``."""
         index, energy, worst = self._fitting(self._operands(placement))
         barred = [number for leaf in self.scene.distinct(leaves) for number in self._using.get(leaf, ())]
         if self.cover and self._short:
@@ -89,11 +89,7 @@ class Counter:
             options = [self.options[number] for number in index.tolist()]
             extra = member_energies(self.scene, placement, self.counted, reach, options)
             energy, worst = energy + extra, np.maximum(worst, extra)
-        if self._repeats:
-            best_first = np.lexsort((energy, worst > HOLDS))
-            kept = np.sort(best_first[np.unique(self.operand[index[best_first]], return_index=True)[1]])
-            index, energy, worst = index[kept], energy[kept], worst[kept]
-        return [self.options[number] for number in index[worst <= HOLDS].tolist()], np.exp(-energy)
+        return index, energy, worst
 
     def _operands(self, placement: Filling) -> dict[int, int]:
         """Return the operand in each slot that it is linked to."""
@@ -104,5 +100,10 @@ class Counter:
         """Count, in a placement of the ordinary parts, the chains and the rings."""
         if MISSING in self._operands(placement).values():
             return Tally((), UNKNOWN)
-        members, chances = self.fitting(placement, placement.leaves)
-        return Tally(tuple(members), count_energy(self.counted.range, len(members), chances))
+        index, energy, worst = self.fitting(placement, placement.leaves)
+        if self._repeats:
+            best_first = np.lexsort((energy, worst > HOLDS))
+            kept = np.sort(best_first[np.unique(self.operand[index[best_first]], return_index=True)[1]])
+            index, energy, worst = index[kept], energy[kept], worst[kept]
+        members = tuple(self.options[number] for number in index[worst <= HOLDS].tolist())
+        return Tally(members, count_energy(self.counted.range, len(members), np.exp(-energy)))

@@ -17,6 +17,7 @@ from zeroc.energy.pair_features import soft_pair_inputs
 from zeroc.energy.scorers import HeadScorer, TaughtScorer
 from zeroc.match.soft_measures import SoftGauge, SoftLine
 from zeroc.match.soft_terms import NoSlopeError, SoftTerm, soft_term
+from zeroc.match.stroke_terms import StrokeTerms, stroke_terms
 from zeroc.propose.chains import NO_PAIRS
 from zeroc.propose.model import LearnedModel
 
@@ -38,9 +39,13 @@ def _is_own(plan: Plan, term: Term) -> bool:
     return not others and len(first) == 1 and term.word.name == kind.name
 
 
-def _atoms(terms: Iterable[Term]) -> list[Term]:
-    """Split terms of words that are joined by "or" into terms of one word."""
-    return [term._replace(word=word) for term in terms for word in term.word.options]
+def _options(plan: Plan, model: LearnedModel, terms: Iterable[Term]) -> list[StrokeTerms]:
+    """Split terms of words that are joined by "or" into terms of one word, and those into terms on strokes."""
+    return [stroke_terms(plan, model, term._replace(word=word)) for term in terms for word in term.word.options]
+
+
+def _atoms(options: Iterable[StrokeTerms]) -> list[Term]:
+    return [atom for option in options for atom in option.terms]
 
 
 def _is_learned(model: LearnedModel, atom: Term) -> bool:
@@ -51,7 +56,7 @@ def _is_learned(model: LearnedModel, atom: Term) -> bool:
 def _computed(plan: Plan, model: LearnedModel, field: Field) -> tuple[dict[Term, SoftTerm], dict[str, str]]:
     """Of the atoms that no network scores: the energy of those with a slope, and why each other word has none."""
     energies, reasons = {}, {}
-    for atom in _atoms(plan.terms):
+    for atom in _atoms(_options(plan, model, plan.terms)):
         if not _is_learned(model, atom) and atom.word.name not in reasons:
             try:
                 energies[atom] = soft_term(plan, model, field, atom)
@@ -68,10 +73,10 @@ def without_slope(plan: Plan, model: LearnedModel, field: Field) -> dict[str, st
 class GraphEnergy:
     """Binds a plan to an image. ``sets`` holds the cells that each part of each chain may turn on, chain by chain.
 
-    A term on a composite part sees the maximum of its masks. A negated term costs softplus(b - E): it pushes
-    a pair out of the relation, and no further. A part that is not marked in ``moving`` steers the others
-    through their relations, and its own energy, a constant, is left out. A term that no network scores is a
-    ``soft_term``, if it has a slope. Each ``where`` line is a ``SoftLine``.
+    A term on a composite part sees the maximum of its masks, unless it is of ``StrokeTerms``. A negated term costs
+    softplus(b - E): it pushes a pair out of the relation, and no further. A part that is not marked in ``moving``
+    steers the others through their relations, and its own energy, a constant, is left out. A term that no network
+    scores is a ``soft_term``, if it has a slope. Each ``where`` line is a ``SoftLine``.
     """
 
     def __init__(
@@ -82,10 +87,12 @@ class GraphEnergy:
         like, self.chains = networks.features(field), sets.count // plan.size
         self.terms = [term for term in plan.terms if not any(name in flat for name, _ in term.word.options)]
         # Each word of a term is scored, and the term takes the lowest.
-        atoms = _atoms(self.terms)
+        options = _options(plan, model, self.terms)
+        atoms = _atoms(options)
+        self._of_strokes = options if len(atoms) > len(options) else []
         learned = [atom for atom in atoms if atom not in computed]
         owners = [number for number, term in enumerate(self.terms) for _ in term.word.options]
-        self._owner = tensor(np.array(owners), like) if len(atoms) > len(self.terms) else None
+        self._owner = tensor(np.array(owners), like) if len(options) > len(self.terms) else None
         scorers = (model.predicates[key(name)].scorer for name in dict.fromkeys(term.word.name for term in learned))
         self._taught = [scorer for scorer in scorers if isinstance(scorer, TaughtScorer)]
         moving = np.ones(sets.count, bool) if moving is None else moving
@@ -167,6 +174,9 @@ class GraphEnergy:
             row += [soft(state) for soft in self._soft]
         energies = torch.cat([each.reshape(self.chains, -1) for each in row], 1).index_select(1, self._picked)
         energies = F.softplus(self._bias - energies).where(self._negated, energies)
+        if self._of_strokes:
+            own_atoms = energies.split([len(option.terms) for option in self._of_strokes], 1)
+            energies = torch.stack(list(map(StrokeTerms.combined, self._of_strokes, own_atoms)), 1)
         energies = energies if self._owner is None else -greatest(-energies.T, self._owner, len(self.terms)).T
         return torch.cat([energies, *(line(state)[:, None] for line in self._lines)], 1) if self._lines else energies
 

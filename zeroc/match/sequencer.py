@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import combinations, islice, pairwise
+from itertools import combinations, islice, pairwise, product
 
 import networkx as nx
 import numpy as np
@@ -25,6 +25,8 @@ _STEPS, _STEPS_EACH = 200_000, 500
 _PAIRS_A_STEP, _CHEAP_PAIRS_A_STEP = 4, 16
 #: For a nearest match: the walks that are tried as they are, those that others are joined to, and how many others.
 _LIKELY, _JOINED, _GAPS = 24, 4, 6
+#: What fits, by its operand, the best first. A sub-concept is there once for each assignment of its roles.
+Free = dict[int, list[Filling]]
 
 
 class Sequencer(Counter):
@@ -109,16 +111,19 @@ class Sequencer(Counter):
                 found |= scene.relation(Word(word.name), other, one) <= HOLDS
         return found
 
-    def _free(self, placement: Filling) -> dict[int, Filling]:
-        """Return what fits, by its operand. Only ordinary parts stop a ring, and only those and rings stop a chain."""
+    def _free(self, placement: Filling) -> Free:
+        """Return what fits. Only ordinary parts stop a ring, and only those and rings stop a chain."""
         taken = [leaf for part in placement.parts for leaf in part.leaves]
         for other, tally in zip(self.plan.counted, placement.tallies, strict=True):
             if other.series and other.series.closed and not self.series.closed:
                 taken += [leaf for member in tally.members for leaf in member.leaves]
-        members, _ = self.fitting(placement, tuple(taken))
-        return {member.operand(self.scene): member for member in members}
+        index, energy, worst = self.fitting(placement, tuple(taken))
+        free: Free = {}
+        for number in index[worst <= HOLDS][np.argsort(energy[worst <= HOLDS], kind="stable")].tolist():
+            free.setdefault(int(self.operand[number]), []).append(self.options[number])
+        return free
 
-    def _walks_among(self, free: dict[int, Filling]) -> Iterator[Walk]:
+    def _walks_among(self, free: Free) -> Iterator[Walk]:
         """Yield each chain or ring once. A figure's are kept for all the placements that leave the same of it."""
         count = self.counted.range
         for component in self._succession.components:
@@ -132,24 +137,25 @@ class Sequencer(Counter):
                 self._walks[members] = [walk for walk in found if not both_ways or walk[0] <= walk[-1]]
             yield from self._walks[members]
 
-    def _tallies(self, walk: Walk, free: dict[int, Filling], flaws: tuple[str, ...] = ()) -> Iterator[Tally]:
-        """Spell a walk out; and its reverse too, if that is another placement."""
+    def _tallies(self, walk: Walk, free: Free, flaws: tuple[str, ...] = ()) -> Iterator[Tally]:
+        """Spell a walk out. If its ends are named, do so both ways, and with each assignment of roles in them."""
         shape = [(name, FAILED) for name in flaws]
         if self.series.turns:
             shape.append((f"turns {self.series.turns}", 0.0 if self._turns_rightly(walk) else FAILED))
         energy = 0.0 if self.counted.range.allows(len(walk)) else FAILED
-        members = tuple(free[member] for member in walk)
-        yield Tally(members, energy, tuple(shape))
-        if self._symmetric and self._has_ends and len(walk) > 1:
-            yield Tally(members[::-1], energy, tuple(shape))
+        ends = (walk[:1] + walk[-1:]) * self._has_ends
+        for members in product(*(free[member] if member in ends else free[member][:1] for member in walk)):
+            yield Tally(members, energy, tuple(shape))
+            if self._symmetric and self._has_ends and len(walk) > 1:
+                yield Tally(members[::-1], energy, tuple(shape))
 
     def _turns_rightly(self, walk: Walk) -> bool:
         lefts = [turns_left(self.scene, walk[one], walk[other]) for one, other in self.series.pairs(len(walk))]
         changes = [one != other for one, other in pairwise(lefts + lefts[:1] * self.series.closed)]
         return all(changes) if self.series.turns == "alternate" else not any(changes)
 
-    def _is_untaken(self, walk: Walk, free: dict[int, Filling], taken: set[int]) -> bool:
-        return all(taken.isdisjoint(self.scene.distinct(free[member].leaves)) for member in walk)
+    def _is_untaken(self, walk: Walk, free: Free, taken: set[int]) -> bool:
+        return all(taken.isdisjoint(self.scene.distinct(free[member][0].leaves)) for member in walk)
 
     def holding(self, placement: Filling) -> Iterator[Tally]:
         """Yield each way to fill it that holds, given a placement of the parts before it."""
