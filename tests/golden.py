@@ -135,6 +135,9 @@ def file_of(model):
 def outlined(record):
     """Keep of each long list of pixels only its length and its centre. The file's name gives the model."""
     record.pop("model", None)
+    if "size" in record:  # A part has had these since the answers were released.
+        assert record.pop("size") == len(record["pixels"])
+        del record["color"]
     for name in record.keys() & {"pixels", "unexplained"}:
         if len(record[name]) > 60:
             record[name] = {"count": len(record[name]), "centre": np.mean(record[name], 0).round(2).tolist()}

@@ -170,3 +170,16 @@ def test_chains_end_only_on_instances_whose_lines_hold(method):
     (instance,) = zeroc.detect(beside(ell(5, 4), ell(9, 4)), long, method=method).instances
     assert instance.sides == {"length(a) > 2 * length(b)": [9, 8]}
     assert zeroc.detect(ell(8, 5), long, method=method).reason.endswith("a is 1.6 times b, not over 2")
+
+
+def test_a_part_has_its_colour_and_its_size():
+    def described(part):
+        return part["color"], part["size"]
+
+    framed = {"parts": {"box": "Rect", "dots": {"is": "object", "count": 2}}, "relations": [["dots", "inside", "box"]]}
+    parts = zeroc.detect(grid("22222 2...2 23.42 22222"), framed).to_json()["instances"][0]["parts"]
+    assert described(parts["box"]) == ("red", 14) and described(parts["dots"]) == (None, 2)
+    assert sorted(map(described, parts["dots"]["members"])) == [("green", 1), ("yellow", 1)]
+    (stroke,) = scene_of(page(("blue", [40 + 40j, 300 + 90j])), "sketch").parts
+    assert described(stroke.to_json()) == ("blue", stroke.mask.sum())
+    assert scene_of(grid("###"), "contrastive").parts[0].color is None

@@ -44,9 +44,17 @@ class Part(Region):
     image: np.ndarray = field(repr=False)
     #: For a counted part, the parts that it stands for. Its own pixels are all of theirs.
     members: list["Part"] | None = field(default=None, repr=False)
+    #: The model's word for its colour. It has none if it has several, or if the model knows no colours.
+    color: str | None = field(default=None, kw_only=True)
+
+    @property
+    def size(self) -> int:
+        """How many cells or pixels it has."""
+        return len(self.pixels)
 
     def to_json(self) -> dict[str, Any]:
         """Return the part as ``--json`` prints it."""
         nested = {"parts": {name: part.to_json() for name, part in self.parts.items()}} if self.parts else {}
         counted = {} if self.members is None else {"members": [each.to_json() for each in self.members]}
-        return {"kind": self.kind, "pixels": self.pixels.tolist(), **nested, **counted}
+        own = {"kind": self.kind, "color": self.color, "size": self.size, "pixels": self.pixels.tolist()}
+        return own | nested | counted

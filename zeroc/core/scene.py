@@ -14,7 +14,7 @@ from zeroc.core.composites import of_some_stroke
 from zeroc.core.errors import UsageError, hint
 from zeroc.core.field import Field
 from zeroc.core.formulas import Formula, Superlative, certainly
-from zeroc.core.functions import is_tensor
+from zeroc.core.functions import FunctionScorer, is_tensor
 from zeroc.core.names import key
 from zeroc.core.parts import Part
 from zeroc.core.predicate import Predicate, Word
@@ -178,8 +178,14 @@ class Scene:
             inner = {str(n): self.part(leaf) for n, leaf in enumerate(self._leaves.get(operand, ()))}
             score = min(each.score for each in inner.values()) if inner else expit(self.candidates[operand].logit)
             pixels, field = self.field.pixels(self.members[operand]), self.field
-            self._parts[operand] = Part(pixels, field.shape, self.kind(operand), inner, float(score), field.image)
+            kind, color = self.kind(operand), self.color(self.leaves(operand))
+            self._parts[operand] = Part(pixels, field.shape, kind, inner, float(score), field.image, color=color)
         return self._parts[operand]
+
+    def color(self, candidates: Iterable[int]) -> str | None:
+        """Name the colour that some candidates all have."""
+        own = {self.measured(_colors)[each] for each in candidates if each != MISSING}
+        return own.pop() if len(own) == 1 else None
 
     def kind(self, operand: int) -> str:
         """Return an operand's primitive, or ``COMPOSITE``."""
@@ -390,6 +396,18 @@ def _originals(candidates: Sequence[Candidate]) -> dict[int, int]:
             variants[number] = each.primitive, each.variant_of.tobytes()
     numbers = {(each.primitive, each.cells.tobytes()): n for n, each in enumerate(candidates)} if variants else {}
     return {number: numbers[own] for number, own in variants.items() if own in numbers}
+
+
+def _colors(scene: Scene, _sets: Sets) -> list[str | None]:
+    """Give each candidate the best of the model's colours, if that holds. A user's function is not run for this."""
+    every = np.arange(len(scene.candidates))
+    names, logits = list[str | None]([None]), [np.zeros(len(every))]
+    for name in registry.words_of("color", scene.model.vocabulary):
+        word = scene.model.predicates[name]
+        if not word.proposes and not isinstance(word.scorer, FunctionScorer):
+            names.append(word.name)
+            logits.append(plain((scene.table if word.on else scene.logits)(word.name, every, 1)))
+    return [names[place] for place in np.argmax(logits, 0).tolist()]
 
 
 def _highest(operands: np.ndarray | int) -> int:

@@ -114,17 +114,18 @@ def _instance(scene: Scene, tree: Filling, total: Itemised, whole: bool) -> Inst
             return scene.part(filling.leaves[0])
         scores = [0.0 if leaf == MISSING else float(expit(scene.candidates[leaf].logit)) for leaf in filling.leaves]
         own = pixels(cells_of(scene, filling.leaves + filling.extra))
-        return Part(own, field.shape, filling.kind.name, parts(filling), min(scores, default=1.0), field.image)
+        score, color = min(scores, default=1.0), scene.color(filling.leaves + filling.extra)
+        return Part(own, field.shape, filling.kind.name, parts(filling), score, field.image, color=color)
 
     def parts(filling: Filling) -> dict[str, Part]:
         if not isinstance(own := filling.kind, Plan):
             return {}
         found = {slot.name: part(each) for slot, each in zip(own.slots, filling.parts, strict=True)}
         for (slot, *_), (members, energy, _) in zip(own.counted, filling.tallies, strict=False):
-            cells = cells_of(scene, tuple(leaf for each in members for leaf in each.leaves + each.extra))
-            listed = list(map(part, members))
+            leaves = tuple(leaf for each in members for leaf in each.leaves + each.extra)
+            cells, listed, color = cells_of(scene, leaves), list(map(part, members)), scene.color(leaves)
             found[slot.name] = Part(
-                pixels(cells), field.shape, slot.kind.name, {}, math.exp(-energy), field.image, listed
+                pixels(cells), field.shape, slot.kind.name, {}, math.exp(-energy), field.image, listed, color=color
             )
         return {slot.name: found[slot.name] for slot in own.every_slot if slot.name in found}
 
