@@ -40,10 +40,10 @@ def sides(scene, base, *measures):
     return [own[0] for own in instance.sides.values()]
 
 
-@pytest.mark.parametrize(("degrees", "zoom"), [(35, 1), (60, 1), (135, 1), (60, 5.5)])
+@pytest.mark.parametrize(("degrees", "zoom"), [(25, 1), (60, 1), (135, 1), (60, 5.5)])
 def test_a_drawing_is_measured_in_the_pixels_of_the_picture_as_given(degrees, zoom):
     angle, length = sides(corner(degrees, zoom), CORNER, "angle(a, b)", "length(a) + length(b)")
-    assert angle == pytest.approx(degrees, abs=1.5) and length == pytest.approx(325 * zoom, rel=0.05)
+    assert angle == pytest.approx(degrees, abs=1.5) and length == pytest.approx(325 * zoom, rel=0.015)
 
 
 def test_equality_allows_the_tolerance_of_the_model():

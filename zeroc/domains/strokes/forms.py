@@ -30,6 +30,15 @@ class InkForm(Filament):
     def box(self) -> np.ndarray:
         return np.array([self.pixels.min(0), self.pixels.max(0)])
 
+    @cached_property
+    def length(self) -> float:
+        """Thinning cuts a sharp corner short, so a line that is seen face on runs as far as its ink, less the pen."""
+        along, cells = super().length, self._field.cells
+        if self.shape != "straight" or cells.points is not cells.position or not along:
+            return along
+        pen = len(self.pixels) / along
+        return max(along, float(np.ptp(self.pixels @ self.axis)) + 1 - pen)
+
     @property
     def area(self) -> float:
         """Its ink, and all that it encloses."""
