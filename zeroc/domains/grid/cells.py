@@ -121,7 +121,7 @@ class _Sheet(NamedTuple):
             strongest = np.fmax.reduce(own, 0)
             if (own < 0.4 * strongest - faint).any() or (broad and (own > faint).any() and (own <= faint).any()):
                 return None
-        return (seams > faint).any(0)
+        return np.asarray((seams > faint).any(0))
 
     def accounts_for(self, edges: Edges, ruled: np.ndarray) -> bool:
         """Tell whether each edge is a rule, a change of colour or the end of the cells."""
