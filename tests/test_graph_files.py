@@ -16,12 +16,25 @@ def graph(relation, kinds=("Rect", "Lshape")):
     return made
 
 
+def as_graphml(made, folder):
+    nx.write_graphml(made, folder / "a.graphml")
+    return folder / "a.graphml"
+
+
+def as_mixed_graphml(made, folder):
+    path = as_graphml(made, folder)
+    path.write_text(path.read_text().replace('"undirected"', '"directed"').replace("<edge ", '<edge directed="false" '))
+    return path
+
+
 def as_node_link(made, folder, suffix="json"):
     (folder / f"a.{suffix}").write_text(json.dumps(nx.node_link_data(made, edges="links")))
     return folder / f"a.{suffix}"
 
 
 FORMS = [
+    as_graphml,
+    as_mixed_graphml,
     as_node_link,
     lambda made, folder: as_node_link(made, folder, "yaml"),
     lambda made, _: made,
@@ -47,6 +60,12 @@ def test_a_users_own_relation_is_judged_by_its_signature(tmp_path, form):
     assert zeroc.detect(scene.with_predicates(mutual), concept).present
     with pytest.raises(zeroc.ConceptError, match='"near" has a direction'):
         zeroc.detect(scene.with_predicates(one_way), concept)
+
+
+def test_a_directed_edge_of_an_undirected_graphml_keeps_its_direction(tmp_path):
+    path = as_graphml(graph("encloses"), tmp_path)
+    path.write_text(path.read_text().replace("<edge ", '<edge directed="true" '))
+    assert zeroc.load_concept(path).to_dict()["relations"] == [["box", "encloses", "mark"]]
 
 
 def test_an_unknown_direction_is_not_written_as_a_known_one(tmp_path):

@@ -63,16 +63,19 @@ def holds_concept(path: Path) -> bool:
 
 
 def _as_drawn(text: str, path: Path) -> str:
-    """Make each edge run from its source to its target, and keep edges that share an id."""
+    """Make each edge run from its source to its target, under an id of its own that says if it was undirected."""
     root = ElementTree.fromstring(text)
     named = [(element.tag.rpartition("}")[2], element) for element in root.iter()]
     if sum(tag == "graph" for tag, _ in named) > 1:
         raise ConceptError(f"{path}: it holds several graphs, or groups; a concept file holds one, ungrouped")
-    for tag, element in named:
+    directed = "true"
+    for number, (tag, element) in enumerate(named):
         if tag == "graph":
+            directed = "false" if element.get("edgedefault") == "undirected" else "true"
             element.set("edgedefault", "directed")
         elif tag == "edge":
-            element.attrib = {name: value for name, value in element.attrib.items() if name not in ("id", "directed")}
+            one_way = element.attrib.pop("directed", directed) in ("true", "1")
+            element.set("id", f"{'directed' if one_way else 'undirected'} {number}")
     return ElementTree.tostring(root, "unicode")
 
 
@@ -88,6 +91,9 @@ def _from_graphml(text: str, path: Path) -> Concept:
             for *_, data in items:
                 data.update(graph.graph.get(f"{kind}_default", {}) | data)
                 data.update({name: json.loads(data[name]) for name in _LISTS if str(data.get(name)).startswith("[")})
+        for *_, name, data in graph.edges(keys=True, data=True):
+            if name.startswith("undirected"):
+                data["directed"] = False
     except (ElementTree.ParseError, nx.NetworkXError, ValueError, KeyError) as error:
         raise ConceptError(f"{path}: not valid GraphML: {first_line(error)}") from error
     return Concept.from_networkx(graph, path)
