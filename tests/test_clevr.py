@@ -214,3 +214,10 @@ def test_both_stages_train_on_glove_and_real_questions_and_resume(tmp_path, scen
         and whole["reader.look.1.num_batches_tracked"] == 5
     )
     assert "questions.json" in (tmp_path / "whole" / "card.md").read_text()
+
+
+def test_a_scene_graph_may_number_its_objects_as_floats_or_as_text():
+    things = [{"size": "large", "color": "red", "material": "metal", "shape": "cube"}] * 2
+    listed = {"left": [[1.0], []], "right": [[], ["0"]], "front": [[], []], "behind": [[], []]}
+    scores = true_scores(things, listed)
+    assert scores["left"].tolist() == scores["right"].T.tolist() == [[0, 0], [1, 0]]

@@ -216,3 +216,18 @@ def test_another_format_is_named_in_one_line(cli, said, name, text):
             run = cli(*command)
             (line,) = run.err.splitlines()
             assert run.code == 2 and f"these are {said} labels" in line
+
+
+def test_ids_that_went_through_an_array_of_floats_still_match():
+    Path("truth.json").write_text(json.dumps(document()))
+    found = [{"image_id": 7.0, "category_id": float(kind), "bbox": box, "score": 0.9} for kind, box in BOXES]
+    Path("found.json").write_text(json.dumps(found))
+    assert zeroc.ask("a.png", LEFT, model=zeroc.load_parts("found.json", "truth.json")).answer == "2"
+
+
+@pytest.mark.parametrize("number", [float("inf"), float("nan")])
+def test_a_polygon_with_no_finite_corner_is_refused(number):
+    content = document()
+    content["annotations"][0]["segmentation"] = [[number, 8, 16, 8, 16, 20]]
+    with pytest.raises(zeroc.InputError, match="id 0: its segmentation"):
+        answer(content)

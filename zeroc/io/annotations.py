@@ -43,6 +43,15 @@ def _entry(place: str, needs: str) -> Iterator[None]:
         raise (error if isinstance(error, UsageError) else UsageError(f"{place} needs {needs}")) from None
 
 
+def _whole(value: Any) -> Any:
+    """An id that has been through an array of floats is still the same."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _id(value: Any) -> str:
+    return str(_whole(value))
+
+
 def _listed(document: Any) -> Any:
     return document if isinstance(document, list) else document["annotations"]
 
@@ -51,7 +60,7 @@ def _used_ids(*documents: Any) -> set[str]:
     """Collect the category ids that annotations have. Those that are at fault are refused when they are read."""
     lists = (each.get("annotations") if isinstance(each, dict) else each for each in documents)
     entries = (entry for listed in lists if isinstance(listed, list) for entry in listed)
-    return {str(entry.get("category_id")) for entry in entries if isinstance(entry, dict)}
+    return {_id(entry.get("category_id")) for entry in entries if isinstance(entry, dict)}
 
 
 def _is_crowd(entry: Mapping[str, Any], attributes: Mapping[str, Any]) -> bool:
@@ -76,7 +85,7 @@ def _shape_of(entry: Mapping[str, Any], attributes: dict[str, Any]) -> tuple[lis
 
 
 class Coco:
-    """The pictures and the words of a COCO file. Ids are compared as text, so 7 is "7"."""
+    """The pictures and the words of a COCO file. Ids are compared as text, so 7 is "7" and 7.0."""
 
     def __init__(self, path: Path, document: Any, results: Any = None) -> None:
         """Read only the images and the categories."""
@@ -133,26 +142,26 @@ class Coco:
     def _add_picture(self, place: str, image: Any) -> None:
         with _entry(place, 'an "id", a "file_name", and a size in numbers or none'):
             height, width = (round(float(image.get(side) or 0)) for side in ("height", "width"))
-            picture = Picture(image["id"], image["file_name"], (height, width))
+            picture = Picture(_whole(image["id"]), image["file_name"], (height, width))
             self._named.setdefault(base_name(picture.name), []).append(picture)
-        if self.pictures.setdefault(str(picture.id), picture) is not picture:
+        if self.pictures.setdefault(_id(picture.id), picture) is not picture:
             raise UsageError(f"{self.path}: two images have the id {picture.id}")
 
     def _add_categories(self, listed: list[Any], used: set[str]) -> None:
         """A category with no annotation is no word if it heads others, or is one of them in another number."""
         spellings, names = dict[str, str](), kind_names(category["name"] for category in listed)
-        for category in sorted(listed, key=lambda each: str(each["id"]) not in used):
+        for category in sorted(listed, key=lambda each: _id(each["id"]) not in used):
             if category["name"] is None or not names[category["name"]]:
                 raise UsageError(f"{self.path}: the category with id {category['id']} has no name")
             name = spellings.setdefault(key(names[category["name"]]), names[category["name"]])
-            if self.names.setdefault(str(category["id"]), name) != name:
+            if self.names.setdefault(_id(category["id"]), name) != name:
                 raise UsageError(f"{self.path}: two categories have the id {category['id']}")
             self.categories.setdefault(key(name), category["id"])
-        real = [category for category in listed if str(category["id"]) in used]
-        own = {self.names[str(category["id"])] for category in real}
+        real = [category for category in listed if _id(category["id"]) in used]
+        own = {self.names[_id(category["id"])] for category in real}
         headings = {word_of(str(category.get("supercategory"))) for category in real}
         nouns = {singular(key(name)) for name in own}
-        for name in dict.fromkeys(self.names[str(category["id"])] for category in listed):
+        for name in dict.fromkeys(self.names[_id(category["id"])] for category in listed):
             if name in own or not (word_of(name) in headings or singular(key(name)) in nouns):
                 self.kinds.append(name)
 
@@ -160,7 +169,7 @@ class Coco:
         with _entry(f"{lead} {number}", _NEEDED):
             place = f"{lead} with id {entry['id']}" if "id" in entry else f"{lead} {number}"
             for name, known in (("image_id", self.pictures), ("category_id", self.names)):
-                if str(entry[name]) not in known:
+                if _id(entry[name]) not in known:
                     raise UsageError(f"{place} has the {name} {entry[name]}, which {self.path.name} does not list")
             with _entry(place, 'its "attributes" as names with values'):
                 attributes = attributes_of(entry.get("attributes"))
@@ -168,19 +177,19 @@ class Coco:
             score = 1 if entry.get("score") is None else entry["score"]
             if not 0 <= float(score) <= 1:
                 raise UsageError(f"{place}: the score is a probability, not {score}")
-        picture, own = self.pictures[str(entry["image_id"])], str(entry.get("id"))
+        picture, own = self.pictures[_id(entry["image_id"])], _id(entry.get("id"))
         if _is_crowd(entry, attributes):
             picture.crowds += 1
             return
         places[own] = None if own in places else (picture, len(picture.parts))
-        kind = self.names[str(entry["category_id"])]
+        kind = self.names[_id(entry["category_id"])]
         picture.parts.append(Annotation(place, kind, box, outline, float(score), attributes))
 
     def _add_relation(self, place: str, relation: Any, places: _Places) -> None:
         with _entry(place, 'a "subject", a "predicate" and an "object"'):
             name, ends = word_of(relation["predicate"]), []
             for role in ("subject", "object"):
-                if not (end := places.get(str(relation[role]))):
+                if not (end := places.get(_id(relation[role]))):
                     raise UsageError(f"{place}: its {role}, {relation[role]}, is not the id of just one annotation")
                 ends.append(end)
         (picture, first), (other, second) = ends
@@ -209,7 +218,7 @@ class Coco:
             return np.array([each.attributes.get(word) is True for each in parts], float)
         name = words.alike.get(word) or next(name for name, own in words.groups.items() if word in own.values())
         values = [str(each.attributes.get(name, "")) for each in parts]
-        known = np.array([1 if value else np.nan for value in values])
+        known = np.array([1.0 if value else np.nan for value in values])
         if word in words.alike:
             return known * known[:, None] * (np.array(values, str) == np.array(values, str)[:, None])
         return known * [words.groups[name].get(value) == word for value in values]

@@ -96,7 +96,7 @@ class Annotation(NamedTuple):
         # One polygon may be given bare: as its numbers, or as its points.
         bare = not isinstance(first, list) or np.shape(first) == (2,) == np.shape(self.outline[-1])
         polygons = [np.array(each, float).ravel() for each in ([self.outline] if bare else self.outline)]
-        if any(len(each) % 2 or np.isnan(each).any() for each in polygons):
+        if any(len(each) % 2 or not np.isfinite(each).all() for each in polygons):
             raise ValueError
         far = 4 * (height + width)
         drawn = [each.clip(-far, far).tolist() for each in polygons if len(each) >= 6]

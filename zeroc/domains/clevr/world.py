@@ -64,7 +64,7 @@ def true_scores(
         else:
             scores[word] = np.zeros((count, count), np.float32)
             for anchor, related in enumerate(relationships[word]):
-                scores[word][list(related), anchor] = 1
+                scores[word][np.array(related, float).astype(int), anchor] = 1
     return scores
 
 
