@@ -153,3 +153,13 @@ def as_picture(example):
         return example
     palette = np.array([[0, 0, 0], *np.random.default_rng(0).integers(60, 256, (9, 3))], np.uint8)
     return example.__class__(palette[example.image], example.parts)
+
+
+def test_a_picture_of_too_many_things_is_refused_and_not_counted_short(monkeypatch):
+    picture = SMALL.example(0, 0).image
+    count = len(zeroc.scene(picture, STORED).field.outlines)
+    monkeypatch.setattr("zeroc.domains.labelled.domain.MAX_THINGS", count)
+    assert zeroc.scene(picture, STORED).parts
+    monkeypatch.setattr("zeroc.domains.labelled.domain.MAX_THINGS", count - 1)
+    with pytest.raises(zeroc.InputError, match=f"more than {count - 1} things"):
+        zeroc.scene(picture, STORED)

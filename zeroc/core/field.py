@@ -34,6 +34,8 @@ class Field:
     enlarged: tuple[np.ndarray, np.ndarray] | None = None
     #: Whether the image is unlike any that the domain is for, so that no score means anything.
     foreign: bool = False
+    #: Why a user's image of this kind is refused, if it is. Training and teaching read it all the same.
+    refusal: str = ""
     #: What has been computed of the whole field, such as an encoder's features, by whatever computed it.
     memo: dict[Hashable, Any] = dataclasses.field(default_factory=dict, init=False, repr=False)
 

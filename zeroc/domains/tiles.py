@@ -1,7 +1,5 @@
 """What the domains of whole scenes share: the picture is cut into tiles, and the model itself finds the objects."""
 
-from abc import abstractmethod
-
 import numpy as np
 from PIL import Image as Pillow
 from pydantic import PositiveInt
@@ -99,12 +97,7 @@ class Tiled(Domain):
         cells = tile_cells(small, TILE * max(image.array.shape[:2]) / max(small.shape[:2]))
         owner = np.arange(len(cells)).reshape(cells.lattice[-1] + 1)
         typical = tuple(int(value) for value in np.median(small.reshape(-1, 3), 0))
-        field = _TiledField(image.source, image.array, cells, owner, typical, segmented=False)
-        return field.doubted(why) if (why := self.unlike(small)) else field
-
-    @abstractmethod
-    def unlike(self, picture: np.ndarray) -> str:
-        """Say how a scaled picture differs from all of this domain's, if it does."""
+        return _TiledField(image.source, image.array, cells, owner, typical, segmented=False)
 
 
 def tiled_picture(example: Example, side: int) -> AskedPicture:

@@ -12,7 +12,9 @@ from pydantic import PositiveInt
 from zeroc.concepts.library import Library
 from zeroc.concepts.resolver import Resolver
 from zeroc.core.examples import Example, Generator
-from zeroc.core.media import Background
+from zeroc.core.field import Field
+from zeroc.core.media import Background, Image
+from zeroc.core.model import Model
 from zeroc.core.settings import Settings
 from zeroc.experiments import geometry
 from zeroc.io.cache import cached_example
@@ -31,6 +33,12 @@ def unreported(job: Callable[..., T], *arguments: Any, **options: Any) -> T:
     """Run a job that only supplies the truth, so that a report does not show its result as the model's."""
     with collecting():
         return job(*arguments, **options)
+
+
+class _TrialReader(SceneReader):
+    def admitted(self, model: Model, field: Field) -> Field:
+        """A picture that is refused counts as one in which nothing was found, and does not end the run."""
+        return model.domain.encode(Image(field.source, np.full_like(field.image, 128))) if field.refusal else field
 
 
 @dataclass(frozen=True)
@@ -69,7 +77,7 @@ class Setup:
 
     def reader(self, model: str, background: Background = None) -> SceneReader:
         """Return what reads images with a model."""
-        return SceneReader(self.options(model)["model"], background, self.seed, self.device)
+        return _TrialReader(self.options(model)["model"], background, self.seed, self.device)
 
     def resolver(self, reader: SceneReader) -> Resolver:
         """Return what resolves the experiment's concepts for a reader's model."""

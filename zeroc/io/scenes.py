@@ -153,6 +153,12 @@ class SceneReader:
         except InputError as error:
             return Failure(image.source, str(error))
 
+    def admitted(self, model: Model, field: Field) -> Field:
+        """Stop at an image that lies outside its model's world."""
+        if field.refusal:
+            raise InputError(field.refusal)
+        return field
+
     def fields(self, inputs: Iterable[Any]) -> Iterator[Encoded | Scene | Failure]:
         """Read and encode each image of the inputs."""
         for image in map(self.assigned, self.images(inputs)):
@@ -161,7 +167,7 @@ class SceneReader:
                 continue
             model = self.reader_of(image.model).model
             try:
-                yield Encoded(model, field_of(model, image, self.background))
+                yield Encoded(model, self.admitted(model, field_of(model, image, self.background)))
             except InputError as error:
                 yield Failure(image.source, str(error))
 

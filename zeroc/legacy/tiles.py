@@ -1,13 +1,17 @@
 """CLEVR's and ReaSCAN's pictures as tiles, on which chains grow each object."""
 
+from abc import abstractmethod
+
 import numpy as np
 from pydantic import PositiveInt
+from scipy import ndimage
 
 from zeroc.core.cells import Cells
+from zeroc.core.field import Field
+from zeroc.core.media import Background, Image
 from zeroc.domains.clevr import words as clevr
-from zeroc.domains.clevr.domain import unlike_a_table
 from zeroc.domains.reascan import words as reascan
-from zeroc.domains.reascan.domain import CELL, SIDE, unlike_a_board
+from zeroc.domains.reascan.domain import CELL, SIDE
 from zeroc.domains.tiles import TILE, Tiled, fitted, regraded, tile_cells, tile_masks
 from zeroc.legacy.views import Viewed
 
@@ -16,6 +20,14 @@ _PATCH = 18
 
 
 class _Patched(Tiled, Viewed):
+    def encode(self, image: Image, background: Background = None) -> Field:
+        field = super().encode(image)
+        return field.doubted(why) if (why := self.unlike(fitted(image.array, self.side))) else field
+
+    @abstractmethod
+    def unlike(self, picture: np.ndarray) -> str:
+        """Say how a scaled picture differs from all of this domain's, if it does."""
+
     def view(self, image: np.ndarray, masks: np.ndarray, rng: np.random.Generator) -> tuple[Cells, list[np.ndarray]]:
         """Cut a patch from a scene, usually around an object. Most of a whole scene is bare table."""
         small = fitted(image, self.side)
@@ -40,7 +52,10 @@ class Tabletop(_Patched):
     kind, words = "tabletop", clevr.WORDS
 
     def unlike(self, picture: np.ndarray) -> str:
-        return unlike_a_table(picture)
+        light = picture.mean(2)
+        smooth = ndimage.maximum_filter(light, 5) - ndimage.minimum_filter(light, 5) < 16
+        table = smooth & (np.ptp(picture, axis=2) < 20) & (light > 50) & (light < 190)
+        return f"only {table.mean():.0%} of it is a smooth grey table" if table.mean() < 0.45 else ""
 
 
 class Tileworld(_Patched):
@@ -51,4 +66,5 @@ class Tileworld(_Patched):
     side: PositiveInt = SIDE * CELL
 
     def unlike(self, picture: np.ndarray) -> str:
-        return unlike_a_board(picture)
+        board = (picture.min(2) > 200) & (np.ptp(picture, axis=2) < 12)
+        return f"only {board.mean():.0%} of it is a white board" if board.mean() < 0.35 else ""

@@ -36,6 +36,8 @@ class Family:
     part_energy: ClassVar[type[PartEnergy]] = PartEnergy
     #: What differs in the domain's settings where a taught primitive is looked for.
     taught: ClassVar[dict[str, Any]] = {}
+    #: What differs in the base's own settings once it has been taught a primitive.
+    widened: ClassVar[dict[str, Any]] = {}
     #: The keys of a recipe that suit these networks.
     usual: ClassVar[dict[str, Any]] = {
         "chains": 2,

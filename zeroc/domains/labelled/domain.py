@@ -18,7 +18,7 @@ from zeroc.core.proposer import Candidate
 from zeroc.domains.pictures import shrink
 from zeroc.domains.supplied.parts import BOX_WORDS
 
-#: Things are outlined at this many times the finder's side; and so many of the largest are kept.
+#: Things are outlined at this many times the finder's side; and a picture may hold so many.
 FINE, MAX_THINGS = 2, 300
 #: A lattice spans this many times its thing.
 _MARGIN = 1.25
@@ -91,10 +91,11 @@ class Labelled(Domain):
     taught: bool = False
 
     def outlines(self, picture: np.ndarray) -> list[np.ndarray]:
-        """Return a mask for each thing that the finder sees."""
+        """Return a mask for each thing that the finder sees. It stops at one more than a picture may hold."""
         labels = self.finder.outlines(picture)
         areas = np.bincount(labels.ravel())[1:]
-        return [labels == 1 + n for n in np.sort(np.argsort(-areas, kind="stable")[:MAX_THINGS]) if areas[n] >= 9]
+        largest = np.argsort(-areas, kind="stable")[: MAX_THINGS + 1]
+        return [labels == 1 + n for n in np.sort(largest) if areas[n] >= 9]
 
     def describer(self) -> Any:
         from zeroc.domains.boxes.describer import ObjectDescriber
@@ -130,7 +131,8 @@ class Labelled(Domain):
         cells = Cells(planes, spots, np.arange(len(lattices)).repeat(count**2), position, pitch, 0 * pitch)
         typical = tuple(int(value) for value in np.median(picture[::4, ::4], (0, 1)))
         kept: dict[str, Any] = {"lattices": lattices, "outlines": outlines, "masks": [mask[None] for mask in masks]}
-        return self.field_type(image.source, image.array, cells, owner, typical, False, **kept)
+        refusal = f"it has more than {MAX_THINGS} things, which is the limit" * (len(outlines) > MAX_THINGS)
+        return self.field_type(image.source, image.array, cells, owner, typical, False, refusal=refusal, **kept)
 
     def computed(self) -> Computed:
         return _BoxWords()

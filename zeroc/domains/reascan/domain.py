@@ -1,21 +1,33 @@
 """The domain of ReaSCAN's worlds, and the places in them that an object may have."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 from pydantic import PositiveInt
 
+from zeroc.core.field import Field
+from zeroc.core.media import Background, Image
 from zeroc.domains.reascan.words import WORDS
-from zeroc.domains.tiles import TILE, Tiled
+from zeroc.domains.tiles import TILE, Tiled, fitted
 
 #: The cells along a side of the world, the pixels along a cell's, and the largest size.
 SIDE, CELL, LARGEST = 6, 24, 4
 
 
-def unlike_a_board(picture: np.ndarray) -> str:
-    """Say how a small picture differs from all of ReaSCAN's, if it does."""
-    board = (picture.min(2) > 200) & (np.ptp(picture, axis=2) < 12)
-    return f"only {board.mean():.0%} of it is a white board" if board.mean() < 0.35 else ""
+def _is_ruled(picture: np.ndarray) -> bool:
+    """Tell whether a small picture is a pale board, with a darker line where each row and each column starts."""
+    light = picture.mean(2)
+    bare = (light > 150) & (np.ptp(picture, axis=2) < 12)
+    if picture.shape[0] != picture.shape[1] or bare.mean() < 0.3:
+        return False
+    step = np.arange(len(light)) * SIDE % len(light)
+    line, beside = step < SIDE, (step >= 2 * SIDE) & (step < 3 * SIDE)
+    for shade, seen in ((light, bare), (light.T, bare.T)):
+        ruled, plain = (shade[rows][seen[rows]] for rows in (line, beside))
+        if not (len(ruled) and len(plain)) or np.median(ruled) > np.median(plain) - 8:
+            return False
+    return True
 
 
 class Board(Tiled):
@@ -25,8 +37,10 @@ class Board(Tiled):
 
     side: PositiveInt = SIDE * CELL
 
-    def unlike(self, picture: np.ndarray) -> str:
-        return unlike_a_board(picture)
+    def encode(self, image: Image, background: Background = None) -> Field:
+        field = super().encode(image)
+        refusal = f"the model reads only a ruled board of {SIDE} x {SIDE} cells that fills the picture"
+        return field if _is_ruled(fitted(image.array, self.side)) else replace(field, refusal=refusal)
 
 
 @cache

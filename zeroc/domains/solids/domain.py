@@ -1,7 +1,7 @@
 """The domain of solids: a figure's cells lie along the centre lines that a learned finder sees."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy import ndimage
 
 from zeroc.core.field import Field
 from zeroc.core.media import Background, Image
+from zeroc.domains.padding import Viewport, padded, unpadded
 from zeroc.domains.pictures import as_colour, resample, shrink
 from zeroc.domains.solids.figures import SURE, Body, Overview
 from zeroc.domains.solids.ranking import RANKING
@@ -29,6 +30,8 @@ _BLOT, _SPUR = 1.6, 1.4
 _DOUBT = 10
 #: Over nine in ten generated scenes leave the finder in less doubt than this, and few photographs do.
 _FOREIGN = 0.28
+#: Such a picture is still read if the finder is this sure of some figure's centre line.
+_PLAIN = 0.7
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,8 @@ class SolidField(TracedField):
     reach = 16
     #: One for each of its objects.
     figures: tuple[Body, ...] = ()
+    #: Where the picture lies within its padding, and the size at which that was read.
+    framing: tuple[Viewport, tuple[int, ...]] | None = None
 
 
 def _face_on(points: Any, slant: complex) -> Any:
@@ -75,18 +80,21 @@ class Solids(Centred):
 
     def encode(self, image: Image, background: Background = None) -> Field:
         """``background`` only colours the figures of results: nothing is subtracted."""
-        picture = shrink(image.array, _WORKING_SIDE)
+        window = unpadded(image.array)
+        picture = shrink(window.of(image.array), _WORKING_SIDE)
         survey = Overview(self.finder, picture)
         figures = list(survey.figures())
         rest = survey.seen[survey.solid <= max(0.5, survey.solid.min())]
         colour = as_colour(background) or tuple(int(value) for value in np.median(rest[::7], 0))
-        field = self.field_of(image, picture.shape[:2], figures, colour)
-        unsure = "its finder cannot tell the figures from what is around them"
-        return field.doubted(unsure) if survey.doubt > _FOREIGN else field
+        field = self._in_window(image, window, picture.shape[:2], figures, colour)
+        if survey.doubt > _FOREIGN and all(figure.sureness < _PLAIN for figure in figures):
+            return replace(field, refusal="the model cannot tell any figure of bars or wire from what is around it")
+        return field
 
     def within(self, field: Field, keep: np.ndarray) -> Field | None:
         """Keep whole figures as they were seen, with whatever of them is hidden. A mask that cuts one is painted."""
-        cells, figures = field.cells, cast(SolidField, field).figures
+        solids = cast(SolidField, field)
+        cells, figures = field.cells, solids.figures
         under, seen = (
             np.bincount(cells.region[each], minlength=len(figures)) for each in (field.cells_under(keep), field.visible)
         )
@@ -94,11 +102,19 @@ class Solids(Centred):
         if ((shares > 0.1) & (shares < 0.85)).any():
             return None
         chosen = [each for each, share in zip(figures, shares, strict=True) if share > 0.5]
-        return self.field_of(
-            Image(field.source, field.image), field.owner.shape, chosen, cast(tuple[int, ...], field.background)
-        )
+        window, shape = solids.framing or (Viewport(0, 0, *field.shape), field.owner.shape)
+        colour = cast(tuple[int, ...], field.background)
+        return self._in_window(Image(field.source, field.image), window, shape, chosen, colour)
 
-    def field_of(self, image: Image, shape: tuple[int, ...], figures: list[Body], colour: tuple[int, ...]) -> Field:
+    def _in_window(
+        self, image: Image, window: Viewport, shape: tuple[int, ...], figures: list[Body], colour: tuple[int, ...]
+    ) -> SolidField:
+        field = self.field_of(Image(image.source, window.of(image.array)), shape, figures, colour)
+        return replace(padded(field, image.array, window), framing=(window, shape))
+
+    def field_of(
+        self, image: Image, shape: tuple[int, ...], figures: list[Body], colour: tuple[int, ...]
+    ) -> SolidField:
         """Give each pixel of a figure to the nearest of its cells. ``shape`` is that of the working picture."""
         figures = sorted(figures, key=lambda each: each.box[1::-1])
         owner = np.full(shape, -1, np.int32)

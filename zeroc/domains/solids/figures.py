@@ -47,6 +47,11 @@ class Body(NamedTuple):
         """The pixels of its box that show it."""
         return _resized(self.own, (self.box[3] - self.box[1], self.box[2] - self.box[0]), sample=True) >= 0.5
 
+    @property
+    def sureness(self) -> float:
+        """The mean chance along its centre line."""
+        return float(self.line[self.line >= min(SURE, self.line.max())].mean())
+
     def in_picture(self, points: np.ndarray) -> np.ndarray:
         """Carry points, x + iy, from the look to the picture."""
         (left, top, right, bottom), (height, width) = self.box, self.line.shape

@@ -94,6 +94,8 @@ def learn(
         taught = trainer.networks.state_dict()
         report = of_primitive(name, quality, apart, trainer.fired_on(marked_images))
     known = model.manifest
+    if not related:
+        known = replace(known, domain=known.domain.model_copy(update=model.family.widened))
     manifest = replace(
         known,
         name=folder.resolve().name,
