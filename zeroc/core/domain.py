@@ -1,6 +1,7 @@
 """A domain: how one kind of input becomes a field of cells. The field knows the way back to pixels."""
 
 from abc import abstractmethod
+from collections.abc import Set
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -45,6 +46,13 @@ class Domain(Settings):
 
     def within(self, field: Field, keep: np.ndarray) -> Field | None:
         """Return the field of just what lies under a mask. None has the rest painted out, and the image read again."""
+        return None
+
+    def with_unseen(self, field: Field, spared: Set[int]) -> Field | None:
+        """Return the field with cells, which are not ``visible``, wherever a part may be faint or hidden.
+
+        The objects that are ``spared`` stay as they are. If there is no such place, return None.
+        """
         return None
 
     @property

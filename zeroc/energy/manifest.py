@@ -35,6 +35,8 @@ class Architecture(Settings):
     #: Stored recipes state it, and only format 1 reads it.
     contact: int = Field(default=0, ge=0, le=512)
     relation_width: int = Field(default=96, ge=4, le=1024)
+    #: On curves: the width of the coarse energies' encoder. With 0 there are none, and few chains reach a stroke.
+    coarse: int = Field(default=0, ge=0, le=256)
 
 
 class Sampling(Settings):

@@ -115,6 +115,12 @@ class Networks(nn.Module):
             with_attributes=attributes and bool(self.attributes),
         )
 
+    def for_chains(
+        self, field: Field, sets: Sets, words: np.ndarray, single: np.ndarray, pairs: np.ndarray, attributes: bool
+    ) -> Callable[[Tensor], Energies]:
+        """Bind all that a graph's chains descend. ``single`` marks the sets that stand for one trained primitive."""
+        return self.energies(field.cells, self.features(field), sets, words, pairs, attributes)
+
     def as_primitives(self, cells: Cells, features: Tensor, sets: Sets) -> Callable[[Tensor], Tensor]:
         """Like ``energies``, but each mask as every primitive: (masks, primitives)."""
         support = self.support(cells, features, sets)

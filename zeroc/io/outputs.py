@@ -24,7 +24,7 @@ _OLD = ".old"
 #: The paths that each kind of run may write in its folder. Its products are those that it writes anew when it resumes.
 MODEL_PRODUCTS = r"model\.json|weights\.safetensors|card\.md"
 _LOGS = r"logs/version_\d+/(metrics\.csv|hparams\.yaml)"
-MODEL_FILES = rf"{MODEL_PRODUCTS}|recipe\.yaml|(checkpoint|answers|finder)\.ckpt|{_LOGS}"
+MODEL_FILES = rf"{MODEL_PRODUCTS}|recipe\.yaml|(checkpoint|answers|finder|coarse)\.ckpt|{_LOGS}"
 DATA_FILES = r"annotations\.json|(examples|labels)\.jsonl|recipe\.yaml|\d{6,}\.png"
 SHEET = "sheet.png"
 MINED_FILES = r"(Figure|Thing|Group)\d+\.yaml|sheet\.png"

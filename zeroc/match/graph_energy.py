@@ -116,8 +116,9 @@ class GraphEnergy:
         every_pair = (np.arange(self.chains)[:, None, None] * len(self._groups) + ends).reshape(-1, 2)
         attributes = any(len(term.operands) == 1 and not _is_own(plan, term) for term in learned)
         related = any(term.word.name == word.name for term in learned for word in networks.relations)
-        self._shared = networks.energies(
-            field.cells, like, operands, words.ravel(), every_pair if related else NO_PAIRS, attributes
+        single = np.tile([len(group) == 1 and kinds[group.start] in shared for group in self._groups], self.chains)
+        self._shared = networks.for_chains(
+            field, operands, words.ravel(), single, every_pair if related else NO_PAIRS, attributes
         )
         self._widths = (len(networks.attributes) * attributes, len(networks.relations) * related)
         columns: list[tuple[str, tuple[range, ...]]] = [("", (group,)) for group in self._groups]

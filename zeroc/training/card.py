@@ -29,6 +29,8 @@ def _making(recipe: Recipe, networks: Networks, took: str) -> list[str]:
         sentences.append(f"It started from the weights of `{Path(recipe.base).name}`.")
     if networks.finder:
         sentences.append(f"Its finder was trained first, in {recipe.finder_steps:,} steps.")
+    if recipe.coarse_steps:
+        sentences.append(f"Its coarse energies were trained last, in {recipe.coarse_steps:,} steps.")
     if networks.caveat:
         sentences.append(f"It has {networks.caveat}.")
     return sentences

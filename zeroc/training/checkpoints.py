@@ -7,13 +7,14 @@ from typing import Any
 from zeroc.core.errors import ModelError, first_line
 from zeroc.io.outputs import UNFINISHED
 
-CHECKPOINT, ANSWERS, FINDER = "checkpoint.ckpt", "answers.ckpt", "finder.ckpt"
+CHECKPOINT, ANSWERS, FINDER, COARSE = "checkpoint.ckpt", "answers.ckpt", "finder.ckpt", "coarse.ckpt"
 FORMAT = 1
 
 
 def checkpoints(folder: Path) -> list[Path]:
     """List those of a folder. Those of a run that is to replace its model come first."""
-    paths = (place / name for place in (folder / UNFINISHED, folder) for name in (FINDER, CHECKPOINT, ANSWERS))
+    stages = FINDER, CHECKPOINT, COARSE, ANSWERS
+    paths = (place / name for place in (folder / UNFINISHED, folder) for name in stages)
     return [path for path in paths if path.is_file()]
 
 

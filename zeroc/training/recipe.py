@@ -102,6 +102,21 @@ class FinderStage(Settings):
     learning_rate: PositiveFloat = 3e-3
 
 
+class CoarseStage(Settings):
+    """The stage that trains the coarse energies of a model of curves. It does not depend on the fine ones."""
+
+    examples: PositiveInt = 4000
+    #: Its steps, as a multiple of the recipe's.
+    length: NonNegativeFloat = 0.3
+    batch: PositiveInt = 12
+    #: Chains of two masks, for each example.
+    chains: PositiveInt = 6
+    learning_rate: PositiveFloat = 6e-3
+    weights: Weights = Weights(contrast=0.03, kl=0.02, pos_std=0.02, neg=1.0, graded=2.0).model_copy(
+        update={"relation_contrast": 0.01, "relation_pos_std": 0.0, "relation_kl": 0.01}
+    )
+
+
 class Recipe(Settings):
     """Everything that training needs. docs/training.md explains each key."""
 
@@ -146,6 +161,7 @@ class Recipe(Settings):
     checkpoint_every: PositiveInt = 500
     questions: Questions | None = None
     finding: FinderStage | None = None
+    coarse: CoarseStage | None = None
 
     @model_validator(mode="wrap")
     @classmethod
@@ -167,6 +183,11 @@ class Recipe(Settings):
     def finder_steps(self) -> int:
         """The steps of the first stage, if the domain has a finder."""
         return round((self.finding or FinderStage()).length * self.steps)
+
+    @property
+    def coarse_steps(self) -> int:
+        """The steps of the stage that trains the coarse energies, if there are any."""
+        return round((self.coarse or CoarseStage()).length * self.steps) if self.architecture.coarse else 0
 
     @field_validator("framing", mode="plain")
     @classmethod
@@ -266,7 +287,7 @@ def _completed(document: Any) -> Any:
     """Fill in what a recipe leaves to its data, if that is a user's files."""
     if not isinstance(document, dict) or not names_files(document.get("data")):
         return document
-    if set(Recipe.model_fields) - {"ranking"} <= set(document):
+    if set(Recipe.model_fields) - {"ranking", "coarse"} <= set(document):
         return document
     return overlaid(validate(DataRecipe, document["data"], "data").usual_recipe(), document)
 

@@ -13,6 +13,7 @@ from zeroc.core.errors import UsageError, ZeroCError
 from zeroc.core.examples import AskedPicture, Questioned
 from zeroc.core.files import write_text
 from zeroc.core.settings import to_yaml
+from zeroc.energy.curves.networks import CurveNetworks
 from zeroc.energy.devices import DeviceLike, choose_device
 from zeroc.energy.manifest import Manifest
 from zeroc.energy.networks import Networks
@@ -22,7 +23,8 @@ from zeroc.propose.model import LearnedModel
 from zeroc.training.answers import AnswerTraining
 from zeroc.training.calibration import calibrate
 from zeroc.training.card import card_of
-from zeroc.training.checkpoints import ANSWERS, CHECKPOINT, FINDER, can_resume
+from zeroc.training.checkpoints import ANSWERS, CHECKPOINT, COARSE, FINDER, can_resume
+from zeroc.training.coarse import CoarseTraining
 from zeroc.training.dataset import TRAINING, VALIDATION, Dataset
 from zeroc.training.module import Training
 from zeroc.training.progress import Progress
@@ -114,7 +116,7 @@ def _train(
     processes: int,
     callbacks: tuple[pl.Callback, ...],
 ) -> list[Quality]:
-    """Run the stages in turn: the finder, the energies, and the words from answers. A base may spare the first two."""
+    """Run the stages in turn: finder, energies, coarse energies, and words from answers. A base may spare the rest."""
     started, networks = time.monotonic(), untrained(recipe)
     calibrated = take_from_base(recipe, networks)
     # Vectors are fetched before any training, so that a fault in them costs nothing.
@@ -125,7 +127,7 @@ def _train(
 
     finder_steps = recipe.finder_steps if networks.finder else 0
     answer_steps = recipe.questions.steps if recipe.questions else 0
-    total = answer_steps + (finder_steps + recipe.steps if calibrated is None else 0)
+    total = answer_steps + (finder_steps + recipe.steps + recipe.coarse_steps if calibrated is None else 0)
 
     def run(stage: Training, name: str, done: int) -> None:
         bar = Progress(total, done) if progress else None
@@ -135,7 +137,11 @@ def _train(
     if calibrated is None:
         if networks.finder:
             run(FinderTraining(recipe, networks.finder), FINDER, 0)
-        run(EnergyTraining(recipe, networks), CHECKPOINT, finder_steps)
+        energies = EnergyTraining(recipe, networks)
+        run(energies, CHECKPOINT, finder_steps)
+        if recipe.coarse_steps:
+            coarse = CoarseTraining(recipe, cast(CurveNetworks, networks), energies.dataset)
+            run(coarse, COARSE, finder_steps + recipe.steps)
         calibrated, errors = calibrate(networks.to(target).requires_grad_(False), recipe)
     manifest = recipe.manifest(**calibrated)
     networks.to(target).requires_grad_(False)

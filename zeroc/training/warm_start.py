@@ -82,7 +82,14 @@ def start_from_base(recipe: Recipe, networks: Networks) -> None:
         return
     base, own = read_manifest(recipe.base), recipe.manifest()
     known = load_networks(find_folder(recipe.base), base, torch.device("cpu"))
-    theirs = type(known), base.architecture, base.domain.planes, base.trained_words
+    # Coarse energies are apart from the rest, so either model may lack them.
+    coarse = base.architecture.coarse if base.architecture.coarse * own.architecture.coarse else own.architecture.coarse
+    theirs = (
+        type(known),
+        base.architecture.model_copy(update={"coarse": coarse}),
+        base.domain.planes,
+        base.trained_words,
+    )
     if theirs != (type(networks), own.architecture, own.domain.planes, own.trained_words):
         raise UsageError(f"base: {recipe.base} has another architecture or vocabulary than this recipe")
     networks.load_state_dict(known.state_dict(), strict=False)

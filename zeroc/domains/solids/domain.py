@@ -161,4 +161,5 @@ def _cells(figures: Sequence[Body], traces: Sequence[Trace], places: list[np.nda
     planes = np.repeat([_DOUBT * each.doubt for each in figures], sizes).astype(np.float32)[:, None]
     lattice = (position / pitch[:, None]).round().astype(np.int64)
     region = np.repeat(np.arange(len(sizes)), sizes)
-    return SolidCells(planes, lattice, region, position, pitch, 0 * pitch, unfolded_at)
+    cells = SolidCells(planes, lattice, region, position, pitch, 0 * pitch, unfolded_at)
+    return cells.cut_into([trace.segments for trace in traces])

@@ -1,8 +1,10 @@
 """The domain of linework: a figure's cells lie along the centre lines of its ink."""
 
 import dataclasses
+from collections.abc import Set
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 import scipy
@@ -24,6 +26,7 @@ from zeroc.domains.strokes.ranking import RANKING
 from zeroc.domains.strokes.rules import without_rules
 from zeroc.domains.strokes.skeleton import branches_of, length_of
 from zeroc.domains.strokes.traces import Trace, pitch_for, traced, widths
+from zeroc.domains.strokes.unseen import bridges, faint_ink, gaps
 from zeroc.domains.strokes.words import WORDS
 from zeroc.energy.curves.rings import CurveCells
 
@@ -42,6 +45,23 @@ class TracedField(Field):
 
     def form(self, cells: np.ndarray, kind: str = "") -> Form:
         return InkForm(self, cells, kind)
+
+
+@dataclass(frozen=True, eq=False)
+class InkField(TracedField):
+    """A drawing. It keeps how inked each pixel of ``owner`` is, for the strokes that were too faint to trace."""
+
+    ink: np.ndarray = dataclasses.field(kw_only=True, repr=False)
+    #: Of the pixels of ``owner``, those that are plainly inked, where that is not all of them.
+    plain: np.ndarray | None = dataclasses.field(default=None, kw_only=True, repr=False)
+
+    @cached_property
+    def visible(self) -> np.ndarray:
+        if self.plain is None:
+            return super().visible
+        owners = self.owner, self.owner[self.plain]
+        owned, plain = (np.bincount(own[own >= 0], minlength=len(self.cells)) for own in owners)
+        return 2 * plain > owned
 
 
 class Centred(Domain):
@@ -83,7 +103,7 @@ class Linework(Centred):
 
     def field_of(
         self, image: Image, ink: np.ndarray, labels: np.ndarray, paper: tuple[int, ...], pitch: float | None = None
-    ) -> TracedField:
+    ) -> InkField:
         """Trace each figure of ``labels``. Without a ``pitch``, each gets one that suits it."""
         traces = []
 
@@ -99,7 +119,28 @@ class Linework(Centred):
 
         plain = assemble(image, labels, range(labels.max()), cut, self.planes, paper)
         cells = CurveCells(*(getattr(plain.cells, column.name) for column in dataclasses.fields(Cells)))
-        return TracedField(plain.source, plain.image, cells, plain.owner, paper, traces=tuple(traces))
+        cells = cells.cut_into([trace.segments for trace in traces])
+        return InkField(
+            plain.source, plain.image, cells, plain.owner, paper, traces=tuple(traces), ink=ink.astype(np.float16)
+        )
+
+    def with_unseen(self, field: Field, spared: Set[int]) -> Field | None:
+        """Trace the figures again, with their faint ink, and with a stroke across each gap between facing ends."""
+        seen, drawn = cast(InkField, field), field.owner >= 0
+        numbers = [number for number in range(len(seen.traces)) if number not in spared]
+        traces, ink = [seen.traces[number] for number in numbers], seen.ink.astype(np.float32)
+        scale = max(field.shape) / max(drawn.shape)
+        firsts = ((field.cells.position[field.cells.starts[numbers]] + 0.5) / scale - 0.5) @ np.array([1j, 1])
+        pairs = gaps(traces, firsts - [trace.points[0] for trace in traces])
+        others = drawn & np.isin(field.cells.region, list(spared))[field.owner]
+        faint = faint_ink(ink, drawn, others, max(trace.pitch for trace in traces))
+        added = faint | bridges(pairs, drawn)
+        if not added.any():
+            return None
+        image, paper = Image(field.source, field.image), cast(tuple[int, ...], field.background)
+        wider = self.field_of(image, np.maximum(ink, added), figures_of(drawn | added), paper)
+        owner = np.where(drawn | faint, wider.owner, -1)
+        return dataclasses.replace(wider, owner=owner, warnings=field.warnings, plain=drawn)
 
     def _traced(self, ink: np.ndarray, mask: np.ndarray, pitch: float | None) -> tuple[Trace, np.ndarray]:
         """Trace one figure, at a size that suits its pen. The result is in the pixels of ``mask``."""

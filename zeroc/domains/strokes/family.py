@@ -1,5 +1,6 @@
 """The models of centre lines: energies on curves, which judge the paths along each figure."""
 
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -19,6 +20,10 @@ class CurveFamily(GuessFamily):
     """A taught primitive may be any connected piece of a figure, and may depend on its turn."""
 
     serves, taught = Centred, {"branching": True}
+    usual = GuessFamily.usual | {
+        "architecture": {"coarse": 32},
+        "composing": {"chains": 32, "steps": 12, "step_size": 1.5, "noise": 0.1, "momentum": 0.3},
+    }
     domain: Centred
 
     @property
@@ -28,6 +33,11 @@ class CurveFamily(GuessFamily):
 
     def networks(self, manifest: Manifest) -> Networks:
         return CurveNetworks(manifest, oriented=self.domain.branching)
+
+    def of_taught(self, manifest: Manifest, name: str) -> Manifest:
+        """The patterns of coarse energies are single strokes, which a taught primitive is not."""
+        taught = super().of_taught(manifest, name)
+        return replace(taught, architecture=taught.architecture.model_copy(update={"coarse": 0}))
 
     def seams(self, trace: Trace, planes: np.ndarray) -> set[int]:
         """Return the junctions of a figure at which two figures may have run together."""

@@ -1,5 +1,6 @@
 """Energies of soft masks on curves. Those of primitives and of joints are the same at every turn of the image."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
@@ -8,19 +9,28 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from zeroc.core.cells import Cells
+from zeroc.core.cells import Cells, Sets
+from zeroc.core.field import Field
 from zeroc.energy.curves import pairs as measures
+from zeroc.energy.curves.coarse import CoarseNetwork
 from zeroc.energy.curves.pairs import Poses, pair_inputs
 from zeroc.energy.curves.primitives import PrimitiveEnergy
 from zeroc.energy.curves.rings import CurveCells
 from zeroc.energy.curves.shapes import CurveSupport, Pooled
-from zeroc.energy.layers import smooth_mlp, tensor
+from zeroc.energy.layers import smooth_mlp, tensor, total
 from zeroc.energy.manifest import Manifest
-from zeroc.energy.networks import MaskReading, Networks, typed_first
+from zeroc.energy.networks import Energies, MaskReading, Networks, typed_first
+from zeroc.energy.sampler import Preconditioner
 from zeroc.energy.support import Pairing, Support
 
 #: The features of one end of a mask in a pair.
 _END = 24
+#: How far a step of size 1 may move a cell: at the start of a run, and at its end.
+_FIRST_MOVE, _LAST_MOVE = 0.5, 0.2
+#: A cell moves nearly that far if its slope is this many times the mean of its mask's.
+_SOFT = 2.0
+#: The share of a cell's move that follows its own slope and not its segment's, at the end of a run.
+_LAST_DETAIL = 0.3
 
 
 class AttributeEnergy(nn.Module):
@@ -90,6 +100,10 @@ class CurveNetworks(Networks):
         self.primitive = PrimitiveEnergy(len(self.primitives), manifest.domain.planes, sizes.width, oriented)
         self.attribute = AttributeEnergy(len(self.attributes), sizes.width) if self.attributes else None
         self.relation = RelationEnergy(typed, general, sizes.relation_width) if self.relations else None
+        self.coarse = None
+        if sizes.coarse:
+            with torch.random.fork_rng(devices=[]):  # The other networks start alike with it and without it.
+                self.coarse = CoarseNetwork(len(self.primitives), len(self.attributes), self.relations, sizes.coarse)
 
     def encode(self, cells: Cells) -> Tensor:
         like = self.primitive.flaw.weight
@@ -101,3 +115,39 @@ class CurveNetworks(Networks):
 
     def apart(self) -> list[nn.Module]:
         return [self.primitive, *filter(None, (self.attribute, self.relation))]
+
+    def for_chains(
+        self, field: Field, sets: Sets, words: np.ndarray, single: np.ndarray, pairs: np.ndarray, attributes: bool
+    ) -> Callable[[Tensor], Energies]:
+        """Score single strokes, and pairs of them, by the coarse energies. The fine ones score any other mask."""
+        if self.coarse is None:
+            return super().for_chains(field, sets, words, single, pairs, attributes)
+        coarse = self.coarse.energies(field, sets, words, pairs, attributes)
+        if single.all():
+            return coarse
+        fine = super().for_chains(field, sets, np.full_like(words, -1), single, pairs, attributes)
+        alone, both = (tensor(each[:, None], coarse.word) > 0 for each in (single, single[pairs].all(1)))
+
+        def either(masks: Tensor) -> Energies:
+            own, *tables = coarse(masks)
+            return Energies(own, *map(torch.where, (alone, both), tables, fine(masks)[1:]))
+
+        return either
+
+    def preconditioner(self, cells: Cells, sets: Sets, like: Tensor) -> Preconditioner:
+        """Average the gradient along each segment, less so as time goes on, and bound each cell's move."""
+        sheets = cast(CurveCells, cells).sheets
+        starts = np.cumsum([0, *(len(sheet.points) for sheet in sheets)])
+        stretch = np.concatenate([start + sheet.stretch for start, sheet in zip(starts, sheets, strict=False)])
+        keys = sets.owner * len(cells) + stretch[sets.cell]
+        _, number, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+        group, owner = tensor(number, like), tensor(sets.owner, like)
+        in_group, in_mask = tensor(1 / sizes, like), tensor(1 / sets.sizes, like)
+
+        def direction(gradient: Tensor, time: float) -> Tensor:
+            mean = (total(gradient, group, len(sizes)) * in_group).index_select(0, group)
+            smooth = mean.lerp(gradient, _LAST_DETAIL * time)
+            usual = (total(smooth.abs(), owner, sets.count) * in_mask).index_select(0, owner)
+            return (_FIRST_MOVE + time * (_LAST_MOVE - _FIRST_MOVE)) * (smooth / (_SOFT * usual + 1e-4)).tanh()
+
+        return direction

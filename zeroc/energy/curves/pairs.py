@@ -76,8 +76,10 @@ class Poses(NamedTuple):
         """Describe single masks as they stand in the image."""
         opening = (self.ends.mean(1) - self.centre) / self.spread
         axis = self.axis / norm(self.axis, 1e-2)
-        nearly = [_sharpened(norm(axis - way * axis.new_tensor([1, 0])), 0.03) for way in (1, -1)]
-        return torch.cat([2 * axis, *nearly, 2 * opening / norm(opening, 1e-2), self.traits[:, [0, 1, 3]]], 1)
+        nearly = [_sharpened(norm(torch.cat([axis[:, :1] - way, axis[:, 1:]], 1)), 0.03) for way in (1, -1)]
+        return torch.cat(
+            [2 * axis, *nearly, 2 * opening / norm(opening, 1e-2), self.traits[:, :2], self.traits[:, 3:4]], 1
+        )
 
 
 def _sharpened(size: Tensor, floor: float) -> Tensor:

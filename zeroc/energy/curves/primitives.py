@@ -61,7 +61,8 @@ class _Inputs(NamedTuple):
         fits = (shapes.mean((misses[:, ::2] ** 2).clamp(max=4)) + 1e-4).log() / 3 + 1
         overall = torch.cat([size.log() - 1.5, (1.002 - flat).log() / 3 + 0.7, fits], 1)
         cells = support.each(size)
-        strays = [4 * across, across * cells / 2, misses * misses.new_tensor([6, 1, 3]), misses[:, :1] * cells]
+        strays = [4 * across, across * cells / 2, 6 * misses[:, :1], misses[:, 1:2], 3 * misses[:, 2:]]
+        strays.append(misses[:, :1] * cells)
         here = [own[:, :, 0] - 0.7, support.features[:, : -own[0].numel()], shapes.masks, shapes.tip, radius - 1]
         return cls(waves, torch.cat([*here, torch.cat(strays, 1).tanh(), support.each(overall)], 1), overall)
 
@@ -109,7 +110,8 @@ class PrimitiveEnergy(nn.Module):
         near = shapes.around[:, 0]
         sided = (near[:, 1:3] ** 2).sum(1, keepdim=True) / (near[:, :1] ** 2 + 1e-3)
         ending = shapes.masks * (3 * (sided - 0.45)).clamp(0, 1)
-        ends = ending.nonzero()[:, 0]
+        # Few cells are ends. Elsewhere than on a CPU, finding them would wait for the host, so all are scored.
+        ends = ending.nonzero()[:, 0] if ending.is_cpu else torch.arange(len(ending), device=ending.device)
         weight, owner, rest, waves, seen = (
             each.index_select(0, ends)
             for each in (ending, shapes.support.owner, shapes.rest, inputs.waves, inputs.seen)

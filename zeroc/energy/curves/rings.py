@@ -1,12 +1,15 @@
 """What lies around each cell of a curve, as circular harmonics on three rings. Importing this needs no torch."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import scipy
 
 from zeroc.core.cells import Cells
+from zeroc.energy.curves.segments import Segments
 
 #: The radius and the spread of each ring, in cells; and how far the last one reaches.
 RINGS, _REACH = ((1.0, 0.6), (2.6, 0.9), (5.0, 1.3)), 7.5
@@ -24,8 +27,29 @@ class Rings(NamedTuple):
     totals: np.ndarray
 
 
+@dataclass(frozen=True)
 class CurveCells(Cells):
     """Cells that lie a pitch apart along curves, and on no lattice."""
+
+    #: The ``Segments`` of each image in the table. It is an array of objects, so that tables can be joined.
+    sheets: np.ndarray = field(default_factory=lambda: np.empty(0, object), kw_only=True)
+
+    def cut_into(self, figures: Sequence[Sequence[list[int]]]) -> Self:
+        """Return the cells of one image with their segments, given each figure's, numbered within that figure."""
+        paths = []
+        for start, own in zip(self.starts, figures, strict=True):
+            paths += [[start + cell for cell in path] for path in own]
+        used = {cell for path in paths for cell in path}
+        paths += [[cell] for cell in range(len(self)) if cell not in used]
+        sheets = np.empty(1, object)
+        sheets[0] = Segments(self.points @ np.array([1j, 1]), self.pitch, self.region, self.planes[:, 0], paths)
+        return replace(self, sheets=sheets)
+
+    def segments_of(self, cells: np.ndarray) -> Segments:
+        """Return the segments of the sorted cells of some whole figures, which are all in one image."""
+        starts = np.cumsum([0, *(len(sheet.points) for sheet in self.sheets)])
+        image = np.searchsorted(starts, cells[0], "right") - 1
+        return self.sheets[image].among(cells - starts[image])
 
     @cached_property
     def rings(self) -> Rings:
