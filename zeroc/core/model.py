@@ -63,6 +63,11 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model {self.name}>"
 
+    @property
+    def has_slopes(self) -> bool:
+        """Whether it has energies whose gradients can pull a mask to a part."""
+        return False
+
     def with_predicates(self, *predicates: Predicate) -> Self:
         """Return a model that also knows these words, in place of any of the same names. This one is unchanged."""
         model, added = copy.copy(self), by_key(_scored(predicates))

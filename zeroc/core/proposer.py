@@ -28,8 +28,10 @@ class Candidate:
     doubtful: bool = False
     #: whether no other part has it;
     sole: bool = False
-    #: and whether it is a piece of the part that it is a variant of, which ends where two figures have run together.
+    #: and whether it is a piece of the part that it is a variant of, which runs on, or into another figure.
     parted: bool = False
+    #: The share of its cells at which the image shows no ink at all.
+    hidden: float = 0.0
 
 
 class Guess(NamedTuple):

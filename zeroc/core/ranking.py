@@ -48,9 +48,12 @@ class Ranking(Settings):
     sole: NonNegativeFloat = 1.89
     #: How far a parted candidate is judged by the whole part that it is a piece of.
     parted: float = Field(default=1.0, ge=0, le=1)
+    #: The energy of a part's being wholly hidden. By default one that is over half hidden is in no instance.
+    hidden: NonNegativeFloat = 1.3
 
-    def of_reading(self, energy: float, doubtful: bool, sole: bool) -> float:
+    def of_reading(self, energy: float, doubtful: bool, sole: bool, hidden: float = 0.0) -> float:
         """Return a candidate's energy with the term for the facts about its ink."""
+        energy += self.hidden * hidden
         if doubtful:
             energy = max(energy, self.doubtful)
         if sole and energy > _BARELY:

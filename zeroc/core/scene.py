@@ -380,8 +380,8 @@ def _as_read(candidates: Sequence[Candidate], original: dict[int, int], ranking:
     """Return each candidate's energy, with what the facts about its ink are worth."""
     energy = energy_of(np.array([candidate.logit for candidate in candidates]))
     for number, each in enumerate(candidates):
-        if each.doubtful or each.sole:
-            energy[number] = ranking.of_reading(energy[number], each.doubtful, each.sole)
+        if each.doubtful or each.sole or each.hidden:
+            energy[number] = ranking.of_reading(energy[number], each.doubtful, each.sole, each.hidden)
     for number, whole in original.items():
         if candidates[number].parted:
             energy[number] += ranking.parted * (energy[whole] - energy[number])

@@ -1,4 +1,4 @@
-"""ZeroC's two ablations of inference. Those of training are recipes with a weight of zero."""
+"""Ablations of inference: ZeroC's two, and one of ours. Those of training are recipes with a weight of zero."""
 
 from typing import Literal
 
@@ -8,7 +8,7 @@ from zeroc.match.detection import Search
 from zeroc.match.fillings import Match, term_energies
 from zeroc.match.methods import Method
 
-Ablation = Literal["relations", "composition"]
+Ablation = Literal["relations", "composition", "recovery"]
 
 
 def unrelated(plan: Plan) -> Plan:
@@ -21,7 +21,10 @@ def search_without(without: Ablation | None, method: Method, scene: Scene, plan:
     """Without relations, only the parts' energies and their coverage place and score the masks.
 
     Without composition, each part is placed by its own energy alone, and the graph only scores the outcome.
+    Without recovery, no chain looks for a part that the candidates lack.
     """
+    if without == "recovery":
+        return Search(scene, plan)
     if without != "composition":
         return method.search(scene, unrelated(plan) if without else plan)
     search = method.search(scene, unrelated(plan), whole=False, limit=1).guess()

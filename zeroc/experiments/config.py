@@ -11,7 +11,7 @@ from zeroc.core.settings import Settings, locate, overlaid, read_yaml, validate
 from zeroc.experiments.claims import Claims, PairsTrial, Patterns
 from zeroc.experiments.corpora import Described, MinedTasks, Planted
 from zeroc.experiments.drawings import FewShot, Members, Turned, Written
-from zeroc.experiments.energies import Slope, Steering
+from zeroc.experiments.energies import LoneChains, Recovery, Slope, Steering
 from zeroc.experiments.generalisation import Extension, Ground
 from zeroc.experiments.inputs import Backgrounds, PicturedGrids
 from zeroc.experiments.objects import Ladders, Naming, RandomConcepts, Timed
@@ -47,7 +47,9 @@ AnyTrial = Annotated[
     | Extension
     | Learn
     | Slope
+    | LoneChains
     | Steering
+    | Recovery
     | Backgrounds
     | PicturedGrids
     | Naming

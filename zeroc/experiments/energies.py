@@ -1,4 +1,4 @@
-"""Trials of the energies themselves: whether a line's has a slope, and whether a relation steers a chain."""
+"""Trials of the energies themselves: their slopes, where their chains end, and what those add to the default."""
 
 import warnings
 from typing import Literal
@@ -6,10 +6,12 @@ from typing import Literal
 import numpy as np
 import torch
 from pydantic import PositiveInt
+from torch import Tensor
 
 import zeroc
 from zeroc.concepts.concept import Concept
 from zeroc.core.scene import Scene
+from zeroc.experiments.metrics import iou
 from zeroc.experiments.trial import Measures, Setup
 from zeroc.experiments.trials import OnCases
 from zeroc.match.composition import ComposedEnergy
@@ -17,6 +19,8 @@ from zeroc.match.composition import ComposedEnergy
 _LINE = Concept.from_dict({"parts": {"a": "Line"}})
 #: The points at which the gradient is read between one stage and the next.
 _SUBSTEPS = 8
+#: From this IoU, a mask is a stroke.
+_SAME_STROKE = 0.8
 
 
 def _composed(concept: Concept, scene: Scene) -> ComposedEnergy:
@@ -43,14 +47,20 @@ def has_slope(energy: ComposedEnergy, pixels: np.ndarray) -> bool:
 
 
 class OnLines(OnCases):
-    """A trial on the true lines of grids, as the ``exact`` model finds them."""
+    """A trial on known lines: on grids those that the ``exact`` model finds, and elsewhere those of ``assign``."""
 
     def scenes(self, setup: Setup, index: int) -> tuple[Scene, Scene]:
-        """Return the true scene, and one of the model with no candidates."""
+        """Return the scene of the known lines, and one of the model with no candidates."""
         case = self.case(setup, index)
-        return setup.reader("exact", case.background).scene(case.image), setup.reader(
-            self.model, case.background
-        ).scene(case.image, ())
+        reader = setup.reader(self.model, case.background)
+        knower = setup.reader("exact", case.background) if case.image.ndim == 2 else reader
+        return knower.scene(case.image), reader.scene(case.image, ())
+
+
+def _share_on(masks: Tensor, lines: np.ndarray, scene: Scene) -> float:
+    """Return the share of some masks that are one of the lines: exactly on a grid, and elsewhere nearly."""
+    least = 1 if scene.field.image.ndim == 2 else _SAME_STROKE
+    return float(np.mean([any(iou(mask, line) >= least for line in lines) for mask in (masks > 0.5).cpu().numpy()]))
 
 
 class Slope(OnLines):
@@ -60,12 +70,25 @@ class Slope(OnLines):
 
     def measure(self, setup: Setup, index: int) -> Measures:
         true, blank = self.scenes(setup, index)
-        energy = _composed(_LINE, blank) if true.parts else None
-        return (
-            {"lines with a slope": float(np.mean([has_slope(energy, part.pixels) for part in true.parts]))}
-            if energy
-            else {}
-        )
+        if not true.parts:
+            return {}
+        energy = _composed(_LINE, blank)
+        return {"lines with a slope": float(np.mean([has_slope(energy, part.pixels) for part in true.parts]))}
+
+
+class LoneChains(OnLines):
+    """The share of chains on a line's energy alone, from noise, that end on a line."""
+
+    task: Literal["lone"]
+    chains: PositiveInt = 8
+
+    def measure(self, setup: Setup, index: int) -> Measures:
+        true, blank = self.scenes(setup, index)
+        lines = np.array([part.mask for part in true.parts if part.kind == "Line"])
+        if not len(lines):
+            return {}
+        ends = _composed(_LINE, blank).sample(self.chains, setup.seed).masks[:, 0]
+        return {"end on a line": _share_on(ends, lines, blank)}
 
 
 class Steering(OnLines):
@@ -81,19 +104,36 @@ class Steering(OnLines):
     def measure(self, setup: Setup, index: int) -> Measures:
         (true, blank), rng, shares = self.scenes(setup, index), setup.rng(index), []
         lines = np.array([part.mask for part in true.parts])
+        is_line = np.array([part.kind == "Line" for part in true.parts], bool)
         for word in self.relations:
-            if (holds := true.scores(word) > 0.5).any():
+            if (holds := (true.scores(word) > 0.5) & is_line & is_line[:, None]).any():
                 held = rng.choice(np.flatnonzero(holds.any(1)))
                 start = rng.random((self.chains, 2, *true.field.shape))
                 start[:, 0], ends = lines[held], []
                 for relations in ([["a", word, "b"]], []):
                     pair = Concept.from_dict({"parts": {"a": "Line", "b": "Line"}, "relations": relations})
-                    masks = (
-                        _composed(pair, blank).sample(seed=setup.seed, start=start, hold="a").masks[:, 1].cpu().numpy()
-                    )
-                    ends.append(((masks > 0.5)[:, None] == lines[holds[held]]).all((2, 3)).any(1).mean())
+                    run = _composed(pair, blank).sample(seed=setup.seed, start=start, hold="a")
+                    ends.append(_share_on(run.masks[:, 1], lines[holds[held]], blank))
                 shares.append(ends)
         if not shares:
             return {}
         steered, chance = np.mean(shares, 0).tolist()
         return {"related as asked": steered, "with the relation left out": chance, "gain": steered - chance}
+
+
+class Recovery(OnCases):
+    """How often a figure's concept is present, with the chains that pull a last part and without them."""
+
+    task: Literal["recovery"]
+    #: Concepts that the figures are not. The chains must not make them present.
+    others: tuple[str, ...] = ()
+
+    def measure(self, setup: Setup, index: int) -> Measures:
+        case, measures = self.case(setup, index), {}
+        concepts = [case.concept, *(name for name in self.others if name != case.concept)]
+        for suffix, without in (("", None), (", without chains", "recovery")):
+            own, *others = self.model_copy(update={"without": without}).searches(setup, case, concepts)
+            measures[f"present{suffix}"] = float(bool(own.instances))
+            if others:
+                measures[f"another is present{suffix}"] = float(any(each.instances for each in others))
+        return measures

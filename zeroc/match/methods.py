@@ -7,13 +7,14 @@ from zeroc.concepts.plan import Plan
 from zeroc.core.errors import one_of
 from zeroc.core.scene import Scene
 from zeroc.match.detection import Search
+from zeroc.match.recovery import RecoveringSearch
 
 if TYPE_CHECKING:
     from zeroc.match.langevin import GraphChains
 
 
 class Method:
-    """``assign``: propose the parts first, and then assign the graph to them."""
+    """``assign``: propose the parts first, and then assign the graph to them. Chains pull a last one that it lacks."""
 
     def wanted(self, plans: Iterable[Plan] | None = None) -> set[str] | None:
         """Name the primitives to propose before the search starts; None is all of them."""
@@ -24,7 +25,7 @@ class Method:
 
     def search(self, scene: Scene, plan: Plan, **options: Any) -> Search:
         """Look for one concept."""
-        return Search(scene, plan, **options)
+        return RecoveringSearch(scene, plan, **options)
 
     def parts(self, scene: Scene) -> Scene:
         """Return the scene in which to look for a graph."""

@@ -53,6 +53,10 @@ class LearnedModel(Model):
         )
         self.vocabulary = replace(self.vocabulary, open=bool(manifest.lexicon))
 
+    @property
+    def has_slopes(self) -> bool:
+        return not self.networks.caveat
+
     def scenes(self, fields: Sequence[Field], seed: int = 0, wanted: Collection[str] | None = None) -> list[Scene]:
         found = super().scenes(fields, seed, wanted)
         self.family.batch(self.networks, found)

@@ -18,7 +18,8 @@ from zeroc.core.settings import Span
 from zeroc.data import pen
 from zeroc.data.layout.plane_draft import PlaneDraft, is_upright
 from zeroc.data.layout.solver import lay_out
-from zeroc.data.strokes import shapes
+from zeroc.data.strokes import flaws, shapes
+from zeroc.data.strokes.flaws import Flaw
 from zeroc.domains.strokes.definitions import Figure, Stroke
 from zeroc.domains.strokes.domain import Linework
 
@@ -112,6 +113,8 @@ class Handwritten(Generator):
     untidy: Span = (0.3, 1.2)
     #: The greatest turn either way, in degrees.
     turn: float = Field(default=10, ge=0, le=180)
+    #: What befalls one stroke of each figure.
+    flaw: Flaw | None = None
 
     @abstractmethod
     def labels(self, episode: int) -> Sequence[str]:
@@ -137,8 +140,13 @@ class Handwritten(Generator):
         paths = pen.freehand(rng, [(each.path - centre) * 32 / size for each in figure], free, turn)
         hooks = [pen.hook(rng, path[:: rng.choice([-1, 1])]) for path in paths if rng.random() < 0.08 * free]
         width = rng.uniform(*self.pen)
+        flawed = int(rng.integers(len(paths))) if self.flaw else 0
+        if self.flaw == "run-on":
+            hooks.append(flaws.run_on(rng, paths[flawed][:: rng.choice([-1, 1])]))
         shown, shape = pen.framed([*paths, *hooks], rng.uniform(*self.side) / 32, 3 * width)
         layers = [pen.inked([path], shape, width) for path in shown]
+        if self.flaw in flaws.DIMMINGS:
+            layers[flawed] *= flaws.DIMMINGS[self.flaw](rng, shown[flawed], shape)
         parts = [TruePart.of(own.kind, layer > 0.3, 0) for own, layer in zip(figure, layers, strict=False)]
         return Example(pen.scanned(rng, np.max(layers, 0), 0), parts, label, np.max(layers, 0) > 0.5)
 
