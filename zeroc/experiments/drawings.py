@@ -40,22 +40,21 @@ class Written(OnCases):
     #: The concept that each of the data's labels stands for, where that is not its name.
     names: dict[str, str] = {}
     #: What the baseline stores, and how many of them. It cannot read a file, so it is shown pictures.
-    stored: DataRecipe
+    stored: DataRecipe | None = None
     pictures: PositiveInt = 200
 
     def measure(self, setup: Setup, index: int) -> Measures:
         case = self.case(setup, index)
         truth = self.names.get(case.concept, case.concept)
-        found = zeroc.classify(case.image, self.among, **setup.options(self.model))
+        found = zeroc.classify(case.image, self.among, **setup.options(self.model, self.method))
         if truth not in self.among:
             return {"others absent": float(not found.detection.present)}
-        stored = stored_pictures(self.stored, setup.seed, self.pictures)
         right = found.label == truth
-        return {
-            "accuracy": float(right),
-            "present": float(right and found.detection.present),
-            BASELINE: float(nearest(case.image, stored) == truth),
-        }
+        measures = {"accuracy": float(right), "present": float(right and found.detection.present)}
+        if self.stored:
+            stored = stored_pictures(self.stored, setup.seed, self.pictures)
+            measures[BASELINE] = float(nearest(case.image, stored) == truth)
+        return measures
 
     def shortened(self) -> Trial:
         return self.model_copy(update={"n": 1, "pictures": 2})
