@@ -66,7 +66,7 @@ def _convert(node: Node, path: Path, done: dict[int, Any]) -> Any:
     else:
         # JSON spells a character beyond 16 bits as two escapes, which YAML leaves unjoined.
         value = _Text(node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
-        start, end, quoted = node.start_mark, node.end_mark, node.style in ("'", '"')
+        start, end, quoted = node.start_mark, node.end_mark, getattr(node, "style", "") in ("'", '"')
         if start.line == end.line and end.column - start.column == len(value) + 2 * quoted:
             value.column = start.column + 1 + quoted
     value.line = node.start_mark.line + 1

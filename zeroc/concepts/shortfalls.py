@@ -47,8 +47,9 @@ def _ratio(left: Expression, right: Expression) -> tuple[Measurement, Measuremen
     """Read two sides as a bound on the ratio of one measure of two parts."""
     bound = constant(right)
     if bound is not None and isinstance(left, Arithmetic) and left.operator == "/":
-        left, right = left.left, left.right
-    one, other = _multiple(left), _multiple(right)
+        one, other = _multiple(left.left), _multiple(left.right)
+    else:
+        one, other = _multiple(left), _multiple(right)
     if not one or not other or one[1].measure != other[1].measure:
         return None
     return one[1], other[1], (1 if bound is None else bound) * other[0] / one[0]

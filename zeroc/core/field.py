@@ -11,6 +11,7 @@ import numpy as np
 
 from zeroc.core.cells import Cells, CornerCells, Sets
 from zeroc.core.errors import UsageError
+from zeroc.core.forms import Form
 from zeroc.core.media import Ground, Image
 
 T = TypeVar("T")
@@ -114,6 +115,10 @@ class Field:
             for start, stop, coarse, fine in zip(low, high, self.owner.shape, self.shape, strict=True)
         )
         return np.argwhere(np.isin(self.owner[np.ix_(rows, columns)], cells, kind="table")) + low
+
+    def form(self, cells: np.ndarray, kind: str = "") -> Form:
+        """Return the geometry from which some cells are measured. ``kind`` is their primitive, if they are one."""
+        return Form(self.pixels(cells))
 
     def boxes(self, sets: Sets) -> np.ndarray:
         """Return the box of each set in the image, and its colour, as ``Sets.boxes`` does."""

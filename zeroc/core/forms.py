@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import scipy
@@ -37,7 +38,7 @@ class Form:
         return np.array([self.pixels.min(0), self.pixels.max(0)])
 
     @cached_property
-    def _sides(self) -> list[float]:
+    def _sides(self) -> list[Any]:
         return (self.box[1] - self.box[0] + 1).tolist()
 
     @property
@@ -67,7 +68,7 @@ class Form:
 
     @cached_property
     def _mask(self) -> np.ndarray:
-        mask = np.zeros(self._sides, bool)  # type: ignore[arg-type]
+        mask = np.zeros(self._sides, bool)
         mask[tuple((self.pixels - self.box[0]).T)] = True
         return mask
 
@@ -120,7 +121,7 @@ class Cuboid(Form):
 
     @cached_property
     def _mask(self) -> np.ndarray:
-        return np.ones(self._sides, bool)  # type: ignore[arg-type]
+        return np.ones(self._sides, bool)
 
 
 class Filament(Form):

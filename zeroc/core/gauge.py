@@ -42,10 +42,7 @@ class Gauge:
         if subject not in self._forms:
             first, *rest = (self.candidates[number] for number in self._groups[subject])
             cells = np.unique(np.concatenate([first.cells, *(each.cells for each in rest)])) if rest else first.cells
-            own = getattr(self.field, "form", None)
-            self._forms[subject] = (
-                own(cells, "" if rest else first.primitive) if own else Form(self.field.pixels(cells))
-            )
+            self._forms[subject] = self.field.form(cells, "" if rest else first.primitive)
         return self._forms[subject]
 
     def _of_one(self, name: str, subject: int) -> float:

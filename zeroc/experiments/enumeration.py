@@ -136,6 +136,7 @@ class Enumerator:
             return self._colour(a) == COLOURS.index(name)
         top, left, bottom, right = _box(a)
         sizes = (len(each.cells) for each in self.things[things[0].kind])
+        are_lines = all(each.kind == "Line" for each in things)
         turns = product((1, -1), (1, -1), (False, True))
         words: dict[str, Callable[[], object]] = {
             "pixel": lambda: len(a) == 1,
@@ -153,7 +154,7 @@ class Enumerator:
             "larger": lambda: len(a) > len(b),
             "same_row": lambda: top <= _box(b)[2] and _box(b)[0] <= bottom,
             "same_col": lambda: left <= _box(b)[3] and _box(b)[1] <= right,
-            "collinear": lambda: any(len(set(along)) == 1 for along in zip(*(a | b), strict=True)),
+            "collinear": lambda: are_lines and any(len(set(along)) == 1 for along in zip(*(a | b), strict=True)),
         }
         return bool(words[name]())
 

@@ -26,7 +26,7 @@ from zeroc.io.inputs import read_images
 from zeroc.match.results import Instance
 
 _ATTRIBUTES = [word.name for word in COMPUTED if word.arity == 1 and not word.proposes]
-_RELATIONS = [word.name for word in (*COMPUTED, *boxes.WORDS) if word.arity == 2]
+_RELATIONS = [word.name for word in (*COMPUTED, *boxes.WORDS) if word.arity == 2 and not word.on]
 _COUNTS = ("0", "1", "2", "0-1", "1-3", "1+", "2+")
 
 

@@ -43,7 +43,7 @@ class Evaluation:
     def __init__(self, gauge: Gauge, line: Comparison, subjects: Mapping[str, np.ndarray]) -> None:
         self.line = line
         #: ``MISSING`` where a part is, and otherwise 0.
-        self.absent = reduce(np.minimum, (each[..., 0] for each in subjects.values()), 0)
+        self.absent: np.ndarray = reduce(np.minimum, (each[..., 0].clip(max=0) for each in subjects.values()))
         present = {
             name: np.where(each[..., 0] == MISSING, gauge.subject(()), each[..., 0]) for name, each in subjects.items()
         }

@@ -29,8 +29,8 @@ class Options:
     #: The sum and the greatest of the energies of the slot's own terms: its attributes, and a primitive's kind.
     energy: np.ndarray
     worst: np.ndarray
-    _within: dict[Address, np.ndarray] = field(default_factory=dict)
-    _subjects: dict[Address, np.ndarray] = field(default_factory=dict)
+    _within: dict[Address, np.ndarray] = field(default_factory=dict, kw_only=True)
+    _subjects: dict[Address, np.ndarray] = field(default_factory=dict, kw_only=True)
 
     def subjects(self, scene: Scene, address: Address) -> np.ndarray:
         """Return ``subjects_at`` for an address that starts with the slot's name."""

@@ -42,7 +42,7 @@ class SoftGauge:
         self.usual = float(np.median(field.cells.pitch))
         self.diameter = float(np.linalg.norm(np.ptp(field.cells.points, axis=0))) + self.usual
         #: Whether parts are strokes, and not regions.
-        self.thin = hasattr(field, "form") and isinstance(field.form(np.zeros(1, int)), Filament)
+        self.thin = isinstance(field.form(np.zeros(1, int)), Filament)
         position = field.cells.position.T
         self._orders = [tensor(np.argsort(along, kind="stable"), like) for along in position]
         self._steps = [tensor(np.diff(np.sort(along)).astype(np.float32), like) for along in position]

@@ -59,7 +59,7 @@ class SuppliedField(Field):
     def form(self, cells: np.ndarray, kind: str = "") -> Form:
         if len(cells) == 1 and self.patches[cells[0]] is None:
             return Cuboid(self.extents[cells[0]].reshape(2, 2))
-        return Form(self.pixels(cells))
+        return super().form(cells, kind)
 
     def boxes(self, sets: Sets) -> np.ndarray:
         low, high = (sets.boxes(self.cells, corners) for corners in np.hsplit(self.extents, 2))
