@@ -61,7 +61,9 @@ class PretendGpu(TorchFunctionMode):
         if name != "_parse_to" and options.get("device") is not None:
             on_gpu, options["device"] = torch.device(options["device"]).type == "cuda", "cpu"
             assert not (on_gpu and options.get("generator")), "a CPU generator for a GPU tensor"
-            return self.placed(function(*arguments, **options), on_gpu)
+            made = function(*arguments, **options)
+            sent = name in ("tensor", "as_tensor", "asarray", "new_tensor")  # Other factories fill it where it lies.
+            return self.placed(made, on_gpu) if sent or not on_gpu else self.keep(made)
         if not any(there) or name in ("__set__", "_has_compatible_shallow_copy_type", "copy_", "backward"):
             return function(*arguments, **options)
         assert name not in ("numpy", "__array__"), "NumPy cannot read a GPU tensor"
@@ -94,7 +96,7 @@ class HostWaits(TorchDispatchMode):
         indices = arguments[1] if name in ("index", "index_put", "index_put_") else ()
         by_mask = any(each is not None and each.dtype == torch.bool for each in indices)
         unsized = name == "repeat_interleave" and options.get("output_size") is None
-        if name in self.NAMES or by_mask or unsized:
+        if name in self.NAMES or name == "_linalg_check_errors" or by_mask or unsized:
             self.seen.append(name)
         return function(*arguments, **options)
 

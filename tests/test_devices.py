@@ -102,6 +102,9 @@ CHAINS = {
     "grid": (BOXED_F, FIGURE),
     "contrastive": (BOXED_F, FIGURE),
     "shapes": (BOXED_F, "RectE2a"),
+    "sketch": (GOLDEN / "drawing.png", FIGURE),
+    "diagram": (GOLDEN / "construction.png", FIGURE),
+    "render3d": (GOLDEN / "solid.png", FIGURE),
     "clevr": (GOLDEN / "table.png", THING),
     "reascan": (GOLDEN / "world.png", THING),
     TAUGHT: (ARROWS, HEAD),
@@ -178,7 +181,13 @@ def test_the_pretend_gpu_fails_where_cuda_would():
 
 def test_a_wait_for_the_host_is_seen():
     values = torch.ones(2)
-    for mistake in (values.sum().item, values.nonzero, lambda: values[values > 0], lambda: values.new_tensor([1.0])):
+    for mistake in (
+        values.sum().item,
+        values.nonzero,
+        values.diag().inverse,
+        lambda: values[values > 0],
+        lambda: values.new_tensor([1.0]),
+    ):
         with HostWaits() as waits:
             mistake()
         assert waits.seen

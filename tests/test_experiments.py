@@ -224,7 +224,7 @@ def test_every_benchmark_case_runs():
         results = case.run(
             [case.images(n) for n in range(case.count if case.model == "sketch" else 1)], case.model, "cpu"
         )
-        found = [each.present if case.concept and case.method != "langevin" else bool(each) for each in results]
+        found = [each.present if case.concept else bool(each) for each in results]
         assert np.mean(found) >= 7 / 8
     assert benchmark.job_row(next(iter(workloads.JOBS)), "cpu", 1)[5].startswith("1 / ")
     for case in (case for cases in growth.GROWTH.values() for case in cases[:2] if case.model != "photo"):
