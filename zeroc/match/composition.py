@@ -23,7 +23,7 @@ from zeroc.core.settings import validate
 from zeroc.energy.layers import tensor
 from zeroc.energy.manifest import Composing
 from zeroc.energy.sampler import Preconditioner, Schedule, identity, langevin
-from zeroc.energy.trace import ChainTrace
+from zeroc.energy.trace import ChainTrace, moments
 from zeroc.match.graph_energy import GraphEnergy, without_slope
 from zeroc.match.pixel_map import MAX_VALUES, PixelMap
 from zeroc.match.sums import Addend, EnergySum, Summand
@@ -37,6 +37,13 @@ OVERLAP = "overlap"
 _SPARSE = 4
 #: The most (chain, part, cell) entries.
 MAX_ENTRIES = 1_000_000
+
+
+def chain_entries(plan: Plan, model: LearnedModel, cells: int) -> float:
+    """Return the memory that one chain on some cells takes, in (part, cell) entries."""
+    taught = {word.name for word in model.manifest.taught_words if word.arity == 2}
+    compared = any(name in taught for term in plan.terms for name, _ in term.word.options)
+    return cells * max(plan.size, len(plan.terms) / 4, compared * cells * len(plan.terms) / 40)
 
 
 def overlap_energy(masks: Tensor) -> Tensor:
@@ -69,10 +76,9 @@ class Sample(Drawable):
         """The number of the chain that ends lowest."""
         return int(self.energies[-1].argmin())
 
-    def trace(self, moments: int = 6) -> "ChainTrace":
+    def trace(self) -> ChainTrace:
         """Keep only what a figure shows: every energy, and the lowest chain's masks at some steps."""
-        times = np.linspace(0, 1, moments) ** 1.7  # Most happens early.
-        steps = np.unique((times * (len(self.states) - 1)).round().astype(int)).tolist()
+        steps = moments(len(self.states) - 1)
         states = self.states[:, self.lowest].cpu().numpy()[steps]
         colours = [number for number, own in enumerate(self.energy.plan.ranges()) for _ in own]
         return ChainTrace(colours, self.energy.pixels.owner, self.energies.cpu().numpy(), self.lowest, steps, states)
@@ -97,10 +103,7 @@ class _Graph(Summand):
     @property
     def most_chains(self) -> int:
         """How many chains fit within the limit on memory."""
-        cells, terms = len(self.field.cells), len(self.plan.terms)
-        taught = {word.name for word in self.model.manifest.taught_words if word.arity == 2}
-        compared = any(name in taught for term in self.plan.terms for name, _ in term.word.options)
-        return int(MAX_ENTRIES / (cells * max(self.plan.size, terms / 4, compared * cells * terms / 40)))
+        return int(MAX_ENTRIES / chain_entries(self.plan, self.model, len(self.field.cells)))
 
     def _sets(self, chains: int) -> Sets:
         cells, count = len(self.field.cells), chains * self.plan.size

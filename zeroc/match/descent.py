@@ -17,7 +17,7 @@ from zeroc.energy.layers import tensor
 from zeroc.energy.sampler import langevin
 from zeroc.energy.scorers import HeadScorer
 from zeroc.energy.trace import ChainTrace, moments
-from zeroc.match.composition import MAX_ENTRIES, overlap_energy
+from zeroc.match.composition import MAX_ENTRIES, chain_entries, overlap_energy
 from zeroc.match.ends import Masks
 from zeroc.match.graph_energy import GraphEnergy
 from zeroc.propose.model import LearnedModel
@@ -87,13 +87,6 @@ def reads_only_cells(plan: Plan, model: LearnedModel) -> bool:
     taught = {word.name for word in model.manifest.taught_words}
     words = (model.predicates[key(name)] for term in plan.terms for name, _ in term.word.options)
     return all(word.name not in taught and (word.proposes or isinstance(word.scorer, HeadScorer)) for word in words)
-
-
-def chain_entries(plan: Plan, model: LearnedModel, cells: int) -> float:
-    """Return the memory that one chain on some cells takes, in (part, cell) entries."""
-    taught = {word.name for word in model.manifest.taught_words if word.arity == 2}
-    compared = any(name in taught for term in plan.terms for name, _ in term.word.options)
-    return cells * max(plan.size, len(plan.terms) / 4, compared * cells * len(plan.terms) / 40)
 
 
 def most_chains(plan: Plan, model: LearnedModel, cells: int) -> int:
