@@ -20,3 +20,10 @@ trials:
     published: {IoU: 72.5}
     each:
       - [{n: 300}, {n: 150, method: langevin}, {n: 150, method: langevin, model: grid}]
+  - label: An E, an F or an A, whichever is shown
+    task: instances
+    method: langevin
+    data: {file: zeroc/letter_detect_paper.jsonl, by: BabyARC}
+    among: [Eshape, Fshape, Ashape]
+    n: 240
+  - {label: Real ARC grids, task: instances, method: langevin, data: {file: arc/cases.jsonl, by: ARC-AGI}}
