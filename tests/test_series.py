@@ -342,6 +342,7 @@ def test_classify_prefers_the_concept_that_says_more_and_agrees_with_best():
     among = ["Polygon", "Zigzag", "Triangle", "Quadrilateral"]
     for lines, label in ((3, "Triangle"), (4, "Quadrilateral"), (6, "Polygon")):
         assert zeroc.classify(drawn(70 * np.exp(2j * np.pi * np.arange(lines + 1) / lines)), among).label == label
+    assert zeroc.classify(drawn(90 * np.exp(4j * np.pi * np.arange(6) / 5)), ["Polygon", "Star"]).label == "Star"
     zigzag = drawn([0, 30 + 80j, 60, 90 + 80j, 120])
     found = zeroc.classify(zigzag, among)
     assert found.label == "Zigzag"
@@ -414,6 +415,9 @@ def test_a_figure_shows_the_series_and_marks_it_where_a_step_fails():
         found = exactly(grid(lines), "Polygon", best=True)
         marks = diagram(outline(found.plan), found.instances[0].graph_terms).marks
         assert any(isinstance(mark, Box) and mark.stroke == FAILED for mark in marks) == fails
+    head, _ = outline(zeroc.Concept.from_dict(COMET)).nodes
+    terms = {"meets(head.a, head.b)": 0.1, "longer(head.a, tail.first)": 7, "length(tail) > length(head.a)": 7}
+    assert head.words[0].inner(terms) == [0.1]
 
 
 @pytest.mark.parametrize(

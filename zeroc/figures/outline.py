@@ -126,15 +126,22 @@ def _caption(concept: Concept, edge: Edge, prefix: str, with_subject: bool) -> C
     return Caption(text, (f"{word}({prefix}{first}, {prefix}{second})",), within)
 
 
+def _only_within(name: str) -> str:
+    """Return a pattern for the labels that name parts of one sub-concept, and no other part."""
+    return rf"^(?!.*(\w\(|, )(?!{name}\.)).*\({name}\."
+
+
 def _captions(concept: Concept, part: str, prefix: str) -> list[Caption]:
     """Spell a part's own words, its count, and how its members follow one another."""
     name, series, said = prefix + part, concept.series.get(part), []
     member = re.escape(name) + r"\.\d+"
     for number, word in enumerate(concept.parts[part]):
         spellings = [str(each) for each in (word, *word.options)]
-        within = rf"\({re.escape(name)}\." * (not number)
+        within = _only_within(re.escape(name)) * (not number)
         if series:
-            within = rf"^({'|'.join(map(re.escape, spellings))})\({member}\)" + rf"|\({member}\." * (not number)
+            within = rf"^({'|'.join(map(re.escape, spellings))})\({member}\)" + f"|{_only_within(member)}" * (
+                not number
+            )
         said.append(Caption(str(word), tuple(f"{each}({name})" for each in spellings), within))
     if count := concept.counts.get(part):
         said.append(Caption(f"count {count}", (f"count {count}({name})",)))

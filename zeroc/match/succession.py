@@ -177,7 +177,7 @@ class Succession:
             while waiting:
                 walk = waiting.pop()
                 left = length - len(walk)
-                meter(1)
+                meter(1 + len(self.after[walk[-1]]) // 3)
                 if left:
                     onward = (other for other in reversed(self._onward(walk)) if other not in done)
                     waiting += [(*walk, other) for other in onward if distance.get(other, length // 2 + 1) <= left]
