@@ -255,7 +255,7 @@ class Plan:
     @cached_property
     def scored(self) -> frozenset[str]:
         """The keys of its attributes and relations, at any level."""
-        links = [*self.links, *self.reaches]
+        links: list[Link | Reach] = [*self.links, *self.reaches]
         for each in self.counted:
             links += [*each.links, *each.reaches, *each.steps]
         words = chain((link.word for link in links), *(slot.attributes for slot in self.every_slot))
