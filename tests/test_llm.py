@@ -84,7 +84,7 @@ def ask(server, **options):
 def test_it_resamples_until_a_program_suits_the_model_and_then_caches(server, monkeypatch):
     monkeypatch.setenv("ZEROC_LLM_KEY", "secret")
     server.replies = ["No idea.", "<program>count(Object, lambda x: upright(x))</program>", GOOD]
-    assert ask(server).answer == ask(server).answer == "2" and len(server.requests) == 3
+    assert ask(server, spacy="a").answer == ask(server, spacy="a").answer == "2" and len(server.requests) == 3
     path, key, body = server.requests[0]
     assert (path, key, body["model"], body["temperature"], body["top_p"]) == (
         "/v1/chat/completions",
@@ -197,10 +197,23 @@ def test_one_failed_question_stops_no_other(server, cli, tmp_path):
     assert run.code == 1 and "503: down" in run.records[0]["error"] and run.records[1]["answer"] == "1"
 
 
-def test_no_openai_setting_of_the_environment_is_sent(server, monkeypatch):
-    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway: theirs\nAuthorization: Bearer theirs\nUser-Agent: theirs")
+def test_a_parse_is_added_only_when_a_parser_is_named(server, monkeypatch, cli):
+    server.replies = [GOOD, GOOD]
+    assert ask(server, spacy="a").answer == "2"
+    monkeypatch.delattr(llm, "_spacy")
+    assert ask(server).answer == "2"
+    parsed, plain = (request[2]["messages"] for request in server.requests)
+    assert "Dependency parse" in parsed[-1]["content"] and "Dependency parse" not in str(plain)
+    assert "give --llm too" in cli("ask", "Is there a line?", "h.json", "--spacy", "a").err
+
+
+@pytest.mark.parametrize("value", ["theirs", "theirs \u2026 caf\xe9"])
+def test_no_openai_setting_of_the_environment_is_sent_or_stops_a_request(server, monkeypatch, value):
+    monkeypatch.setenv(
+        "OPENAI_CUSTOM_HEADERS", f"X-Gateway: {value}\nAuthorization: Bearer {value}\nUser-Agent: theirs"
+    )
     for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
-        monkeypatch.setenv(f"OPENAI_{name}", "theirs")
+        monkeypatch.setenv(f"OPENAI_{name}", value)
     server.replies = [(503, "busy"), GOOD]
     assert ask(server).answer == "2" and len(server.headers) == 2
     assert not any("theirs" in each or "authorization" in each.lower() for each in server.headers)

@@ -50,8 +50,8 @@ def ask(
     llm_model: Annotated[str, Option(metavar="NAME", help="The model to ask that server for.")] = "default",
     llm_timeout: Annotated[float, Option(min=0.01, metavar="SECONDS", help="How long to wait for it.")] = 60,
     spacy: Annotated[
-        str, Option(metavar="NAME", help="The spaCy model, or its folder, that parses questions for --llm.")
-    ] = "en_core_web_sm",
+        str | None, Option(metavar="NAME", help="A spaCy model, or its folder, whose parse joins the prompt of --llm.")
+    ] = None,
     *,
     source: _AskingModelOptions,
     reading: ReadingOptions,
@@ -66,6 +66,8 @@ def ask(
     claim_files(shown.files(), shown.force, source.sources(inputs, other=questions))
     if source.parts and questions:
         raise UsageError("--parts and --questions exclude each other")
+    if spacy and not llm:
+        raise UsageError("--spacy parses questions for a language model; give --llm too")
     model = source.chosen()
     from zeroc.api.question_files import answer_file, given_answers
     from zeroc.api.questions import ask_all

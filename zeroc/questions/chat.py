@@ -104,7 +104,14 @@ class Chat:
         self.reached = False
         path = self.address.path.rstrip("/").removesuffix("/chat/completions")
         hooks: Any = {"request": [self._address], "response": [_steer]}
-        self.client = openai.OpenAI(
+
+        class Client(openai.OpenAI):
+            @property
+            def default_headers(self) -> dict[str, Any]:
+                """Take none from OPENAI_ variables, whose text may not even encode. ``_address`` sets the true ones."""
+                return {"Authorization": "unused"}
+
+        self.client = Client(
             base_url=f"{self.address.scheme}://{self.host}{path}",
             api_key="unused",
             timeout=timeout,
@@ -119,7 +126,7 @@ class Chat:
         return _key() and f"Bearer {_key()}"
 
     def _address(self, request: Any) -> None:
-        """Give a request the user's query, and only our headers: the client takes some from OPENAI_ variables."""
+        """Give a request the user's query, and only our headers."""
         if self.address.query:
             request.url = request.url.join(f"?{self.address.query}")
         request.headers.clear()

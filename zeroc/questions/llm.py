@@ -1,4 +1,4 @@
-"""The paper's front end: a language model writes the program, helped by a dependency parse."""
+"""The paper's front end: a language model writes the program, helped by a dependency parse if asked."""
 
 import hashlib
 import json
@@ -63,7 +63,7 @@ def _spacy(name: str) -> Any:
     try:
         import spacy
     except ImportError as error:
-        raise UsageError('--llm needs spaCy: install the extra with pip install ".[llm]"') from error
+        raise UsageError("--spacy needs spaCy: pip install spacy") from error
     try:
         return spacy.load(name)
     except OSError as error:
@@ -104,13 +104,13 @@ class LanguageModel:
     """An OpenAI-compatible server. ``url`` is its base, such as the one that ends in /v1.
 
     A key is read from ZEROC_LLM_KEY. Programs are cached in ``cache``: by default zeroc/programs
-    in the user's cache folder.
+    in the user's cache folder. ``spacy`` names a spaCy model, whose parse of a question then joins the prompt.
     """
 
     url: str
     model: str = "default"
     timeout: float = 60.0
-    spacy: str = "en_core_web_sm"
+    spacy: str | None = None
     cache: Path | None = None
     seed: int = 0
 
@@ -126,7 +126,7 @@ class LanguageModel:
         binary = [name for name, word in words.items() if word.arity == 2]
         rules = _RULES.format(unary=", ".join(unary), binary=", ".join(binary))
         folder = self.cache or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "zeroc" / "programs"
-        request = json.dumps([self.url, self.model, self.seed, rules, _EXAMPLES, question])
+        request = json.dumps([self.url, self.model, self.seed, self.spacy, rules, _EXAMPLES, question])
         kept = folder / hashlib.sha256(request.encode()).hexdigest()
         cached = [Reply(kept.read_text(encoding="utf-8", errors="replace"), False)] if kept.is_file() else []
         for reply in chain(cached, self._samples(rules, question)):
@@ -141,7 +141,8 @@ class LanguageModel:
 
     def _samples(self, rules: str, question: str) -> Iterator[Reply]:
         def asked(text: str) -> dict[str, str]:
-            return {"role": "user", "content": f"{text}\n\nDependency parse:\n{dependencies(text, self.spacy)}"}
+            parse = f"\n\nDependency parse:\n{dependencies(text, self.spacy)}" if self.spacy else ""
+            return {"role": "user", "content": text + parse}
 
         messages = [{"role": "system", "content": rules}]
         for text, simple, program in _EXAMPLES:
