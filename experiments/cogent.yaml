@@ -14,16 +14,19 @@ train:
 trials:
   - task: ask
     n: 100
+    forced: true
     each:
       - - {label: Colour read apart from form, model: apart}
       - [{column: A, data: cogent-a, published: {accuracy: 99.6}}, {column: B, data: cogent-b, published: {accuracy: 78.8}}]
   - task: ask
     n: 100
+    forced: true
     each:
       - - {label: "The same, with LEFT's operators", model: apart-left, operators: left}
       - [{column: A, data: cogent-a, published: {accuracy: 99.5}}, {column: B, data: cogent-b, published: {accuracy: 76.2}}]
   - task: ask
     n: 100
+    forced: true
     each:
       - - {label: "One reader for every word, as in the paper", model: together}
       - [{column: A, data: cogent-a, published: {accuracy: 99.6}}, {column: B, data: cogent-b, published: {accuracy: 78.8}}]

@@ -11,6 +11,7 @@ trials:
     task: ask
     model: clevr
     data: clevr
+    forced: true
     sure: 0.99
     published: {accuracy: 99.7}
   - label: Official questions, real pictures

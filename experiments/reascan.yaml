@@ -4,6 +4,7 @@ train:
   - {like: reascan, name: reascan-left, base: reascan, questions: {operators: left}}
 trials:
   - task: ground
+    forced: true
     each:
       - - {label: "ReaSCAN's generator: A1", data: &theirs {file: reascan/generated.json, by: ReaSCAN, split: a1}}
         - {label: "ReaSCAN's generator: A2", data: {<<: *theirs, split: a2}}
@@ -14,6 +15,7 @@ trials:
         - {label: ReaSCAN's released examples, data: {file: reascan/released.json, by: ReaSCAN}, n: 1356}
       - [{column: NeSyCoCo's operators}, {column: LEFT's operators, model: reascan-left, operators: left}]
   - task: ground
+    forced: true
     data: {generator: reascan}
     column: NeSyCoCo's operators
     each:
@@ -25,6 +27,7 @@ trials:
         - {label: "Our generator: C1", data: {split: C1}, published: {accuracy: 96.8}}
         - {label: "Our generator: C2", data: {split: C2}, published: {accuracy: 95.9}}
   - task: ground
+    forced: true
     data: {generator: reascan}
     column: LEFT's operators
     model: reascan-left

@@ -98,7 +98,8 @@ def test_every_function_names_the_model():
     assert zeroc.classify(drawing, "Triangle,Lshape").model == zeroc.acquire(drawing).model == "sketch"
     assert zeroc.acquire(drawing, mask=[[100, 60]]).model == "sketch"
     assert {each.model for each in zeroc.mine([drawing] * 3)} == {"sketch"}
-    assert zeroc.ask(drawing, "How many lines are there?").answer == "3"
+    answer = zeroc.ask(drawing, "How many lines are there?")
+    assert answer.answer == "3" and answer.model == "sketch"
     assert zeroc.detect(CORNER, "Lshape").model == "grid"
     assert zeroc.detect(CORNER, "Lshape", model="exact").model == "exact"
 

@@ -156,7 +156,7 @@ def test_answers_equal_plain_arithmetic_on_random_scenes(seed):
     expected = {
         "How many colors are there?": len(colours),
         "Are most of the things metal?": 2 * sum(each["material"] == "metal" for each in things) > len(things),
-        "Are all the cubes the same size?": len({each["size"] for each in cubes}) <= 1,
+        "Are all cubes the same size?": len({each["size"] for each in cubes}) <= 1,
         "Are there at least 2 cubes?": len(cubes) >= 2,
         "How many things are the only one of their color?": list(colours.values()).count(1),
         "How many more things are there than cubes?": len(things) - len(cubes),
@@ -165,8 +165,9 @@ def test_answers_equal_plain_arithmetic_on_random_scenes(seed):
     assert {q: answer(q, scene).answer for q in expected} == {
         q: str(a).replace("True", "yes").replace("False", "no") for q, a in expected.items()
     }
-    assert colours[answer("What is the commonest colour?", scene).answer] == max(colours.values())
-    assert colours[answer("What is the rarest colour?", scene).answer] == min(colours.values())
+    for question, end in (("What is the commonest colour?", max), ("What is the rarest colour?", min)):
+        tied = {colour for colour, number in colours.items() if number == end(colours.values())}
+        assert set(answer(question, scene).answer.split(", ")) == tied
 
 
 PHRASES = sorted({" ".join(each) for each in list(lexicon.fixed()[0])[::9]} | set(" ".join(map(str, CASES)).split()))
@@ -187,7 +188,8 @@ def test_a_question_with_a_word_changed_is_answered_or_gets_one_line(question, a
         assert "\n" not in str(error)
     else:
         for scene in (SCENE, clevr_files.true_scene("", [])):
-            assert 0 <= ASKER.answer(query, scene).confidence <= 1
+            found = ASKER.attempt(query, scene)
+            assert 0 <= found.confidence <= 1 if isinstance(found, zeroc.Answer) else "\n" not in found.error
 
 
 @pytest.mark.parametrize("model", ["exact", "grid"])

@@ -118,7 +118,8 @@ def test_any_words_are_answered_or_get_one_line(start, words):
     except zeroc.ProgramError as error:
         assert str(error).startswith("question") and "\n" not in str(error)
     else:
-        assert 0 <= ASKER.answer(query, clevr_files.true_scene("", THINGS)).confidence <= 1
+        found = ASKER.attempt(query, clevr_files.true_scene("", THINGS))
+        assert 0 <= found.confidence <= 1 if isinstance(found, zeroc.Answer) else "\n" not in found.error
 
 
 BUSY = beside(BOXED_F, LETTERS["Fshape"], 3 * LETTERS["Plus"], 3 * LETTERS["Eshape"])

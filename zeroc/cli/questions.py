@@ -20,8 +20,8 @@ class _AskingModelOptions(ModelOptions):
     """A file of questions may choose the model."""
 
     model: Annotated[
-        str | None, Option(help="A shipped model's name, or a folder. By default grid, or what --questions needs.")
-    ] = None  # type: ignore[assignment]
+        str | None, Option(help="A shipped model's name, or a folder. By default the input or --questions chooses.")
+    ] = None
 
 
 def _print_working(result: "Answer") -> None:

@@ -54,6 +54,8 @@ class Computed(ABC):
     words: tuple[Predicate, ...]
     #: What decides a model's learned word wherever an argument is a computed part.
     stand_ins: Mapping[str, Formula]
+    #: The word for each value that an image may hold, where those are colours.
+    palette: tuple[str, ...] = ()
 
     @abstractmethod
     def find(self, field: Field, kinds: Collection[str]) -> tuple[Field, list[Candidate]]:

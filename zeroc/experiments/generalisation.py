@@ -56,6 +56,8 @@ class Ground(Trial):
     model: str = "reascan"
     data: ReascanFile | DataRecipe
     operators: OperatorsName = "nesycoco"
+    #: As for ``Ask``.
+    forced: bool = False
     #: Whether each command is first written as NeSyCoCo writes it, with ``small(x)`` and ``big(x)``.
     programs: bool = False
 
@@ -85,7 +87,7 @@ class Ground(Trial):
     def measure(self, setup: Setup, index: int) -> Measures:
         command, things, target = self._case(setup, index)
         reader = setup.reader(self.model)
-        asker = Asker(setup.resolver(reader), self.operators)
+        asker = Asker(setup.resolver(reader), self.operators, forced=self.forced)
         try:
             answer = asker.answer(
                 asker.program(_as_published(command)) if self.programs else asker.question(command),
@@ -112,7 +114,7 @@ class Extension(Trial):
             return {}
         text, truth = item
         reader = setup.reader(self.model)
-        asker = Asker(setup.resolver(reader), self.operators)
+        asker = Asker(setup.resolver(reader), self.operators, forced=True)
         scene = reader.scene(example.image)
         try:
             query = asker.question(text) if self.task == "ref" else asker.program(text)

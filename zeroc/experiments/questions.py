@@ -63,13 +63,13 @@ _scene_graphs = lru_cache(maxsize=2)(clevr_files.scene_graphs)
 
 
 def clevr_examiner(
-    setup: Setup, model: str, about: Path, operators: str = "nesycoco"
+    setup: Setup, model: str, about: Path, operators: str = "nesycoco", forced: bool = False
 ) -> tuple[Asker, clevr_files.Source]:
     """Return who is asked about a folder of CLEVR's pictures or about its scene file, and the way to each scene."""
     if not about.is_dir():
         return clevr_files.scene_graph_asker(setup.library, operators), _scene_graphs(about)
     reader = setup.reader(model)
-    return Asker(setup.resolver(reader), operators), clevr_files.pictures(about, reader)
+    return Asker(setup.resolver(reader), operators, forced=forced), clevr_files.pictures(about, reader)
 
 
 def fair_question(rng: np.random.Generator, things: list[Thing]) -> tuple[str, str]:
@@ -112,6 +112,8 @@ class Ask(Trial):
     task: Literal["ask"]
     data: ClevrFiles | DataRecipe
     operators: OperatorsName = "nesycoco"
+    #: Whether to guess where "the" fits nothing or several things in a picture, as the paper's models must.
+    forced: bool = False
     #: Questions for each generated image.
     questions: PositiveInt = 10
     #: If given, the answers with this confidence or more are also measured apart.
@@ -132,13 +134,13 @@ class Ask(Trial):
         if isinstance(self.data, ClevrFiles):
             root = setup.data or Path()
             records = _by_picture(root / self.data.questions)[self.data.skip + index]
-            asker, source = clevr_examiner(setup, self.model, root / self.data.about, self.operators)
+            asker, source = clevr_examiner(setup, self.model, root / self.data.about, self.operators, self.forced)
         else:
             array, pairs = self._generated(setup, index)
             reader = setup.reader(self.model)
             scene = reader.scene(array)
             records = [{"question": text, "answer": answer} for text, answer in pairs]
-            asker, source = Asker(setup.resolver(reader), self.operators), lambda _: scene
+            asker, source = Asker(setup.resolver(reader), self.operators, forced=self.forced), lambda _: scene
         return asker, [record | {"answer": clevr_files.spelled(record.get("answer"))} for record in records], source
 
     def measure(self, setup: Setup, index: int) -> Measures:

@@ -33,6 +33,7 @@ class Synonyms(Ask):
 
     task: Literal["synonyms"]  # type: ignore[assignment]
     model: str = "clevr"
+    forced: bool = True
     #: Whether to report Pearson's correlation between each word's scores and its synonym's, over all objects or pairs.
     correlations: bool = False
 

@@ -15,6 +15,11 @@ from zeroc.questions.operators import NeSyCoCo
 
 #: A step's summary shows the objects that score this much, and at most this many of them.
 _SHOWN_FROM, _SHOWN = 0.05, 8
+NONE = "none"
+#: What no object fits better than this is not there. It is under a half, since to speak of a thing is evidence of it.
+NOT_THERE = 0.1
+#: Counts that differ by less than a half are tied, and a choice gives each of them more than this.
+_TIED = 0.12
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ class Answer(Result):
 
     question: str | None
     program: str
-    #: yes, no, digits, a word, or the id of an object; "none" if there is no object to point at.
+    #: yes, no, digits, words joined by ", ", or an object's id; "none" if there is nothing to describe or point at.
     answer: str
     confidence: float
     steps: list[Step] = field(repr=False)
@@ -55,7 +60,7 @@ class Answer(Result):
     @property
     def pointed(self) -> int | None:
         """The place in ``objects`` of the one that is the answer, if one is."""
-        if not self.program.startswith("point(") or (self.answer == "none" and not self.keys):
+        if not self.program.startswith("point(") or (self.answer == NONE and not self.keys):
             return None
         return self.keys.index(self.answer) if self.keys else int(self.answer)
 
@@ -83,7 +88,7 @@ def _counts(number: Node) -> list[Quantifier | OverWords]:
     """List the counts that a number is made of."""
     if isinstance(number, Amount):
         return [each for argument in number.arguments for each in _counts(argument)]
-    return [number] if isinstance(number, Quantifier | OverWords) and is_number(number) else []
+    return [number] if isinstance(number, Quantifier | OverWords) and number.name == "count" else []
 
 
 def _number(program: Node, run: Execution) -> tuple[str, float]:
@@ -96,25 +101,39 @@ def _number(program: Node, run: Execution) -> tuple[str, float]:
     return str(value), chance
 
 
-def read_off(program: Node, run: Execution, operators: NeSyCoCo) -> tuple[str, float]:
-    """Return the first scene's answer, and its probability given that each "the" finds its object."""
+def _chosen(program: OverWords, chances: np.ndarray) -> tuple[str, float]:
+    """Give every word that holds, or that ties for first place. If all the listed options tie, none is the answer."""
+    best, counted = float(chances.max()), is_number(program.body)
+    kept = chances > (_TIED if counted else 0.5)
+    if not kept.any():
+        return NONE, 1 - best
+    if kept.sum() < 2:
+        return program.words[chances.argmax()], best**2 / float(chances.sum())
+    words = ", ".join(word for word, holds in zip(program.words, kept, strict=True) if holds)
+    if counted:
+        return NONE if kept.all() and not program.category else words, min(1.0, 2 * float(chances[kept].min()))
+    return words, float(np.where(kept, chances, 1 - chances).prod())
+
+
+def read_off(program: Node, run: Execution, operators: NeSyCoCo, least: float = NOT_THERE) -> tuple[str, float]:
+    """Return the first scene's answer, and its probability given that each "the" finds its object.
+
+    A thing is described, or pointed at, only if something fits it better than ``least``.
+    """
     if is_number(program):
         return _number(program, run)
     chances = operators.probability(run.value[0]).numpy()
     if isinstance(program, OverWords) and answers_with_word(program):
-        best = float(chances.max())
-        if best <= 0.02:
-            return "none", 1 - best
-        return program.words[chances.argmax()], best**2 / float(chances.sum())
+        return _chosen(program, chances)
     if isinstance(program, Describe):
-        found = all(body.max() > 0 for body in run.referents.values())
-        if not found or not chances.sum():
-            return "none", 0.0
+        found = all(body.max() > least for body in run.referents.values())
+        if not found or chances.max() <= least / 10:
+            return NONE, 0.0
         return program.words[chances.argmax()], float(chances.max() / chances.sum())
     if isinstance(program, Quantifier) and program.name == "point":
         chances = run.bodies[program][0].numpy()
         best = float(chances.max())
-        return (str(chances.argmax()), best) if best > 1e-3 else ("none", 1 - best)
+        return (str(chances.argmax()), best) if best > max(least, 1e-3) else (NONE, 1 - best)
     return ("yes", float(chances)) if chances > 0.5 else ("no", 1 - float(chances))
 
 

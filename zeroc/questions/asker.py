@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import torch
@@ -19,13 +19,26 @@ from zeroc.core.scene import Scene
 from zeroc.io.image import Failure
 from zeroc.match.things import Thing, things_in
 from zeroc.questions.adapter import FileCalls, with_synonyms
-from zeroc.questions.answers import Answer, read_off, steps_of
+from zeroc.questions.answers import NONE, NOT_THERE, Answer, read_off, steps_of
+from zeroc.questions.cells import FIGURES, check_cells, has_cells
+from zeroc.questions.english.accounting import Premise
 from zeroc.questions.english.grammar import read
 from zeroc.questions.english.phrases import Phrasebook
-from zeroc.questions.executor import ANYTHING, BUILT_IN, OF_BOXES, Execution, check_size, execute
-from zeroc.questions.nodes import Describe, Node, OverWords, for_model, predicates, walk
+from zeroc.questions.executor import ANYTHING, BUILT_IN, OF_BOXES, Execution, World, check_size, execute
+from zeroc.questions.nodes import (
+    Describe,
+    Node,
+    OverWords,
+    Quantifier,
+    answers_with_word,
+    counts_cells,
+    for_model,
+    predicates,
+    walk,
+)
 from zeroc.questions.operators import OPERATORS
 from zeroc.questions.program import parse_program
+from zeroc.questions.reference import agreed, misfits
 from zeroc.questions.world import world_of
 
 #: Turns a question into a program that passes a check, in place of the grammar.
@@ -44,6 +57,11 @@ class Query:
     computed: tuple[str, ...] = ()
     #: Whether the grammar wrote it, and can read its question more narrowly where "the" fits no single object.
     narrows: bool = False
+    premises: tuple[Premise, ...] = ()
+    #: Whether it asks for any one object that fits.
+    any_will_do: bool = False
+    #: The words that the model never trained on, and scores from their vectors.
+    unseen: tuple[str, ...] = ()
 
     def nouns(self, vocabulary: Vocabulary) -> tuple[str, ...]:
         """Name what it asks of a model that finds any noun."""
@@ -63,14 +81,11 @@ class Query:
         return scene.having([*self.computed, *self._inner])
 
 
-def _misfits(run: Execution) -> list[str]:
-    """Say of each "the" that fits no object, or several, that it does."""
-    counts = ((node, int((body > 0.5).sum())) for node, body in run.referents.items())
-    return [f"{n or 'no'} objects fit {node.body}, where the question expects one" for node, n in counts if n != 1]
-
-
 class Asker:
-    """Checks programs against one vocabulary and library, and answers them on scenes."""
+    """Checks programs against one vocabulary and library, and answers them on scenes.
+
+    A ``forced`` asker gives its best guess even where "the" fits nothing or several things, as benchmarks ask.
+    """
 
     def __init__(
         self,
@@ -78,7 +93,9 @@ class Asker:
         operators: str = "nesycoco",
         translator: Translator | None = None,
         training: bool = False,
+        forced: bool = False,
     ) -> None:
+        self.forced = forced
         self.resolver, self.vocabulary, self.translator = resolver, resolver.vocabulary, translator
         self.operators = OPERATORS[one_of("operators", operators, tuple(OPERATORS))](training)
         #: The concept files, by the names that a checked program calls them.
@@ -111,8 +128,8 @@ class Asker:
         """Translate a question, and check its program."""
         if self.translator:
             return self.check(self.translator(text, self), text)
-        program, warnings = read(text, self.phrasebook, narrow)
-        query = self.check(program, text)
+        content, warnings = read(text, self.phrasebook, narrow)
+        query = replace(self.check(content.program, text), premises=content.premises, any_will_do=content.any_will_do)
         return replace(query, warnings=(*warnings, *query.warnings), narrows=not narrow)
 
     def program(self, text: str) -> Query:
@@ -125,7 +142,7 @@ class Asker:
         """Find what each predicate means: a concept file, a word of the model, or else a word that it never saw."""
         program = for_model(program, self.vocabulary)
         self._check_categories(program)
-        concepts, computed, warnings = {}, [], []
+        concepts, computed, unseen = {}, [], []
         for name, arity in predicates(program):
             word = self.vocabulary.predicates.get(name)
             if name in self.files and arity == 1:
@@ -135,22 +152,25 @@ class Asker:
                     computed.append(name)
             elif (name, arity) in BUILT_IN | OF_BOXES:
                 continue
+            elif name in FIGURES and arity == 1 and has_cells(self.vocabulary):
+                computed.append("object")
             elif word or name in self.files:
                 raise ProgramError(f'"{name}" takes {"two objects" if arity == 1 else "one object"}')
             elif self.vocabulary.nouns and arity == 1:
                 computed.append(name)
             elif self.vocabulary.open:
-                model = self.vocabulary.model
-                warnings.append(f'{model} never trained on "{name}", and scores it from its word vector alone')
+                unseen.append(name)
             else:
                 raise ProgramError(self._unknown(name, arity))
-        return Query(question, program, concepts, tuple(warnings), tuple(computed))
+        model = self.vocabulary.model
+        warnings = [f'{model} never trained on "{name}", and scores it from its word vector alone' for name in unseen]
+        return Query(question, program, concepts, tuple(warnings), tuple(dict.fromkeys(computed)), unseen=tuple(unseen))
 
     def _check_categories(self, program: Node) -> None:
         for node in walk(program):
-            if not isinstance(node, Describe | OverWords) or node.known:
-                continue
-            if self.vocabulary.open or self.vocabulary.nouns or isinstance(node, OverWords):
+            if isinstance(node, Quantifier) and counts_cells(node):
+                check_cells(node, self.vocabulary)
+            if isinstance(node, Describe | OverWords) and not node.known:
                 raise ProgramError(f"the model {self.vocabulary.model} has no words for a {node.category}")
 
     def _plan(self, name: str) -> Plan:
@@ -163,28 +183,43 @@ class Asker:
         fitting += self.files if arity == 1 else ()
         return self.vocabulary.ignorance(name) or f'unknown predicate "{name}"{hint(name, fitting)}'
 
-    def run(self, query: Query, scene: Scene) -> tuple[Execution, list[Thing]]:
+    def run(self, query: Query, scene: Scene) -> tuple[Execution, list[Thing], World]:
         """Execute a query on a scene that it has ``fit``; also return the objects that its variables range over."""
         try:
             if query.concepts:  # The search for their instances may be long, and can only add objects.
                 check_size(query.program, len(things_in(scene, {}, query.computed)))
             things = things_in(scene, query.concepts, query.computed)
-            return execute(query.program, world_of(scene, things, query.concepts), self.operators), things
+            world = world_of(scene, things, query.concepts)
+            return execute(query.program, world, self.operators), things, world
         except ProgramError as error:
             raise InputError(str(error)) from error
+
+    def _read(self, query: Query, run: Execution, world: World) -> tuple[str, float]:
+        """A program means what its operators compute. A question must also be about things that are there."""
+        program, operators = query.program, self.operators
+        if self.forced or query.question is None:
+            return read_off(program, run, operators, 0 if self.forced else NOT_THERE)
+        for count, number in query.premises:
+            found = round(float(execute(count, world, operators).value[0]))
+            if not found and answers_with_word(program):
+                return NONE, 0.0
+            if not found or number not in (None, found):
+                fit = f"{found or 'no'} objects fit {getattr(count, 'body', count)}"
+                raise InputError(f"{fit}, where the question expects {number or 'some'}, so it has no answer")
+        return agreed(program, run, partial(execute, program, world, operators), operators, query.any_will_do)
 
     @torch.no_grad()
     def answer(self, query: Query, scene: Scene) -> Answer:
         """Answer a query, with its working."""
         scene = query.fit(scene)
-        run, things = self.run(query, scene)
-        warnings, unsure = [*scene.field.warnings, *query.warnings], _misfits(run)
+        run, things, world = self.run(query, scene)
+        warnings, unsure = [*scene.field.warnings, *query.warnings], misfits(run)
         if unsure and query.narrows and (narrower := self._narrowed(query)):
             second = self.run(narrower, scene)[0]
-            if len(_misfits(second)) < len(unsure):
+            if len(misfits(second)) < len(unsure):
                 query, run = narrower, second
-                unsure = [f"{unsure[0]}, so it was read more narrowly", *_misfits(second)]
-        answer, confidence = read_off(query.program, run, self.operators)
+                unsure = [f"{unsure[0]}, so it was read more narrowly", *misfits(second)]
+        answer, confidence = self._read(query, run, world)
         confidence *= math.prod(float(body.max()) for body in run.referents.values())
         warnings += unsure
         objects = [replace(scene.part(each.operand), kind=key(list(each.kinds)[-1]), parts={}) for each in things]
@@ -196,12 +231,16 @@ class Asker:
             tuple(warnings),
             query.question,
             str(query.program),
-            key(answer) if answer in self.files else answer,
-            0.0 if scene.field.foreign else confidence,
+            ", ".join(map(self._spelled, answer.split(", "))),
+            0.0 if scene.field.foreign or query.unseen else confidence,
             steps,
             objects,
+            model=scene.model.name,
             nouns=query.nouns(self.vocabulary),
         )
+
+    def _spelled(self, word: str) -> str:
+        return key(word) if word in self.files else word.removesuffix("_shape") if word in FIGURES else word
 
     def _narrowed(self, query: Query) -> Query | None:
         with suppress(ProgramError):

@@ -1,6 +1,6 @@
 """The executor: runs one program on a batch of scenes' scores, differentiably. It has no network of its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from itertools import combinations
@@ -12,7 +12,7 @@ from torch.nn import functional as F
 
 from zeroc.core.errors import ProgramError
 from zeroc.core.scene import MAX_TABLE
-from zeroc.questions.geometry import HIDES, NEXT_TO
+from zeroc.questions.geometry import ABUTS, HIDES, NEXT_TO
 from zeroc.questions.nodes import (
     ARITHMETIC,
     COMPARISONS,
@@ -27,6 +27,7 @@ from zeroc.questions.nodes import (
     OverWords,
     Quantifier,
     Variable,
+    counts_cells,
     is_measured,
     is_number,
     walk,
@@ -39,7 +40,7 @@ ANYTHING = ("thing", "object")
 SAME = "same_object"
 BUILT_IN = {(ANYTHING[0], 1), (ANYTHING[1], 1), (SAME, 2)}
 #: Relations that are computed from boxes, unless the model has its own.
-OF_BOXES = {(NEXT_TO, 2), (HIDES, 2)}
+OF_BOXES = {(NEXT_TO, 2), (HIDES, 2), (ABUTS, 2)}
 #: Measures are compared exactly, but for rounding. A count's lead of 1 is a logit of this much.
 _EXACTLY = {"equal": lambda d: d.abs() <= 1e-4, "greater_than": lambda d: d > 1e-4, "less_than": lambda d: d < -1e-4}
 _SHARP = 4.0
@@ -58,6 +59,8 @@ class World:
     identity: Tensor | None = None
     #: Maps the name of a measure to its values, where the objects' boxes are known.
     measures: Callable[[str], Tensor] | None = None
+    #: Returns a grid's colours as the objects of a world, and the (scenes, colours) numbers of their cells.
+    cells: "Callable[[], tuple[World, Tensor]] | None" = None
 
 
 class Table(NamedTuple):
@@ -103,8 +106,8 @@ class Execution:
 
 
 class _Executor:
-    def __init__(self, world: World, operators: NeSyCoCo) -> None:
-        self.world, self.operators, self.run = world, operators, Execution()
+    def __init__(self, world: World, operators: NeSyCoCo, held: Mapping[Node, int]) -> None:
+        self.world, self.operators, self.held, self.run = world, operators, held, Execution()
         #: The word that each variable of a choice stands for; and the iotas that none of them can change.
         self.words, self.iotas = dict[str, str](), dict[Node, Table]()
 
@@ -123,7 +126,7 @@ class _Executor:
             if not self.varies(node):
                 self.iotas[node] = table
         elif isinstance(node, Quantifier):
-            table = self.quantifier(node)
+            table = self.cells(node) if counts_cells(node) else self.quantifier(node)
         elif isinstance(node, OverWords):
             table = self.choice(node)
         elif isinstance(node, Amount):
@@ -158,6 +161,8 @@ class _Executor:
         outer = tuple(axis for axis in body.axes if axis != node.variable)
         axes = (*outer, node.variable)
         exists = Table(self.world.present, (node.variable,)).along(axes) > 0
+        if self.held and node in self.held:
+            exists = exists & (torch.arange(exists.shape[-1], device=exists.device) == self.held[node])
         values = body.along(axes).where(exists, operators.true if node.name == "forall" else operators.false)
         if not outer:
             self.run.bodies[node] = operators.probability(values) * exists
@@ -166,6 +171,15 @@ class _Executor:
         if node.name == "count":
             return Table(operators.count(values), outer)
         return Table(values.amax(-1) if node.name == "exists" else values.amin(-1), outer)
+
+    def cells(self, node: Quantifier) -> Table:
+        if self.world.cells is None:
+            raise ProgramError("these scenes have no cells to count")
+        colours, numbers = self.world.cells()
+        inner = _Executor(colours, self.operators, {})
+        inner.words = self.words
+        holds = self.operators.probability(inner.table(node.body).values) > 0.5
+        return Table((numbers * holds).sum(-1), ())
 
     def choice(self, node: OverWords) -> Table:
         operators, tables = self.operators, []
@@ -243,9 +257,9 @@ def check_size(program: Node, objects: int, scenes: int = 1) -> None:
         )
 
 
-def execute(program: Node, world: World, operators: NeSyCoCo) -> Execution:
-    """Run a type-checked program. A relation of an object with itself is false."""
+def execute(program: Node, world: World, operators: NeSyCoCo, held: Mapping[Node, int] | None = None) -> Execution:
+    """Run a type-checked program. A relation of an object with itself is false. ``held`` gives iotas their objects."""
     check_size(program, world.present.shape[1], len(world.present))
-    executor = _Executor(world, operators)
+    executor = _Executor(world, operators, held or {})
     executor.run.value = executor.table(program).values
     return executor.run

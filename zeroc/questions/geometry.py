@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 #: The relations that a model need not know.
-NEXT_TO, HIDES = "next_to", "hides"
+NEXT_TO, HIDES, ABUTS = "next_to", "hides", "abuts"
 #: Things are next to each other within this share of their mean size, and one hides another from this share of it.
 _NEAR, _HIDDEN = 0.5, 0.04
 
@@ -48,6 +48,10 @@ class Geometry:
             "across": lambda: centres[:, 1] / self.shape[1],
             "down": lambda: centres[:, 0] / self.shape[0],
             "base": lambda: self.high[:, 0] / self.shape[0],
+            "left_edge": lambda: self.low[:, 1] / self.shape[1],
+            "right_edge": lambda: self.high[:, 1] / self.shape[1],
+            "top_edge": lambda: self.low[:, 0] / self.shape[0],
+            "bottom_edge": lambda: self.high[:, 0] / self.shape[0],
             "offset": lambda: np.linalg.norm(centres - (centres.min(0) + centres.max(0)) / 2, axis=1) / longer,
             "area": lambda: self._sides.prod(1) / np.prod(self.shape),
             "height": lambda: self._sides[:, 0] / self.shape[0],
@@ -57,8 +61,10 @@ class Geometry:
         return 100 * measures[name]()
 
     def holds(self, name: str) -> np.ndarray:
-        """Return the (N, N) truth of ``NEXT_TO`` or ``HIDES``."""
+        """Return the (N, N) truth of ``NEXT_TO``, ``HIDES`` or ``ABUTS``."""
         if name == HIDES:
             return self._hiding > _HIDDEN
+        if name == ABUTS:
+            return self._gaps <= 0
         size = np.sqrt(self._sides.prod(1))
         return self._gaps <= _NEAR * (size[:, None] + size) / 2

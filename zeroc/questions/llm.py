@@ -131,12 +131,14 @@ class LanguageModel:
         cached = [Reply(kept.read_text(encoding="utf-8", errors="replace"), False)] if kept.is_file() else []
         for reply in chain(cached, self._samples(rules, question)):
             try:
-                program = asker.program(_written(reply)).program
+                query = asker.program(_written(reply))
+                if query.unseen:
+                    raise ProgramError(f'"{query.unseen[0]}" is no word of the model')
             except (ProgramError, ConceptError) as error:
                 fault = error
             else:
-                write_text(kept, f"<program>{program}</program>")
-                return program
+                write_text(kept, f"<program>{query.program}</program>")
+                return query.program
         raise ProgramError(f"the language model wrote no valid program in {_ATTEMPTS} tries; the last: {fault}")
 
     def _samples(self, rules: str, question: str) -> Iterator[Reply]:

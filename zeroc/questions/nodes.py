@@ -8,6 +8,8 @@ from zeroc.core.predicate import Vocabulary
 
 COMPARISONS, ARITHMETIC = ("equal", "greater_than", "less_than"), ("plus", "minus")
 DISTINCT = "distinct"
+#: The quantifier that counts a grid's cells, and is written ``count(Cell, ...)``.
+CELLS = "cells"
 
 
 @dataclass(frozen=True)
@@ -70,14 +72,15 @@ class Logic:
 
 @dataclass(frozen=True)
 class Quantifier:
-    """``exists``, ``forall``, ``count``, ``iota`` or ``point`` over the objects of a scene."""
+    """``exists``, ``forall``, ``count``, ``iota`` or ``point`` over the objects of a scene; or ``CELLS``."""
 
     name: str
     variable: str
     body: "Node"
 
     def __str__(self) -> str:
-        return f"{self.name}(Object, lambda {self.variable}: {self.body})"
+        start = "count(Cell" if self.name == CELLS else f"{self.name}(Object"
+        return f"{start}, lambda {self.variable}: {self.body})"
 
 
 @dataclass(frozen=True)
@@ -129,12 +132,20 @@ def answers_with_word(node: Node) -> bool:
 
 def is_number(node: Node) -> bool:
     """Tell whether a node's value is a number, and no truth value."""
-    return isinstance(node, Number | Amount) or (isinstance(node, Quantifier | OverWords) and node.name == "count")
+    counts = isinstance(node, Quantifier | OverWords) and node.name in ("count", CELLS)
+    return counts or isinstance(node, Number | Amount)
+
+
+def counts_cells(node: Node) -> bool:
+    """Tell whether a node is a count of a grid's cells."""
+    return isinstance(node, Quantifier) and node.name == CELLS
 
 
 def is_measured(node: Node) -> bool:
     """Tell whether a number has a measure in it, and so is no soft count."""
-    return isinstance(node, Amount) and (node.name not in ARITHMETIC or any(map(is_measured, node.arguments)))
+    if isinstance(node, Amount):
+        return node.name not in ARITHMETIC or any(map(is_measured, node.arguments))
+    return counts_cells(node)
 
 
 def _below(node: Node) -> tuple[Node, ...]:
@@ -151,8 +162,8 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def predicates(program: Node) -> list[tuple[str, int]]:
-    """List the name and arity of each predicate that a program needs."""
-    nodes = list(walk(program))
+    """List the name and arity of each predicate that a program needs of its objects."""
+    nodes = list(walk(mapped(program, lambda node: Number(0) if counts_cells(node) else node)))
     found = [
         (node.name, len(node.arguments))
         for node in nodes

@@ -12,6 +12,7 @@ from zeroc.core.errors import ProgramError, hint
 from zeroc.core.names import key
 from zeroc.questions.nodes import (
     ARITHMETIC,
+    CELLS,
     COMPARISONS,
     DISTINCT,
     Amount,
@@ -32,6 +33,7 @@ BOOL, INTEGER, OBJECT, WORD, POINTER = "a truth value", "a number", "an object",
 QUANTIFIERS = {"exists": BOOL, "forall": BOOL, "count": INTEGER, "iota": OBJECT, "point": POINTER}
 #: Each measure of boxes, and the number of objects that it takes.
 MEASURES = dict.fromkeys(("across", "down", "base", "offset", "area", "height", "cover"), 1) | {"distance": 2}
+MEASURES |= dict.fromkeys(("left_edge", "right_edge", "top_edge", "bottom_edge"), 1)
 #: What ranges over words.
 _CHOICES = {"which": WORD, "rarest": WORD, "count": INTEGER, "exists": BOOL, "forall": BOOL}
 #: The soft logics that can run a program.
@@ -143,6 +145,8 @@ def _check(tree: Any, scope: tuple[str, ...], level: int, wanted: str = "") -> t
         return Amount(name, each(OBJECT)), INTEGER
     if name in QUANTIFIERS:
         variable, body = _function(arguments[-1] if len(arguments) == 2 else None, token, scope)
+        if name == "count" and isinstance(arguments[0], Token) and key(arguments[0]) == "cell":
+            return Quantifier(CELLS, variable, _expect(BOOL, body, (*scope, variable), level)), INTEGER
         if not isinstance(arguments[0], Token) or key(arguments[0]) != "object":
             raise _fail(arguments[0], f"{name} ranges over Object{', or over a category' * (name in _CHOICES)}")
         return Quantifier(name, variable, _expect(BOOL, body, (*scope, variable), level)), QUANTIFIERS[name]

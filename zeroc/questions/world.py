@@ -13,9 +13,32 @@ from zeroc.concepts.plan import Plan
 from zeroc.core.cells import Sets
 from zeroc.core.scene import Scene
 from zeroc.match.things import Thing, word_logits
+from zeroc.questions.cells import BACKGROUND, FIGURES
 from zeroc.questions.executor import ANYTHING, OF_BOXES, World
 from zeroc.questions.geometry import Geometry
 from zeroc.questions.program import MEASURES
+
+
+def _colours(scene: Scene) -> tuple[World, Tensor]:
+    """Make an object of each colour that a grid has, and count its cells."""
+    names = scene.model.computed.palette if scene.model.computed else ()
+    values, numbers = np.unique(scene.field.image, return_counts=True)
+
+    def logits(name: str, _arity: int) -> Tensor:
+        colour = scene.field.background if name == BACKGROUND else names.index(name) if name in names else None
+        return torch.tensor([[np.inf if value == colour else -np.inf for value in values.tolist()]])
+
+    return World(torch.ones(1, len(values), dtype=torch.bool), logits), torch.as_tensor(numbers).double()[None]
+
+
+def _is_figure(scene: Scene, thing: Thing, name: str) -> bool:
+    if "object" not in thing.kinds:
+        return False
+    cells = scene.field.cells.lattice[scene.members[thing.operand]]
+    cells = cells - cells.min(0)
+    mask = np.zeros(cells.max(0) + 1, bool)
+    mask[tuple(cells.T)] = True
+    return FIGURES[name](mask)
 
 
 def world_of(scene: Scene, things: list[Thing], concepts: Mapping[str, Plan]) -> World:
@@ -41,6 +64,8 @@ def world_of(scene: Scene, things: list[Thing], concepts: Mapping[str, Plan]) ->
             table = [thing.kinds.get(name, -np.inf) for thing in things]
         elif arity == 1 and name in ANYTHING:
             table = [np.inf] * len(things)
+        elif arity == 1 and name in FIGURES and not word:
+            table = [np.inf if _is_figure(scene, thing, name) else -np.inf for thing in things]
         elif (name, arity) in OF_BOXES and not word:
             table = np.where(geometry().holds(name), np.inf, -np.inf) if things else np.zeros((0, 0))
         else:
@@ -52,4 +77,4 @@ def world_of(scene: Scene, things: list[Thing], concepts: Mapping[str, Plan]) ->
     present = [max(thing.kinds.values()) >= 0 for thing in things] or [False]
     first: dict[bytes, int] = {}
     identity = [first.setdefault(scene.members[thing.operand].tobytes(), n) for n, thing in enumerate(things)] or [0]
-    return World(torch.tensor([present]), logits, torch.tensor([identity]), measures)
+    return World(torch.tensor([present]), logits, torch.tensor([identity]), measures, cache(lambda: _colours(scene)))

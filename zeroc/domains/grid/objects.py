@@ -14,7 +14,7 @@ from zeroc.core.proposer import Candidate
 from zeroc.domains.boxes import words as boxes
 from zeroc.domains.boxes.definitions import BoxScorer
 from zeroc.domains.grid.measures import FORMULAS
-from zeroc.domains.grid.words import COMPUTED
+from zeroc.domains.grid.words import COLOURS, COMPUTED
 from zeroc.domains.lines.geometry import DEFINITIONS
 
 
@@ -39,6 +39,7 @@ class Objects(Computed):
 
     words = tuple(word.scored_by(FORMULAS.get(word.name)) for word in COMPUTED)
     stand_ins = {word.name: BoxScorer(DEFINITIONS[word.name]) for word in boxes.WORDS}
+    palette = COLOURS
 
     def find(self, field: Field, kinds: Collection[str]) -> tuple[Field, list[Candidate]]:
         cells, found = field.cells, []

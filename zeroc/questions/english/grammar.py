@@ -1,18 +1,21 @@
 """From English questions to programs, offline. What it cannot read is an error, never a guess.
 
-A stretch of text may be several tokens. They are tried in order, and the first reading that makes sense is taken.
+A stretch of text may be several tokens. They are tried in order, and the first reading is taken that makes sense
+and accounts for every word.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from lark import Lark, Token, UnexpectedToken
 
 from zeroc.core.errors import ProgramError, close_words, hint
 from zeroc.questions.adapter import loosened
+from zeroc.questions.cells import has_cells, over_cells
+from zeroc.questions.english.accounting import Content, passed_over
 from zeroc.questions.english.clauses import NO_FIT, Ambiguous, Parse
 from zeroc.questions.english.forms import Question
 from zeroc.questions.english.lexicon import Meaning
@@ -24,6 +27,7 @@ from zeroc.questions.program import TooLarge, parse_as_spelled
 _MAX_WORDS = 120
 #: The most times that a reading is taken back, and the most words whose spelling is mended.
 _RETRIES, _SLIPS = 300, 3
+_Parsed = tuple[list[Said], Parse]
 _RULES = """
 start: (topic | removal BREAK?)* question removal?
 topic: (THERE BE | AMONG | THAT)? phrase BREAK
@@ -32,6 +36,7 @@ question: HOWMANY phrase (ARITHMETIC NUMBEROF? phrase)?                  -> how_
         | HOWMANYMORE phrase THAN phrase                                 -> how_many
         | VARIETY phrase SHARE?                                          -> variety
         | BE THERE phrase (AND phrase)*                                  -> exists
+        | BE THERE ONLY phrase                                           -> only
         | BE phrase VISIBLE                                              -> exists
         | BE THERE MORE phrase THAN phrase                               -> compare
         | BE THERE MORE phrase (ELSE phrase)+                            -> more_of
@@ -41,7 +46,7 @@ question: HOWMANY phrase (ARITHMETIC NUMBEROF? phrase)?                  -> how_
         | DO phrase OUTNUMBER phrase                                     -> compare
         | BE CATEGORYOF phrase SAMEAS CATEGORYOF? phrase                 -> alike
         | BE ITS CATEGORY SAMEAS CATEGORYOF? phrase                      -> alike
-        | (BE | DO) phrase (AND phrase)* claim?                          -> statement
+        | (BE | DO) ONLY? phrase (AND phrase)* claim?                    -> statement
         | WHAT (BE COMMON CATEGORY | CATEGORY BE? COMMON) (AMONG phrase)? -> common
         | WHAT CATEGORY TIMES                                            -> repeated
         | (VARIETY | ANYOF) TIMES                                        -> repeated
@@ -59,25 +64,19 @@ question: HOWMANY phrase (ARITHMETIC NUMBEROF? phrase)?                  -> how_
 _options: OPTIONS noun (ELSE noun)+
 claim: CLAIM? NOT? noun clause*
 phrase: noun clause*
-clause: _lead? DENIED? (RELATION JOIN)* RELATION noun
+clause: _lead? DENIED? DIRECTLY? (RELATION JOIN)* RELATION noun
       | _lead? DENIED? (COMPARATIVE | BETWEEN | NEAREST) noun
       | _lead? DENIED? ALIKE ((PLUS | ELSE) CATEGORY)* (AS noun)?
       | _lead? DENIED? RANKED? PLACE SIDE?
       | (_verb | ALSO) NOT? noun
       | (OR | PLUS | EXCEPT) noun
       | BE THERE
+      | FLOATING
 _lead: _verb | THAT DO? | ALSO THAT? DO? | DO
 _verb: ALSO? THAT? BE
-noun: DET? NUMBER? _word* NON? NOUN | DET? NUMBER? _word+ | DET? NUMBER | IT
-_word: NON? ADJECTIVE CATEGORY? | SUPER | ORDINAL | OTHER | HIDDEN | ODD | IDENTICAL
+noun: DET? NUMBER? _word* NON? NOUN ASPECT? | DET? NUMBER? _word+ | DET? NUMBER | IT
+_word: NON? ADJECTIVE (CATEGORY | ASPECT)? | SUPER | SIDED | SOLE | ORDINAL | OTHER | HIDDEN | MOSTLY | ODD | IDENTICAL
 """
-
-
-class Translation(NamedTuple):
-    """A question's program, and what was guessed on the way."""
-
-    program: Node
-    warnings: tuple[str, ...] = ()
 
 
 @cache
@@ -106,20 +105,20 @@ class _Tokeniser:
         return Said(meaning, start, self.question[start : self.places[at + size - 1].end()])
 
     @staticmethod
-    def _fed(parser: Any, words: list[Said]) -> Any:
+    def _fed(parser: Any, words: Sequence[Said]) -> Any:
         for word in words:
             token = Token(word.meaning.kind, word.text)
             token.value = word
             parser.feed_token(token)
         return parser
 
-    def parses(self, at: int = 0, before: list[Said] | None = None, parser: Any = None) -> Iterator[Parse]:
+    def parses(self, at: int = 0, before: list[Said] | None = None, parser: Any = None) -> Iterator[_Parsed]:
         """Yield each parse that starts with the tokens ``before``. A parser cannot go back, so another is fed those."""
         before = before or []
         parser = parser or _parser().parse_interactive("")
         if at == len(self.words):
             try:
-                yield parser.feed_eof()
+                yield before, parser.feed_eof()
             except UnexpectedToken:
                 self._fail(at, self._said(at - 1, 1, Meaning("")), "cannot end a question")
             return
@@ -139,15 +138,31 @@ class _Tokeniser:
                 continue
             yield from self.parses(at + size, before + words, own)
 
-    def program(self, narrow: bool) -> Node:
-        """Return the program of the first parse that has one."""
-        faults, vocabulary = [], self.phrasebook.vocabulary
-        for tree in self.parses():
+    def _fitted(self, written: Node) -> Node:
+        """Going through the text applies the program language's own checks and limits."""
+        program, vocabulary = parse_as_spelled(str(written)), self.phrasebook.vocabulary
+        return for_model(loosened(over_cells(program) if has_cells(vocabulary) else program, vocabulary), vocabulary)
+
+    def content(self, narrow: bool) -> Content:
+        """Return what the first parse says that has a program, and that accounts for every word."""
+
+        def said_by(tree: Parse) -> Content:
+            return Question(tree, self.phrasebook, narrow).content()
+
+        def reread(tokens: list[Said]) -> Content | None:
+            with suppress(UnexpectedToken, ProgramError):
+                return said_by(self._fed(_parser().parse_interactive(""), tokens).feed_eof())
+            return None
+
+        faults = []
+        for tokens, tree in self.parses():
             try:
-                # Going through the text applies the program language's own checks and limits.
-                written = Question(tree, vocabulary, self.phrasebook.thing, narrow).program()
-                program = parse_as_spelled(str(written))
-                return for_model(loosened(program, vocabulary), vocabulary)
+                content = said_by(tree)
+                program = self._fitted(content.program)  # Its limits come first, and so bound the cost of rereading.
+                if idle := passed_over(tokens, content, reread):
+                    raise idle.error("would be passed over here; reword the question, or leave it out")
+                premises = tuple(each._replace(count=self._fitted(each.count)) for each in content.premises)
+                return content._replace(program=program, premises=premises)
             except (Ambiguous, TooLarge) as error:  # A later reading that happened to fit would be a guess.
                 raise ProgramError(str(error)) from None
             except ProgramError as error:
@@ -158,17 +173,20 @@ class _Tokeniser:
 def _mend(question: str, found: list[re.Match[str]], words: list[str], phrasebook: Phrasebook) -> list[str]:
     """Put a known word in the place of each slip among ``words``, and return a warning for each."""
     vocabulary, warnings = phrasebook.vocabulary, []
-    unknown = [n for n, word in enumerate(words) if word not in phrasebook.known and not word.isdecimal()]
+    unknown = [n for n, word in enumerate(words) if word.split()[-1] not in phrasebook.known and not word.isdecimal()]
 
     def attempt(number: int, spelling: str) -> Node | None:
         tried = [*words[:number], spelling, *words[number + 1 :]]
         with suppress(ProgramError):
-            return _Tokeniser(question, found, tried, phrasebook).program(narrow=False)
+            return _Tokeniser(question, found, tried, phrasebook).content(narrow=False).program
         return None
 
     for n in unknown:
         word, typed = words[n], Said(Meaning(""), found[n].start(), found[n][0])
-        if models := vocabulary.elsewhere(word) or vocabulary.elsewhere(word.removesuffix("s")):
+        models = vocabulary.elsewhere(word) or vocabulary.elsewhere(word.removesuffix("s"))
+        if word.removesuffix("s") in vocabulary.predicates:
+            raise typed.error(f'is no noun here; write "{word.removesuffix("s")} things"')
+        if models:
             raise typed.error(f"is not a word of the model {vocabulary.model}; these know it: {', '.join(models)}")
         options = meant(word, phrasebook.known) if len(unknown) <= _SLIPS else []
         if n == unknown[-1]:  # The last slip is mended only if that leaves just one program.
@@ -182,16 +200,16 @@ def _mend(question: str, found: list[re.Match[str]], words: list[str], phraseboo
     return warnings
 
 
-def read(question: str, phrasebook: Phrasebook, narrow: bool = False) -> Translation:
-    """Read a question, or raise an error that points at the word. ``narrow`` is as for ``Meanings``."""
+def read(question: str, phrasebook: Phrasebook, narrow: bool = False) -> tuple[Content, list[str]]:
+    """Read a question, and list the slips that were mended; or point at the word. ``narrow`` is as for ``Meanings``."""
     found = words_of(question[: 40 * _MAX_WORDS])
     if not 0 < len(found) <= _MAX_WORDS or len(question) > 40 * _MAX_WORDS:
         raise ProgramError(f"question: it must have from 1 to {_MAX_WORDS} words")
-    words = [match[0].casefold() for match in found]
+    words = phrasebook.spelled([match[0] for match in found])
     warnings = [] if phrasebook.vocabulary.nouns else _mend(question, found, words, phrasebook)
-    return Translation(_Tokeniser(question, found, words, phrasebook).program(narrow), tuple(warnings))
+    return _Tokeniser(question, found, words, phrasebook).content(narrow), warnings
 
 
 def translate(question: str, phrasebook: Phrasebook) -> Node:
     """Return the program of a question."""
-    return read(question, phrasebook).program
+    return read(question, phrasebook)[0].program

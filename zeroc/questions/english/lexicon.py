@@ -27,31 +27,38 @@ class Meaning(NamedTuple):
 SWAPPED, PLURAL = "swapped", "plural"
 #: One of the several words in a nickname, which a stated word overrules: "gold rubber" is no metal.
 IMPLIED = "implied"
+#: A verb of having, which cannot say what kind a thing is; and a determiner that takes its things for granted.
+HAVING, DEFINITE = "having", "definite"
 #: Words for any part at all.
 THINGS = ("thing", "object", "item", "shape", "figure", "piece")
 _THE, _OF_THE = "the/these/those", "of_the/of_these/of_those/of_all_the/of_all_of_the"
 _SCENE = "in/of/within the/this picture/image/photo/photograph/scene/group/frame/grid/drawing"
-_MADE, _SEEN = "made/composed of/from/out_of", "partially/partly/mostly/slightly/almost_totally/somewhat/being?"
+_MADE, _SEEN = "made/composed of/from/out_of", "partially/partly/slightly/somewhat/being?"
+_MOSTLY_HIDDEN = "mostly/largely hidden/obscured/blocked/covered"
 _FAR, _NEAR = "farthest/furthest", "closest/nearest"
 _US = "the_camera/the_viewer/the_front/the_foreground/you/us/me"
 _NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _ORDINALS = ("second/2nd", "third/3rd", "fourth/4th", "fifth/5th")
 _OCCURS = "is/are? only? appears/appear/occurs/occur/found/seen/shown/used/represented/present? only/exactly/just?"
-_IS_NOT = "isn't/aren't/isnt/arent|do_not/does_not/don't/doesn't have"
+_IS_NOT, _HAS_NOT = "isn't/aren't/isnt/arent", "do_not/does_not/don't/doesn't have"
 #: How a number may be led, and the comparison that it then asks for.
 BOUNDS = {
     "": "",
     "only/exactly/just/precisely/a_total_of": "equal",
     "more_than/over/greater_than": "greater_than",
     "fewer_than/less_than": "less_than",
-    "at_least": "not less_than",
-    "at_most/no_more_than": "not greater_than",
+    "at_least/no_fewer_than/no_less_than/not_fewer_than/not_less_than": "not less_than",
+    "at_most/no_more_than/not_more_than": "not greater_than",
 }
 
 _FUNCTION = {
-    "BE": "is/are/has/have/appear/appears/look/looks/seem/seems|is/are shared by|is/are of",
+    "BE": "is/are/appear/appears/look/looks/seem/seems|is/are of",
+    f"BE::{HAVING}": "has/have",
+    "BE:shared": "is/are shared by",
     "BE DENIED": _IS_NOT,
     "BE NOT": _IS_NOT,
+    f"BE::{HAVING} DENIED": _HAS_NOT,
+    f"BE::{HAVING} NOT": _HAS_NOT,
     "DO": "do/does",
     "DO DENIED": "don't/doesn't",
     "BE THERE": "can/do you/i/we see/find/count|are/is left/remaining|remain/remains/exist"
@@ -61,13 +68,18 @@ _FUNCTION = {
     "BE THERE MORE:greater_than": "are the more",
     "THAT": f"that/which|which/which_one {_OF_THE}",
     "AS": "as/than/from/to/with|as there are/is",
-    "THAT BE": "that's/thats/with/having",
-    "DENIED": "not",
+    "THAT BE": "that's/thats|the is/are",
+    f"THAT BE::{HAVING}": "with/having",
+    f"THAT BE::{HAVING} NOT": "without",
+    "DENIED": "not/neither",
     "NON": "non",
-    "NOT": "not/non",
+    "NOT": "not/non/neither",
     "AND": "and",
     "ALSO": "and/but/yet",
     "ALSO NOT": "nor",
+    "ALSO DENIED": "nor",
+    "ONLY": "only/just|nothing but",
+    "DIRECTLY": "directly/immediately/just",
     "PLUS": "and/,_and/,|as well as",
     "OR": "or/and_or/,_or/,",
     "ELSE": "or/,_or/,|instead of|rather than",
@@ -77,20 +89,32 @@ _FUNCTION = {
     "ITS": "its/their/it's",
     "WHAT": "what/which",
     "WHAT BE": "what's/whats",
-    "DET:the": f"the only/lone/single/sole?|{_THE}|that/this",
-    "DET:a": f"a/an/any/some/another|any/some/either/one {_OF_THE} two/three?",
-    "DET:every": f"every/each/all|all/both {_THE}|all/each/both {_OF_THE}|all/both of|both",
+    "DET:the": f"{_THE}|that/this",
+    "DET:the SOLE": "the only/lone/single/sole",
+    "DET:a": f"a/an/any/some|any/some/either/one {_OF_THE}|either of the two",
+    "DET:every": "every/each/all|all of",
+    f"DET:every:{DEFINITE}": f"all {_THE}|all/each {_OF_THE}",
+    "DET:the NUMBER:2": f"both {_THE}/{_OF_THE}/of?",
+    "DET:both": "both",
+    "FLOATING:every": "all/each",
+    "FLOATING:most": "mainly/mostly",
     "DET:no": f"no/neither|none/neither {_OF_THE}",
-    "DET:either": "either",
+    "DET:either": "either the?",
     "DET:most": f"most/more|most/more/the_majority/a_majority/more_than_half/over_half {_OF_THE}/of",
     "DET:half": f"exactly? half {_OF_THE}/the",
     "DET:a OTHER": "another/a_different",
     "DET:every NOUN:thing": "everything",
     "DET:no NOUN:thing": "nothing",
+    "NOUN:thing EXCEPT": "anything/something but",
+    "DET:every NOUN:thing EXCEPT": "everything but",
     "NOUN:thing": "anything/something",
+    "NOUN:thing THAT BE": "anything/something",
+    "OTHER NOUN:thing": "anything/something else",
+    "DET:no OTHER NOUN:thing": "nothing else",
     f"DET:the OTHER NOUN:one:{PLURAL}": "all/all_of? the? others|the rest|the rest of them",
     f"DET:the OTHER NOUN:thing:{PLURAL}": "everything else",
-    "DET:a OTHER NOUN:one": "each other|one another|eachother|any others",
+    "DET:a OTHER NOUN:one": "any others",
+    "NOUN:peer": "each other|one another|eachother",
     "OTHER": "other/remaining|rest of the",
     "HOWMANY": f"how/hoe many/man/may total/individual/separate? {_OF_THE}/of?|count the?"
     f"|count the number of|what number of? {_OF_THE}?"
@@ -113,11 +137,12 @@ _FUNCTION = {
     "MADEOF": _MADE,
     "CATEGORY:shape": "in the shape/form of",
     "BEWHAT": "is/are/has/have what/which|is/are made of/from what/which",
-    "SHARE": "share/have|have in common",
+    "SHARE": "have",
+    "SHARE:shared": "share|have in common",
     "POINT": "point to/at|pick/find/select",
     "BREAK": ";/./?/!/:/-",
 }
-_EXCEPTIONS = "except for?|other than|besides|apart/aside from|excluding|ignoring|not counting/including|without"
+_EXCEPTIONS = "except for?|other than|besides|apart/aside from|excluding|ignoring|not counting/including"
 _REST = {
     "BREAK": ",",
     "OPTIONS": ",/-/:/;",
@@ -125,10 +150,11 @@ _REST = {
     "EXCEPT": _EXCEPTIONS.replace("|besides", ""),
     "REMOVE": "if/after/when you/we/i remove/removed/take_away/took_away/ignore/subtract/exclude/don't_count"
     f"|after removing|{_EXCEPTIONS}",
+    "REMOVE DET:the": "without the",
     "IF": "if/when/after",
     "REMOVED": "is/are/was/were removed/gone/taken_away",
     "AMONG": "of/among/amongst/out_of/in",
-    "ABSENT": "is missing/absent|is not present/shown/here/there|does_not/doesn't appear/occur",
+    "ABSENT": "is/are missing/absent|is/are not present/shown/here/there|does_not/doesn't/do_not/don't appear/occur",
     "COMMON:which": "the? most common/prevalent/frequent/popular/dominant/plentiful/represented/prominent/numerous/"
     "abundant/used/frequently/often|the? commonest/predominant/dominant/majority|there the? most/more of"
     "|appears/occurs/seen/shown/used/represented/shared/repeated/has the? most often/frequently/objects?"
@@ -153,16 +179,21 @@ _REST = {
     "ODD NOUN:one": "odd one out",
     f"ALIKE:odd:{SWAPPED} AS": "different from/than/to|unlike|differs from",
     "BETWEEN": "in/sandwiched? between|inbetween|in the middle/center/centre of",
-    "RELATION:next_to": "right? next to|beside/besides/near/by/neighboring|beside of"
-    "|close/adjacent/near to|touching/touch/touches",
+    "RELATION:next_to": "right? next to|beside/besides/near/by/neighboring|beside of|close/adjacent/near to",
     f"RELATION:hides:{SWAPPED}": f"{_SEEN} hidden/obscured/blocked/covered/obstructed from_view? by"
     f"|{_SEEN} hidden/hiding/obscured behind",
     "RELATION:hides": f"{_SEEN} hiding/obscuring/blocking/covering/hides/obscures/blocks/covers",
     "NEAREST:distance:-": f"the? {_NEAR} to?",
     "NEAREST:distance:+": f"the? {_FAR} away? from",
+    "NEAREST:distance:-~": "closer/nearer to",
+    "NEAREST:distance:+~": "further/farther away? from",
+    "DIRECTLY": "right",
     "NEAREST:distance:to": "to/from",
     "PLACE:distance:+": "alone|by itself|stands/standing alone",
     "HIDDEN": f"{_SEEN} hidden/obscured/blocked/obstructed/covered/hiding from_view?",
+    "MOSTLY": f"{_MOSTLY_HIDDEN} from_view?",
+    f"MOSTLY RELATION:hides:{SWAPPED}": f"{_MOSTLY_HIDDEN} by/behind",
+    "NOT HIDDEN": "completely/fully/entirely/totally visible|unobstructed/unobscured",
     "THAT BE HIDDEN": f"{_SEEN} hidden/obscured/blocked/obstructed/covered/hiding from_view?",
 }
 #: Each measure and direction: its superlatives, its comparatives, and the sides that lie that way.
@@ -184,10 +215,10 @@ _DIRECTIONS = {
     "down:+": ("bottommost/bottom_most/lowest", "lower", "bottom"),
     "offset:-": ("most_central/centermost", "", "middle/center/centre/central"),
 }
-_FILLERS = (
-    "both/either/other/else/also/all/only/just/directly/immediately/exactly/very/still/actually/please/altogether/mainly/,"
-    "|in? total|all together|located/positioned/situated/sitting/placed/lying/standing/sit/sits/being/anywhere/bright"
-    "|in color/colour/shape/size/texture|looking/finished/surface/shaped"
+#: The phrases that change no meaning, with those of ``_IN_VIEW``. No other is read as nothing.
+_IDLE = (
+    "both/either/also/still/actually/please/altogether/,|in? total|all together"
+    "|located/positioned/situated/sitting/placed/lying/standing/sit/sits/being/anywhere/looking"
     f"|{_MADE}|can you see/count|do you see|can be seen/found|;/./!/:"
 )
 _IN_VIEW = f"{_SCENE}|visible/present/shown/pictured/showing/here/displayed/depicted/seen|in view"
@@ -220,10 +251,11 @@ def _directions() -> Iterator[tuple[str, str]]:
             yield f"SUPER:{way}~", more
         if sides:
             at, side = "on_the/to_the/at_the/in_the/toward_the/towards_the", "side/hand_side/edge/corner?"
-            yield f"SUPER:{way}", f"far/very/{_FAR} {sides}"
-            yield f"SUPER:{way}~", sides
+            yield f"SIDED:{way}", f"far/very {sides}"
+            yield f"SUPER:{way}", f"{_FAR} {sides}"
+            yield f"SIDED:{way}~", sides
             yield f"PLACE:{way}", f"{at} far/very/extreme/{_FAR} {sides} {side}|{at} {sides} most {side}"
-            yield f"PLACE:{way}", f"the? {_FAR}/most/far {at}/in? {sides}|the? {_NEAR} to the {sides} {side}"
+            yield f"PLACE:{way}", f"the? {_FAR}/most/far {at}/in/to? {sides}|the? {_NEAR} to the {sides} {side}"
             yield f"PLACE:{way}", f"from the far? {sides}"
             yield f"PLACE:{way}~", f"{at}/in/up {sides} {side}"
             yield f"SIDE:{way}~", f"{sides} {side}"
@@ -237,10 +269,13 @@ def _categories() -> Iterator[tuple[str, str]]:
         one = _CATEGORIES.get(category, category)
         several = "/".join(f"{each}s" for each in one.split("/"))
         kind = "type_of/kind_of/sort_of/object?"
-        yield f"CATEGORY:{category}", f"{kind} {one} of?|{one} of object|{several}"
+        yield f"CATEGORY:{category}", f"{kind} {one} of?|{one} of object"
+        yield f"CATEGORY:{category}:{PLURAL}", several
+        yield f"ASPECT:{category}", f"in {one}"
         yield f"WHAT CATEGORY:{category}", f"which {one}"
         yield f"WHAT BE ITS CATEGORY:{category}", f"what is that {one}"
-        yield f"CATEGORYOF:{category}", f"the? {one}/{several} of/for|the {one} shared by"
+        yield f"CATEGORYOF:{category}", f"the? {one}/{several} of/for"
+        yield f"CATEGORYOF:{category}:shared", f"the {one} shared by"
         varied = "different/distinct/unique/kinds_of/types_of/different_kinds_of/different_types_of"
         # "How many shapes" counts the objects.
         lead = f"how many total? {varied}{'?' * (category != 'shape')} {several}"
@@ -251,6 +286,8 @@ def _categories() -> Iterator[tuple[str, str]]:
     yield "CATEGORY:shape", "shape object"
     yield "CATEGORY:color", "colored/coloured"
     yield "CATEGORY:size", "sized"
+    yield "ASPECT:shape", "shaped"
+    yield "ASPECT:material", "finished/surface"
     yield "WHAT CATEGORY:color", "which colored/coloured"
     yield "BE", "has/have/are the color/colour"
     yield "VARIETY:shape", "how many different/distinct? kinds/types of objects/things/items"
@@ -269,9 +306,12 @@ def likenesses(category: str) -> Iterator[tuple[str, str]]:
     several = "/".join(f"{each}s" for each in one.split("/"))
     yield (
         f"ALIKE:{category}",
-        f"{lead} the_same/same/the_exact_same/a_matching/equal/identical type_of? {one}/{several}",
+        f"{lead} the_same/same/exactly_the_same/the_exact_same/a_matching/equal/identical type_of? {one}/{several}",
     )
-    yield f"ALIKE:{category}", f"share/shares/sharing a/their {one}|match/matches/equal/alike in {one}"
+    yield (
+        f"ALIKE:{category}",
+        f"share/shares/sharing a/their {one}|match/matches/equal/alike/identical/the_same in {one}",
+    )
     yield f"ALIKE:{category} AS", f"match/matches/matching the {one} of"
     yield f"ALIKE:{category}:{SWAPPED}", f"{lead} a? different/unique {one}/{several}|different/unique/differ in {one}"
     yield f"ALIKE:{category}:{SWAPPED}", f"the only one/ones? of its/their {one}"
@@ -298,7 +338,7 @@ def number_entries(number: int) -> list[tuple[str, str]]:
 def fixed() -> tuple[dict[Phrase, list[tuple[Meaning, ...]]], frozenset[Phrase]]:
     """Return each phrase's readings; and the phrases that are read so before they are read as a model's word."""
     numbers = [entry for number in range(len(_NUMBERS)) for entry in number_entries(number)]
-    rest = [*numbers, *_categories(), *_directions(), *_REST.items(), ("", f"{_FILLERS}|{_IN_VIEW}")]
+    rest = [*numbers, *_categories(), *_directions(), *_REST.items(), ("", f"{_IDLE}|{_IN_VIEW}")]
     found: dict[Phrase, list[tuple[Meaning, ...]]] = {(",",): [()]}
     for phrase, meanings in entries(*_FUNCTION.items(), *rest, *_in_view()):
         if meanings not in found.setdefault(phrase, []):

@@ -7,10 +7,12 @@ from itertools import count
 from zeroc.core import registry
 from zeroc.core.errors import ProgramError
 from zeroc.core.predicate import Vocabulary
+from zeroc.questions.cells import FIGURES, has_cells
+from zeroc.questions.english.accounting import Premise
 from zeroc.questions.english.lexicon import SWAPPED, Meaning
 from zeroc.questions.english.phrases import BIGGER, SMALLER
 from zeroc.questions.english.referents import AnyWord, Extreme, Referent, Restriction
-from zeroc.questions.geometry import HIDES, NEXT_TO
+from zeroc.questions.geometry import ABUTS, HIDES, NEXT_TO
 from zeroc.questions.nodes import DISTINCT, Amount, Bound, Call, Logic, Node, Number, OverWords, Quantifier, Variable
 from zeroc.questions.program import TooLarge
 
@@ -20,6 +22,15 @@ _MOST_VARIABLES = 200
 #: The detour that a thing between two others may make, and the reach of "the middle", in percent of the picture.
 _DETOUR, _MIDDLE = 3, 15
 _PLACES = ("across", "down", "base")
+#: The relations in which "the thing behind" another is, as people speak, the next one that way.
+_SIDES = {"left", "right", "front", "behind", "left_of", "right_of", "above", "below", HIDES}
+#: On a grid, where objects differ so much in extent, the leftmost is the one that reaches furthest left.
+_EDGES = {
+    ("across", False): "left_edge",
+    ("across", True): "right_edge",
+    ("down", False): "top_edge",
+    ("down", True): "bottom_edge",
+}
 
 
 def joined(nodes: list[Node], name: str = "and") -> Node:
@@ -43,10 +54,21 @@ class Meanings:
 
     def __init__(self, vocabulary: Vocabulary, narrow: bool = False) -> None:
         self.vocabulary, self.narrow = vocabulary, narrow
+        self.anything = "object" if has_cells(vocabulary) else "thing"
         self._objects, self._words = count(), count()
         self._iotas: dict[int, tuple[Referent, Quantifier]] = {}
         #: The category that the question asks for, in which "the odd one" then differs.
         self.asked: str | None = None
+        #: What the question takes for granted, by thing; and what words have said that follows from the rest.
+        self.premises: dict[int, tuple[Referent, Premise]] = {}
+        self.entailed: list[str] = []
+
+    def presume(self, thing: Referent, number: int | None = None) -> None:
+        """Take for granted that there are such things, or so many."""
+        if id(thing) not in self.premises:
+            apart = Meanings(self.vocabulary, self.narrow)
+            count = apart.bound("count", replace(thing, determiner="a", number=None if number else thing.number))
+            self.premises[id(thing)] = thing, Premise(count, number)
 
     def over(self, name: str, body: Claim) -> Quantifier:
         """Bind a new variable to objects."""
@@ -85,6 +107,8 @@ class Meanings:
         def number(holding: bool) -> Node:
             return self.over("count", lambda x: joined([fits(x), negation(claim(x), not holding)]))
 
+        if thing.determiner in ("the", "most", "half") or thing.definite:
+            self.presume(replace(thing, extremes=[], rank=0, number=None))
         if thing.determiner in ("every", "the"):
             return self.over("forall", lambda x: joined([negation(fits(x)), claim(x)], "or"))
         if thing.determiner in ("most", "half"):
@@ -93,8 +117,21 @@ class Meanings:
             return compared(number(True), thing.number, "not less_than")
         return negation(self.over("exists", lambda x: joined([fits(x), claim(x)])), thing.determiner == "no")
 
+    def _of_others(self, others: Referent, claim: Claim, subject: Node) -> Node:
+        """Relate the subject to some things. It is not among "the others", nor among "all the objects"."""
+        if others.is_one and others.other and not (others.conditions or others.extremes):  # "The other cube".
+            others = replace(others, plural=True)
+        if others.is_one or others.determiner not in ("the", "every", "most", "half"):
+            return self.about(others, claim)
+        apart = others.other or others.words == [AnyWord((self.anything,))]
+        return self.about(replace(others, definite=True), claim, subject if apart else None)
+
     def holds(self, thing: Referent, subject: Node) -> Node:
         """Say that ``subject`` is such a thing."""
+        if thing.number and thing.determiner == "the" and not thing.extremes and not thing.other:
+            return self._so_many(thing, subject)
+        if thing.sole:
+            return self._alone(thing, subject)
         thing = self._settled(thing)
         plain = [word for word in thing.words if word.names[0] not in ("thing", SMALLER, BIGGER)]
         nodes = []
@@ -108,6 +145,22 @@ class Meanings:
         nodes += self._extremes(thing, subject)
         return joined(nodes) if nodes else Call("thing", (subject,))
 
+    def _so_many(self, thing: Referent, subject: Node) -> Node:
+        """ "The two cubes" are cubes, of which there are two."""
+        assert thing.number
+        plain = replace(thing, determiner="a", number=None, sole=False)
+        self.entailed += ["only"] * thing.sole
+        self.presume(thing, int(thing.number.name))
+        return joined([self.holds(plain, subject), compared(self.bound("count", plain), thing.number)])
+
+    def _alone(self, thing: Referent, subject: Node) -> Node:
+        """ "The only cube" is a cube, and no other is."""
+        plain = replace(thing, sole=False)
+        if thing.plural:
+            raise ProgramError('question: "the only" needs a noun in the singular')
+        rival = self.bound("exists", plain, lambda y: Call(DISTINCT, (y, subject)))
+        return joined([self.holds(plain, subject), negation(rival)])
+
     def _settled(self, thing: Referent) -> Referent:
         """Turn what singles one thing out into an extreme, and the loose extremes of several into conditions."""
         words = list(thing.words)
@@ -115,22 +168,26 @@ class Meanings:
         extremes = list(thing.extremes)
         for word in thing.words:
             own = self.vocabulary.predicates.get(word.names[0])
-            alone = len(words) + len(conditions) <= 2 and not thing.rank and not thing.number
+            alone = (
+                len(words) + len(conditions) <= 2 and not thing.rank and not thing.number and thing.head not in FIGURES
+            )
             if own and own.name in {"largest", "smallest"} - self.vocabulary.added and not alone:
                 words.remove(word)
                 extremes.append(Extreme("size", own.name == "largest"))
         for each in thing.conditions if thing.is_one and not extremes else ():
             relation = each.meanings[0].name if each.kind == "RELATION" and len(each.meanings) == 1 else ""
             own = self.vocabulary.predicates.get(relation)
-            if each.negated or extremes:
+            if each.negated or each.directly or extremes:
                 continue
-            hidden = each.kind == "HIDDEN" or (relation == HIDES and each.meanings[0].flag == SWAPPED)
+            if self.narrow and each.kind == "MOSTLY":  # People say that of the most hidden thing.
+                conditions[conditions.index(each)] = Restriction("HIDDEN")
+            hidden = each.kind in ("HIDDEN", "MOSTLY") or (relation == HIDES and each.meanings[0].flag == SWAPPED)
             if relation == NEXT_TO and not own and not each.others[0].plural:
                 conditions.remove(each)
                 extremes.append(Extreme("distance", False, anchor=each.others[0]))
             elif self.narrow and hidden:
                 extremes.append(Extreme("cover", True))
-            elif self.narrow and relation and not (own and own.symmetric):
+            elif self.narrow and relation in _SIDES:
                 extremes.append(Extreme("distance", False, anchor=each.others[0]))
         sizes = registry.words_of("size", self.vocabulary)
         for extreme in thing.extremes if not thing.is_one and not thing.number else ():
@@ -152,8 +209,11 @@ class Meanings:
             return []
         last, earlier = (places, rest) if places else (rest[-1:], rest[:-1])
         rivals = replace(thing, determiner="a", extremes=earlier, rank=0, number=None, plural=False)
+        rivals.words = thing.words if thing.among is None else thing.among
         nodes = self._extremes(rivals, subject)
         anchor = last[0].anchor
+        if anchor and anchor.other and not anchor.is_one:
+            self.entailed.append("other")
         if anchor and anchor.is_one:
             rivals.conditions = [*rivals.conditions, Restriction("APART", others=[anchor])]
             nodes.append(Call(DISTINCT, (subject, self.bound("iota", anchor))))
@@ -171,13 +231,18 @@ class Meanings:
         more, less = (one, other) if most else (other, one)
         if anchor:
             return self._further(anchor, more, less)
+        if measure == "height" and not most and "line" in known:  # A short line may lie either way.
+            measure = "length"
         if measure == "length" or (measure == "size" and "larger" in known):
             return Call("longer" if measure == "length" else "larger", (more, less))
         if measure == "size" and "smaller" in known:
             return Call("smaller", (less, more))
 
         def amount(subject: Node) -> Node:
-            total = Amount("area" if measure == "size" else measure, (subject,))
+            name = "area" if measure == "size" else measure
+            if len(extremes) == 1 and has_cells(self.vocabulary):
+                name = _EDGES.get((measure, most), name)
+            total = Amount(name, (subject,))
             for each in extremes[1:]:
                 total = Amount("plus" if each.most == most else "minus", (total, Amount(each.measure, (subject,))))
             return total
@@ -259,6 +324,10 @@ class Meanings:
         first, second = condition.others if len(condition.others) == 2 else condition.others * 2
         if len(condition.others) == 1 and not first.plural:
             raise ProgramError('question: "between" needs two things')
+        if first is second and first.number and first.number[1:] == ("2", "") and not first.extremes:
+            self.entailed.append("2")
+            if first.determiner == "the":
+                self.presume(first, 2)
         first, second = (
             each if each.is_one else replace(each, determiner="a", number=None) for each in (first, second)
         )
@@ -282,13 +351,14 @@ class Meanings:
 
     def _alike(self, condition: Restriction, thing: Referent, subject: Node) -> Node:
         other = (condition.others or [self.peers(thing)])[0]
+        if condition.negated and other.determiner == "every":
+            self.entailed.append("all")
         if condition.meanings[0].name == "odd" and other.other:
             return negation(self._odd(thing, subject), not condition.negated)
         # To be unlike several things is to be like none of them.
         if condition.negated and not other.is_one:
             other = replace(other, determiner="a", number=None)
-        apart = subject if other.determiner in ("the", "every") else None
-        node = self.about(other, lambda y: self.alike(condition, subject, y), apart)
+        node = self._of_others(other, lambda y: self.alike(condition, subject, y), subject)
         if condition.negated and other.is_one:
             return joined([negation(node), Call(DISTINCT, (subject, self.bound("iota", other)))])
         return negation(node, condition.negated)
@@ -296,7 +366,7 @@ class Meanings:
     def condition(self, condition: Restriction, thing: Referent, subject: Node) -> Node:
         """Say that a clause holds of ``subject``, which is such a thing."""
 
-        def related(other: Node) -> Node:
+        def related(other: Node, subject: Node = subject) -> Node:
             if condition.kind == "COMPARATIVE":
                 (_, measure, way), *_ = condition.meanings
                 return self.beats([Extreme(measure, way == "+")], subject, other, finely=False)
@@ -306,6 +376,19 @@ class Meanings:
             ]
             return joined(list(calls), "or" if condition.either else "and")
 
+        def directly(other: Node) -> Node:
+            """Nothing that lies that way is nearer; or for "the" thing, nothing of its kind."""
+            rivals = Referent(words=thing.words if thing.is_one and thing.head else [AnyWord((self.anything,))])
+            reach = Amount("distance", (subject, other))
+
+            def nearer(y: Node) -> Node:
+                return joined([related(other, y), Call("less_than", (Amount("distance", (y, other)), reach))])
+
+            return joined([related(other), negation(self.bound("exists", rivals, nearer))])
+
+        self._note_others(condition, thing)
+        if condition.fault:
+            raise condition.fault
         match condition.kind:
             case "ALIKE":
                 return self._alike(condition, thing, subject)
@@ -315,6 +398,8 @@ class Meanings:
                 node = Call(DISTINCT, (subject, self.bound("iota", condition.others[0])))
             case "HIDDEN":
                 node = self.over("exists", lambda y: Call(HIDES, (y, subject)))
+            case "MOSTLY":
+                node = Call("greater_than", (Amount("cover", (subject,)), Number(50)))
             case "ODD":
                 node = self._odd(thing, subject)
             case "BETWEEN":
@@ -325,5 +410,17 @@ class Meanings:
                 node = Call("greater_than" if most else "less_than", (Amount(measure, (subject,)), limit))
             case _:
                 other = condition.others[0]
-                node = self.about(other, related, subject if other.other or other.determiner == "the" else None)
+                name = condition.meanings[0].name
+                own = self.vocabulary.predicates.get(name)
+                in_contact = name in (NEXT_TO, ABUTS) or bool(own and own.symmetric)
+                self.entailed += ["directly"] * (condition.directly and in_contact)
+                claim = directly if condition.directly and not in_contact else related
+                node = self._of_others(other, claim, subject)
         return negation(node, condition.negated)
+
+    def _note_others(self, condition: Restriction, thing: Referent) -> None:
+        """No relation holds of a thing and itself, so "other" says no more of either; nor does it beside "except"."""
+        if condition.kind == "kinds":
+            self.entailed += ["other"] * (thing.other and condition.negated)
+        elif condition.others:
+            self.entailed += ["other"] * sum(each.other for each in (thing, *condition.others))

@@ -9,11 +9,29 @@ from zeroc.core import registry
 from zeroc.core.errors import ProgramError
 from zeroc.core.names import key, plurals, singular
 from zeroc.core.predicate import Nickname, Predicate, Swapped, Vocabulary
+from zeroc.questions.cells import BACKGROUND, CELL, RECTANGLE, SQUARE, has_cells
 from zeroc.questions.english import lexicon
 from zeroc.questions.english.lexicon import IMPLIED, PLURAL, SWAPPED, THINGS, WORD, Meaning, Phrase
+from zeroc.questions.geometry import ABUTS
 
 #: ReaSCAN's commands, for a model that compares sizes. Only their object is sought, so verbs and adverbs say nothing.
 _COMMANDS = {"POINT": "walk to|push/pull", "": "while zigzagging/spinning|cautiously/hesitantly"}
+#: What is said of a grid's cells, and of the holes of its objects.
+_OF_GRIDS = {
+    f"NOUN:{CELL}:{PLURAL}": "cells/pixels",
+    f"NOUN:{CELL}": "cell/pixel",
+    f"ADJECTIVE:{BACKGROUND} NOUN:{CELL}:{PLURAL}": "background|background/empty/blank cells/pixels",
+    f"NON ADJECTIVE:{BACKGROUND} NOUN:{CELL}:{PLURAL}": "colored/coloured/filled/foreground cells/pixels",
+    "ADJECTIVE:pixel NOUN:object": "single/isolated/lone pixel/cell",
+    f"ADJECTIVE:pixel NOUN:object:{PLURAL}": "single/isolated/lone pixels/cells",
+    "BE ADJECTIVE:hollow": "has/have a_hole/holes",
+    "BE NOT ADJECTIVE:hollow": "has/have no hole/holes|do_not/does_not/don't/doesn't have a_hole/holes",
+    "THAT BE ADJECTIVE:hollow": "with a_hole/holes",
+    "THAT BE NOT ADJECTIVE:hollow": "without a_hole/holes|with no hole/holes",
+    "RELATION:touches": "adjacent to",
+    f"COMMON:which AMONG NOUN:{CELL}:{PLURAL}": "has/covers the? most cells/pixels",
+    f"COMMON:rarest AMONG NOUN:{CELL}:{PLURAL}": "has/covers the? fewest/least cells/pixels",
+}
 #: Adjectives that compare an object with others of its kind, as the relation ``smaller`` and as its converse.
 SMALLER, BIGGER = "smaller than some", "bigger than some"
 RELATIVE = {"small": SMALLER, "big": BIGGER, "large": BIGGER}
@@ -88,20 +106,27 @@ class Phrasebook:
         self.phrases: dict[Phrase, Reading] = {}
         #: The adjectives that are spelled as the name of a file is.
         self._homonyms: dict[Phrase, Reading] = {}
-        objects = vocabulary.predicates.get("object")
         #: What "thing" stands for.
-        self.thing = "object" if objects and objects.on_demand else "thing"
+        self.thing = "object" if has_cells(vocabulary) else "thing"
         if compares_sizes(vocabulary):
             self.phrases |= {(spelling,): (Meaning("ADJECTIVE", name),) for spelling, name in RELATIVE.items()}
             self.phrases |= dict(lexicon.entries(*_COMMANDS.items()))
         for name in own:
             self._add_file(name)
+        mine = set(self.phrases)
         self._add_noun("thing", THINGS[:2])
         for word in vocabulary.predicates.values():
             self._add_word(word)
         self._add_nicknames()
         for name in shipped:
             self._add_file(name)
+        if has_cells(vocabulary):
+            self._add_grid_words(mine)
+        if "behind" in vocabulary.predicates:  # Solids stand apart, so they touch only in the picture.
+            for spelling in ("touch", "touches", "touching"):
+                self._add(spelling, Meaning("RELATION", ABUTS))
+        for colour in registry.words_of("color", vocabulary):
+            self._add(f"bright {colour}", Meaning("ADJECTIVE", colour))
         self._add_noun("thing", THINGS[2:])
         alike = {name.removeprefix("same_") for name in vocabulary.predicates if name.startswith("same_")}
         for category in sorted(alike | registry.categories().keys()):
@@ -119,6 +144,25 @@ class Phrasebook:
             self.phrases.pop(_words(spelled), None)
         like = registry.shipped_words().get(spelled)
         self._add_noun(name, [spelled, *(wordings(like) if like and is_noun(like) else ())])
+
+    def _add_grid_words(self, mine: set[Phrase]) -> None:
+        """A rectangle or a square is solid or an outline, and a pixel is a cell. The user's own names come first."""
+        said = dict(lexicon.entries(*_OF_GRIDS.items()))
+        said |= {("rectangle" + end,): (self._noun(RECTANGLE, end),) for end in ("", "s")}
+        said["rectangular",] = (Meaning("ADJECTIVE", RECTANGLE),)
+        self.phrases |= {phrase: reading for phrase, reading in said.items() if not {phrase, phrase[-1:]} & mine}
+        if ("square",) not in mine and "square" not in self.vocabulary.added:
+            self.phrases |= {("square" + end,): (self._noun(SQUARE, end),) for end in ("", "s")}
+            # The model's attribute holds of any part whose box is square, such as an L.
+            self._homonyms["square",] = (Meaning("ADJECTIVE", SQUARE),)
+
+    def spelled(self, typed: list[str]) -> list[str]:
+        """Fold the case of a question's words. A capital on "Pixel" alone names the library's object of one cell."""
+        words = [word.casefold() for word in typed]
+        for n, word in enumerate(words[1:], 1):
+            if ("single", word) in self.phrases and typed[n] in ("Pixel", "Pixels") and typed[n - 1].islower():
+                words[n] = word if words[n - 1] in ("single", "isolated", "lone") else f"single {word}"
+        return words
 
     def _add_word(self, word: Predicate) -> None:
         name = key(word.name)
@@ -189,11 +233,23 @@ class Phrasebook:
         """List the ways to read what starts at a point, with their lengths, the longest first."""
         sizes = range(min(_LONGEST, len(words) - at), 0, -1)
         found = [(size, reading) for size in sizes for reading in self._readings(words[at : at + size])]
+        if words[at] == "," and at == self._options_start(words):
+            return [(1, (Meaning("OPTIONS"),))]
         if words[at] == "a" and words[at - 1 : at] not in _BEFORE_A_LETTER:
             found = [(size, reading) for size, reading in found if words[at : at + size] != ("a", "shape")]
         if words[at : at + 1] in self._homonyms and self._leads_to_adjective(words[at - 1 : at]):
             found.sort(key=lambda option: (-option[0], any(each.kind == "NOUN" for each in option[1])))
         return found or [self._any_noun(words, at)] * self.vocabulary.nouns
+
+    def _options_start(self, words: Phrase) -> int | None:
+        """Find the comma of "which is smaller, the cube or the ball". One between words of a kind only makes a list."""
+        if words[0] not in ("what", "which") or "or" not in words:
+            return None
+        for at in (n for n in range(words.index("or") - 1) if words[n] == ","):
+            before, after = (self.phrases.get((words[n],), (Meaning(""),))[-1].kind for n in (at - 1, at + 1))
+            if words[at + 1] in ("the", "a", "an") or after not in ("", before):
+                return at
+        return None
 
     def _leads_to_adjective(self, before: Phrase) -> bool:
         """After a noun or a verb, "square" is an adjective: "Is the red object square?" """

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from zeroc.core.errors import ProgramError
 from zeroc.questions.english.lexicon import Meaning
 
 
@@ -40,6 +41,12 @@ class Referent:
     number: Meaning | None = None
     rank: int = 0
     other: bool = False
+    #: Whether it is "the only" one; whether "all the" takes some for granted; and whether it is "each other".
+    sole: bool = False
+    definite: bool = False
+    reciprocal: bool = False
+    #: For a claim that has no noun, the things among which it is an extreme.
+    among: list[AnyWord] | None = None
 
     @property
     def is_one(self) -> bool:
@@ -66,6 +73,11 @@ class Restriction:
     either: bool = False
     #: The categories in which the two things of a likeness differ.
     unlike: list[str] = field(default_factory=list)
+    #: Whether nothing may be nearer that way; and whether its options are alternatives, and no list.
+    directly: bool = False
+    alternatives: bool = False
+    #: The error that it is, unless a later clause makes a likeness of it.
+    fault: ProgramError | None = None
 
 
 def share_heads(things: Sequence[Referent]) -> None:
