@@ -49,9 +49,10 @@ architecture:
   pooling: false
   contact: 0
   relation_width: 128
+  coarse: 32
 sampling: {step_size: 0.1, noise: 0.02, steps: 3, local: false, passes: 1, chains: 6, rounds: null, peel: 0, 
     merge: 0.6, doubtful: true}
-composing: {chains: 16, steps: 40, step_size: 0.6, noise: 0.05}
+composing: {chains: 32, steps: 12, step_size: 1.5, noise: 0.1, momentum: 0.3}
 weights: {contrast: 1.0, kl: 0.1, pos_std: 0.1, em: 0.1, neg: 0.5, step: 1.0, seed: 1.0, relation_contrast: 
     1.0, relation_pos_std: 0.1, relation_neg: 1.0, graded: 0.3, relation_graded: 2.0, relation_kl: 0.1, 
     relation_em: 0.1, margin: 0.0, completion: 1.0}
@@ -74,3 +75,4 @@ leaning: {Line: 1.2, Arc: 1.2, Circle: 0.6, ends_on: 1.2, spans: 1.8, perp_edge:
 checkpoint_every: 500
 questions: null
 finding: {examples: 16000, length: 4.0, batch: 16, learning_rate: 0.003}
+coarse: {examples: 1000, length: 0.3}
