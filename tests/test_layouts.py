@@ -68,7 +68,7 @@ def test_the_search_takes_the_first_true_figure_with_fewest_unstated_contacts(of
 
 
 def test_every_word_for_strokes_has_a_miss():
-    assert {word.name for word in WORDS if not word.proposes} == {*misses.MISSES, "loose"}
+    assert {word.name for word in PlaneDraft.words if not word.proposes} == {*misses.MISSES, "loose"}
 
 
 @pytest.mark.parametrize("negated", ["", "not "])

@@ -1,8 +1,9 @@
 """Rewriting a plan so that each counted part is a given number of ordinary ones."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import chain, product
 from typing import Any, cast
 
@@ -12,6 +13,8 @@ from zeroc.core.names import key
 
 #: The names that lead to a part, outermost first. A member's number is an int.
 Route = tuple[str | int, ...]
+#: Finds the parts of a rewritten plan that an address of the original names.
+Finder = Callable[[Address], list[Address]]
 
 
 def expanded(plan: Plan, counts: Mapping[str, Any]) -> Plan:
@@ -91,23 +94,23 @@ def addresses_in(written_out: Plan, plan: Plan, address: Address) -> list[Addres
     return [(name, *each) for name, own in inner for each in addresses_in(own, kind, rest)]
 
 
-def reaches_in(written_out: Plan, plan: Plan) -> tuple[Reach, ...]:
+def reaches_in(plan: Plan, find: Finder) -> tuple[Reach, ...]:
     """State each of a plan's relations with a dotted name for each pair of parts that it names, once rewritten."""
     found = []
     for reach in chain(plan.reaches, *(each.reaches for each in plan.counted)):
         # Two names within one member are about the same member.
         is_inner = len(reach.parts) == 1 and reach not in plan.reaches
-        for first, second in product(*(addresses_in(written_out, plan, each) for each in (reach.first, reach.second))):
+        for first, second in product(find(reach.first), find(reach.second)):
             if first != second and (first[0] == second[0] or not is_inner):
                 found.append(reach._replace(first=first, second=second))
     return tuple(found)
 
 
-def constraints_in(written_out: Plan, plan: Plan) -> tuple[Constraint, ...]:
+def constraints_in(plan: Plan, find: Finder) -> tuple[Constraint, ...]:
     """Give each name in a plan's ``where`` lines all the parts that it stands for, once rewritten."""
 
     def rewritten(own: tuple[Address, ...]) -> tuple[Address, ...]:
-        return tuple(new for address in own for new in addresses_in(written_out, plan, address))
+        return tuple(new for address in own for new in find(address))
 
     return tuple(Constraint(line, tuple(map(rewritten, addresses))) for line, addresses in plan.constraints)
 
@@ -144,9 +147,8 @@ class _Expansion:
         for place, each in counted.items():
             links += _member_links(each, members[place], ordinary)
         written_out = Plan(plan.name, tuple(slots), tuple(links))
-        return replace(
-            written_out, reaches=reaches_in(written_out, plan), constraints=constraints_in(written_out, plan)
-        )
+        find = partial(addresses_in, written_out, plan)
+        return replace(written_out, reaches=reaches_in(plan, find), constraints=constraints_in(plan, find))
 
     def _count(self, counted: Counted, route: Route) -> int:
         """Find the number of a counted part's members."""

@@ -11,8 +11,8 @@ from zeroc.domains.lines import geometry
 
 
 def extent(figure: np.ndarray) -> np.ndarray:
-    """Return the box around a figure."""
-    return np.concatenate([figure[:, :2].min(0), figure[:, 2:].max(0)])
+    """Return the box around a figure, or around each of several."""
+    return np.concatenate([figure[..., :2].min(-2), figure[..., 2:].max(-2)], -1)
 
 
 def gap(a: np.ndarray, b: np.ndarray) -> np.ndarray:

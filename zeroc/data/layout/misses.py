@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 MARGIN = 0.45
+_TIP = 0.05
 
 
 def over(value: np.ndarray) -> np.ndarray:
@@ -42,10 +43,26 @@ class Placed:
             return Placed("", self.starts + 0.23 * self.steps, self.stops - 0.23 * self.steps)
         return Placed("", self.starts[:, 3:-3], self.stops[:, 3:-3]) if self.kind == "Arc" else self
 
+    @cached_property
+    def trimmed(self) -> "Placed":
+        """It without the tips by which it joins others."""
+        starts, stops, ways = self.starts.copy(), self.stops.copy(), self.steps / np.abs(self.steps)
+        if self.kind != "Circle":
+            starts[:, 0] += _TIP * ways[:, 0]
+            stops[:, -1] -= _TIP * ways[:, -1]
+        return Placed("", starts, stops)
+
     def gap(self, points: np.ndarray) -> np.ndarray:
         """Return the distance to it from each of (tries, n) points."""
         seen = (points[:, :, None] - self.starts[:, None]) / self.steps[:, None]
         return (np.abs(seen - seen.real.clip(0, 1)) * np.abs(self.steps[:, None])).min(2)
+
+
+def together(strokes: Sequence[Placed]) -> Placed:
+    """Take some parts as one."""
+    if len(strokes) == 1:
+        return strokes[0]
+    return Placed("", np.hstack([each.starts for each in strokes]), np.hstack([each.stops for each in strokes]))
 
 
 def apart(a: Placed, b: Placed) -> np.ndarray:
@@ -67,13 +84,23 @@ def hidden(a: Placed, b: Placed) -> np.ndarray:
     return over(0.17 - np.minimum(mean_gap(a, b), mean_gap(b, a)))
 
 
-def _corner(a: Placed, b: Placed, least: float, most: float) -> np.ndarray:
-    """Two ends meet, and the cosine of their angle is within a range."""
+def corner_of(a: Placed, b: Placed) -> tuple[np.ndarray, np.ndarray]:
+    """Return the gap between the nearest ends of two strokes, and the cosine of their angle there."""
     gaps = np.abs(a.ends[:, :, None] - b.ends[:, None]).reshape(-1, 4)
     inward = [np.stack([own.steps[:, 0], -own.steps[:, -1]], 1) for own in (a, b)]
     turns = (inward[0][:, :, None] / inward[1][:, None]).reshape(-1, 4)
-    cosine = np.take_along_axis(turns.real / np.abs(turns), gaps.argmin(1)[:, None], 1)[:, 0]
-    return np.hypot(1.5 * gaps.min(1), cosine - cosine.clip(least, most))
+    return gaps.min(1), np.take_along_axis(turns.real / np.abs(turns), gaps.argmin(1)[:, None], 1)[:, 0]
+
+
+def _corner(a: Placed, b: Placed, least: float, most: float) -> np.ndarray:
+    """Two ends meet, and the cosine of their angle is within a range."""
+    gap, cosine = corner_of(a, b)
+    return np.hypot(1.5 * gap, cosine - cosine.clip(least, most))
+
+
+def any_corner(a: Placed, b: Placed) -> np.ndarray:
+    """Return how far two strokes are from meeting at all, however sharply or bluntly."""
+    return _corner(a, b, -0.96, 0.97)
 
 
 def _ends_on(a: Placed, b: Placed) -> np.ndarray:
@@ -102,6 +129,12 @@ def _parallel(a: Placed, b: Placed) -> np.ndarray:
 
 def _faces(a: Placed, b: Placed) -> np.ndarray:
     return np.hypot(_parallel(a, b), 0.7 * over(0.85 - _beside(a, b)))
+
+
+def _collinear(a: Placed, b: Placed) -> np.ndarray:
+    """Each lies on the other's line, with a gap between them."""
+    aside = np.linalg.norm(((a.ends - b.centre[:, None]) / b.axis[:, None]).imag, axis=1)
+    return np.hypot(1.5 * aside, over(_beside(a, b) + 0.55))
 
 
 def _perpendicular(a: Placed, b: Placed) -> np.ndarray:
@@ -149,6 +182,7 @@ MISSES: dict[str, Callable[..., np.ndarray]] = {
     "touches": _touches,
     "parallel": _parallel,
     "faces": _faces,
+    "collinear": _collinear,
     "perpendicular": _perpendicular,
     "same_length": lambda a, b: 1.2 * np.abs(np.log(a.length / b.length)),
     "longer": lambda a, b: over(0.45 - np.log(a.length / b.length)),

@@ -1,17 +1,20 @@
 """Placing strokes at any angle: a part joins many random tries, each of which descends on the words' misses."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
-from zeroc.concepts.plan import Plan
+from zeroc.concepts.plan import Plan, WhereTerm
 from zeroc.data.layout import misses
-from zeroc.data.layout.choices import holds
-from zeroc.data.layout.misses import Placed, over
+from zeroc.data.layout.choices import courses_in, holds
+from zeroc.data.layout.courses import course_misses
+from zeroc.data.layout.misses import Placed, over, together
+from zeroc.data.layout.rulers import Ruler, fixes_size
 from zeroc.data.layout.solver import CROSSING, Draft
-from zeroc.data.layout.starts import anchored, out_of_reach
+from zeroc.data.layout.starts import anchored, longest_outline, out_of_reach, outlines
 from zeroc.data.strokes.shapes import POINTS, are_two, extent_of, turned
+from zeroc.domains.boxes.words import COLLINEAR
 from zeroc.domains.strokes.definitions import Figure, Stroke, Tolerances, logits_of
 from zeroc.domains.strokes.skeleton import length_of
 from zeroc.domains.strokes.words import WORDS
@@ -23,7 +26,12 @@ _FEW, _WALKS, _KEPT, _POLISHED = 4, 1200, 200, 8
 #: The spread of the numbers that place a part: x and y, the log of its size, its turn, and an arc's bend.
 _SPREAD = (0.6, 0.6, 0.25, 9, 0.6)
 _NUDGE = 1e-5
+#: The most that a word may miss by, if it is less than usual; and that a chain or a ring may.
+_SHOWN, _SLIGHT = {"touches": 0.02, "collinear": 0.04}, 0.05
 _OF_BOXES = ("inside", "encloses", "non_overlap")
+_OF_SIDES = {"width", "height"}
+#: The least and the most pixels to a stroke's usual length that are tried, where a concept fixes a figure's size.
+_SCALES = (25, 250)
 #: The points that stand for a stroke while it is placed.
 _ROUGH = {"Line": 2, "Arc": 13, "Circle": 17}
 
@@ -31,7 +39,8 @@ _ROUGH = {"Line": 2, "Arc": 13, "Circle": 17}
 def is_upright(plan: Plan) -> bool:
     """Tell whether a turn could spoil an instance, by a direction or by the boxes of its parts."""
     used = (word for word in WORDS if word.name in plan.scored)
-    return any("turn" not in word.survives or word.name in _OF_BOXES for word in used)
+    measures = {each.measure for term in plan.where_terms for each in term.line.measurements}
+    return any("turn" not in word.survives or word.name in _OF_BOXES for word in used) or bool(measures & _OF_SIDES)
 
 
 def _path(kind: str, bend: np.ndarray, count: int) -> np.ndarray:
@@ -57,14 +66,30 @@ def _placed(kind: str, paths: Sequence[np.ndarray]) -> Placed:
     return Placed(kind, starts, stops)
 
 
+def _numbers(ends: np.ndarray) -> np.ndarray:
+    """Return the numbers that place lines at their (..., 2) ends."""
+    centre, step = ends.mean(-1), ends[..., 1] - ends[..., 0]
+    return np.stack([centre.real, centre.imag, np.log(np.abs(step)), np.angle(step), 0 * centre.real], -1)
+
+
 def _rough(figure: Figure) -> list[np.ndarray]:
     return [path[None, np.linspace(0, POINTS - 1, _ROUGH[kind]).round().astype(int)] for kind, path in figure]
 
 
-class PlaneDraft(Draft[Figure]):
-    """Its figures are strokes, of which the first line is level or upright if the plan allows."""
+def _corners(term: WhereTerm) -> Iterator[frozenset[int]]:
+    """Yield the strokes of each angle that a line measures."""
+    for measurement in term.line.measurements:
+        if measurement.measure == "angle":
+            yield frozenset(leaf for name in measurement.parts for own in term.named[name] for leaf in own)
 
-    words, maker, material = WORDS, "a generator of strokes", "strokes"
+
+class PlaneDraft(Draft[Figure]):
+    """Its figures are strokes, of which the first line is level or upright if the plan allows.
+
+    If the plan fixes their size, they are in pixels.
+    """
+
+    words, maker, material = (*WORDS, COLLINEAR), "a generator of strokes", "strokes"
 
     def __init__(self, rng: np.random.Generator, plan: Plan, groups: dict[int, Figure], spent: float) -> None:
         super().__init__(rng, plan, groups, spent)
@@ -75,12 +100,28 @@ class PlaneDraft(Draft[Figure]):
         #: Whether its lines start at their joints. A few lines, curves and groups descend from anywhere.
         is_lines = not groups and all(slot.kind.name == "Line" for slot in plan.slots)
         self.walks = is_lines and len(plan.slots) > _FEW and spent < 0.75
+        #: The lines of a long outline, which every other draft starts whole. A walk seldom closes one.
+        outline = longest_outline(plan) if spent in (0, 0.5) else []
+        are_lines = all(plan.slots[slot].kind.name == "Line" for slot in outline)
+        self.outline = outline if are_lines and len(outline) > _FEW else []
+        self.order = [*self.outline, *(slot for slot in self.order if slot not in self.outline)]
+        self.ruler = Ruler(np.exp(rng.uniform(*np.log(_SCALES))) if fixes_size(self.flat.comparisons) else 1)
+        #: The corners whose angles a line settles; and those of rings, which may need to be blunt.
+        self.measured = {pair for term in self.flat.comparisons for pair in _corners(term)}
+        rings = (members for members, series in self.flat.courses if series.closed)
+        self.in_rings = {frozenset(pair) for members in rings for pair in pairwise(members + members[:1])}
 
     @staticmethod
     def efforts(whole: Plan) -> Sequence[int]:
         return [4] * 5
 
     def add(self, slot: int) -> bool:
+        if slot in self.outline:
+            if slot == self.outline[-1]:
+                tries = _numbers(outlines(self.rng, len(self.outline), _WALKS))
+                costs = sum(np.square(miss) for miss in self._misses(tries, 1))
+                self.tries, _ = self._descended(tries[np.argsort(costs)[:_POLISHED]], 1, _STEPS)
+            return True
         if self.walks:
             self.tries = self._walked(slot)
             return True
@@ -95,9 +136,7 @@ class PlaneDraft(Draft[Figure]):
         placed = {
             own: self._part(own, numbers) for own, numbers in zip(self.order, parents.swapaxes(0, 1), strict=False)
         }
-        ends = anchored(self.rng, self.plan, slot, placed, _WALKS)
-        centre, step = ends.mean(1), ends[:, 1] - ends[:, 0]
-        line = np.stack([centre.real, centre.imag, np.log(np.abs(step)), np.angle(step), 0 * centre.real], 1)
+        line = _numbers(anchored(self.rng, self.plan, slot, placed, _WALKS))
         tries = np.concatenate([parents, line[:, None]], 1)
         placed[slot] = self._part(slot, line)
         costs = sum(np.square(miss) for miss in self._misses(tries, 1)) + out_of_reach(self.plan, placed)
@@ -117,24 +156,32 @@ class PlaneDraft(Draft[Figure]):
             contacts = self._unstated_contacts(by_slot)
             figure = [stroke for slot, own in enumerate(by_slot) for stroke in self._strokes(slot, own)]
             way = next((path[-1] - path[0] for kind, path in figure if kind == "Line"), 1)
-            yield contacts, turned(figure, abs(way) / way * 1j ** self.rng.integers(4))
-            yield contacts, turned(figure, 1)
+            yield contacts, turned(figure, self.ruler.scale * abs(way) / way * 1j ** self.rng.integers(4))
+            yield contacts, turned(figure, self.ruler.scale)
 
     @staticmethod
     def shows(plan: Plan, figure: Figure) -> bool:
-        """Words are judged by their definitions, or between groups of strokes by their misses."""
+        """Words are judged by their definitions, or between groups of strokes by their misses. So is ``collinear``."""
         shortest = min(length_of(each.path) for each in figure)
         scale = max(36 / extent_of(figure), 11 / shortest)
         strokes = [Stroke(kind, scale * path) for kind, path in figure]
         tables = logits_of(strokes, Tolerances())
 
-        def test(name: str, operands: Sequence[range]) -> bool:
-            if all(len(each) == 1 for each in operands):
-                return bool(tables[name][tuple(each.start for each in operands)] > 0)
-            groups = [_placed("", _rough(figure[each.start : each.stop])) for each in operands]
-            return bool(misses.miss(name, False, groups)[0] < (0.02 if name == "touches" else 0.22))
+        size = extent_of(figure) if fixes_size(plan.where_terms) else 1
+        parts = {n: _placed(each.kind, [_rough([each])[0] / size]) for n, each in enumerate(figure)}
 
-        return holds(plan, test) and all(are_two(one, other, 1, 0) for one, other in combinations(strokes, 2))
+        def test(name: str, operands: Sequence[range]) -> bool:
+            if name in tables and all(len(each) == 1 for each in operands):
+                return bool(tables[name][tuple(each.start for each in operands)] > 0)
+            groups = [_placed("", [parts[leaf].points for leaf in each]) for each in operands]
+            return bool(misses.miss(name, False, groups)[0] < _SHOWN.get(name, 0.22))
+
+        if np.any(Ruler(size).shortfall(plan.where_terms, parts)):
+            return False
+        if any(miss[0] > _SLIGHT for miss in course_misses(courses_in(plan), parts)):
+            return False
+        are_distinct = (are_two(one, other, 1, 0) for one, other in combinations(strokes, 2))
+        return holds(plan, PlaneDraft.words, test) and all(are_distinct)
 
     def _part(self, slot: int, numbers: np.ndarray) -> Placed:
         if slot in self.groups:
@@ -157,6 +204,14 @@ class PlaneDraft(Draft[Figure]):
             if misses.apart(a, b)[0] < 0.1:
                 passes = a.kind and b.kind and min(a.gap(b.ends).min(), b.gap(a.ends).min()) > 0.02
                 total += CROSSING if passes and misses.apart(a, b)[0] == 0 else 1
+        # A stroke may end on a curve and yet pass through it elsewhere.
+        crossing = {
+            frozenset((a, b)) for a, word, b, negated in self.plan.links if word.name == "crosses" and not negated
+        }
+        for pair in self.joined - crossing:
+            a, b = (parts[slot] for slot in pair)
+            if a.kind and b.kind and a.kind != b.kind:
+                total += CROSSING * int(misses.apart(a.trimmed, b.trimmed)[0] == 0)
         return total
 
     def _misses(self, tries: np.ndarray, tidy: float) -> Iterator[np.ndarray]:
@@ -175,14 +230,31 @@ class PlaneDraft(Draft[Figure]):
         for first, word, second, negated in self.plan.links:
             if first in parts and second in parts:
                 pair = parts[first], parts[second]
-                yield misses.miss(word.name, negated, pair)
+                yield from self._link_misses(frozenset((first, second)), word.name, negated, pair, tidy)
                 if tidy and word.name in ("ends_on", "crosses") and pair[0].kind == pair[1].kind == "Line":
                     yield tidy * 0.25 * misses.miss("perpendicular", False, pair)
+        for _, whole, operands in self.flat.wholes:
+            if all(leaf in parts for own in operands for leaf in own):
+                groups = [together([parts[leaf] for leaf in own]) for own in operands]
+                yield misses.miss(whole.name, whole.negated, groups)
+        yield from course_misses(self.flat.courses, parts)
+        yield from self.ruler.misses(self.flat.comparisons, parts, tidy)
         for (one, a), (other, b) in combinations(parts.items(), 2):
-            if a.kind and b.kind:
+            if a.kind and b.kind and frozenset((one, other)) not in self.measured & self.joined:
                 yield 2 * misses.hidden(a, b)
             if tidy and frozenset((one, other)) not in self.joined:
                 yield tidy * 0.4 * over(0.35 - misses.apart(a, b))
+
+    def _link_misses(
+        self, slots: frozenset[int], name: str, negated: bool, pair: tuple[Placed, Placed], tidy: float
+    ) -> Iterator[np.ndarray]:
+        """A plain corner is asked of strokes that meet, unless a line says otherwise. In a ring it is preferred."""
+        weight = 1.0
+        if name == "meets" and not negated and (slots in self.measured or slots in self.in_rings):
+            yield misses.any_corner(*pair)
+            weight = 0 if slots in self.measured else 0.3 * tidy
+        if weight:
+            yield weight * misses.miss(name, negated, pair)
 
     def _descended(self, tries: np.ndarray, tidy: float, steps: int) -> tuple[np.ndarray, np.ndarray]:
         """Take Levenberg-Marquardt steps on (tries, parts, numbers). Return them with their costs, the best first."""

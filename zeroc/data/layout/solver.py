@@ -24,6 +24,7 @@ from zeroc.core.errors import UndrawableError
 from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, Vocabulary, by_key
 from zeroc.data.layout.choices import settled
+from zeroc.data.layout.flattening import Flat, flattened
 
 #: A figure: the primitive parts of a settled plan, in its order.
 F = TypeVar("F")
@@ -46,6 +47,8 @@ class Draft(ABC, Generic[F]):
     def __init__(self, rng: np.random.Generator, plan: Plan, groups: dict[int, F], spent: float) -> None:
         """``groups`` has the figure of each slot that is a sub-concept. ``spent`` is the share of the effort used."""
         self.rng, self.plan, self.groups, self.spent = rng, plan, groups, spent
+        #: What its plan says beyond links.
+        self.flat = plan if isinstance(plan, Flat) else Flat(plan.name, ())
         self.order = list(search_order(plan))
         #: The pairs of slots that the plan puts in contact.
         self.joined = {
@@ -96,12 +99,13 @@ def arranged(draft: type[Draft[F]], rng: np.random.Generator, plan: Plan, effort
     Strokes may cross unasked only if the plan forces them to, which is taken to be so if most figures agree on that.
     """
     effort = effort or max(draft.efforts(plan))
-    inner = {number: slot.kind for number, slot in enumerate(plan.slots) if isinstance(slot.kind, Plan)}
     found: list[tuple[int, F]] = []
     for number in range(draft.drafts(plan, effort)):
         if number % draft.reuse == 0:
+            laid = flattened(plan, rng, draft.words)
+            inner = {place: slot.kind for place, slot in enumerate(laid.slots) if isinstance(slot.kind, Plan)}
             groups = {slot: arranged(draft, rng, own, effort) for slot, own in inner.items()}
-        attempt = draft(rng, plan, groups, number / effort)
+        attempt = draft(rng, laid, groups, number / effort)
         if not all(attempt.add(slot) for slot in attempt.order):
             continue
         own: list[tuple[int, F]] = []

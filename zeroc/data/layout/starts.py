@@ -14,7 +14,7 @@ from zeroc.data.layout.misses import Placed, over
 
 _CORNERS = ("meets", "perp_edge", "acute", "obtuse")
 #: How each relation turns one line from the other, either way along it.
-_TURNS = {"parallel": 1, "faces": 1, "perp_edge": 1j, "perp_mid": 1j, "perpendicular": 1j}
+_TURNS = {"parallel": 1, "faces": 1, "collinear": 1, "perp_edge": 1j, "perp_mid": 1j, "perpendicular": 1j}
 _AXES = {"horizontal": 1, "vertical": 1j}
 
 
@@ -43,6 +43,8 @@ def anchored(rng: np.random.Generator, plan: Plan, slot: int, placed: Mapping[in
             ways.append(line.axis * _TURNS[word.name])
         if word.name in _CORNERS:
             ends[other] = an_end(line)
+        elif word.name == "collinear":
+            middles.append(line.centre + line.axis * either(1, -1) * (line.length / 2 + 1.2))
         elif word.name == "crosses":
             middles.append(a_middle(line))
         elif word.name == "ends_on" and first != slot:
@@ -62,11 +64,30 @@ def anchored(rng: np.random.Generator, plan: Plan, slot: int, placed: Mapping[in
     return np.stack([start, np.where(np.abs(stop - start) < 0.1, start + step, stop)], 1)
 
 
+def _corners(plan: Plan) -> nx.Graph:
+    return nx.Graph((each.first, each.second) for each in plan.links if each.word.name in _CORNERS and not each.negated)
+
+
+def longest_outline(plan: Plan) -> list[int]:
+    """Return, in order, the most slots that meet in a ring and have no other corner."""
+    corners = _corners(plan)
+    pieces = (piece for piece in nx.connected_components(corners) if all(corners.degree[each] == 2 for each in piece))
+    return max((list(nx.dfs_preorder_nodes(corners, min(piece))) for piece in pieces), key=len, default=[])
+
+
+def outlines(rng: np.random.Generator, sides: int, count: int) -> np.ndarray:
+    """Return the (count, sides, 2) ends of the lines of polygons and stars that are more or less regular."""
+    places = np.arange(sides) + rng.integers(2, size=(count, 1))
+    inner = np.where(rng.random((count, 1)) < 0.25, 1, rng.uniform(0.2, 1, (count, 1))) if sides % 2 == 0 else 1
+    vertices = np.where(places % 2, inner, 1) * np.exp(2j * np.pi * (places / sides + rng.random((count, 1))))
+    vertices /= np.abs(vertices[:, [0]] - vertices[:, [1]])
+    vertices += rng.uniform(0, 0.15) * rng.normal(size=(count, sides, 2)) @ [1, 1j]
+    return np.stack([vertices, np.roll(vertices, -1, 1)], 2)
+
+
 def out_of_reach(plan: Plan, placed: Mapping[int, Placed]) -> np.ndarray | float:
     """Return by how far the lines still to come are too short to close the rings that they are to close."""
-    corners = nx.Graph(
-        (each.first, each.second) for each in plan.links if each.word.name in _CORNERS and not each.negated
-    )
+    corners = _corners(plan)
     open_lines = [slot for slot in placed if slot in corners and any(each not in placed for each in corners[slot])]
     total: np.ndarray | float = 0.0
     for one, other in combinations(open_lines, 2):

@@ -16,9 +16,10 @@ from zeroc.core.settings import IntSpan, Span
 from zeroc.data.camera import Camera, leaning
 from zeroc.data.grids.figures import Figures
 from zeroc.data.grids.lines import Lines
+from zeroc.data.layout.choices import is_measured
 from zeroc.data.layout.distortion import first_that_holds
 from zeroc.data.layout.lattice_draft import LatticeDraft
-from zeroc.data.layout.solver import lay_out
+from zeroc.data.layout.solver import drawable, lay_out
 from zeroc.data.loose_pairs import LineGenerator
 from zeroc.data.placement import between
 from zeroc.data.renderer import Lamp, Mesh, hits_on, pooled, quantised
@@ -125,6 +126,8 @@ class Render(LineGenerator):
             return None, self.render(scene.draw(rng), rng)
         concept = scene.concepts[rng.integers(len(scene.concepts))]
         try:
+            if is_measured(drawable(LatticeDraft, concept, scene.library)):  # Blocks do not keep a count of cells.
+                return None, self._swept(scene.library).show(concept, rng)
             plan, flat = scene.shown(concept, rng)
         except UsageError:
             if _is_square(concept, scene.library):

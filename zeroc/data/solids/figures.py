@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from zeroc.core.errors import UndrawableError
 from zeroc.core.examples import Example
 from zeroc.core.settings import Span
 from zeroc.data.solids.bodies import SweptBody
@@ -46,6 +47,8 @@ class SolidFigures(Staged):
 
     def staged(self, subject: Subject, rng: np.random.Generator) -> Example:
         """Give strokes a section and stage them. What must not be turned is seen from its foot."""
+        if subject.sized:
+            raise UndrawableError(subject.name, "it has a size in pixels, which a camera does not keep; state a ratio")
         figure = turned(subject.figure, _EXTENT / extent_of(subject.figure))
         width = min(_EXTENT * rng.uniform(*self.thickness), _room(figure))
         is_round = rng.random() < self.round

@@ -17,6 +17,7 @@ from zeroc.core.names import key
 from zeroc.core.settings import Span
 from zeroc.data import pen
 from zeroc.data.layout.plane_draft import PlaneDraft, is_upright
+from zeroc.data.layout.rulers import fixes_size
 from zeroc.data.layout.solver import lay_out
 from zeroc.data.strokes import flaws, shapes
 from zeroc.data.strokes.flaws import Flaw
@@ -88,6 +89,8 @@ class Subject(NamedTuple):
     names: tuple[str, ...] = ()
     #: Whether it must not be turned.
     upright: bool = False
+    #: Whether it is in pixels, and must not be scaled.
+    sized: bool = False
 
     @classmethod
     def of(cls, label: str, library: tuple[str, ...], rng: np.random.Generator) -> "Subject":
@@ -99,7 +102,8 @@ class Subject(NamedTuple):
             known = [*FIGURES, *(path.stem for path in files.values())]
             raise UsageError(f'cannot draw "{label}": it is no figure and no concept{hint(label, known)}')
         plan, figure = lay_out(PlaneDraft, label, library, rng)
-        return cls(plan.name, figure, tuple(name for name, _ in plan.leaves), is_upright(plan))
+        names = tuple(name for name, _ in plan.leaves)
+        return cls(plan.name, figure, names, is_upright(plan), fixes_size(plan.where_terms))
 
 
 class Handwritten(Generator):
@@ -167,7 +171,7 @@ class Doodles(Handwritten):
         return Subject.of(label, self.library, rng).figure
 
     def show(self, label: str, rng: np.random.Generator) -> Example:
-        name, figure, names, upright = Subject.of(label, self.library, rng)
+        name, figure, names, upright, sized = Subject.of(label, self.library, rng)
         every = np.concatenate([each.path for each in figure])
         radius = np.abs(every - every.mean()).max()
         for _ in range(rng.binomial(2, self.details)):
@@ -175,6 +179,8 @@ class Doodles(Handwritten):
             place = rng.choice(every, 2).mean()
             figure.append(Stroke(kind, place + path * shapes.spin(rng) * radius / 20))
         hand = self.model_copy(update={"turn": min(self.turn, 4)}) if upright else self
+        if sized:
+            hand = hand.model_copy(update={"side": (shapes.extent_of(figure),) * 2})
         return replace(hand.written(name, figure, rng), names=names)
 
 

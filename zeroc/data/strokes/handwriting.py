@@ -1,5 +1,6 @@
 """Drawings of lines at right angles, written by hand or set in type."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Literal
 
@@ -13,9 +14,10 @@ from zeroc.core.examples import Example, TruePart
 from zeroc.core.settings import IntSpan, Span
 from zeroc.data import pen
 from zeroc.data.layout import lattice
+from zeroc.data.layout.choices import is_measured
 from zeroc.data.layout.distortion import first_that_holds
 from zeroc.data.layout.lattice_draft import LatticeDraft
-from zeroc.data.layout.solver import lay_out
+from zeroc.data.layout.solver import drawable, lay_out
 from zeroc.data.loose_pairs import LineGenerator
 from zeroc.data.placement import between
 from zeroc.data.strokes.doodles import Doodles
@@ -173,13 +175,16 @@ class Strokes(LineGenerator):
             image, parts, _ = self._page(rng, self._scatter(rng, side, broad), side, broad, None if printed else untidy)
             return None, Example(image, parts)
         concept = self.concepts[rng.integers(len(self.concepts))]
-        try:
-            plan, figure = lay_out(LatticeDraft, concept, self.library, rng)
-        except UsageError:  # It may have slants or curves.
+        laid_out = None
+        with suppress(UsageError):
+            if not is_measured(drawable(LatticeDraft, concept, self.library)):
+                laid_out = lay_out(LatticeDraft, concept, self.library, rng)
+        if laid_out is None:  # It may have slants or curves, or measures that a count of cells does not give.
             width = _PIXELS * min(broad, 2.0)
             side = _PIXELS * _SPAN
             hand = Doodles(library=self.library, side=(side, side), pen=(width, width), untidy=(untidy, untidy))
             return None, hand.show(concept, rng)
+        plan, figure = laid_out
         figures = [_posed(rng, plan, figure)]
         image, parts, ink = self._page(rng, figures, _SPAN, min(broad, 4.0), None if printed else untidy)
         return plan, Example(image, parts, plan.name, ink > 0.5, tuple(name for name, _ in plan.leaves))
