@@ -10,6 +10,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from zeroc.acquisition.conditions import Conditions
 from zeroc.acquisition.consensus import Attempt, Consensus
 from zeroc.acquisition.contrast import contrasted
 from zeroc.acquisition.evidence import STEPS, Evidence, Verdict
@@ -122,10 +123,17 @@ class Acquirer:
         surveys = [Survey(scene, kinds, self.library) for scene in (*examples, *negatives)]
         if not any(surveys):
             raise InputError("the images are blank, so there is nothing to acquire")
-        rules = best_rules(self.name, evidence, surveys, words, [*kinds, *self.library])
+        kinds += self.library
+        rules = best_rules(self.name, evidence, Conditions(surveys, words, kinds, self._measures(examples[0])), kinds)
         if figure and figure[1].errors <= rules[0][0].errors:
             return self._described(evidence, *figure)
         return self._ruled(evidence, rules)
+
+    def _measures(self, scene: Scene) -> tuple[str, ...]:
+        """Name the sizes that a rule may bound. One in pixels would say more of the camera than of the part."""
+        if scene.model.domain.precision.share or self.relations is not None:
+            return ()
+        return ("area", "length", "width", "height") if self.upright else ("area", "length")
 
     def _usable(self, resolver: Resolver) -> tuple[list[str], list[Predicate]]:
         """Return the kinds that a graph may have, the computed ones first, and its attributes and relations."""

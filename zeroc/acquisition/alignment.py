@@ -1,16 +1,17 @@
 """Alignment: finding in each example the counterparts of one description's units, and the vote on what they share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 import numpy as np
 
-from zeroc.acquisition.describer import Describer, Quorum, describer_of
+from zeroc.acquisition.describer import EVERYONE, Describer, Quorum, describer_of
 from zeroc.acquisition.description import Description
 from zeroc.acquisition.evidence import Evidence
 from zeroc.acquisition.facts import Fact, Unit
 from zeroc.acquisition.objects import ObjectSearch
+from zeroc.acquisition.runs import in_series
 from zeroc.acquisition.wording import Wording
 from zeroc.concepts.plan import Plan
 from zeroc.core.scene import Scene
@@ -79,7 +80,7 @@ class Aligner:
         """Read a description off each of its instances, and ``limit`` more, in each scene until one has none."""
         concept, names = self.wording.spell(description)
         plan = self.evidence.resolver.plan(concept)
-        spelled = (tuple(concept.parts.items()), concept.relations, tuple(concept.counts.items()), limit)
+        spelled = (str(concept.to_dict()), limit)
         found = []
         for scene in scenes:
             if (spelled, scene) not in self._instances:
@@ -92,7 +93,7 @@ class Aligner:
         return found
 
     def whole_figures(self, lent: Description, others: Sequence[Scene]) -> Alignment:
-        """Keep each figure that is whole in every other scene, as it is or with some like parts counted."""
+        """Keep each figure that is whole in every other scene, as it is or with a number left open."""
         if not others:
             return Alignment(lent, (lent.describer,))
         own = lent if self.wording.relations is None else lent.stating(lent.describer.lasting())
@@ -100,8 +101,8 @@ class Aligner:
         counterparts: list[list[Unit]] = [[] for _ in others]
         for number, piece in enumerate(own.pieces()):
             figure = own.stating(own.joints).only(piece)
-            countings = islice(figure.countings(), _COUNTINGS) if self.wording.relations is None else ()
-            for variant in chain([figure], countings):
+            widened = _widened(figure, alone=len(piece) == len(own.units)) if self.wording.relations is None else ()
+            for variant in chain([figure], widened):
                 if found := self._apart_from(counterparts, variant, others, limit=number):
                     kept = kept.beside(variant)
                     counterparts = [taken + more for taken, more in zip(counterparts, found, strict=True)]
@@ -151,13 +152,36 @@ class Aligner:
         return Alignment(description, tuple(readings))
 
 
+def _widened(figure: Description, alone: bool) -> Iterator[Description]:
+    """Yield a figure with like parts counted, and then with a run of any length.
+
+    Most clutter is some path, so beside other figures a run must also turn in a regular way. Where reading errs, any
+    scrawl is some path, so an open run must do that or have a certain kind of corner.
+    """
+    yield from islice(figure.countings(), _COUNTINGS)
+    describer = figure.describer
+    for variant in in_series(figure):
+        (series,) = variant.series.values()
+        has_corners = any(describer.known[name].joint for name in describer.implied_by(series.words[0].name))
+        if series.turns or (alone and (series.closed or has_corners or describer.quorums[0] == EVERYONE)):
+            yield variant
+
+
 def _counterparts(description: Description, names: dict[int, str], plan: Plan, match: Match) -> list[Unit]:
-    """Return the units that a match puts in a description's places. A counted group gets its first members."""
+    """Return the units that a match puts in a description's places.
+
+    A counted group gets its first members, but a chain's last place gets its last.
+    """
     tree = match.tree(plan)
-    fillings = {slot.name: iter([part]) for slot, part in zip(plan.slots, tree.parts, strict=True)}
-    for counted, tally in zip(plan.counted, tree.tallies, strict=True):
-        fillings[counted.slot.name] = iter(tally.members)
-    return [unit._replace(leaves=next(fillings[names[n]]).leaves) for n, unit in enumerate(description.units)]
+    ordinary = {slot.name: part for slot, part in zip(plan.slots, tree.parts, strict=True)}
+    members = {counted.slot.name: tally.members for counted, tally in zip(plan.counted, tree.tallies, strict=True)}
+    fillings = {number: ordinary[name] for number, name in names.items() if name in ordinary}
+    for group in description.counts:
+        own = members[names[group[0]]]
+        fillings.update(zip(group, own, strict=False))
+        if group in description.series:
+            fillings[group[-1]] = own[-1]
+    return [unit._replace(leaves=fillings[number].leaves) for number, unit in enumerate(description.units)]
 
 
 def _if_found(scene: Scene, unit: Unit) -> Unit:

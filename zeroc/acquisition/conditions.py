@@ -1,6 +1,6 @@
 """All that a rule may say of one part, scored on every part of its kind in every scene.
 
-A condition is an attribute, or a number of other parts with a description and a relation to this one.
+A condition is an attribute, a bound on a size, or a number of other parts with a description and a relation to it.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,9 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from zeroc.concepts.counts import Count
+from zeroc.concepts.expressions import Comparison, Measurement, Numeral
+from zeroc.core.errors import InputError
+from zeroc.core.estimates import Estimate
+from zeroc.core.gauge import gauge_of
 from zeroc.core.predicate import Predicate, Word
 from zeroc.match.things import Survey
 
+#: The most parts in one scene, and in all.
+MAX_THINGS = 2000
+MAX_TOTAL = 20_000
 SOME = Count(1, None)
 NONE = Count(0, 0)
 _NUMBERS = (Count(1, 1), Count(2, 2), Count(3, 3), Count(4, 4), Count(2, None), Count(3, None))
@@ -20,6 +27,9 @@ _NUMBERS = (Count(1, 1), Count(2, 2), Count(3, 3), Count(4, 4), Count(2, None), 
 _COUNTS = {SOME: 0.0, NONE: 0.1} | dict.fromkeys(_NUMBERS, 1.0)
 _NOT = 0.25
 _OTHER_KIND = 0.5
+#: What a bound adds, with its measure and its number. A given size is a plainer thing to mean than a threshold.
+_BOUNDS = {"==": 1.9, "!=": 1.9 + _NOT, ">": 2.4, "<": 2.4}
+_OTHER_MEASURE = 0.5
 #: The most attributes in a description of other parts.
 _ATTRIBUTES = 3
 #: About the most scores that are held at once.
@@ -35,6 +45,8 @@ class Condition(NamedTuple):
     #: How they are related to it, if at all, and whether it is the relation's first argument.
     relation: Word | None = None
     outward: bool = False
+    #: In place of attributes: a bound on a measure of the part, whatever name it has there.
+    line: Comparison | None = None
 
 
 #: A condition, and its (things,) scores.
@@ -42,10 +54,15 @@ Scored = tuple[Condition, np.ndarray]
 
 
 class Conditions:
-    """The conditions in some words and kinds, on some surveys."""
+    """The conditions in some words, kinds and measures, on some surveys."""
 
-    def __init__(self, surveys: Sequence[Survey], words: Sequence[Predicate], kinds: Sequence[str]) -> None:
+    def __init__(
+        self, surveys: Sequence[Survey], words: Sequence[Predicate], kinds: Sequence[str], measures: Sequence[str]
+    ) -> None:
+        if max(map(len, surveys)) > MAX_THINGS or sum(map(len, surveys)) > MAX_TOTAL:
+            raise InputError(f"over the limit of {MAX_THINGS:,} parts in an image, or {MAX_TOTAL:,} in all, for a rule")
         self.surveys = surveys
+        self.measures = measures
         self.words = words
         self.starts = np.cumsum([0, *map(len, surveys)])
         every = {kind: np.concatenate([survey.kind(kind) for survey in surveys]) for kind in kinds}
@@ -81,6 +98,31 @@ class Conditions:
                 word = Word.any_of(one.words + other.words)
                 either.append((Condition(2 + _NOT, (word,)), np.maximum(first, second)))
         return literals + either
+
+    def _sizes(self, measure: str) -> np.ndarray:
+        found = []
+        for survey in self.surveys:
+            gauge = gauge_of(survey.scene)
+            subjects = [gauge.subject(survey.scene.leaves(thing.operand)) for thing in survey.things]
+            found.append(gauge.take(measure, subjects).value)
+        return np.concatenate(found)
+
+    def bounds(self, kind: str) -> list[Scored]:
+        """Return the bounds that tell parts of a kind apart: each size that they have, and a threshold in each gap."""
+        found: dict[bytes, Scored] = {}
+        members = self.kinds[kind] > 0
+        for place, measure in enumerate(self.measures):
+            sizes = self._sizes(measure)
+            seen = np.unique(sizes[members])
+            middles = (seen[1:] + seen[:-1]) / 2
+            numbers = {"==": seen, "!=": seen, ">": np.floor(middles), "<": np.ceil(middles)}
+            for sign, price in _BOUNDS.items():
+                for number in numbers[sign].tolist():
+                    line = Comparison((Measurement(measure, ("",)), Numeral(number)), (sign,))
+                    holds = Estimate(sizes).logit(sign, Estimate(number)) > 0
+                    said = Condition(price + _OTHER_MEASURE * bool(place), (), line=line)
+                    found.setdefault(holds[members].tobytes(), (said, holds.astype(np.float32)))
+        return list(found.values())
 
     def _described(self, kind: str) -> list[Scored]:
         """Describe other parts with a few attributes, shortest first. Only one may be negated, and not a third.

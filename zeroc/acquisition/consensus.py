@@ -5,6 +5,7 @@ example is its own quorum. Where the quorum is everyone, one example may first b
 """
 
 import math
+import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,8 +15,10 @@ from zeroc.acquisition.describer import Quorum, describer_of
 from zeroc.acquisition.description import Description
 from zeroc.acquisition.evidence import Evidence, length
 from zeroc.acquisition.explanations import Demonstration
+from zeroc.acquisition.measures import with_corners
 from zeroc.acquisition.objects import ObjectSearch
 from zeroc.acquisition.realignment import realigned
+from zeroc.acquisition.runs import in_series
 from zeroc.acquisition.wording import Wording
 from zeroc.concepts.concept import Concept
 from zeroc.concepts.plan import MAX_PARTS
@@ -33,6 +36,10 @@ _FEW = 24
 #: The fewest examples of which one may be misread: if they show only figures, and if they show objects.
 _FIGURES = 3
 _SCENES = 5
+#: The words that it takes to say that an example was read with a part too many or too few.
+_MISREAD = 2
+#: The most parts of a regular run that are named one by one, though every example has as many.
+_NAMED = 8
 
 
 class Attempt(NamedTuple):
@@ -42,7 +49,7 @@ class Attempt(NamedTuple):
     lender: Demonstration
     alignment: Alignment
     warnings: tuple[str, ...] = ()
-    #: Whether it has all its lender's parts, and so serves only if what a quorum shares is present in no example.
+    #: Whether it has all its lender's parts, or vague joints, and so serves only if no other is present in any example.
     reserve: bool = False
 
 
@@ -78,7 +85,25 @@ class Consensus:
             best = self._best(drafts, shown)
             if len(shown) > 1 or not self._needs_objects(shown) or budget == 0 or self._is_quick(best):
                 break
-        return best
+        return self._restated(best)
+
+    def _restated(self, draft: Attempt) -> Attempt:
+        """Bound the angles that pay for their lines, or else write a long run as one part, if no example is lost."""
+        description = draft.alignment.description
+        if self.wording.relations is not None:
+            return draft
+        variants = [measured] if (measured := with_corners(draft.alignment)).where else []
+        # Directions, and the facts that counter-examples call for, are said of single parts.
+        if not self.wording.upright and not self.evidence.negatives:
+            for variant in in_series(description, exact=True):
+                (members, series), *_ = variant.series.items() - description.series.items()
+                variants += [variant] if series.turns and len(members) > _NAMED else []
+        missed = self.evidence.judge(draft.concept).missed if variants else []
+        for variant in variants:
+            concept = self.wording.concept(variant)
+            if set(self.evidence.judge(concept).missed) <= set(missed):
+                return draft._replace(concept=concept, alignment=replace(draft.alignment, description=variant))
+        return draft
 
     def _in_order(self, shown: Sequence[Demonstration]) -> list[Demonstration]:
         """Sort the examples by what they show, so that no tie is broken by the order in which they were given."""
@@ -131,7 +156,18 @@ class Consensus:
             own = alignment.shared_by(Quorum(parts=0, facts=1))
             if any(unit.found for reading in alignment.readings[1:] for unit in reading.units):
                 reserves.append(Attempt(self.wording.concept(own.description), lender, own, reserve=True))
+        yield from self._of_any_length(shown, budget)
         yield from reserves
+
+    def _of_any_length(self, shown: Sequence[Demonstration], budget: int) -> Iterator[Attempt]:
+        """Yield a whole figure with a chain or a ring, if the examples differ by more than misreading explains."""
+        if not self.figures or self.describer.quorums[0].parts == 1 or not _vary(shown):
+            return
+        if min(example.size for example in shown) <= MAX_PARTS:
+            lender, alignment = self._without_misread(shown, budget)
+            if alignment.description.series and 2 * len(alignment.description.units) > len(lender.units):
+                alignment = realigned(alignment, self.aligner)
+                yield Attempt(self.wording.concept(alignment.description), lender, alignment)
 
     def _lenders(self, shown: Sequence[Demonstration]) -> list[Demonstration]:
         """Return the examples whose numbers of parts are the most usual."""
@@ -148,12 +184,13 @@ class Consensus:
         if not description.units:
             return
         warnings = tuple(_joined_differently(alignment)) if quorum.parts == 1 else ()
-        variants = [description]
+        variants = [(description, False)]
         if self.wording.relations is None:
-            for own in (description, description.loosely_joined()):
-                variants += [own.counting(group) for group in own.like_parts() if len(group) > 1]
-        for variant in variants:
-            yield Attempt(self.wording.concept(variant), lender, replace(shared, description=variant), warnings)
+            for own, reserve in (description, False), (description.loosely_joined(), True):
+                variants += [(own.counting(group), reserve) for group in own.like_parts() if len(group) > 1]
+        for variant, reserve in variants:
+            kept = replace(shared, description=variant)
+            yield Attempt(self.wording.concept(variant), lender, kept, warnings, reserve)
 
     def _whole(self, shown: Sequence[Demonstration], budget: int) -> tuple[Demonstration, Alignment]:
         """Align the figures and the objects that all of some examples have. The one with the fewest parts lends."""
@@ -178,7 +215,7 @@ class Consensus:
         counts_parts = not everyone.counted.isdisjoint(everyone.figure)
         # Against a count, which explains the odd one as well, two examples that agree are too few.
         fewest = _SCENES if everyone.objects and not everyone.figure else _FIGURES + counts_parts
-        if len(shown) < fewest:
+        if len(shown) < fewest or (everyone.series and _vary(shown)):
             return lender, alignment
         if everyone.figure and not counts_parts:
             return self._behind_distractor(shown, budget, len(everyone.figure)) or (lender, alignment)
@@ -217,7 +254,7 @@ class Consensus:
             return distinct[0]
         scenes = [example.scene for example in shown]
         usual = self._usual_size(shown)
-        for draft in sorted(distinct, key=lambda each: (bool(each.concept.counts), -length(each.concept))):
+        for draft in sorted(distinct, key=_preference):
             if not draft.reserve and self._is_sound(draft, scenes, usual):
                 return draft
 
@@ -247,6 +284,19 @@ class Consensus:
             if spared < 0:
                 return False
         return True
+
+
+def _preference(draft: Attempt) -> tuple[bool, bool, int]:
+    """Order drafts by how much they say: a chain places each member, which a mere count does not."""
+    concept = draft.concept
+    return bool(concept.counts), not concept.series, -length(concept)
+
+
+def _vary(shown: Sequence[Demonstration]) -> bool:
+    """Tell whether it is shorter to give each example's number of parts, at a word each, than to list misreadings."""
+    sizes = [len(example.units) for example in shown]
+    usual = statistics.median(sizes)
+    return _MISREAD * sum(abs(size - usual) for size in sizes) >= len(sizes)
 
 
 def _gain(everyone: Alignment, rest: Alignment) -> tuple[bool, float]:

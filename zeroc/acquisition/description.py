@@ -1,4 +1,4 @@
-"""A description: some units of one example, and its terms. A term is a fact, or a count of like units.
+"""A description: some units of one example, and its terms. A term is a fact, a count of like units, or their order.
 
 Alignment and the vote ask three things of a fact: its ``parts``, to be ``renumbered``, and whether a describer
 ``holds`` it. Another term of some units needs those and a spelling. A term of a whole group goes beside ``counts``.
@@ -8,17 +8,27 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
+from typing import TypeVar
 
 import networkx as nx
 
 from zeroc.acquisition.describer import Describer, describer_of
 from zeroc.acquisition.facts import Fact, Unit
 from zeroc.concepts.counts import Count
+from zeroc.concepts.expressions import Comparison
+from zeroc.concepts.series import Series
 from zeroc.core.names import key
 from zeroc.core.scene import Scene
 
 #: Like units, by their numbers.
 Group = tuple[int, ...]
+T = TypeVar("T")
+
+
+def _moved(terms: dict[Group, T], places: dict[int, int]) -> dict[Group, T]:
+    """Renumber the terms of the groups that have a place for each member."""
+    kept = (group for group in terms if places.keys() >= set(group))
+    return {tuple(places[number] for number in group): terms[group] for group in kept}
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,10 @@ class Description:
     facts: tuple[Fact, ...] = ()
     #: The groups that are written as one counted part each.
     counts: dict[Group, Count] = field(default_factory=dict)
+    #: The counted groups that are chains or rings, in the order of their members.
+    series: dict[Group, Series] = field(default_factory=dict)
+    #: Its ``where`` lines, in which a unit's name is its number. They are added last, once the units are settled.
+    where: tuple[Comparison, ...] = ()
 
     @cached_property
     def describer(self) -> Describer:
@@ -64,16 +78,15 @@ class Description:
         """Return some of its units, in that order, with the terms that speak of no other."""
         places = {number: place for place, number in enumerate(numbers)}
         facts = (fact.renumbered(places) for fact in self.facts if fact.parts <= places.keys())
-        groups = (group for group in self.counts if places.keys() >= set(group))
-        counts = {tuple(places[number] for number in group): self.counts[group] for group in groups}
-        return Description(self.scene, tuple(self.units[number] for number in numbers), tuple(facts), counts)
+        units = tuple(self.units[number] for number in numbers)
+        return Description(self.scene, units, tuple(facts), _moved(self.counts, places), _moved(self.series, places))
 
     def beside(self, other: "Description") -> "Description":
         """Return its own units and terms, and then another description's."""
-        places = range(len(self.units), len(self.units) + len(other.units))
-        facts = (fact.renumbered(places) for fact in other.facts)
-        counts = {tuple(places[number] for number in group): count for group, count in other.counts.items()}
-        return Description(self.scene, self.units + other.units, (*self.facts, *facts), self.counts | counts)
+        places = {number: len(self.units) + number for number in range(len(other.units))}
+        facts = (*self.facts, *(fact.renumbered(places) for fact in other.facts))
+        counts, series = self.counts | _moved(other.counts, places), self.series | _moved(other.series, places)
+        return Description(self.scene, self.units + other.units, facts, counts, series)
 
     def pieces(self) -> list[list[int]]:
         """Group the units that joints connect."""

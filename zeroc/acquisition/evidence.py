@@ -18,10 +18,13 @@ TARGET = "target"
 
 
 def length(concept: Concept) -> int:
-    """Count a graph's words: its kinds, attributes, relations and counts."""
+    """Count a graph's words: its kinds, attributes, relations, counts, chains, rings and measures."""
     words = [word for own in concept.parts.values() for word in own]
     words += [edge.word for edge in concept.relations]
-    return sum(len(word.options) for word in words) + len(concept.counts)
+    words += [word for series in concept.series.values() for word in series.words]
+    turns = sum(bool(series.turns) for series in concept.series.values())
+    measures = sum(len(line.measurements) for line in concept.where)
+    return sum(len(word.options) for word in words) + len(concept.counts) + turns + measures
 
 
 class Verdict(NamedTuple):

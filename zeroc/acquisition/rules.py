@@ -14,14 +14,8 @@ from zeroc.acquisition.conditions import SOME, Condition, Conditions, Scored
 from zeroc.acquisition.evidence import TARGET, Evidence, Verdict
 from zeroc.concepts.comparison import isomorphic
 from zeroc.concepts.concept import Concept
-from zeroc.core.errors import InputError
 from zeroc.core.names import key
-from zeroc.core.predicate import Predicate
-from zeroc.match.things import Survey
 
-#: The most parts in one scene, and in all.
-MAX_THINGS = 2000
-MAX_TOTAL = 20_000
 #: The rules that are kept at each step: those of attributes alone, and the others.
 _WIDTHS = {True: 120, False: 24}
 #: The most conditions in a rule, and the most finished rules that one step offers.
@@ -76,12 +70,12 @@ class _RuleSearch:
         #: The most positives that a rule may miss.
         self.spare = (0.1 if by_part else 0.4) * self.wanted.sum() + 0.5
 
-        attributes = conditions.attributes(kind) if kind else []
+        attributes = conditions.attributes(kind) + conditions.bounds(kind) if kind else []
         own = (([said], scores[rows, None]) for said, scores in attributes)
         useful = self._useful(chain(own, conditions.of_others(kind, rows)))
         self.conditions = [said for said, _ in useful]
         self.lengths = np.array([said.length for said in self.conditions])
-        self.plain = np.array([said.number is None for said in self.conditions], bool)
+        self.plain = np.array([said.number is None and not said.line for said in self.conditions], bool)
         columns = np.array([column for _, column in useful], np.uint8)
         #: (rows, conditions)
         self.scores = columns.reshape(-1, len(scene)).T.copy()
@@ -164,6 +158,7 @@ def _written(rule: Rule, name: str, marked: bool, whole: set[str]) -> Concept:
     anchor = TARGET if marked else key(rule.kind or "")
     parts: dict[str, Any] = {anchor: [rule.kind]} if rule.kind else {}
     relations = []
+    where = [str(said.line.renamed(lambda _: anchor)) for said in rule.conditions if said.line]
     for said in sorted(rule.conditions, key=lambda said: (said.length, str(said))):
         words = [str(word) for word in said.words]
         if said.number is None:
@@ -177,7 +172,7 @@ def _written(rule: Rule, name: str, marked: bool, whole: set[str]) -> Concept:
         if said.relation:
             first, second = (anchor, part) if said.outward else (part, anchor)
             relations.append([first, str(said.relation), second])
-    return Concept.from_dict({"name": name, "parts": parts, "relations": relations})
+    return Concept.from_dict({"name": name, "parts": parts, "relations": relations, "where": sorted(where)})
 
 
 def _searched(evidence: Evidence, conditions: Conditions) -> list[Rule]:
@@ -218,17 +213,15 @@ def _is_idle(rule: Rule) -> bool:
 
 
 def best_rules(
-    name: str, evidence: Evidence, surveys: Sequence[Survey], words: Sequence[Predicate], kinds: Sequence[str]
+    name: str, evidence: Evidence, conditions: Conditions, kinds: Sequence[str]
 ) -> list[tuple[Verdict, float]]:
     """Return the best rule and then its rivals, each with its cost. With marks, the first kind is the target's."""
-    if max(map(len, surveys)) > MAX_THINGS or sum(map(len, surveys)) > MAX_TOTAL:
-        raise InputError(f"over the limit of {MAX_THINGS:,} parts in an image, or {MAX_TOTAL:,} in all, for a rule")
     marked = evidence.marks is not None
     whole = set(kinds)
-    if surveys[0].scene.field.segmented:
+    if conditions.surveys[0].scene.field.segmented:
         whole -= {word.name for word in evidence.resolver.vocabulary.proposed}
     judged: list[_Judgement] = []
-    for rule in _searched(evidence, Conditions(surveys, words, kinds)):
+    for rule in _searched(evidence, conditions):
         if len(judged) == 4 * _JUDGED or sum(each.as_expected for each in judged) == _JUDGED:
             break
         if any(each.spares(rule) for each in judged) or (_is_idle(rule) and not marked):

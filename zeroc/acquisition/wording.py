@@ -10,6 +10,7 @@ from zeroc.acquisition.describer import describer_of
 from zeroc.acquisition.description import Description
 from zeroc.acquisition.facts import Fact, Unit
 from zeroc.concepts.concept import Concept, Edge
+from zeroc.concepts.series import ENDS
 from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, Word
 from zeroc.core.scene import Scene
@@ -47,6 +48,7 @@ class Wording:
         of_figure = list(dict.fromkeys([*of_figure, *extra]))
         names = _names(description, of_figure)
         facts = [*_in_order(description, of_figure, list(names)), *describer.without_implied(of_objects)]
+        of_ends = _of_ends(description, facts, names)
         facts = _of_every_member(description, facts)
 
         parts: dict[str, list[Word]] = {name: [Word(description.units[number].kind)] for number, name in names.items()}
@@ -62,7 +64,10 @@ class Wording:
                 relations.append(edge)
         words = {name: tuple(own) for name, own in parts.items()}
         counts = {names[group[0]]: count for group, count in description.counts.items()}
-        concept = Concept(self.name, words, (*relations, *sorted(ties)), counts=counts)
+        series = {names[group[0]]: own for group, own in description.series.items()}
+        where = tuple(line.renamed(lambda number: names[int(number)]) for line in description.where)
+        edges = (*relations, *of_ends, *sorted(ties))
+        concept = Concept(self.name, words, edges, counts=counts, series=series, where=where)
         return describer.widened(concept) if self.several else concept, names
 
 
@@ -73,6 +78,8 @@ def _names(description: Description, facts: Sequence[Fact]) -> dict[int, str]:
     degree = Counter(number for tie in ties for number in tie)
     roles = [describer.role(number, facts) for number in description.figure]
     roles += [key(description.units[number].kind) for number in description.objects]
+    for group in description.series:
+        roles[group[0]] = key(description.units[group[0]].kind)
     # Walking the joints from a loose end numbers a chain of parts in order.
     joints = nx.empty_graph(sorted(description.figure, key=degree.__getitem__))
     joints.add_edges_from(ties)
@@ -118,6 +125,17 @@ def _in_order(description: Description, facts: Sequence[Fact], order: Sequence[i
         return fact.word.negated, describer.rank(fact.word.name), place[fact.first], place[fact.second]
 
     return [fact for fact in facts if fact.is_attribute] + sorted(relations, key=position)
+
+
+def _of_ends(description: Description, facts: Sequence[Fact], names: dict[int, str]) -> list[Edge]:
+    """State the joints between the ends of a chain and the ordinary parts."""
+    ends = {}
+    for group in (group for group, series in description.series.items() if not series.closed):
+        ends |= {group[place]: f"{names[group[0]]}.{end}" for end, place in ENDS.items()}
+    joints = (fact for fact in facts if description.describer.is_joint(fact))
+    outward = (fact for fact in joints if len(fact.parts - description.counted) == 1 and fact.parts & ends.keys())
+    spelled = names | ends
+    return [Edge(spelled[fact.first], fact.word, spelled[fact.second]) for fact in outward]
 
 
 def _of_every_member(description: Description, facts: Sequence[Fact]) -> list[Fact]:

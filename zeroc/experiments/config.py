@@ -18,6 +18,7 @@ from zeroc.experiments.objects import Ladders, Naming, RandomConcepts, Timed
 from zeroc.experiments.phrasings import Everyday, Reads
 from zeroc.experiments.primitives import Learn
 from zeroc.experiments.questions import Ask
+from zeroc.experiments.regularities import Generalised, Redrawn, Sized
 from zeroc.experiments.rules import ClassRules, SceneRules, Selection
 from zeroc.experiments.series import Strung
 from zeroc.experiments.synonyms import Synonyms
@@ -58,6 +59,9 @@ AnyTrial = Annotated[
     | Ladders
     | Strung
     | Selection
+    | Sized
+    | Generalised
+    | Redrawn
     | SceneRules
     | ClassRules
     | Described
