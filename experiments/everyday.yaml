@@ -12,6 +12,10 @@ trials:
     each:
       - - {label: "Everyday questions, from pixels", about: clevr/images}
         - {label: "Everyday questions, true scene graphs", about: clevr/image_scenes.json, model: none}
+  - label: ReaSCAN's released examples, as commands
+    task: ground
+    data: {file: reascan/released.json, by: ReaSCAN}
+    n: 1356
   - label: ReaSCAN's released examples, as programs with small(x) and big(x)
     task: ground
     programs: true
