@@ -7,6 +7,7 @@ import pytest
 import torch
 from drawings import beside, grid, poses, scene_of
 from PIL import Image, ImageDraw
+from stand_in import pretend_gpu
 from test_where import ELL, concept, ell
 
 import zeroc
@@ -124,6 +125,15 @@ def test_the_gradient_of_a_line_is_the_slope_of_its_value_along_a_path(model):
         rise, values = torch.cumulative_trapezoid(slopes, dx=1 / 256), terms[line].detach()
         assert values.max() - values.min() > 1e-3, line
         assert (rise - (values[1:] - values[0])).abs().max() < 0.05 * (values.max() - values.min()), line
+
+
+def test_the_terms_are_the_same_on_a_gpu():
+    own, masks = concept(ELL, *LINES), torch.rand(2, 2, 8, 12, generator=torch.Generator().manual_seed(0))
+    expected = zeroc.compose(own, ell(8, 4), device="cpu")(masks)
+    with pretend_gpu():
+        energy = zeroc.compose(own, ell(8, 4), device="cuda")
+        assert torch.allclose(energy(masks).cpu(), expected, atol=1e-3)
+        assert energy.sample(2, steps=2).energies.cpu().isfinite().all()
 
 
 def test_on_whole_masks_a_term_is_low_just_where_its_line_holds():

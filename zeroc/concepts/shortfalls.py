@@ -75,5 +75,7 @@ def shortfall(line: Comparison, place: int, sides: Sequence[float], taken: Mappi
         if above.measure != "length":
             first, second = f"the {above.measure} of {first}", f"that of {second}"
         return f"{first} is {times} times {second}, {_WANTED[sign].format(f'{bound:g}')}"
-    wanted = f"{right}, which is {shown(sides[other], sides[own])}" if constant(right) is None else f"{sides[other]:g}"
+    wanted = (
+        f"{right}, which is {shown(sides[other], sides[own])}" if constant(right) is None else f"{sides[other]:.12g}"
+    )
     return f"{left} is {shown(sides[own], sides[other])}, {_WANTED[sign].format(wanted)}"
