@@ -1,6 +1,6 @@
 """The released answers of each model, through the public API and the command line alone.
 
-``python tests/golden.py MODEL...`` records those models' answers again. Do that only for a model that was retrained.
+``python tests/golden.py MODEL...`` records those models' answers again. Do that only for a model that was improved.
 """
 
 import contextlib

@@ -1,6 +1,7 @@
 """Figures in space: the stage, the finder, and render3d on scenes that it has never seen."""
 
 from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,9 +17,10 @@ from zeroc.core.media import Image as Picture
 from zeroc.data.solids.bodies import KNOB, SweptBody
 from zeroc.data.solids.figures import SolidFigures
 from zeroc.data.strokes.doodles import Doodles, Subject, lines
-from zeroc.domains.solids import domain
-from zeroc.domains.solids.finder import SolidFinder
+from zeroc.domains.solids import domain, figures
+from zeroc.domains.solids.finder import Sight, SolidFinder
 from zeroc.domains.solids.windows import StagedPicture, window_of
+from zeroc.domains.strokes.traces import resampled
 from zeroc.experiments.metrics import iou
 from zeroc.training.recipe import read_recipe
 from zeroc.training.run import train
@@ -113,6 +115,38 @@ def test_fat_bars_that_cross_are_two_whole_lines():
     stage = SolidFigures(**PLAIN | {"thickness": (0.17, 0.17), "poses": (0, 0, 1)})
     shown = [stage.staged(plus, np.random.default_rng(seed)).image for seed in range(8)]
     assert sum(each.present for each in zeroc.detect_all(shown, "Plus", model="render3d")) >= 7
+
+
+def test_crowded_bars_from_a_low_camera_are_traced_on_their_tops_and_enlarging_is_why(monkeypatch):
+    comb = [*lines(0, 8), *(bar for x in (0, 2, 4, 8) for bar in lines(x, x + 6j))]
+    body = SweptBody([each._replace(path=4 * (each.path - 4 - 3j)) for each in comb], 4.4, 5, False, 0)
+    low = {"poses": (0, 0, 1), "black": 1, "size": (112, 112), "tilt": (53, 53), "azimuth": (35, 45)}
+    shown = [SolidFigures(**PLAIN | low).shoot(np.random.default_rng(seed), [body]) for seed in range(5)]
+
+    def astray(example):
+        cells = zeroc.scene(example.image, model="render3d").field.cells.position @ [1j, 1]
+        true = np.concatenate([resampled(np.array(line) @ [1, 1j], 80) for line in example.notes["lines"]])
+        return np.abs(cells[:, None] - true).min(1).mean()
+
+    enlarged = np.mean(list(map(astray, shown)))
+    monkeypatch.setattr(figures, "_ENLARGED", ())
+    assert enlarged < 0.8 * np.mean(list(map(astray, shown)))
+
+
+@pytest.mark.parametrize(("chance", "share", "kept"), [(0.7, 1, True), (0.6, 1, False), (0.9, 0.6, False)])
+def test_a_larger_look_is_kept_only_if_its_line_is_sharp_and_whole(chance, share, kept):
+    def bar(side, chance, share):
+        own, line = np.zeros((2, side, side), np.float32)
+        middle, end = side // 2, round(share * side)
+        own[round(0.4 * side) : round(0.6 * side), :end] = 1
+        line[middle - 1 : middle + 1, :end] = chance
+        return Sight(own, own, line, 0j * own, np.ones_like(own))
+
+    framed = bar(50, 0.7, 1)
+    figure = figures.Body((0, 0, 50, 50), framed.line, framed.own, 0j, 1.0)
+    finder = SimpleNamespace(look=lambda picture, *_, **__: bar(len(picture), chance, share))
+    found = figures._enlarged(finder, Image.new("RGB", (50, 50)), figure, np.zeros(3))
+    assert len(found.line) == (95 if kept else 50)
 
 
 def test_an_untrained_finder_finds_no_such_figure():

@@ -14,6 +14,11 @@ if TYPE_CHECKING:
 _WHOLE = 160
 #: In a closer look: the pixels across a figure, at least, usually and at most; and the same across one of its bars.
 _ACROSS, BAR = (52, 72, 220), (5.0, 11.0)
+#: A framed figure is enlarged by each of these in turn, until the finder is so much less sure of its centre line,
+#: or keeps less than this share of it.
+_ENLARGED, _BLURRED, _KEPT = (1.4, 1.9), 0.03, 0.9
+#: Past this zoom a picture has no more to show, and past this side a look is slow.
+_MOST_ZOOM, _MOST_SIDE = 3.0, 260
 #: A centre line is where the finder is this sure. Its pieces are one figure if they are joined where it is less so.
 SURE, _FAINT = 0.35, 0.12
 #: The most looks at one figure, and at one picture.
@@ -109,6 +114,27 @@ def _seen(sight: "Sight", box: Box, wanted: np.ndarray) -> Iterator[Body]:
         yield Body(box, sight.line * (pieces == number), own, complex(slant / max(1, 2 * abs(slant))), float(doubt))
 
 
+def _enlarged(finder: "SolidFinder", picture: Image.Image, figure: Body, colour: np.ndarray) -> Body:
+    """Look closer for as long as the centre line stays sharp and whole.
+
+    Framing takes a bar's width from the outline. From a low camera that includes the bar's side, and any gaps that
+    the side fills, so the face that has the centre line is left too narrow to be read.
+    """
+    box, framed = figure.box, figure.own
+    zoom = framed.shape[1] / (box[2] - box[0])
+    for times in _ENLARGED:
+        if times * zoom > _MOST_ZOOM or times * max(framed.shape) > _MOST_SIDE:
+            break
+        sight = finder.look(_scaled(picture, box, times * zoom), colour, twice=True)
+        larger = next(_seen(sight, box, _resized(framed, sight.own.shape)), None)
+        if larger is None or larger.sureness < figure.sureness - _BLURRED:
+            break
+        if larger.own.mean() < _KEPT * framed.mean():  # What is left of a line that broke behind a pole looks sure.
+            break
+        figure = larger
+    return figure
+
+
 def _closer(finder: "SolidFinder", picture: Image.Image, wanted: np.ndarray, colour: np.ndarray) -> Body | None:
     """Look at the wanted pixels of the first look, and again until the figure that is there is well framed."""
     marked = Image.fromarray(wanted.astype(np.float32))
@@ -123,7 +149,7 @@ def _closer(finder: "SolidFinder", picture: Image.Image, wanted: np.ndarray, col
         if abs(np.log(closer / zoom)) < 0.2 and (np.subtract(box, better) * [1, 1, -1, -1] * zoom).max() < 6:
             break
         box, zoom = better, closer
-    return figure
+    return figure and _enlarged(finder, picture, figure, colour)
 
 
 def figures_of_paint(finder: "SolidFinder", picture: np.ndarray, painted: np.ndarray, zoom: float) -> list[Body]:
