@@ -62,7 +62,7 @@ def detect_all(
 
     def prepare(vocabulary: Vocabulary) -> Job[Detection]:
         plan = Resolver(vocabulary, shelf).plan(concept)
-        options = {"whole": whole, "limit": max_instances, "budget": budget}
+        options: dict[str, Any] = {"whole": whole, "limit": max_instances, "budget": budget}
         return Job(
             lambda scene: way.search(scene, plan, **options).guess(GUESSING if best else EXPLAINING).detection(best),
             way.wanted([plan]),

@@ -64,7 +64,7 @@ def _dotted(route: Route) -> str:
 
 def _spellings(route: Route) -> list[str]:
     """List the names of a part, with and without the numbers of the members above it. The fullest is first."""
-    choices = [((step,), ()) if isinstance(step, int) else ((step,),) for step in route]
+    choices: list[tuple[Route, ...]] = [((step,), ()) if isinstance(step, int) else ((step,),) for step in route]
     return [_dotted(sum(steps, ())) for steps in product(*choices)]
 
 

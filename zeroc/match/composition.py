@@ -136,7 +136,7 @@ class _Graph(Summand):
 def _scheduled(name: str, schedule: Schedule, time: float) -> float | Tensor:
     """Check a value of a user's schedule."""
     value = schedule(time)
-    number = value.item() if getattr(value, "ndim", None) == 0 else value
+    number = cast(Tensor, value).item() if getattr(value, "ndim", None) == 0 else value
     if not isinstance(number, Real) or not 0 <= float(number) < math.inf:
         raise UsageError(f"sample: {name} is {value!r:.40} at t = {time:.3g}; a schedule gives a number, 0 or more")
     return float(number)
@@ -309,7 +309,7 @@ class ComposedEnergy(EnergySum):
         step = int(spoiled.nonzero()[0])
         if not run.states[step].isfinite().all():
             step -= 1
-        names = []
+        names: list[str] = []
         with torch.enable_grad():
             state = run.states[max(step, 0)].clone().requires_grad_()
             for addend in self.addends:

@@ -39,7 +39,7 @@ class Weights(Settings):
     """The weight of each term of the objective. Zero leaves a term out. Any other key names a ``zeroc.loss``."""
 
     model_config = ConfigDict(extra="allow")
-    __pydantic_extra__: dict[str, NonNegativeFloat]
+    __pydantic_extra__: dict[str, NonNegativeFloat] = Field(init=False)
 
     contrast: NonNegativeFloat = 1.0
     kl: NonNegativeFloat = 0.1
