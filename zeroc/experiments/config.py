@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, field_
 
 from zeroc.core.files import EXPERIMENTS
 from zeroc.core.settings import Settings, locate, overlaid, read_yaml, validate
+from zeroc.experiments.bounds import Bounds
 from zeroc.experiments.claims import Claims, PairsTrial, Patterns
 from zeroc.experiments.corpora import Described, MinedTasks, Planted
 from zeroc.experiments.drawings import FewShot, Members, Turned, Written
@@ -39,6 +40,7 @@ AnyTrial = Annotated[
     | Written
     | Members
     | Turned
+    | Bounds
     | Transfer
     | Ask
     | Reads

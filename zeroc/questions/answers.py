@@ -1,5 +1,6 @@
 """What a question returns: the answer, and how each step scored."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,7 +11,17 @@ from zeroc.core.parts import Part
 from zeroc.match.poisson_binomial import chance_of_count
 from zeroc.match.results import Result
 from zeroc.questions.executor import Execution
-from zeroc.questions.nodes import Amount, Describe, Node, OverWords, Quantifier, answers_with_word, is_number
+from zeroc.questions.nodes import (
+    Amount,
+    Describe,
+    Node,
+    Number,
+    OverWords,
+    Quantifier,
+    answers_with_word,
+    is_gauged,
+    is_number,
+)
 from zeroc.questions.operators import NeSyCoCo
 
 #: A step's summary shows the objects that score this much, and at most this many of them.
@@ -92,13 +103,17 @@ def _counts(number: Node) -> list[Quantifier | OverWords]:
 
 
 def _number(program: Node, run: Execution) -> tuple[str, float]:
-    """Round a number. Its probability is that of each count in it being as it was rounded."""
-    value, chance = round(float(run.value[0])), 1.0
+    """Round a number; a measure, to a tenth. Its probability is that of each count in it being as it was rounded."""
+    exact, chance = float(run.value[0]), 1.0
+    if not math.isfinite(exact):
+        return NONE, 1.0
+    has_fraction = is_gauged(program) or (isinstance(program, Amount) and program.name == "divide")
+    value = round(exact)
     for count in _counts(program):
         chances = run.bodies[count][0].double().numpy()
         number = round(chances.sum()) if isinstance(program, Amount) else value
         chance *= chance_of_count(chances, number, number)
-    return str(value), chance
+    return str(Number(round(exact, 1)) if has_fraction else value), chance
 
 
 def _chosen(program: OverWords, chances: np.ndarray) -> tuple[str, float]:
@@ -143,6 +158,8 @@ def steps_of(run: Execution, operators: NeSyCoCo, objects: int) -> list[Step]:
     for node, (values, axes) in run.steps:
         plain = is_number(node) or (isinstance(node, Quantifier) and node.name == "iota")
         shown = (values if plain else operators.probability(values))[0].numpy().astype(float).round(4)
+        if is_number(node) and not np.isfinite(shown).all():
+            continue
         if isinstance(node, Describe | OverWords) and answers_with_word(node):
             steps[str(node)] = dict(zip(node.words, shown.tolist(), strict=True))
         else:

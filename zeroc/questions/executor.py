@@ -1,5 +1,6 @@
 """The executor: runs one program on a batch of scenes' scores, differentiably. It has no network of its own."""
 
+import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
@@ -11,12 +12,14 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from zeroc.core.errors import ProgramError
+from zeroc.core.estimates import Estimate, Precision
 from zeroc.core.scene import MAX_TABLE
 from zeroc.questions.geometry import ABUTS, HIDES, NEXT_TO
 from zeroc.questions.nodes import (
     ARITHMETIC,
     COMPARISONS,
     DISTINCT,
+    GAUGED,
     Amount,
     Bound,
     Call,
@@ -28,6 +31,7 @@ from zeroc.questions.nodes import (
     Quantifier,
     Variable,
     counts_cells,
+    is_gauged,
     is_measured,
     is_number,
     walk,
@@ -41,9 +45,13 @@ SAME = "same_object"
 BUILT_IN = {(ANYTHING[0], 1), (ANYTHING[1], 1), (SAME, 2)}
 #: Relations that are computed from boxes, unless the model has its own.
 OF_BOXES = {(NEXT_TO, 2), (HIDES, 2), (ABUTS, 2)}
-#: Measures are compared exactly, but for rounding. A count's lead of 1 is a logit of this much.
+#: Measures of boxes are compared exactly, but for rounding. A count's lead of 1 is a logit of this much.
 _EXACTLY = {"equal": lambda d: d.abs() <= 1e-4, "greater_than": lambda d: d > 1e-4, "less_than": lambda d: d < -1e-4}
 _SHARP = 4.0
+_SIGNS = dict(zip(COMPARISONS, ("==", ">", "<"), strict=True))
+_OPERATIONS = dict(zip(ARITHMETIC, (operator.add, operator.sub, operator.mul, operator.truediv), strict=True))
+#: A comparison of measures with this logit is certain.
+_SURE = 10.0
 _Select = Callable[[Tensor, Tensor], Tensor]
 
 
@@ -61,6 +69,9 @@ class World:
     measures: Callable[[str], Tensor] | None = None
     #: Returns a grid's colours as the objects of a world, and the (scenes, colours) numbers of their cells.
     cells: "Callable[[], tuple[World, Tensor]] | None" = None
+    #: What a comparison of the measures of concept files allows, and the side of a cell.
+    precision: Precision = Precision()
+    pitch: float = 1.0
 
 
 class Table(NamedTuple):
@@ -85,7 +96,7 @@ def _combine(operation: Callable[[Tensor, Tensor], Tensor], one: Table, other: T
 
 def _at_best(values: Tensor, weight: Tensor) -> Tensor:
     """Read a measure at the one object that an iota means most."""
-    return (values * F.one_hot(weight.argmax(-1), weight.shape[-1])).sum(-1)
+    return values.where(F.one_hot(weight.argmax(-1), weight.shape[-1]) > 0, 0).sum(-1)
 
 
 @dataclass
@@ -201,11 +212,37 @@ class _Executor:
 
     def amount(self, node: Amount) -> Table:
         if node.name in ARITHMETIC:
-            return _combine(torch.add if node.name == "plus" else torch.sub, *map(self.table, node.arguments))
+            return _combine(_OPERATIONS[node.name], *map(self.table, node.arguments))
         if self.world.measures is None:
             raise ProgramError(f"{node.name} needs the objects' boxes, and these scenes have none")
         arguments = [each if isinstance(each, Variable) else self.table(each) for each in node.arguments]
         return self.apply(self.world.measures(node.name), arguments, _at_best)
+
+    def gauged(self, node: Call) -> Table:
+        """Compare two numbers as a ``where`` line does."""
+        tables: dict[Node, Table] = {}
+
+        def gather(number: Node) -> None:
+            if isinstance(number, Amount) and number.name in ARITHMETIC:
+                for argument in number.arguments:
+                    gather(argument)
+            else:
+                tables[number] = self.table(number)
+
+        def estimate(number: Node) -> Estimate:
+            if isinstance(number, Amount) and number.name in ARITHMETIC:
+                return _OPERATIONS[number.name](*map(estimate, number.arguments))
+            values = tables[number].along(axes).double()
+            if isinstance(number, Amount) and number.name in GAUGED:
+                return self.world.precision.of(number.name, values, self.world.pitch)
+            return Estimate(torch.full_like(values, number.value) if isinstance(number, Number) else values)
+
+        for side in node.arguments:
+            gather(side)
+        axes = tuple(dict.fromkeys(axis for table in tables.values() for axis in table.axes))
+        first, second = map(estimate, node.arguments)
+        logits = first.logit(_SIGNS[node.name], second).nan_to_num(-_SURE).float()
+        return Table(self.operators.score(logits.where(logits.abs() < _SURE, logits * torch.inf)), axes)
 
     def truth(self, holds: Tensor) -> Tensor:
         return torch.where(holds, self.operators.true, self.operators.false)
@@ -221,6 +258,8 @@ class _Executor:
         return values if arity == 1 else values.where(~self.same, self.operators.false)
 
     def call(self, node: Call) -> Table:
+        if node.name in COMPARISONS and any(map(is_gauged, node.arguments)):
+            return self.gauged(node)
         if node.name in COMPARISONS:
             first, second = map(self.table, node.arguments)
             if any(map(is_measured, node.arguments)):

@@ -42,7 +42,7 @@ class Geometry:
         return self._shared.clip(0).prod(2) / self._sides.prod(1) * (self.high[:, :1] > self.high[:, 0])
 
     def measure(self, name: str) -> np.ndarray:
-        """Return a measure of each object, or ``distance`` of each pair."""
+        """Return a measure of each object, or ``box_distance`` of each pair."""
         centres, longer = self._centres, max(self.shape)
         measures = {
             "across": lambda: centres[:, 1] / self.shape[1],
@@ -53,10 +53,10 @@ class Geometry:
             "top_edge": lambda: self.low[:, 0] / self.shape[0],
             "bottom_edge": lambda: self.high[:, 0] / self.shape[0],
             "offset": lambda: np.linalg.norm(centres - (centres.min(0) + centres.max(0)) / 2, axis=1) / longer,
-            "area": lambda: self._sides.prod(1) / np.prod(self.shape),
-            "height": lambda: self._sides[:, 0] / self.shape[0],
+            "box_area": lambda: self._sides.prod(1) / np.prod(self.shape),
+            "box_height": lambda: self._sides[:, 0] / self.shape[0],
             "cover": lambda: self._hiding.sum(0),
-            "distance": lambda: (np.linalg.norm(centres[:, None] - centres, axis=2) + self._gaps) / (2 * longer),
+            "box_distance": lambda: (np.linalg.norm(centres[:, None] - centres, axis=2) + self._gaps) / (2 * longer),
         }
         return 100 * measures[name]()
 

@@ -20,9 +20,10 @@ from zeroc.questions.nodes import Node
 _RULES = """Translate a question about an image into one expression of this language.
 
 exists(Object, lambda x: B), forall(Object, lambda x: B): true or false
-count(Object, lambda x: B): a number, as are whole numbers, plus(a, b) and minus(a, b)
+count(Object, lambda x: B): a number, as are numerals, plus(a, b), minus(a, b), times(a, b) and divide(a, b)
 equal(a, b), greater_than(a, b), less_than(a, b): compare numbers
-across(x), down(x), area(x), distance(x, y): numbers that measure where objects are, and how large they look
+across(x), down(x), box_area(x), box_distance(x, y): where objects are, and how large they look, in percent
+length(x), width(x), height(x), area(x), distance(x, y) in cells or pixels, and angle(x, y) in degrees: numbers
 iota(Object, lambda x: B): "the x that is B", only as an argument of a predicate or of describe
 point(Object, lambda x: B): the object that is asked for
 describe(Color, iota(...)), and likewise Shape, Material and Size: a word

@@ -4,9 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from zeroc.core import registry
+from zeroc.core.estimates import MEASURES
 from zeroc.core.predicate import Vocabulary
 
-COMPARISONS, ARITHMETIC = ("equal", "greater_than", "less_than"), ("plus", "minus")
+COMPARISONS, ARITHMETIC = ("equal", "greater_than", "less_than"), ("plus", "minus", "times", "divide")
+#: The measures of concept files that take objects, and how many each takes.
+GAUGED = {name: arity for name, arity in MEASURES.items() if name != "count"}
 DISTINCT = "distinct"
 #: The quantifier that counts a grid's cells, and is written ``count(Cell, ...)``.
 CELLS = "cells"
@@ -24,12 +27,12 @@ class Variable:
 
 @dataclass(frozen=True)
 class Number:
-    """A whole number, to compare a count with."""
+    """A number, to compare a count or a measure with."""
 
-    value: int
+    value: float
 
     def __str__(self) -> str:
-        return str(self.value)
+        return f"{self.value:.7f}".rstrip("0").rstrip(".")
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class Bound(Call):
 
 @dataclass(frozen=True)
 class Amount(_Applied):
-    """A number: the sum or the difference of two, or a measure of objects' boxes."""
+    """A number: arithmetic on two, or a measure of objects."""
 
 
 @dataclass(frozen=True)
@@ -146,6 +149,11 @@ def is_measured(node: Node) -> bool:
     if isinstance(node, Amount):
         return node.name not in ARITHMETIC or any(map(is_measured, node.arguments))
     return counts_cells(node)
+
+
+def is_gauged(node: Node) -> bool:
+    """Tell whether a number has in it a measure that is in the input's own units."""
+    return isinstance(node, Amount) and (node.name in GAUGED or any(map(is_gauged, node.arguments)))
 
 
 def _below(node: Node) -> tuple[Node, ...]:

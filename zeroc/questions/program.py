@@ -15,6 +15,7 @@ from zeroc.questions.nodes import (
     CELLS,
     COMPARISONS,
     DISTINCT,
+    GAUGED,
     Amount,
     Bound,
     Call,
@@ -31,9 +32,9 @@ from zeroc.questions.nodes import (
 MAX_CHARACTERS, MAX_LEVELS = 10_000, 50
 BOOL, INTEGER, OBJECT, WORD, POINTER = "a truth value", "a number", "an object", "a word", "an object as the answer"
 QUANTIFIERS = {"exists": BOOL, "forall": BOOL, "count": INTEGER, "iota": OBJECT, "point": POINTER}
-#: Each measure of boxes, and the number of objects that it takes.
-MEASURES = dict.fromkeys(("across", "down", "base", "offset", "area", "height", "cover"), 1) | {"distance": 2}
-MEASURES |= dict.fromkeys(("left_edge", "right_edge", "top_edge", "bottom_edge"), 1)
+#: Each measure, and the number of objects that it takes.
+MEASURES = GAUGED | dict.fromkeys(("across", "down", "base", "offset", "box_area", "box_height", "cover"), 1)
+MEASURES |= dict.fromkeys(("left_edge", "right_edge", "top_edge", "bottom_edge"), 1) | {"box_distance": 2}
 #: What ranges over words.
 _CHOICES = {"which": WORD, "rarest": WORD, "count": INTEGER, "exists": BOOL, "forall": BOOL}
 #: The soft logics that can run a program.
@@ -47,7 +48,7 @@ _GRAMMAR = r"""
 _arguments: (any | function) ("," (any | function))*
 function: "lambda" NAME ":" any
 NAME: /[^\W\d][\w-]*/
-NUMBER: /[0-9]{1,7}/
+NUMBER: /[0-9]{1,7}(\.[0-9]{1,7})?/
 %ignore /\s+/
 """
 
@@ -116,7 +117,7 @@ def _check(tree: Any, scope: tuple[str, ...], level: int, wanted: str = "") -> t
         raise TooLarge(f"program: over the limit of {MAX_LEVELS} levels")
     if isinstance(tree, Token):
         if tree.type == "NUMBER":
-            return Number(int(tree)), INTEGER
+            return Number(float(tree)), INTEGER
         if tree not in scope:
             raise _fail(tree, f'"{tree}" is not bound by a lambda{hint(tree, scope)}')
         return Variable(str(tree)), OBJECT
@@ -141,7 +142,7 @@ def _check(tree: Any, scope: tuple[str, ...], level: int, wanted: str = "") -> t
             return _choice(token, arguments, scope, level), _CHOICES[name]
     if name in ARITHMETIC and len(arguments) == 2 and not _is_object(arguments[0]):
         return Amount(name, each(INTEGER)), INTEGER
-    if wanted == INTEGER and MEASURES.get(name) == len(arguments):
+    if (wanted == INTEGER or (level == 1 and name in GAUGED)) and MEASURES.get(name) == len(arguments):
         return Amount(name, each(OBJECT)), INTEGER
     if name in QUANTIFIERS:
         variable, body = _function(arguments[-1] if len(arguments) == 2 else None, token, scope)

@@ -11,11 +11,13 @@ from torch.nn import functional as F
 
 from zeroc.concepts.plan import Plan
 from zeroc.core.cells import Sets
+from zeroc.core.gauge import gauge_of
 from zeroc.core.scene import Scene
 from zeroc.match.things import Thing, word_logits
 from zeroc.questions.cells import BACKGROUND, FIGURES
 from zeroc.questions.executor import ANYTHING, OF_BOXES, World
 from zeroc.questions.geometry import Geometry
+from zeroc.questions.nodes import GAUGED
 from zeroc.questions.program import MEASURES
 
 
@@ -53,6 +55,10 @@ def world_of(scene: Scene, things: list[Thing], concepts: Mapping[str, Plan]) ->
 
     @cache
     def measures(name: str) -> Tensor:
+        if things and name in GAUGED:
+            gauge = gauge_of(scene)
+            subjects = [gauge.subject(scene.leaves(thing.operand)) for thing in things]
+            return torch.as_tensor(gauge.take(name, *np.ix_(*[subjects] * GAUGED[name])).value)[None]
         return torch.as_tensor(geometry().measure(name) if things else np.zeros((1,) * MEASURES[name])).float()[None]
 
     @cache
@@ -77,4 +83,6 @@ def world_of(scene: Scene, things: list[Thing], concepts: Mapping[str, Plan]) ->
     present = [max(thing.kinds.values()) >= 0 for thing in things] or [False]
     first: dict[bytes, int] = {}
     identity = [first.setdefault(scene.members[thing.operand].tobytes(), n) for n, thing in enumerate(things)] or [0]
-    return World(torch.tensor([present]), logits, torch.tensor([identity]), measures, cache(lambda: _colours(scene)))
+    cells = cache(lambda: _colours(scene))
+    tolerance = scene.model.domain.precision, float(scene.field.cells.pitch.max(initial=1))
+    return World(torch.tensor([present]), logits, torch.tensor([identity]), measures, cells, *tolerance)

@@ -214,7 +214,7 @@ class _Clauses:
             self.last, self.between = target, between
         elif near := said(clause, "NEAREST"):
             self._nearest(near[0], target, nouns[0], negated)
-        elif words := said(clause, "RELATION", "COMPARATIVE", "BETWEEN", "ALIKE", "CATEGORY"):
+        elif words := said(clause, "RELATION", "COMPARATIVE", "BETWEEN", "ALIKE", "CATEGORY", "MEASURED", "AGAINST"):
             target = self._related(clause, words, target, negated)
         else:
             self._check_reach(clause, nouns[0])

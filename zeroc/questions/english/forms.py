@@ -9,11 +9,11 @@ from zeroc.core.errors import ProgramError
 from zeroc.questions.english.accounting import Content
 from zeroc.questions.english.clauses import NEEDS_THE, NO_FIT, Ambiguous, Parse, Phrases, first_word, owns, parts, said
 from zeroc.questions.english.lexicon import PLURAL, SWAPPED
-from zeroc.questions.english.meanings import Claim, Meanings, compared, joined, negation
+from zeroc.questions.english.meanings import Claim, Meanings, compared, joined, measured, negation
 from zeroc.questions.english.phrases import Phrasebook
 from zeroc.questions.english.referents import AnyWord, Referent, Restriction, share_heads
 from zeroc.questions.geometry import HIDES
-from zeroc.questions.nodes import Amount, Call, Describe, Node, Number, walk
+from zeroc.questions.nodes import GAUGED, Amount, Call, Describe, Node, Number, walk
 
 
 class Question:
@@ -275,6 +275,19 @@ class Question:
 
         alone = Call("equal", (logic.over_words("count", category, rival), Number(1)))
         return joined([logic.bound("exists", named), alone])
+
+    def _measure(self) -> Node:
+        """Ask for a measure of one thing or two, or whether it has some value."""
+        (asked,), things = said(self.tree, "HOWMUCH", "WHETHER"), self._things()
+        name = asked.meaning.name
+        if len(things) != GAUGED[name] or not all(each.is_one for each in things):
+            raise asked.error(f'needs {"one thing" if GAUGED[name] == 1 else "two things, each"} with "the"')
+        objects = tuple(self.logic.bound("iota", each) for each in things)
+        for value in said(self.tree, "VALUE"):
+            if value.meaning.name == "angle" != name:
+                raise value.error(NO_FIT)
+            return measured(value.meaning._replace(name=name), *objects)
+        return Amount(name, objects)
 
     def _point(self) -> Node:
         (thing,) = self._things()

@@ -60,12 +60,15 @@ question: HOWMANY phrase (ARITHMETIC NUMBEROF? phrase)?                  -> how_
         | WHAT phrase _options?                                          -> describe
         | HOWBIG BE phrase                                               -> describe
         | phrase BEWHAT CATEGORY                                         -> describe
+        | HOWMUCH phrase (SHARE | (AND | AS) phrase)?                    -> measure
+        | WHETHER phrase (AND phrase)? VALUE                             -> measure
         | (POINT | THAT) phrase                                          -> point
 _options: OPTIONS noun (ELSE noun)+
 claim: CLAIM? NOT? noun clause*
 phrase: noun clause*
 clause: _lead? DENIED? DIRECTLY? (RELATION JOIN)* RELATION noun
-      | _lead? DENIED? (COMPARATIVE | BETWEEN | NEAREST) noun
+      | _lead? DENIED? (COMPARATIVE | BETWEEN | NEAREST | AGAINST) noun
+      | _lead? DENIED? MEASURED
       | _lead? DENIED? ALIKE ((PLUS | ELSE) CATEGORY)* (AS noun)?
       | _lead? DENIED? RANKED? PLACE SIDE?
       | (_verb | ALSO) NOT? noun

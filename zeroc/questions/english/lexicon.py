@@ -37,7 +37,7 @@ _MADE, _SEEN = "made/composed of/from/out_of", "partially/partly/slightly/somewh
 _MOSTLY_HIDDEN = "mostly/largely hidden/obscured/blocked/covered"
 _FAR, _NEAR = "farthest/furthest", "closest/nearest"
 _US = "the_camera/the_viewer/the_front/the_foreground/you/us/me"
-_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+NUMERALS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _ORDINALS = ("second/2nd", "third/3rd", "fourth/4th", "fifth/5th")
 _OCCURS = "is/are? only? appears/appear/occurs/occur/found/seen/shown/used/represented/present? only/exactly/just?"
 _IS_NOT, _HAS_NOT = "isn't/aren't/isnt/arent", "do_not/does_not/don't/doesn't have"
@@ -326,7 +326,7 @@ def entries(*pairs: tuple[str, str]) -> Iterator[tuple[Phrase, tuple[Meaning, ..
 
 def number_entries(number: int) -> list[tuple[str, str]]:
     """Return the entries of a number, in figures and in words."""
-    said = "/".join([str(number), *_NUMBERS[number : number + 1]])
+    said = "/".join([str(number), *NUMERALS[number : number + 1]])
     return [(f"NUMBER:{number}:{bound}", f"{lead} {said} {_OF_THE}/of?") for lead, bound in BOUNDS.items()] + [
         (f"BE NUMBER:{number}", f"is/are there only/just/exactly? {said} of"),
         (f"NUMBER:{number}:not less_than", f"{said} or more"),
@@ -337,7 +337,7 @@ def number_entries(number: int) -> list[tuple[str, str]]:
 @cache
 def fixed() -> tuple[dict[Phrase, list[tuple[Meaning, ...]]], frozenset[Phrase]]:
     """Return each phrase's readings; and the phrases that are read so before they are read as a model's word."""
-    numbers = [entry for number in range(len(_NUMBERS)) for entry in number_entries(number)]
+    numbers = [entry for number in range(len(NUMERALS)) for entry in number_entries(number)]
     rest = [*numbers, *_categories(), *_directions(), *_REST.items(), ("", f"{_IDLE}|{_IN_VIEW}")]
     found: dict[Phrase, list[tuple[Meaning, ...]]] = {(",",): [()]}
     for phrase, meanings in entries(*_FUNCTION.items(), *rest, *_in_view()):

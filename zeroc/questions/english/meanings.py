@@ -13,7 +13,19 @@ from zeroc.questions.english.lexicon import SWAPPED, Meaning
 from zeroc.questions.english.phrases import BIGGER, SMALLER
 from zeroc.questions.english.referents import AnyWord, Extreme, Referent, Restriction
 from zeroc.questions.geometry import ABUTS, HIDES, NEXT_TO
-from zeroc.questions.nodes import DISTINCT, Amount, Bound, Call, Logic, Node, Number, OverWords, Quantifier, Variable
+from zeroc.questions.nodes import (
+    DISTINCT,
+    GAUGED,
+    Amount,
+    Bound,
+    Call,
+    Logic,
+    Node,
+    Number,
+    OverWords,
+    Quantifier,
+    Variable,
+)
 from zeroc.questions.program import TooLarge
 
 Claim = Callable[[Node], Node]
@@ -21,6 +33,7 @@ Claim = Callable[[Node], Node]
 _MOST_VARIABLES = 200
 #: The detour that a thing between two others may make, and the reach of "the middle", in percent of the picture.
 _DETOUR, _MIDDLE = 3, 15
+_OF_BOXES = {"size": "box_area", "height": "box_height"}
 _PLACES = ("across", "down", "base")
 #: The relations in which "the thing behind" another is, as people speak, the next one that way.
 _SIDES = {"left", "right", "front", "behind", "left_of", "right_of", "above", "below", HIDES}
@@ -47,6 +60,15 @@ def compared(amount: Node, number: Meaning, usual: str = "equal") -> Node:
     """Compare an amount with a numeral, as its own words say or else as is ``usual``."""
     bound = number.flag or usual
     return negation(Call(bound.split()[-1], (amount, Number(int(number.name)))), bound.startswith("not "))
+
+
+def measured(stated: Meaning, *things: Node) -> Node:
+    """Say that a measure of some things is as a phrase states. Of two things, a measure of one is a multiple."""
+    number, *denied, name = stated.flag.split()
+    bound: Node = Number(float(number))
+    if len(things) > GAUGED[stated.name]:
+        bound, things = Amount("times", (bound, Amount(stated.name, things[1:]))), things[:1]
+    return negation(Call(name, (Amount(stated.name, things), bound)), bool(denied))
 
 
 class Meanings:
@@ -239,7 +261,7 @@ class Meanings:
             return Call("smaller", (less, more))
 
         def amount(subject: Node) -> Node:
-            name = "area" if measure == "size" else measure
+            name = _OF_BOXES.get(measure, measure)
             if len(extremes) == 1 and has_cells(self.vocabulary):
                 name = _EDGES.get((measure, most), name)
             total = Amount(name, (subject,))
@@ -264,7 +286,7 @@ class Meanings:
 
         def nearer(a: Node) -> Node:
             def than(b: Node) -> Node:
-                return Call("less_than", (Amount("distance", (less, a)), Amount("distance", (more, b))))
+                return Call("less_than", (Amount("box_distance", (less, a)), Amount("box_distance", (more, b))))
 
             return self.about(every, than, more)
 
@@ -336,7 +358,7 @@ class Meanings:
 
         def ends(a: Node, b: Node) -> Node:
             def way(x: Node) -> Node:
-                return Amount("plus", (Amount("distance", (x, a)), Amount("distance", (x, b))))
+                return Amount("plus", (Amount("box_distance", (x, a)), Amount("box_distance", (x, b))))
 
             def shorter(y: Node) -> Node:
                 return joined([Call(DISTINCT, (y, a, b)), Call("less_than", (way(y), way(subject)))])
@@ -344,7 +366,7 @@ class Meanings:
             distinct = Call(DISTINCT, (subject, a, b))
             if thing.is_one and not condition.negated:
                 return joined([distinct, negation(self.bound("exists", rivals, shorter))])
-            longest = Amount("plus", (Amount("distance", (a, b)), Number(_DETOUR)))
+            longest = Amount("plus", (Amount("box_distance", (a, b)), Number(_DETOUR)))
             return joined([distinct, Call("less_than", (way(subject), longest))])
 
         return self.about(first, lambda a: self.about(second, lambda b: ends(a, b)))
@@ -367,6 +389,8 @@ class Meanings:
         """Say that a clause holds of ``subject``, which is such a thing."""
 
         def related(other: Node, subject: Node = subject) -> Node:
+            if condition.kind == "AGAINST":
+                return joined([Call(DISTINCT, (subject, other)), measured(condition.meanings[0], subject, other)])
             if condition.kind == "COMPARATIVE":
                 (_, measure, way), *_ = condition.meanings
                 return self.beats([Extreme(measure, way == "+")], subject, other, finely=False)
@@ -379,10 +403,10 @@ class Meanings:
         def directly(other: Node) -> Node:
             """Nothing that lies that way is nearer; or for "the" thing, nothing of its kind."""
             rivals = Referent(words=thing.words if thing.is_one and thing.head else [AnyWord((self.anything,))])
-            reach = Amount("distance", (subject, other))
+            reach = Amount("box_distance", (subject, other))
 
             def nearer(y: Node) -> Node:
-                return joined([related(other, y), Call("less_than", (Amount("distance", (y, other)), reach))])
+                return joined([related(other, y), Call("less_than", (Amount("box_distance", (y, other)), reach))])
 
             return joined([related(other), negation(self.bound("exists", rivals, nearer))])
 
@@ -396,6 +420,8 @@ class Meanings:
                 node = joined([self.holds(other, subject) for other in condition.others], "or")
             case "APART":
                 node = Call(DISTINCT, (subject, self.bound("iota", condition.others[0])))
+            case "MEASURED":
+                node = measured(condition.meanings[0], subject)
             case "HIDDEN":
                 node = self.over("exists", lambda y: Call(HIDES, (y, subject)))
             case "MOSTLY":

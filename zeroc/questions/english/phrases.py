@@ -10,7 +10,7 @@ from zeroc.core.errors import ProgramError
 from zeroc.core.names import key, plurals, singular
 from zeroc.core.predicate import Nickname, Predicate, Swapped, Vocabulary
 from zeroc.questions.cells import BACKGROUND, CELL, RECTANGLE, SQUARE, has_cells
-from zeroc.questions.english import lexicon
+from zeroc.questions.english import amounts, lexicon
 from zeroc.questions.english.lexicon import IMPLIED, PLURAL, SWAPPED, THINGS, WORD, Meaning, Phrase
 from zeroc.questions.geometry import ABUTS
 
@@ -66,7 +66,7 @@ def _likenesses(category: str) -> list[tuple[Phrase, Reading]]:
 
 @cache
 def _fixed_words() -> frozenset[str]:
-    return frozenset(word for phrase in lexicon.fixed()[0] for word in phrase)
+    return frozenset(word for phrase in lexicon.fixed()[0] for word in phrase) | (amounts.WORDS - {"cell", "cells"})
 
 
 def compares_sizes(vocabulary: Vocabulary) -> bool:
@@ -233,6 +233,7 @@ class Phrasebook:
         """List the ways to read what starts at a point, with their lengths, the longest first."""
         sizes = range(min(_LONGEST, len(words) - at), 0, -1)
         found = [(size, reading) for size in sizes for reading in self._readings(words[at : at + size])]
+        found = sorted([*amounts.amounts(words, at, has_cells(self.vocabulary)), *found], key=lambda each: -each[0])
         if words[at] == "," and at == self._options_start(words):
             return [(1, (Meaning("OPTIONS"),))]
         if words[at] == "a" and words[at - 1 : at] not in _BEFORE_A_LETTER:
