@@ -244,7 +244,7 @@ def test_programs_have_numbers_and_know_the_grammars_synonyms(program, expected)
         ("rarest(Color, lambda c: exists(Object, lambda x: c(x)))", "cannot be a truth value"),
         ("which(red and blue, lambda c: 1)", "words joined by or"),
         ("count(Color, lambda c: exists(Object, lambda x: c(x, x)))", "a word of one object"),
-        ("exists(Object, lambda x: equal(width(x), 3))", "expected a number"),
+        ("exists(Object, lambda x: equal(depth(x), 3))", "expected a number"),
     ],
 )
 def test_a_bad_choice_or_amount_says_why(program, cause):

@@ -179,7 +179,7 @@ def test_both_forms_of_describe_are_one_program():
         ("exists(Object, lambda x: red(y))", 'character 30: "y" is not bound'),
         ("exists(Object, lambda x: exists(Object, lambda x: red(x)))", "already bound"),
         ("exists(Object, lambda x: count(Object, lambda y: red(y)))", "expected a truth value, but this is a number"),
-        ("equal(count(Object, lambda x: red(x)), 3.5)", "unexpected '.'"),
+        ("equal(count(Object, lambda x: red(x)), 3.5)", "compared as whole numbers"),
         ("exists(Object, lambda x: x == x)", "unexpected '='"),
         ("iota(Object, lambda x: red(x))", "use point"),
         ("not point(Object, lambda x: red(x))", "an object as the answer"),

@@ -26,6 +26,7 @@ from zeroc.questions.nodes import (
     OverWords,
     Quantifier,
     Variable,
+    is_measured,
     mapped,
 )
 
@@ -94,6 +95,12 @@ def _is_object(tree: Any) -> bool:
     return tree.type == "NAME" if isinstance(tree, Token) else tree.children[0] == "iota"
 
 
+def _has_fraction(number: Node) -> bool:
+    if isinstance(number, Amount):
+        return number.name == "divide" or any(map(_has_fraction, number.arguments))
+    return isinstance(number, Number) and number.value % 1 != 0
+
+
 def _describe(name: Token, arguments: list[Any], level: int) -> Describe:
     if len(arguments) != 2 or not isinstance(arguments[0], Token):
         raise _fail(name, "describe takes a category and an iota, as in describe(Color, iota(...))")
@@ -156,7 +163,10 @@ def _check(tree: Any, scope: tuple[str, ...], level: int, wanted: str = "") -> t
     if name in COMPARISONS:
         if len(arguments) != 2:
             raise _fail(token, f"{name} compares two counts or numbers")
-        return Call(name, each(INTEGER)), BOOL
+        sides = each(INTEGER)
+        if not any(map(is_measured, sides)) and any(map(_has_fraction, sides)):
+            raise _fail(token, "counts are compared as whole numbers; multiply the other side instead")
+        return Call(name, sides), BOOL
     if name == DISTINCT and len(arguments) < 2:
         raise _fail(token, "distinct takes two objects or more")
     if name != DISTINCT and len(arguments) > 2:
