@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
-from drawings import plan_of
+from drawings import ROOT, plan_of
 from PIL import Image, ImageDraw
 
 import zeroc
 from zeroc.data.strokes.doodles import Doodles
 from zeroc.match.detection import Search
 
+HAND_DRAWN = ROOT.parent / "shared/data/hds"
 THREE_SIDES = [(20, 20), (20, 90), (120, 90), (120, 20)]
 #: The fourth side of the box, in pieces, each with its grey.
 FOURTH = {
@@ -57,6 +58,12 @@ def test_nothing_is_pulled_out_of_bare_paper_or_from_a_stroke_that_runs_far_on()
     ImageDraw.Draw(tee).line([(15, 20), (105, 20), (60, 20), (60, 105)], 0, 3)
     for match in ("whole", "part"):
         assert not zeroc.detect(tee, "Lshape", model="sketch", match=match).present
+
+
+@pytest.mark.skipif(not HAND_DRAWN.is_dir(), reason="needs Hand-drawn Shapes")
+@pytest.mark.parametrize("name", ["104.png", "148.png"])
+def test_a_narrow_box_is_not_made_a_triangle_by_pulling_a_side_with_its_neighbour(name):
+    assert not zeroc.detect(HAND_DRAWN / name, "Triangle", model="sketch").present
 
 
 def test_each_figure_of_a_page_is_mended_and_the_sound_one_is_unchanged():

@@ -22,6 +22,8 @@ from zeroc.propose.model import LearnedModel
 
 #: The chains on a shortfall's stretch, and on its whole window.
 _CHAINS = 2
+#: A mask that was sought to fit needs this logit. Chains can make a line and its hook pass barely for one line.
+_SURE = 2.0
 #: A pulled part is a piece of a candidate that has this share of it.
 _PIECE = 0.9
 
@@ -68,16 +70,20 @@ def _ends(scene: Scene, plan: Plan, windows: list[np.ndarray], held: list[np.nda
     return sets.where((end > 0.5).cpu().numpy()).unpack()[:: plan.size]
 
 
-def _as_read(scene: Scene, part: Candidate) -> Candidate:
-    """State what is so of a pulled part's ink. One that runs on is a piece of the longer candidate that it lies in."""
-    if not scene.field.visible[part.cells].all():
-        return replace(part, hidden=float(np.isin(part.cells, scene.field.owner, invert=True).mean()))
+def _offered(scene: Scene, part: Candidate) -> Candidate | None:
+    """State what is so of a pulled part's ink, if it is to be offered at all.
+
+    One that is unsure by itself may run on, and is then a piece of the sound candidate that it lies in.
+    """
+    if part.logit >= _SURE:
+        unseen = part.cells[~scene.field.visible[part.cells]]
+        return replace(part, hidden=np.isin(unseen, scene.field.owner, invert=True).sum() / len(part.cells))
     for number in scene.by_kind.get(part.primitive, ()):
         whole = scene.candidates[number]
         is_sound = scene.own_energy[number] <= HOLDS and whole.variant_of is None
-        if is_sound and part.logit < 0 and np.isin(part.cells, whole.cells).mean() >= _PIECE:
+        if is_sound and np.isin(part.cells, whole.cells).mean() >= _PIECE:
             return replace(part, variant_of=whole.cells, parted=True)
-    return part
+    return None
 
 
 def pulled(scene: Scene, plan: Plan, shortfall: Shortfall) -> list[Candidate]:
@@ -89,4 +95,4 @@ def pulled(scene: Scene, plan: Plan, shortfall: Shortfall) -> list[Candidate]:
     ends = _ends(scene, neighbours[0], [shortfall.stretch, shortfall.window] * _CHAINS, neighbours[1])
     masks = list({end.tobytes(): end for end in ends if len(end) > 1}.values())
     found = model.candidates(scene.field, masks, [kind] * len(masks))
-    return [_as_read(scene, each) for each in found]
+    return [part for each in found if (part := _offered(scene, each))]

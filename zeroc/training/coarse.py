@@ -28,8 +28,8 @@ from zeroc.training.lessons import Batch, GradedGuesses, Lesson
 from zeroc.training.module import Training
 from zeroc.training.recipe import CoarseStage, Recipe
 
-#: The steps of a chain, and the chance that it starts from a stub and not from noise.
-_STEPS, _STUBS = 6, 0.5
+#: The steps of a chain, their first noise, and the chance that it starts from a stub and not from noise.
+_STEPS, _NOISE, _STUBS = 6, 0.1, 0.5
 #: From this IoU a mask is a true stroke, and is never pushed up.
 _RIGHT = 0.85
 #: A batch is one of this many groups of examples of like size, since each is padded to the largest. These are the
@@ -109,8 +109,8 @@ class _CoarseTerms:
         # A word is learned of the patterns that already are strokes.
         sound = known * ((reading.attention * reading.overlap).sum(2).detach().flatten() > 0.6)
         reading.attention = reading.attention.detach()
-        example, first, second = np.indices((len(self.known), slots, slots)).reshape(3, -1)
-        first, second = self.tensor(example * slots + first), self.tensor(example * slots + second)
+        example, *pair = np.indices((len(self.known), slots, slots)).reshape(3, -1)
+        first, second = (self.tensor(example * slots + slot) for slot in pair)
         relations = reading.relations(first, second)
         attributes = _labels(self.batch, self.networks.attributes, 1)
         both = sound[first] * sound[second]
@@ -171,7 +171,7 @@ class _CoarseTerms:
             masks.entries(self.tensor(start)),
             steps=_STEPS,
             step_size=options.step_size,
-            noise=options.noise,
+            noise=_NOISE,
             momentum=options.momentum,
             precondition=self.networks.preconditioner(batch.cells, masks.sets, true_parts),
             generator=torch.Generator().manual_seed(int(rng.integers(2**63))),

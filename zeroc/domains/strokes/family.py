@@ -22,7 +22,7 @@ class CurveFamily(GuessFamily):
     serves, taught = Centred, {"branching": True}
     usual = GuessFamily.usual | {
         "architecture": {"coarse": 32},
-        "composing": {"chains": 32, "steps": 12, "step_size": 1.5, "noise": 0.1, "momentum": 0.3},
+        "composing": {"chains": 32, "steps": 12, "step_size": 1.5, "noise": 0.4, "momentum": 0.3},
     }
     domain: Centred
 

@@ -52,7 +52,7 @@ architecture:
   coarse: 32
 sampling: {step_size: 0.1, noise: 0.02, steps: 3, local: false, passes: 1, chains: 6, rounds: null, peel: 0, 
     merge: 0.6, doubtful: true}
-composing: {chains: 32, steps: 12, step_size: 1.5, noise: 0.1, momentum: 0.3}
+composing: {chains: 32, steps: 12, step_size: 1.5, noise: 0.4, momentum: 0.3}
 weights: {contrast: 1.0, kl: 0.1, pos_std: 0.1, em: 0.1, neg: 0.5, step: 1.0, seed: 1.0, relation_contrast: 
     1.0, relation_pos_std: 0.1, relation_neg: 1.0, graded: 0.3, relation_graded: 2.0, relation_kl: 0.1, 
     relation_em: 0.1, margin: 0.0, completion: 1.0}
