@@ -91,7 +91,7 @@ def _of_plan(plan: Plan) -> _Level:
     where = tuple(each.line for each in plan.constraints)
     concept = Concept(plan.name, parts, tuple(edges), counts=counts, series=series, where=where)
     inner = {slot.name: slot.kind for slot in plan.every_slot if isinstance(slot.kind, Plan)}
-    return _Level(concept, inner, [link.predicate for link in (*plan.links, *reaches)])
+    return _Level(concept, inner, [link.predicate for link in plan.links] + [reach.predicate for reach in reaches])
 
 
 def _of_concept(concept: Concept, library: Library) -> _Level:
