@@ -47,6 +47,14 @@ def test_a_drawing_is_measured_in_the_pixels_of_the_picture_as_given(degrees, zo
     assert angle == pytest.approx(degrees, abs=1.5) and length == pytest.approx(325 * zoom, rel=0.015)
 
 
+@pytest.mark.parametrize(("along", "joint", "degrees"), [(-15, "meets", 120), (15, "meets", 120), (60, "ends_on", 60)])
+def test_only_ends_that_meet_make_a_corner(along, joint, degrees):
+    foot = 60 + along + 250j
+    scene = scene_of(page(("black", [60 + 250j, 360 + 250j]), ("black", [foot, foot + ray(200, 120)])), "sketch")
+    joined = CORNER | {"relations": [["a", joint, "b"]]}
+    assert sides(scene, joined, "angle(a, b)") == pytest.approx([degrees], abs=1.5)
+
+
 def test_equality_allows_the_tolerance_of_the_model():
     def holding(model):
         scene = corner(60, 1, model)

@@ -133,7 +133,7 @@ class Filament(Form):
 
     is_box = False
     #: Ends make a corner within this share of the shorter stroke, but within this range of cells.
-    SHARE, _REACH = 0.3, (2.5, 8.0)
+    SHARE, REACH = 0.4, (2.5, 4.5)
     #: The cells at each end of a straight stroke that do not count for its direction: a joint or a hook bends them.
     _BENT = 2.0
     #: The most cells from which the direction at the end of a curve is read.
@@ -177,7 +177,7 @@ class Filament(Form):
     @cached_property
     def reach(self) -> float:  # type: ignore[override]
         """How near an end of another an end of its own must lie."""
-        return float(np.clip(self.SHARE * self.length, *np.multiply(self._REACH, self.pitch)))
+        return float(np.clip(self.SHARE * self.length, *np.multiply(self.REACH, self.pitch)))
 
     @cached_property
     def axis(self) -> np.ndarray:

@@ -113,7 +113,7 @@ class SoftGauge:
         ways = [(projector @ (stop - start)[..., None])[..., 0] for _, projector, _ in rods]
         way, other_way = (each / (_norm(each) + _SMALL * self.usual)[:, None] for each in ways)
         gap = _norm(stop - start - half[:, None] * way - other_half[:, None] * other_way)
-        reach = Filament.SHARE * 2 * torch.minimum(half, other_half) * self.thin
+        reach = (Filament.SHARE * 2 * torch.minimum(half, other_half)).clamp(max=Filament.REACH[1] * self.usual)
         onward = (20 * (way * other_way).sum(1)).sigmoid()
         return acute + (180 - 2 * acute) * onward * (2 * (reach - gap) / self.usual).sigmoid() * self.thin
 
