@@ -14,6 +14,7 @@ from zeroc.data.solids.figures import SolidFigures
 from zeroc.data.strokes.doodles import Doodles
 from zeroc.experiments.regularities import sized_objects
 from zeroc.experiments.series import on_paper
+from zeroc.io.recipes import read_data_recipe
 
 EXACT = {"model": "exact", "background": 0}
 LIBRARY = (str(Path(__file__).parent.parent / "experiments/concepts"),)
@@ -93,6 +94,12 @@ def test_a_star_is_known_by_its_angles_and_a_polygon_is_not(monkeypatch):
     assert present(zeroc.acquire(shown), others) == [True, True]
 
 
+def test_strokes_from_one_point_are_no_outline():
+    forks = [on_paper([np.array([0, 120 * np.exp(1j * (turn + n / 2))]) for n in range(3)], 3)[0] for turn in range(3)]
+    found = zeroc.acquire(forks, model="diagram")
+    assert len(found.concept.parts) == 3 and not found.concept.where
+
+
 def test_a_counter_example_may_call_for_a_measure():
     found = zeroc.acquire([walk("rrrd"), walk("rrrrd")], negatives=[walk("rrrdd"), walk("rrrrddd")], **EXACT)
     assert len(found.concept.where) == 1 and not found.warnings
@@ -163,6 +170,12 @@ def test_a_size_in_pixels_is_drawn_by_a_pen_and_refused_by_a_camera(tmp_path):
     assert 200 < np.ptp(np.argwhere(example.mask), axis=0).max() < 235
     with pytest.raises(zeroc.UsageError, match="size in pixels"):
         SolidFigures(concepts=(concept,)).example(0, 0)
+
+
+def test_a_scene_graph_does_not_pass_over_a_where_line(tmp_path):
+    concept = written(tmp_path, "parts: {a: [object, cube]}\nwhere:\n- width(a) > 500")
+    with pytest.raises(zeroc.UsageError, match="no measures"):
+        read_data_recipe("clevr").showing([concept], ()).example(0, 0)
 
 
 def test_numbers_that_cannot_be_are_refused(tmp_path):

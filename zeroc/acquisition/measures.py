@@ -20,6 +20,8 @@ _ROOM, _MARGIN = 2, 1
 _SPREAD = 30
 #: The words for a pair of bounds. Each corner that has them costs one more.
 _BOUNDS = 2
+#: The turns of an outline sum to 360 degrees, to within this.
+_CLOSES = 30
 #: Bounds on angles are multiples of this.
 _ROUND = 5
 
@@ -36,8 +38,8 @@ def _limits(angles: np.ndarray, tolerance: float) -> tuple[float, float]:
     return step * round((middle - reach) / step), step * round((middle + reach) / step)
 
 
-def _angle_within(one: int, other: int, limits: tuple[float, float]) -> Comparison:
-    angle, (low, high) = Measurement("angle", (str(one), str(other))), limits
+def _angle_within(pair: tuple[int, int], limits: tuple[float, float]) -> Comparison:
+    angle, (low, high) = Measurement("angle", tuple(map(str, pair))), limits
     if low <= 0:
         return Comparison((angle, Numeral(high)), ("<",))
     if high >= 180:
@@ -67,11 +69,14 @@ def _alike(angles: np.ndarray, gap: float) -> list[np.ndarray]:
 def _saving(seen: np.ndarray, limits: tuple[float, float], sides: int) -> float:
     """Return the words that are saved by bounding some (examples, corners) angles.
 
-    Each is worth its surprise, less that of the way that it turns, which a bound does not say. One pays for the value.
+    Each is worth its surprise, less that of the way that it turns, which a bound does not say. One pays for the value,
+    and each further example for the corner and the direction that bring it into step.
     """
     usual = NormalDist(180 - 360 / sides, _SPREAD)
     chance = max(usual.cdf(limits[1]) - usual.cdf(limits[0]), 1e-9)
-    return (seen.size - 1) * -math.log(2 * chance) - seen.shape[1] - _BOUNDS
+    examples, corners = seen.shape
+    surprise = (seen.size - 1) * -math.log(2 * chance)
+    return surprise - (examples - 1) * math.log(2 * sides) - corners - _BOUNDS
 
 
 def with_corners(alignment: Alignment) -> Description:
@@ -89,14 +94,16 @@ def with_corners(alignment: Alignment) -> Description:
         readings = [each for each in alignment.readings if all(each.units[number].found for number in run.members)]
         lent, *others = (_inner_angles(run, reading) for reading in readings)
         angles = np.array([lent, *(_in_step(each, lent) for each in others)])
+        if not abs((180 - lent).sum() - 360) < _CLOSES:
+            continue  # Strokes from one point also meet in turn.
         if np.isnan(angles).any() or (np.abs(angles % 180 - 90) <= _ROOM * tolerance).all():
             continue  # A word says that much of right angles.
-        lines = {}
+        lines: dict[int, Comparison] = {}
         for places in _alike(angles.mean(0), _ROOM * tolerance):
             low, high = _limits(angles[:, places], tolerance)
             if _saving(angles[:, places], (low, high), len(lent)) > 0:
                 limits = (360 - high, 360 - low) if low + high > 360 else (low, high)
-                lines |= {place: _angle_within(*run.steps[place], limits) for place in places.tolist()}
+                lines |= {place: _angle_within(run.steps[place], limits) for place in places.tolist()}
         description = replace(description, where=(*description.where, *(lines[place] for place in sorted(lines))))
         if len(lines) == len(lent):
             kept = steps_of(description, run)[-1:]
@@ -114,7 +121,7 @@ def further_lines(description: Description, readings: Sequence[Describer]) -> It
             continue
         angles = np.array([_taken(reading, "angle", one, other) for reading in readings])
         if precision.degrees and not np.isnan(angles).any():
-            yield _angle_within(one, other, _limits(angles, precision.degrees / 2))
+            yield _angle_within((one, other), _limits(angles, precision.degrees / 2))
         for pair in (one, other), (other, one):
             ratios = [_taken(each, "length", pair[0]) / max(_taken(each, "length", pair[1]), 1) for each in readings]
             times = math.floor(2 * min(ratios) * (1 - precision.share / 2)) / 2

@@ -129,7 +129,7 @@ def _in_order(description: Description, facts: Sequence[Fact], order: Sequence[i
 
 def _of_ends(description: Description, facts: Sequence[Fact], names: dict[int, str]) -> list[Edge]:
     """State the joints between the ends of a chain and the ordinary parts."""
-    ends = {}
+    ends: dict[int, str] = {}
     for group in (group for group, series in description.series.items() if not series.closed):
         ends |= {group[place]: f"{names[group[0]]}.{end}" for end, place in ENDS.items()}
     joints = (fact for fact in facts if description.describer.is_joint(fact))

@@ -52,7 +52,7 @@ class Sized(Trial):
         cells = between(rng, self.cells)
         grids, marks = zip(*(sized_objects(rng, cells) for _ in range(6)), strict=True)
         rule = zeroc.acquire(list(grids[:3]), marks=[[own.tolist() for own in each] for each in marks[:3]], **options)
-        errors = 0
+        errors = 0.0
         for grid, marked in zip(grids[3:], marks[3:], strict=True):
             picked = (each.parts[TARGET].pixels for each in zeroc.detect(grid, rule, **options).instances)
             counts = count_instances(picked, marked)

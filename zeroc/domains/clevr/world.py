@@ -88,6 +88,8 @@ def contains(things: Sequence[Thing], plan: Plan) -> bool:
     """Tell, by enumeration, whether different objects can play all the parts of a concept."""
     if any(len(own) > 1 for term in plan.terms for own in term.operands):
         raise UndrawableError(plan.name, "a word on a sub-concept has no definition in a scene graph")
+    if plan.where_terms:
+        raise UndrawableError(plan.name, "a scene graph has no measures, so it cannot decide a where line")
     scores = true_scores(things) | {"object": np.ones(len(things))}
     ways = np.array(list(permutations(range(len(things)), plan.size)), int).reshape(-1, plan.size)
     holds = [
