@@ -69,7 +69,7 @@ def agreed(program: Node, run: Execution, rerun: Rerun, operators: NeSyCoCo, any
     if not answers and (points or answers_with_word(program)):
         return NONE, 0.0
     if not answers:
-        absent = {node: _NOTHING for node, body in run.referents.items() if not fitting(body)}
+        absent: dict[Node, int] = {node: _NOTHING for node, body in run.referents.items() if not fitting(body)}
         if read_off(program, rerun(absent), operators)[0] == "no":  # Nothing is true of what is not there.
             return "no", 1.0
         raise InputError(f"{misfits(run, fitting)[0]}, so it has no answer")

@@ -20,7 +20,7 @@ _STAND_INS = dict.fromkeys(("NOUN", "ADJECTIVE", "NUMBER", "ORDINAL", "RANKED"),
 class Premise(NamedTuple):
     """What a question takes for granted: that a count is above 0, or that it is some number."""
 
-    count: Node
+    counting: Node
     number: int | None = None
 
 

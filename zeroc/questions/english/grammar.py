@@ -164,7 +164,7 @@ class _Tokeniser:
                 program = self._fitted(content.program)  # Its limits come first, and so bound the cost of rereading.
                 if idle := passed_over(tokens, content, reread):
                     raise idle.error("would be passed over here; reword the question, or leave it out")
-                premises = tuple(each._replace(count=self._fitted(each.count)) for each in content.premises)
+                premises = tuple(each._replace(counting=self._fitted(each.counting)) for each in content.premises)
                 return content._replace(program=program, premises=premises)
             except (Ambiguous, TooLarge) as error:  # A later reading that happened to fit would be a guess.
                 raise ProgramError(str(error)) from None
