@@ -94,7 +94,7 @@ def test_each_figure_of_a_picture_is_found_apart(pictures):
 
 
 def test_the_wrong_model_or_word_is_refused(pictures):
-    with pytest.raises(zeroc.InputError, match="for pictures: .*render3d"):
+    with pytest.raises(zeroc.InputError, match="name a --model that could read it: .*render3d"):
         zeroc.detect(pictures["Eshape"].image, "Eshape")
     with pytest.raises(zeroc.InputError, match="models for grids"):
         zeroc.detect(LETTERS["Eshape"], "Eshape", model="render3d")
@@ -105,6 +105,14 @@ def test_the_wrong_model_or_word_is_refused(pictures):
             model="render3d",
         )
     assert not zeroc.detect(np.zeros((50, 70, 3), np.uint8), "Eshape", model="render3d").present
+
+
+def test_a_picture_of_too_many_figures_is_refused_and_not_read_in_part(pictures, monkeypatch):
+    two = np.concatenate([pictures["Eshape"].image] * 2, 1)
+    assert len(zeroc.detect(two, "Eshape", model="render3d").instances) == 2
+    monkeypatch.setattr("zeroc.domains.solids.figures.MAX_FIGURES", 1)
+    with pytest.raises(zeroc.InputError, match="limit of 1 figures"):
+        zeroc.detect(two, "Eshape", model="render3d")
 
 
 def test_data_renders_a_users_concept_with_distractors(cli):

@@ -1,11 +1,14 @@
 """Looking for a picture's figures: one look at the whole, and then closer ones, a colour at a time."""
 
 from collections.abc import Iterator
+from itertools import count
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 from PIL import Image
 from scipy import ndimage
+
+from zeroc.core.errors import InputError
 
 if TYPE_CHECKING:
     from zeroc.domains.solids.finder import Sight, SolidFinder
@@ -189,11 +192,13 @@ class Overview:
         surest = max(
             (self._sureness(first == n) for n in np.flatnonzero(np.bincount(first[left]) >= _LEAST)), default=0
         )
-        for _ in range(MAX_FIGURES):
+        for looks in count():
             patches = _patches(left)
             areas = np.bincount(patches.ravel(), left.ravel())
             if areas.max() < max(_LEAST, 0.02 * (self.solid > 0.5).sum() ** 0.8):
                 return
+            if looks == MAX_FIGURES:
+                raise InputError(f"the picture has more than the limit of {MAX_FIGURES} figures; crop it")
             patch = patches == areas.argmax()
             if self._sureness(patch) < surest - _LESS_SURE:  # It is a pattern of the floor.
                 left &= ~patch
