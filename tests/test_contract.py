@@ -111,6 +111,8 @@ def test_a_predicate_keeps_its_signature(model, name):
     named = "".join(
         f"({kind}(a) or thing(a)) and " for kind in {*kinds} if not own.model.predicates[kind.lower()].basic
     )
+    if name == "square" and named:  # With no other kind, it would be the library's Square.
+        named = "object(a) and "
     value = zeroc.evaluate(f"{inner}{named}{name}({', '.join('ab'[: word.arity])}){')' * word.arity}", own)
     assert value.item() == pytest.approx(scores.max(), abs=1e-5)
 

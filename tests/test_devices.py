@@ -34,7 +34,7 @@ JOBS = {
     "sketch": lambda **on: zeroc.detect(GOLDEN / "drawing.png", "Fshape", model="sketch", **on),
     "render3d": lambda **on: zeroc.detect(GOLDEN / "solid.png", "Eshape", model="render3d", **on),
     "clevr": lambda **on: zeroc.ask(GOLDEN / "table.png", "Is a ball left of a cube?", model="clevr", **on),
-    "reascan": lambda **on: zeroc.ask(GOLDEN / "world.png", "walk to the small circle", model="reascan", **on),
+    "reascan": lambda **on: zeroc.ask(GOLDEN / "world.png", "walk to a small circle", model="reascan", **on),
     "taught": lambda **on: zeroc.detect(ARROWS, HEAD, model=TAUGHT, match="part", **on),
 }
 

@@ -109,7 +109,7 @@ def test_a_word_means_the_same_at_every_turn(word):
 )
 def test_directions(figure, holding):
     (node,) = zeroc.scene(drawn(figure), "sketch").to_networkx().nodes.values()
-    assert set(node["predicates"]) == {figure[0].kind, "loose", *holding}
+    assert set(node["predicates"]) == {figure[0].kind, "loose", "black", *holding}
 
 
 def test_only_loose_ends_tell_an_arrowhead_from_a_triangle():

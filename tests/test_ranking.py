@@ -122,6 +122,7 @@ DECIDED = {
     "unplaced": (lines([(0, 5, -1)]), [ONE]),
     "doubtful": (lines([(0, 20, 6, ("doubtful", True))]), [ONE]),
     "sole": (lines([(0, 20, -1, ("sole", True))]), [ONE]),
+    "hidden": (lines([(0, 20, 6, ("hidden", 0.6))]), [ONE]),
     "parted": (lines([(0, 20, 6), PIECE, (10, 20, 6)], ends_on=[[0, 0, 0], [0, 0, 0.99], [0, 0, 0]]), [JOINED]),
 }
 

@@ -52,7 +52,7 @@ def test_what_the_base_knew_scores_exactly_as_before(taught):
     assert all(after[name].equal(weight) for name, weight in before.items())
     for image in (BOXED_F, LETTERS["Eshape"], EXAMPLES / "arrows.txt"):
         old, new = (zeroc.detect(image, "Fshape", model=model, match="part").to_json() for model in ("grid", taught))
-        assert old == new
+        assert old == new | {"model": "grid"}
     assert "`touches`" in (card := (taught / "card.md").read_text()) and "`Diagonal`" in card
 
 

@@ -44,6 +44,9 @@ def _neighbours(scene: Scene, plan: Plan, shortfall: Shortfall) -> tuple[Plan, l
     related = sorted({link.first + link.second - lacking for link in links})
     near = among(plan, [lacking, *related])
     steering = tuple(link for link in near.links if 0 in (link.first, link.second))
+    # With one joint, cutting plain ink to fit would only loosen that word: a short crossing would end on the other.
+    if sum(link.predicate.joint for link in steering) < 2 and scene.field.visible[shortfall.stretch].all():
+        return None
     return Plan(plan.name, near.slots, steering), [few.members[leaf] for slot in related for leaf in leaves[slot]]
 
 

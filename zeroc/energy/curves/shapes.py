@@ -97,7 +97,9 @@ class Pooled(NamedTuple):
     def of(cls, support: CurveSupport, values: Tensor) -> "Pooled":
         """Pool one value in [0, 1] for each entry."""
         weights = values.index_select(0, support.other)
-        around = F.embedding_bag(support.rows, support.basis, support.offsets, mode="sum", per_sample_weights=weights)
+        # Older releases of torch give the weights a slope only if the table asks for one too.
+        basis = support.basis.detach().requires_grad_() if weights.requires_grad else support.basis
+        around = F.embedding_bag(support.rows, basis, support.offsets, mode="sum", per_sample_weights=weights)
         around = around.view(len(values), len(RINGS), 1 + 2 * HARMONICS)
         masks = values[:, None]
         sums = support.sum(torch.cat([masks, masks**2, (masks + 1e-6) * support.pitch, masks * support.point], 1))
