@@ -45,7 +45,7 @@ def pictured(rng: np.random.Generator, grid: np.ndarray, side: int, changes: tup
         picture = picture[top : len(picture) - bottom, left : picture.shape[1] - right]
     shown = PIL.Image.fromarray(picture)
     if "resized" in changes:
-        scale, method = (side + rng.random()) / drawn, PIL.Image.Resampling(rng.integers(6))
+        scale, method = (side + rng.random()) / drawn, PIL.Image.Resampling(int(rng.integers(6)))
         shown = shown.resize((round(shown.width * scale), round(shown.height * scale)), method)
     if "jpeg" in changes:
         shown.save(file := io.BytesIO(), "JPEG", quality=85)
