@@ -203,7 +203,8 @@ def _run(
     setup = Setup(experiment.seed, device, list(experiment.library), data and data.absolute(), trained)
     stamps = [stamp(trial, setup) for trial in experiment.trials]
     for number, trial in enumerate(experiment.trials):
-        if {line.get("stamp") for line in earlier.values() if line["trial"] == number} - {stamps[number], None}:
+        others = {line.get("stamp") for line in earlier.values() if line["trial"] == number} - {stamps[number], None}
+        if others and trial.count(setup):  # One that lacks its data is skipped, and mixes nothing.
             raise UsageError(
                 f"{trial.label}: its model, concepts, data or release changed since the earlier run in this folder; "
                 "choose another output, or start again with --force"
