@@ -1,6 +1,6 @@
 """A plan: a concept with every name resolved for one model, ready to be matched."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -300,6 +300,12 @@ class Plan:
     def levels(self) -> int:
         """1 for a concept of primitives, and one more for each level of nesting."""
         return 1 + max((kind.levels for kind in self._kinds if isinstance(kind, Plan)), default=0)
+
+    def among(self, kept: Sequence[int]) -> "Plan":
+        """Keep some of the ordinary parts, in the order given, and only the links among them."""
+        links = (link for link in self.links if link.first in kept and link.second in kept)
+        renumbered = (link._replace(first=kept.index(link.first), second=kept.index(link.second)) for link in links)
+        return Plan(self.name, tuple(self.slots[number] for number in kept), tuple(renumbered))
 
     def ranges(self, start: int = 0) -> list[range]:
         """Number the primitive parts depth first, and return the numbers under each slot."""

@@ -16,7 +16,7 @@ from zeroc.energy.sampler import langevin
 from zeroc.match.beam import Beam
 from zeroc.match.graph_energy import GraphEnergy
 from zeroc.match.matcher import Matcher
-from zeroc.match.shortfalls import Shortfall, among
+from zeroc.match.shortfalls import Shortfall
 from zeroc.propose.chains import DOUBTFUL, Streams
 from zeroc.propose.model import LearnedModel
 
@@ -35,14 +35,14 @@ def _neighbours(scene: Scene, plan: Plan, shortfall: Shortfall) -> tuple[Plan, l
     """
     held = [Candidate(each.primitive, each.cells) for each in map(scene.candidates.__getitem__, shortfall.held)]
     few = Scene(scene.model, scene.field, [*held, Candidate(shortfall.lacking.name, shortfall.stretch)])
-    match = Beam(Matcher(few, among(plan, range(len(plan.slots))), False, 0)).nearest()
+    match = Beam(Matcher(few, plan.among(range(len(plan.slots))), False, 0)).nearest()
     leaves = [match.leaves[own.start : own.stop] for own in plan.ranges()]
     lacking, *others = (slot for slot, own in enumerate(leaves) if {MISSING, len(held)} & set(own))
     if others or plan.slots[lacking].kind != shortfall.lacking:
         return None
     links = (link for link in plan.links if lacking in (link.first, link.second))
     related = sorted({link.first + link.second - lacking for link in links})
-    near = among(plan, [lacking, *related])
+    near = plan.among([lacking, *related])
     steering = tuple(link for link in near.links if 0 in (link.first, link.second))
     # With one joint, cutting plain ink to fit would only loosen that word: a short crossing would end on the other.
     if sum(link.predicate.joint for link in steering) < 2 and scene.field.visible[shortfall.stretch].all():

@@ -1,6 +1,6 @@
 """Placements that are one part short, where there is ink for that part which no candidate accounts for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import NamedTuple
@@ -41,13 +41,6 @@ class Shortfall(NamedTuple):
     window: np.ndarray
 
 
-def among(plan: Plan, kept: Sequence[int]) -> Plan:
-    """Keep some of the ordinary parts, and the relations among them."""
-    links = (link for link in plan.links if link.first in kept and link.second in kept)
-    renumbered = (link._replace(first=kept.index(link.first), second=kept.index(link.second)) for link in links)
-    return Plan(plan.name, tuple(plan.slots[number] for number in kept), tuple(renumbered))
-
-
 @dataclass(frozen=True, eq=False)
 class _OneFigure(Formula):
     """Holds of two parts that lie in one figure."""
@@ -73,7 +66,7 @@ def short_placements(scene: Scene, plan: Plan, figures: np.ndarray) -> list[tupl
     for lacking in sorted({end for link in joints for end in (link.first, link.second)}):
         kind = plan.slots[lacking].kind
         if isinstance(kind, Predicate):
-            rest = among(plan, [number for number in range(len(plan.slots)) if number != lacking])
+            rest = plan.among([number for number in range(len(plan.slots)) if number != lacking])
             for match in Matcher(within, Plan(plan.name, rest.slots, pairs + rest.links), False, steps).instances():
                 if figures[scene.region[match.leaves[0]]] >= 0:
                     found[tuple(sorted(match.leaves)), kind] = None

@@ -46,10 +46,8 @@ def pieces_of(plan: Plan, start: int = 0) -> list[Piece]:
         if len(inner[slots[0]]) > 1:
             found += inner[slots[0]]
             continue
-        links = [link for link in plan.links if link.first in slots and link.second in slots]
-        links = [link._replace(first=slots.index(link.first), second=slots.index(link.second)) for link in links]
         parts = tuple(part for slot in slots for part in plan.ranges(start)[slot])
-        found.append(Piece(Plan(plan.name, tuple(plan.slots[slot] for slot in slots), tuple(links)), parts))
+        found.append(Piece(plan.among(slots), parts))
     return found
 
 

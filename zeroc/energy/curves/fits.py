@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from zeroc.energy.curves.pairs import sharpened
 from zeroc.energy.curves.segments import NEARNESS, SegmentGeometry, Segments
 from zeroc.energy.curves.shapes import norm, over, root, times
 from zeroc.energy.layers import tensor
@@ -53,10 +54,6 @@ class Sheets(NamedTuple):
                 row[tuple(map(slice, array.shape))] = array
             columns.append(tensor(stacked, like).to(like.dtype))
         return cls(*columns)
-
-
-def _sharp(size: Tensor, floor: float) -> Tensor:
-    return (size + floor).log() / 1.5
 
 
 class PatternFit(NamedTuple):
@@ -104,13 +101,13 @@ class PatternFit(NamedTuple):
             (length / 16).log().clamp(min=-3),
             (1.002 - norm(axis, 1e-6)).log() / 3 + 0.7,
             (typical / variance + 1e-4).log() / 4 + 1,
-            _sharp(typical[..., :1], 0.02) / 2,
+            sharpened(typical[..., :1], 0.02) / 2,
             ends.clamp(max=4) - 1,
             (length / spread / 4).clamp(max=3) - 1,
         ]
         adjoins = sheets.measures[..., NEARNESS] ** 4 * sheets.together
         paths = torch.stack([affinity @ affinity, affinity @ adjoins, affinity @ (affinity * adjoins)], 3)
-        of_segment = [2 * affinity[..., None] - 1, 2 * paths.tanh() - 1, _sharp(misses, 0.05).clamp(max=6) / 2]
+        of_segment = [2 * affinity[..., None] - 1, 2 * paths.tanh() - 1, sharpened(misses, 0.05).clamp(max=6) / 2]
         described = torch.cat(of_one, 2), torch.cat(of_segment, 3)
         return cls(affinity, length, centre, axis, hub - centre, spread, free, *described)
 
@@ -164,8 +161,8 @@ def as_joints(sheets: Sheets, fit: PatternFit) -> Tensor:
     aside = over(between, along[:, :, None]).abs()
     length = (fit.length * sheets.pitch[:, :, None]).log()
     ratio = length[:, :, None] - length[:, None]
-    placed = [_sharp(turn, 0.02), turn, _sharp(aside, 0.5) / 2, (aside / size).clamp(max=5) - 1]
-    return torch.cat([_contacts(sheets, fit), *placed, (2 * ratio).tanh(), _sharp(ratio.abs(), 0.02) / 2], 3)
+    placed = [sharpened(turn, 0.02), turn, sharpened(aside, 0.5) / 2, (aside / size).clamp(max=5) - 1]
+    return torch.cat([_contacts(sheets, fit), *placed, (2 * ratio).tanh(), sharpened(ratio.abs(), 0.02) / 2], 3)
 
 
 def as_boxes(sheets: Sheets, fit: PatternFit) -> Tensor:
@@ -185,6 +182,6 @@ def stances(sheets: Sheets, fit: PatternFit) -> Tensor:
     to_ends = at_ends @ sheets.ends.flatten(1, 2) - at_ends.sum(2, keepdim=True) * _centres(sheets, fit)
     opening = to_ends / (fit.spread * sheets.pitch[:, :, None])
     axis = fit.axis / norm(fit.axis, 1e-2)
-    aslant = _sharp(norm(axis[..., 1:].expand(-1, -1, 2)), 0.03)
-    nearly = [_sharp((1 - way * axis[..., :1]).abs(), 0.01) / 2 for way in (1, -1)]
+    aslant = sharpened(norm(axis[..., 1:].expand(-1, -1, 2)), 0.03)
+    nearly = [sharpened((1 - way * axis[..., :1]).abs(), 0.01) / 2 for way in (1, -1)]
     return torch.cat([2 * axis, 2 * opening / norm(opening, 1e-2), aslant, *nearly], 2)

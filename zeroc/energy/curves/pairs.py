@@ -76,13 +76,13 @@ class Poses(NamedTuple):
         """Describe single masks as they stand in the image."""
         opening = (self.ends.mean(1) - self.centre) / self.spread
         axis = self.axis / norm(self.axis, 1e-2)
-        nearly = [_sharpened(norm(torch.cat([axis[:, :1] - way, axis[:, 1:]], 1)), 0.03) for way in (1, -1)]
+        nearly = [sharpened(norm(torch.cat([axis[:, :1] - way, axis[:, 1:]], 1)), 0.03) for way in (1, -1)]
         return torch.cat(
             [2 * axis, *nearly, 2 * opening / norm(opening, 1e-2), self.traits[:, :2], self.traits[:, 3:4]], 1
         )
 
 
-def _sharpened(size: Tensor, floor: float) -> Tensor:
+def sharpened(size: Tensor, floor: float) -> Tensor:
     """Spread small sizes out, so that a tight tolerance is as easy to learn as a loose one."""
     return (size + floor).log() / 1.5
 
@@ -144,14 +144,14 @@ def pair_inputs(shapes: Pooled, poses: Poses, pairing: Pairing) -> tuple[Tensor,
     gaps = torch.cat([distances[:, :2, None], to_ends.amin(2, True), norm(a.ends - b.hub[:, None]) / unit[:, None]], 2)
     past = (_size(seen[..., :1]) - chords[1][:, None] / 2) / unit[:, None]
     context = torch.cat([sizes, a.traits[:, :2], b.traits[:, :3]], 1)[:, None].expand(-1, 2, -1)
-    sideways = _sharpened(_size(seen[..., 1:]) / unit[:, None], 0.4)
+    sideways = sharpened(_size(seen[..., 1:]) / unit[:, None], 0.4)
     through = (seen[..., 1:] * over(a.centre - b.centre, b.along)[:, None, 1:] / (a.spread * unit)[:, None]).tanh()
     at_ends = torch.cat(
         [
-            _sharpened(gaps, 0.4),
+            sharpened(gaps, 0.4),
             corner,
             spread,
-            _sharpened(_size(spread), 0.03),
+            sharpened(_size(spread), 0.03),
             (past / 3).tanh(),
             past.div(12).tanh(),
             sideways,
@@ -166,29 +166,29 @@ def pair_inputs(shapes: Pooled, poses: Poses, pairing: Pairing) -> tuple[Tensor,
     beside = (reach[0] + reach[1] - _size(middle[:, :1])).minimum(2 * reach[0].minimum(reach[1]))
     hubs, radii = norm(a.hub - b.hub) / unit, (a.spread / unit, b.spread / unit)
     ratios = torch.cat([a.length / b.length, chords[0] / chords[1], a.spread / b.spread], 1).log()
-    lengths = torch.cat([ratios.mul(2).tanh(), _sharpened(_size(ratios), 0.01) / 2], 1)
+    lengths = torch.cat([ratios.mul(2).tanh(), sharpened(_size(ratios), 0.01) / 2], 1)
     contact = torch.cat(
         [
-            _sharpened(distances[:, 3:].minimum(distances[:, :2].amin(1, True)), 0.4),
+            sharpened(distances[:, 3:].minimum(distances[:, :2].amin(1, True)), 0.4),
             overlap[:, :1].tanh(),
             3 * overlap[:, :1] * a.pitch / (a.length + a.pitch),
         ],
         1,
     )
     whole = [
-        _sharpened(_size(turn), 0.01),
-        _sharpened(_size(middle) / unit, 0.4),
+        sharpened(_size(turn), 0.01),
+        sharpened(_size(middle) / unit, 0.4),
         (beside / chords[0].minimum(chords[1])).clamp(-1, 2) * 2,
-        _sharpened(distances[:, 2:3], 0.4),
-        _sharpened(overlap[:, 1:], 0.5),
+        sharpened(distances[:, 2:3], 0.4),
+        sharpened(overlap[:, 1:], 0.5),
         ((hubs - radii[0] - radii[1]) / 3).tanh(),
         ((hubs - _size(radii[0] - radii[1])) / 3).tanh(),
         (seen[:, 0, 1:] * seen[:, 1, 1:] / (a.length * unit)).tanh(),
         (chords[0] / a.length).clamp(max=2),
         a.traits,
         sizes[:, :1],
-        _sharpened(distances[:, :2].amin(1, True), 0.4),
-        _sharpened(distances[:, :2].amax(1, True), 0.4),
+        sharpened(distances[:, :2].amin(1, True), 0.4),
+        sharpened(distances[:, :2].amax(1, True), 0.4),
         (overlap[:, :1] / 8).tanh(),
         lengths,
         contact,
