@@ -20,8 +20,9 @@ from zeroc.core.formulas import Computed
 from zeroc.core.media import Background, Image
 from zeroc.domains.pictures import as_colour, assemble, resample, shrink
 from zeroc.domains.strokes.computed import InkWords
+from zeroc.domains.strokes.figures import figures_of
 from zeroc.domains.strokes.forms import InkForm
-from zeroc.domains.strokes.ink import checked, figures_of, ink_of, paper_of
+from zeroc.domains.strokes.ink import checked, ink_of, paper_of
 from zeroc.domains.strokes.ranking import RANKING
 from zeroc.domains.strokes.rules import without_rules
 from zeroc.domains.strokes.skeleton import branches_of, length_of
