@@ -20,7 +20,7 @@ CAPITALS = {letter: f"Letter{letter}" for letter in ascii_uppercase}
 
 
 @cache
-def _faces(family: str) -> list[str]:
+def faces_of(family: str) -> list[str]:
     """List the files of a family's weights and slants, among the fonts that matplotlib finds."""
     from matplotlib.font_manager import fontManager
 
@@ -41,13 +41,13 @@ class Glyphs(Generator):
     alphabet: bool = False
 
     def lacks(self) -> str:
-        return next((f"the font {family}" for family in self.families if not _faces(family)), "")
+        return next((f"the font {family}" for family in self.families if not faces_of(family)), "")
 
     def draw(self, rng: np.random.Generator) -> Example:
         """Set one glyph on a square."""
         if self.lacks() or not self.families:
             raise UsageError(f"{self.lacks() or 'a font'} is not installed")
-        faces = _faces(self.families[rng.integers(len(self.families))])
+        faces = faces_of(self.families[rng.integers(len(self.families))])
         size = max(8, between(rng, self.size))
         if self.alphabet:
             faces = [face for face in faces if not re.search("(?i)italic|oblique", face.rpartition("/")[2])]

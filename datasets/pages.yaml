@@ -1,0 +1,2 @@
+# Diagrams of labelled shapes and arrows, with their graphs. See README.md.
+generator: pages
