@@ -6,6 +6,8 @@ import pytest
 
 from zeroc.core.examples import Generator
 from zeroc.data.strokes.pages import Pages
+from zeroc.experiments.metrics import summarise
+from zeroc.experiments.pages import score_diagram
 from zeroc.io.manifests import WEIGHTS
 from zeroc.training.recipe import read_recipe
 
@@ -36,3 +38,20 @@ def test_a_pages_truth_is_where_its_ink_is(index):
         around = grey[top - 1 : bottom + 2, left - 1 : right + 2]
         dark = around < 0.6 * np.median(around)
         assert all(side.any() for side in (dark[:3], dark[-3:], dark[:, :3], dark[:, -3:]))
+
+
+def test_a_diagram_is_scored_by_kind_by_direction_and_once_each():
+    boxes = np.array([[0, left, 10, left + 10] for left in (0, 20, 40, 60)], float)
+    nodes = [{"kind": kind, "box": box} for kind, box in zip(("Box", "Box", "Oval", "other"), boxes, strict=True)]
+    truth = {"nodes": nodes, "links": [[0, 1], [1, 2]]}
+    # The first box twice, the second too far off, the oval as a box, and the other shape as an oval.
+    shapes = {"Box": np.stack([boxes[0], boxes[0] + 1, boxes[1] + 3, boxes[2]]), "Oval": boxes[3:]}
+    counts = score_diagram(truth, shapes, boxes[[[0, 1], [2, 1], [0, 3]]])
+    assert counts == {
+        "F1 of shapes": [1, 3, 2],
+        "F1 of links": [1, 1, 1],
+        "F1 of Box": [1, 3, 1],
+        "F1 of Oval": [0, 0, 1],
+    }
+    nothing = score_diagram(truth, {"Box": boxes[:0]}, np.zeros((0, 2, 4)))
+    assert summarise([counts, nothing], 0)["F1 of links"]["value"] == round(2 / (2 + 1 + 3), 3)

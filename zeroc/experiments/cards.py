@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import mean
 
-from zeroc.experiments.metrics import BOUND, PICKS, PLAIN, SURE, UNDRAWN
+from zeroc.experiments.metrics import BOUND, F1_OF, PICKS, PLAIN, SURE, UNDRAWN
 from zeroc.experiments.tables import heading
 from zeroc.experiments.trial import Measures, Trial
 from zeroc.figures.report import Card, card, paragraph
@@ -21,6 +21,8 @@ def _shares(measures: Measures) -> list[float]:
     """Put each measure of right and wrong on a scale on which 1 is best."""
     shares = []
     for name, value in measures.items():
+        if name.startswith(F1_OF) and any(value):
+            shares.append(2 * value[0] / (value[0] + sum(value)))
         if not isinstance(value, int | float):
             continue
         if name in _FAULTS:
@@ -44,6 +46,8 @@ def example_card(trial: Trial, index: int, measures: Measures, results: Sequence
     shown = sorted(last.values(), key=lambda each: not getattr(each, "present", True))
     said = [f"{name} {value:.3g}" for name, value in measures.items() if isinstance(value, int | float)]
     said += [f"{name} picked {picked}" for name, picked in measures.get(PICKS, {}).items()]
+    tallies = {name.removeprefix(F1_OF): value for name, value in measures.items() if name.startswith(F1_OF)}
+    said += ["{}: {} found, {} false and {} missed".format(name, *value) for name, value in tallies.items()]
     said += measures.get(UNDRAWN, [])
     body = paragraph(", ".join(said)) + "".join(card(each).body for each in shown[:_SHOWN])
     if len(shown) > _SHOWN:

@@ -14,21 +14,11 @@ from zeroc.data.strokes.constructions import Constructions
 from zeroc.data.strokes.doodles import FIGURES, Doodles, Handwritten
 from zeroc.experiments.cases import External
 from zeroc.experiments.hausdorff import Cloud, nearest, reach, stored_pictures
-from zeroc.experiments.trial import TEST, Measures, Setup, Trial
+from zeroc.experiments.trial import TEST, Measures, Setup, Trial, once
 from zeroc.experiments.trials import OnCases
 from zeroc.io.recipes import DataRecipe
 
 BASELINE = "Hausdorff"
-_kept: dict[Hashable, Any] = {}
-
-
-def _once(trial: Trial, setup: Setup, episode: Hashable, make: Callable[[], Any]) -> Any:
-    """Prepare an episode for the run of examples that share it."""
-    identity = (trial.model_dump_json(), repr(setup), episode)
-    if identity not in _kept:
-        _kept.clear()
-        _kept[identity] = make()
-    return _kept[identity]
 
 
 class Written(OnCases):
@@ -127,7 +117,7 @@ class FewShot(OnCases):
             image = case.image
             truth = case.concept
             shown = ((each.concept, each.image) for each in cases)
-        learned: _Learned = _once(self, setup, episode, lambda: self._learn(setup, list(shown)))
+        learned: _Learned = once(self, setup, episode, lambda: self._learn(setup, list(shown)))
         scores = zeroc.classify(image, learned.concepts, **setup.options(self.model)).scores
         label = list(dict(learned.stored))[int(np.argmax(list(scores.values())))]
         return {"accuracy": float(label == truth), BASELINE: float(nearest(image, learned.stored) == truth)}

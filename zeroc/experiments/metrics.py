@@ -11,6 +11,8 @@ from scipy import stats
 PLAIN = ("edit distance", "F1", "minutes", "seconds", "milliseconds", "files", "peak MB")
 #: Measures that start with this are each one class's accuracy, and are reported as their mean.
 BY_CLASS = "accuracy on "
+#: Measures that start with this are each the hits, the false and the missed of one thing, and are reported as F1.
+F1_OF = "F1 of "
 #: An example has a measure that starts with this when the measure of the rest of that name is only an upper bound.
 BOUND = "bound on "
 #: This entry is no measure. It maps each concept of an episode to the one whose image it picked.
@@ -93,7 +95,8 @@ def summarise(examples: Sequence[Mapping[str, Any]], seed: int) -> dict[str, dic
     pooled = [name for name, column in columns.items() if column.ndim == 2]
     for name, column in columns.items():
         if name in pooled:
-            found[name] = (*_interval(list(column.T), _correlation, seed), len(column))
+            statistic = _f1 if name.startswith(F1_OF) else _correlation
+            found[name] = (*_interval(list(column.T), statistic, seed), len(column))
         else:
             found[name] = (*_interval([column], np.mean, seed, share=name not in PLAIN), len(column))
     summary = {}

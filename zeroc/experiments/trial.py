@@ -1,7 +1,7 @@
 """What every trial is, and what it is given by the run that it is in."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -121,6 +121,18 @@ class Trial(Settings):
     @abstractmethod
     def measure(self, setup: Setup, index: int) -> Measures:
         """Run one example."""
+
+
+_kept: dict[Hashable, Any] = {}
+
+
+def once(trial: Trial, setup: Setup, episode: Hashable, make: Callable[[], Any]) -> Any:
+    """Prepare an episode for the run of examples that share it."""
+    identity = (trial.model_dump_json(), repr(setup), episode)
+    if identity not in _kept:
+        _kept.clear()
+        _kept[identity] = make()
+    return _kept[identity]
 
 
 class Quoted(Trial):
