@@ -16,8 +16,9 @@ from zeroc.domains.solids.figures import SURE, Body, Overview
 from zeroc.domains.solids.ranking import RANKING
 from zeroc.domains.solids.words import WORDS
 from zeroc.domains.strokes.domain import Centred, TracedField
+from zeroc.domains.strokes.sizing import uniform
 from zeroc.domains.strokes.skeleton import branches_of
-from zeroc.domains.strokes.traces import Trace, pitch_for, traced
+from zeroc.domains.strokes.traces import Trace, traced
 from zeroc.energy.curves.rings import CurveCells
 
 _WORKING_SIDE = 1024
@@ -141,7 +142,7 @@ class Solids(Centred):
             return _face_on(figure.in_picture(in_look), figure.slant) / unit
 
         branches = [each._replace(points=moved(each.points)) for each in branches]
-        trace = traced(branches, pitch_for(branches, radius, self.extent), 1.4 * _FINE)
+        trace = traced(branches, uniform(branches, radius, self.extent), 1.4 * _FINE)
         return Trace(trace.points * unit, trace.segments, trace.pitch * unit)
 
 
@@ -157,7 +158,7 @@ def _cells(figures: Sequence[Body], traces: Sequence[Trace], places: list[np.nda
     position, unfolded_at = (
         (_rows_and_columns(np.concatenate([nothing, *each])) + 0.5) * scale - 0.5 for each in (places, unfolded)
     )
-    pitch = np.repeat([scale * each.pitch for each in traces], sizes).astype(np.float32)
+    pitch = np.concatenate([np.zeros(0), *(scale * each.pitch for each in traces)]).astype(np.float32)
     planes = np.repeat([_DOUBT * each.doubt for each in figures], sizes).astype(np.float32)[:, None]
     lattice = (position / pitch[:, None]).round().astype(np.int64)
     region = np.repeat(np.arange(len(sizes)), sizes)

@@ -25,8 +25,9 @@ from zeroc.domains.strokes.forms import InkForm
 from zeroc.domains.strokes.ink import checked, ink_of, paper_of
 from zeroc.domains.strokes.ranking import RANKING
 from zeroc.domains.strokes.rules import without_rules
-from zeroc.domains.strokes.skeleton import branches_of, length_of
-from zeroc.domains.strokes.traces import Trace, pitch_for, traced, widths
+from zeroc.domains.strokes.sizing import Sizing, local
+from zeroc.domains.strokes.skeleton import branches_of
+from zeroc.domains.strokes.traces import Trace, traced, widths
 from zeroc.domains.strokes.unseen import bridges, faint_ink, gaps
 from zeroc.domains.strokes.words import WORDS
 from zeroc.energy.curves.rings import CurveCells
@@ -35,7 +36,7 @@ _WORKING_SIDE = 2048
 #: A figure is thinned at no fewer pixels across than this, and with a pen no broader than this.
 _LEAST_SIDE, _BROADEST = 90, 7
 #: The most cells of one figure. A denser one is read more coarsely.
-_MOST_CELLS = 6000
+_MOST_CELLS = 40_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,9 +115,9 @@ class Linework(Centred):
             position = np.stack([trace.points.imag, trace.points.real], 1).astype(np.float32)
             own, zeros = np.full(mask.shape, -1), np.zeros(len(position), np.float32)
             own[mask] = scipy.spatial.KDTree(position).query(np.argwhere(mask))[1]
-            lattice = (position / trace.pitch).round().astype(np.int64)
+            lattice = (position / trace.pitch.min()).round().astype(np.int64)
             planes = width[:, None].astype(np.float32)
-            return Cells(planes, lattice, zeros.astype(np.int64), position, zeros + np.float32(trace.pitch), zeros), own
+            return Cells(planes, lattice, zeros.astype(np.int64), position, trace.pitch.astype(np.float32), zeros), own
 
         plain = assemble(image, labels, range(labels.max()), cut, self.planes, paper)
         cells = CurveCells(*(getattr(plain.cells, column.name) for column in dataclasses.fields(Cells)))
@@ -134,7 +135,7 @@ class Linework(Centred):
         firsts = ((field.cells.position[field.cells.starts[numbers]] + 0.5) / scale - 0.5) @ np.array([1j, 1])
         pairs = gaps(traces, firsts - [trace.points[0] for trace in traces])
         others = drawn & np.isin(field.cells.region, list(spared))[field.owner]
-        faint = faint_ink(ink, drawn, others, max(trace.pitch for trace in traces))
+        faint = faint_ink(ink, drawn, others, max(trace.pitch.min() for trace in traces))
         added = faint | bridges(pairs, drawn)
         if not added.any():
             return None
@@ -153,9 +154,8 @@ class Linework(Centred):
         seen = resample(own, (0, 0, *own.shape[::-1]), shape)
         seen = ndimage.gaussian_filter(seen, 0.15 * zoom * min(pen, 4)) if pen > 1.8 else seen
         branches, radius = branches_of(np.pad(seen >= min(0.42 if pen < 2.5 else 0.5, seen.max()), 1))
-        least = sum(length_of(branch.points) for branch in branches) / _MOST_CELLS
-        pitch = max(least, pitch * zoom if pitch else pitch_for(branches, radius, self.extent))
-        trace = traced(branches, pitch, max(1.2, zoom, 0.1 * pen * zoom))
+        sizing = Sizing(pitch * zoom) if pitch else local(branches, radius, self.extent)
+        trace = traced(branches, sizing.within(branches, _MOST_CELLS), max(1.2, zoom, 0.1 * pen * zoom))
         x, y = (
             (each - 0.5) * own.shape[n] / shape[n] - 2.5 for each, n in ((trace.points.real, 1), (trace.points.imag, 0))
         )

@@ -69,12 +69,10 @@ def _steps(trace: Trace) -> tuple[dict[int, list[_Leg]], set[int]]:
     jumps = set()
     for end, (step, *others) in leaving.items():
         outward = points[end] - points[step.cells[min(3, len(step.cells) - 1)]]
-        own = step.cells[-1]
-        for near in () if others else tree.query_ball_point((points[end].real, points[end].imag), _JUMP * trace.pitch):
+        own, pitch = step.cells[-1], trace.pitch[end]
+        for near in () if others else tree.query_ball_point((points[end].real, points[end].imag), _JUMP * pitch):
             gap = points[nodes[near]] - points[end]
-            if nodes[near] not in (end, own) and (
-                abs(gap) < 2.2 * trace.pitch or abs(phase(gap / (outward or 1))) < 0.8
-            ):
+            if nodes[near] not in (end, own) and (abs(gap) < 2.2 * pitch or abs(phase(gap / (outward or 1))) < 0.8):
                 jumps.add((min(end, nodes[near]), max(end, nodes[near])))
     for bit, jump in enumerate(sorted(jumps), len(trace.segments)):
         add(bit, list(jump))
@@ -97,14 +95,17 @@ def _onward(path: _Path, step: _Leg, junction: bool) -> _Path | None:
     return _Path(effort + 0.01, path.used | step.bit, cells, heading, (turn, low, high, rise, fall), corners)
 
 
-def _is_two(cells: list[int], points: list[complex], degree: Counter[int], pitch: float) -> bool:
+def _is_two(cells: list[int], points: list[complex], degree: Counter[int], pitch: list[float]) -> bool:
     """Tell whether an open path has a fork between two straight pieces, or a hook whose end is not free."""
+
+    def room(piece: list[int]) -> float:
+        return sum(pitch[cell] for cell in piece)
 
     def chord(piece: list[int]) -> complex:
         way = points[piece[-1]] - points[piece[0]]
-        return way if abs(way) > _STRAIGHT * pitch * (len(piece) - 1.5) else 0
+        return way if abs(way) > _STRAIGHT * room(piece) * (1 - 1.5 / len(piece)) else 0
 
-    if abs(points[cells[0]] - points[cells[-1]]) < 0.3 * pitch * len(cells):
+    if abs(points[cells[0]] - points[cells[-1]]) < 0.3 * room(cells):
         return False
     for way in (cells, cells[::-1]):
         for place in (place for place in range(3, len(way) // 2 + 1) if way[place] in degree):
@@ -135,7 +136,7 @@ def paths_of(trace: Trace, seams: Set[int] = frozenset()) -> list[Guess]:
     while waiting and len(found) < most and count < 8 * most:
         _, _, forked, path = heapq.heappop(waiting)
         last = path.cells[-1]
-        span = abs(trace.points[last] - trace.points[path.cells[0]]) / trace.pitch
+        span = abs(trace.points[last] - trace.points[path.cells[0]]) / trace.pitch[last]
         # A path that took a corner at a junction is two strokes, unless it closes: the tip of a narrow loop.
         if path.used & drawn and len(path.cells) > 2 and (not path.corners or span < 0.12 * len(path.cells)):
             found.setdefault(path.used & drawn, path.cells)
@@ -148,16 +149,16 @@ def paths_of(trace: Trace, seams: Set[int] = frozenset()) -> list[Guess]:
                 count += 1
                 heapq.heappush(waiting, (longer.effort, count, forked and not step.headings, longer))
     degree = Counter(node for cells in trace.segments for node in (cells[0], cells[-1]))
-    points = trace.points.tolist()
+    points, pitch = trace.points.tolist(), trace.pitch.tolist()
     return [
-        Guess(np.unique(cells), _is_two(cells, points, degree, trace.pitch), cells[0] in seams or cells[-1] in seams)
+        Guess(np.unique(cells), _is_two(cells, points, degree, pitch), cells[0] in seams or cells[-1] in seams)
         for cells in found.values()
     ]
 
 
 def circles_of(trace: Trace) -> list[np.ndarray]:
     """Return the cells along each circle that some segment lies on. Where many cross, no walk would try them all."""
-    points = (trace.points - trace.points.mean()) / trace.pitch
+    points, near = (trace.points - trace.points.mean()) / trace.pitch.max(), trace.pitch / trace.pitch.max()
     found = dict[bytes, np.ndarray]()
     terms = np.stack([2 * points.real, 2 * points.imag, np.ones(len(points))], 1)
     seeds = trace.segments
@@ -169,10 +170,10 @@ def circles_of(trace: Trace) -> list[np.ndarray]:
         for _ in range(4):
             x, y, rest = np.linalg.lstsq(terms[own], np.abs(points[own]) ** 2, rcond=None)[0]
             radius = np.sqrt(max(0, rest + x**2 + y**2))
-            own = np.flatnonzero(np.abs(np.abs(points - complex(x, y)) - radius) < _ON_CIRCLE)
-            if len(own) < max(6, 0.6 * radius) or own.tobytes() in found:
+            own = np.flatnonzero(np.abs(np.abs(points - complex(x, y)) - radius) < _ON_CIRCLE * near)
+            if len(own) < 6 or near[own].sum() < 0.6 * radius or own.tobytes() in found:
                 break
-        if len(own) > max(10, 5 * radius):
+        if len(own) > 10 and near[own].sum() > 5 * radius:
             found[own.tobytes()] = own
     return list(found.values())
 

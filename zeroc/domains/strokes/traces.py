@@ -7,7 +7,8 @@ import numpy as np
 import scipy
 from scipy import ndimage
 
-from zeroc.domains.strokes.skeleton import Branch, length_of
+from zeroc.domains.strokes.sizing import Sizing
+from zeroc.domains.strokes.skeleton import Branch
 
 #: Branches are smoothed and searched at this many points to a cell.
 _FINE = 4
@@ -22,13 +23,19 @@ class Trace(NamedTuple):
 
     points: np.ndarray
     segments: list[list[int]]
-    pitch: float
+    #: (cells,) the side of each cell.
+    pitch: np.ndarray
 
 
-def resampled(points: np.ndarray, count: int) -> np.ndarray:
-    """Return ``count`` evenly spaced points of a path, with both its ends."""
-    along = np.append(0, np.abs(np.diff(points)).cumsum())
+def resampled(points: np.ndarray, count: int, along: np.ndarray | None = None) -> np.ndarray:
+    """Return ``count`` points of a path, with both its ends, evenly spaced by length or by a measure ``along`` it."""
+    along = np.append(0, np.abs(np.diff(points)).cumsum()) if along is None else along
     return np.interp(np.linspace(0, along[-1], count), along, points)
+
+
+def _finely(points: np.ndarray, sizing: Sizing) -> np.ndarray:
+    along = sizing.along(points)
+    return resampled(points, max(4, round(_FINE * along[-1])), along)
 
 
 def _extended(points: np.ndarray, reach: int, closed: bool) -> np.ndarray:
@@ -38,10 +45,12 @@ def _extended(points: np.ndarray, reach: int, closed: bool) -> np.ndarray:
     return np.pad(points, reach, "reflect", reflect_type="odd")
 
 
-def _smoothed(points: np.ndarray, sigma: float, closed: bool) -> np.ndarray:
-    reach = int(3 * sigma) + 1
-    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
-    return np.convolve(_extended(points, reach, closed), kernel / kernel.sum(), "valid")
+def _smoothed(points: np.ndarray, sigma: np.ndarray, closed: bool) -> np.ndarray:
+    """Smooth a path with a Gaussian of its own at each point."""
+    reach = int(3 * sigma.max()) + 1
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma[:, None]) ** 2)
+    windows = np.lib.stride_tricks.sliding_window_view(_extended(points, reach, closed), 2 * reach + 1)
+    return (windows * kernel).sum(1) / kernel.sum(1)
 
 
 def _turning(points: np.ndarray, reach: int, closed: bool) -> np.ndarray:
@@ -76,18 +85,7 @@ def _cuts(points: np.ndarray, closed: bool) -> list[int]:
     return sorted(cuts)
 
 
-def pitch_for(branches: list[Branch], radius: np.ndarray, extent: int) -> float:
-    """Give a figure ``extent`` cells across; more where junctions crowd it, and fewer if its pen is very broad."""
-    lengths = np.sort([length_of(branch.points) for branch in branches])
-    usual = lengths[np.searchsorted(lengths.cumsum(), 0.8 * lengths.sum())]
-    points = np.concatenate([branch.points for branch in branches])
-    spans = np.ptp((points * np.exp(1j * np.pi * np.arange(16) / 16)[:, None]).real, axis=1)
-    # A narrow figure has short strokes across it. A lone stroke, however narrow, has none.
-    narrow = max(3.2 * spans.min(), 0.5 * spans.max()) if lengths.sum() > 1.8 * spans.max() else np.inf
-    return float(max(min(spans.max() / 1.15, narrow, 3.5 * usual) / extent, radius.max() / 3.5, 1.2))
-
-
-def traced(branches: list[Branch], pitch: float, grain: float) -> Trace:
+def traced(branches: list[Branch], sizing: Sizing, grain: float) -> Trace:
     """Smooth each branch, cut it, and space cells along the pieces. Wiggles under ``grain`` pixels are noise."""
     degree = Counter(node for branch in branches for node in branch[:2])
     points, numbers, segments = list[complex](), dict[object, int](), []
@@ -99,13 +97,12 @@ def traced(branches: list[Branch], pitch: float, grain: float) -> Trace:
         return numbers[name]
 
     for number, (start, stop, raw) in enumerate(branches):
-        if length_of(raw) < 0.3 * pitch and start == stop:
+        if start == stop and sizing.along(raw)[-1] < 0.3:
             cell(start, raw[0])
             continue
         closed = start == stop and degree[start] == 2
-        fine = resampled(raw, max(4, round(_FINE * length_of(raw) / pitch)))
-        fine = _smoothed(fine, _FINE * min(max(0.35, grain / pitch), 1.0), closed)
-        fine = resampled(fine, max(4, round(_FINE * length_of(fine) / pitch)))
+        fine = _finely(raw, sizing)
+        fine = _finely(_smoothed(fine, _FINE * np.clip(grain / sizing.at(fine), 0.35, 1.0), closed), sizing)
         cuts = _cuts(fine, closed)
         if closed and cuts:
             fine = np.append(np.roll(fine[:-1], -cuts[0]), fine[cuts[0]])
@@ -114,10 +111,11 @@ def traced(branches: list[Branch], pitch: float, grain: float) -> Trace:
         names = [start, *((number, cut) for cut in cuts), stop]
         nodes = [cell(name, fine[place]) for name, place in zip(names, places, strict=True)]
         for first, last, low, high in zip(nodes, nodes[1:], places, places[1:], strict=False):
-            inner = resampled(fine[low : high + 1], max(1, round((high - low) / _FINE)) + 1)[1:-1].tolist()
+            steps = np.linspace(low, high, max(1, round((high - low) / _FINE)) + 1)[1:-1]
+            inner = np.interp(steps, np.arange(len(fine)), fine).tolist()
             segments.append([first, *range(len(points), len(points) + len(inner)), last])
             points += inner
-    return Trace(np.array(points), segments, pitch)
+    return Trace(np.array(points), segments, sizing.at(np.array(points)))
 
 
 def widths(trace: Trace, radius: np.ndarray) -> np.ndarray:

@@ -38,22 +38,22 @@ def faint_ink(ink: np.ndarray, drawn: np.ndarray, spared: np.ndarray, pitch: flo
     return added & wanted[labels]
 
 
-def _free_ends(trace: Trace) -> Iterator[tuple[complex, complex]]:
-    """Yield each end that no other segment shares, and the unit heading with which a stroke would go on."""
+def _free_ends(trace: Trace) -> Iterator[tuple[complex, complex, float]]:
+    """Yield each end that no other segment shares, the unit heading with which a stroke would go on, and its pitch."""
     ways = [way for path in trace.segments for way in (path, path[::-1])]
     degree = np.bincount([way[0] for way in ways], minlength=len(trace.points))
     for way in ways:
         heading = trace.points[way[0]] - trace.points[way[:_HEADING][-1]]
         if degree[way[0]] == 1 and heading:
-            yield trace.points[way[0]], heading / abs(heading)
+            yield trace.points[way[0]], heading / abs(heading), trace.pitch[way[0]]
 
 
 def gaps(traces: Sequence[Trace], corners: np.ndarray) -> list[tuple[complex, complex]]:
     """Return the pairs of ends that face each other, nearest first, each end once. ``corners`` place the traces."""
     found = [
-        (corner + point, heading, trace.pitch)
+        (corner + point, heading, pitch)
         for trace, corner in zip(traces, corners, strict=True)
-        for point, heading in _free_ends(trace)
+        for point, heading, pitch in _free_ends(trace)
     ]
     if not found:
         return []

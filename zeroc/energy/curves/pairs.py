@@ -31,6 +31,7 @@ class Poses(NamedTuple):
     spread: Tensor
     length: Tensor
     pitch: Tensor
+    shrinkage: Tensor
     #: How much it has ends, how far it is from straight, its pen's width, and how crisp it is.
     traits: Tensor
 
@@ -60,6 +61,7 @@ class Poses(NamedTuple):
             spread,
             (shapes.mass - ended).clamp(min=0.5) * shapes.pitch,
             shapes.pitch,
+            shapes.shrinkage,
             torch.cat([ended, bent, shapes.mean(support.features[:, :1]), shapes.crisp], 1),
         )
 
@@ -69,7 +71,7 @@ class Poses(NamedTuple):
 
     def end_inputs(self) -> Tensor:
         """Describe each end of single masks."""
-        whole = torch.cat([(self.length / (12 * self.pitch)).log(), self.traits[:, 1:3]], 1)
+        whole = torch.cat([(self.shrinkage * self.length / (12 * self.pitch)).log(), self.traits[:, 1:3]], 1)
         return torch.cat([2 * self.beside, whole[:, None].expand(-1, 2, -1)], 2)
 
     def attribute_inputs(self) -> Tensor:
@@ -129,10 +131,13 @@ def pair_inputs(shapes: Pooled, poses: Poses, pairing: Pairing) -> tuple[Tensor,
     The first two do not change when the image is turned, mirrored or scaled.
     """
     a, b = poses.take(pairing.first), poses.take(pairing.second)
-    unit = a.pitch.maximum(b.pitch)
+    figure = shapes.support.figure
+    together = figure.index_select(0, pairing.first) == figure.index_select(0, pairing.second)
+    # Within a figure the pitch changes slowly, so where two strokes join it is about that of the finer.
+    unit = torch.where(together, a.pitch.minimum(b.pitch), a.pitch.maximum(b.pitch))
     distances = _distances(shapes, pairing, a, unit)
     overlap = _overlap(shapes, poses, pairing)
-    sizes = torch.cat([a.length, b.length], 1).div(12 * unit).log()
+    sizes = torch.cat([a.shrinkage * a.length, b.shrinkage * b.length], 1).div(12 * unit).log()
     chords = [norm(each.ends[:, 0] - each.ends[:, 1]) + 0.1 * unit for each in (a, b)]
 
     to_ends = norm(a.ends[:, :, None] - b.ends[:, None])[..., 0] / unit[:, None]

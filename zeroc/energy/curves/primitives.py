@@ -53,7 +53,7 @@ class _Inputs(NamedTuple):
         leaning = [over(axis, turns[0]), axis, times(axis, turns[0]), times(axis, axis)]
         waves = torch.cat([own[:, :, 1:], torch.cat(turns, 1)[:, None], torch.cat(leaning, 1)[:, None]], 1)
 
-        flat, size = norm(shapes.axis, 1e-6), shapes.spread / shapes.pitch
+        flat, size = norm(shapes.axis, 1e-6), shapes.shrinkage * shapes.spread / shapes.pitch
         along = over(times(place, place), support.each(shapes.axis / (flat + 1e-3)))[:, :1]
         across = ((radius**2 - along).relu() / 2 + 1e-4).sqrt()
         from_hub = norm(place - support.each(shapes.hub))
@@ -98,7 +98,7 @@ class PrimitiveEnergy(nn.Module):
             shapes.mean(state),
             strongest,
             inputs.overall,
-            (shapes.mass + 1).log() - 3,
+            (shapes.shrinkage * shapes.mass + 1).log() - 3,
             torch.cat(amounts, 1).tanh(),
         ]
         whole = self.whole(torch.cat([*pooled, shapes.crisp, (1 - shapes.crisp).mul(8).tanh()], 1))

@@ -29,7 +29,7 @@ class Rings(NamedTuple):
 
 @dataclass(frozen=True)
 class CurveCells(Cells):
-    """Cells that lie a pitch apart along curves, and on no lattice."""
+    """Cells that lie a pitch apart along curves, and on no lattice. The pitch may change slowly within an object."""
 
     #: The ``Segments`` of each image in the table. It is an array of objects, so that tables can be joined.
     sheets: np.ndarray = field(default_factory=lambda: np.empty(0, object), kw_only=True)
@@ -51,14 +51,31 @@ class CurveCells(Cells):
         image = np.searchsorted(starts, cells[0], "right") - 1
         return self.sheets[image].among(cells - starts[image])
 
+    def _neighbours(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return every two cells of one object within reach, in order, and their (n, 1) complex offsets in cells."""
+        coarsest = np.maximum.reduceat(self.pitch, self.starts)[self.region] if len(self) else self.pitch
+        points, pitch = self.points / coarsest[:, None], self.pitch / coarsest
+        placed = np.column_stack([points, 2 * _REACH * self.region])
+        tree, keys = scipy.spatial.KDTree(placed), [np.zeros(0, np.int64)]
+        # Each octave of pitches is searched at its own reach, from the coarser cell of a pair.
+        octave = np.floor(-np.log2(pitch))
+        for number in np.unique(octave):
+            cells = np.flatnonzero(octave == number)
+            near = scipy.spatial.KDTree(placed[cells]).sparse_distance_matrix(
+                tree, _REACH / 2**number, output_type="ndarray"
+            )
+            one, other = cells[near["i"]], near["j"]
+            first = (octave[other] > number) | ((octave[other] == number) & (one < other))
+            kept = first & (2 * near["v"] <= _REACH * (pitch[one] + pitch[other]))
+            keys += [one[kept] * len(self) + other[kept], other[kept] * len(self) + one[kept]]
+        one, other = np.divmod(np.sort(np.concatenate(keys)), max(1, len(self)))
+        offset = (points[other] - points[one]) * (2 / (pitch[one] + pitch[other]))[:, None]
+        return one, other, np.ascontiguousarray(offset[:, ::-1], np.float32).view(np.complex64)
+
     @cached_property
     def rings(self) -> Rings:
         """A turn of the image by t multiplies harmonic k by exp(i k t), so products of two of them do not change."""
-        points = self.points / self.pitch[:, None]
-        tree = scipy.spatial.KDTree(np.column_stack([points, 2 * _REACH * self.region]))
-        pairs = tree.query_pairs(_REACH, output_type="ndarray")
-        own, other = np.divmod(np.sort(np.append(pairs @ [len(self), 1], pairs @ [1, len(self)])), max(1, len(self)))
-        offset = np.ascontiguousarray((points[other] - points[own])[:, ::-1], np.float32).view(np.complex64)
+        own, other, offset = self._neighbours()
         distance = np.abs(offset)
         turns = np.cumprod(np.repeat(offset / (distance + np.float32(1e-3)), HARMONICS, 1), 1)
         radius, spread = np.array(RINGS, np.float32).T

@@ -12,6 +12,9 @@ from zeroc.energy.curves.rings import HARMONICS, RINGS, CurveCells, Rings
 from zeroc.energy.layers import greatest, tensor
 from zeroc.energy.support import Support
 
+#: No stroke in training is many more cells across than this.
+_LARGEST = 60.0
+
 
 def times(a: Tensor, b: Tensor) -> Tensor:
     """Multiply (..., 2) points as complex numbers."""
@@ -70,6 +73,8 @@ class CurveSupport(Support):
         self.point = floats(xy[sets.cell] - origin[sets.owner])
         self.origin = floats(origin)
         self.pitch = floats(cells.pitch[sets.cell, None])
+        #: (masks, 1) the object of each set's first cell.
+        self.figure = tensor(cells.region[sets.cell[sets.starts], None], features)
         #: The harmonics of each two entries of one set that are neighbours, as an embedding bag takes them.
         rows, entry, other = _neighbours_within(curves.rings, sets)
         self.basis = floats(curves.rings.basis)
@@ -82,6 +87,7 @@ class Pooled(NamedTuple):
 
     support: CurveSupport
     masks: Tensor  #: (entries, 1)
+    weight: Tensor  #: (entries, 1) the mask, times the length that a cell stands for over their mean
     around: Tensor  #: (entries, rings, 1 + 2 * harmonics) the mask about each entry
     place: Tensor  #: (entries, 2) from the centre, in units of ``spread``
     tip: Tensor  #: (entries, 1) near 1 where the mask lies to one side only
@@ -102,24 +108,32 @@ class Pooled(NamedTuple):
         around = F.embedding_bag(support.rows, basis, support.offsets, mode="sum", per_sample_weights=weights)
         around = around.view(len(values), len(RINGS), 1 + 2 * HARMONICS)
         masks = values[:, None]
-        sums = support.sum(torch.cat([masks, masks**2, (masks + 1e-6) * support.pitch, masks * support.point], 1))
+        pitch = support.sum((masks + 1e-6) * support.pitch) / support.sum(masks + 1e-6)
+        weight = masks * support.pitch / support.each(pitch)
+        sums = support.sum(torch.cat([masks, masks**2, weight * support.point], 1))
         mass = sums[:, :1] + 1e-3
-        pitch, centre = sums[:, 2:3] / support.sum(masks + 1e-6), sums[:, 3:] / mass
+        centre = sums[:, 2:] / mass
         offset = support.point - support.each(centre)
-        spread = (support.sum(masks * (offset**2).sum(1, keepdim=True)) / mass + 0.05 * pitch**2).sqrt()
+        spread = (support.sum(weight * (offset**2).sum(1, keepdim=True)) / mass + 0.05 * pitch**2).sqrt()
         place = offset / support.each(spread)
         square = times(place, place)
         cube = place * (place**2).sum(1, keepdim=True)
-        axis, skew = (support.sum(masks * torch.cat([square, cube], 1)) / mass).split(2, 1)
+        axis, skew = (support.sum(weight * torch.cat([square, cube], 1)) / mass).split(2, 1)
         hub = (skew - over(axis, skew)) / (1.002 - (axis**2).sum(1, keepdim=True))
         sided = (around[:, ::2, 1:3] ** 2).sum(2) / (around[:, ::2, 0] ** 2 + 1e-4)
         tip = masks * (sided[:, :1] * sided[:, 1:]) ** 2
         crisp = (sums[:, 1:2] + 1e-3) / mass
-        return cls(support, masks, around, place, tip, mass, pitch, centre, spread, axis, hub, crisp)
+        return cls(support, masks, weight, around, place, tip, mass, pitch, centre, spread, axis, hub, crisp)
+
+    @property
+    def shrinkage(self) -> Tensor:
+        """(masks, 1) the factor that makes a mask no larger than ``_LARGEST`` cells across. Its size is read so."""
+        across = (2 + 1.46 * norm(self.axis)) * self.spread / self.pitch
+        return (_LARGEST / across).clamp(max=1)
 
     def mean(self, values: Tensor) -> Tensor:
         """Average (entries, k) under each mask."""
-        return self.support.sum(self.masks * values) / self.mass
+        return self.support.sum(self.weight * values) / self.mass
 
     def most(self, values: Tensor) -> Tensor:
         """Take the greatest of (entries, k) values that are not negative, each scaled by the mask."""

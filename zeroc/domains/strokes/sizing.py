@@ -1,0 +1,135 @@
+"""The local scale: how far apart cells lie at each place on a figure, from its size, its pen and its landmarks.
+
+A landmark is a bend, a junction or an end. Where several lie close together the cells are finer, and from there they
+grow slowly, so a small symbol and a long wire are each read at about the size that the energies were trained on.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy
+from skimage.measure import approximate_polygon
+
+from zeroc.domains.strokes.skeleton import Branch, length_of
+
+#: For each weight of landmarks: the share of ``extent`` cells across the least disc that holds so much. A right angle
+#: weighs 1.5, so the first sees the short side of a box, and the second a whole one. One corner is never enough.
+_CROWDS = ((2.9, 0.22), (5.0, 0.55))
+#: The weights of a bend of a right angle or more, of a junction, and of a fork or a bar in which a stroke ends.
+_BEND, _JUNCTION, _FORK = 1.5, 1.3, 3.0
+#: A lesser bend, in radians, is a hand's wobble.
+_WOBBLE = 0.35
+#: Landmarks within this many pens of each other are one blot; and the finest cell, in pens and in pixels.
+_BLOT, _FINEST, _GRAIN = 2.0, 0.55, 1.2
+#: A figure keeps one pitch unless some place needs under this share of it.
+_WORTHWHILE = 0.6
+#: How fast the pitch grows with the distance from a detail.
+_GROWTH = 0.07
+_NEAREST = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Sizing:
+    """The pitch at x is the least of ``coarsest`` and of sqrt(pitch^2 + (growth |x - place|)^2) for each detail."""
+
+    coarsest: float
+    #: (details, 3) the x, y and pitch of each.
+    details: np.ndarray | None = None
+
+    @cached_property
+    def _tree(self) -> "scipy.spatial.KDTree":
+        assert self.details is not None
+        return scipy.spatial.KDTree(self.details / [1, 1, _GROWTH])
+
+    def at(self, points: np.ndarray) -> np.ndarray:
+        """Return the pitch at some complex points."""
+        if self.details is None:
+            return np.full(len(points), self.coarsest)
+        apart = self._tree.query(np.stack([points.real, points.imag, np.zeros(len(points))], 1))[0]
+        return np.minimum(_GROWTH * apart, self.coarsest)
+
+    def along(self, points: np.ndarray) -> np.ndarray:
+        """Return how many cells along a path each of its points lies."""
+        return np.append(0, (np.abs(np.diff(points)) / self.at((points[1:] + points[:-1]) / 2)).cumsum())
+
+    def within(self, branches: list[Branch], most: int) -> "Sizing":
+        """Return a sizing that gives some branches at most about ``most`` cells."""
+        coarsest = max(self.coarsest, sum(length_of(branch.points) for branch in branches) / most)
+        if self.details is None:
+            return Sizing(coarsest)
+        excess = sum(self.along(branch.points)[-1] for branch in branches) / most
+        return Sizing(coarsest, self.details * [1, 1, max(1, excess)])
+
+
+def _pitch_of_whole(branches: list[Branch], radius: np.ndarray, extent: int) -> float:
+    """Give a figure ``extent`` cells across; more where junctions crowd it, and fewer if its pen is very broad."""
+    lengths = np.sort([length_of(branch.points) for branch in branches])
+    usual = lengths[np.searchsorted(lengths.cumsum(), 0.8 * lengths.sum())]
+    points = np.concatenate([branch.points for branch in branches])
+    spans = np.ptp((points * np.exp(1j * np.pi * np.arange(16) / 16)[:, None]).real, axis=1)
+    # A narrow figure has short strokes across it. A lone stroke, however narrow, has none.
+    narrow = max(3.2 * spans.min(), 0.5 * spans.max()) if lengths.sum() > 1.8 * spans.max() else np.inf
+    return float(max(min(spans.max() / 1.15, narrow, 3.5 * usual) / extent, radius.max() / 3.5, _GRAIN))
+
+
+def uniform(branches: list[Branch], radius: np.ndarray, extent: int) -> Sizing:
+    """Give a whole figure one pitch."""
+    return Sizing(_pitch_of_whole(branches, radius, extent))
+
+
+def _bends(branch: Branch, closed: bool, pen: float) -> list[tuple[complex, float]]:
+    """Weigh the corners of the polygon that follows a branch to within about the pen's width."""
+    if len(branch.points) < 2 * pen + 3:
+        return []
+    corners = approximate_polygon(branch.points[:, None].view(float), 1 + 0.5 * pen) @ np.array([1, 1j])
+    if closed and len(corners) > 3:
+        corners = np.append(corners, corners[1])
+    sides = np.diff(corners)
+    turns = np.abs(np.angle(sides[1:] * sides[:-1].conj()))
+    weights = _BEND * np.minimum(turns / (0.9 * np.pi / 2), 1) ** 1.5
+    return list(zip(corners[1:-1][turns > _WOBBLE].tolist(), weights[turns > _WOBBLE].tolist(), strict=True))
+
+
+def _landmarks(branches: list[Branch], pen: float) -> tuple[np.ndarray, np.ndarray]:
+    """Return the complex places of a figure's landmarks, and their weights.
+
+    A hook or an overshoot is a hand's mishap, so ends count only where two leave the end of a third stroke.
+    """
+    degree = Counter(node for branch in branches for node in branch[:2])
+    found, places, twigs = [], {}, defaultdict(list)
+    for branch in branches:
+        found += _bends(branch, branch.start == branch.stop and degree[branch.start] == 2, pen)
+        for way in (branch, branch.reversed()):
+            places[way.start] = way.points[0]
+            if degree[way.stop] == 1:
+                twigs[way.start].append(way.points)
+    for node in (node for node, own in degree.items() if own > 2):
+        found.append((places[node], _JUNCTION))
+        ends = sorted(twigs[node], key=len)[:2]
+        if degree[node] == 3 and len(ends) == 2 and len(ends[1]) < 2 * len(ends[0]):
+            found += [(twig[-1], _FORK / 2) for twig in ends]
+    return np.array([place for place, _ in found], complex), np.array([weight for _, weight in found])
+
+
+def local(branches: list[Branch], radius: np.ndarray, extent: int) -> Sizing:
+    """Give a figure the pitch that suits its size, and a finer one where its landmarks crowd."""
+    coarsest = _pitch_of_whole(branches, radius, extent)
+    points = np.concatenate([branch.points for branch in branches])
+    pen = float(2 * np.median(radius[points.imag.astype(int), points.real.astype(int)]) - 1)
+    finest = max(_FINEST * pen * 32 / extent, _GRAIN)
+    if finest > _WORTHWHILE * coarsest:
+        return Sizing(coarsest)
+    places, weights = _landmarks(branches, pen)
+    if len(places) < 2:
+        return Sizing(coarsest)
+    planar = places[:, None].view(float)
+    apart, others = scipy.spatial.KDTree(planar).query(planar, min(_NEAREST, len(places)))
+    in_blot = apart < _BLOT * pen + 1
+    crowd = np.minimum(np.cumsum(weights[others] * in_blot, 1), _BEND) + np.cumsum(weights[others] * ~in_blot, 1)
+    needed = [np.where(crowd >= weight, apart, np.inf).min(1) / (share * extent) for weight, share in _CROWDS]
+    pitch = np.maximum(np.min(needed, 0), finest)
+    if pitch.min() > _WORTHWHILE * coarsest:
+        return Sizing(coarsest)
+    return Sizing(coarsest, np.column_stack([planar, pitch])[pitch < coarsest])
