@@ -16,7 +16,7 @@ from zeroc.domains.strokes.skeleton import Branch, length_of
 
 #: For each weight of landmarks: the share of ``extent`` cells across the least disc that holds so much. A right angle
 #: weighs 1.5, so the first sees the short side of a box, and the second a whole one. One corner is never enough.
-_CROWDS = ((2.9, 0.22), (5.0, 0.55))
+_CROWDS = ((2.85, 0.25), (5.0, 0.55))
 #: The weights of a bend of a right angle or more, of a junction, and of a fork or a bar in which a stroke ends.
 _BEND, _JUNCTION, _FORK = 1.5, 1.3, 3.0
 #: A lesser bend, in radians, is a hand's wobble.
@@ -83,7 +83,11 @@ def _bends(branch: Branch, closed: bool, pen: float) -> list[tuple[complex, floa
     """Weigh the corners of the polygon that follows a branch to within about the pen's width."""
     if len(branch.points) < 2 * pen + 3:
         return []
-    corners = approximate_polygon(branch.points[:, None].view(float), 1 + 0.5 * pen) @ np.array([1, 1j])
+    points = branch.points
+    if closed:  # The polygon keeps the first point, so that had better be a corner.
+        points = np.roll(points[:-1], -np.abs(points - points.mean()).argmax())
+        points = np.append(points, points[0])
+    corners = approximate_polygon(points[:, None].view(float), 1 + 0.5 * pen) @ np.array([1, 1j])
     if closed and len(corners) > 3:
         corners = np.append(corners, corners[1])
     sides = np.diff(corners)
