@@ -1,44 +1,39 @@
 """Gathering marks into figures."""
 
 import numpy as np
-import scipy
-from scipy import ndimage, sparse
 
 from zeroc.core.errors import InputError
+from zeroc.domains.strokes.marks import Marks, groups_of
 
 MAX_MARKS = 2000
-#: A pen may leave a gap of this share of the larger mark's length, or of the smaller's.
+#: A pen may leave a gap of this share of the larger mark's length, or of the smaller's;
 _GAP = (0.2, 0.45)
+#: and of no more than this many times its own width, however large the page.
+_PENS = 30
 
 
-def _is_stroke(points: np.ndarray) -> bool:
-    across, along = np.linalg.eigvalsh(np.cov(points.T, bias=True))
-    return bool(across < 0.09 * along)
-
-
-def figures_of(found: np.ndarray) -> np.ndarray:
+def figures_of(found: np.ndarray, widest: float = np.inf) -> np.ndarray:
     """Number the figures from 1. Specks are dropped, and marks with a small gap between them are one figure.
 
     Two marks join only if one is a lone stroke or their boxes interlock, so the letters of a word stay apart.
+    They never join across more than ``widest`` pixels.
     """
-    labels = ndimage.label(found, np.ones((3, 3)))[0]
-    places = ndimage.find_objects(labels)
-    boxes = np.array([[rows.start, columns.start, rows.stop, columns.stop] for rows, columns in places]).reshape(-1, 4)
-    length = (boxes[:, 2:] - boxes[:, :2]).max(1)
-    kept = np.flatnonzero(length >= max(5, min(12, 0.12 * length.max(initial=0))))
+    marks = Marks(found)
+    if not marks.count:
+        return marks.labels
+    length = (marks.boxes[:, 2:] - marks.boxes[:, :2]).max(1)
+    kept = np.flatnonzero(length >= max(5, min(12, 0.12 * length.max())))
     if len(kept) > MAX_MARKS:
         raise InputError(f"{len(kept)} marks, over the limit of {MAX_MARKS} for a drawing; crop it")
-    boxes, length = boxes[kept], length[kept]
-    points = [np.argwhere(labels[places[n]] == n + 1) + box[:2] for n, box in zip(kept, boxes, strict=True)]
-    stroke = np.array([_is_stroke(each) for each in points], bool)
-    apart = np.maximum(boxes[:, None, :2] - boxes[:, 2:], boxes[:, :2] - boxes[:, None, 2:]).max(2, initial=-(2**30))
-    nested = ((boxes[:, None, :2] > boxes[:, :2]) & (boxes[:, None, 2:] < boxes[:, 2:])).all(2)
-    reach = np.minimum(_GAP[0] * np.maximum.outer(length, length), _GAP[1] * np.minimum.outer(length, length))
-    lone = (stroke[:, None] & ~nested.T) | (stroke & ~nested)
-    joined = np.triu((apart < reach) & (lone | ((apart < -reach) & ~nested & ~nested.T)), 1)
-    for one, other in np.argwhere(joined):
-        near = scipy.spatial.KDTree(points[one]).query(points[other], distance_upper_bound=reach[one, other])[0]
-        joined[one, other] = np.isfinite(near).any()
-    number = np.zeros(len(places) + 1, np.int32)
-    number[kept + 1] = 1 + sparse.csgraph.connected_components(sparse.csr_array(joined), directed=False)[1]
-    return number[labels]
+    own = np.minimum(np.minimum(_GAP[1] * length, _PENS * marks.pen), widest)
+    pairs = marks.near(kept, own)
+    reach = np.minimum(_GAP[0] * length[pairs[:, 0]], own[pairs].min(1))
+    outer, inner = marks.boxes[pairs[:, 0]], marks.boxes[pairs[:, 1]]
+    nested = ((inner[:, :2] > outer[:, :2]) & (inner[:, 2:] < outer[:, 2:])).all(1)
+    lone = marks.slender[pairs[:, 1]] | (marks.slender[pairs[:, 0]] & ~nested)
+    apart = marks.apart(pairs)
+    close = (apart < reach) & (lone | ((apart < -reach) & ~nested))
+    joined = pairs[close][np.isfinite(marks.gaps(pairs[close], reach[close]))]
+    number = np.zeros(marks.count, np.int32)
+    number[kept] = 1 + np.unique(groups_of(marks.count, joined)[kept], return_inverse=True)[1]
+    return marks.painted(number)

@@ -1,0 +1,52 @@
+"""From a page's ink to its figures: dashes are joined, text is set aside, and the rest is gathered."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from zeroc.core.errors import InputError
+from zeroc.domains.strokes.dashes import bridged, dashed_strokes
+from zeroc.domains.strokes.figures import figures_of
+from zeroc.domains.strokes.marks import Marks
+from zeroc.domains.strokes.text import text_of
+
+#: The most marks of a page, with its letters, dashes and specks.
+MAX_PIECES = 50_000
+#: Beside text, two strokes join across no more than this many times a letter's height.
+_WIDEST = 0.8
+
+
+class Markup(NamedTuple):
+    """What a page has beside solid strokes. Each layer has the size of its ink."""
+
+    #: The line of text that each pixel is in, or 0; and the ink that was set aside with those.
+    text: np.ndarray
+    text_ink: np.ndarray
+    #: The pixels that were filled in between dashes.
+    gaps: np.ndarray
+    #: The widest gap within a figure.
+    widest: float = np.inf
+
+    @classmethod
+    def blank(cls, shape: tuple[int, ...]) -> "Markup":
+        """Make that of a page with no text and no dash."""
+        return cls(*(np.broadcast_to(kind(0), shape) for kind in (np.int32, np.float16, np.bool_)))
+
+
+def sorted_out(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray, Markup]:
+    """Return the ink of the drawing alone, with its dashed strokes made solid; its figures; and what was changed."""
+    markup, marks = Markup.blank(ink.shape), Marks(ink > 0.5)
+    if marks.count > MAX_PIECES:
+        raise InputError(f"{marks.count} specks and marks, over the limit of {MAX_PIECES} for a drawing; crop it")
+    if strokes := dashed_strokes(marks):
+        markup = markup._replace(gaps=bridged(strokes, ink.shape) & (ink <= 0.5))
+        ink = np.maximum(ink, markup.gaps)
+        marks = Marks(ink > 0.5)
+    lines, height = text_of(marks)
+    if lines.any():
+        text = marks.painted(lines)
+        aside = ndimage.maximum_filter(text > 0, 5) & ((text > 0) | (marks.labels == 0))
+        markup = markup._replace(text=text, text_ink=(ink * aside).astype(np.float16), widest=_WIDEST * height)
+        ink = ink * ~aside
+    return ink, figures_of(ink > 0.5, markup.widest), markup
