@@ -10,8 +10,10 @@ from drawings import BOXED_F, LETTERS, ROOT, beside
 from mock_detector import photograph
 
 import zeroc
+from zeroc.core.cells import Sets
 from zeroc.core.media import Image
 from zeroc.data.labelled import FlatShapes
+from zeroc.domains.strokes.patches import PatchField
 from zeroc.io.manifests import own_vocabulary, read_domain, shipped_names
 
 GOLDEN = ROOT / "tests/fixtures/golden"
@@ -77,6 +79,9 @@ def test_a_domain_maps_cells_to_pixels_and_back(model):
     assert (np.diff(cells.region) >= 0).all() and cells.sizes.all() and len(scene(model).parts) >= 2
     for number, part in zip(scene(model).listed, scene(model).parts, strict=True):
         assert part.mask.shape == field.image.shape[:2] and part.mask.sum() == len(part.pixels) > 0
+        if isinstance(field, PatchField) and field.patches_among(scene(model).members[number]):
+            assert tuple(field.boxes(Sets.of([scene(model).members[number]]))[0, :4]) == part.box
+            continue  # A patch lies over the ink, whose cells keep their pixels.
         # A detector's boxes all overlap, so no pixel has an owner.
         assert model == "photo" or set(field.cells_under(part.mask)) & set(scene(model).members[number])
         if model != "supplied":  # Supplied parts may overlap, and each is one cell.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 #: Each measure, and the number of parts that it takes.
-MEASURES = {"length": 1, "width": 1, "height": 1, "area": 1, "angle": 2, "distance": 2, "count": 1}
+MEASURES = {"length": 1, "width": 1, "height": 1, "area": 1, "corners": 1, "angle": 2, "distance": 2, "count": 1}
 #: The logit of a lead of one tolerance.
 _SHARP = 6.0
 #: Sides that differ by this share are a tie, so that 0.1 * 30 is 3.
@@ -70,7 +70,7 @@ class Precision(NamedTuple):
 
     def of(self, measure: str, value: Any, pitch: Any) -> Estimate:
         """Give a measure its tolerance. ``pitch`` is the side of a cell where it was taken."""
-        if measure == "count" or not self.share:
+        if measure in ("count", "corners") or not self.share:
             return Estimate(value)
         if measure == "angle":
             return Estimate(value, self.degrees)

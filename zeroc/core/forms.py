@@ -61,6 +61,11 @@ class Form:
         """How much it covers."""
         return len(self.pixels)
 
+    @property
+    def corners(self) -> float:
+        """How many corners its outline has. It is NaN unless a domain has traced that."""
+        return np.nan
+
     @cached_property
     def is_box(self) -> bool:
         """Whether its box alone says where its ``points`` are."""
@@ -81,8 +86,13 @@ class Form:
 
     def covers(self, points: np.ndarray) -> bool:
         """Tell whether any of some points lies within it."""
-        inside = points[((points >= self.box[0]) & (points <= self.box[1])).all(1)]
-        return bool(self._mask[tuple((inside - self.box[0]).astype(int).T)].any())
+        return bool(self.covered(points).any())
+
+    def covered(self, points: np.ndarray) -> np.ndarray:
+        """Mark those of some points that lie within it."""
+        within = ((points >= self.box[0]) & (points <= self.box[1])).all(1)
+        within[within] = self._mask[tuple((points[within] - self.box[0]).astype(int).T)]
+        return within
 
     @cached_property
     def tree(self) -> "scipy.spatial.KDTree":

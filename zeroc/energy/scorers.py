@@ -35,6 +35,7 @@ class HeadScorer:
         field, rows, batch = scene.field, arguments.rows, scene.field.memo.get(BATCH)
         if batch and batch.holds(scene, arguments):
             return batch.tables(scene, rows.shape[1], self._pass)
+        field = scene.having().field  # No network reads the cells of computed parts.
         return self._pass(field.cells, self.networks.features(field), arguments.sets, rows)
 
     def _pass(self, cells: Cells, features: Tensor, sets: Sets, rows: np.ndarray) -> dict[str, np.ndarray]:

@@ -8,7 +8,7 @@ import scipy
 
 from zeroc.core.cells import Sets
 from zeroc.domains.strokes.definitions import NO, within
-from zeroc.domains.strokes.domain import TracedField
+from zeroc.domains.strokes.field import TracedField
 from zeroc.domains.strokes.skeleton import length_of
 
 KINDS = ("Line", "Arc", "Circle")

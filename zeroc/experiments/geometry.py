@@ -28,7 +28,7 @@ from zeroc.domains.strokes.definitions import (
     attributes_of,
     relations_of,
 )
-from zeroc.domains.strokes.domain import TracedField
+from zeroc.domains.strokes.field import TracedField
 from zeroc.experiments.fits import KINDS, Fits, Limits, Tracing
 from zeroc.io.models import own_model
 from zeroc.propose.guesses import GuessProposer, ScoredGuesses

@@ -15,7 +15,8 @@ from zeroc.domains.pictures import as_colour, resample, shrink
 from zeroc.domains.solids.figures import SURE, Body, Overview
 from zeroc.domains.solids.ranking import RANKING
 from zeroc.domains.solids.words import WORDS
-from zeroc.domains.strokes.domain import Centred, TracedField
+from zeroc.domains.strokes.domain import Centred
+from zeroc.domains.strokes.field import TracedField
 from zeroc.domains.strokes.sizing import uniform
 from zeroc.domains.strokes.skeleton import branches_of
 from zeroc.domains.strokes.traces import Trace, traced

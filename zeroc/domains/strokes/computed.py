@@ -1,7 +1,10 @@
-"""The words for drawings that a formula decides: the colours of ink, and ``collinear``."""
+"""The words for drawings that a formula decides: colours, ``collinear``, and the parts that are patches."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
+from typing import cast
 
 import numpy as np
 
@@ -12,6 +15,11 @@ from zeroc.core.proposer import Candidate
 from zeroc.core.scene import Scene
 from zeroc.domains.boxes.words import COLOURS
 from zeroc.domains.photo.colours import named
+from zeroc.domains.strokes import shapes
+from zeroc.domains.strokes.field import InkField
+from zeroc.domains.strokes.patches import Patch
+from zeroc.domains.strokes.placing import STAND_INS
+from zeroc.domains.strokes.regions import regions_of
 from zeroc.domains.strokes.words import COMPUTED
 
 #: Ink whose channels differ by less than this has no hue. It is black below one level, and white above the other.
@@ -34,10 +42,22 @@ def _cores(field: Field) -> np.ndarray:
     return cores
 
 
+def _tones(field: InkField, patch: Patch) -> np.ndarray:
+    """Return the (n, 3) colours of a sample of a patch's pixels."""
+    step = max(1, min(patch.mask.shape) // 32)
+    places = step * np.argwhere(patch.mask[::step, ::step]) if step > 1 else np.zeros((0, 2), int)
+    places = (places if len(places) else np.argwhere(patch.mask)) + patch.origin
+    return field.image[tuple(((2 * places + 1) * field.shape // (2 * np.array(field.owner.shape))).T)]
+
+
 def _of_candidates(scene: Scene, sets: Sets) -> np.ndarray:
     """Name the ink of each candidate, by its place in ``COLOURS``. Its joints may have another's, so medians decide."""
-    cores, inks = scene.field.once(_cores, lambda: _cores(scene.field)), []
+    field = cast(InkField, scene.field)
+    cores, inks = field.once(_cores, lambda: _cores(field)), []
     for candidate in scene.candidates:
+        if patches := field.patches_among(candidate.cells):
+            inks.append(np.median(_tones(field, patches[0]), 0))
+            continue
         own = cores[candidate.cells]
         usual = np.median(own[:, :3], 0)
         alike = own[np.argsort(np.abs(own[:, :3] - usual).sum(1), kind="stable")[: 1 + 2 * len(own) // 3]]
@@ -92,17 +112,42 @@ class _Collinear(Formula):
         return same_way & in_line & (gap.real >= -_OVERLAP * pitch)
 
 
+@dataclass(frozen=True)
+class OfPatch(Formula):
+    """Decides an attribute of one patch, when it is first asked. It holds of nothing else."""
+
+    definition: Callable[[Patch], bool]
+
+    def holds(self, scene: Scene, *operands: np.ndarray) -> np.ndarray:
+        field, found = cast(InkField, scene.field), np.zeros(len(scene.members) + 1, bool)
+        for operand in np.unique(operands[0]).tolist():
+            if scene.proposed <= operand < len(scene.candidates):
+                (patch,) = field.patches_among(scene.members[operand])
+                found[operand] = field.once((self, patch), partial(self.definition, patch))
+        return found[operands[0]]
+
+
+#: What finds the parts of each computed primitive.
+_FINDERS: dict[str, Callable[[InkField], Sequence[Patch]]] = {"region": regions_of, "outline": regions_of}
 _FORMULAS: dict[str, Formula] = {
     **{name: _InkColour(number) for number, name in enumerate(COLOURS)},
     "same_color": _InkColour(),
     "collinear": _Collinear(),
+    "filled": OfPatch(attrgetter("filled")),
+    "convex": OfPatch(shapes.is_convex),
+    "balanced": OfPatch(shapes.is_balanced),
+    "right_angled": OfPatch(shapes.is_right_angled),
+    "poised": OfPatch(shapes.is_poised),
 }
 
 
 class InkWords(Computed):
-    """They find no parts, and stand in for no learned word."""
+    """Its parts are patches. The networks never saw one, so the words for places are computed on them too."""
 
-    words, stand_ins = tuple(word.scored_by(_FORMULAS[word.name]) for word in COMPUTED), {}
+    words, stand_ins = tuple(word.scored_by(_FORMULAS.get(word.name)) for word in COMPUTED), STAND_INS
 
     def find(self, field: Field, kinds: Collection[str]) -> tuple[Field, list[Candidate]]:
-        return field, []
+        drawing = cast(InkField, field)
+        finders = ((kind, finder) for kind, finder in _FINDERS.items() if kind in kinds)
+        found = [(kind, patch) for kind, finder in finders for patch in field.once(finder, partial(finder, drawing))]
+        return drawing.with_patches(found)

@@ -2,8 +2,6 @@
 
 import dataclasses
 from collections.abc import Set
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -15,13 +13,12 @@ from zeroc.core.cells import Cells
 from zeroc.core.domain import Domain
 from zeroc.core.estimates import Precision
 from zeroc.core.field import Field
-from zeroc.core.forms import Form
 from zeroc.core.formulas import Computed
 from zeroc.core.media import Background, Image
 from zeroc.domains.pictures import as_colour, assemble, resample, shrink
 from zeroc.domains.strokes.computed import InkWords
+from zeroc.domains.strokes.field import InkField
 from zeroc.domains.strokes.figures import figures_of
-from zeroc.domains.strokes.forms import InkForm
 from zeroc.domains.strokes.ink import checked, ink_of, paper_of
 from zeroc.domains.strokes.ranking import RANKING
 from zeroc.domains.strokes.rules import without_rules
@@ -37,33 +34,6 @@ _WORKING_SIDE = 2048
 _LEAST_SIDE, _BROADEST = 90, 7
 #: The most cells of one figure. A denser one is read more coarsely.
 _MOST_CELLS = 40_000
-
-
-@dataclass(frozen=True, eq=False)
-class TracedField(Field):
-    """A field that also knows how each figure's cells follow one another."""
-
-    traces: tuple[Trace, ...] = ()
-
-    def form(self, cells: np.ndarray, kind: str = "") -> Form:
-        return InkForm(self, cells, kind)
-
-
-@dataclass(frozen=True, eq=False)
-class InkField(TracedField):
-    """A drawing. It keeps how inked each pixel of ``owner`` is, for the strokes that were too faint to trace."""
-
-    ink: np.ndarray = dataclasses.field(kw_only=True, repr=False)
-    #: Of the pixels of ``owner``, those that are plainly inked, where that is not all of them.
-    plain: np.ndarray | None = dataclasses.field(default=None, kw_only=True, repr=False)
-
-    @cached_property
-    def visible(self) -> np.ndarray:
-        if self.plain is None:
-            return super().visible
-        owners = self.owner, self.owner[self.plain]
-        owned, plain = (np.bincount(own[own >= 0], minlength=len(self.cells)) for own in owners)
-        return 2 * plain > owned
 
 
 class Centred(Domain):

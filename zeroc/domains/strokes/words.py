@@ -43,8 +43,21 @@ WORDS = (
     _offset("higher", wordings=("higher than", Swapped("lower than"))),
     _offset("further_left", wordings=("further left than", Swapped("further right than"))),
 )
+_patch = partial(Predicate, proposes=True, on_demand=True, secondary=True)
+_of_areas = partial(Predicate, on=("region", "outline"))
 #: The words that a formula decides.
-COMPUTED = (*map(boxes.colour, boxes.COLOURS), boxes.SAME_COLOR, boxes.COLLINEAR)
+COMPUTED = (
+    *map(boxes.colour, boxes.COLOURS),
+    boxes.SAME_COLOR,
+    boxes.COLLINEAR,
+    _patch("region"),
+    _patch("outline"),
+    _of_areas("filled", wordings=("painted", "shaded")),
+    _of_areas("convex"),
+    _of_areas("balanced"),
+    _of_areas("right_angled", survives=_RIGID),
+    _of_areas("poised", survives=_UPRIGHT),
+)
 
 #: What model folders and recipes call this domain.
 KINDS = ("linework",)
