@@ -182,6 +182,7 @@ def acquire(
     method: str = "assign",
     library: Folders = (),
     background: BackgroundLike = None,
+    up: str = "y",
     seed: int = 0,
     device: DeviceLike = "auto",
     jobs: int = 1,
@@ -197,7 +198,7 @@ def acquire(
     {'target': ['object', 'red']}
     """
     results = acquisitions(
-        SceneReader(model, background, seed, device),
+        SceneReader(model, background, seed, device, up),
         as_inputs(demonstrations),
         name=name,
         relations=relations,

@@ -48,6 +48,7 @@ def detect_all(
     budget: int = BUDGET,
     library: Folders = (),
     background: BackgroundLike = None,
+    up: str = "y",
     seed: int = 0,
     device: DeviceLike = "auto",
     jobs: int = 1,
@@ -69,7 +70,7 @@ def detect_all(
             partial(way.together, plans=[plan], **options),
         )
 
-    return Runner(SceneReader(model, background, seed, device), prepare, Workers(jobs, scheduler)).run(
+    return Runner(SceneReader(model, background, seed, device, up), prepare, Workers(jobs, scheduler)).run(
         as_inputs(images)
     )
 
@@ -93,6 +94,7 @@ def classify_all(
     budget: int = BUDGET,
     library: Folders = (),
     background: BackgroundLike = None,
+    up: str = "y",
     seed: int = 0,
     device: DeviceLike = "auto",
     jobs: int = 1,
@@ -117,7 +119,7 @@ def classify_all(
             partial(way.together, plans=plans, budget=budget),
         )
 
-    return Runner(SceneReader(model, background, seed, device), prepare, Workers(jobs, scheduler)).run(
+    return Runner(SceneReader(model, background, seed, device, up), prepare, Workers(jobs, scheduler)).run(
         as_inputs(images)
     )
 

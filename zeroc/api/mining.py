@@ -72,6 +72,7 @@ def mine(
     force: bool = False,
     model: ModelLike | None = None,
     background: BackgroundLike = None,
+    up: str = "y",
     seed: int = 0,
     device: DeviceLike = "auto",
     jobs: int = 1,
@@ -81,7 +82,7 @@ def mine(
 
     Each has a ``concept``, a ``count`` and a ``saving``. An image that cannot be read is an error.
     """
-    reader = SceneReader(model, background, seed, device)
+    reader = SceneReader(model, background, seed, device, up)
     most = whole_number("max_concepts", max_concepts, 1)
     folder = None if output is None else as_path("output", output)
     if folder:

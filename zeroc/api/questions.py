@@ -35,6 +35,7 @@ def ask_all(
     model: ModelLike | None = None,
     library: Folders = (),
     background: BackgroundLike = None,
+    up: str = "y",
     seed: int = 0,
     device: DeviceLike = "auto",
     jobs: int = 1,
@@ -66,7 +67,7 @@ def ask_all(
 
         return Job(lambda scene: [answer(query, scene) for query in queries])
 
-    runner = Runner(SceneReader(model, background, seed, device), prepare, Workers(jobs, scheduler))
+    runner = Runner(SceneReader(model, background, seed, device, up), prepare, Workers(jobs, scheduler))
     return chain.from_iterable(
         [found] if isinstance(found, Failure) else found for found in runner.run(as_inputs(images))
     )

@@ -18,6 +18,7 @@ def scene(
     model: ModelLike | None = None,
     *,
     background: BackgroundLike = None,
+    up: str = "y",
     seed: int = 0,
     device: DeviceLike = "auto",
 ) -> Scene:
@@ -29,7 +30,7 @@ def scene(
     >>> corner.scores("perp_edge")[0].round().tolist()
     [0.0, 1.0, 0.0, 0.0]
     """
-    found = SceneReader(model, background, seed, device).scene(image)
+    found = SceneReader(model, background, seed, device, up).scene(image)
     return found.having(word.name for word in found.model.predicates.values() if word.proposes)
 
 

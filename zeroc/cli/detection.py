@@ -27,12 +27,17 @@ _CLASSIFICATION_COLUMNS = ("image", "model", "background", "label", "score", "do
 _Budget = Annotated[int, Option(min=1, metavar="STEPS", help="Stop searching an image after this many steps.")]
 
 
+def _extent(box: tuple[float, ...]) -> str:
+    if len(box) == 4:
+        return f"rows {box[0]}-{box[2]}, columns {box[1]}-{box[3]}"
+    return ", ".join(f"{axis} {low:.4g} to {high:.4g}" for axis, low, high in zip("xyz", box, box[3:], strict=False))
+
+
 def detection_row(result: "Detection") -> tuple[object, ...]:
     """Summarise a detection in a line."""
     places = []
     for instance in [each for each in result.instances if len(each.pixels)][:3]:
-        (top, left), (bottom, right) = instance.pixels.min(0), instance.pixels.max(0)
-        places.append(f"rows {top}-{bottom}, columns {left}-{right} (score {instance.score:.2f})")
+        places.append(f"{_extent(instance.box or ())} (score {instance.score:.2f})")
     detail = "; ".join(places) + ("; ..." if len(result.instances) > 3 else "")
     if result.present:
         found = f"{len(result.instances)}{' or more' if result.truncated else ''}"

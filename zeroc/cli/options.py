@@ -95,7 +95,7 @@ class ModelOptions(OptionGroup):
 
 
 @dataclass(frozen=True)
-class ReadingOptions(OptionGroup):
+class ImageOptions(OptionGroup):
     """How images are read."""
 
     background: Annotated[
@@ -104,11 +104,21 @@ class ReadingOptions(OptionGroup):
     seed: Seed = 0
     device: Device = "auto"
 
+
+@dataclass(frozen=True)
+class ReadingOptions(ImageOptions):
+    """How images and solids are read."""
+
+    up: Annotated[
+        Literal["x", "y", "z", "-x", "-y", "-z"],
+        Option("--up", case_sensitive=False, help="The axis of a mesh, a cloud or voxels that points up."),
+    ] = "y"
+
     def reader(self, model: "ModelLike | None") -> "SceneReader":
         """Return what turns inputs into scenes."""
         from zeroc.io.scenes import SceneReader
 
-        return SceneReader(model, self.background, self.seed, self.device)
+        return SceneReader(model, self.background, self.seed, self.device, self.up)
 
 
 @dataclass(frozen=True)

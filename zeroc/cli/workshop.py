@@ -9,8 +9,8 @@ from zeroc.cli.options import (
     Device,
     Folder,
     Force,
+    ImageOptions,
     Libraries,
-    ReadingOptions,
     ReportPath,
     Seed,
     WorkerOptions,
@@ -94,7 +94,7 @@ def learn(
     upright: Annotated[bool, Option("--upright", help="The word does not survive turning or mirroring.")] = False,
     steps: Annotated[int | None, Option(min=1, help="Train a primitive for this many steps.")] = None,
     *,
-    reading: ReadingOptions,
+    reading: ImageOptions,
     force: Force = False,
 ) -> None:
     """Add a primitive or a relation to a model, from 5 to 20 example masks."""

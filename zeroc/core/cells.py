@@ -164,6 +164,11 @@ class Sets:
         """Return the cells of each set."""
         return [self.cell[start : start + size] for start, size in zip(self.starts, self.sizes, strict=True)]
 
+    def bounds(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the least and the greatest of each column of the cells' ``points``, over each nonempty set."""
+        own = points[self.cell]
+        return np.minimum.reduceat(own, self.starts), np.maximum.reduceat(own, self.starts)
+
     def boxes(self, cells: Cells, points: np.ndarray | None = None) -> np.ndarray:
         """Return (count, 5): the top, left, bottom and right of each nonempty set, and its colour, or -1 for several.
 
@@ -171,10 +176,9 @@ class Sets:
         """
         if not self.count:
             return np.zeros((0, 5), np.int64)
-        columns = np.column_stack([(cells.lattice if points is None else points)[self.cell], cells.tint[self.cell]])
-        low = np.minimum.reduceat(columns, self.starts)
-        high = np.maximum.reduceat(columns, self.starts)
-        return np.column_stack([low[:, :2], high[:, :2], np.where(low[:, 2] == high[:, 2], low[:, 2], -1)])
+        low, high = self.bounds(cells.lattice if points is None else points)
+        darkest, lightest = self.bounds(cells.tint)
+        return np.column_stack([low[:, :2], high[:, :2], np.where(darkest == lightest, darkest, -1)])
 
     def where(self, keep: np.ndarray) -> "Sets":
         """Keep the marked entries of every set."""

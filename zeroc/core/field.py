@@ -73,8 +73,8 @@ class Field:
         return _PixelField(image.source, image.array, (CornerCells if corners else Cells)(*columns), owner, background)
 
     @property
-    def shape(self) -> tuple[int, int]:
-        """The image's height and width."""
+    def shape(self) -> tuple[int, ...]:
+        """That of a mask: the image's height and width."""
         return self.image.shape[0], self.image.shape[1]
 
     def doubted(self, why: str) -> "Field":
@@ -115,6 +115,10 @@ class Field:
             for start, stop, coarse, fine in zip(low, high, self.owner.shape, self.shape, strict=True)
         )
         return np.argwhere(np.isin(self.owner[np.ix_(rows, columns)], cells, kind="table")) + low
+
+    def surface(self, cells: np.ndarray) -> np.ndarray | None:
+        """For a solid: return (n, 3) points on some cells, in the input's own coordinates."""
+        return None
 
     def form(self, cells: np.ndarray, kind: str = "") -> Form:
         """Return the geometry from which some cells are measured. ``kind`` is their primitive, if they are one."""

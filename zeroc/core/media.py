@@ -27,17 +27,25 @@ class Image:
     #: The model that it chose, if none was named.
     model: str = ""
 
+    @property
+    def medium(self) -> "Medium":
+        """The kind of input that it is. A model of grids may also read a picture of one."""
+        return GRIDS if self.array.ndim == 2 else PICTURES
+
 
 @dataclass(frozen=True)
 class Medium:
     """A kind of input. It decides what an ambiguous array means."""
 
     name: str
-    #: The fewest axes that one image has.
-    axes: int
     #: The background of a generated example.
     ground: Background
 
+    def admits(self, image: Image) -> bool:
+        """Tell whether a model of this medium may be shown an image."""
+        return image.medium == self or (image.medium, self) == (PICTURES, GRIDS)
 
-GRIDS = Medium("grids", 2, 0)
-PICTURES = Medium("pictures", 3, None)
+
+GRIDS = Medium("grids", 0)
+PICTURES = Medium("pictures", None)
+SOLIDS = Medium("3D shapes", None)

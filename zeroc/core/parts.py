@@ -8,11 +8,13 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False)
 class Region:
-    """Some pixels of an image."""
+    """Some pixels of an image; or some vertices, points or voxels of a solid."""
 
-    #: (n, 2) rows and columns, in the input's own coordinates.
+    #: (n, 2) rows and columns, in the input's own coordinates; (n, 1) numbers of vertices or points; or (n, 3) voxels.
     pixels: np.ndarray = field(repr=False)
-    shape: tuple[int, int] = field(repr=False)
+    shape: tuple[int, ...] = field(repr=False)
+    #: In a solid: (n, 3) points that lie on it.
+    surface: np.ndarray | None = field(default=None, repr=False, kw_only=True)
 
     @property
     def mask(self) -> np.ndarray:
@@ -22,13 +24,18 @@ class Region:
         return mask
 
     @property
-    def box(self) -> tuple[int, int, int, int] | None:
-        """The top, left, bottom and right, all inclusive; None if there are no pixels."""
-        if not len(self.pixels):
-            return None
-        top, left = self.pixels.min(0).tolist()
-        bottom, right = self.pixels.max(0).tolist()
-        return top, left, bottom, right
+    def box(self) -> tuple[Any, ...] | None:
+        """The top, left, bottom and right, all inclusive; in a solid, the least x, y and z, and then the greatest.
+
+        It is None if there are no pixels.
+        """
+        points = self.pixels if self.surface is None else self.surface
+        return (*points.min(0).tolist(), *points.max(0).tolist()) if len(points) else None
+
+    def place(self) -> dict[str, Any]:
+        """Return where it is, as ``--json`` prints that. The numbers of vertices do not say, so a solid's has a box."""
+        box = {} if self.surface is None or self.box is None else {"box": list(self.box)}
+        return {"pixels": self.pixels.tolist(), **box}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,5 +63,5 @@ class Part(Region):
         """Return the part as ``--json`` prints it."""
         nested = {"parts": {name: part.to_json() for name, part in self.parts.items()}} if self.parts else {}
         counted = {} if self.members is None else {"members": [each.to_json() for each in self.members]}
-        own = {"kind": self.kind, "color": self.color, "size": self.size, "pixels": self.pixels.tolist()}
+        own = {"kind": self.kind, "color": self.color, "size": self.size, **self.place()}
         return own | nested | counted

@@ -173,13 +173,14 @@ class Scene:
     def part(self, operand: int) -> Part:
         """Spell out an operand in the image's coordinates."""
         if operand == MISSING:
-            return Part(np.zeros((0, 2), np.int64), self.field.shape, COMPOSITE, {}, 0.0, self.field.image)
+            return Part(self.field.pixels(np.zeros(0, int)), self.field.shape, COMPOSITE, {}, 0.0, self.field.image)
         if operand not in self._parts:
             inner = {str(n): self.part(leaf) for n, leaf in enumerate(self._leaves.get(operand, ()))}
             score = min(each.score for each in inner.values()) if inner else expit(self.candidates[operand].logit)
             pixels, field = self.field.pixels(self.members[operand]), self.field
             kind, color = self.kind(operand), self.color(self.leaves(operand))
-            self._parts[operand] = Part(pixels, field.shape, kind, inner, float(score), field.image, color=color)
+            more: dict[str, Any] = {"color": color, "surface": field.surface(self.members[operand])}
+            self._parts[operand] = Part(pixels, field.shape, kind, inner, float(score), field.image, **more)
         return self._parts[operand]
 
     def color(self, candidates: Iterable[int]) -> str | None:
@@ -215,7 +216,7 @@ class Scene:
 
     @cached_property
     def _boxes(self) -> np.ndarray:
-        return Sets.of(self.members[: len(self.candidates)]).boxes(self.field.cells, self.field.cells.position)
+        return np.stack(Sets.of(self.members[: len(self.candidates)]).bounds(self.field.cells.position), 1)
 
     @cached_property
     def _by_region(self) -> dict[int, np.ndarray]:
@@ -228,9 +229,9 @@ class Scene:
         if candidate not in self._neighbours:
             others = self._by_region[int(self.region[candidate])]
             own, boxes = self._boxes[candidate], self._boxes[others]
-            gap = np.maximum(boxes[:, :2] - own[2:4], own[:2] - boxes[:, 2:4])
+            gap = np.maximum(boxes[:, 0] - own[1], own[0] - boxes[:, 1])
             reach = 4 * self.field.cells.pitch[self.members[candidate][0]]
-            self._neighbours[candidate] = others[(gap[:, 0] <= reach) & (gap[:, 1] <= reach) & (others != candidate)]
+            self._neighbours[candidate] = others[(gap <= reach).all(1) & (others != candidate)]
         return self._neighbours[candidate]
 
     def near(self, candidate: int, others: np.ndarray) -> np.ndarray:

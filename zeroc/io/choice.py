@@ -8,12 +8,13 @@ from typing import Any
 from zeroc.core import registry
 from zeroc.core.claims import Strength
 from zeroc.core.errors import InputError
-from zeroc.core.media import Image
+from zeroc.core.media import SOLIDS, Image
 from zeroc.core.scene import Scene
 from zeroc.io.image import Failure, Numbers
 from zeroc.io.inputs import read_stored
 from zeroc.io.manifests import read_domain, shipped_names
 from zeroc.io.meaning import interpreted
+from zeroc.io.volumes import is_solid
 
 
 def chosen(image: Image) -> Image:
@@ -21,20 +22,26 @@ def chosen(image: Image) -> Image:
     if image.model:
         return image
     best, strongest = None, Strength.NONE
-    for claim in registry.claims():
+    claims = [claim for claim in registry.claims() if (claim.medium == SOLIDS) == (image.medium == SOLIDS)]
+    for claim in claims:
         if strongest < Strength.SURE and (strength := claim.strength(image)) > strongest:
             best, strongest = claim, strength
     if best is None:
-        kinds = ", nor ".join(claim.what for claim in registry.claims())
-        able = [name for name in shipped_names() if read_domain(name).medium.axes == image.array.ndim]
+        kinds = ", nor ".join(claim.what for claim in claims) or "read by any shipped model"
+        able = [name for name in shipped_names() if read_domain(name).medium == image.medium]
         raise InputError(f"not {kinds}; name a --model that could read it: {', '.join(able)}")
     return replace(image, model=best.model)
 
 
 def _meant(stored: Numbers) -> Iterator[Image | Failure]:
     """Read an array as the model does that has the strongest claim on its first image."""
+    try:
+        if is_solid(stored.array):
+            return interpreted(stored, SOLIDS)
+    except InputError as error:
+        return iter([Failure(stored.source, str(error))])
     readings: list[tuple[int, Iterator[Image | Failure]]] = []
-    for claim in registry.claims():
+    for claim in (claim for claim in registry.claims() if claim.medium != SOLIDS):
         images = interpreted(stored, claim.medium)
         first = next(images)
         strength = claim.strength(first) if isinstance(first, Image) else Strength.NONE

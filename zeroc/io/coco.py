@@ -91,6 +91,9 @@ def with_coco(
     succeeded = False
     for number, result in enumerate(results, 1):
         if isinstance(result, Detection):
+            if any(each and each.surface is not None for each in (*result.instances, result.nearest)):
+                yield Failure(result.source, "COCO's masks are of pictures; for a mesh, a cloud or voxels use --json")
+                continue
             category = ids.category(result.concept) if ids else 1
             if category is None and annotations:
                 raise UsageError(f'{annotations} has no category "{result.concept}"')

@@ -15,7 +15,7 @@ class _Format(NamedTuple):
     mark: bytes = rb"(?!)"
 
 
-_PNG, _VIEW, _CSV = "export it as PNG", "give a picture of it", "save the grid as CSV"
+_PNG, _GLB, _CSV = "export it as PNG", "export it as GLB", "save the grid as CSV"
 _LABELS = "give the picture, with its labels as COCO JSON in --parts"
 _XML = rb"(\xef\xbb\xbf)?\s*(<[?!][^<]*)*"
 _FORMATS = (
@@ -27,12 +27,10 @@ _FORMATS = (
     _Format("a Photoshop picture", _PNG, ".psd", rb"8BPS"),
     _Format("a Netpbm picture", _PNG, ".pbm .pgm .ppm .pnm"),
     _Format("a video", "export its frames as PNG", ".mp4 .mov .avi .mkv .webm"),
-    _Format("an OBJ mesh", _VIEW, ".obj", rb"((#|mtllib |[og] ).*\n|\s)*v +-?[\d.]+\S* +\S+ +\S+"),
-    _Format("an STL mesh", _VIEW, ".stl", rb"solid\b.*\s+facet normal"),
-    _Format("a PLY mesh or cloud", _VIEW, ".ply", rb"ply\s+format "),
-    _Format("an OFF mesh", _VIEW, ".off", rb"OFF\s*\d+ +\d+ +\d+\s+-?\d*\.\d"),
-    _Format("a GLB or glTF mesh", _VIEW, ".glb .gltf", rb"glTF"),
-    _Format("an XYZ or PCD cloud", _VIEW, ".xyz .pcd"),
+    _Format("a glTF mesh, whose buffers are other files,", _GLB, ".gltf"),
+    _Format("an FBX, COLLADA, 3MF, USD or CAD model", _GLB, ".fbx .dae .3mf .usd .usdz .step .stp .iges .blend"),
+    _Format("a PCD, LAS or E57 cloud", "export it as PLY", ".pcd .las .laz .e57", rb"# \.PCD|LASF"),
+    _Format("a binvox or MagicaVoxel file", "save the voxels as .npy", ".binvox .vox", rb"#binvox"),
     _Format("an Excel workbook", _CSV, ".xls"),
     _Format("a Pascal VOC file", _LABELS, "", _XML + rb"<annotation[\s>]"),
     _Format("a YOLO file", _LABELS, "", rb"(?=.*\.0*[1-9])\d+( [01]\.\d+){4,} *\r?(\n|\Z)"),

@@ -23,13 +23,14 @@ from zeroc.io.arrays import DAMAGE, MOST_BYTES, from_npy
 from zeroc.io.formats import HEAD, unread_format
 from zeroc.io.image import Failure, NoImage, Numbers, Read, grid_from_rows, noted
 from zeroc.io.meaning import interpreted
+from zeroc.io.meshes import MESHES, from_mesh_file, from_points_text, from_trimesh, is_trimesh, mesh_format
 from zeroc.io.pictures import pages
 from zeroc.io.rows import from_rows, is_aside
 from zeroc.io.text import attempt, from_document, from_json, from_json_lines
 
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif")
 _LINES = (".jsonl", ".ndjson")
-_SUFFIXES = (*PICTURES, *_LINES, ".json", ".npy", ".npz", ".zip", ".txt", ".csv", ".tsv")
+_SUFFIXES = (*PICTURES, *MESHES, *_LINES, ".json", ".npy", ".npz", ".zip", ".txt", ".csv", ".tsv")
 _PICTURE_MARKS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF")
 
 #: The usual names of a COCO file, which describes the pictures around it.
@@ -54,7 +55,8 @@ def _sorted_out(names: list[str]) -> tuple[list[str], list[str]]:
     pictured = {PurePath(name).parent for name in shown if name.lower().endswith(PICTURES)}
     made = {PurePath(name).parent for name in shown if PurePath(name).name == "recipe.yaml"}
     own = {folder / "recipe.yaml" for folder in made}
-    own |= {folder / "labels.jsonl" for folder in pictured}
+    solid = {PurePath(name).parent for name in shown if name.lower().endswith((*MESHES, ".npy"))}
+    own |= {folder / "labels.jsonl" for folder in pictured | solid}
     own |= {folder / "annotations.json" for folder in made if pictured}
     kept, rest = list[str](), list[str]()
     for name in shown:
@@ -132,6 +134,8 @@ def _from_stream(file: IO[bytes], source: str, suffix: str, beside: Collection[s
     file.seek(0)
     if not head:
         yield (NoImage if suffix == ".txt" else Failure)(source, "the file is empty")
+    elif not head.startswith(_PICTURE_MARKS) and (known := mesh_format(head, suffix)):
+        yield from_mesh_file(file, source, known)
     elif not head.startswith(_PICTURE_MARKS) and (unread := unread_format(head, suffix)):
         yield (Failure if suffix in PICTURES else NoImage)(source, unread)
     elif head.startswith(_PICTURE_MARKS) or suffix in PICTURES:
@@ -142,8 +146,10 @@ def _from_stream(file: IO[bytes], source: str, suffix: str, beside: Collection[s
         yield from _from_archive(file, source)
     elif suffix in _LINES and not re.match(rb"(\xef\xbb\xbf)?\s*[\[{] *[\r\n]", head):  # Or else it is indented JSON.
         yield from from_json_lines(decode(file.read()).split("\n"), source)
+    elif points := from_points_text(content := file.read(), source):
+        yield points
     else:
-        text = decode(file.read())
+        text = decode(content)
         is_json = suffix == ".json" or text.lstrip().startswith(("[", "{"))
         if beside and not is_json and is_aside(text, beside):
             yield NoImage(source, "prose, or a list of names")
@@ -221,6 +227,8 @@ def _from_object(given: Any, source: str) -> Loaded:
         yield from chain.from_iterable(map(_from_path, _matches(os.fspath(given))))
     elif isinstance(given, PIL.Image.Image):
         yield from pages(given, source)
+    elif is_trimesh(given) and not hasattr(given, "__array__"):
+        yield from_trimesh(given, source)
     elif isinstance(given, dict):
         yield from from_document(given, source)
     elif hasattr(given, "shape") and hasattr(given, "__array__"):

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from zeroc.core.errors import InputError
-from zeroc.core.media import GRIDS, PICTURES, Image, Medium
+from zeroc.core.media import GRIDS, PICTURES, SOLIDS, Image, Medium
+from zeroc.core.solid import Solid
 from zeroc.io.image import ARC_PALETTE, MAX_SIDE, Failure, Numbers, Read, check_pixels, check_side, flatten_alpha
+from zeroc.io.volumes import solids_in
 
 #: A row of this many numbers is a 28 x 28 drawing, as in MNIST and Quick, Draw!
 FLAT, _FLAT_SIDE = 784, 28
@@ -182,6 +184,9 @@ def _images(stored: Numbers, convention: _Convention) -> Iterator[Image | Failur
 
 def interpreted(found: Read, medium: Medium) -> Iterator[Image | Failure]:
     """Yield the images that some numbers hold, for a model of some medium."""
+    if medium == SOLIDS or isinstance(found, Solid):
+        yield from solids_in(found) if isinstance(found, Numbers) else [found]
+        return
     convention = _CONVENTIONS[medium]
     for image in _images(found, convention) if isinstance(found, Numbers) else [found]:
         yield replace(image, array=convention.finished(image.array)) if isinstance(image, Image) else image

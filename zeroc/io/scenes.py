@@ -11,12 +11,13 @@ from typing import Any, NamedTuple, cast
 from PIL import ImageColor
 
 from zeroc.core import plugins, registry
-from zeroc.core.errors import InputError, UsageError, whole_number
+from zeroc.core.errors import InputError, UsageError, one_of, whole_number
 from zeroc.core.field import Field
-from zeroc.core.media import GRIDS, NO_BACKGROUND, Background, BackgroundLike, Image, Medium
+from zeroc.core.media import GRIDS, NO_BACKGROUND, PICTURES, SOLIDS, Background, BackgroundLike, Image, Medium
 from zeroc.core.model import Model
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
+from zeroc.core.solid import UPS, Solid
 from zeroc.core.workers import batches
 from zeroc.energy.devices import DeviceLike, device_name
 from zeroc.io.choice import chosen, read_any
@@ -27,6 +28,8 @@ from zeroc.io.models import ModelLike, checked_model, load_model
 
 #: A batch shares the networks' passes. It closes at this many images, cells or pixels.
 IMAGES, _CELLS, PIXELS = 64, 4000, 8_000_000
+#: One input of each medium, for an error message.
+_ONE = {GRIDS: "a grid", PICTURES: "a picture", SOLIDS: "a mesh, a cloud or voxels"}
 #: The primitives that a job needs; None is all of them.
 Wanted = Collection[str] | None
 
@@ -47,9 +50,10 @@ def _share_of_batch(item: Encoded | Scene | Failure) -> float:
 def field_of(model: Model, image: Image, background: Background = None) -> Field:
     """Encode an image, or say why this model cannot read it."""
     medium = model.domain.medium
-    if image.array.ndim < medium.axes:
-        others = models_that_read(GRIDS)
-        raise InputError(f"a grid, but {model.name} reads {medium.name}; the models for grids are {others}")
+    if not medium.admits(image):
+        own = image.medium
+        others = f"the models for {own.name} are {models_that_read(own)}"
+        raise InputError(f"{_ONE[own]}, but {model.name} reads {medium.name}; {others}")
     if background == NO_BACKGROUND and medium != GRIDS:
         raise InputError(f"--background none is for grids, but {model.name} reads {medium.name}")
     field = model.domain.encode(image, background)
@@ -86,6 +90,7 @@ class SceneReader:
         background: BackgroundLike = None,
         seed: int = 0,
         device: DeviceLike = "auto",
+        up: str = "y",
     ) -> None:
         self.chooses = model is None
         model = checked_model(registry.claims()[0].model if model is None else model)
@@ -93,6 +98,7 @@ class SceneReader:
         self._model = model if named else find_folder(cast(Path, model)).absolute()
         self.background = checked_background(background)
         self.seed, self._device = whole_number("seed", seed), device_name(device)
+        self.up = one_of("--up", up.lower().removeprefix("+") if isinstance(up, str) else up, UPS)
         self._chosen: dict[str, SceneReader] = {}
 
     def reader_of(self, model: str) -> "SceneReader":
@@ -100,7 +106,7 @@ class SceneReader:
         if not self.chooses:
             return self
         if model not in self._chosen:
-            self._chosen[model] = SceneReader(model, self.background, self.seed, self._device)
+            self._chosen[model] = SceneReader(model, self.background, self.seed, self._device, self.up)
         return self._chosen[model]
 
     def candidates(self) -> list["SceneReader"]:
@@ -166,6 +172,7 @@ class SceneReader:
                 yield image
                 continue
             model = self.reader_of(image.model).model
+            image = replace(image, up=self.up) if isinstance(image, Solid) else image
             try:
                 yield Encoded(model, self.admitted(model, field_of(model, image, self.background)))
             except InputError as error:

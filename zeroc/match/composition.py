@@ -209,7 +209,7 @@ class ComposedEnergy(EnergySum):
     def checked(self, masks: Any) -> Tensor:
         """Refuse masks of another shape, and move them to the model's device."""
         given = torch.as_tensor(masks if is_tensor(masks) else np.array(masks))
-        if given.ndim != 4 or tuple(given.shape[1:]) != self.shape or not len(given):
+        if tuple(given.shape[1:]) != self.shape or not len(given):
             raise UsageError(
                 f"masks must have the shape (chains, {', '.join(map(str, self.shape))}), not {tuple(given.shape)}"
             )

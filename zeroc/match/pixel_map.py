@@ -19,7 +19,7 @@ MAX_VALUES = 2**28
 class PixelMap:
     """Which of ``count`` cells each pixel belongs to."""
 
-    #: (height, width) a cell, or -1 for the background; and the same on the masks' device, flat, with ``count`` for -1.
+    #: Each pixel's cell, or -1 for the background; and the same on the masks' device, flat, with ``count`` for -1.
     owner: np.ndarray
     index: Tensor
     count: int
@@ -28,8 +28,8 @@ class PixelMap:
     def of(cls, field: Field, like: Tensor) -> "PixelMap":
         """Map a field's pixels, for masks on the device of ``like``."""
         sides = zip(field.shape, field.owner.shape, strict=True)
-        rows, columns = ((2 * np.arange(fine) + 1) * coarse // (2 * fine) for fine, coarse in sides)
-        owner, count = field.owner[np.ix_(rows, columns)], len(field.cells)
+        middles = ((2 * np.arange(fine) + 1) * coarse // (2 * fine) for fine, coarse in sides)
+        owner, count = field.owner[np.ix_(*middles)].astype(np.int64), len(field.cells)
         return cls(owner, tensor(owner.ravel() % (count + 1), like), count)
 
     def refined(self, other: "PixelMap") -> "PixelMap":

@@ -75,7 +75,7 @@ class Instance(Region):
         return {
             "score": self.score,
             "energy": self.energy,
-            "pixels": self.pixels.tolist(),
+            **self.place(),
             "parts": {name: part.to_json() for name, part in self.parts.items()},
             **({"members": members} if members else {}),
             "terms": self.terms,
@@ -106,16 +106,17 @@ def _instance(scene: Scene, tree: Filling, total: Itemised, whole: bool) -> Inst
         position = field.cells.position
         nearest = covered[scipy.spatial.KDTree(position[covered]).query(position[adopted])[1]]
 
-    def pixels(cells: np.ndarray) -> np.ndarray:
-        return field.pixels(np.concatenate([cells, adopted[np.isin(nearest, cells)]]) if len(adopted) else cells)
+    def place(cells: np.ndarray) -> dict[str, Any]:
+        own = np.concatenate([cells, adopted[np.isin(nearest, cells)]]) if len(adopted) else cells
+        return {"pixels": field.pixels(own), "shape": field.shape, "surface": field.surface(own)}
 
     def part(filling: Filling) -> Part:
         if not isinstance(filling.kind, Plan) and filling.leaves[0] != MISSING and not len(adopted):
             return scene.part(filling.leaves[0])
         scores = [0.0 if leaf == MISSING else float(expit(scene.candidates[leaf].logit)) for leaf in filling.leaves]
-        own = pixels(cells_of(scene, filling.leaves + filling.extra))
+        own = place(cells_of(scene, filling.leaves + filling.extra))
         score, color = min(scores, default=1.0), scene.color(filling.leaves + filling.extra)
-        return Part(own, field.shape, filling.kind.name, parts(filling), score, field.image, color=color)
+        return Part(kind=filling.kind.name, parts=parts(filling), score=score, image=field.image, color=color, **own)
 
     def parts(filling: Filling) -> dict[str, Part]:
         if not isinstance(own := filling.kind, Plan):
@@ -124,13 +125,13 @@ def _instance(scene: Scene, tree: Filling, total: Itemised, whole: bool) -> Inst
         for (slot, *_), (members, energy, _) in zip(own.counted, filling.tallies, strict=False):
             leaves = tuple(leaf for each in members for leaf in each.leaves + each.extra)
             cells, listed, color = cells_of(scene, leaves), list(map(part, members)), scene.color(leaves)
-            found[slot.name] = Part(
-                pixels(cells), field.shape, slot.kind.name, {}, math.exp(-energy), field.image, listed, color=color
-            )
+            more = {"members": listed, "color": color, **place(cells)}
+            found[slot.name] = Part(kind=slot.kind.name, parts={}, score=math.exp(-energy), image=field.image, **more)
         return {slot.name: found[slot.name] for slot in own.every_slot if slot.name in found}
 
     uncovered = len(field.pixels(rest[len(adopted) :])) if len(rest) else 0
-    return Instance(pixels(covered), field.shape, parts(tree), total.items, uncovered, total.graph, total.outcomes)
+    terms: dict[str, Any] = {"terms": total.items, "graph_terms": total.graph, "outcomes": total.outcomes}
+    return Instance(parts=parts(tree), uncovered=uncovered, **terms, **place(covered))
 
 
 _COLLECTED: ContextVar[list["Result"] | None] = ContextVar("collected", default=None)
@@ -212,7 +213,7 @@ class Detection(Result):
             return f"the {'nearest match' if leaves or is_strung else 'image'} fails {joiner.join(failed)}"
         if not self.nearest.uncovered:
             return "the nearest match covers too little of its object; --match part allows that"
-        unit = "cell" if self.image.ndim == 2 else "pixel"
+        unit = "point" if self.nearest.surface is not None else "cell" if self.image.ndim == 2 else "pixel"
         return f"the nearest match leaves {self.nearest.uncovered} {unit}(s) uncovered; --match part allows that"
 
     def to_json(self) -> dict[str, Any]:

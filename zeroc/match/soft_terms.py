@@ -44,9 +44,9 @@ class SoftPart:
     members: None = None
 
     @property
-    def shape(self) -> tuple[int, int]:
-        """The image's height and width."""
-        return self.image.shape[0], self.image.shape[1]
+    def shape(self) -> tuple[int, ...]:
+        """That of the mask."""
+        return tuple(self.mask.shape)
 
     @cached_property
     def pixels(self) -> np.ndarray:
@@ -55,9 +55,10 @@ class SoftPart:
         return np.argwhere(values >= values.max() / 2)
 
     @property
-    def box(self) -> tuple[int, int, int, int] | None:
-        """The top, left, bottom and right of those pixels."""
-        return Region(self.pixels, self.shape).box
+    def box(self) -> tuple[float, ...] | None:
+        """The box of those pixels, as a ``Part`` has it."""
+        points = self.image[self.pixels[:, 0]] if len(self.shape) == 1 else None
+        return Region(self.pixels, self.shape, surface=points).box
 
 
 class _PredicateTerm:

@@ -1,0 +1,209 @@
+"""Meshes and clouds in files, and as trimesh's objects. Only geometry is read, and no linked file is opened."""
+
+import io
+import json
+import re
+import struct
+from collections.abc import Callable, Iterator
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+
+from zeroc.core.errors import InputError, first_line
+from zeroc.core.files import decode
+from zeroc.core.solid import Solid
+from zeroc.io.arrays import MOST_BYTES
+from zeroc.io.image import Failure, Numbers
+from zeroc.io.volumes import COLUMNS, FEWEST_POINTS, check_count, mesh, solids_in
+
+Arrays = tuple[np.ndarray, np.ndarray]
+_NO_FACES = np.zeros((0, 3), np.int64)
+_NUMBER = r"[+-]?(?:\d+\.?\d*(?:[eE][+-]?\d+)?|\.\d+|(?i:nan|inf))"
+_POINT = re.compile(rf"(?m)^[ \t]*{_NUMBER}(?:[ \t,;]+{_NUMBER}){{2,}}[ \t,;]*$")
+
+
+def _joined(given: Any) -> Arrays:
+    """Return the vertices and triangles of a mesh or a cloud; or those of a scene, node by node, where it puts them."""
+    if not hasattr(given, "geometry"):
+        faces = getattr(given, "faces", _NO_FACES)
+        return np.asarray(given.vertices).reshape(-1, 3), np.asarray(faces).reshape(-1, 3)
+    placed = [given.graph[node] for node in given.graph.nodes_geometry]
+    order = {name: number for number, name in enumerate(given.geometry)}
+    pieces = [(move, _joined(given.geometry[name])) for move, name in sorted(placed, key=lambda each: order[each[1]])]
+    check_count(sum(len(own) for _, (own, _) in pieces), "vertices")
+    check_count(sum(len(own) for _, (_, own) in pieces), "triangles")
+    vertices, triangles, first = [np.zeros((0, 3))], [_NO_FACES], 0
+    for move, (points, own) in pieces:
+        if len(own) and own.max() >= len(points):
+            raise InputError("the mesh is broken: a face names a vertex that its piece lacks")
+        vertices.append(points @ move[:3, :3].T + move[:3, 3])
+        triangles.append(own + first)
+        first += len(points)
+    return np.concatenate(vertices), np.concatenate(triangles)
+
+
+def _loaded(content: bytes, kind: str, **options: bool) -> Arrays:
+    """Give trimesh the bytes alone, so that it has no folder or address in which to look for more."""
+    import trimesh
+
+    return _joined(trimesh.load_scene(io.BytesIO(content), kind, process=False, skip_materials=True, **options))
+
+
+def _absolute(lines: list[str]) -> Iterator[str]:
+    """A negative number counts back from the last vertex above its face, where trimesh counts from the file's last."""
+    count = 0
+    for line in lines:
+        count += line[0] == "v"
+        own = (int(each) + (count + 1) * (each[0] == "-") for each in line.split()[1:])
+        yield line if line[0] == "v" else " ".join(["f", *(str(max(each, 0)) for each in own)])
+
+
+def _obj(content: bytes) -> Arrays:
+    """Keep only vertices and faces. Given materials, textures or normals, trimesh would split and reorder vertices."""
+    lines = re.findall(r"(?m)^ *([vf] [^#\n]*)", decode(content).replace("\\\n", " ").replace("\t", " "))
+    faces = "\n".join(line for line in lines if line[0] == "f")
+    if "/" in faces:
+        lines = re.sub(r"/\S*", "", "\n".join(lines)).split("\n")
+    text = "\n".join(_absolute(lines) if "-" in faces else lines)
+    count = text.count("v ")
+    check_count(count, "vertices")
+    check_count(len(lines) - count, "faces")
+    if faces and (not count or re.search(r"(?m)^f( +\d+)* +0\b", text) or re.search(r"(?m)^f( +\S+){0,2} *$", text)):
+        raise InputError("the mesh is broken: a face has under three vertices, or names one that is not there")
+    if not count:
+        return np.zeros((0, 3)), _NO_FACES
+    return _loaded(text.encode(), "obj", maintain_order=True, validate=False)
+
+
+def _stl(content: bytes) -> Arrays:
+    stated = int.from_bytes(content[80:84], "little")
+    if len(content) == 84 + 50 * stated:
+        check_count(3 * stated, "vertices")
+    elif b"endsolid" not in content[-1024:].lower():
+        raise InputError("not a whole STL file: it is cut short, or is not as long as its header says")
+    return _loaded(content, "stl")
+
+
+def _counted(arrays: Arrays, vertices: int, faces: int) -> Arrays:
+    """trimesh reads a text that is cut short as far as it goes."""
+    if len(arrays[0]) < vertices or len(arrays[1]) < faces:
+        raise InputError(f"the file is cut short: its header promises {vertices:,} vertices and {faces:,} faces")
+    return arrays
+
+
+def _ply(content: bytes) -> Arrays:
+    header = content[: content.find(b"end_header")]
+    counts = {name: int(count) for name, count in re.findall(rb"element +(\w+) +(\d+)", header)}
+    for name, count in counts.items():
+        check_count(count, f"of the element {name.decode()}")
+    return _counted(_loaded(content, "ply", fix_texture=False), counts.get(b"vertex", 0), counts.get(b"face", 0))
+
+
+def _off(content: bytes) -> Arrays:
+    text = re.sub(r"#.*", "", decode(content))
+    if not (header := re.search(r"OFF\s*(\d+)\s+(\d+)", text)):
+        raise InputError("not a whole OFF file: it does not begin with OFF and its numbers of vertices and faces")
+    vertices, faces = map(int, header.groups())
+    check_count(vertices, "vertices")
+    check_count(faces, "faces")
+    return _counted(_loaded(text.encode(), "off"), vertices, faces)
+
+
+def _glb(content: bytes) -> Arrays:
+    total, length = struct.unpack_from("<II", content, 8)
+    if total > len(content):
+        raise InputError(f"the file is cut short: its header promises {total:,} bytes")
+    header = json.loads(content[20 : 20 + length])
+    if any(not each.get("uri", "data:").startswith("data:") for each in header.get("buffers", ())):
+        raise InputError("its geometry is in a linked file, which is never opened; export it as one GLB")
+    if packed := [name for name in header.get("extensionsRequired", ()) if name.endswith("_compression")]:
+        raise InputError(f"its geometry is packed with {packed[0]}; export it without compression")
+    check_count(sum(each["count"] for each in header.get("accessors", ())) // 8, "vertices or so")
+    return _loaded(content, "glb")
+
+
+def _xyz(content: bytes) -> Arrays:
+    """Read a point from each line, below any header."""
+    text = decode(content)
+    if not (first := _POINT.search(text)):
+        raise InputError("the cloud is empty: no line has an x, a y and a z")
+    rows = text[first.start() :]
+    check_count(rows.count("\n") - 1, "points")
+    if ";" in first[0] or (re.search(r"\d\s+[\d+-]", first[0]) and "." not in first[0]):
+        rows = rows.replace(",", ".")  # Decimal commas.
+    return np.loadtxt(io.StringIO(re.sub("[,;]", " ", rows)), usecols=range(3), ndmin=2), _NO_FACES
+
+
+class _MeshFormat(NamedTuple):
+    name: str
+    suffixes: str
+    #: What its first bytes match, whatever the file is called.
+    mark: bytes
+    read: Callable[[bytes], Arrays]
+
+
+_FORMATS = (
+    _MeshFormat("OBJ", ".obj", rb"((#|mtllib |[og] ).*\n|\s)*v +-?[\d.]+\S* +\S+ +\S+", _obj),
+    _MeshFormat("STL", ".stl", rb"solid\b.*\s+facet normal", _stl),
+    _MeshFormat("PLY", ".ply", rb"ply\s+format ", _ply),
+    _MeshFormat("OFF", ".off", rb"C?OFF\s*\d+ +\d+ +\d+\s+-?\d*\.\d", _off),
+    _MeshFormat("GLB", ".glb", rb"glTF", _glb),
+    _MeshFormat("XYZ", ".xyz .xyzn .xyzrgb .pts", rb"(?!)", _xyz),
+)
+MESHES = tuple(suffix for each in _FORMATS for suffix in each.suffixes.split())
+
+
+def _is_cloud(head: bytes) -> bool:
+    """Tell whether a text starts as a list of points does: rows of a few numbers, some of which are no whole ones."""
+    rows = _POINT.findall(head.decode("latin-1").replace("\r", ""))[:-1]
+    widths = {len(re.findall(_NUMBER, row)) for row in rows}
+    fractions = sum(not all(x.is_integer() for x in _numbers(row)) for row in rows)
+    return len(widths) == 1 and widths <= set(COLUMNS) and 2 * fractions > len(rows) > 4
+
+
+def _numbers(row: str) -> Iterator[float]:
+    return map(float, re.findall(_NUMBER, row)[:3])
+
+
+def mesh_format(head: bytes, suffix: str) -> _MeshFormat | None:
+    """Go by the first bytes of a file, or else by its suffix."""
+    marked = (each for each in _FORMATS if re.match(each.mark, head))
+    return next(marked, None) or next((each for each in _FORMATS if suffix in each.suffixes.split()), None)
+
+
+def _attempted(source: str, name: str, read: Callable[[], Arrays]) -> Solid | Failure:
+    try:
+        return mesh(source, *read())
+    except InputError as error:
+        return Failure(source, str(error))
+    except IndexError as error:
+        return Failure(source, f"the {name} is broken: it names something that is not there: {first_line(error)}")
+    except Exception as error:  # trimesh's readers raise whatever their parsing meets.
+        return Failure(source, f"not a whole {name}: {first_line(error) or type(error).__name__}")
+
+
+def from_mesh_file(file: IO[bytes], source: str, known: _MeshFormat) -> Solid | Failure:
+    """Read the one solid of a file."""
+    if file.seek(0, io.SEEK_END) > MOST_BYTES:
+        return Failure(source, "the file is over the limit of 1 GB; simplify it")
+    file.seek(0)
+    return _attempted(source, f"{known.name} file", lambda: known.read(file.read()))
+
+
+def from_points_text(content: bytes, source: str) -> Solid | Failure | None:
+    """Read a text of any name as a cloud, if it plainly is one."""
+    if content.count(b"\n") < FEWEST_POINTS - 1 or not _is_cloud(content[:4096]):
+        return None
+    return _attempted(source, "list of points", lambda: _xyz(content))
+
+
+def is_trimesh(given: Any) -> bool:
+    """Tell a mesh, a cloud, a scene or voxels of trimesh's, without importing it."""
+    return any(each.__module__.startswith("trimesh.") for each in type(given).__mro__)
+
+
+def from_trimesh(given: Any, source: str) -> Solid | Failure:
+    """Read a ``Trimesh``, a ``PointCloud``, a ``Scene`` or a ``VoxelGrid``."""
+    if hasattr(given, "encoding"):
+        return next(solids_in(Numbers(source, np.asarray(given.matrix))))
+    return _attempted(source, "mesh", lambda: _joined(given))
