@@ -10,5 +10,5 @@ class Drawable:
     """IPython shows these as their figure. Drawing is found through the package, at the time of the call."""
 
     def _repr_png_(self: Any) -> bytes:
-        zeroc.draw(self).savefig(packed := io.BytesIO(), format="png", dpi=80)
+        zeroc.draw(self).savefig(packed := io.BytesIO(), format="png", dpi=110)
         return packed.getvalue()

@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from zeroc.figures.lettering import spelled
-from zeroc.figures.panels import draw_image
+from zeroc.figures.pages import Highlight, is_page, own_colour
+from zeroc.figures.panels import draw_image, draw_page
 from zeroc.questions.answers import Answer
 
 _OBJECTS, _STEPS = 14, 12
@@ -42,9 +43,14 @@ def draw_answer(axes: Sequence[Axes], result: Answer) -> None:
     steps, blank = result.steps[-_STEPS:], [np.nan] * len(result.objects)
     rows = np.array([step.scores if isinstance(step.scores, list) else blank for step in steps], float)
     shown = np.sort(np.argsort(-np.nansum(rows, 0), kind="stable")[:_OBJECTS])
-    draw_image(picture, result.image, textwrap.fill(result.question or result.source, 50))
-    for number in shown:
-        _number(picture, result, number)
+    title = textwrap.fill(result.question or result.source, 50)
+    if is_page(result.image):
+        marks = [Highlight(result.objects[number].pixels, own_colour(number), str(number)) for number in shown]
+        draw_page(picture, result.image, marks, title)
+    else:
+        draw_image(picture, result.image, title)
+        for number in shown:
+            _number(picture, result, number)
     cells = rows[:, shown] if len(shown) else np.full((len(steps), 1), np.nan)
     table.imshow(cells, cmap="Blues", vmin=0, vmax=1.15, aspect="auto")
     for row, step in enumerate(steps):

@@ -17,8 +17,12 @@ from zeroc.core.files import whole_file
 from zeroc.core.parts import Part
 from zeroc.figures.diagram import part_colour
 from zeroc.figures.lettering import lettered
+from zeroc.figures.pages import Highlight, highlighted, highlights, is_page
 from zeroc.io.image import ARC_PALETTE
 from zeroc.match.results import Instance
+
+#: The pixels to an inch of a saved figure.
+DPI = 110
 
 
 def _show(axes: Axes, colours: np.ndarray, ruled: bool, title: str) -> None:
@@ -42,6 +46,14 @@ def colours_of(image: np.ndarray) -> np.ndarray:
 def draw_image(axes: Axes, image: np.ndarray, title: str = "") -> None:
     """Draw a grid in the ARC palette, or a picture."""
     _show(axes, colours_of(image), image.ndim == 2, title)
+
+
+def draw_page(axes: Axes, image: np.ndarray, marks: Sequence[Highlight], title: str = "") -> None:
+    """Draw ink on paper with some marks on it, in the image's own coordinates."""
+    height, width = image.shape[:2]
+    axes.imshow(highlighted(image, marks), extent=(-0.5, width - 0.5, height - 0.5, -0.5))
+    axes.set_title(title, fontsize=9, parse_math=False)
+    axes.axis("off")
 
 
 def _leaves(part: Part) -> list[Part]:
@@ -82,7 +94,10 @@ def painted(image: np.ndarray, background: object, groups: Iterable[Iterable[Par
 def draw_parts(
     axes: Axes, image: np.ndarray, background: object, instances: Sequence[Instance], title: str = ""
 ) -> None:
-    """Draw each part in its node's colour. Boxes are outlined."""
+    """Draw each part in its node's colour. Boxes are outlined, and what is on a page is highlighted."""
+    if is_page(image):
+        draw_page(axes, image, highlights(instances), title)
+        return
     boxes = boxes_of(image, instances)
     if not boxes:
         groups = (each.parts.values() for each in instances)
@@ -106,7 +121,7 @@ def rendered(figure: Figure, path: Path) -> bytes:
     """Return a figure's file, in the format that a path's suffix names."""
     check_suffix(path)
     packed = io.BytesIO()
-    lettered(figure).savefig(packed, format=path.suffix[1:].lower(), dpi=110)
+    lettered(figure).savefig(packed, format=path.suffix[1:].lower(), dpi=DPI)
     return packed.getvalue()
 
 

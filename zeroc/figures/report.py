@@ -13,6 +13,7 @@ from zeroc.core.parts import Part
 from zeroc.figures import svg
 from zeroc.figures.diagram import part_colour
 from zeroc.figures.findings import Graphed, finding
+from zeroc.figures.pages import LEAST, Highlight, highlighted, highlights, is_page, own_colour
 from zeroc.figures.panels import boxes_of, colours_of, painted
 from zeroc.io.image import Failure
 from zeroc.io.outputs import write_files
@@ -79,10 +80,21 @@ def _painted(result: Result, groups: Iterable[Iterable[Part]]) -> str:
     return svg.picture(painted(result.image, result.background, groups, _stride(result)), result.image.shape)
 
 
+def _page(result: Result, marks: Sequence[Highlight]) -> str:
+    """A page that is larger than a panel keeps its size."""
+    picture = highlighted(result.image, marks)
+    side = max(picture.shape)
+    return svg.picture(colours_of(picture), picture.shape, side=side if side > LEAST else svg.SIDE)
+
+
 def _of_graph(result: Graphed) -> tuple[float, bool, str]:
     found, image = finding(result), result.image
-    boxes = boxes_of(image, found.instances)
-    parts = _shown(result, boxes) if boxes else _painted(result, (each.parts.values() for each in found.instances))
+    if is_page(image):
+        parts = _page(result, highlights(found.instances))
+    elif boxes := boxes_of(image, found.instances):
+        parts = _shown(result, boxes)
+    else:
+        parts = _painted(result, (each.parts.values() for each in found.instances))
     said = paragraph(f"{found.name}: {found.verdict}")
     score = found.instances[0].score if found.instances else 0.0
     failed = isinstance(result, Detection) and (result.truncated or not result.present)
@@ -96,13 +108,17 @@ def _of_graph(result: Graphed) -> tuple[float, bool, str]:
 def _of_answer(result: "Answer", expected: str | None) -> tuple[float, bool, str]:
     names = result.keys or tuple(map(str, range(len(result.objects))))
     numbered = enumerate(result.objects[:_NUMBERED])
-    boxes = [(part_colour(n), names[n], each.box) for n, each in numbered if each.box]
-    parts = _painted(result, [result.objects])
+    if is_page(result.image):
+        marks = [Highlight(each.pixels, own_colour(n), names[n]) for n, each in numbered]
+        pictures = _shown(result) + _page(result, marks)
+    else:
+        boxes = [(part_colour(n), names[n], each.box) for n, each in numbered if each.box]
+        pictures = _shown(result, boxes) + _painted(result, [result.objects])
     steps = table(("step", "scores"), ((step.expression, step.summary(names)) for step in result.steps))
     verdict = f"answer: {result.answer}" + (f"; the file says {expected}" if expected is not None else "")
     said = "".join(map(paragraph, filter(None, (result.question, verdict, result.program))))
     failed = result.confidence < 0.5 if expected is None else result.answer != expected
-    return result.confidence, failed, f'{said}<div class="panels">{_shown(result, boxes)}{parts}{steps}</div>'
+    return result.confidence, failed, f'{said}<div class="panels">{pictures}{steps}</div>'
 
 
 def card(result: Result | Failure, expected: str | None = None) -> Card:

@@ -18,7 +18,8 @@ from zeroc.figures.findings import Finding, Graphed, finding
 from zeroc.figures.graph import draw_graph, inches
 from zeroc.figures.lettering import lettered
 from zeroc.figures.outline import outline
-from zeroc.figures.panels import draw_image, draw_parts, rendered
+from zeroc.figures.pages import LEAST, is_page, shown_size
+from zeroc.figures.panels import DPI, draw_image, draw_parts, rendered
 from zeroc.io.image import Failure
 from zeroc.io.outputs import refuse_inputs, write_files
 from zeroc.match.results import Result
@@ -30,37 +31,58 @@ if TYPE_CHECKING:
 
 #: In inches: the width of an image's panel, the least height of a row, and the room for a title.
 _PANEL, _ROW, _TITLE = 3.4, 3.7, 0.45
+#: Beside a large page: the width of an answer's steps, and of their headings.
+_STEPS, _HEADINGS = 4.5, 3.0
 
 
-def _row(row: SubFigure, result: Result, found: Finding | None) -> None:
+def _page_inches(result: Result) -> tuple[float, float] | None:
+    """Return the room for a page that a panel would shrink, which is shown once and at its own size."""
+    if max(result.image.shape[:2]) <= LEAST or not is_page(result.image):
+        return None
+    width, height = shown_size(result.image)
+    return max(_PANEL, width / DPI + 0.2), height / DPI + 0.2
+
+
+def _row(row: SubFigure, result: Result, found: Finding | None, page: float | None) -> None:
+    """Fill a row. A large ``page`` takes so many inches, in place of the first two panels."""
+    whole = row.bbox.width / row.dpi
     if found is None:
         from zeroc.figures.answer import draw_answer  # Only an answer's figure needs the executor, and so torch.
 
-        draw_answer(row.subplots(1, 2, width_ratios=(1, 1.2)), cast("Answer", result))
+        draw_answer(row.subplots(1, 2, width_ratios=(page, _STEPS) if page else (1, 1.2)), cast("Answer", result))
         return
-    axes = row.subplots(1, 3, width_ratios=(_PANEL, _PANEL, row.bbox.width / row.dpi - 2 * _PANEL))
-    draw_image(axes[0], result.image, result.source if len(result.source) <= 44 else f"...{result.source[-41:]}")
-    draw_parts(axes[1], result.image, result.background, found.instances, textwrap.fill(found.verdict, 48))
-    draw_graph(axes[2], found.graph)
-    axes[2].set_title(found.name, fontsize=10, parse_math=False)
+    source = result.source if len(result.source) <= 44 else f"...{result.source[-41:]}"
+    if page:
+        parts, graph = row.subplots(1, 2, width_ratios=(page, whole - page))
+        title = textwrap.fill(f"{source}: {found.verdict}", int(14 * page))
+    else:
+        image, parts, graph = row.subplots(1, 3, width_ratios=(_PANEL, _PANEL, whole - 2 * _PANEL))
+        draw_image(image, result.image, source)
+        title = textwrap.fill(found.verdict, 48)
+    draw_parts(parts, result.image, result.background, found.instances, title)
+    draw_graph(graph, found.graph)
+    graph.set_title(found.name, fontsize=10, parse_math=False)
 
 
 def _rows(results: Sequence[Result]) -> Figure:
-    """Give each row the room that its graph needs. A trace of chains gets a row of its own."""
+    """Give each row the room that its graph and its page need. A trace of chains gets a row of its own."""
     rows: list[tuple[float, Callable[[SubFigure], None]]] = []
-    widest = 4.2
+    widest = 2 * _PANEL + 4.2
     for result in results:
         found = finding(result) if isinstance(result, Graphed) else None
-        width, height = inches(found.graph) if found else (0, 0)
-        widest = max(widest, width + 0.2)
-        rows.append((max(_ROW, height + _TITLE), partial(_row, result=result, found=found)))
+        page = _page_inches(result)
+        across, down = page or (2 * _PANEL, 0)
+        width, height = inches(found.graph) if found else (_STEPS + _HEADINGS if page else 0, 0)
+        widest = max(widest, across + width + 0.2)
+        fill = partial(_row, result=result, found=found, page=across if page else None)
+        rows.append((max(_ROW, height + _TITLE, down + _TITLE), fill))
         if trace := getattr(getattr(result, "detection", result), "trace", None):
             rows.append((2.0, partial(draw_trace, trace=trace)))
     heights = [height for height, _ in rows]
-    figure = Figure((2 * _PANEL + widest, sum(heights)), layout="constrained")
+    figure = Figure((widest, sum(heights)), layout="constrained")
     places = figure.subfigures(len(rows), squeeze=False, height_ratios=heights)[:, 0]
-    for row, (_, fill) in zip(places, rows, strict=True):
-        fill(row)
+    for row, (_, draw_row) in zip(places, rows, strict=True):
+        draw_row(row)
     return figure
 
 

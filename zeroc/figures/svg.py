@@ -62,11 +62,13 @@ def graph(diagram: Diagram) -> str:
     )
 
 
-def picture(colours: np.ndarray, shape: Sequence[int], boxes: Iterable[tuple[str, str, Sequence[int]]] = ()) -> str:
+def picture(
+    colours: np.ndarray, shape: Sequence[int], boxes: Iterable[tuple[str, str, Sequence[int]]] = (), side: int = SIDE
+) -> str:
     """Show red, green and blue out of 1, which stand for an image of ``shape``; and outline labelled boxes in that."""
-    is_grid, zoom = len(shape) == 2, SIDE / max(shape[:2])
+    is_grid, zoom = len(shape) == 2, side / max(shape[:2])
     image = Image.fromarray((255 * colours).round().astype(np.uint8))
-    image.thumbnail((3 * SIDE // 2,) * 2)
+    image.thumbnail((3 * side // 2,) * 2)
     packed, kind = io.BytesIO(), "png" if is_grid else "jpeg"
     image.save(packed, kind, quality=85)
     size, marks = f'width="{zoom * shape[1]:.0f}" height="{zoom * shape[0]:.0f}"', []
@@ -79,4 +81,5 @@ def picture(colours: np.ndarray, shape: Sequence[int], boxes: Iterable[tuple[str
         marks += [_box(Box(tag, half, "white", colour)), _label(Label(tag, [text], "black"))]
     source = f"data:image/{kind};base64,{base64.b64encode(packed.getvalue()).decode()}"
     style = ' class="grid"' * is_grid
-    return f'<svg {size} font-size="10"><image {size}{style} href="{source}"/>{"".join(marks)}</svg>'
+    view = f"0 0 {zoom * shape[1]:.0f} {zoom * shape[0]:.0f}"
+    return f'<svg {size} viewBox="{view}" font-size="10"><image {size}{style} href="{source}"/>{"".join(marks)}</svg>'
