@@ -27,6 +27,8 @@ _Logits = dict[str, Any]
 _WAYS = {"up": -1j, "down": 1j, "left": -1, "right": 1}
 #: An end that is within this many widths of a joint is lost in the other stroke's ink.
 _BURIED = 0.55
+#: How many degrees further from right a corner may be, for each unit of unsteadiness.
+_ASKEW = 22.0
 
 
 class Tolerances(Settings):
@@ -38,6 +40,8 @@ class Tolerances(Settings):
     #: Degrees from parallel or from a right angle, and from level or upright.
     angle: PositiveFloat = 22.0
     tilt: PositiveFloat = 18.0
+    #: The degrees within which a ruled corner is right, if less than ``angle``. It grows to that with unsteadiness.
+    corner: PositiveFloat | None = None
     #: The ratio of two lengths that are the same, less one.
     length: PositiveFloat = 0.22
 
@@ -45,7 +49,8 @@ class Tolerances(Settings):
         """A steady hand means what it draws, so its joints are held to less."""
         scale = min(1.0, 0.6 + 0.8 * untidy)
         reach = self.reach[0], max(self.reach[0], scale * self.reach[1])
-        return self.model_copy(update={"share": scale * self.share, "reach": reach})
+        corner = self.corner and min(self.angle, self.corner + _ASKEW * untidy)
+        return self.model_copy(update={"share": scale * self.share, "reach": reach, "corner": corner})
 
     def for_pen(self, width: float) -> "Tolerances":
         """A broad pen hides a small gap or overshoot, however steady the hand and short the strokes."""
@@ -160,7 +165,7 @@ def _joints(a: StrokeMeasures, b: StrokeMeasures, tolerances: Tolerances) -> tup
         meeting = np.minimum(np.where(near > NO, np.maximum(near, short), near), np.minimum(*at_end))
         best = meeting.argmax()
         corner = abs(degrees(phase(a.inward(along[0, best]) * b.inward(along[1, best]).conjugate())))
-        square = within(abs(90 - corner), tolerances.angle)
+        square = within(abs(90 - corner), tolerances.corner or tolerances.angle)
         ending = np.minimum(near, at_end[side])
         first = along[side] < len(own.points) / 2
         return {
