@@ -5,7 +5,7 @@ import math
 from cmath import phase
 from collections import Counter
 from collections.abc import Set
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,8 @@ _AGAINST, _ROUND, _SWERVE = 1.05, 8.5, 1.15
 _JUMP = 4.5
 #: A piece is straight if its ends are this share of its length apart; and the least bends of a fork and of a corner.
 _STRAIGHT, _FORK, _CORNER = 0.93, 0.42, 1.05
+#: The fewest steps of a side of a polygon, and the most that its sides bend, as a share of its corners.
+_SIDE, _FLAT = 5, 0.35
 #: How near a fitted circle its cells lie.
 _ON_CIRCLE = 0.5
 #: A stroke that is this many times as broad as its figure's pen may be two.
@@ -118,6 +120,34 @@ def _is_two(cells: list[int], points: list[complex], degree: Counter[int], pitch
     return False
 
 
+def _sides(trace: Trace) -> dict[tuple[int, int], tuple[int, complex, float]]:
+    """By its first two cells, give each way along a segment its steps, its chord, and the radians that it bends."""
+    found = {}
+    for cells in (each for each in trace.segments if len(each) > 1):
+        points, bend = trace.points[cells], math.inf
+        inner = points[1:-1] - points[1]  # Smoothing rounds a corner.
+        if len(inner) >= _SIDE - 1 and inner[-1]:
+            bend = 8 * np.abs((inner / inner[-1]).imag).max() * abs((points[-1] - points[0]) / inner[-1])
+        found[cells[0], cells[1]] = len(cells) - 1, complex(points[-1] - points[0]), bend
+        found[cells[-1], cells[-2]] = len(cells) - 1, complex(points[0] - points[-1]), bend
+    return found
+
+
+def _is_polygon(cells: list[int], sides: dict[tuple[int, int], tuple[int, complex, float]]) -> bool:
+    """Tell whether a path turns at two corners or more, and hardly at all between them."""
+    place, chords, between, short = 0, [], 0.0, 0
+    while place < len(cells) - 1:
+        steps, chord, bend = sides.get((cells[place], cells[place + 1]), (1, 0j, math.inf))
+        place += steps
+        if bend < math.inf:
+            chords.append(chord)
+            between += bend
+        else:
+            short += steps
+    corners = [turn for a, b in pairwise(chords) if (turn := abs(phase(b / a))) > _FORK]
+    return len(corners) > 1 and short < 0.15 * len(cells) and between < _FLAT * sum(corners)
+
+
 def seams_of(trace: Trace, widths: np.ndarray) -> set[int]:
     """Return where a stroke crosses one that is as broad as two. There, two may end on two that lie side by side."""
     doubled, broad = _DOUBLED * np.median(widths), dict[int, list[bool]]()
@@ -150,8 +180,13 @@ def paths_of(trace: Trace, seams: Set[int] = frozenset()) -> list[Guess]:
                 heapq.heappush(waiting, (longer.effort, count, forked and not step.headings, longer))
     degree = Counter(node for cells in trace.segments for node in (cells[0], cells[-1]))
     points, pitch = trace.points.tolist(), trace.pitch.tolist()
+    sides = _sides(trace)
     return [
-        Guess(np.unique(cells), _is_two(cells, points, degree, pitch), cells[0] in seams or cells[-1] in seams)
+        Guess(
+            np.unique(cells),
+            _is_two(cells, points, degree, pitch) or _is_polygon(cells, sides),
+            cells[0] in seams or cells[-1] in seams,
+        )
         for cells in found.values()
     ]
 

@@ -16,15 +16,15 @@ from zeroc.domains.strokes.skeleton import Branch, length_of
 
 #: For each weight of landmarks: the share of ``extent`` cells across the least disc that holds so much. A right angle
 #: weighs 1.5, so the first sees the short side of a box, and the second a whole one. One corner is never enough.
-_CROWDS = ((2.4, 0.33), (5.0, 0.55))
+_CROWDS = ((2.7, 0.28), (5.0, 0.55))
 #: The weights of a bend of a right angle or more, of a junction, and of a fork or a bar in which a stroke ends.
 _BEND, _JUNCTION, _FORK = 1.5, 1.3, 3.0
 #: A lesser bend, in radians, is a hand's wobble.
 _WOBBLE = 0.35
 #: Landmarks within this many pens of each other are one blot; and the finest cell, in pens and in pixels.
-_BLOT, _FINEST, _GRAIN = 1.3, 0.35, 0.9
+_BLOT, _FINEST, _GRAIN = 2.0, 0.5, 1.2
 #: A figure keeps one pitch unless some place needs under this share of it.
-_WORTHWHILE = 0.8
+_WORTHWHILE = 0.6
 #: How fast the pitch grows with the distance from a detail.
 _GROWTH = 0.07
 _NEAREST = 16
@@ -71,7 +71,7 @@ def _pitch_of_whole(branches: list[Branch], radius: np.ndarray, extent: int) -> 
     spans = np.ptp((points * np.exp(1j * np.pi * np.arange(16) / 16)[:, None]).real, axis=1)
     # A narrow figure has short strokes across it. A lone stroke, however narrow, has none.
     narrow = max(3.2 * spans.min(), 0.5 * spans.max()) if lengths.sum() > 1.8 * spans.max() else np.inf
-    return float(max(min(spans.max() / 1.15, narrow, 3.5 * usual) / extent, radius.max() / 3.5, 1.2))
+    return float(max(min(spans.max() / 1.15, narrow, 3.5 * usual) / extent, radius.max() / 3.5, _GRAIN))
 
 
 def uniform(branches: list[Branch], radius: np.ndarray, extent: int) -> Sizing:
