@@ -10,8 +10,10 @@ import numpy as np
 from zeroc.core.domain import Domain
 from zeroc.core.errors import UndrawableError, UsageError
 from zeroc.core.field import Field
+from zeroc.core.media import SOLIDS, Image, Medium
 from zeroc.core.predicate import Predicate, by_key
 from zeroc.core.settings import Settings
+from zeroc.core.solid import Solid
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class TruePart:
 
 @dataclass(frozen=True)
 class Example:
-    """Colour numbers on background 0, or an RGB picture, with every true part."""
+    """Colour numbers on background 0, an RGB picture or the array of a solid, with every true part."""
 
     image: np.ndarray
     parts: list[TruePart]
@@ -47,6 +49,12 @@ class Example:
     names: tuple[str, ...] = ()
     #: Settings that were drawn at random, such as the camera's. ``unlabelled`` says that parts may be missing.
     notes: dict[str, Any] = field(default_factory=dict)
+    #: The triangles of a mesh, whose ``image`` is its vertices.
+    faces: np.ndarray | None = field(default=None, kw_only=True)
+
+    def shown(self, medium: Medium, source: str = "") -> Image:
+        """Return it as a domain of some medium is given it."""
+        return Solid(source, self.image, faces=self.faces) if medium == SOLIDS else Image(source, self.image)
 
 
 class Generator(Settings):

@@ -120,11 +120,6 @@ class Solid(Image):
         return points[(points @ _SKEW).argsort()[np.arange(kept) * len(points) // kept]]
 
 
-def image_of(medium: Medium, array: np.ndarray, source: str = "") -> Image:
-    """Return a generated array as a domain of some medium is given it."""
-    return (Solid if medium == SOLIDS else Image)(source, array)
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SurfaceField(Field):
     """The cells of a solid, whose ``position`` is in the upright frame. ``owner`` has the shape of a mask."""

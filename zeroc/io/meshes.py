@@ -207,3 +207,15 @@ def from_trimesh(given: Any, source: str) -> Solid | Failure:
     if hasattr(given, "encoding"):
         return next(solids_in(Numbers(source, np.asarray(given.matrix))))
     return _attempted(source, "mesh", lambda: _joined(given))
+
+
+def mesh_file(suffix: str, points: np.ndarray, faces: np.ndarray | None, colours: np.ndarray | None = None) -> bytes:
+    """Return the file of a mesh or a cloud. ``colours`` is (n, 3) bytes, for each vertex or point."""
+    import trimesh
+
+    if faces is None:
+        made: Any = trimesh.PointCloud(points, colours)
+    else:
+        made = trimesh.Trimesh(points, faces, vertex_colors=colours, process=False)
+    content = made.export(file_type=suffix.removeprefix("."))
+    return content.encode() if isinstance(content, str) else content

@@ -10,7 +10,6 @@ from zeroc.core.cells import Cells, Sets
 from zeroc.core.domain import Domain
 from zeroc.core.examples import Example
 from zeroc.core.field import Field
-from zeroc.core.solid import image_of
 from zeroc.energy.curves.primitives import TEMPERATURE
 from zeroc.energy.manifest import Architecture, Calibration
 from zeroc.propose.family import GuessFamily, family_of
@@ -45,7 +44,7 @@ class Labeller:
 
     def field(self, example: Example) -> Field:
         """Turn an example into cells."""
-        return self.domain.encode(image_of(self.domain.medium, example.image), self.domain.medium.ground)
+        return self.domain.encode(example.shown(self.domain.medium), self.domain.medium.ground)
 
     def prepared(self, example: Example, rng: np.random.Generator) -> Any:
         """Do all that is done only once to an example."""

@@ -44,9 +44,9 @@ def _links(plan: Plan, term: Term, known: dict[str, Predicate], rng: np.random.G
         yield Link(one, predicate, other)
 
 
-def flattened(plan: Plan, rng: np.random.Generator, words: Iterable[Predicate]) -> Plan:
+def flattened(plan: Plan, rng: np.random.Generator, words: Iterable[Predicate], always: bool = False) -> Plan:
     """Return a ``Flat`` plan, or the plan itself if its parts can be placed whole."""
-    if not _is_entangled(plan):
+    if not (always or _is_entangled(plan)):
         return plan
     known = by_key(words)
     slots = [Slot(name, kind) for name, kind in plan.leaves]

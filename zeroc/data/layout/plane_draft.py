@@ -9,6 +9,7 @@ from zeroc.concepts.plan import Plan, WhereTerm
 from zeroc.data.layout import misses
 from zeroc.data.layout.choices import courses_in, holds
 from zeroc.data.layout.courses import course_misses
+from zeroc.data.layout.descent import descended
 from zeroc.data.layout.misses import Placed, over, together
 from zeroc.data.layout.rulers import Ruler, fixes_size
 from zeroc.data.layout.solver import CROSSING, Draft
@@ -25,7 +26,6 @@ _TRIES, _STEPS = 20, 9
 _FEW, _WALKS, _KEPT, _POLISHED = 4, 1200, 200, 8
 #: The spread of the numbers that place a part: x and y, the log of its size, its turn, and an arc's bend.
 _SPREAD = (0.6, 0.6, 0.25, 9, 0.6)
-_NUDGE = 1e-5
 #: The most that a word may miss by, if it is less than usual; and that a chain or a ring may.
 _SHOWN, _SLIGHT = {"touches": 0.02, "collinear": 0.04}, 0.05
 _OF_BOXES = ("inside", "encloses", "non_overlap")
@@ -33,7 +33,7 @@ _OF_SIDES = {"width", "height"}
 #: The least and the most pixels to a stroke's usual length that are tried, where a concept fixes a figure's size.
 _SCALES = (25, 250)
 #: The points that stand for a stroke while it is placed.
-_ROUGH = {"Line": 2, "Arc": 13, "Circle": 17}
+ROUGH = {"Line": 2, "Arc": 13, "Circle": 17}
 
 
 def is_upright(plan: Plan) -> bool:
@@ -43,7 +43,7 @@ def is_upright(plan: Plan) -> bool:
     return any("turn" not in word.survives or word.name in _OF_BOXES for word in used) or bool(measures & _OF_SIDES)
 
 
-def _path(kind: str, bend: np.ndarray, count: int) -> np.ndarray:
+def stroke_path(kind: str, bend: np.ndarray, count: int) -> np.ndarray:
     """Return the (tries, count) points of a stroke about 1 across. An arc turns by 90 to 230 degrees."""
     along = np.linspace(-0.5, 0.5, count) + 0j * bend[:, None]
     if kind == "Line":
@@ -73,7 +73,7 @@ def _numbers(ends: np.ndarray) -> np.ndarray:
 
 
 def _rough(figure: Figure) -> list[np.ndarray]:
-    return [path[None, np.linspace(0, POINTS - 1, _ROUGH[kind]).round().astype(int)] for kind, path in figure]
+    return [path[None, np.linspace(0, POINTS - 1, ROUGH[kind]).round().astype(int)] for kind, path in figure]
 
 
 def _corners(term: WhereTerm) -> Iterator[frozenset[int]]:
@@ -187,13 +187,13 @@ class PlaneDraft(Draft[Figure]):
         if slot in self.groups:
             return _placed("", [_moved(path, numbers, False) for path in _rough(self.groups[slot])])
         kind = self.plan.slots[slot].kind.name
-        return _placed(kind, [_moved(_path(kind, numbers[:, 4], _ROUGH[kind]), numbers)])
+        return _placed(kind, [_moved(stroke_path(kind, numbers[:, 4], ROUGH[kind]), numbers)])
 
     def _strokes(self, slot: int, numbers: np.ndarray) -> Figure:
         if slot in self.groups:
             return [Stroke(kind, _moved(path[None], numbers, False)[0]) for kind, path in self.groups[slot]]
         kind = self.plan.slots[slot].kind.name
-        return [Stroke(kind, _moved(_path(kind, numbers[:, 4], POINTS), numbers)[0])]
+        return [Stroke(kind, _moved(stroke_path(kind, numbers[:, 4], POINTS), numbers)[0])]
 
     def _unstated_contacts(self, by_slot: np.ndarray) -> int:
         parts = [self._part(slot, numbers) for slot, numbers in enumerate(by_slot)]
@@ -257,24 +257,4 @@ class PlaneDraft(Draft[Figure]):
             yield weight * misses.miss(name, negated, pair)
 
     def _descended(self, tries: np.ndarray, tidy: float, steps: int) -> tuple[np.ndarray, np.ndarray]:
-        """Take Levenberg-Marquardt steps on (tries, parts, numbers). Return them with their costs, the best first."""
-        count, size = len(tries), tries[0].size
-        nudges = _NUDGE * np.eye(size + 1, size, -1).reshape(-1, *tries.shape[1:])
-
-        def missed(own: np.ndarray) -> np.ndarray:
-            return np.stack(list(self._misses(own, tidy)), 1)
-
-        damping = np.full(count, 0.05)
-        cost = (missed(tries) ** 2).sum(1)
-        for _ in range(steps):
-            nudged = (tries[:, None] + nudges).reshape(-1, *tries.shape[1:])
-            found = missed(nudged).reshape(count, size + 1, -1)
-            slopes = ((found[:, 1:] - found[:, :1]) / _NUDGE).clip(-20, 20)
-            normal = slopes @ slopes.swapaxes(1, 2) + damping[:, None, None] * np.eye(size)
-            moved = tries - np.linalg.solve(normal, slopes @ found[:, 0, :, None]).reshape(tries.shape)
-            after = (missed(moved) ** 2).sum(1)
-            better = after < cost
-            tries = np.where(better[:, None, None], moved, tries)
-            cost = np.where(better, after, cost)
-            damping *= np.where(better, 0.4, 5)
-        return tries[np.argsort(cost)], np.sort(cost)
+        return descended(lambda own: self._misses(own, tidy), tries, steps)

@@ -2,7 +2,7 @@
 
 Its choices are settled. Its sub-concepts are laid out first, and then only moved and scaled. Its parts are added one by
 one to a draft, along their joints, and what comes out is checked against the words' definitions. A ``Draft`` says where
-one part may go: on a lattice, or anywhere in the plane.
+one part may go: on a lattice, anywhere in the plane, or in space.
 """
 
 from abc import ABC, abstractmethod
@@ -43,6 +43,8 @@ class Draft(ABC, Generic[F]):
     material: ClassVar[str]
     #: How many drafts in a row share the layouts of their sub-concepts.
     reuse: ClassVar[int] = 1
+    #: Whether it moves a sub-concept whole where it can. If not, it is given every primitive part as a slot.
+    places_groups: ClassVar[bool] = True
 
     def __init__(self, rng: np.random.Generator, plan: Plan, groups: dict[int, F], spent: float) -> None:
         """``groups`` has the figure of each slot that is a sub-concept. ``spent`` is the share of the effort used."""
@@ -102,7 +104,7 @@ def arranged(draft: type[Draft[F]], rng: np.random.Generator, plan: Plan, effort
     found: list[tuple[int, F]] = []
     for number in range(draft.drafts(plan, effort)):
         if number % draft.reuse == 0:
-            laid = flattened(plan, rng, draft.words)
+            laid = flattened(plan, rng, draft.words, always=not draft.places_groups)
             inner = {place: slot.kind for place, slot in enumerate(laid.slots) if isinstance(slot.kind, Plan)}
             groups = {slot: arranged(draft, rng, own, effort) for slot, own in inner.items()}
         attempt = draft(rng, laid, groups, number / effort)

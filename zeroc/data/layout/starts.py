@@ -64,13 +64,14 @@ def anchored(rng: np.random.Generator, plan: Plan, slot: int, placed: Mapping[in
     return np.stack([start, np.where(np.abs(stop - start) < 0.1, start + step, stop)], 1)
 
 
-def _corners(plan: Plan) -> nx.Graph:
+def corner_graph(plan: Plan) -> nx.Graph:
+    """Join the slots that meet end to end."""
     return nx.Graph((each.first, each.second) for each in plan.links if each.word.name in _CORNERS and not each.negated)
 
 
 def longest_outline(plan: Plan) -> list[int]:
     """Return, in order, the most slots that meet in a ring and have no other corner."""
-    corners = _corners(plan)
+    corners = corner_graph(plan)
     pieces = (piece for piece in nx.connected_components(corners) if all(corners.degree[each] == 2 for each in piece))
     return max((list(nx.dfs_preorder_nodes(corners, min(piece))) for piece in pieces), key=len, default=[])
 
@@ -87,7 +88,7 @@ def outlines(rng: np.random.Generator, sides: int, count: int) -> np.ndarray:
 
 def out_of_reach(plan: Plan, placed: Mapping[int, Placed]) -> np.ndarray | float:
     """Return by how far the lines still to come are too short to close the rings that they are to close."""
-    corners = _corners(plan)
+    corners = corner_graph(plan)
     open_lines = [slot for slot in placed if slot in corners and any(each not in placed for each in corners[slot])]
     total: np.ndarray | float = 0.0
     for one, other in combinations(open_lines, 2):
