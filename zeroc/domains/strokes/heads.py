@@ -1,0 +1,185 @@
+"""Finding arrowheads. Points are complex: x + iy.
+
+An open, a hollow and a filled head look alike from the tip: on each side of the shaft a straight run of ink sweeps
+back, and stops. So rays are cast back from each inked point that lies ahead of a stroke's end.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+from scipy import ndimage
+from skimage.draw import polygon
+
+from zeroc.domains.strokes.field import InkField
+from zeroc.domains.strokes.marks import plane, under
+from zeroc.domains.strokes.patches import Patch
+from zeroc.domains.strokes.web import Approach, Web
+
+#: The angles from the shaft at which a barb is looked for; and further ones, by which its outer edge is seen.
+_ANGLES, _BEYOND = np.radians(np.arange(12, 93, 4.0)), 6
+#: In pens: the longest barb, and how far ahead of a stroke's end a tip may lie.
+_LONGEST, _AHEAD = 36.0, 20.0
+#: The least ink on a ray, and the least length of a barb, in pixels.
+_INKED, _SHORTEST = 0.3, 5.0
+#: The directions, from a barb's own, in which there is paper round its end.
+_ROUND_END = np.exp(1j * np.radians([-50, -25, 0, 25, 50, 75, 100]))
+
+
+class Head(NamedTuple):
+    """A head, and the number of the approach that leads to it."""
+
+    approach: int
+    tip: complex
+    heading: complex
+    barbs: tuple[complex, complex]
+    pen: float
+    #: Whether both barbs end in the clear.
+    clear: bool
+
+    @property
+    def size(self) -> float:
+        """The mean length of its barbs."""
+        return (abs(self.barbs[0] - self.tip) + abs(self.barbs[1] - self.tip)) / 2
+
+    @property
+    def base(self) -> complex:
+        """The point between the ends of its barbs."""
+        return sum(self.barbs) / 2
+
+
+def _inked(ink: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return ndimage.map_coordinates(ink, [points.imag, points.real], order=1) > _INKED
+
+
+def _runs(ink: np.ndarray, starts: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Count the steps that each ray takes before it leaves the ink. The arguments broadcast."""
+    starts, steps = np.broadcast_arrays(starts, steps)
+    count, going = np.zeros(starts.size), np.arange(starts.size)
+    points, strides = starts.ravel(), steps.ravel()
+    for _ in range(int(2 * _LONGEST)):
+        points = points + strides
+        on = _inked(ink, points)
+        going, points, strides = going[on], points[on], strides[on]
+        count[going] += 1
+    return count.reshape(starts.shape)
+
+
+def _tips(ink: np.ndarray, approaches: list[Approach]) -> tuple[np.ndarray, np.ndarray]:
+    """Return the inked points in a narrow cone ahead of each approach, and the number of that approach."""
+    along, aside = np.meshgrid(np.arange(-2, _AHEAD, 0.7), np.arange(-10, 11) * 0.6)
+    cone = (along + 1j * aside)[np.abs(aside) <= 1.3 + 0.25 * np.maximum(along, 0)]
+    points, headings, pens, _ = map(np.array, zip(*approaches, strict=True))
+    tips = points[:, None] + cone * (headings * pens)[:, None]
+    inked = under(ink, tips) > 0.5
+    return tips[inked], np.nonzero(inked)[0]
+
+
+class _Barbs(NamedTuple):
+    """For each tip, the longest run of ink on one side of its shaft."""
+
+    length: np.ndarray
+    angle: np.ndarray
+    end: np.ndarray
+    #: Whether it is a run with paper outside it; and whether it also ends in the clear.
+    edged: np.ndarray
+    clear: np.ndarray
+    #: (tips, angles) the length of every ray.
+    rays: np.ndarray
+
+
+def _barbs(ink: np.ndarray, tips: np.ndarray, back: np.ndarray, pen: np.ndarray, side: int) -> _Barbs:
+    step = np.maximum(pen / 2, 1)[:, None]
+    rays = step * _runs(ink, tips[:, None], step * back[:, None] * np.exp(1j * side * _ANGLES))
+    aside = rays * np.sin(_ANGLES)
+    scores = np.where(aside >= 0.9 * pen[:, None] + 1.2, rays + 0.5 * aside, 0)[:, :-_BEYOND]
+    best, each = scores.argmax(1), np.arange(len(tips))
+    length, angle = rays[each, best], _ANGLES[best]
+    way = back * np.exp(1j * side * angle)
+    end = tips + length * way
+    edged = (scores.max(1) > 0) & (length >= np.maximum(_SHORTEST, 2.6 * pen))
+    edged &= rays[each, best + _BEYOND] < 0.62 * length
+    around = _ROUND_END if side > 0 else _ROUND_END.conj()
+    beyond = end[:, None] + (way * (0.9 * pen + 1.6))[:, None] * around
+    clear = edged & (length < _LONGEST * pen) & ~_inked(ink, beyond).any(1)
+    return _Barbs(length, angle, end, edged, clear, rays)
+
+
+def _mirrors(one: _Barbs, other: _Barbs) -> np.ndarray:
+    """Tell where a clear barb has ink at its mirror image, which may run on into a shape or another head."""
+    near = np.abs(_ANGLES - one.angle[:, None]) < np.radians(7)
+    return one.clear & ((other.rays * near).max(1) >= 0.8 * one.length)
+
+
+def _heads(ink: np.ndarray, approaches: list[Approach]) -> list[Head]:
+    """Return the heads that some strokes lead to, each once."""
+    if not approaches:
+        return []
+    tips, own = _tips(ink, approaches)
+    point, heading, pen, free = (np.array(column)[own] for column in zip(*approaches, strict=True))
+    back = point - 5 * pen * heading - tips
+    back /= np.abs(back)
+    left, right = (_barbs(ink, tips, back, pen, side) for side in (1, -1))
+    shorter, longer = np.sort([left.length, right.length], 0)
+    both = left.clear & right.clear & (longer < 2.4 * shorter) & (left.angle + right.angle < np.radians(125))
+    by_left, by_right = _mirrors(left, right) & ~both, _mirrors(right, left) & ~both
+    by_right &= ~by_left
+    ends = (
+        np.where(by_right, tips + back * ((right.end - tips) / back).conj(), left.end),
+        np.where(by_left, tips + back * ((left.end - tips) / back).conj(), right.end),
+    )
+    depth = np.maximum(*(((end - tips) / back).real for end in ends))
+    # The stroke runs into its head, or nearly so.
+    short = np.abs(tips - point) - depth
+    reached = short <= np.where(free, 0.6 * depth + 4 * pen, 1.5 * pen + 2)
+    score = (np.abs(ends[0] - tips) + np.abs(ends[1] - tips)) * np.where(both, 1, 0.75) - np.maximum(short, 0)
+    found = np.flatnonzero((both | by_left | by_right) & reached)
+    found = found[np.argsort(-score[found], kind="stable")]
+    best = found[np.sort(np.unique(own[found], return_index=True)[1])]
+    heads = [Head(own[n], tips[n], -back[n], (ends[0][n], ends[1][n]), pen[n], both[n]) for n in best]
+    return _distinct(heads)
+
+
+def _distinct(heads: list[Head]) -> list[Head]:
+    """Drop each head whose middle lies in a better one, which comes before it."""
+    if not heads:
+        return []
+    middles = np.array([(head.tip + 2 * head.base) / 3 for head in heads])
+    tree, dropped, kept = scipy.spatial.KDTree(plane(middles)), set[int](), []
+    for number, head in enumerate(heads):
+        if number not in dropped:
+            kept.append(head)
+            dropped.update(tree.query_ball_point(plane(middles[number]), 0.4 * head.size))
+    return kept
+
+
+@dataclass(frozen=True, eq=False)
+class Arrowhead(Patch):
+    """The triangle that a head spans."""
+
+    head: Head = field(kw_only=True)
+    #: The way of the drawing's ``Web`` that leads into it, and a point of that just behind it.
+    way: int = field(kw_only=True)
+    neck: complex = field(kw_only=True)
+
+
+def web_of(drawing: InkField) -> Web:
+    """Return the centre lines of a drawing that has some ink."""
+    return drawing.once(Web, lambda: Web(drawing.owner >= 0))
+
+
+def arrowheads_of(drawing: InkField) -> list[Arrowhead]:
+    """Find the heads at the ends of a drawing's strokes."""
+    if not drawing.drawn:
+        return []
+    web, found = web_of(drawing), []
+    approaches = {way: approach for way in range(len(web.ways)) if (approach := web.approach(way))}
+    ways = list(approaches)
+    for head in _heads(drawing.ink.astype(np.float32), list(approaches.values())):
+        corners = plane(np.array([head.tip, *head.barbs])).clip(0, np.subtract(drawing.ink.shape, 1))
+        pixels = np.vstack([np.column_stack(polygon(*corners.T)), np.rint(corners).astype(int)])
+        area, points = Patch.of(pixels), web.points[ways[head.approach]]
+        neck = points[np.abs(points - (head.base - head.pen * head.heading)).argmin()]
+        found.append(Arrowhead(area.origin, area.mask, head.pen, head=head, way=ways[head.approach], neck=neck))
+    return found

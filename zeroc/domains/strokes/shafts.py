@@ -1,0 +1,177 @@
+"""Following a shaft back from its head, through bends, crossings and small gaps. Points are complex: x + iy."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from zeroc.domains.strokes.field import InkField
+from zeroc.domains.strokes.heads import Arrowhead, Head, arrowheads_of, web_of
+from zeroc.domains.strokes.marks import plane, under
+from zeroc.domains.strokes.patches import Patch
+from zeroc.domains.strokes.regions import outlines_of
+from zeroc.domains.strokes.web import STRETCH, Web, heading_of
+
+#: In radians: the sharpest turn at which a stroke runs on through a junction, and at which one joins a trunk.
+_ONWARD, _JOINING = 0.8, 2.0
+#: The most times that a shaft turns off into a trunk.
+_TURNS = 3
+
+
+class Run(NamedTuple):
+    """A shaft, from its head backwards."""
+
+    ways: tuple[int, ...]
+    points: np.ndarray
+    #: Whether it has come to a closed shape; and the other head that it has come to, if any.
+    landed: bool = False
+    far_head: Head | None = None
+
+    @property
+    def branches(self) -> set[int]:
+        """The branches that it runs along."""
+        return {way // 2 for way in self.ways}
+
+    def tail(self, pen: float) -> tuple[complex, complex]:
+        """Return where it starts, and the unit direction in which it would go on from there."""
+        if self.far_head:
+            return self.far_head.tip, self.far_head.heading
+        return self.points[-1], heading_of(self.points, STRETCH * pen)
+
+
+class _Follower:
+    """Walks from one head. ``shapes`` marks the closed shapes, and ``heads`` has the way that leads into each head."""
+
+    def __init__(self, web: Web, shapes: np.ndarray, heads: dict[int, Head], head: Head) -> None:
+        self.web, self.shapes, self.heads, self.head, self.pen = web, shapes, heads, head, head.pen
+
+    def along(self, run: Run, way: int) -> Run:
+        """Go along one more way, as far as any shape."""
+        points = self.web.points[way]
+        if len(run.points):
+            gap = int(abs(points[0] - run.points[-1]))
+            points = np.append(np.linspace(run.points[-1], points[0], gap + 1)[1:-1], points)
+        far_head = self.heads.get(way)
+        within = under(self.shapes, points) & (np.abs(points - self.head.tip) > self.head.size)
+        if within.any() and not far_head:
+            return Run((*run.ways, way), np.append(run.points, points[: within.argmax() + 1]), landed=True)
+        return Run((*run.ways, way), np.append(run.points, points), far_head=far_head)
+
+    def _next(self, run: Run) -> int | None:
+        """Choose the way on. Strokes that cross at a slant share a short branch, so headings are taken before that."""
+        web, last = self.web, run.ways[-1]
+        shared = len(web.points[last]) if len(run.ways) > 1 and len(web.points[last]) < STRETCH * self.pen else 0
+        heading = heading_of(run.points[: max(2, len(run.points) - int(self.pen))], STRETCH * self.pen + shared)
+        options = web.onward(last, self.pen)
+        if not options:
+            return web.across(run.points[-1], heading, self.pen)
+        turns = {way: self._turn(heading, way) for way in options}
+        best = min(options, key=turns.__getitem__)
+        through = [way for way in options if not web.is_free(way) or len(web.points[way]) > STRETCH * self.pen]
+        if turns[best] > _ONWARD and len(through) == 1:
+            return through[0] if turns[through[0]] < _JOINING else None
+        return best if turns[best] <= _ONWARD else None
+
+    def _turn(self, heading: complex, way: int) -> float:
+        """A way that only links the two halves of a crossing counts as the best of those after it."""
+        web, own = self.web, self.web.turn(heading, way, self.pen)
+        if len(web.points[way]) > 4 * self.pen or web.is_free(way):
+            return own
+        beyond = min((web.turn(heading, other, self.pen) for other in web.onward(way, self.pen)), default=own)
+        return beyond + 0.1 if own < 1.6 else own
+
+    def straight_on(self, run: Run) -> Run:
+        """Go on for as long as one way plainly continues the stroke."""
+        while not run.landed and not run.far_head:
+            way = self._next(run)
+            if way is None or way // 2 in run.branches:
+                break
+            run = self.along(run, way)
+        return run
+
+    def turning_off(self, run: Run, since: int, turns: int) -> Iterator[Run]:
+        """Yield the runs that leave this one at a T, after its first ``since`` ways, and come to a shape."""
+        before = Run((), run.points[:0])
+        for number, way in enumerate(run.ways):
+            before = self.along(before, way)
+            options = self.web.onward(way, self.pen)
+            if number < since or before.landed or before.far_head or len(options) != 2:
+                continue
+            heading = heading_of(before.points, STRETCH * self.pen)
+            for other in options:
+                if other // 2 not in run.branches and 1.0 < self.web.turn(heading, other, self.pen) < _JOINING:
+                    side = self.straight_on(self.along(before, other))
+                    if side.landed and abs(side.points[-1] - before.points[-1]) > 4 * self.pen:
+                        yield side
+                    elif turns > 1 and not side.landed:
+                        yield from self.turning_off(side, number + 1, turns - 1)
+
+
+def _runs(web: Web, heads: dict[int, Head], shapes: np.ndarray) -> Iterator[tuple[Head, Sequence[Run]]]:
+    """Yield each head with its shafts. It has several where strokes from several shapes run together."""
+    followers = [_Follower(web, shapes, heads, head) for head in heads.values()]
+    starts = (each.along(Run((), np.zeros(0, complex)), way ^ 1) for each, way in zip(followers, heads, strict=True))
+    runs = [follower.straight_on(start) for follower, start in zip(followers, starts, strict=True)]
+    taken = {run.ways[-1] // 2 for run in runs if run.landed}
+    for follower, run in zip(followers, runs, strict=True):
+        sides = list(follower.turning_off(run, 0, _TURNS))
+        if run.landed:
+            yield follower.head, [run, *(side for side in sides if side.ways[-1] // 2 not in taken)]
+        else:
+            yield follower.head, sides or [run]
+
+
+@dataclass(frozen=True, eq=False)
+class Shaft(Patch):
+    """The ink that leads to a head."""
+
+    head: Arrowhead = field(kw_only=True)
+    #: Its centre line, from the head backwards; where it starts; and the way in which it would go on from there.
+    course: np.ndarray = field(kw_only=True)
+    tail: complex = field(kw_only=True)
+    heading: complex = field(kw_only=True)
+
+
+def covers(patch: Patch, points: np.ndarray) -> np.ndarray:
+    """Tell which points lie on a patch."""
+    places = np.rint(plane(points)).astype(int) - patch.origin
+    found = ((places >= 0) & (places < patch.mask.shape)).all(-1)
+    found[found] = patch.mask[tuple(places[found].T)]
+    return found
+
+
+def _shapes(drawing: InkField, heads: Sequence[Arrowhead]) -> np.ndarray:
+    """Mark the closed shapes at which a shaft may start. An area that an arrow runs in, or along, is none."""
+    necks = np.array([head.neck for head in heads])
+    found = np.zeros(drawing.owner.shape, bool)
+    for outline in drawing.once(outlines_of, partial(outlines_of, drawing)):
+        if not covers(outline, necks).any():
+            found[outline.place] |= outline.mask
+    return found
+
+
+def _ink_along(drawing: InkField, course: np.ndarray, pen: float) -> Patch:
+    """Return a centre line's pixels, and the ink within half a pen of it."""
+    reach = int(pen / 2 + 1)
+    offsets = np.argwhere(np.ones((2 * reach + 1,) * 2)) @ np.array([1j, 1]) - reach * (1 + 1j)
+    points = (course[:, None] + offsets).ravel()
+    points = np.append(course, points[under(drawing.owner, points) >= 0])
+    return Patch.of(np.rint(plane(points)).astype(int).clip(0, np.subtract(drawing.owner.shape, 1)), pen)
+
+
+def shafts_of(drawing: InkField) -> list[Shaft]:
+    """Return the shafts of every arrowhead."""
+    arrowheads = {each.way: each for each in drawing.once(arrowheads_of, partial(arrowheads_of, drawing))}
+    if not arrowheads:
+        return []
+    heads = {way: each.head for way, each in arrowheads.items()}
+    every = _runs(web_of(drawing), heads, _shapes(drawing, list(arrowheads.values())))
+    found = []
+    for arrowhead, (head, runs) in zip(arrowheads.values(), every, strict=True):
+        for run in runs:
+            ink, (tail, heading) = _ink_along(drawing, run.points, head.pen), run.tail(head.pen)
+            own = Shaft(ink.origin, ink.mask, head.pen, head=arrowhead, course=run.points, tail=tail, heading=heading)
+            found.append(own)
+    return found

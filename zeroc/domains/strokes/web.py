@@ -1,0 +1,82 @@
+"""A drawing's centre lines at full size, as ways that can be walked. Points are complex: x + iy."""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from zeroc.domains.strokes.marks import plane, under
+from zeroc.domains.strokes.skeleton import branches_of, length_of
+
+#: In pens: the stretch over which a heading is taken, the longest swelling at an end, and the widest gap in a stroke.
+STRETCH, _SWELLING, _GAP = 8.0, 18.0, 9.0
+
+
+def heading_of(points: np.ndarray, stretch: float) -> complex:
+    """Return the unit direction in which a path ends."""
+    far = np.flatnonzero(np.abs(points - points[-1]) >= stretch)
+    chord = points[-1] - points[far[-1] if len(far) else 0]
+    return chord / abs(chord) if chord else 1
+
+
+class Approach(NamedTuple):
+    """Where a thin stroke ends, or swells; its unit heading there; and its pen."""
+
+    point: complex
+    heading: complex
+    pen: float
+    #: Whether paper lies ahead, so that its head may stand a little apart.
+    free: bool
+
+
+class Web:
+    """The centre lines of some ink. Way ``2 n`` is branch ``n``, and way ``2 n + 1`` is the same walked backwards."""
+
+    def __init__(self, drawn: np.ndarray) -> None:
+        branches, radius = branches_of(np.pad(drawn, 1))
+        self.ways = [way for branch in branches for way in (branch, branch.reversed())]
+        self.points = [way.points - (1 + 1j) for way in self.ways]
+        self._radius = radius[1:-1, 1:-1]
+        self.leaving: dict[int, list[int]] = {}
+        for number, way in enumerate(self.ways):
+            self.leaving.setdefault(way.start, []).append(number)
+        self._free = [own[0] for own in self.leaving.values() if len(own) == 1]
+        self._ends = scipy.spatial.KDTree(plane(np.array([self.points[way][0] for way in self._free], complex)))
+
+    def is_free(self, way: int) -> bool:
+        """Tell whether a way ends on no other ink."""
+        return len(self.leaving[self.ways[way].stop]) == 1
+
+    def approach(self, way: int) -> Approach | None:
+        """Return where a way ends, or last swells before its end. One that is hardly longer than broad has none."""
+        points = self.points[way]
+        radii = under(self._radius, points)
+        thin = np.sort(radii)[: len(radii) // 2 + 1].mean()
+        pen = max(1.5, 2 * thin - 0.5)
+        if length_of(points) < 2 * pen:
+            return None
+        swollen = (radii > 1.3 * thin + 0.6) & (np.abs(points - points[-1]) < _SWELLING * pen)
+        swollen[: np.argmin(swollen) + 2] = False
+        before = points[: np.argmax(swollen)] if swollen.any() else points
+        steady = before[: max(2, len(before) - int(pen))]
+        free = self.is_free(way) and not swollen.any()
+        return Approach(before[-1], heading_of(steady, STRETCH * pen), pen, free)
+
+    def turn(self, heading: complex, way: int, pen: float) -> float:
+        """Return how sharply a stroke would turn, to go on along a way."""
+        return abs(np.angle(-heading_of(self.points[way ^ 1], STRETCH * pen) / heading))
+
+    def onward(self, way: int, pen: float) -> list[int]:
+        """List the other ways from the end of one, but for twigs."""
+        others = (other for other in self.leaving[self.ways[way].stop] if other != way ^ 1)
+        return [other for other in others if not self.is_free(other) or len(self.points[other]) > 2 * pen]
+
+    def across(self, point: complex, heading: complex, pen: float) -> int | None:
+        """Return the nearest way that starts from a free end straight ahead, and goes on in the same direction."""
+        found = []
+        for number in self._ends.query_ball_point(plane(np.array(point)), _GAP * pen + 4):
+            way = self._free[number]
+            step = (self.points[way][0] - point) / heading
+            if step.real > 0 and abs(step.imag) < 0.3 * step.real + pen and self.turn(heading, way, pen) < 0.6:
+                found.append((abs(step), way))
+        return min(found)[1] if found else None
