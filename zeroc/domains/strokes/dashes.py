@@ -14,6 +14,8 @@ _LONGEST, _WIDEST, _GAP = 32.0, 7.0, 2.2
 _DASHES, _DOTS = 4, 7
 #: How far a dash may point away from the next, in radians.
 _ASIDE = 0.65
+#: The most ink in the middle of a gap, unless another stroke crosses there.
+_FAINT = 0.25
 
 
 class Dashed(NamedTuple):
@@ -68,7 +70,7 @@ class _Gap(NamedTuple):
     corner: complex | None
 
 
-def _gaps(ends: _Ends) -> list[_Gap]:
+def _gaps(ends: _Ends, ink: np.ndarray) -> list[_Gap]:
     """Pair off the ends that lead to each other, the nearest and straightest first."""
     count = min(13, len(ends.point))
     tree = scipy.spatial.KDTree(plane(ends.point))
@@ -87,7 +89,10 @@ def _gaps(ends: _Ends) -> list[_Gap]:
         cornered = ~facing & (np.abs(sine) > 0.6) & (runs.min(0) > -pen.max(1))
         across = np.where(cornered, np.abs(runs).sum(0), np.abs(chord))
     within = across < np.maximum(_GAP * length.max(1), _WIDEST * pen.max(1) + 1)
-    usable = np.flatnonzero((facing | cornered) & within & (pen.max(1) < 1.7 * pen.min(1) + 0.7))
+    # A faint stroke also falls into pieces, but there is ink between them.
+    between = under(ink, ends.point[pairs].mean(1))
+    bare = (between < _FAINT) | (between > 0.5)
+    usable = np.flatnonzero((facing | cornered) & within & bare & (pen.max(1) < 1.7 * pen.min(1) + 0.7))
     cost = across * np.where(cornered, 1.6, 1 + aside.mean(0))
     taken, joined, found = set[int](), set[tuple[int, int]](), []
     for pair in usable[np.argsort(cost[usable], kind="stable")].tolist():
@@ -166,14 +171,14 @@ def _onward(ends: _Ends, chain: list[_Gap], marks: Marks) -> list[np.ndarray]:
     return found
 
 
-def dashed_strokes(marks: Marks) -> list[Dashed]:
+def dashed_strokes(marks: Marks, ink: np.ndarray) -> list[Dashed]:
     """Find the strokes that are drawn in dashes or dots."""
     if marks.count < _DASHES:
         return []
     ends = _Ends(marks)
     if len(ends.marks) < _DASHES:
         return []
-    chains, dots = _even(ends, _gaps(ends)), scipy.spatial.KDTree(plane(marks.centre[ends.marks]))
+    chains, dots = _even(ends, _gaps(ends, ink)), scipy.spatial.KDTree(plane(marks.centre[ends.marks]))
     sure = [_is_stroke(ends, chain, dots) for chain in chains]
     rhythms = np.reshape([_rhythm(ends, chain) for chain in chains], (-1, 2))
     known, found = rhythms[sure], []

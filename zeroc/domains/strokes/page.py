@@ -6,6 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from zeroc.core.errors import InputError
+from zeroc.domains.strokes.contacts import with_touching
 from zeroc.domains.strokes.dashes import bridged, dashed_strokes
 from zeroc.domains.strokes.figures import figures_of
 from zeroc.domains.strokes.marks import Marks
@@ -39,14 +40,15 @@ def sorted_out(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray, Markup]:
     markup, marks = Markup.blank(ink.shape), Marks(ink > 0.5)
     if marks.count > MAX_PIECES:
         raise InputError(f"{marks.count} specks and marks, over the limit of {MAX_PIECES} for a drawing; crop it")
-    if strokes := dashed_strokes(marks):
+    if strokes := dashed_strokes(marks, ink):
         markup = markup._replace(gaps=bridged(strokes, ink.shape) & (ink <= 0.5))
         ink = np.maximum(ink, markup.gaps)
         marks = Marks(ink > 0.5)
     lines, height = text_of(marks)
     if lines.any():
-        text = marks.painted(lines)
-        aside = ndimage.maximum_filter(text > 0, 5) & ((text > 0) | (marks.labels == 0))
+        text = with_touching(marks.painted(lines), marks.labels > 0, height)
+        beside = ndimage.maximum_filter((marks.labels > 0) & (text == 0), 3)
+        aside = (text > 0) | (ndimage.maximum_filter(text > 0, 5) & ~beside)
         markup = markup._replace(text=text, text_ink=(ink * aside).astype(np.float16), widest=_WIDEST * height)
         ink = ink * ~aside
     return ink, figures_of(ink > 0.5, markup.widest), markup

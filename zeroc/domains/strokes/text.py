@@ -32,7 +32,14 @@ class _Glyphs:
         self.height = np.where(joined, 1.15 * marks.breadth, np.where(marks.slender, marks.length, upright))
         self.height = np.minimum(self.height, marks.length)
         self.stout = self.height / marks.pen
+        self.cursive = self.ornate & (marks.winding > 1.6) & (marks.length > 1.3 * marks.breadth) & (self.stout < 16)
         self.fit = (self.stout < _STOUT) & (marks.length < 12 * self.height)
+
+    def are_within(self, usual: float) -> np.ndarray:
+        """Mark those that are not too large, or too hollow, for writing of some height."""
+        most = np.where(self.round, 1.45, 2.6) * usual
+        hollow = (self.marks.enclosed > 1.3 * usual**2) & (self.marks.enclosed > 0.2 * self.marks.hull)
+        return (self.height <= most) & ~hollow
 
     def neighbours(self, among: np.ndarray, reach: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the pairs of marks that stand side by side within the ``reach`` of either, and their gaps."""
@@ -81,7 +88,8 @@ def _rows(glyphs: _Glyphs, small: np.ndarray) -> list[np.ndarray]:
     for own in members_of(groups_of(marks.count, pairs)[pairs[:, 0]]):
         members = np.unique(pairs[own])
         ornate = glyphs.ornate[members].sum()
-        if not ornate or 4 * ornate < len(members) or glyphs.are_copies(members):
+        is_pair = len(members) == 2 and glyphs.bar[members].sum() == 1 and marks.winding[members].max() > 1.13
+        if not is_pair and (not ornate or 4 * ornate < len(members) or glyphs.are_copies(members)):
             continue
         level = pairs[own][glyphs.abreast(pairs[own], glyphs.way_of(pairs[own])) > 0.6]
         if 3 * len(np.unique(level)) >= 2 * len(members):
@@ -100,10 +108,11 @@ def _letters(glyphs: _Glyphs, drawing: float) -> np.ndarray:
     marks, height = glyphs.marks, glyphs.height
     small = glyphs.fit & (height >= _LEAST) & (_SMALL * height < drawing)
     tiny = small & (glyphs.stout < _STOUT_ALONE) & (_SMALL_ALONE * height < drawing)
-    sure, likely = np.zeros(marks.count, bool), tiny & glyphs.ornate
+    sure, paired = np.zeros((2, marks.count), bool)
     for row in _rows(glyphs, small):
         sure[row] = len(row) >= 3 and glyphs.ornate[row].sum() >= 2 and np.median(glyphs.stout[row]) < _STOUT_ALONE
-        likely[row] = tiny[row].all()
+        paired[row] = tiny[row].all()
+    likely = tiny & (glyphs.ornate | (paired & glyphs.round))
     if not sure.any():
         alike = likely & (_like(height, height[likely], 0.8, 1.25) >= 2)
         rings = tiny & glyphs.round & (_like(height, height[likely], 0.78, 1.14) >= 1)
@@ -112,12 +121,15 @@ def _letters(glyphs: _Glyphs, drawing: float) -> np.ndarray:
         if not is_page or not (alike | rings).any() or (glyphs.are_copies(own) and glyphs.stout[own].min() > 15):
             return sure
         sure = alike | (likely & (_like(height, height[rings], 0.88, 1.28) >= 1))
+    sure &= glyphs.are_within(float(np.quantile(height[sure], 0.7)))
     known = height[sure & ~glyphs.bar]
     enough = max(1, 0.05 * len(known))
-    written = small & (likely | glyphs.ornate) & (_like(height, known, 0.6, 1.35) >= enough)
-    rings = tiny & glyphs.round & (_like(height, known, 0.75, 1.15) >= enough)
-    pen = np.median(marks.pen[sure])
-    return sure | ((written | rings) & (marks.pen < 1.6 * pen))
+    alone = glyphs.ornate & (marks.winding > np.where(marks.length > 1.6 * marks.breadth, 1.45, _WINDING))
+    written = small & (paired | alone) & (_like(height, known, 0.6, 1.35) >= enough)
+    words = small & glyphs.cursive & (_like(height, known, 0.6, 2.4) >= enough)
+    rings = tiny & glyphs.round & (_like(height, known, 0.75, 1.15) >= max(1, 0.25 * len(known)))
+    usual, pen = float(np.quantile(height[sure], 0.7)), np.median(marks.pen[sure])
+    return sure | ((written | words | rings) & glyphs.are_within(usual) & (marks.pen < 2 * pen))
 
 
 def _with_small_marks(glyphs: _Glyphs, letters: np.ndarray) -> np.ndarray:
@@ -125,7 +137,8 @@ def _with_small_marks(glyphs: _Glyphs, letters: np.ndarray) -> np.ndarray:
     height = glyphs.height
     usual = float(np.quantile(height[letters], 0.8))
     reach = np.where(letters, _LETTERS * np.maximum(height, usual), _LETTERS * usual)
-    pairs, _ = glyphs.neighbours(np.flatnonzero(letters | (glyphs.fit & (height < 1.5 * usual))), reach)
+    lesser = glyphs.fit & (np.where(glyphs.cursive, height, glyphs.marks.length) < 1.5 * usual)
+    pairs, _ = glyphs.neighbours(np.flatnonzero(letters | (lesser & glyphs.are_within(usual))), reach)
     found = letters.copy()
     for _ in range(3):
         found[pairs[found[pairs].any(1)]] = True
