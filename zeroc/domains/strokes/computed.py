@@ -15,11 +15,13 @@ from zeroc.core.proposer import Candidate
 from zeroc.core.scene import Scene
 from zeroc.domains.boxes.words import COLOURS
 from zeroc.domains.photo.colours import named
-from zeroc.domains.strokes import shapes
+from zeroc.domains.strokes import pointing, shapes
 from zeroc.domains.strokes.field import InkField
+from zeroc.domains.strokes.heads import arrowheads_of
 from zeroc.domains.strokes.patches import Patch
 from zeroc.domains.strokes.placing import STAND_INS
 from zeroc.domains.strokes.regions import regions_of
+from zeroc.domains.strokes.shafts import shafts_of
 from zeroc.domains.strokes.words import COMPUTED
 
 #: Ink whose channels differ by less than this has no hue. It is black below one level, and white above the other.
@@ -127,9 +129,20 @@ class OfPatch(Formula):
         return found[operands[0]]
 
 
+def _texts_of(field: InkField) -> list[Patch]:
+    return field.markup.lines()
+
+
 #: What finds the parts of each computed primitive.
-_FINDERS: dict[str, Callable[[InkField], Sequence[Patch]]] = {"region": regions_of, "outline": regions_of}
+_FINDERS: dict[str, Callable[[InkField], Sequence[Patch]]] = {
+    "region": regions_of,
+    "outline": regions_of,
+    "text": _texts_of,
+    "arrowhead": arrowheads_of,
+    "shaft": shafts_of,
+}
 _FORMULAS: dict[str, Formula] = {
+    **pointing.FORMULAS,
     **{name: _InkColour(number) for number, name in enumerate(COLOURS)},
     "same_color": _InkColour(),
     "collinear": _Collinear(),

@@ -20,6 +20,7 @@ from zeroc.domains.strokes.computed import InkWords
 from zeroc.domains.strokes.field import InkField
 from zeroc.domains.strokes.figures import figures_of
 from zeroc.domains.strokes.ink import checked, ink_of, paper_of
+from zeroc.domains.strokes.page import Markup, sorted_out
 from zeroc.domains.strokes.ranking import RANKING
 from zeroc.domains.strokes.rules import without_rules
 from zeroc.domains.strokes.sizing import Sizing, local
@@ -68,7 +69,9 @@ class Linework(Centred):
         small = without_rules(shrink(image.array, _WORKING_SIDE))
         colour = as_colour(background)
         ink = ink_of(small, colour)
-        return checked(self.field_of(image, ink, figures_of(ink > 0.5), colour or paper_of(small, ink)), ink)
+        drawing, figures, markup = sorted_out(ink)
+        field = self.field_of(image, drawing, figures, colour or paper_of(small, ink))
+        return checked(dataclasses.replace(field, markup=markup), ink)
 
     def computed(self) -> Computed:
         return InkWords()
@@ -92,9 +95,8 @@ class Linework(Centred):
         plain = assemble(image, labels, range(labels.max()), cut, self.planes, paper)
         cells = CurveCells(*(getattr(plain.cells, column.name) for column in dataclasses.fields(Cells)))
         cells = cells.cut_into([trace.segments for trace in traces])
-        return InkField(
-            plain.source, plain.image, cells, plain.owner, paper, traces=tuple(traces), ink=ink.astype(np.float16)
-        )
+        layers: dict[str, Any] = {"ink": ink.astype(np.float16), "markup": Markup.blank(ink.shape)}
+        return InkField(plain.source, plain.image, cells, plain.owner, paper, traces=tuple(traces), **layers)
 
     def with_unseen(self, field: Field, spared: Set[int]) -> Field | None:
         """Trace the figures again, with their faint ink, and with a stroke across each gap between facing ends."""
@@ -110,9 +112,9 @@ class Linework(Centred):
         if not added.any():
             return None
         image, paper = Image(field.source, field.image), cast(tuple[int, ...], field.background)
-        wider = self.field_of(image, np.maximum(ink, added), figures_of(drawn | added), paper)
+        wider = self.field_of(image, np.maximum(ink, added), figures_of(drawn | added, seen.markup.widest), paper)
         owner = np.where(drawn | faint, wider.owner, -1)
-        return dataclasses.replace(wider, owner=owner, warnings=field.warnings, plain=drawn)
+        return dataclasses.replace(wider, owner=owner, warnings=field.warnings, plain=drawn, markup=seen.markup)
 
     def _traced(self, ink: np.ndarray, mask: np.ndarray, pitch: float | None) -> tuple[Trace, np.ndarray]:
         """Trace one figure, at a size that suits its pen. The result is in the pixels of ``mask``."""

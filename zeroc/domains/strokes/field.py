@@ -9,6 +9,7 @@ import numpy as np
 from zeroc.core.field import Field
 from zeroc.core.forms import Form
 from zeroc.domains.strokes.forms import InkForm
+from zeroc.domains.strokes.page import Markup
 from zeroc.domains.strokes.patches import PatchField
 from zeroc.domains.strokes.traces import Trace
 
@@ -28,6 +29,7 @@ class InkField(PatchField, TracedField):
     """A drawing. It keeps how inked each pixel of ``owner`` is, for the strokes that were too faint to trace."""
 
     ink: np.ndarray = dataclasses.field(kw_only=True, repr=False)
+    markup: Markup = dataclasses.field(kw_only=True, repr=False)
     #: Of the pixels of ``owner``, those that are plainly inked, where that is not all of them.
     plain: np.ndarray | None = dataclasses.field(default=None, kw_only=True, repr=False)
 

@@ -10,6 +10,7 @@ from zeroc.domains.strokes.contacts import with_touching
 from zeroc.domains.strokes.dashes import bridged, dashed_strokes
 from zeroc.domains.strokes.figures import figures_of
 from zeroc.domains.strokes.marks import Marks
+from zeroc.domains.strokes.patches import Patch
 from zeroc.domains.strokes.text import text_of
 
 #: The most marks of a page, with its letters, dashes and specks.
@@ -33,6 +34,11 @@ class Markup(NamedTuple):
     def blank(cls, shape: tuple[int, ...]) -> "Markup":
         """Make that of a page with no text and no dash."""
         return cls(*(np.broadcast_to(kind(0), shape) for kind in (np.int32, np.float16, np.bool_)))
+
+    def lines(self) -> list[Patch]:
+        """Return the ink of each line of text."""
+        places = enumerate(ndimage.find_objects(self.text), 1)
+        return [Patch((rows.start, columns.start), self.text[rows, columns] == n) for n, (rows, columns) in places]
 
 
 def sorted_out(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray, Markup]:

@@ -150,13 +150,13 @@ def _dashed(scene: Scene, sets: Sets) -> np.ndarray:
     return np.array([*found, False])
 
 
-class _Dashed(Formula):
+class _InDashes(Formula):
     def holds(self, scene: Scene, *operands: np.ndarray) -> np.ndarray:
         return scene.measured(_dashed, *operands)[operands[0]]
 
 
 FORMULAS: dict[str, Formula] = {
-    "dashed": _Dashed(),
+    "dashed": _InDashes(),
     "leads_to": _Paired(_heads),
     "points_at": _Paired(_Faces(_tip)),
     "starts_at": _Paired(_Faces(_tail)),

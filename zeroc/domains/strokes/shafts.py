@@ -11,7 +11,7 @@ from zeroc.domains.strokes.field import InkField
 from zeroc.domains.strokes.heads import Arrowhead, Head, arrowheads_of, web_of
 from zeroc.domains.strokes.marks import plane, under
 from zeroc.domains.strokes.patches import Patch
-from zeroc.domains.strokes.regions import outlines_of
+from zeroc.domains.strokes.regions import regions_of
 from zeroc.domains.strokes.web import STRETCH, Web, heading_of
 
 #: In radians: the sharpest turn at which a stroke runs on through a junction, and at which one joins a trunk.
@@ -20,7 +20,7 @@ _ONWARD, _JOINING = 0.8, 2.0
 _TURNS = 3
 
 
-class Run(NamedTuple):
+class Backtrack(NamedTuple):
     """A shaft, from its head backwards."""
 
     ways: tuple[int, ...]
@@ -47,7 +47,7 @@ class _Follower:
     def __init__(self, web: Web, shapes: np.ndarray, heads: dict[int, Head], head: Head) -> None:
         self.web, self.shapes, self.heads, self.head, self.pen = web, shapes, heads, head, head.pen
 
-    def along(self, run: Run, way: int) -> Run:
+    def along(self, run: Backtrack, way: int) -> Backtrack:
         """Go along one more way, as far as any shape."""
         points = self.web.points[way]
         if len(run.points):
@@ -56,10 +56,10 @@ class _Follower:
         far_head = self.heads.get(way)
         within = under(self.shapes, points) & (np.abs(points - self.head.tip) > self.head.size)
         if within.any() and not far_head:
-            return Run((*run.ways, way), np.append(run.points, points[: within.argmax() + 1]), landed=True)
-        return Run((*run.ways, way), np.append(run.points, points), far_head=far_head)
+            return Backtrack((*run.ways, way), np.append(run.points, points[: within.argmax() + 1]), landed=True)
+        return Backtrack((*run.ways, way), np.append(run.points, points), far_head=far_head)
 
-    def _next(self, run: Run) -> int | None:
+    def _next(self, run: Backtrack) -> int | None:
         """Choose the way on. Strokes that cross at a slant share a short branch, so headings are taken before that."""
         web, last = self.web, run.ways[-1]
         shared = len(web.points[last]) if len(run.ways) > 1 and len(web.points[last]) < STRETCH * self.pen else 0
@@ -82,7 +82,7 @@ class _Follower:
         beyond = min((web.turn(heading, other, self.pen) for other in web.onward(way, self.pen)), default=own)
         return beyond + 0.1 if own < 1.6 else own
 
-    def straight_on(self, run: Run) -> Run:
+    def straight_on(self, run: Backtrack) -> Backtrack:
         """Go on for as long as one way plainly continues the stroke."""
         while not run.landed and not run.far_head:
             way = self._next(run)
@@ -91,9 +91,9 @@ class _Follower:
             run = self.along(run, way)
         return run
 
-    def turning_off(self, run: Run, since: int, turns: int) -> Iterator[Run]:
+    def turning_off(self, run: Backtrack, since: int, turns: int) -> Iterator[Backtrack]:
         """Yield the runs that leave this one at a T, after its first ``since`` ways, and come to a shape."""
-        before = Run((), run.points[:0])
+        before = Backtrack((), run.points[:0])
         for number, way in enumerate(run.ways):
             before = self.along(before, way)
             options = self.web.onward(way, self.pen)
@@ -109,10 +109,12 @@ class _Follower:
                         yield from self.turning_off(side, number + 1, turns - 1)
 
 
-def _runs(web: Web, heads: dict[int, Head], shapes: np.ndarray) -> Iterator[tuple[Head, Sequence[Run]]]:
+def _runs(web: Web, heads: dict[int, Head], shapes: np.ndarray) -> Iterator[tuple[Head, Sequence[Backtrack]]]:
     """Yield each head with its shafts. It has several where strokes from several shapes run together."""
     followers = [_Follower(web, shapes, heads, head) for head in heads.values()]
-    starts = (each.along(Run((), np.zeros(0, complex)), way ^ 1) for each, way in zip(followers, heads, strict=True))
+    starts = (
+        each.along(Backtrack((), np.zeros(0, complex)), way ^ 1) for each, way in zip(followers, heads, strict=True)
+    )
     runs = [follower.straight_on(start) for follower, start in zip(followers, starts, strict=True)]
     taken = {run.ways[-1] // 2 for run in runs if run.landed}
     for follower, run in zip(followers, runs, strict=True):
@@ -146,7 +148,7 @@ def _shapes(drawing: InkField, heads: Sequence[Arrowhead]) -> np.ndarray:
     """Mark the closed shapes at which a shaft may start. An area that an arrow runs in, or along, is none."""
     necks = np.array([head.neck for head in heads])
     found = np.zeros(drawing.owner.shape, bool)
-    for outline in drawing.once(outlines_of, partial(outlines_of, drawing)):
+    for outline in drawing.once(regions_of, partial(regions_of, drawing)):
         if not covers(outline, necks).any():
             found[outline.place] |= outline.mask
     return found

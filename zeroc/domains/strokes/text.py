@@ -17,7 +17,7 @@ _LEAST = 5.0
 _QUARTER = len(WAYS) // 4
 
 
-class _Glyphs:
+class _Lettering:
     """What each mark would be as a letter, or as a word that is written without lifting the pen."""
 
     def __init__(self, marks: Marks) -> None:
@@ -78,7 +78,7 @@ class _Glyphs:
         return (tops.min(1) - (tops - heights).max(1)) / heights.min(1)
 
 
-def _rows(glyphs: _Glyphs, small: np.ndarray) -> list[np.ndarray]:
+def _rows(glyphs: _Lettering, small: np.ndarray) -> list[np.ndarray]:
     """Return the groups of marks that can only be words."""
     marks, height = glyphs.marks, glyphs.height
     pairs, _ = glyphs.neighbours(np.flatnonzero(small), _LETTERS * height)
@@ -103,7 +103,7 @@ def _like(sizes: np.ndarray, known: np.ndarray, low: float, high: float) -> np.n
     return np.searchsorted(known, sizes / low) - np.searchsorted(known, sizes / high)
 
 
-def _letters(glyphs: _Glyphs, drawing: float) -> np.ndarray:
+def _letters(glyphs: _Lettering, drawing: float) -> np.ndarray:
     """Mark the letters: those of words, and lone ones. Little is taken for text unless the page has more like it."""
     marks, height = glyphs.marks, glyphs.height
     small = glyphs.fit & (height >= _LEAST) & (_SMALL * height < drawing)
@@ -132,7 +132,7 @@ def _letters(glyphs: _Glyphs, drawing: float) -> np.ndarray:
     return sure | ((written | words | rings) & glyphs.are_within(usual) & (marks.pen < 2 * pen))
 
 
-def _with_small_marks(glyphs: _Glyphs, letters: np.ndarray) -> np.ndarray:
+def _with_small_marks(glyphs: _Lettering, letters: np.ndarray) -> np.ndarray:
     """Add what stands close by a letter and is no higher: dots, commas, indices, and letters that are plain bars."""
     height = glyphs.height
     usual = float(np.quantile(height[letters], 0.8))
@@ -145,7 +145,7 @@ def _with_small_marks(glyphs: _Glyphs, letters: np.ndarray) -> np.ndarray:
     return found
 
 
-def _lines(glyphs: _Glyphs, text: np.ndarray) -> np.ndarray:
+def _lines(glyphs: _Lettering, text: np.ndarray) -> np.ndarray:
     """Number the lines of some marks, from 1. A dot or an index belongs to the nearest letter's line."""
     marks, height = glyphs.marks, glyphs.height
     usual = float(np.median(height[text]))
@@ -174,7 +174,7 @@ def text_of(marks: Marks) -> tuple[np.ndarray, float]:
     nothing = np.zeros(marks.count, np.int32), 0.0
     if marks.count < 3:
         return nothing
-    glyphs = _Glyphs(marks)
+    glyphs = _Lettering(marks)
     letters = _letters(glyphs, float(np.where(glyphs.fit, glyphs.height, marks.length).max()))
     if not letters.any():
         return nothing

@@ -57,6 +57,13 @@ COMPUTED = (
     _of_areas("balanced"),
     _of_areas("right_angled", survives=_RIGID),
     _of_areas("poised", survives=_UPRIGHT),
+    _patch("text", wordings=("label",)),
+    _patch("arrowhead"),
+    _patch("shaft"),
+    Predicate("dashed", wordings=("dotted",)),
+    Predicate("leads_to", 2, one_way=True, wordings=("leading to",)),
+    Predicate("points_at", 2, wordings=("point at", "pointing at", "point to", "points to", "pointing to")),
+    Predicate("starts_at", 2, wordings=("start at", "starting at")),
 )
 
 #: What model folders and recipes call this domain.
