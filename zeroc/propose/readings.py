@@ -12,8 +12,9 @@ from operator import or_
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from zeroc.core.cells import overlap
+from zeroc.core.cells import Sets, overlap
 from zeroc.core.proposer import Candidate
 from zeroc.propose.suppression import survivors
 
@@ -56,6 +57,14 @@ class _Rivals:
         self.bits = [sum(1 << cell for cell in cells.tolist()) for cells in masks]
         self.sizes = np.array([len(cells) for cells in masks])
         self.likeliest: list[int] = np.argsort(-merit - np.log(self.sizes), kind="stable").tolist()
+        sets = Sets.of(masks)
+        table = sparse.csr_array((np.ones(len(sets.cell), bool), (sets.owner, sets.cell)))
+        self._overlaps = table @ table.T
+
+    def near(self, number: int) -> set[int]:
+        """Return the masks that share a cell with one. No other is its rival, so a page costs as its ink does."""
+        start, stop = self._overlaps.indptr[number : number + 2]
+        return set(self._overlaps.indices[start:stop].tolist())
 
     def shared(self, number: int, others: Iterable[int]) -> float:
         """Return the share of a mask's cells that some others have."""
@@ -81,14 +90,14 @@ class _Rivals:
 
         length = np.minimum(self.merit, 1 + self.merit / 3) + 8 * np.log(self.sizes)
         longest = [number for number in np.argsort(-length, kind="stable").tolist() if self.merit[number] >= 0]
-        surest = sorted(survivors(longest, repeats), key=lambda number: -self.merit[number])
-        return survivors(surest, is_outdone)
+        surest = sorted(survivors(longest, repeats, near=self.near), key=lambda number: -self.merit[number])
+        return survivors(surest, is_outdone, near=self.near)
 
     def sole(self, accepted: list[int], floor: float) -> list[int]:
         """Return the likeliest reading, above a logit of ``floor``, of ink that no accepted mask has."""
         failing = (number for number in self.likeliest if floor < self.merit[number] < 0)
         large = (number for number in failing if self.sizes[number] > _SPECK)
-        kept = survivors(large, lambda number, kept: self.shared(number, kept) >= _CLAIMED, accepted)
+        kept = survivors(large, lambda number, kept: self.shared(number, kept) >= _CLAIMED, accepted, self.near)
         return kept[len(accepted) :]
 
     def others(self, parts: list[int]) -> dict[int, Offer]:
@@ -96,10 +105,11 @@ class _Rivals:
         found: dict[int, Offer] = {}
         variants, room = dict.fromkeys(parts, 0), _SPARE + _SPARE_EACH * len(parts)
         for number in (each for each in self.likeliest if each not in variants):
-            alike = self.of_its_word(number, [*parts, *found])
+            near = sorted(other for other in self.near(number) if other in variants or other in found)
+            alike = self.of_its_word(number, near)
             apart = {other: (self.bits[number] ^ self.bits[other]).bit_count() for other in alike}
             closest = min(apart.values(), default=math.inf)
-            part = min(apart.keys() & variants, key=apart.__getitem__, default=None)
+            part = min((other for other in alike if other in variants), key=apart.__getitem__, default=None)
             may_vary = part is not None and variants[part] < _VARIANTS and self.merit[number] >= 0
             if part is not None and may_vary and 0 < apart[part] < _VARIATION * self.sizes[part]:
                 if closest > 1 + self.sizes[number] // 30:
@@ -134,8 +144,9 @@ def readings(
         found[number] = Offer(doubtful=bool(doubtful[number]), sole=True)
     parts = list(found)
     found |= rivals.others(parts)
-    for number in (each for each in np.flatnonzero(parted).tolist() if each not in parts):
-        for part in rivals.of_its_word(number, parts):
+    whole = set(parts)
+    for number in (each for each in np.flatnonzero(parted).tolist() if each not in whole):
+        for part in rivals.of_its_word(number, sorted(rivals.near(number) & whole)):
             if rivals.shared(number, [part]) == 1:
                 found[number] = Offer(variant_of=part, parted=True)
     return found
