@@ -27,8 +27,13 @@ class Markup(NamedTuple):
     text_ink: np.ndarray
     #: The pixels that were filled in between dashes.
     gaps: np.ndarray
-    #: The widest gap within a figure.
-    widest: float = np.inf
+    #: The usual height of a letter, or 0.
+    height: float = 0.0
+
+    @property
+    def widest(self) -> float:
+        """The widest gap within a figure."""
+        return _WIDEST * self.height or np.inf
 
     @classmethod
     def blank(cls, shape: tuple[int, ...]) -> "Markup":
@@ -55,6 +60,6 @@ def sorted_out(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray, Markup]:
         text = with_touching(marks.painted(lines), marks.labels > 0, height)
         beside = ndimage.maximum_filter((marks.labels > 0) & (text == 0), 3)
         aside = (text > 0) | (ndimage.maximum_filter(text > 0, 5) & ~beside)
-        markup = markup._replace(text=text, text_ink=(ink * aside).astype(np.float16), widest=_WIDEST * height)
+        markup = markup._replace(text=text, text_ink=(ink * aside).astype(np.float16), height=height)
         ink = ink * ~aside
     return ink, figures_of(ink > 0.5, markup.widest), markup

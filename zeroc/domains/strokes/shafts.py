@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from zeroc.domains.strokes.field import InkField
 from zeroc.domains.strokes.heads import Arrowhead, Head, arrowheads_of, web_of
@@ -25,8 +26,8 @@ class Backtrack(NamedTuple):
 
     ways: tuple[int, ...]
     points: np.ndarray
-    #: Whether it has come to a closed shape; and the other head that it has come to, if any.
-    landed: bool = False
+    #: The closed shape that it has come to, or 0; and the other head that it has come to, if any.
+    landed: int = 0
     far_head: Head | None = None
 
     @property
@@ -42,7 +43,7 @@ class Backtrack(NamedTuple):
 
 
 class _Follower:
-    """Walks from one head. ``shapes`` marks the closed shapes, and ``heads`` has the way that leads into each head."""
+    """Walks from one head. ``shapes`` numbers the closed shapes, and ``heads`` has the way that leads into each head."""
 
     def __init__(self, web: Web, shapes: np.ndarray, heads: dict[int, Head], head: Head) -> None:
         self.web, self.shapes, self.heads, self.head, self.pen = web, shapes, heads, head, head.pen
@@ -54,9 +55,10 @@ class _Follower:
             gap = int(abs(points[0] - run.points[-1]))
             points = np.append(np.linspace(run.points[-1], points[0], gap + 1)[1:-1], points)
         far_head = self.heads.get(way)
-        within = under(self.shapes, points) & (np.abs(points - self.head.tip) > self.head.size)
-        if within.any() and not far_head:
-            return Backtrack((*run.ways, way), np.append(run.points, points[: within.argmax() + 1]), landed=True)
+        shapes = under(self.shapes, points) * (np.abs(points - self.head.tip) > self.head.size)
+        if shapes.any() and not far_head:
+            last = np.flatnonzero(shapes)[0]
+            return Backtrack((*run.ways, way), np.append(run.points, points[: last + 1]), int(shapes[last]))
         return Backtrack((*run.ways, way), np.append(run.points, points), far_head=far_head)
 
     def _next(self, run: Backtrack) -> int | None:
@@ -118,9 +120,10 @@ def _runs(web: Web, heads: dict[int, Head], shapes: np.ndarray) -> Iterator[tupl
     runs = [follower.straight_on(start) for follower, start in zip(followers, starts, strict=True)]
     taken = {run.ways[-1] // 2 for run in runs if run.landed}
     for follower, run in zip(followers, runs, strict=True):
-        sides = list(follower.turning_off(run, 0, _TURNS))
+        sides = list({side.landed: side for side in follower.turning_off(run, 0, _TURNS)}.values())
         if run.landed:
-            yield follower.head, [run, *(side for side in sides if side.ways[-1] // 2 not in taken)]
+            others = (side for side in sides if side.landed != run.landed and side.ways[-1] // 2 not in taken)
+            yield follower.head, [run, *others]
         else:
             yield follower.head, sides or [run]
 
@@ -145,13 +148,15 @@ def covers(patch: Patch, points: np.ndarray) -> np.ndarray:
 
 
 def _shapes(drawing: InkField, heads: Sequence[Arrowhead]) -> np.ndarray:
-    """Mark the closed shapes at which a shaft may start. An area that an arrow runs in, or along, is none."""
+    """Number the closed shapes at which a shaft may start. An area that an arrow runs in, or along, is none."""
     necks = np.array([head.neck for head in heads])
-    found = np.zeros(drawing.owner.shape, bool)
-    for outline in drawing.once(regions_of, partial(regions_of, drawing)):
+    found = np.zeros(drawing.owner.shape, np.int32)
+    outlines = drawing.once(regions_of, partial(regions_of, drawing))
+    for number, outline in enumerate(sorted(outlines, key=lambda outline: outline.mask.size), 1):
         if not covers(outline, necks).any():
-            found[outline.place] |= outline.mask
-    return found
+            found[outline.place][outline.mask] = number
+    # The centre line of an outline may lie just outside its area.
+    return np.where(found, found, ndimage.maximum_filter(found, 3))
 
 
 def _ink_along(drawing: InkField, course: np.ndarray, pen: float) -> Patch:
