@@ -66,11 +66,16 @@ def _runs(ink: np.ndarray, starts: np.ndarray, steps: np.ndarray) -> np.ndarray:
     return count.reshape(starts.shape)
 
 
+def _columns(approaches: list[Approach]) -> list[np.ndarray]:
+    """Return the points, headings and pens of some approaches, and which are free."""
+    return [np.array(column) for column in zip(*(each[:4] for each in approaches), strict=True)]
+
+
 def _tips(ink: np.ndarray, approaches: list[Approach]) -> tuple[np.ndarray, np.ndarray]:
     """Return the inked points in a narrow cone ahead of each approach, and the number of that approach."""
     along, aside = np.meshgrid(np.arange(-2, _AHEAD, 0.7), np.arange(-10, 11) * 0.6)
     cone = (along + 1j * aside)[np.abs(aside) <= 1.3 + 0.25 * np.maximum(along, 0)]
-    points, headings, pens, _ = map(np.array, zip(*approaches, strict=True))
+    points, headings, pens, _ = _columns(approaches)
     tips = points[:, None] + cone * (headings * pens)[:, None]
     inked = under(ink, tips) > 0.5
     return tips[inked], np.nonzero(inked)[0]
@@ -106,10 +111,11 @@ def _barbs(ink: np.ndarray, tips: np.ndarray, back: np.ndarray, pen: np.ndarray,
     return _Barbs(length, angle, end, edged, clear, rays)
 
 
-def _mirrors(one: _Barbs, other: _Barbs) -> np.ndarray:
+def _mirrors(one: _Barbs, other: _Barbs, pen: np.ndarray) -> np.ndarray:
     """Tell where a clear barb has ink at its mirror image, which may run on into a shape or another head."""
     near = np.abs(_ANGLES - one.angle[:, None]) < np.radians(7)
-    return one.clear & ((other.rays * near).max(1) >= 0.8 * one.length)
+    sharp = (one.angle < np.radians(50)) & (one.length > 3.5 * pen + 2)
+    return one.clear & sharp & ((other.rays * near).max(1) >= 0.8 * one.length)
 
 
 def _heads(ink: np.ndarray, approaches: list[Approach]) -> list[Head]:
@@ -117,13 +123,14 @@ def _heads(ink: np.ndarray, approaches: list[Approach]) -> list[Head]:
     if not approaches:
         return []
     tips, own = _tips(ink, approaches)
-    point, heading, pen, free = (np.array(column)[own] for column in zip(*approaches, strict=True))
+    point, heading, pen, free = (column[own] for column in _columns(approaches))
     back = point - 5 * pen * heading - tips
     back /= np.abs(back)
     left, right = (_barbs(ink, tips, back, pen, side) for side in (1, -1))
     shorter, longer = np.sort([left.length, right.length], 0)
-    both = left.clear & right.clear & (longer < 2.4 * shorter) & (left.angle + right.angle < np.radians(125))
-    by_left, by_right = _mirrors(left, right) & ~both, _mirrors(right, left) & ~both
+    both = left.clear & right.clear & (longer < 2.4 * shorter) & (left.angle + right.angle < np.radians(116))
+    both &= np.abs(left.angle - right.angle) < np.radians(34)
+    by_left, by_right = _mirrors(left, right, pen) & ~both, _mirrors(right, left, pen) & ~both
     by_right &= ~by_left
     ends = (
         np.where(by_right, tips + back * ((right.end - tips) / back).conj(), left.end),
@@ -136,9 +143,23 @@ def _heads(ink: np.ndarray, approaches: list[Approach]) -> list[Head]:
     score = (np.abs(ends[0] - tips) + np.abs(ends[1] - tips)) * np.where(both, 1, 0.75) - np.maximum(short, 0)
     found = np.flatnonzero((both | by_left | by_right) & reached)
     found = found[np.argsort(-score[found], kind="stable")]
-    best = found[np.sort(np.unique(own[found], return_index=True)[1])]
-    heads = [Head(own[n], tips[n], -back[n], (ends[0][n], ends[1][n]), pen[n], both[n]) for n in best]
-    return _distinct(heads)
+    best: dict[int, Head] = {}
+    for n in found.tolist():
+        if own[n] not in best:
+            head = Head(int(own[n]), tips[n], -back[n], (ends[0][n], ends[1][n]), pen[n], both[n])
+            if _is_astride(head, approaches[own[n]]):
+                best[own[n]] = head
+    return _distinct(list(best.values()))
+
+
+def _is_astride(head: Head, approach: Approach) -> bool:
+    """Tell whether a stroke passes between a head's barbs, is neither of them, and reaches further back."""
+    barbs = np.array(head.barbs)
+    nearest = approach.trail[np.abs(approach.trail - barbs[:, None]).argmin(1)]
+    sides = ((barbs - nearest) / approach.heading).imag
+    if sides[0] * sides[1] >= 0 or np.abs(sides).min() < 0.6 * head.pen + 1:
+        return False
+    return approach.rooted or abs(approach.trail[0] - head.tip) > 1.15 * np.abs(barbs - head.tip).min()
 
 
 def _distinct(heads: list[Head]) -> list[Head]:

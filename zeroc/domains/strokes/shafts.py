@@ -43,7 +43,7 @@ class Backtrack(NamedTuple):
 
 
 class _Follower:
-    """Walks from one head. ``shapes`` numbers the closed shapes, and ``heads`` has the way that leads into each head."""
+    """Walks from one head. ``shapes`` numbers the closed shapes, and ``heads`` has the way into each head."""
 
     def __init__(self, web: Web, shapes: np.ndarray, heads: dict[int, Head], head: Head) -> None:
         self.web, self.shapes, self.heads, self.head, self.pen = web, shapes, heads, head, head.pen

@@ -27,6 +27,9 @@ class Approach(NamedTuple):
     pen: float
     #: Whether paper lies ahead, so that its head may stand a little apart.
     free: bool
+    #: The stroke's centre line up to there; and whether it comes from other ink, or starts in the clear.
+    trail: np.ndarray
+    rooted: bool
 
 
 class Web:
@@ -60,7 +63,7 @@ class Web:
         before = points[: np.argmax(swollen)] if swollen.any() else points
         steady = before[: max(2, len(before) - int(pen))]
         free = self.is_free(way) and not swollen.any()
-        return Approach(before[-1], heading_of(steady, STRETCH * pen), pen, free)
+        return Approach(before[-1], heading_of(steady, STRETCH * pen), pen, free, before, not self.is_free(way ^ 1))
 
     def turn(self, heading: complex, way: int, pen: float) -> float:
         """Return how sharply a stroke would turn, to go on along a way."""
