@@ -123,7 +123,7 @@ def test_no_typed_text_changes_what_the_other_labels_say(name, value):
     content["annotations"][1]["attributes"] = {"color": "red", "chipped": True}
     scene = zeroc.scene("a.png", model(content))
     assert zeroc.ask(scene, "How many red chipped cups are left of a plate?").answer == "1"
-    assert (scene.scores("above") > 0.5).sum() == 3
+    assert (scene.scores("above") > 0.5).sum() == 6
 
 
 @pytest.mark.parametrize("name", ["object", "not sure", "cup or mug", "a/b.json", "???", "2", "above", "thing", "a"])
@@ -199,10 +199,8 @@ def test_generated_annotations_have_every_section_of_the_format(cli):
 @pytest.mark.parametrize(
     ("said", "name", "text"),
     [
-        ("YOLO", "data.yaml", "train: images\nnames: [cup, plate]\n"),
-        ("YOLO", "labels/a.txt", "0 0.5 0.5 0.2 0.1\n"),
-        ("Pascal VOC", "Annotations/a.xml", '<?xml version="1.0"?>\n<annotation><object/></annotation>'),
-        ("LabelMe", "a.json", '{"shapes": [], "imagePath": "a.png"}'),
+        ("CVAT XML", "annotations.xml", '<?xml version="1.0"?>\n<annotations><image/></annotations>'),
+        ("Label Studio JSON", "a.json", '[{"annotations": [{"result": [{"from_name": "label"}]}]}]'),
     ],
 )
 def test_another_format_is_named_in_one_line(cli, said, name, text):

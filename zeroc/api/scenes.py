@@ -35,9 +35,10 @@ def scene(
 
 
 def load_parts(file: str | Path, annotations: str | Path | None = None) -> Model:
-    """Return a model whose parts are those that a COCO file lists for each picture, by the picture's file name.
+    """Return a model whose parts are those that some labels list for each picture, by the picture's file name.
 
-    A file of results needs the ``annotations`` that name its images and categories.
+    ``file`` is a COCO file, a YOLO data set's YAML or folder, or a file or a folder of Pascal VOC or LabelMe.
+    A COCO file of results needs the ``annotations`` that name its images and categories.
     """
     from zeroc.domains.supplied.annotations import annotated_model
 

@@ -68,7 +68,8 @@ class ModelOptions(OptionGroup):
 
     model: ModelName = None
     parts: Annotated[
-        Path | None, Option("--parts", metavar="FILE", help="Take the parts from this COCO file, and load no model.")
+        Path | None,
+        Option("--parts", metavar="PATH", help="Take the parts from COCO, YOLO, VOC or LabelMe labels; load no model."),
     ] = None
     annotations: Annotated[
         Path | None, Option("--annotations", metavar="FILE", help="The COCO annotations that name the ids of results.")

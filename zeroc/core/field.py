@@ -77,6 +77,11 @@ class Field:
         """That of a mask: the image's height and width."""
         return self.image.shape[0], self.image.shape[1]
 
+    @property
+    def has_masks(self) -> bool:
+        """Whether its parts have outlines, and are not only boxes."""
+        return True
+
     def doubted(self, why: str) -> "Field":
         """Mark an image that lies outside its domain's world."""
         warning = f"this is unlike the model's own pictures: {why}. Its scores mean little here"

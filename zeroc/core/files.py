@@ -45,21 +45,29 @@ def as_typed(text: str) -> str:
     )
 
 
+def read_text(path: Path) -> str:
+    """Read a file that an option names."""
+    try:
+        return decode(path.read_bytes())
+    except (OSError, UnicodeError) as error:
+        raise UsageError(f"{path}: {first_line(error)}") from error
+
+
 def read_json(path: Path) -> Any:
     """Read a JSON file that an option names."""
+    if not (text := read_text(path)).strip():
+        raise UsageError(f"{path}: the file is empty")
     try:
-        return json.loads(decode(path.read_bytes()))
-    except (OSError, ValueError, RecursionError) as error:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise UsageError(f"{path}:{error.lineno}: not valid JSON: {error.msg}, at column {error.colno}") from error
+    except (ValueError, RecursionError) as error:
         raise UsageError(f"{path}: {first_line(error)}") from error
 
 
 def read_json_lines(path: Path) -> Iterator[tuple[str, Any]]:
     """Yield the place and the value of each line of a JSON Lines file that an option names."""
-    try:
-        lines = decode(path.read_bytes()).split("\n")
-    except (OSError, UnicodeError) as error:
-        raise UsageError(f"{path}: {first_line(error)}") from error
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(read_text(path).split("\n"), 1):
         try:
             yield from [(f"{path}:{number}", json.loads(line))] if line.strip() else []
         except (ValueError, RecursionError) as error:

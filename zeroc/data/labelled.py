@@ -1,7 +1,8 @@
-"""A COCO folder as a source of examples, and flat shapes to try that with."""
+"""A folder of labelled pictures as a source of examples, and flat shapes to try that with."""
 
+import time
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal, cast
 
@@ -74,7 +75,7 @@ def _checked(path: Path, folder: Path | None, _stamp: object) -> Coco:
                 each.patch(shape)
         except (OSError, InputError, Pillow.DecompressionBombError) as error:
             raise UsageError(f"{file}: {first_line(error)}") from error
-    if sum(bool(picture.parts) for picture in coco.pictures.values()) < _FEWEST:
+    if sum(bool(picture.parts) for picture in coco.pictures.values() if picture.split != "test") < _FEWEST:
         raise UsageError(f"{path}: too few pictures have annotations; training needs {_FEWEST}, and 300 do well")
     return coco
 
@@ -95,6 +96,7 @@ class CocoFolder(Generator):
     domain, files = Labelled, ("coco", "images")
 
     generator: Literal["coco"] = "coco"
+    #: A COCO file; or YOLO, Pascal VOC or LabelMe labels.
     coco: str
     #: The folder of pictures. By default they are beside the file, or in ``images`` beside it or above it.
     images: str | None = None
@@ -108,14 +110,25 @@ class CocoFolder(Generator):
     def _folder(self) -> Path | None:
         return None if self.images is None else Path(self.images)
 
+    @cached_property
+    def _stamp(self) -> int:
+        """Tells whether the labels may have changed. Those that are in many files are read once for each recipe."""
+        path = Path(self.coco)
+        return path.stat().st_mtime_ns if path.suffix == ".json" and path.is_file() else time.monotonic_ns()
+
     @property
     def _coco(self) -> Coco:
-        path = Path(self.coco)
-        return _checked(path, self._folder, path.is_file() and path.stat().st_mtime_ns)
+        return _checked(Path(self.coco), self._folder, self._stamp)
 
     def _pictures(self, held_out: bool) -> list[Picture]:
-        """Hold out pictures at even steps through the file. Those with annotations come first, so some are held."""
-        pictures = sorted(self._coco.pictures.values(), key=lambda each: not each.parts)
+        """Hold out a data set's own ``val``, or else pictures at even steps through it. Its ``test`` is not used.
+
+        Those with annotations come first, so some are held.
+        """
+        pictures = [each for each in self._coco.pictures.values() if each.split != "test"]
+        pictures.sort(key=lambda each: not each.parts)
+        if {each.split for each in pictures if each.parts} == {"train", "val"}:
+            return [each for each in pictures if (each.split == "val") == held_out]
         held = np.diff(np.ceil(self.held_out * np.arange(len(pictures) + 1) - 1e-9)) > 0
         return [each for each, own in zip(pictures, held, strict=True) if own == held_out]
 

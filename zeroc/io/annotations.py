@@ -12,9 +12,9 @@ import numpy as np
 from zeroc.core.errors import InputError, UsageError, some_of
 from zeroc.core.names import key, singular
 from zeroc.io.file_names import base_name, existing, matching, steps_of, usual_folders
-from zeroc.io.label_formats import coco_document
+from zeroc.io.label_formats import label_document
 from zeroc.io.label_words import LabelWords, attributes_of, kind_names, word_of
-from zeroc.io.outlines import Annotation, turned
+from zeroc.io.outlines import PLACE, RELATIVE, SPLIT, Annotation, turned
 
 _NEEDED = 'an "image_id", a "category_id", and a "bbox" of 4 numbers or a "segmentation"'
 #: Where the annotation of each id went; or None for an id that several have.
@@ -33,6 +33,8 @@ class Picture:
     #: The places in ``parts`` of each subject and object, with their predicate.
     relations: list[tuple[int, str, int]] = field(default_factory=list)
     crowds: int = 0
+    #: Which of a YOLO data set's splits it is in, if any: "train", "val" or "test".
+    split: str = ""
 
 
 @contextmanager
@@ -107,13 +109,13 @@ class Coco:
 
         No value of an attribute takes the name of a word that is ``computed``.
         """
-        document = coco_document(path)
+        document = label_document(path)
         if isinstance(document, list) and annotations is None:
             raise UsageError(f"{path} is a list of results; name the file that has their ids with --annotations")
         if annotations is None or (isinstance(document, dict) and "images" in document):
             coco = cls(path, document)
         else:
-            coco = cls(annotations, coco_document(annotations), document)
+            coco = cls(annotations, label_document(annotations), document)
         with _entry(str(path), 'a list of "annotations"'):
             listed = list(_listed(document))
         with _entry(str(path), '"relations" to be a list'):
@@ -142,7 +144,8 @@ class Coco:
     def _add_picture(self, place: str, image: Any) -> None:
         with _entry(place, 'an "id", a "file_name", and a size in numbers or none'):
             height, width = (round(float(image.get(side) or 0)) for side in ("height", "width"))
-            picture = Picture(_whole(image["id"]), image["file_name"], (height, width))
+            split = image.get(SPLIT, "")
+            picture = Picture(_whole(image["id"]), image["file_name"], (height, width), split=split)
             self._named.setdefault(base_name(picture.name), []).append(picture)
         if self.pictures.setdefault(_id(picture.id), picture) is not picture:
             raise UsageError(f"{self.path}: two images have the id {picture.id}")
@@ -166,8 +169,9 @@ class Coco:
                 self.kinds.append(name)
 
     def _add_part(self, lead: str, number: int, entry: Any, places: _Places) -> None:
-        with _entry(f"{lead} {number}", _NEEDED):
-            place = f"{lead} with id {entry['id']}" if "id" in entry else f"{lead} {number}"
+        place = entry[PLACE] if isinstance(entry, dict) and PLACE in entry else f"{lead} {number}"
+        with _entry(place, _NEEDED):
+            place = f"{lead} with id {entry['id']}" if "id" in entry else place
             for name, known in (("image_id", self.pictures), ("category_id", self.names)):
                 if _id(entry[name]) not in known:
                     raise UsageError(f"{place} has the {name} {entry[name]}, which {self.path.name} does not list")
@@ -183,7 +187,7 @@ class Coco:
             return
         places[own] = None if own in places else (picture, len(picture.parts))
         kind = self.names[_id(entry["category_id"])]
-        picture.parts.append(Annotation(place, kind, box, outline, float(score), attributes))
+        picture.parts.append(Annotation(place, kind, box, outline, float(score), attributes, RELATIVE in entry))
 
     def _add_relation(self, place: str, relation: Any, places: _Places) -> None:
         with _entry(place, 'a "subject", a "predicate" and an "object"'):
@@ -228,8 +232,9 @@ class Coco:
         return self.categories.get(key("_".join(name.split())), self.categories.get(word_of(name)))
 
     def picture(self, source: str, size: tuple[int, ...]) -> Picture:
-        """Return the entry of an image, and check its size."""
-        named = self._named.get(base_name(source), [])
+        """Return the entry of an image, and check its size. An entry's name may lack the suffix."""
+        name = base_name(source)
+        named = self._named.get(name) or self._named.get(name.rpartition(".")[0], [])
         picture = named[matching([each.name for each in named], source, self.path)]
         self.check_size(picture, size)
         return picture

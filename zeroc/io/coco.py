@@ -13,19 +13,14 @@ from zeroc.core.errors import InputError, UsageError
 from zeroc.core.examples import Example
 from zeroc.io.annotations import Coco
 from zeroc.io.image import Failure
-from zeroc.io.label_formats import coco_document
+from zeroc.io.label_formats import label_document
 from zeroc.io.outputs import write_files
-from zeroc.match.results import Detection, Instance
+from zeroc.match.results import Detection
 
 
 def run_lengths(mask: np.ndarray) -> str:
     """Encode a mask as COCO's compressed runs."""
     return encode(np.asfortranarray(mask, np.uint8))["counts"].decode("ascii")
-
-
-def _in_picture(instance: Instance, result: Detection) -> np.ndarray:
-    """Return an instance's mask in the pixels of the input, which may be an enlarged grid."""
-    return np.pad(instance.mask, (0, 1))[np.ix_(*result.enlarged)] if result.enlarged else instance.mask
 
 
 def _record(mask: np.ndarray, score: float, image: int, category: int) -> dict[str, Any]:
@@ -66,7 +61,7 @@ class CocoWriter:
 
 def _ids_from(annotations: Path | None, parts: Path | None) -> Coco | None:
     file = annotations or parts
-    return Coco(file, coco_document(file)) if file else None
+    return Coco(file, label_document(file)) if file else None
 
 
 def _unused_id(ids: Coco) -> int:
@@ -107,7 +102,7 @@ def with_coco(
                 continue
             succeeded = True
             found = (each for each in result.instances if len(each.pixels))
-            records += [json.dumps(_record(_in_picture(each, result), each.score, image, category)) for each in found]
+            records += [json.dumps(_record(result.in_picture(each), each.score, image, category)) for each in found]
         yield result
     if not succeeded:
         return

@@ -2,7 +2,7 @@
 
 import filecmp
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
@@ -29,6 +29,23 @@ def existing(name: str, folders: Iterable[Path]) -> list[Path]:
     """List the files that a name reaches from some folders."""
     paths = (Path(folder, *steps_of(name)) for folder in folders)
     return [path for path in paths if os.path.isfile(path)]
+
+
+def files_under(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
+    """Yield the files of some suffixes under a folder, in order. Hidden ones are left out, and links are followed."""
+    seen = set[str]()
+    for here, folders, names in os.walk(folder, followlinks=True):
+        is_new = os.path.realpath(here) not in seen
+        seen.add(os.path.realpath(here))
+        folders[:] = sorted(name for name in folders if is_new and not name.startswith((".", "__")))
+        shown = (name for name in sorted(names) if is_new and not name.startswith("."))
+        yield from (Path(here, name) for name in shown if name.lower().endswith(suffixes))
+
+
+def name_from(labels: Path, picture: Path) -> str:
+    """Spell a picture's path as a ``file_name``: from the folder that holds the labels, if it is under that."""
+    folder, path = (Path(os.path.abspath(each)) for each in (labels.parent, picture))
+    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
 
 
 def _likeness(name: str, source: str, labels: Path) -> tuple[bool, int, bool]:

@@ -16,7 +16,7 @@ class _Format(NamedTuple):
 
 
 _PNG, _GLB, _CSV = "export it as PNG", "export it as GLB", "save the grid as CSV"
-_LABELS = "give the picture, with its labels as COCO JSON in --parts"
+_LABELS = "give the picture, with its labels in --parts"
 _XML = rb"(\xef\xbb\xbf)?\s*(<[?!][^<]*)*"
 _FORMATS = (
     _Format("a PDF", "export its pages as PNG", ".pdf", rb"%PDF"),
@@ -32,9 +32,9 @@ _FORMATS = (
     _Format("a PCD, LAS or E57 cloud", "export it as PLY", ".pcd .las .laz .e57", rb"# \.PCD|LASF"),
     _Format("a binvox or MagicaVoxel file", "save the voxels as .npy", ".binvox .vox", rb"#binvox"),
     _Format("an Excel workbook", _CSV, ".xls"),
-    _Format("a Pascal VOC file", _LABELS, "", _XML + rb"<annotation[\s>]"),
-    _Format("a YOLO file", _LABELS, "", rb"(?=.*\.0*[1-9])\d+( [01]\.\d+){4,} *\r?(\n|\Z)"),
-    _Format("a LabelMe file", _LABELS, "", rb'(?s)\s*\{.*"shapes"\s*:\s*\[.*"points"\s*:'),
+    _Format("as an image, a Pascal VOC file", _LABELS, "", _XML + rb"<annotation[\s>]"),
+    _Format("as an image, a YOLO file", _LABELS, "", rb"(?=.*\.0*[1-9])\d+( [01]\.\d+){4,} *\r?(\n|\Z)"),
+    _Format("as an image, a LabelMe file", _LABELS, "", rb'(?s)\s*\{.*"shapes"\s*:\s*\[.*"points"\s*:'),
     _Format("a Quick, Draw! file of pen strokes", "draw them as PNG", "", rb'\s*\[?\s*\{[^\[]*"drawing"\s*:[\s\[]{3}'),
 )
 

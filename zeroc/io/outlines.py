@@ -8,6 +8,9 @@ from scipy import ndimage
 
 from zeroc.core.errors import InputError
 
+#: What another format adds to a COCO document: an annotation's file and line, that it is ``relative``, and a split.
+PLACE, RELATIVE, SPLIT = "zeroc.place", "zeroc.relative", "zeroc.split"
+
 
 def _unpacked(text: str) -> list[int]:
     """Read compressed run lengths: five bits a character, and from the fourth on, a step from the last but one."""
@@ -25,13 +28,18 @@ def _unpacked(text: str) -> list[int]:
     return counts
 
 
+def box_about(points: np.ndarray) -> list[float]:
+    """Return the left, top, width and height of (n, 2) points."""
+    return [*points.min(0), *np.ptp(points, axis=0)]
+
+
 def turned(box: list[float], degrees: float) -> tuple[list[float], list[list[float]]]:
     """Turn a box clockwise about its centre. Return the box that then holds it, and its polygon."""
     left, top, width, height = box
     offsets = np.array([-1, 1, 1, -1]) * width / 2 + 1j * np.array([-1, -1, 1, 1]) * height / 2
     corners = complex(left + width / 2, top + height / 2) + offsets * np.exp(1j * np.radians(degrees))
     points = corners.round(6).view(float).reshape(4, 2)
-    return [*points.min(0), *np.ptp(points, axis=0)], [points.ravel().tolist()]
+    return box_about(points), [points.ravel().tolist()]
 
 
 class Annotation(NamedTuple):
@@ -45,9 +53,16 @@ class Annotation(NamedTuple):
     score: float
     #: The text or the truth of each of its attributes.
     attributes: dict[str, str | bool]
+    #: Whether its box and its polygons are in shares of the picture's width and height, and not in pixels.
+    relative: bool = False
 
     def patch(self, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray | None]:
         """Return its top, left, bottom and right, inclusive; and its mask within those, unless it is only a box."""
+        if self.relative:
+            shapes = [self.box, *(self.outline or ())]
+            box, *polygons = ((np.reshape(each, (-1, 2)) * shape[1::-1]).ravel() for each in shapes)
+            outline = [each.tolist() for each in polygons]
+            return self._replace(box=box.round(6).tolist(), outline=outline, relative=False).patch(shape)
         if self.outline and (mask := self._decoded(*shape)).any():
             ((rows, columns),) = ndimage.find_objects(mask)
             return np.array([rows.start, columns.start, rows.stop - 1, columns.stop - 1]), mask[rows, columns] > 0

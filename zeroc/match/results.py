@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import scipy
@@ -14,6 +14,7 @@ from scipy.special import expit
 
 from zeroc.concepts.plan import Plan
 from zeroc.concepts.series import FLAWS
+from zeroc.core.errors import UsageError
 from zeroc.core.media import Ground
 from zeroc.core.notebook import Drawable
 from zeroc.core.parts import Part, Region
@@ -23,6 +24,9 @@ from zeroc.energy.trace import ChainTrace
 from zeroc.match.constraints import Outcome
 from zeroc.match.fillings import Filling, Match, cells_of
 from zeroc.match.total import Itemised, Total
+
+if TYPE_CHECKING:
+    import supervision
 
 #: The most missing parts that a reason names.
 _NAMED = 6
@@ -41,6 +45,8 @@ class Instance(Region):
     #: The graph's terms alone, as they hold or fail: a part's kind includes the term for its reading.
     graph_terms: dict[str, float] = dataclasses.field(repr=False)
     outcomes: dict[str, Outcome] = dataclasses.field(default_factory=dict, repr=False)
+    #: Whether its pixels follow outlines. If not, the parts of its image are only boxes.
+    has_mask: bool = dataclasses.field(default=True, kw_only=True, repr=False)
 
     @property
     def sides(self) -> dict[str, list[float | None]]:
@@ -131,7 +137,7 @@ def _instance(scene: Scene, tree: Filling, total: Itemised, whole: bool) -> Inst
 
     uncovered = len(field.pixels(rest[len(adopted) :])) if len(rest) else 0
     terms: dict[str, Any] = {"terms": total.items, "graph_terms": total.graph, "outcomes": total.outcomes}
-    return Instance(parts=parts(tree), uncovered=uncovered, **terms, **place(covered))
+    return Instance(parts=parts(tree), uncovered=uncovered, has_mask=field.has_masks, **terms, **place(covered))
 
 
 _COLLECTED: ContextVar[list["Result"] | None] = ContextVar("collected", default=None)
@@ -215,6 +221,32 @@ class Detection(Result):
             return "the nearest match covers too little of its object; --match part allows that"
         unit = "point" if self.nearest.surface is not None else "cell" if self.image.ndim == 2 else "pixel"
         return f"the nearest match leaves {self.nearest.uncovered} {unit}(s) uncovered; --match part allows that"
+
+    def in_picture(self, instance: Instance) -> np.ndarray:
+        """Return an instance's mask in the pixels of the input, which may be an enlargement of the image."""
+        return np.pad(instance.mask, (0, 1))[np.ix_(*self.enlarged)] if self.enlarged else instance.mask
+
+    def to_supervision(self) -> "supervision.Detections":
+        """Return a row for each instance: its box, its score, the concept as its ``class_name``, and any mask."""
+        try:
+            import supervision
+        except ImportError as error:
+            raise UsageError("to_supervision needs that package: pip install supervision") from error
+        if any(each.surface is not None for each in self.instances):
+            raise UsageError(f"{self.source} is a solid, and supervision's detections are of pictures")
+        found = [each for each in self.instances if len(each.pixels)]
+        boxes, masks = np.zeros((len(found), 4), np.float32), []
+        for box, mask in zip(boxes, map(self.in_picture, found), strict=True):
+            ((rows, columns),) = scipy.ndimage.find_objects(mask.view(np.uint8))
+            box[:] = columns.start, rows.start, columns.stop, rows.stop
+            masks += [mask] * found[0].has_mask
+        return supervision.Detections(
+            boxes,
+            mask=np.stack(masks) if masks else None,
+            confidence=np.array([each.score for each in found], np.float32),
+            class_id=np.zeros(len(found), int),
+            data={"class_name": np.array([self.concept] * len(found), str)},
+        )
 
     def to_json(self) -> dict[str, Any]:
         """Return the record that ``--json`` prints."""

@@ -17,7 +17,7 @@ from zeroc.core.model import Model
 from zeroc.core.names import key
 from zeroc.io.annotations import Coco
 from zeroc.io.inputs import one_image, only
-from zeroc.io.label_formats import refuse_other_format
+from zeroc.io.label_formats import format_of
 from zeroc.io.masks import mask_on, read_mask
 from zeroc.io.scenes import field_of
 
@@ -102,10 +102,10 @@ def _records(given: Path | Sequence[Any], name: str) -> tuple[Iterable[tuple[str
     if coco := _coco_file(given):
         return _in_coco(coco, name), Path()
     if not given.is_dir():
-        refuse_other_format(given)
-        return read_json_lines(given), given.parent
+        return (_in_coco(given, name), Path()) if format_of(given) else (read_json_lines(given), given.parent)
     listed = [given / each for each in ("examples.jsonl", "labels.jsonl") if (given / each).is_file()]
-    return read_json_lines(listed[0]) if listed else _in_folder(given), given
+    records = list(read_json_lines(listed[0]) if listed else _in_folder(given))
+    return (_in_coco(given, name), Path()) if not records and format_of(given) else (records, given)
 
 
 def read_examples(
@@ -121,7 +121,5 @@ def read_examples(
         if examples[-1].related != examples[0].related:
             raise UsageError(f"{place}: examples of a primitive and of a relation are mixed; teach one word at a time")
     if not examples:
-        if isinstance(given, Path):
-            refuse_other_format(given)
         raise UsageError(f"{given}: no examples; a mask for a.png is named a.mask.png")
     return examples
