@@ -221,3 +221,11 @@ def test_a_scene_graph_may_number_its_objects_as_floats_or_as_text():
     listed = {"left": [[1.0], []], "right": [[], ["0"]], "front": [[], []], "behind": [[], []]}
     scores = true_scores(things, listed)
     assert scores["left"].tolist() == scores["right"].T.tolist() == [[0, 0], [1, 0]]
+
+
+def test_a_scene_graphs_values_may_have_any_case():
+    thing = {"size": "LARGE", "color": "Red ", "material": "metal", "shape": "cube", "3d_coords": [0, 0, 0.7]}
+    scene = clevr_files.true_scene("", [thing])
+    assert zeroc.ask(scene, "What color is the leftmost large thing?").answer == "red"
+    with pytest.raises(zeroc.InputError, match='unknown size "HUGE"'):
+        clevr_files.true_scene("", [thing | {"size": "HUGE"}])

@@ -18,6 +18,7 @@ from zeroc.core.field import Field
 from zeroc.core.files import read_json
 from zeroc.core.forms import Cuboid, Form
 from zeroc.core.model import Model
+from zeroc.core.names import key
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.proposer import Candidate
 from zeroc.core.scene import Scene
@@ -86,13 +87,17 @@ class _GraphField(Field):
         return Cuboid(self.places(Sets.of([cells]))[0].reshape(2, 2))
 
 
+def _value(thing: Record, category: str) -> str:
+    """Read an object's size, colour, material or shape. As in any name, case does not matter."""
+    if (word := key(str(thing[category]))) not in CATEGORIES[category]:
+        raise InputError(f'unknown {category} "{thing[category]}"')
+    return word
+
+
 def true_scene(source: str, things: Sequence[Record], relationships: Any = None) -> Scene:
     """Make a scene whose scores are a scene graph's 0s and 1s. Each object is one cell of a row."""
     try:
-        for thing in things:
-            for category, words in CATEGORIES.items():
-                if thing[category] not in words:
-                    raise InputError(f'unknown {category} "{thing[category]}"')
+        things = [{**thing, **{category: _value(thing, category) for category in CATEGORIES}} for thing in things]
         scores = true_scores(things, relationships)
     except (KeyError, TypeError, IndexError, ValueError) as error:
         raise InputError(f"a damaged scene graph: {first_line(error)}") from error
