@@ -142,8 +142,8 @@ def test_a_picture_that_the_file_lacks_or_has_at_another_size_stops_no_other(cli
 
 BOXES = st.lists(st.tuples(st.integers(0, 50), st.integers(0, 30), st.integers(1, 30), st.integers(1, 30)), max_size=6)
 DEFINED = {
-    "left_of": lambda a, b: a[0] + a[2] <= b[0],
-    "above": lambda a, b: a[1] + a[3] <= b[1],
+    "left_of": lambda a, b: 10 * (b[0] - a[0]) + 5 * (b[2] - a[2]) > min(a[2], b[2]),
+    "above": lambda a, b: 10 * (b[1] - a[1]) + 5 * (b[3] - a[3]) > min(a[3], b[3]),
     "inside": lambda a, b: all(b[n] < a[n] and a[n] + a[n + 2] < b[n] + b[n + 2] for n in (0, 1)),
 }
 

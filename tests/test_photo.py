@@ -33,7 +33,7 @@ def test_nouns_and_a_relation_are_a_concept(owl):
     (instance,) = found.instances
     assert [part.box for part in instance.parts.values()] == [(2, 10, 19, 17), (20, 4, 40, 30)]
     assert found.to_json()["nouns"] == ["person", "horse"]
-    assert not zeroc.detect(FIELD, two("horse", "above", "person"), model="photo").present
+    assert not zeroc.detect(FIELD, two("horse", "on", "person"), model="photo").present
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,18 @@ def test_a_picture_is_encoded_once_and_no_noun_changes_another(owl):
 
 def test_a_misspelling_shows(owl, cli):
     Image.fromarray(FIELD).save("field.png")
-    assert "asked the detector for: hrose" in cli("detect", "hrose", "field.png", "--model", "photo").err
+    Path("Slip.yaml").write_text("parts:\n  a: person\n  b: cow or hrose")
+    for command in (
+        ("detect", "hrose", "field.png"),
+        ("classify", "field.png", "--among", "cow,hrose"),
+        ("detect", "Slip.yaml", "field.png"),
+        ("check", "Slip.yaml"),
+        ("ask", "How many hroses are there?", "field.png"),
+        ("ask", "--program", "exists(Object, lambda x: hrose(x))", "field.png"),
+    ):
+        refused = cli(*command, "--model", "photo")
+        assert refused.code == 2 and 'unknown noun "hrose"; did you mean "horse"?' in refused.err, command
+    assert "Slip.yaml:3" in cli("check", "Slip.yaml", "--model", "photo").err and not owl.asked
     Path("Big.yaml").write_text("parts: {a: [shiny, horse]}")
     refused = cli("detect", "Big.yaml", "field.png", "--model", "photo")
     assert refused.code == 2 and 'several nouns, "shiny" and "horse"' in refused.err
@@ -97,6 +108,25 @@ def test_a_misspelling_shows(owl, cli):
     assert cli("check", "Typo.yaml").code == 2
     assert cli("check", "Typo.yaml", "--model", "photo").code == 0
     assert "photo" in cli("learn", "Saddle", "field.png", "--base", "photo", "-o", "out").err
+
+
+@pytest.mark.parametrize(
+    ("noun", "meant"),
+    [("saxaphone", "saxophone"), ("elefant", "elephant"), ("dinning table", "dining_table")]
+    + [(noun, None) for noun in ("gorse", "trowel", "tomatoes", "quokka", "tv", "coffee mug", "horse")],
+)
+def test_a_rare_noun_goes_to_the_detector_and_only_a_likely_slip_gets_a_suggestion(owl, noun, meant):
+    for result in (zeroc.detect(FIELD, noun, model="photo"), zeroc.ask(FIELD, f"Is there any {noun}?", model="photo")):
+        assert [each.partition("; ")[2] for each in result.warnings] == [f'did you mean "{meant}"?'] * bool(meant)
+        assert result.nouns and set(result.nouns) <= owl.asked
+
+
+def test_a_rider_is_on_and_above_a_horse_though_their_boxes_overlap(owl):
+    riding = photograph(("horse", 20, 4, 50, 40), ("person", 5, 18, 32, 26), ("person", 22, 50, 52, 58))
+    for relation in ("on", "above", "next_to"):
+        (instance,) = zeroc.detect(riding, two("person", relation, "horse"), model="photo").instances
+        assert instance.parts["a"].box[0] == (22 if relation == "next_to" else 5)
+    assert zeroc.ask(riding, "How many people are sitting on a horse?", model="photo").answer == "1"
 
 
 def test_an_acquired_concept_is_present_in_its_picture(owl):

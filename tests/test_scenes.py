@@ -124,7 +124,9 @@ def test_supplied_boxes_match_as_enumeration_says(seed, count):
     boxes, likes = np.sort(rng.integers(60, size=(count, 2, 2)), 1).reshape(count, 4), rng.random((count, count)) < 0.1
     scene = zeroc.Scene.from_parts([{"kind": "box", "box": box} for box in boxes], (60, 60), {"likes": likes})
     found = zeroc.detect(scene, concept({"a": "box", "b": "box"}, ["a", "left_of", "b"], ["a", "likes", "b"]))
-    expected = [(*boxes[a], *boxes[b]) for a, b in np.argwhere(likes) if boxes[a, 3] < boxes[b, 1]]
+    centres, widths = boxes[:, 1::2].mean(1), boxes[:, 3] - boxes[:, 1] + 1
+    is_left = 10 * (centres - centres[:, None]) > np.minimum(widths, widths[:, None])
+    expected = [(*boxes[a], *boxes[b]) for a, b in np.argwhere(likes & is_left)]
     assert sorted((*each.parts["a"].box, *each.parts["b"].box) for each in found.instances) == sorted(expected)
 
 

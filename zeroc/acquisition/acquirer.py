@@ -89,10 +89,12 @@ class Acquirer:
                     self.skipped.append(f"not reused: {error}")
 
     def _relation(self, name: str) -> Predicate:
-        known = {spelled: word for spelled, word in self.vocabulary.predicates.items() if word.arity == 2}
+        known = {spelled: word for spelled, word in self.vocabulary.words.items() if word.arity == 2}
         if key(name) not in known:
             raise UsageError(f'--relations: {self.vocabulary.model} has no relation "{name}"{hint(name, known)}')
-        return known[key(name)]
+        # A fact is found on each pair in both orders, so a converse says nothing more.
+        converse = self.vocabulary.converses.get(key(name))
+        return known[key(str(converse.converse) if converse else name)]
 
     def acquire(
         self,

@@ -78,6 +78,8 @@ class Resolver:
         if isinstance(concept, str):
             kind = self.kind(concept)
             if isinstance(kind, Predicate):
+                if slip := self.vocabulary.misspelling(kind.name):
+                    raise ConceptError(slip)
                 return Plan(kind.name, (Slot(kind.name.lower(), kind),))
             if kind is None:
                 self._refuse_word(concept)
@@ -133,6 +135,8 @@ class Resolver:
         word = self.vocabulary.predicates.get(key(name))
         if word and word.arity == 2 and not isinstance(meaning, Concept | Path):
             raise concept.error(part, f'"{word.name}" is a relation; list it under "relations"')
+        if isinstance(meaning, Predicate) and (slip := self.vocabulary.misspelling(meaning.name)):
+            raise concept.error(part, slip)
         if meaning is None and word is None:
             words = [each.name for each in self.vocabulary.predicates.values() if each.arity == 1]
             files = [path.stem for path in self._listing(concept.folder)[1].values()]

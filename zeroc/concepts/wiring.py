@@ -45,10 +45,10 @@ class _Wiring:
         return Predicate(word.name, 2, all(each.symmetric for each in predicates), joint=joint), False
 
     def _predicate(self, item: str | Edge, name: str, ends: Sequence[Located]) -> Predicate:
-        concept, predicate = self.concept, self.vocabulary.predicates.get(key(name))
+        concept, predicate = self.concept, self.vocabulary.words.get(key(name))
         if predicate is None:
             kinds = [kind for end in ends for kind in end.kinds]
-            relations = [word for word in self.vocabulary.predicates.values() if word.arity == 2]
+            relations = [word for word in self.vocabulary.words.values() if word.arity == 2]
             fitting = [word.name for word in relations if all(_applies(word, kind) for kind in kinds)]
             unknown = f'unknown relation "{name}"{hint(name, fitting)}'
             raise concept.error(item, self.vocabulary.ignorance(name) or unknown)

@@ -9,10 +9,12 @@ import numpy as np
 from zeroc.core.field import Field
 from zeroc.core.predicate import Predicate
 from zeroc.core.proposer import CERTAIN, Candidate
+from zeroc.core.tables import FAILED, Arguments, energy_of
 
 if TYPE_CHECKING:
     from zeroc.core.scene import Scene
-    from zeroc.core.tables import Arguments
+
+_TRUE = float(energy_of(np.array(CERTAIN)))
 
 
 def certainly(holds: np.ndarray) -> np.ndarray:
@@ -27,8 +29,30 @@ class Formula(ABC):
     def holds(self, scene: "Scene", *operands: np.ndarray) -> np.ndarray:
         """Decide the word on arrays of operands that broadcast against each other."""
 
-    def __call__(self, scene: "Scene", arguments: "Arguments") -> np.ndarray:
-        return certainly(self.holds(scene, *arguments.operands[arguments.rows.T]))
+    def logits(self, scene: "Scene", *operands: np.ndarray) -> np.ndarray:
+        """Score the word on such arrays."""
+        return certainly(self.holds(scene, *operands))
+
+    def energies(self, scene: "Scene", negated: bool, *operands: np.ndarray) -> np.ndarray:
+        """Return the energy of the word, or of its negation, on such arrays."""
+        return np.where(self.holds(scene, *operands) != negated, _TRUE, FAILED)
+
+    def __call__(self, scene: "Scene", arguments: Arguments) -> np.ndarray:
+        return self.logits(scene, *arguments.operands[arguments.rows.T])
+
+
+class Graded(Formula):
+    """A formula that is soft at its edge."""
+
+    @abstractmethod
+    def logits(self, scene: "Scene", *operands: np.ndarray) -> np.ndarray:
+        """Score the word on arrays of operands that broadcast against each other."""
+
+    def holds(self, scene: "Scene", *operands: np.ndarray) -> np.ndarray:
+        return self.logits(scene, *operands) >= 0
+
+    def energies(self, scene: "Scene", negated: bool, *operands: np.ndarray) -> np.ndarray:
+        return energy_of(self.logits(scene, *operands), negated)
 
 
 class Superlative(Formula):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zeroc.core.errors import UsageError
@@ -82,7 +82,7 @@ class Predicate:
     on: tuple[str, ...] = ()
     #: Whether it needs parts of one object that nearly touch. A large scene then scores no other pair.
     joint: bool = False
-    #: The relation that says the same with the arguments exchanged.
+    #: The relation that says the same with the arguments exchanged. A model that has no word of that name gains one.
     converse: str | None = None
     #: Whether it cannot hold in both directions at once.
     one_way: bool = False
@@ -109,6 +109,12 @@ class Predicate:
         """Return the same word with another scorer."""
         return replace(self, scorer=scorer)
 
+    def exchanged(self) -> "Predicate":
+        """Return the signature of its converse."""
+        wordings = [str(said) if isinstance(said, Swapped) else Swapped(said) for said in self.wordings]
+        wordings.append(Swapped(self.name))
+        return replace(self, name=str(self.converse), converse=self.name, wordings=tuple(wordings), scorer=None)
+
     def applies_to(self, kind: str) -> bool:
         """Tell whether a part of some kind may be its argument."""
         return not self.on or key(kind) in map(key, self.on)
@@ -123,6 +129,12 @@ class Predicate:
 def by_key(predicates: Iterable[Predicate]) -> dict[str, Predicate]:
     """Index predicates by the form in which names are compared."""
     return {key(predicate.name): predicate for predicate in predicates}
+
+
+def converses_of(predicates: dict[str, Predicate]) -> dict[str, Predicate]:
+    """Declare each converse that some words name, and that is not among them."""
+    named = (word for word in predicates.values() if word.converse and key(word.converse) not in predicates)
+    return by_key(word.exchanged() for word in named)
 
 
 def _nowhere(_word: str) -> list[str]:
@@ -143,9 +155,21 @@ class Vocabulary:
     nouns: bool = False
     #: The keys of the words that the user added.
     added: frozenset[str] = frozenset()
+    #: Where it finds any noun: returns the one that a name is surely a slip for, or nothing.
+    slip_for: Callable[[str], str] | None = None
 
     def __hash__(self) -> int:
         return hash((self.model, *self.predicates))
+
+    @cached_property
+    def converses(self) -> dict[str, Predicate]:
+        """The relations that have no scorer, since each is its converse with the arguments exchanged."""
+        return converses_of(self.predicates)
+
+    @cached_property
+    def words(self) -> dict[str, Predicate]:
+        """All that a file or a program may name: the predicates, and those converses."""
+        return self.predicates | self.converses
 
     @property
     def proposed(self) -> list[Predicate]:
@@ -160,6 +184,11 @@ class Vocabulary:
             return word
         return Predicate(spelled, proposes=True, on_demand=True) if self.nouns else None
 
+    def misspelling(self, noun: str) -> str:
+        """Say what a noun that it does not list is a slip for, or else nothing."""
+        meant = self.slip_for(noun) if self.slip_for and key(noun) not in self.predicates else ""
+        return f'unknown noun "{noun}"; did you mean "{meant}"?' if meant else ""
+
     def attribute(self, name: str) -> Predicate | None:
         """Return the word of a name that describes one part, and finds none."""
         word = self.predicates.get(key(name))
@@ -171,9 +200,12 @@ class Vocabulary:
         return f'the model {self.model} {NEVER_LEARNED} "{name}"; these did: {", ".join(others)}' if others else ""
 
     def with_predicates(self, predicates: Iterable[Predicate]) -> "Vocabulary":
-        """Add words, in place of any of the same names."""
+        """Add words, in place of any of the same names. The converse of a relation that is replaced follows it."""
         added = by_key(predicate.scored_by(None) for predicate in predicates)
         for name, word in added.items():
             if word.proposes or self.predicates.get(name, word).basic:
                 raise UsageError(f'"{word.name}" is a primitive, which needs a proposer and cannot be added as a word')
+            old = self.predicates.get(name)
+            if old and word.arity == 2 and key(old.converse or "") in self.converses:
+                added[name] = replace(word, converse=old.converse, wordings=(*word.wordings, *old.wordings))
         return replace(self, predicates=self.predicates | added, added=self.added.union(added))

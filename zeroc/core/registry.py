@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from zeroc.core import plugins
 from zeroc.core.errors import UsageError
 from zeroc.core.names import key, verb_forms
-from zeroc.core.predicate import Nickname, Predicate, Vocabulary, by_key
+from zeroc.core.predicate import Nickname, Predicate, Vocabulary, by_key, converses_of
 
 if TYPE_CHECKING:
     from zeroc.core.claims import Claim
@@ -47,9 +47,15 @@ def shipped_words() -> dict[str, Predicate]:
     return found
 
 
+@cache
+def shipped_converses() -> dict[str, Predicate]:
+    """Return the relations that are only the converses of shipped words."""
+    return converses_of(shipped_words())
+
+
 def known_words() -> dict[str, Predicate]:
     """Return the words whose signatures are known without a model: the shipped ones, and those of plug-ins."""
-    return shipped_words() | by_key(plugins.active().words_for(shipped_words()))
+    return shipped_words() | shipped_converses() | by_key(plugins.active().words_for(shipped_words()))
 
 
 @cache
@@ -68,11 +74,11 @@ def words_of(category: str, vocabulary: Vocabulary) -> tuple[str, ...]:
 
 def new_word(name: str, arity: int, **signature: Any) -> Predicate:
     """Declare a word that a user named. Questions say it as they would a shipped word of that name."""
-    like = shipped_words().get(key(name))
+    like = shipped_words().get(key(name)) or shipped_converses().get(key(name))
     like = like if like and like.arity == arity else Predicate(name)
     wordings = [said for said in like.wordings if not isinstance(said, Nickname)]
     wordings += verb_forms(name) if arity == 2 else ()
-    return Predicate(name, arity, category=like.category, wordings=tuple(wordings), **signature)
+    return Predicate(name, arity, converse=like.converse, category=like.category, wordings=tuple(wordings), **signature)
 
 
 @cache

@@ -13,7 +13,7 @@ from zeroc.core.cells import Sets
 from zeroc.core.composites import of_some_stroke
 from zeroc.core.errors import UsageError, hint
 from zeroc.core.field import Field
-from zeroc.core.formulas import Formula, Superlative, certainly
+from zeroc.core.formulas import Formula, Superlative
 from zeroc.core.functions import FunctionScorer, is_tensor
 from zeroc.core.names import key
 from zeroc.core.parts import Part
@@ -87,6 +87,24 @@ class Scene:
         """
         return registry.domain_module("supplied", "parts").from_parts(parts, shape, scores or {}, kinds, image)
 
+    @staticmethod
+    def from_detections(
+        detections: Any,
+        shape: Sequence[int] | None = None,
+        scores: Mapping[str, Any] | None = None,
+        *,
+        names: Mapping[int, str] | Sequence[str] | None = None,
+        kinds: Iterable[str] = (),
+        image: Any = None,
+    ) -> "Scene":
+        """Make a scene of a ``supervision.Detections``, with its masks where it has any. The rest is as ``from_parts``.
+
+        A part's kind is its ``class_name``; or the entry of ``names`` for its ``class_id``. Every entry is a kind
+        that concepts may ask for.
+        """
+        module = registry.domain_module("supplied", "detections")
+        return module.from_detections(detections, shape, scores or {}, names, kinds, image)
+
     @property
     def source(self) -> str:
         """The name of the image."""
@@ -99,7 +117,7 @@ class Scene:
 
     def scores(self, name: str) -> np.ndarray:
         """Return a word's scores on ``parts``: (n,), or (n, n) for a relation. It is 0 where it does not apply."""
-        words = self.model.predicates
+        words = self.model.vocabulary.words
         if key(name) not in words:
             known = [word.name for word in words.values()]
             raise UsageError(
@@ -273,6 +291,11 @@ class Scene:
             len(self.members) == count or all(_highest(each) < count for each in operands)
         )
 
+    def _converse(self, name: str) -> str | None:
+        """Name the relation that scores a word with its arguments exchanged, if the word has no scorer."""
+        word = self.model.vocabulary.converses.get(key(name))
+        return word.converse if word else None
+
     def _formula(self, name: str) -> Formula | None:
         word = self.model.predicates.get(key(name))
         return word.scorer if word and isinstance(word.scorer, Formula) else None
@@ -290,15 +313,15 @@ class Scene:
         """Tell whether formulas alone decide a word on all these operands."""
         return all(
             self._formula(name) or (self._stand_in(name) and any(self.is_computed(each).all() for each in operands))
-            for name, _ in word.options
+            for name in (self._converse(option.name) or option.name for option in word.options)
         )
 
     def logits(self, name: str, operands: np.ndarray, arity: int) -> Any:
         """Return a word's logits on some operands: (n,), or (n, n) for a relation. A tensor keeps its gradient."""
         if formula := self._formula(name):
-            return certainly(formula.holds(self, *np.ix_(*[operands] * arity)))
+            return formula.logits(self, *np.ix_(*[operands] * arity))
         if (formula := self._stand_in(name)) and self.is_computed(operands).any():
-            table = certainly(formula.holds(self, *np.ix_(*[operands] * arity)))
+            table = formula.logits(self, *np.ix_(*[operands] * arity))
             if len(rest := np.flatnonzero(~self.is_computed(operands))):
                 table[np.ix_(*[rest] * arity)] = self.logits(name, operands[rest], arity)
             return table
@@ -311,6 +334,8 @@ class Scene:
 
     def table(self, name: str, operands: np.ndarray, arity: int) -> Any:
         """Like ``logits``, but false where the word does not apply. A relation may apply within a composite."""
+        if converse := self._converse(name):
+            return self.table(converse, operands, arity).T
         table = self._of_fitting(name, operands, arity)
         if self._is_of_strokes(name, operands):
             unions = operands >= len(self.candidates)
@@ -336,13 +361,15 @@ class Scene:
     def _energies(self, word: Word, *operands: np.ndarray | int) -> np.ndarray:
         if len(word.options) > 1:
             return reduce(np.minimum, (self._energies(option, *operands) for option in word.options))
+        if converse := self._converse(word.name):
+            return self._energies(word._replace(name=converse), *operands[::-1])
         if self._is_of_strokes(word.name, *operands):
             return of_some_stroke(self, word, *operands)
         formula = None if self.is_dense(*operands) else self._formula(word.name) or self._stand_in(word.name)
         if formula is None:
             return self._tables.energies(self, word, *operands)
         arrays = [np.asarray(each) for each in operands]
-        energy = np.where(formula.holds(self, *arrays) != word.negated, _TRUE, FAILED)
+        energy = formula.energies(self, word.negated, *arrays)
         if not self.is_cheap(word, *arrays):
             computed = reduce(np.logical_or, map(self.is_computed, arrays))
             learned = self._tables.energies(self, word, *(np.where(computed, MISSING, each) for each in arrays))

@@ -9,13 +9,14 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 import zeroc
-from zeroc.domains.boxes.definitions import BOX_RELATIONS
+from zeroc.domains.boxes.spatial import holds
 from zeroc.experiments.cases import OnFile
 from zeroc.experiments.trial import Measures, Setup, Trial
 from zeroc.io.annotations import Coco
 
 _read = lru_cache(maxsize=2)(Coco.read)
 _Box = tuple[int, ...]
+_Relation = Literal["inside", "encloses", "non_overlap", "left_of", "above", "longer", "on", "next_to"]
 
 
 class Assertion(NamedTuple):
@@ -35,7 +36,7 @@ class Assertion(NamedTuple):
         return {
             frozenset((a, b))
             for (first, a), (second, b) in permutations(things, 2)
-            if (first, second) == (self.first, self.second) and BOX_RELATIONS[self.relation](np.array(a), np.array(b))
+            if (first, second) == (self.first, self.second) and holds(self.relation, np.array(a), np.array(b))
         }
 
 
@@ -44,9 +45,7 @@ class OnCoco(Trial):
 
     coco: str
     by: str
-    relations: tuple[Literal["inside", "encloses", "non_overlap", "left_of", "above", "longer"], ...] = Field(
-        default=("inside", "left_of", "above"), min_length=1
-    )
+    relations: tuple[_Relation, ...] = Field(default=("inside", "left_of", "above"), min_length=1)
 
     @property
     def credit(self) -> str:

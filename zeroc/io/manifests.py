@@ -32,7 +32,7 @@ def shipped_names() -> list[str]:
 
 def models_that_know(word: str) -> list[str]:
     """List the shipped models that have a predicate."""
-    return [name for name in shipped_names() if key(word) in own_vocabulary(name).predicates]
+    return [name for name in shipped_names() if key(word) in own_vocabulary(name).words]
 
 
 def has_no_folder(model: str | Path) -> bool:

@@ -20,6 +20,7 @@ from zeroc.energy.trace import ChainTrace, moments
 from zeroc.match.composition import MAX_ENTRIES, chain_entries, overlap_energy
 from zeroc.match.ends import Masks
 from zeroc.match.graph_energy import GraphEnergy
+from zeroc.match.stroke_terms import stated
 from zeroc.propose.model import LearnedModel
 
 #: Half of the chains start from uniform noise below this. The relations then choose each mask's place, not the noise.
@@ -85,7 +86,8 @@ def reads_only_cells(plan: Plan, model: LearnedModel) -> bool:
     if plan.where_terms:
         return False
     taught = {word.name for word in model.manifest.taught_words}
-    words = (model.predicates[key(name)] for term in plan.terms for name, _ in term.word.options)
+    atoms = (term._replace(word=word) for term in plan.terms for word in term.word.options)
+    words = (model.predicates[key(stated(model, atom).word.name)] for atom in atoms)
     return all(word.name not in taught and (word.proposes or isinstance(word.scorer, HeadScorer)) for word in words)
 
 

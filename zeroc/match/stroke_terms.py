@@ -39,8 +39,15 @@ class StrokeTerms(NamedTuple):
         return sign * best
 
 
+def stated(model: Model, term: Term) -> Term:
+    """Say a term of one word in a word that the model scores: "a below b" is "b above a"."""
+    word = model.vocabulary.converses.get(key(term.word.name))
+    return Term(term.label, term.word._replace(name=str(word.converse)), term.operands[::-1]) if word else term
+
+
 def stroke_terms(plan: Plan, model: Model, term: Term) -> StrokeTerms:
     """Split a term of one word."""
+    term = stated(model, term)
     word = model.predicates[key(term.word.name)]
     if word.arity != 2 or not word.on or all(len(operand) == 1 for operand in term.operands):
         return StrokeTerms([term], [], False)

@@ -5,9 +5,17 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from zeroc.core.names import key
-from zeroc.core.predicate import Swapped, Vocabulary
+from zeroc.core.predicate import Vocabulary
 from zeroc.questions.english.meanings import joined
-from zeroc.questions.english.phrases import BIGGER, RELATIVE, compares_sizes, is_noun, nicknames, wordings
+from zeroc.questions.english.phrases import (
+    BIGGER,
+    RELATIVE,
+    compares_sizes,
+    is_noun,
+    nicknames,
+    relation_wordings,
+    wordings,
+)
 from zeroc.questions.executor import ANYTHING, SAME
 from zeroc.questions.nodes import (
     Bound,
@@ -29,9 +37,12 @@ _Synonym = tuple[list[list[str]], bool]
 
 def _synonyms(vocabulary: Vocabulary) -> dict[tuple[str, int], _Synonym]:
     found: dict[tuple[str, int], _Synonym] = {}
+    relations = relation_wordings(vocabulary)
     for name, word in vocabulary.predicates.items():
-        for said in wordings(word):
-            found.setdefault((key(said).replace(" ", "_"), word.arity), ([[name]], isinstance(said, Swapped)))
+        for said, swapped in relations.get(name, dict.fromkeys(wordings(word), False)).items():
+            found.setdefault((key(said).replace(" ", "_"), word.arity), ([[name]], swapped))
+    for name, word in vocabulary.converses.items():
+        found[name, 2] = [[key(str(word.converse))]], True
     for said, groups in nicknames(vocabulary).items():
         names = [[key(word.name) for word in own] for own in groups]
         found.setdefault((said.replace(" ", "_"), 1), (names, False))

@@ -157,6 +157,8 @@ class Asker:
             elif word or name in self.files:
                 raise ProgramError(f'"{name}" takes {"two objects" if arity == 1 else "one object"}')
             elif self.vocabulary.nouns and arity == 1:
+                if slip := self.vocabulary.misspelling(name):
+                    raise ProgramError(slip)
                 computed.append(name)
             elif self.vocabulary.open:
                 unseen.append(name)

@@ -14,7 +14,7 @@ from torch.nn import functional as F
 from zeroc.core.errors import ProgramError
 from zeroc.core.estimates import Estimate, Precision
 from zeroc.core.scene import MAX_TABLE
-from zeroc.questions.geometry import ABUTS, HIDES, NEXT_TO
+from zeroc.questions.geometry import ABUTS, HIDES, NEAR, NEXT_TO
 from zeroc.questions.nodes import (
     ARITHMETIC,
     COMPARISONS,
@@ -44,7 +44,7 @@ ANYTHING = ("thing", "object")
 SAME = "same_object"
 BUILT_IN = {(ANYTHING[0], 1), (ANYTHING[1], 1), (SAME, 2)}
 #: Relations that are computed from boxes, unless the model has its own.
-OF_BOXES = {(NEXT_TO, 2), (HIDES, 2), (ABUTS, 2)}
+OF_BOXES = {(NEXT_TO, 2), (NEAR, 2), (HIDES, 2), (ABUTS, 2)}
 #: Measures of boxes are compared exactly, but for rounding. A count's lead of 1 is a logit of this much.
 _EXACTLY = {"equal": lambda d: d.abs() <= 1e-4, "greater_than": lambda d: d > 1e-4, "less_than": lambda d: d < -1e-4}
 _SHARP = 4.0

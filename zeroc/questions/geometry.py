@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 #: The relations that a model need not know.
-NEXT_TO, HIDES, ABUTS = "next_to", "hides", "abuts"
-#: Things are next to each other within this share of their mean size, and one hides another from this share of it.
+NEXT_TO, NEAR, HIDES, ABUTS = "next_to", "near", "hides", "abuts"
+#: Things are near each other within this share of their mean size, and one hides another from this share of it.
 _NEAR, _HIDDEN = 0.5, 0.04
 
 
@@ -61,7 +61,7 @@ class Geometry:
         return 100 * measures[name]()
 
     def holds(self, name: str) -> np.ndarray:
-        """Return the (N, N) truth of ``NEXT_TO``, ``HIDES`` or ``ABUTS``."""
+        """Return the (N, N) truth of ``HIDES``, ``ABUTS`` or ``NEAR``, which also stands for ``NEXT_TO``."""
         if name == HIDES:
             return self._hiding > _HIDDEN
         if name == ABUTS:

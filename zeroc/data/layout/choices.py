@@ -3,18 +3,20 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from zeroc.concepts.expansion import constraints_in, reaches_in
-from zeroc.concepts.plan import MAX_PARTS, MEMBER, Address, Counted, Link, Plan, Slot
+from zeroc.concepts.plan import MAX_PARTS, MEMBER, Address, Counted, Link, Plan, Reach, Slot
 from zeroc.concepts.series import Series
+from zeroc.core import registry
 from zeroc.core.errors import UndrawableError
 from zeroc.core.estimates import Estimate
 from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, Word, by_key
 
+T = TypeVar("T")
 #: Tells whether a word, never negated, holds of one or two ranges of a figure's primitive parts.
 Test = Callable[[str, Sequence[range]], bool]
 #: The most members beyond the least that a counted part is given.
@@ -40,8 +42,15 @@ class Settled(Plan):
 
 
 def is_settled(plan: Plan) -> bool:
-    """Tell whether a plan has no count and no choice."""
-    return plan.fixed and all(len(term.word.options) == 1 for term in plan.terms)
+    """Tell whether a plan has no count, no choice, and no word that is drawn as its converse."""
+    is_plain = plan.fixed and plan.scored.isdisjoint(registry.shipped_converses())
+    return is_plain and all(len(term.word.options) == 1 for term in plan.terms)
+
+
+def _stated(name: str, ends: Sequence[T]) -> tuple[str, Sequence[T]]:
+    """Say "a below b" as "b above a"."""
+    word = registry.shipped_converses().get(key(name))
+    return (str(word.converse), ends[::-1]) if word else (name, ends)
 
 
 def is_measured(plan: Plan) -> bool:
@@ -102,8 +111,8 @@ def _chosen(plan: Plan, rng: np.random.Generator, known: dict[str, Predicate], s
         return Slot(name, kind, tuple(map(one, own.attributes)))
 
     def link(own: Link, word: Word, member: int = MEMBER) -> Link:
-        first, second = (member if each == MEMBER else each for each in (own.first, own.second))
-        return Link(first, known[key(word.name)], second, word.negated)
+        name, (first, second) = _stated(word.name, [member if n == MEMBER else n for n in (own.first, own.second)])
+        return Link(first, known[key(name)], second, word.negated)
 
     slots = [slot(each, each.name) for each in plan.slots]
     links = [link(each, one(each.word)) for each in plan.links]
@@ -123,7 +132,7 @@ def _chosen(plan: Plan, rng: np.random.Generator, known: dict[str, Predicate], s
             slots.append(slot(counted.slot, name + "_" * any(each.name == name for each in slots)))
         for step in counted.steps:
             word, pairs = one(step.word), counted.series.pairs(count) if counted.series else []
-            links += [Link(first + a, known[key(word.name)], first + b, word.negated) for a, b in pairs]
+            links += [link(step._replace(first=first + a, second=first + b), word) for a, b in pairs]
         limits.append((counted, tuple(range(first, len(slots)))))
     if not slots:
         raise UndrawableError(plan.name, "it has no part that must be there")
@@ -131,7 +140,8 @@ def _chosen(plan: Plan, rng: np.random.Generator, known: dict[str, Predicate], s
     reaches = []
     for reach in reaches_in(plan, partial(_addresses, chosen_plan)):
         word = one(reach.word)
-        reaches.append(reach._replace(predicate=known[key(word.name)], negated=word.negated))
+        name, (one_end, other_end) = _stated(word.name, (reach.first, reach.second))
+        reaches.append(Reach(one_end, known[key(name)], other_end, word.negated))
     constraints = constraints_in(plan, partial(_addresses, chosen_plan))
     return replace(chosen_plan, reaches=tuple(reaches), constraints=constraints)
 
@@ -158,7 +168,7 @@ def strokes_in(plan: Plan, leaves: range, predicate: Predicate) -> list[int]:
 
 
 def _says(test: Test, word: Word, *operands: range) -> bool:
-    return any(test(name, operands) != negated for name, negated in word.options)
+    return any(test(*_stated(name, operands)) != negated for name, negated in word.options)
 
 
 def _fits(counted: Counted, candidate: range, ranges: Sequence[range], test: Test) -> bool:

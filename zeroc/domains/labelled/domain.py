@@ -15,8 +15,8 @@ from zeroc.core.field import Field
 from zeroc.core.formulas import Computed
 from zeroc.core.media import Background, Image
 from zeroc.core.proposer import Candidate
+from zeroc.domains.boxes.spatial import BOX_WORDS
 from zeroc.domains.pictures import shrink
-from zeroc.domains.supplied.parts import BOX_WORDS
 
 #: Things are outlined at this many times the finder's side; and a picture may hold so many.
 FINE, MAX_THINGS = 2, 300
@@ -71,7 +71,7 @@ class LabelledField(Field):
 
 
 class _BoxWords(Computed):
-    words, stand_ins = tuple(BOX_WORDS), {}
+    words, stand_ins = BOX_WORDS, {}
 
     def find(self, field: Field, kinds: Collection[str]) -> tuple[Field, list[Candidate]]:
         return field, []

@@ -3,4 +3,4 @@
 from zeroc.domains.boxes import words as boxes
 
 WORDS = ()
-COMPUTED = tuple(word for word in boxes.WORDS if word.name != "same_color")
+COMPUTED = boxes.OF_THINGS

@@ -1,6 +1,7 @@
 """The ``photo`` model: a domain, a proposer and predicates, as a user's own would be."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -9,10 +10,12 @@ from scipy.special import logit
 
 from zeroc import Candidate, Field, Model, Proposer
 from zeroc.core.predicate import Scorer
-from zeroc.domains.boxes.definitions import BOX_RELATIONS, BoxScorer, without_colour
+from zeroc.domains.boxes.definitions import BoxScorer
+from zeroc.domains.boxes.spatial import BOX_WORDS
 from zeroc.domains.boxes.words import COLOURS
 from zeroc.domains.photo.colours import ColourScorer
 from zeroc.domains.photo.domain import Photographs
+from zeroc.domains.photo.spelling import slip_for, suggestion
 from zeroc.domains.photo.words import COMPUTED, NOUNS
 from zeroc.domains.supplied.domain import SuppliedField
 from zeroc.propose.suppression import survivors
@@ -49,11 +52,21 @@ class Nouns(Proposer):
         return found
 
 
-_SCORERS: dict[str, Scorer] = {
-    **{name: BoxScorer(without_colour(holds)) for name, holds in BOX_RELATIONS.items()},
+class _PhotoModel(Model):
+    def find(self, field: Field, kinds: Collection[str]) -> tuple[Field, list[Candidate]]:
+        """Where nothing is found of a noun that may be misspelt, say so."""
+        field, found = super().find(field, kinds)
+        absent = sorted(set(kinds) - {each.primitive for each in found if each.logit >= 0})
+        doubts = [f'found no "{noun}"; did you mean "{suggestion(noun)}"?' for noun in absent if suggestion(noun)]
+        return replace(field, warnings=(*field.warnings, *doubts)) if doubts else field, found
+
+
+_SCORERS: dict[str, Scorer | None] = {
+    **{word.name: word.scorer for word in BOX_WORDS},
     **{name: ColourScorer(number) for number, name in enumerate(COLOURS)},
     "larger": BoxScorer(_larger),
     "same_color": ColourScorer(),
 }
 _WORDS = [word.scored_by(_SCORERS[word.name]) for word in COMPUTED]
-MODEL = Model("photo", Photographs(), [Nouns(*NOUNS)], _WORDS, nouns=True)
+MODEL = _PhotoModel("photo", Photographs(), [Nouns(*NOUNS)], _WORDS, nouns=True)
+MODEL.vocabulary = replace(MODEL.vocabulary, slip_for=slip_for)

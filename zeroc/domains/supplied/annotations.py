@@ -19,8 +19,9 @@ from zeroc.core.predicate import Predicate
 from zeroc.core.proposer import Candidate, Proposer
 from zeroc.core.scene import Scene
 from zeroc.core.tables import Arguments
+from zeroc.domains.boxes.spatial import BOX_WORDS, with_box_words
 from zeroc.domains.supplied.domain import SuppliedField, TableScorer
-from zeroc.domains.supplied.parts import BOX_WORDS, supplied_field
+from zeroc.domains.supplied.parts import supplied_field
 from zeroc.io.annotations import Coco
 
 
@@ -93,7 +94,5 @@ def annotated_model(path: Path, annotations: Path | None) -> Model:
     names = {key(name) for name in coco.kinds}
     words.sort(key=lambda word: singular(key(word.name)) not in names - {key(word.name)})
     scored = [word.scored_by(_LabelScorer(coco, word.name)) for word in words if not word.proposes]
-    boxes = [word for word in BOX_WORDS if word.name not in coco.categories]
-    return Model(
-        path.name, Annotated(coco=coco), [_AnnotationProposer(*(w for w in words if w.proposes))], [*boxes, *scored]
-    )
+    proposer = _AnnotationProposer(*(word for word in words if word.proposes))
+    return Model(path.name, Annotated(coco=coco), [proposer], with_box_words(scored, coco.categories))

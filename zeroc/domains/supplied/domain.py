@@ -2,6 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,10 @@ class SuppliedField(Field):
     patches: list[np.ndarray | None] = dataclasses.field(kw_only=True)
     #: Whatever its domain knows of the parts, for the proposer and the predicates.
     labels: Any = None
+
+    @cached_property
+    def has_masks(self) -> bool:
+        return any(patch is not None for patch in self.patches)
 
     def pixels(self, cells: np.ndarray) -> np.ndarray:
         if not len(cells):

@@ -18,17 +18,12 @@ from zeroc.core.names import check_new_name, key
 from zeroc.core.predicate import Predicate
 from zeroc.core.proposer import Candidate
 from zeroc.core.scene import Scene
-from zeroc.domains.boxes.definitions import BOX_RELATIONS, BoxScorer, without_colour
-from zeroc.domains.boxes.words import WORDS
+from zeroc.domains.boxes.spatial import with_box_words
 from zeroc.domains.supplied.domain import Supplied, SuppliedField, TableScorer
 from zeroc.io.image import check_pixels
 from zeroc.io.inputs import one_image, only
 
 _KEYS = ("kind", "box", "mask", "score")
-#: The relations of every supplied scene. Nothing says what colour a part has.
-BOX_WORDS = [
-    word.scored_by(BoxScorer(without_colour(BOX_RELATIONS[word.name]))) for word in WORDS if word.name in BOX_RELATIONS
-]
 
 
 def _numbers(value: Any, what: str) -> np.ndarray:
@@ -92,10 +87,10 @@ def _word(name: str, given: Any, count: int, kinds: tuple[str, ...]) -> Predicat
     return registry.new_word(name, table.ndim, on=kinds).scored_by(TableScorer(kept))
 
 
-def _shape(shape: Sequence[int] | None, parts: Sequence[Mapping[str, Any]], image: Image | None) -> tuple[int, int]:
-    masks = (np.shape(part["mask"]) for part in parts if part.get("mask") is not None)
+def scene_shape(shape: Sequence[int] | None, of_masks: Sequence[int], image: Image | None) -> tuple[int, int]:
+    """Check a scene's height and width. If they are not given, they are the image's, or else the masks'."""
     if shape is None:
-        shape = image.array.shape[:2] if image else next(masks, ())
+        shape = image.array.shape[:2] if image else of_masks
     size = _numbers(shape, "the shape")
     if size.shape not in ((2,), (3,)) or not np.isfinite(size).all() or (size % 1).any():
         raise UsageError("give the scene's shape=(height, width)")
@@ -126,14 +121,14 @@ def supplied_field(
     return SuppliedField(source, shown, cells, owner, 0, False, extents=extents, patches=[patch for _, patch in found])
 
 
-def supplied_scene(
+def scene_of(
     parts: Iterable[Any],
     shape: Sequence[int] | None,
     scores: Mapping[str, Any],
     kinds: Iterable[str],
     image: Image | None,
 ) -> Scene:
-    """Do the work of ``Scene.from_parts``."""
+    """Check some parts and their tables, and make a scene of them."""
     listed = list(parts) if isinstance(parts, Iterable) and not isinstance(parts, Mapping) else [parts]
     for number, part in enumerate(listed):
         if not isinstance(part, Mapping):
@@ -144,7 +139,8 @@ def supplied_scene(
             )
     if not isinstance(scores, Mapping):
         raise UsageError("scores must be a dict from each word to its table")
-    size = _shape(shape, listed, image)
+    masks = (np.shape(part["mask"]) for part in listed if part.get("mask") is not None)
+    size = scene_shape(shape, next(masks, ()), image)
     places = [f"part {number}" for number in range(len(listed))]
     own = [_name(part.get("kind"), place) for part, place in zip(listed, places, strict=True)]
     further = [_name(kind, "each of kinds") for kind in ([kinds] if isinstance(kinds, str) else kinds)]
@@ -158,23 +154,25 @@ def supplied_scene(
         colours = np.array([*(1 + list(spelled).index(key(name)) % 9 for name in own), 0], np.int8)
         field = replace(field, image=colours[field.owner])
 
-    words = [*BOX_WORDS, *(registry.new_word(name, 1, proposes=True) for name in names)]
+    words = [registry.new_word(name, 1, proposes=True) for name in names]
     words += [_word(name, table, len(found), names) for name, table in scores.items()]
     candidates = [
         Candidate(spelled[key(own[number])], np.array([number]), _logit(part, places[number]))
         for number, part in enumerate(listed)
     ]
-    scene = Scene(Model("of supplied parts", Supplied(), (), words), field, candidates)
+    scene = Scene(Model("of supplied parts", Supplied(), (), with_box_words(words)), field, candidates)
     scene.listed = np.arange(len(candidates))
-    return scene
+    return scene.with_predicates(*plugins.active().words_for(scene.model.predicates))
+
+
+def shown_image(image: Any) -> Image | None:
+    """Read the picture that some parts were found in, if one is given."""
+    shown = None if image is None else only(one_image(image, "detect", PICTURES))
+    return Image(shown.source, shown.field.image) if isinstance(shown, Scene) else shown
 
 
 def from_parts(
     parts: Iterable[Any], shape: Sequence[int] | None, scores: Mapping[str, Any], kinds: Iterable[str], image: Any
 ) -> Scene:
     """Do the work of ``Scene.from_parts``."""
-    shown = None if image is None else only(one_image(image, "detect", PICTURES))
-    if isinstance(shown, Scene):
-        shown = Image(shown.source, shown.field.image)
-    made = supplied_scene(parts, shape, scores, kinds, shown)
-    return made.with_predicates(*plugins.active().words_for(made.model.predicates))
+    return scene_of(parts, shape, scores, kinds, shown_image(image))

@@ -12,7 +12,7 @@ from zeroc.questions.english.accounting import Premise
 from zeroc.questions.english.lexicon import SWAPPED, Meaning
 from zeroc.questions.english.phrases import BIGGER, SMALLER
 from zeroc.questions.english.referents import AnyWord, Extreme, Referent, Restriction
-from zeroc.questions.geometry import ABUTS, HIDES, NEXT_TO
+from zeroc.questions.geometry import ABUTS, HIDES, NEAR, NEXT_TO
 from zeroc.questions.nodes import (
     DISTINCT,
     GAUGED,
@@ -36,7 +36,7 @@ _DETOUR, _MIDDLE = 3, 15
 _OF_BOXES = {"size": "box_area", "height": "box_height"}
 _PLACES = ("across", "down", "base")
 #: The relations in which "the thing behind" another is, as people speak, the next one that way.
-_SIDES = {"left", "right", "front", "behind", "left_of", "right_of", "above", "below", HIDES}
+_SIDES = {"left", "right", "front", "behind", "left_of", "right_of", "above", "below", NEXT_TO, HIDES}
 #: On a grid, where objects differ so much in extent, the leftmost is the one that reaches furthest left.
 _EDGES = {
     ("across", False): "left_edge",
@@ -204,7 +204,7 @@ class Meanings:
             if self.narrow and each.kind == "MOSTLY":  # People say that of the most hidden thing.
                 conditions[conditions.index(each)] = Restriction("HIDDEN")
             hidden = each.kind in ("HIDDEN", "MOSTLY") or (relation == HIDES and each.meanings[0].flag == SWAPPED)
-            if relation == NEXT_TO and not own and not each.others[0].plural:
+            if relation in (NEXT_TO, NEAR) and not own and not each.others[0].plural:
                 conditions.remove(each)
                 extremes.append(Extreme("distance", False, anchor=each.others[0]))
             elif self.narrow and hidden:
@@ -438,7 +438,7 @@ class Meanings:
                 other = condition.others[0]
                 name = condition.meanings[0].name
                 own = self.vocabulary.predicates.get(name)
-                in_contact = name in (NEXT_TO, ABUTS) or bool(own and own.symmetric)
+                in_contact = name in (NEXT_TO, NEAR, ABUTS, "on") or bool(own and own.symmetric)
                 self.entailed += ["directly"] * (condition.directly and in_contact)
                 claim = directly if condition.directly and not in_contact else related
                 node = self._of_others(other, claim, subject)

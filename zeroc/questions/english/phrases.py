@@ -12,7 +12,7 @@ from zeroc.core.predicate import Nickname, Predicate, Swapped, Vocabulary
 from zeroc.questions.cells import BACKGROUND, CELL, RECTANGLE, SQUARE, has_cells
 from zeroc.questions.english import amounts, lexicon
 from zeroc.questions.english.lexicon import IMPLIED, PLURAL, SWAPPED, THINGS, WORD, Meaning, Phrase
-from zeroc.questions.geometry import ABUTS
+from zeroc.questions.geometry import ABUTS, NEAR, NEXT_TO
 
 #: ReaSCAN's commands, for a model that compares sizes. Only their object is sought, so verbs and adverbs say nothing.
 _COMMANDS = {"POINT": "walk to|push/pull", "": "while zigzagging/spinning|cautiously/hesitantly"}
@@ -89,6 +89,22 @@ def wordings(word: Predicate) -> list[str]:
     return [said for said in word.wordings if not isinstance(said, Nickname)]
 
 
+def relation_wordings(vocabulary: Vocabulary) -> dict[str, dict[str, bool]]:
+    """Give each relation the wordings that mean it, and say of each whether it exchanges the arguments.
+
+    Where several have one, it goes to the relation of that name, or else to one that takes its arguments in
+    that order, or else to the later: a user's own words come last.
+    """
+    relations = {name: word for name, word in vocabulary.predicates.items() if word.arity == 2}
+    claims = [(said, name) for name, word in relations.items() for said in wordings(word)]
+    claims.sort(key=lambda claim: not isinstance(claim[0], Swapped))
+    owners = {_words(said): name for said, name in [*claims, *zip(relations, relations, strict=True)]}
+    return {
+        name: {said: isinstance(said, Swapped) for said in wordings(word) if owners[_words(said)] == name}
+        for name, word in relations.items()
+    }
+
+
 def is_noun(word: Predicate) -> bool:
     """Tell whether a word says what a thing is, and not what it is like."""
     return word.arity == 1 and (word.proposes or word.category == "shape")
@@ -115,8 +131,12 @@ class Phrasebook:
             self._add_file(name)
         mine = set(self.phrases)
         self._add_noun("thing", THINGS[:2])
+        self._relations = relation_wordings(vocabulary)
         for word in vocabulary.predicates.values():
             self._add_word(word)
+        if NEXT_TO in vocabulary.predicates:  # That is side by side, but a cup on a plate is near it.
+            for spelling in ("near", "near to", "close to"):
+                self._add(spelling, Meaning("RELATION", NEAR))
         self._add_nicknames()
         for name in shipped:
             self._add_file(name)
@@ -167,8 +187,8 @@ class Phrasebook:
     def _add_word(self, word: Predicate) -> None:
         name = key(word.name)
         if word.arity == 2:
-            for spelling in wordings(word):
-                self._add_relation(spelling, Meaning("RELATION", name, SWAPPED * isinstance(spelling, Swapped)))
+            for spelling, swapped in self._relations[name].items():
+                self._add_relation(spelling, Meaning("RELATION", name, SWAPPED * swapped))
             if not name.startswith("same_"):
                 self._add_relation(name, Meaning("RELATION", name))
         elif is_noun(word):
