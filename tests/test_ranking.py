@@ -82,9 +82,10 @@ def test_on_a_grid_an_instance_has_the_plain_sum_and_a_guess_pays_for_what_it_le
 def test_every_candidate_has_its_energys_own_logit(doodles):
     facts = set()
     for scene in doodles:
-        masks, names = zip(*((each.cells, each.primitive) for each in scene.candidates), strict=True)
+        scored = [each for each in scene.having().candidates if not each.cut]  # A cut piece has its line's.
+        masks, names = zip(*((each.cells, each.primitive) for each in scored), strict=True)
         own = scene.model.candidates(scene.field, masks, names)
-        assert [each.logit for each in scene.candidates] == pytest.approx([each.logit for each in own], abs=1e-2)
+        assert [each.logit for each in scored] == pytest.approx([each.logit for each in own], abs=1e-2)
         facts |= {(each.doubtful, each.sole, each.logit > 0) for each in scene.candidates}
     assert {(True, False, True), (False, True, False)} <= facts
 

@@ -31,10 +31,10 @@ def found_without_chains(scene, concept):
 
 
 @pytest.mark.parametrize("flaw", FOURTH)
-def test_a_flawed_side_is_found_by_default_and_not_without_the_chains(flaw):
+def test_a_flawed_side_is_found_by_default_and_only_a_plain_one_without_the_chains(flaw):
     image = box(FOURTH[flaw])
     scene = zeroc.scene(image, model="sketch")
-    assert not found_without_chains(scene, "Quadrilateral")
+    assert bool(found_without_chains(scene, "Quadrilateral")) == (flaw == "run-on")
     (instance,) = zeroc.detect(scene, "Quadrilateral").instances
     top = min(instance.parts.values(), key=lambda part: part.pixels[:, 0].max())
     assert top.pixels[:, 0].max() < 28 and top.pixels[:, 1].min() < 26 and top.pixels[:, 1].max() > 114
@@ -84,5 +84,6 @@ def test_generated_flaws_are_mostly_mended_and_make_no_other_figure(flaw):
         scene = zeroc.scene(example.image, model="sketch")
         mended += zeroc.detect(scene, example.concept).present
         unaided += bool(found_without_chains(scene, example.concept))
-        assert not zeroc.detect(scene, "Quadrilateral").present
+        # A house has the box of its walls, which needs no chain.
+        assert len(zeroc.detect(scene, "Quadrilateral").instances) == len(found_without_chains(scene, "Quadrilateral"))
     assert mended >= 6 and mended >= unaided + 2

@@ -26,6 +26,7 @@ from zeroc.core.errors import InputError
 from zeroc.core.predicate import Predicate
 from zeroc.core.scene import Scene
 from zeroc.match.beam import nearest_match
+from zeroc.match.cover import Covering
 from zeroc.match.detection import Search
 
 #: Beside objects: the most parts of figures. Fewer are tried until detection can find the graph in good time.
@@ -68,7 +69,8 @@ class Consensus:
         #: Whether proposed parts are described as figures. Several examples without joints have none to align.
         self.figures = self.describer.figures or not wording.several or wording.relations is not None
         if self.figures:
-            computed = [kind for kind in kinds if first.model.on_demand([kind])]
+            known = map(first.model.vocabulary.primitive, kinds)
+            computed = [word.name for word in known if word and word.on_demand and not word.secondary]
             kinds = computed[:1] if wording.relations is None else []
         words = [word for word in words if not self.describer.is_incidental(word.name)]
         if not wording.several:  # One example's colours are an accident; those that several share are not.
@@ -121,7 +123,7 @@ class Consensus:
         return self.objects is not None and not (self.figures and all(example.is_explained for example in shown))
 
     def _is_quick(self, draft: Attempt) -> bool:
-        search = Search(draft.lender.scene, self.evidence.resolver.plan(draft.concept), True, _FEW, _QUICK)
+        search = Search(draft.lender.scene, self.evidence.resolver.plan(draft.concept), True, _FEW, _QUICK, Covering)
         return 0 < len(search.instances) <= _FEW and not search.out_of_steps
 
     def _nothing_shared(self, shown: Sequence[Demonstration]) -> InputError:

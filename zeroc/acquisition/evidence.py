@@ -10,6 +10,7 @@ from zeroc.concepts.concept import Concept
 from zeroc.concepts.plan import Plan
 from zeroc.concepts.resolver import Resolver
 from zeroc.core.scene import Scene
+from zeroc.match.cover import Covering
 from zeroc.match.detection import BUDGET, Search
 
 #: The steps in which a graph must be found in an example.
@@ -57,12 +58,23 @@ class Evidence:
     #: For each example, the cells of each part that ``TARGET`` is to pick out.
     marks: Sequence[set[bytes]] | None = None
 
-    def search(self, scene: Scene, plan: Plan, whole: bool = True, limit: int = 0, steps: int = STEPS) -> Search | None:
-        """Look for a graph in a scene. Supplied scenes need not all have its words."""
+    def search(
+        self,
+        scene: Scene,
+        plan: Plan,
+        whole: bool = True,
+        limit: int = 0,
+        steps: int = STEPS,
+        rule: type[Covering] | None = Covering,
+    ) -> Search | None:
+        """Look for a graph that explains whole objects; or with no ``rule``, as detection does.
+
+        Supplied scenes need not all have its words.
+        """
         lacking = scene.model.vocabulary.predicates.keys() != self.resolver.vocabulary.predicates.keys()
         if lacking and not plan.scored <= scene.model.predicates.keys():
             return None
-        return Search(scene, plan, whole, limit, steps)
+        return Search(scene, plan, whole, limit, steps, rule)
 
     def is_present(self, plan: Plan, scene: Scene, whole: bool = True) -> bool:
         """Tell whether a graph is found in a scene in good time."""
@@ -87,7 +99,7 @@ class Evidence:
         found: list[bool | None] = []
         scenes = [*self.examples, *self.negatives]
         for scene in scenes:
-            search = self.search(scene, plan, steps=steps)
+            search = self.search(scene, plan, steps=steps, rule=None)
             is_present = bool(search and search.instances)
             found.append(None if search and search.out_of_steps and not is_present else is_present)
         missed = [number for number, each in enumerate(found[: len(self.examples)]) if not each]

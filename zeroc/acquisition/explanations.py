@@ -13,7 +13,7 @@ from zeroc.acquisition.facts import Unit
 from zeroc.concepts.plan import MAX_PARTS, Plan
 from zeroc.core.scene import Scene
 from zeroc.core.tables import HOLDS
-from zeroc.match.cover import Cover
+from zeroc.match.cover import Cover, Covering
 from zeroc.match.matcher import Matcher
 from zeroc.match.results import cells_of
 
@@ -105,7 +105,7 @@ def _cheapest_covers(scene: Scene) -> list[_Choice]:
         spanned = label[candidate.cells]
         if np.ptp(spanned):
             label[np.isin(label, spanned)] = spanned.min()
-    cover = Cover(scene, range(len(scene.candidates)), label)
+    cover = Cover(scene, (number for number, each in enumerate(scene.candidates) if not each.cut), label)
     best: list[_Choice] = [(0.0, ())]
     for region in sorted({region for own in cover.bits.values() for region in own}):
         options = _explain_object(scene, cover, region)
@@ -182,7 +182,7 @@ def with_reuse(scene: Scene, units: tuple[Unit, ...], library: dict[str, Plan]) 
     for name, plan in library.items():
         # Between concepts that fit equally, the one with more terms says more.
         cost = 1.1 - len(plan.terms) / 1e5
-        for match in Matcher(scene, plan, True, _STEPS).instances(_KEPT * len(by_object)):
+        for match in Matcher(scene, plan, True, _STEPS, Covering).instances(_KEPT * len(by_object)):
             unit = Unit(name, match.leaves)
             options.append(_Option(objects(unit), cost, (unit,)))
 

@@ -1,7 +1,7 @@
 """A domain: how one kind of input becomes a field of cells. The field knows the way back to pixels."""
 
 from abc import abstractmethod
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from zeroc.core.estimates import IN_PICTURES, Precision
 from zeroc.core.field import Field
 from zeroc.core.media import GRIDS, PICTURES, Background, Image, Medium
 from zeroc.core.predicate import Predicate
+from zeroc.core.proposer import Candidate
 from zeroc.core.ranking import Ranking
 from zeroc.core.settings import Settings
 
@@ -80,6 +81,14 @@ class Domain(Settings):
     def computed(self) -> "Computed | None":
         """Return the parts and words that it can compute, for a model that asks for them."""
         return None
+
+    def wholeness(self) -> Any:
+        """Return the ``Covering`` class that says what is whole, if an instance need not cover its objects."""
+        return None
+
+    def pieces(self, field: Field, candidates: Sequence[Candidate]) -> list[Candidate]:
+        """Return the pieces, each ``cut`` from one of some candidates, that may be parts of a whole instance."""
+        return []
 
     def describer(self) -> Any:
         """Return the ``Describer`` class that writes acquired concepts, if signatures alone are not enough."""

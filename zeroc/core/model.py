@@ -100,4 +100,6 @@ class Model:
             if wanted is None or any(word.name in wanted for word in proposer.primitives):
                 for candidates, more in zip(found, proposer.propose(fields, seed), strict=True):
                     candidates += more
+        for candidates, field in zip(found, fields, strict=True):
+            candidates += self.domain.pieces(field, candidates)
         return [Scene(self, field, candidates, seed) for field, candidates in zip(fields, found, strict=True)]

@@ -32,6 +32,8 @@ class Candidate:
     parted: bool = False
     #: The share of its cells at which the image shows no ink at all.
     hidden: float = 0.0
+    #: Whether it was cut from that part at a junction, unscored. Such a piece serves only in an instance that is whole.
+    cut: bool = False
 
 
 class Guess(NamedTuple):

@@ -14,6 +14,7 @@ from zeroc.concepts.symmetry import precedence, search_order
 from zeroc.core.progress import note
 from zeroc.core.scene import Scene
 from zeroc.core.tables import DENSE, FAILED, MISSING
+from zeroc.match.cover import Covering, rule_of
 from zeroc.match.fillings import Filling, Match, Tally, of_every_pair
 from zeroc.match.incidence import dense, on_cells, on_objects
 from zeroc.match.matcher import Matcher
@@ -131,7 +132,8 @@ class Beam:
                 instances = self.matcher.instances_within(kind)
                 found.append(concept_options(self.total, slot, kind, instances, self._near_misses(kind)))
             else:
-                found.append(primitive_options(self.total, slot, kind, or_missing=True))
+                offered = rule_of(self.scene, Covering).offered(kind.name)  # It pays for ink, so no piece would serve.
+                found.append(primitive_options(self.total, slot, kind, [*offered, MISSING]))
         return joined(found)
 
     def _near_misses(self, plan: Plan) -> list[Match]:
@@ -295,4 +297,4 @@ def _lowest(table: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
 
 def nearest_match(scene: Scene, plan: Plan) -> Match:
     """Return the whole placement of lowest total that the beam finds, whether or not its terms hold."""
-    return Beam(Matcher(scene, plan, True, GUESSING)).nearest()
+    return Beam(Matcher(scene, plan, True, GUESSING, Covering)).nearest()

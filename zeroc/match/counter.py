@@ -8,7 +8,7 @@ from zeroc.concepts.counts import Count
 from zeroc.concepts.plan import MEMBER, Counted, Link, Plan
 from zeroc.core.scene import Scene
 from zeroc.core.tables import DENSE, FAILED, HOLDS, MISSING, UNKNOWN
-from zeroc.match.cover import Cover
+from zeroc.match.cover import Covering
 from zeroc.match.fillings import Filling, Tally, member_energies
 from zeroc.match.options import Options
 from zeroc.match.poisson_binomial import SURE, chance_of_count
@@ -24,12 +24,12 @@ def count_energy(count: Count, number: int, chances: np.ndarray) -> float:
 class Counter:
     """One counted part in one scene.
 
-    With a ``cover``, a member that is a sub-concept must cover each of its objects that no ordinary part lies on.
+    With a ``rule``, a member that is a sub-concept must be whole on each of its objects that no ordinary part lies on.
     """
 
-    def __init__(self, scene: Scene, counted: Counted, options: Options, cover: Cover | None) -> None:
+    def __init__(self, scene: Scene, counted: Counted, options: Options, rule: Covering | None) -> None:
         live = options.where((options.worst < FAILED) & ~np.isin(options.operand, list(scene.original)))
-        self.scene, self.counted, self.cover = scene, counted, cover
+        self.scene, self.counted, self.rule = scene, counted, rule
         self.options, self.operand, self.energy, self.worst = live.fillings, live.operand, live.energy, live.worst
         #: Whether one sub-concept may be offered several times, with other parts in its roles. It is one member.
         self._repeats = any(isinstance(kind, Plan) and kind.roles for kind in counted.slot.kinds)
@@ -39,7 +39,7 @@ class Counter:
         for number, option in enumerate(self.options):
             for leaf in scene.distinct(option.leaves):
                 self._using.setdefault(leaf, []).append(number)
-            short = cover.short(cover.helped(option.leaves, option.extra)) if cover and option.parts else set()
+            short = rule.short(option.leaves, option.extra) if rule and option.parts else set()
             if short:
                 self._short[number] = short
 
@@ -79,8 +79,8 @@ class Counter:
         """Like ``_fitting``, with every relation, in a placement that has taken ``leaves``."""
         index, energy, worst = self._fitting(self._operands(placement))
         barred = [number for leaf in self.scene.distinct(leaves) for number in self._using.get(leaf, ())]
-        if self.cover and self._short:
-            objects = self.cover.add({}, self.cover.bits.keys() & leaves).keys()
+        if self.rule and self._short:
+            objects = self.rule.objects(leaves)
             barred += [number for number, short in self._short.items() if not short <= objects]
         free = np.ones(len(self.options), bool)
         free[barred] = False

@@ -1,15 +1,18 @@
-"""How much of the objects that an instance lies on it leaves uncovered, and bounds on that."""
+"""What makes an instance whole: how much of the objects that it lies on it leaves uncovered, and bounds on that."""
 
 import copy
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
 from itertools import accumulate
-from weakref import WeakKeyDictionary
+from typing import cast
+from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
 
 from zeroc.core.scene import Scene
 from zeroc.core.tables import HOLDS, MISSING
+from zeroc.match.fillings import Match, cells_of
 
 #: The covered cells of each object that has been touched, as the bits of an integer.
 Covered = dict[int, int]
@@ -88,11 +91,79 @@ class Cover:
         return {region: 1 - bits.bit_count() / self.sizes[region] for region, bits in covered.items()}
 
 
-_BY_HOLDING = WeakKeyDictionary[Scene, Cover]()
+class Covering:
+    """The rule of what is whole, on one scene: an instance covers each object that it lies on.
+
+    A domain may hand over another. Its methods take the ``leaves`` of a placement, and the ``members`` of its counted
+    parts, which add to what it covers and bring no object.
+    """
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+
+    @cached_property
+    def _cover(self) -> Cover:
+        return Cover(self.scene, np.flatnonzero(self.scene.own_energy <= HOLDS).tolist())
+
+    @property
+    def bound(self) -> Cover | None:
+        """The coverage by which a search may drop placements before they are complete."""
+        return self._cover
+
+    def offered(self, kind: str) -> list[int]:
+        """Return the candidates of a primitive that may be parts. One that is ``cut`` would leave its stroke's rest."""
+        scene = self.scene
+        return [number for number in map(int, scene.by_kind.get(kind, ())) if not scene.candidates[number].cut]
+
+    def left(self, leaves: tuple[int, ...], members: tuple[int, ...]) -> np.ndarray:
+        """Return the cells that count against a placement, whether or not its parts hold."""
+        scene = self.scene
+        proposed = tuple(leaf for leaf in leaves if leaf < scene.proposed)  # The others are whole objects.
+        objects = scene.field.objects_of(cells_of(scene, proposed))
+        return np.setdiff1d(objects, cells_of(scene, leaves + members), assume_unique=True)
+
+    def shares_left(self, leaves: tuple[int, ...], members: tuple[int, ...]) -> dict[int, float] | None:
+        """Return the share of each object that counts against a placement; or None, if it is not whole."""
+        covered = self._cover.helped(leaves, members)
+        return self._cover.shares_left(covered) if self._cover.feasible(covered, 0) else None
+
+    def short(self, leaves: tuple[int, ...], members: tuple[int, ...]) -> set[int]:
+        """Return the objects on which a placement is not whole."""
+        return self._cover.short(self._cover.helped(leaves, members))
+
+    def objects(self, leaves: Sequence[int]) -> set[int]:
+        """Return the objects that some parts lie on."""
+        return set(self._cover.add({}, self._cover.bits.keys() & leaves))
+
+    def covers(self, match: Match) -> bool:
+        """Tell whether a whole instance explains all of its objects."""
+        return True
+
+    def repeats_ink(self, leaves: tuple[int, ...]) -> bool:
+        """Tell whether two parts are readings of the same thing, beyond being variants of one candidate."""
+        return False
+
+    def identity(self, leaves: tuple[int, ...]) -> Hashable:
+        """Return what makes two placements one instance: the proposed parts' objects, and the computed parts."""
+        computed = frozenset(leaf for leaf in leaves if leaf >= self.scene.proposed)
+        return frozenset(self._cover.add({}, set(leaves) - computed)), computed
+
+    def preference(self, match: Match) -> tuple[float, ...]:
+        """Return what ranks the placements of one instance, before their totals do."""
+        return ()
+
+    def once_each(self, ranked: list[Match]) -> list[Match]:
+        """Of whole placements with different identities, the best first, drop those that repeat an earlier one."""
+        return ranked
 
 
-def by_holding(scene: Scene) -> Cover:
-    """Return the coverage by the candidates that hold, which every search of a scene shares."""
-    if scene not in _BY_HOLDING:
-        _BY_HOLDING[scene] = Cover(scene, np.flatnonzero(scene.own_energy <= HOLDS).tolist())
-    return _BY_HOLDING[scene]
+def rule_of(scene: Scene, kind: type[Covering] | None = None) -> Covering:
+    """Return the rule that every search of a scene shares: its domain's, unless another ``kind`` is named."""
+    kind = kind or scene.model.domain.wholeness() or Covering
+    rules = _RULES.setdefault(scene, {})
+    if kind not in rules:
+        rules[kind] = kind(cast(Scene, proxy(scene)))  # So that a dropped scene is freed at once.
+    return rules[kind]
+
+
+_RULES = WeakKeyDictionary[Scene, dict[type[Covering], Covering]]()

@@ -10,6 +10,7 @@ from zeroc.core.scene import Scene
 from zeroc.core.tables import HOLDS, MISSING
 from zeroc.energy.trace import ChainTrace
 from zeroc.match.beam import GUESSING, Beam
+from zeroc.match.cover import Covering, rule_of
 from zeroc.match.fillings import Match, cells_of
 from zeroc.match.matcher import Matcher
 from zeroc.match.results import Classification, Detection, make_instances
@@ -24,16 +25,22 @@ _OUT_OF_STEPS = "the search ran out of steps, so instances may be missing; raise
 class Search:
     """One concept in one image: its instances and, if there are none, its nearest match.
 
-    This one assigns the graph's parts to the scene's candidates.
+    This one assigns the graph's parts to the scene's candidates. ``rule`` is as ``Matcher`` has it.
     """
 
     def __init__(
-        self, scene: Scene, plan: Plan, whole: bool = True, limit: int = MAX_INSTANCES, budget: int = BUDGET
+        self,
+        scene: Scene,
+        plan: Plan,
+        whole: bool = True,
+        limit: int = MAX_INSTANCES,
+        budget: int = BUDGET,
+        rule: type[Covering] | None = None,
     ) -> None:
         #: The image, as all the searches of one scene have it, whatever computed parts they add.
         self._field = scene.having().field
         self.scene = scene.having(word.name for word in plan.primitives)
-        self.plan, self.limit, self.budget, self.whole = plan, limit, budget, whole
+        self.plan, self.limit, self.budget, self.whole, self.rule = plan, limit, budget, whole, rule
         self._matcher: Matcher | None = None
         self.nearest: Match | None = None
         self.trace: ChainTrace | None = None
@@ -42,7 +49,7 @@ class Search:
 
     def _find(self) -> tuple[list[Match], bool]:
         """Return the instances, and whether the budget ran out."""
-        self._matcher = Matcher(self.scene, self.plan, self.whole, self.budget)
+        self._matcher = Matcher(self.scene, self.plan, self.whole, self.budget, self.rule)
         return self._matcher.instances(self.limit), self._matcher.out_of_steps
 
     def guess(self, steps: int = GUESSING) -> "Search":
@@ -67,6 +74,11 @@ class Search:
             elsewhere = total.of_ink(match.tree(self.plan)).get("elsewhere", 0.0)
             found.append(match._replace(cost=match.cost + elsewhere))
         return sorted(found, key=lambda match: round(match.cost, 6))
+
+    def covering(self) -> list[Match]:
+        """Return the instances that leave none of the ink of their objects to other concepts."""
+        rule = rule_of(self.scene, self.rule)
+        return [match for match in self.instances if not self.whole or rule.covers(match)]
 
     def objects(self, match: Match) -> set[int]:
         """Return the objects that a match lies on."""
@@ -133,15 +145,17 @@ class Search:
 
 
 def compete(searches: Sequence[Search]) -> np.ndarray:
-    """Return the total of each search's best answer. One that is absent never beats what is present on its objects."""
+    """Return the total of each search's best answer. None that is absent beats one that covers its objects."""
     costs = np.array([search.answers()[0].cost for search in searches])
+    covered = [set().union(*map(search.objects, search.covering())) for search in searches]
     # Many terms that each hold can cost more than one that just fails.
     for number, absent in enumerate(searches):
-        for rival, cost in zip(searches, costs, strict=True):
-            if absent.nearest and rival.instances and cost >= costs[number] and rival._field is absent._field:
-                covered = set().union(*map(rival.objects, rival.instances))
-                if absent.objects(absent.nearest) <= covered:
-                    costs[number] = cost + HOLDS
+        if absent.covering():
+            continue
+        objects = absent.objects(absent.nearest or absent.instances[0])
+        for rival, cost, explained in zip(searches, costs, covered, strict=True):
+            if rival.instances and cost >= costs[number] and rival._field is absent._field and objects <= explained:
+                costs[number] = cost + HOLDS
     return costs
 
 

@@ -13,7 +13,7 @@ from zeroc.core.progress import note
 from zeroc.core.scene import Scene
 from zeroc.core.tables import DENSE, HOLDS
 from zeroc.match.counter import Counter
-from zeroc.match.cover import Cover, Covered, by_holding
+from zeroc.match.cover import Cover, Covered, Covering, rule_of
 from zeroc.match.fillings import Filling, Match, Tally, constraint_terms, of_every_pair, reach_terms, scored_terms
 from zeroc.match.options import Options, concept_options, joined, priced, primitive_options, with_own_lines
 from zeroc.match.sequencer import Sequencer
@@ -41,7 +41,9 @@ class _Run:
     bound: Cover | None = None
     chosen: dict[int, int] = field(default_factory=dict)
     #: The best placement of each instance, by what makes two placements the same one.
-    found: dict[Hashable, Match] = field(default_factory=dict)
+    found: dict[Hashable, tuple[tuple[float, ...], Match]] = field(default_factory=dict)
+    #: How many of those were last seen to repeat another.
+    repeats: int = 0
 
     @property
     def operands(self) -> dict[int, int]:
@@ -52,21 +54,21 @@ class Matcher:
     """Matches one outermost plan on one scene, within a budget of steps.
 
     The scene must have the plan's computed primitives. A step is one candidate tried in one slot, or sixteen pairs
-    looked up, or 256 pairs that a formula decides.
+    looked up, or 256 pairs that a formula decides. ``rule`` says what is whole, in place of the domain's.
     """
 
-    def __init__(self, scene: Scene, plan: Plan, whole: bool, budget: int) -> None:
+    def __init__(self, scene: Scene, plan: Plan, whole: bool, budget: int, rule: type[Covering] | None = None) -> None:
         self.scene, self.plan, self.total = scene, plan, Total(scene, plan, whole)
         # A computed part is made of whole objects.
         self.whole = whole and scene.field.segmented and not all(word.on_demand for word in plan.primitives)
         self.steps, self.out_of_steps, self._tried = budget, False, 0
-        self._budget = budget
+        self._budget, self.rule = budget, rule_of(scene, rule)
         self._counters: dict[Plan, list[Counter]] = {}
         self._matched: dict[Plan, list[Match]] = {}
 
     @cached_property
     def _cover(self) -> Cover | None:
-        return by_holding(self.scene) if self.whole else None
+        return self.rule.bound if self.whole else None
 
     def instances(self, limit: float = math.inf) -> list[Match]:
         """Return each instance once, by rising total, stopping as soon as there are more than ``limit``."""
@@ -120,7 +122,13 @@ class Matcher:
                 self._end(run, 0.0)
         except _Stop:
             pass
-        return sorted(run.found.values())
+        return sorted(self._once_each(run))
+
+    def _once_each(self, run: _Run) -> list[Match]:
+        if not self.whole or run.plan is not self.plan:
+            return [match for _, match in run.found.values()]
+        ranked = sorted(run.found.values(), key=lambda each: (each[0][:1], each[1]))
+        return self.rule.once_each([match for _, match in ranked])
 
     def _options(self, slot: Slot) -> Options:
         found = []
@@ -128,7 +136,7 @@ class Matcher:
             if isinstance(kind, Plan):
                 found.append(concept_options(self.total, slot, kind, self.instances_within(kind)))
             else:
-                found.append(primitive_options(self.total, slot, kind))
+                found.append(primitive_options(self.total, slot, kind, self.rule.offered(kind.name)))
         return joined(found)
 
     def _holding(self, slot: Slot) -> Options:
@@ -172,7 +180,7 @@ class Matcher:
             )
         if counted.series:
             return Sequencer(self.scene, plan, counted, options, self._budget)
-        return Counter(self.scene, counted, options, self._cover)
+        return Counter(self.scene, counted, options, self.rule if self.whole else None)
 
     def _bounding(self, run: _Run) -> Cover | None:
         """Members may cover any number of cells, so coverage bounds nothing on the objects that they can lie on."""
@@ -300,21 +308,31 @@ class Matcher:
             return
         if any(constraint_terms(self.scene, each, [placement])[0].energy > HOLDS for each in run.plan.late_constraints):
             return
-        cost = match.cost + self.total.overlap(placement.parts)
-        roles = ([leaf for part in placement.at(role) for leaf in part.leaves] for role in sorted(run.plan.roles))
-        identity: Hashable = tuple(frozenset(self.scene.distinct(tuple(own))) for own in (match.leaves, *roles))
-        if self._cover and run.plan is self.plan:
-            covered = self._cover.helped(match.leaves, placement.extra)
-            if not self._cover.feasible(covered, 0):
-                return
-            cost += self.total.uncovered(self._cover.shares_left(covered))
-            identity = self._objects(match.leaves, self._cover)
-        match = match._replace(cost=cost)
-        run.found[identity] = min(match, run.found.get(identity, match))
-        if len(run.found) > run.limit:
-            raise _Stop
+        match = match._replace(cost=match.cost + self.total.overlap(placement.parts))
+        keep = self._keep_whole if self.whole and run.plan is self.plan else self._keep_part
+        keep(run, match, placement)
+        if len(run.found) - run.repeats > run.limit:
+            run.repeats = len(run.found) - len(self._once_each(run))
+            if len(run.found) - run.repeats > run.limit:
+                raise _Stop
 
-    def _objects(self, leaves: tuple[int, ...], cover: Cover) -> Hashable:
-        """Return the objects that the proposed parts lie on, and the computed parts themselves."""
-        computed = frozenset(leaf for leaf in leaves if leaf >= self.scene.proposed)
-        return frozenset(cover.add({}, set(leaves) - computed)), computed
+    def _keep_part(self, run: _Run, match: Match, placement: Filling) -> None:
+        """Keep a placement that may lie within a larger figure. One that is on pieces of strokes must be whole."""
+        roles = ([leaf for part in placement.at(role) for leaf in part.leaves] for role in sorted(run.plan.roles))
+        identity = tuple(frozenset(self.scene.distinct(tuple(own))) for own in (match.leaves, *roles))
+        is_cut = any(self.scene.candidates[leaf].cut for leaf in match.leaves)
+        ranked = (is_cut,), match
+        if (identity in run.found and run.found[identity] <= ranked) or self.rule.repeats_ink(match.leaves):
+            return
+        if not is_cut or self.rule.shares_left(match.leaves, placement.extra) is not None:
+            run.found[identity] = ranked
+
+    def _keep_whole(self, run: _Run, match: Match, placement: Filling) -> None:
+        identity, preference = self.rule.identity(match.leaves), self.rule.preference(match)
+        rival = run.found.get(identity)
+        # The ink that it leaves can only add to its cost.
+        if (rival and rival < (preference, match)) or self.rule.repeats_ink(match.leaves):
+            return
+        if (shares := self.rule.shares_left(match.leaves, placement.extra)) is not None:
+            ranked = preference, match._replace(cost=match.cost + self.total.uncovered(shares))
+            run.found[identity] = min(ranked, rival or ranked)

@@ -79,10 +79,9 @@ def joined(kinds: list[Options]) -> Options:
     return Options([filling for each in kinds for filling in each.fillings], *columns)
 
 
-def primitive_options(total: Total, slot: Slot, kind: Predicate, or_missing: bool = False) -> Options:
-    """Offer each candidate of a primitive for a slot; and last, if asked, none at all."""
-    scene = total.scene
-    operand = np.append(scene.by_kind.get(kind.name, []), [MISSING] if or_missing else []).astype(int)
+def primitive_options(total: Total, slot: Slot, kind: Predicate, candidates: Sequence[int]) -> Options:
+    """Offer some candidates of a primitive for a slot. The last may be ``MISSING``."""
+    scene, operand = total.scene, np.array(candidates, int)
     fillings = [Filling(kind, (number,)) for number in operand.tolist()]
     energy = np.append(scene.own_energy, FAILED)[operand]
     price = total.kind(energy, operand) + total.ranking.part * (operand != MISSING)

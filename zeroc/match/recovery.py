@@ -9,6 +9,7 @@ from zeroc.concepts.plan import Plan
 from zeroc.core.field import Field
 from zeroc.core.predicate import Predicate
 from zeroc.core.scene import Scene
+from zeroc.match.cover import Covering
 from zeroc.match.detection import Search
 from zeroc.match.fillings import Match, cells_of
 from zeroc.match.matcher import Matcher
@@ -21,13 +22,14 @@ _TRIES, _MOST_CELLS, _MOST_PARTS = 3, 600, 16
 def _can_pull(scene: Scene, plan: Plan) -> bool:
     """Tell whether a plan has joints, and ordinary parts that are a fixed number of masks which chains can move.
 
-    A model with no slack reads exact figures, whose ink is all seen and whose parts do not run on.
+    Where cells are given as numbers and measured exactly, all the ink is seen, and no part runs on.
     """
-    if not scene.model.has_slopes or not scene.model.slack or not scene.field.segmented or scene.field.foreign:
+    is_exact = not scene.model.domain.precision.share
+    if not scene.model.has_slopes or is_exact or not scene.field.segmented or scene.field.foreign:
         return False
     kinds = [slot.kind for slot in plan.slots]
     fixed = all(isinstance(kind, Predicate) or (isinstance(kind, Plan) and kind.fixed) for kind in kinds)
-    joined = any(link.predicate.joint for link in plan.links)
+    joined = any(link.predicate.joint and not link.negated for link in plan.links)
     return fixed and joined and plan.size <= _MOST_PARTS and scene.proposed == len(scene.candidates)
 
 
@@ -78,7 +80,7 @@ class RecoveringSearch(Search):
         for _ in range(_TRIES):
             if parts := [part for own in waiting.values() if own for part in pulled(scene, self.plan, own.pop())]:
                 scene = Scene(scene.model, scene.field, [*scene.candidates, *parts], scene.seed)
-                instances = Matcher(scene, self.plan, True, self.budget).instances()
+                instances = Matcher(scene, self.plan, True, self.budget, Covering).instances()
                 found = [match for match in instances if max(match.leaves) >= len(self.scene.candidates)]
                 for match in found:
                     waiting.pop(int(scene.region[max(match.leaves)]), None)

@@ -15,6 +15,7 @@ from zeroc.core.predicate import Predicate
 from zeroc.core.proposer import Candidate
 from zeroc.core.scene import Scene
 from zeroc.core.tables import HOLDS
+from zeroc.match.cover import Covering
 from zeroc.match.fillings import cells_of
 from zeroc.match.incidence import first_object
 from zeroc.match.matcher import Matcher
@@ -67,7 +68,8 @@ def short_placements(scene: Scene, plan: Plan, figures: np.ndarray) -> list[tupl
         kind = plan.slots[lacking].kind
         if isinstance(kind, Predicate):
             rest = plan.among([number for number in range(len(plan.slots)) if number != lacking])
-            for match in Matcher(within, Plan(plan.name, rest.slots, pairs + rest.links), False, steps).instances():
+            shorter = Plan(plan.name, rest.slots, pairs + rest.links)
+            for match in Matcher(within, shorter, False, steps, Covering).instances():
                 if figures[scene.region[match.leaves[0]]] >= 0:
                     found[tuple(sorted(match.leaves)), kind] = None
     return list(found)

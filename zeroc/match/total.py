@@ -16,6 +16,7 @@ from zeroc.core.predicate import Predicate
 from zeroc.core.scene import Scene
 from zeroc.core.tables import FAILED, MISSING, energy_of
 from zeroc.match.constraints import Outcome
+from zeroc.match.cover import Covering, rule_of
 from zeroc.match.fillings import (
     Filling,
     ScoredTerm,
@@ -57,7 +58,7 @@ class Itemised(NamedTuple):
     graph: dict[str, float]
     #: The graph's terms as their scorers give them, and then each of the ranking's that is not zero.
     items: dict[str, float]
-    #: The cells that it has, and those that it leaves of the objects that it lies on.
+    #: The cells that it has, and those that count against it on the objects that it lies on.
     covered: np.ndarray
     left: np.ndarray
     #: How each ``where`` line fares, unless it lacks a part.
@@ -184,14 +185,12 @@ class Total:
         return sum(share * (weights.uncovered + weights.unexplained * float(self.ink.objects[n])) for n, share in left)
 
     def _cells_left(self, placement: Filling) -> tuple[np.ndarray, np.ndarray]:
-        """Return the cells that a placement has, and those that it leaves of the objects under its ordinary parts."""
+        """Return the cells that a placement has, and those that count against it on the objects under its parts."""
         scene = self.scene
         covered = cells_of(scene, placement.leaves + placement.extra)
-        proposed = tuple(leaf for leaf in placement.leaves if leaf < scene.proposed)  # The others are whole objects.
-        if not proposed or not scene.field.segmented:
+        if not scene.field.segmented or min(placement.leaves, default=scene.proposed) >= scene.proposed:
             return covered, covered[:0]
-        under = cells_of(scene, proposed) if placement.extra or proposed != placement.leaves else covered
-        return covered, np.setdiff1d(scene.field.objects_of(under), covered, assume_unique=True)
+        return covered, rule_of(scene, None if self.whole else Covering).left(placement.leaves, placement.extra)
 
     def _of_ink(self, placement: Filling, covered: np.ndarray, left: np.ndarray, alone: bool) -> dict[str, float]:
         weights, found = self.ranking, {}
@@ -207,7 +206,7 @@ class Total:
         return found
 
     def of_ink(self, placement: Filling) -> dict[str, float]:
-        """Price all that a placement leaves: ``uncovered``, ``unplaced`` and ``elsewhere``, on the other objects."""
+        """Price all that a placement leaves: ``uncovered``, ``unplaced`` and ``elsewhere``, which is all other ink."""
         return self._of_ink(placement, *self._cells_left(placement), alone=True)
 
     def _of_term(self, term: ScoredTerm) -> float:

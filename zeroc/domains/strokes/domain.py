@@ -1,7 +1,7 @@
 """The domain of linework: a figure's cells lie along the centre lines of its ink."""
 
 import dataclasses
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from typing import Any, cast
 
 import numpy as np
@@ -15,6 +15,7 @@ from zeroc.core.estimates import Precision
 from zeroc.core.field import Field
 from zeroc.core.formulas import Computed
 from zeroc.core.media import Background, Image
+from zeroc.core.proposer import Candidate
 from zeroc.domains.pictures import as_colour, assemble, resample, shrink
 from zeroc.domains.strokes.computed import InkWords
 from zeroc.domains.strokes.field import InkField
@@ -27,6 +28,7 @@ from zeroc.domains.strokes.sizing import Sizing, local
 from zeroc.domains.strokes.skeleton import branches_of
 from zeroc.domains.strokes.traces import Trace, traced, widths
 from zeroc.domains.strokes.unseen import bridges, faint_ink, gaps
+from zeroc.domains.strokes.wholeness import OnPage, pieces_of_lines
 from zeroc.domains.strokes.words import WORDS
 from zeroc.energy.curves.rings import CurveCells
 
@@ -75,6 +77,12 @@ class Linework(Centred):
 
     def computed(self) -> Computed:
         return InkWords()
+
+    def wholeness(self) -> type[OnPage]:
+        return OnPage
+
+    def pieces(self, field: Field, candidates: Sequence[Candidate]) -> list[Candidate]:
+        return pieces_of_lines(field, candidates)
 
     def field_of(
         self, image: Image, ink: np.ndarray, labels: np.ndarray, paper: tuple[int, ...], pitch: float | None = None
