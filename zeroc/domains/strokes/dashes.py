@@ -91,7 +91,7 @@ def _gaps(ends: _Ends, ink: np.ndarray) -> list[_Gap]:
     within = across < np.maximum(_GAP * length.max(1), _WIDEST * pen.max(1) + 1)
     # A faint stroke also falls into pieces, but there is ink between them.
     between = under(ink, ends.point[pairs].mean(1))
-    bare = (between < _FAINT) | (between > 0.5)
+    bare = (between < _FAINT) | (between > 0.5) | (np.abs(chord) < pen.max(1) + 4)
     usable = np.flatnonzero((facing | cornered) & within & bare & (pen.max(1) < 1.7 * pen.min(1) + 0.7))
     cost = across * np.where(cornered, 1.6, 1 + aside.mean(0))
     taken, joined, found = set[int](), set[tuple[int, int]](), []

@@ -159,6 +159,9 @@ def _is_astride(head: Head, approach: Approach) -> bool:
     sides = ((barbs - nearest) / approach.heading).imag
     if sides[0] * sides[1] >= 0 or np.abs(sides).min() < 0.6 * head.pen + 1:
         return False
+    neck = approach.trail[np.abs(approach.trail - head.base).argmin()]
+    if abs(((neck - head.base) / head.heading).imag) > 0.3 * abs(barbs[0] - barbs[1]):
+        return False
     return approach.rooted or abs(approach.trail[0] - head.tip) > 1.15 * np.abs(barbs - head.tip).min()
 
 
@@ -187,7 +190,7 @@ class Arrowhead(Patch):
 
 def web_of(drawing: InkField) -> Web:
     """Return the centre lines of a drawing that has some ink."""
-    return drawing.once(Web, lambda: Web(drawing.owner >= 0))
+    return drawing.once(Web, lambda: Web(drawing.owner >= 0, drawing.ink.astype(np.float32)))
 
 
 def arrowheads_of(drawing: InkField) -> list[Arrowhead]:
@@ -197,7 +200,7 @@ def arrowheads_of(drawing: InkField) -> list[Arrowhead]:
     web, found = web_of(drawing), []
     approaches = {way: approach for way in range(len(web.ways)) if (approach := web.approach(way))}
     ways = list(approaches)
-    for head in _heads(drawing.ink.astype(np.float32), list(approaches.values())):
+    for head in _heads(web.ink, list(approaches.values())):
         corners = plane(np.array([head.tip, *head.barbs])).clip(0, np.subtract(drawing.ink.shape, 1))
         pixels = np.vstack([np.column_stack(polygon(*corners.T)), np.rint(corners).astype(int)])
         area, points = Patch.of(pixels), web.points[ways[head.approach]]

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy
+from scipy import ndimage
 
 from zeroc.domains.strokes.marks import plane, under
 from zeroc.domains.strokes.skeleton import branches_of, length_of
@@ -35,7 +36,8 @@ class Approach(NamedTuple):
 class Web:
     """The centre lines of some ink. Way ``2 n`` is branch ``n``, and way ``2 n + 1`` is the same walked backwards."""
 
-    def __init__(self, drawn: np.ndarray) -> None:
+    def __init__(self, drawn: np.ndarray, ink: np.ndarray) -> None:
+        self.ink = ink
         branches, radius = branches_of(np.pad(drawn, 1))
         self.ways = [way for branch in branches for way in (branch, branch.reversed())]
         self.points = [way.points - (1 + 1j) for way in self.ways]
@@ -50,14 +52,23 @@ class Web:
         """Tell whether a way ends on no other ink."""
         return len(self.leaving[self.ways[way].stop]) == 1
 
+    def _pen(self, points: np.ndarray, radius: float) -> float:
+        """Measure the thinner half of a stroke by the ink across it, which resolves parts of a pixel."""
+        places = np.linspace(0, len(points) - 1, 11).astype(int)[1:-1]
+        tangents = points[np.minimum(places + 2, len(points) - 1)] - points[np.maximum(places - 2, 0)]
+        steps = np.arange(-radius - 1.5, radius + 1.6, 0.5)
+        across = points[places, None] + 1j * steps * np.exp(1j * np.angle(tangents))[:, None]
+        widths = ndimage.map_coordinates(self.ink, [across.imag, across.real], order=1).sum(1) / 2
+        return max(1.3, float(np.sort(widths)[2]))
+
     def approach(self, way: int) -> Approach | None:
         """Return where a way ends, or last swells before its end. One that is hardly longer than broad has none."""
         points = self.points[way]
         radii = under(self._radius, points)
         thin = np.sort(radii)[: len(radii) // 2 + 1].mean()
-        pen = max(1.5, 2 * thin - 0.5)
-        if length_of(points) < 2 * pen:
+        if length_of(points) < max(3, 4 * thin - 1):
             return None
+        pen = self._pen(points, thin)
         swollen = (radii > 1.3 * thin + 0.6) & (np.abs(points - points[-1]) < _SWELLING * pen)
         swollen[: np.argmin(swollen) + 2] = False
         before = points[: np.argmax(swollen)] if swollen.any() else points
