@@ -134,12 +134,17 @@ def _rhythm(ends: _Ends, chain: list[_Gap]) -> np.ndarray:
     return np.array([np.median(ends.length[_members(chain)]), np.median([gap.length for gap in chain])])
 
 
-def _is_stroke(ends: _Ends, chain: list[_Gap], dots: scipy.spatial.KDTree) -> bool:
-    """Tell whether a chain is long, regular and smooth enough to have been drawn as one stroke."""
+def _is_stroke(ends: _Ends, chain: list[_Gap], tied: int, dots: scipy.spatial.KDTree) -> bool:
+    """Tell whether a chain is long, regular and smooth enough to have been drawn as one stroke.
+
+    If its marks are alike, each of its ends that is ``tied`` to other ink counts as one more.
+    """
     members, (dash, usual) = _members(chain), _rhythm(ends, chain)
     is_dotted = ends.dot[members].mean() > 0.6
     straight = [gap for gap in chain if gap.corner is None]
-    if len(straight) + 1 < (_DOTS if is_dotted else _DASHES) or len(straight) < 0.6 * len(chain):
+    lengths = ends.length[members]
+    count = len(straight) + 1 + tied * (lengths.max() < 1.3 * lengths.min() + 1)
+    if count < (_DOTS if is_dotted else _DASHES) or len(straight) < 0.6 * len(chain):
         return False
     if np.mean([abs(gap.length - usual) < 0.4 * usual + 1 for gap in chain]) < 0.65:
         return False
@@ -173,21 +178,22 @@ def _onward(ends: _Ends, chain: list[_Gap], marks: Marks) -> list[np.ndarray]:
 
 def dashed_strokes(marks: Marks, ink: np.ndarray) -> list[Dashed]:
     """Find the strokes that are drawn in dashes or dots."""
-    if marks.count < _DASHES:
+    if marks.count < 3:
         return []
     ends = _Ends(marks)
-    if len(ends.marks) < _DASHES:
+    if len(ends.marks) < 2:
         return []
     chains, dots = _even(ends, _gaps(ends, ink)), scipy.spatial.KDTree(plane(marks.centre[ends.marks]))
-    sure = [_is_stroke(ends, chain, dots) for chain in chains]
+    ties = [_onward(ends, chain, marks) for chain in chains]
+    sure = [_is_stroke(ends, chain, len(own), dots) for chain, own in zip(chains, ties, strict=True)]
     rhythms = np.reshape([_rhythm(ends, chain) for chain in chains], (-1, 2))
     known, found = rhythms[sure], []
-    for chain, rhythm, is_sure in zip(chains, rhythms, sure, strict=True):
+    for chain, tied, rhythm, is_sure in zip(chains, ties, rhythms, sure, strict=True):
         members = _members(chain)
         # A short stroke is dashed if it keeps the rhythm of a long one.
         is_alike = (np.abs(known - rhythm) < 0.2 * known + 1).all(1).any() and not any(gap.corner for gap in chain)
         if is_sure or (is_alike and len(members) >= 2 + ends.dot[members].any()):
-            bridges = [_across(ends, gap) for gap in chain] + _onward(ends, chain, marks)
+            bridges = [_across(ends, gap) for gap in chain] + tied
             found.append(Dashed(ends.marks[members // 2], bridges, float(np.median(ends.pen[members]))))
     return found
 

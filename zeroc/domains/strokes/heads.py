@@ -24,7 +24,7 @@ _LONGEST, _AHEAD = 36.0, 20.0
 #: The least ink on a ray, and the least length of a barb, in pixels.
 _INKED, _SHORTEST = 0.3, 5.0
 #: The directions, from a barb's own, in which there is paper round its end.
-_ROUND_END = np.exp(1j * np.radians([-50, -25, 0, 25, 50, 75, 100]))
+_ROUND_END = np.exp(1j * np.radians([-30, -10, 10, 30, 50, 70, 90]))
 
 
 class Head(NamedTuple):
@@ -67,15 +67,15 @@ def _runs(ink: np.ndarray, starts: np.ndarray, steps: np.ndarray) -> np.ndarray:
 
 
 def _columns(approaches: list[Approach]) -> list[np.ndarray]:
-    """Return the points, headings and pens of some approaches, and which are free."""
-    return [np.array(column) for column in zip(*(each[:4] for each in approaches), strict=True)]
+    """Return the points, headings and pens of some approaches, which are free, and the rest of each."""
+    return [np.array(column) for column in zip(*(each[:5] for each in approaches), strict=True)]
 
 
 def _tips(ink: np.ndarray, approaches: list[Approach]) -> tuple[np.ndarray, np.ndarray]:
     """Return the inked points in a narrow cone ahead of each approach, and the number of that approach."""
     along, aside = np.meshgrid(np.arange(-2, _AHEAD, 0.7), np.arange(-10, 11) * 0.6)
     cone = (along + 1j * aside)[np.abs(aside) <= 1.3 + 0.25 * np.maximum(along, 0)]
-    points, headings, pens, _ = _columns(approaches)
+    points, headings, pens, *_ = _columns(approaches)
     tips = points[:, None] + cone * (headings * pens)[:, None]
     inked = under(ink, tips) > 0.5
     return tips[inked], np.nonzero(inked)[0]
@@ -123,7 +123,7 @@ def _heads(ink: np.ndarray, approaches: list[Approach]) -> list[Head]:
     if not approaches:
         return []
     tips, own = _tips(ink, approaches)
-    point, heading, pen, free = (column[own] for column in _columns(approaches))
+    point, heading, pen, free, rest = (column[own] for column in _columns(approaches))
     back = point - 5 * pen * heading - tips
     back /= np.abs(back)
     left, right = (_barbs(ink, tips, back, pen, side) for side in (1, -1))
@@ -138,8 +138,8 @@ def _heads(ink: np.ndarray, approaches: list[Approach]) -> list[Head]:
     )
     depth = np.maximum(*(((end - tips) / back).real for end in ends))
     # The stroke runs into its head, or nearly so.
-    short = np.abs(tips - point) - depth
-    reached = short <= np.where(free, 0.6 * depth + 4 * pen, 1.5 * pen + 2)
+    short = np.abs(tips - point) - depth - rest
+    reached = short <= np.where(free, 0.6 * depth + 4 * pen, 0.25 * depth + 1.5 * pen + 2)
     score = (np.abs(ends[0] - tips) + np.abs(ends[1] - tips)) * np.where(both, 1, 0.75) - np.maximum(short, 0)
     found = np.flatnonzero((both | by_left | by_right) & reached)
     found = found[np.argsort(-score[found], kind="stable")]
@@ -149,7 +149,8 @@ def _heads(ink: np.ndarray, approaches: list[Approach]) -> list[Head]:
             head = Head(int(own[n]), tips[n], -back[n], (ends[0][n], ends[1][n]), pen[n], both[n])
             if _is_astride(head, approaches[own[n]]):
                 best[own[n]] = head
-    return _distinct(list(best.values()))
+    # A side of a hollow head may pass for a stroke that leads to its other corners.
+    return _distinct(sorted(best.values(), key=lambda head: _is_stub(head, approaches[head.approach])))
 
 
 def _is_astride(head: Head, approach: Approach) -> bool:
@@ -162,7 +163,12 @@ def _is_astride(head: Head, approach: Approach) -> bool:
     neck = approach.trail[np.abs(approach.trail - head.base).argmin()]
     if abs(((neck - head.base) / head.heading).imag) > 0.3 * abs(barbs[0] - barbs[1]):
         return False
-    return approach.rooted or abs(approach.trail[0] - head.tip) > 1.15 * np.abs(barbs - head.tip).min()
+    return approach.rooted or not _is_stub(head, approach)
+
+
+def _is_stub(head: Head, approach: Approach) -> bool:
+    """Tell whether a stroke reaches no further back than its head."""
+    return bool(np.abs(approach.trail - head.tip).max() < 1.1 * min(abs(end - head.tip) for end in head.barbs))
 
 
 def _distinct(heads: list[Head]) -> list[Head]:

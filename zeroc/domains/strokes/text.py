@@ -25,6 +25,7 @@ class _Lettering:
         filled = (marks.area + marks.enclosed) / marks.hull
         #: Whether it is a convex outline, with anything in it: an O, but also a box, a wheel or a window.
         self.round = (filled > 0.87) & (marks.enclosed > 0.1 * marks.hull)
+        self.ring = self.round & (marks.hull > 0.66 * marks.length * marks.breadth)
         self.bar = (marks.winding < 1.13) & (marks.length > 2.5 * marks.breadth)
         self.ornate = (marks.winding > _WINDING) & ~self.round
         joined = self.ornate & (marks.winding > 1.5) & (marks.length > 1.7 * marks.breadth)
@@ -115,7 +116,7 @@ def _letters(glyphs: _Lettering, drawing: float) -> np.ndarray:
     likely = tiny & (glyphs.ornate | (paired & glyphs.round))
     if not sure.any():
         alike = likely & (_like(height, height[likely], 0.8, 1.25) >= 2)
-        rings = tiny & glyphs.round & (_like(height, height[likely], 0.78, 1.14) >= 1)
+        rings = tiny & glyphs.ring & (_like(height, height[likely], 0.78, 1.14) >= 1)
         is_page = drawing > 70 * np.median(marks.pen[likely]) if likely.any() else False
         own = np.flatnonzero(likely | rings)
         if not is_page or not (alike | rings).any() or (glyphs.are_copies(own) and glyphs.stout[own].min() > 15):
@@ -124,10 +125,11 @@ def _letters(glyphs: _Lettering, drawing: float) -> np.ndarray:
     sure &= glyphs.are_within(float(np.quantile(height[sure], 0.7)))
     known = height[sure & ~glyphs.bar]
     enough = max(1, 0.05 * len(known))
-    alone = glyphs.ornate & (marks.winding > np.where(marks.length > 1.6 * marks.breadth, 1.45, _WINDING))
+    # A short arrow, or a head that stands apart, winds less than a letter.
+    alone = glyphs.ornate & (marks.winding > np.where(marks.length > 1.6 * marks.breadth, 1.5, 1.42))
     written = small & (paired | alone) & (_like(height, known, 0.6, 1.35) >= enough)
     words = small & glyphs.cursive & (_like(height, known, 0.6, 2.4) >= enough)
-    rings = tiny & glyphs.round & (_like(height, known, 0.75, 1.15) >= max(1, 0.25 * len(known)))
+    rings = tiny & glyphs.ring & (_like(height, known, 0.75, 1.15) >= max(1, 0.25 * len(known)))
     usual, pen = float(np.quantile(height[sure], 0.7)), np.median(marks.pen[sure])
     return sure | ((written | words | rings) & glyphs.are_within(usual) & (marks.pen < 2 * pen))
 

@@ -20,14 +20,22 @@ def heading_of(points: np.ndarray, stretch: float) -> complex:
     return chord / abs(chord) if chord else 1
 
 
+def _unhooked(points: np.ndarray, reach: int) -> np.ndarray:
+    """Cut a path where it doubles back within its last points, as one does that runs on into a barb."""
+    last = points[-reach:]
+    away = np.abs(last - last[0])
+    return points[: len(points) - len(last) + away.argmax() + 1] if away[-1] < away.max() - 2 else points
+
+
 class Approach(NamedTuple):
     """Where a thin stroke ends, or swells; its unit heading there; and its pen."""
 
     point: complex
     heading: complex
     pen: float
-    #: Whether paper lies ahead, so that its head may stand a little apart.
+    #: Whether it ends in the clear, so that its head may stand a little apart; and how far it runs on, swollen.
     free: bool
+    rest: float
     #: The stroke's centre line up to there; and whether it comes from other ink, or starts in the clear.
     trail: np.ndarray
     rooted: bool
@@ -64,17 +72,19 @@ class Web:
     def approach(self, way: int) -> Approach | None:
         """Return where a way ends, or last swells before its end. One that is hardly longer than broad has none."""
         points = self.points[way]
+        if self.is_free(way):
+            points = _unhooked(points, int(2 * _SWELLING * np.median(under(self._radius, points)) + 12))
         radii = under(self._radius, points)
         thin = np.sort(radii)[: len(radii) // 2 + 1].mean()
         if length_of(points) < max(3, 4 * thin - 1):
             return None
         pen = self._pen(points, thin)
-        swollen = (radii > 1.3 * thin + 0.6) & (np.abs(points - points[-1]) < _SWELLING * pen)
+        swollen = (radii > 1.3 * thin + 0.8) & (np.abs(points - points[-1]) < _SWELLING * pen)
         swollen[: np.argmin(swollen) + 2] = False
         before = points[: np.argmax(swollen)] if swollen.any() else points
         steady = before[: max(2, len(before) - int(pen))]
-        free = self.is_free(way) and not swollen.any()
-        return Approach(before[-1], heading_of(steady, STRETCH * pen), pen, free, before, not self.is_free(way ^ 1))
+        end = self.is_free(way), abs(points[-1] - before[-1])
+        return Approach(before[-1], heading_of(steady, STRETCH * pen), pen, *end, before, not self.is_free(way ^ 1))
 
     def turn(self, heading: complex, way: int, pen: float) -> float:
         """Return how sharply a stroke would turn, to go on along a way."""
