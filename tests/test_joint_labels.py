@@ -9,6 +9,8 @@ from zeroc.core.examples import Example, TruePart
 from zeroc.data.solids.pairs import SolidPairs
 from zeroc.data.strokes.doodles import lines
 from zeroc.data.strokes.pairs import StrokePairs
+from zeroc.domains.strokes.definitions import logits_of
+from zeroc.training.recipe import read_recipe
 
 GENERATORS = [StrokePairs(), SolidPairs()]
 
@@ -43,3 +45,21 @@ def test_a_drawing_is_labelled_by_its_own_pen_which_only_adds_contact():
             gained += 1
             assert (example.parts[0].mask & example.parts[1].mask).any()
     assert gained
+
+
+def corner_words(one, other):
+    tables = logits_of([one, other], read_recipe("sketch").data.tolerances)
+    return {word for word in ("meets", "perp_edge", "acute", "obtuse") if tables[word][0, 1] > 0}
+
+
+def test_a_corner_of_ruled_lines_is_held_closer_than_one_of_bowed_lines():
+    (base,), (side,) = lines(0j, 30 + 0j), lines(0j, 30 * np.exp(1j * np.radians(108)))
+    bowed = base._replace(path=base.path + 2j * np.sin(np.pi * base.path.real / 30))
+    assert corner_words(base, side) == {"meets", "obtuse"}
+    assert corner_words(bowed, side) == {"meets", "obtuse", "perp_edge"}
+
+
+def test_ends_that_lie_side_by_side_do_not_meet_across_a_gap_that_a_corner_allows():
+    (base,) = lines(0j, 40 + 0j)
+    assert corner_words(base, *lines(4j, 30j)) == {"meets", "perp_edge"}
+    assert corner_words(base, *lines(4j, 40 + 6j)) == set()

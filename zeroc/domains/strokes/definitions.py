@@ -27,8 +27,12 @@ _Logits = dict[str, Any]
 _WAYS = {"up": -1j, "down": 1j, "left": -1, "right": 1}
 #: An end that is within this many widths of a joint is lost in the other stroke's ink.
 _BURIED = 0.55
-#: How many degrees further from right a corner may be, for each unit of unsteadiness.
-_ASKEW = 22.0
+#: How many degrees further from right a corner may be, for a stroke that bows by its whole length.
+_ASKEW = 190.0
+#: Where a hand's corner may pass for right, it is also obtuse beyond this share of the tolerance.
+_WIDE = 0.7
+#: Below this many degrees, a corner allows less of a gap.
+_NARROW = 45.0
 
 
 class Tolerances(Settings):
@@ -40,7 +44,7 @@ class Tolerances(Settings):
     #: Degrees from parallel or from a right angle, and from level or upright.
     angle: PositiveFloat = 22.0
     tilt: PositiveFloat = 18.0
-    #: The degrees within which a ruled corner is right, if less than ``angle``. It grows to that with unsteadiness.
+    #: The degrees within which ruled lines make a right corner, if less than ``angle``. It grows as they bow.
     corner: PositiveFloat | None = None
     #: The ratio of two lengths that are the same, less one.
     length: PositiveFloat = 0.22
@@ -49,8 +53,7 @@ class Tolerances(Settings):
         """A steady hand means what it draws, so its joints are held to less."""
         scale = min(1.0, 0.6 + 0.8 * untidy)
         reach = self.reach[0], max(self.reach[0], scale * self.reach[1])
-        corner = self.corner and min(self.angle, self.corner + _ASKEW * untidy)
-        return self.model_copy(update={"share": scale * self.share, "reach": reach, "corner": corner})
+        return self.model_copy(update={"share": scale * self.share, "reach": reach})
 
     def for_pen(self, width: float) -> "Tolerances":
         """A broad pen hides a small gap or overshoot, however steady the hand and short the strokes."""
@@ -95,6 +98,8 @@ class StrokeMeasures:
         self.hub_reach = tolerances.reach_of(self.length / 4)
         self.axis = complex(np.exp(0.5j * np.angle(((points - self.centre) ** 2).sum())))
         on_axis = ((points - self.centre) / self.axis).real
+        #: How far it strays from side to side, as a share of its length.
+        self.bow = float(np.ptp(((points - self.centre) / self.axis).imag)) / (self.length or 1)
         self.span = float(on_axis.min()), float(on_axis.max())
 
     def inward(self, place: int) -> complex:
@@ -165,14 +170,20 @@ def _joints(a: StrokeMeasures, b: StrokeMeasures, tolerances: Tolerances) -> tup
         meeting = np.minimum(np.where(near > NO, np.maximum(near, short), near), np.minimum(*at_end))
         best = meeting.argmax()
         corner = abs(degrees(phase(a.inward(along[0, best]) * b.inward(along[1, best]).conjugate())))
-        square = within(abs(90 - corner), tolerances.corner or tolerances.angle)
+        if a.kind == b.kind == "Line" and best < 4 and corner < _NARROW:
+            # Ends that lie side by side would meet only far ahead, so they must be nearer.
+            narrow = max(tolerances.reach[0], 1.3 * gap * corner / _NARROW)
+            meeting[best] = min(meeting[best], within(gaps[best], narrow))
+        right = min(tolerances.angle, (tolerances.corner or 90) + _ASKEW * max(a.bow, b.bow))
+        square = within(abs(90 - corner), right)
+        wide = -within(abs(90 - corner), max(_WIDE * right, tolerances.corner or right))
         ending = np.minimum(near, at_end[side])
         first = along[side] < len(own.points) / 2
         return {
             "meets": meeting[best],
             "perp_edge": min(meeting[best], square),
             "acute": min(meeting[best], -square if corner < 90 else -_SURE),
-            "obtuse": min(meeting[best], -square if corner > 90 else -_SURE),
+            "obtuse": min(meeting[best], wide if corner > 90 else -_SURE),
             "ends_on": np.minimum(ending, -at_end[1 - side]).max(),
             "spans": min(ending[first].max(initial=NO), ending[~first].max(initial=NO)),
             "crosses": crosses,

@@ -19,6 +19,7 @@ data:
     reach: [1.7, 5.5]
     angle: 22.0
     tilt: 18.0
+    corner: 10.0
     length: 0.22
 vocabulary: [Line, Arc, Circle, horizontal, vertical, slanted, rising, falling, opens_up, opens_down, 
     opens_left, opens_right, loose, parallel, faces, perpendicular, meets, perp_edge, acute, obtuse, ends_on, 
