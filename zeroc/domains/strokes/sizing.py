@@ -92,7 +92,7 @@ def _bends(branch: Branch, closed: bool, pen: float) -> list[tuple[complex, floa
         corners = np.append(corners, corners[1])
     sides = np.diff(corners)
     turns = np.abs(np.angle(sides[1:] * sides[:-1].conj()))
-    weights = _BEND * np.minimum(turns / (0.9 * np.pi / 2), 1) ** 1.5
+    weights = _BEND * np.minimum(turns / (0.9 * np.pi / 2), 1)
     return list(zip(corners[1:-1][turns > _WOBBLE].tolist(), weights[turns > _WOBBLE].tolist(), strict=True))
 
 
@@ -102,18 +102,17 @@ def _landmarks(branches: list[Branch], pen: float) -> tuple[np.ndarray, np.ndarr
     A hook or an overshoot is a hand's mishap, so ends count only where two leave the end of a third stroke.
     """
     degree = Counter(node for branch in branches for node in branch[:2])
-    found, places, twigs = [], {}, defaultdict(list)
+    found, leaving = [], defaultdict(list)
     for branch in branches:
         found += _bends(branch, branch.start == branch.stop and degree[branch.start] == 2, pen)
         for way in (branch, branch.reversed()):
-            places[way.start] = way.points[0]
-            if degree[way.stop] == 1:
-                twigs[way.start].append(way.points)
-    for node in (node for node, own in degree.items() if own > 2):
-        found.append((places[node], _JUNCTION))
-        ends = sorted(twigs[node], key=len)[:2]
-        if degree[node] == 3 and len(ends) == 2 and len(ends[1]) < 2 * len(ends[0]):
-            found += [(twig[-1], _FORK / 2) for twig in ends]
+            leaving[way.start].append(way)
+    for ways in (each for each in leaving.values() if len(each) > 2):
+        found.append((ways[0].points[0], _JUNCTION))
+        *twigs, _stem = sorted(ways, key=lambda way: len(way.points))
+        are_free = all(degree[twig.stop] == 1 for twig in twigs)
+        if len(twigs) == 2 and are_free and len(twigs[1].points) < 2 * len(twigs[0].points):
+            found += [(twig.points[-1], _FORK / 2) for twig in twigs]
     return np.array([place for place, _ in found], complex), np.array([weight for _, weight in found])
 
 

@@ -12,6 +12,8 @@ from zeroc.energy.support import Pairing
 ATTRIBUTE_INPUTS, LONE_END_INPUTS, END_INPUTS, JOINT_INPUTS, BOX_INPUTS = 9, 15, 17, 29, 25
 #: A cell that is off counts as this many cells further away.
 _FAR = 60
+#: How far off one stroke is seen from another, at most: in lengths of the longer, or else in cells.
+_SIGHT = (3.0, 45.0)
 
 
 class Poses(NamedTuple):
@@ -142,7 +144,10 @@ def pair_inputs(shapes: Pooled, poses: Poses, pairing: Pairing) -> tuple[Tensor,
 
     to_ends = norm(a.ends[:, :, None] - b.ends[:, None])[..., 0] / unit[:, None]
     corner = ((-to_ends).softmax(2) * (a.inward[:, :, None] * b.inward[:, None]).sum(3)).sum(2, keepdim=True)
-    seen = over(a.ends - b.centre[:, None], b.along[:, None])
+    # A stroke's direction tells little far ahead, so from afar the other is seen on the same bearing, but nearer.
+    sight = (_SIGHT[0] * chords[0].maximum(chords[1])).maximum(_SIGHT[1] * unit)
+    offset = (a.centre - b.centre) * (sight / norm(a.centre - b.centre)).clamp(max=1)
+    seen = over(a.ends + (offset - a.centre)[:, None], b.along[:, None])
     outward = [each.ends - each.centre[:, None] for each in (a, b)]
     outward = [each / norm(each) for each in outward]
     spread = ((-to_ends).softmax(2) * (outward[0][:, :, None] * outward[1][:, None]).sum(3)).sum(2, keepdim=True)
@@ -150,7 +155,7 @@ def pair_inputs(shapes: Pooled, poses: Poses, pairing: Pairing) -> tuple[Tensor,
     past = (_size(seen[..., :1]) - chords[1][:, None] / 2) / unit[:, None]
     context = torch.cat([sizes, a.traits[:, :2], b.traits[:, :3]], 1)[:, None].expand(-1, 2, -1)
     sideways = sharpened(_size(seen[..., 1:]) / unit[:, None], 0.4)
-    through = (seen[..., 1:] * over(a.centre - b.centre, b.along)[:, None, 1:] / (a.spread * unit)[:, None]).tanh()
+    through = (seen[..., 1:] * over(offset, b.along)[:, None, 1:] / (a.spread * unit)[:, None]).tanh()
     at_ends = torch.cat(
         [
             sharpened(gaps, 0.4),
@@ -166,7 +171,7 @@ def pair_inputs(shapes: Pooled, poses: Poses, pairing: Pairing) -> tuple[Tensor,
         2,
     )
 
-    turn, middle = over(a.along, b.along), over(a.centre - b.centre, b.along)
+    turn, middle = over(a.along, b.along), over(offset, b.along)
     reach = _size(turn[:, :1]) * chords[0] / 2, chords[1] / 2
     beside = (reach[0] + reach[1] - _size(middle[:, :1])).minimum(2 * reach[0].minimum(reach[1]))
     hubs, radii = norm(a.hub - b.hub) / unit, (a.spread / unit, b.spread / unit)
