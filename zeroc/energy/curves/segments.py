@@ -96,7 +96,7 @@ class Segments:
         count, sets = len(self), self.sets
         nodes = np.array([(path[0], path[-1]) for path in self.paths])
         steps = np.array([len(path) - 1.0 for path in self.paths])[:, None]
-        pitch, region = self.pitch[nodes[:, 0]], self.region[nodes[:, 0]]
+        pitch, region = np.add.reduceat(self.pitch[sets.cell], sets.starts) / sets.sizes, self.region[nodes[:, 0]]
         ends = self.points[nodes]
         samples = self._along(steps * (np.arange(SAMPLES) + 0.5) / SAMPLES)
         reaches = np.array([*_INWARD, np.inf]).clip(max=steps * np.where(nodes[:, :1] == nodes[:, 1:], 0.3, 1))
