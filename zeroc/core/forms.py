@@ -28,6 +28,8 @@ class Form:
 
     #: How near an end of another an end of its own must lie, for the two to make a corner.
     reach = 0.0
+    #: Whether it is a piece of a plane in space, so that its ``axis`` is its normal.
+    is_sheet = False
 
     def __init__(self, pixels: np.ndarray) -> None:
         self.pixels = pixels
@@ -223,6 +225,7 @@ def _degrees(one: np.ndarray, other: np.ndarray) -> np.ndarray:
 def angles(one: Form, others: Sequence[Form]) -> np.ndarray:
     """Return in degrees the corner, to 180, where ends meet; otherwise the angle between directions, to 90; or NaN."""
     between = _degrees(one.axis, np.array([each.axis for each in others]))
+    between = np.where([each.is_sheet != one.is_sheet for each in others], np.abs(90 - between), between)
     ends = np.array([each.ends for each in others])
     gaps = np.linalg.norm(one.ends[None, :, None, 0] - ends[:, None, :, 0], axis=-1).reshape(len(others), 4)
     own, theirs = np.divmod(gaps.argmin(1), 2)

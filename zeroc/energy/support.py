@@ -35,7 +35,7 @@ class Pairing:
     """``count`` ordered pairs of masks, followed by their reverses. Both orders are scored, for the symmetric words."""
 
     def __init__(self, sets: Sets, pairs: np.ndarray, like: Tensor) -> None:
-        self.count = len(pairs)
+        self.pairs, self.count = pairs, len(pairs)
         self._sets, self._both_ways = sets, np.concatenate([pairs, pairs[:, ::-1]])
         #: (2 * count,) the masks of each pair.
         self.first = tensor(self._both_ways[:, 0], like)

@@ -10,7 +10,7 @@ import numpy as np
 from zeroc.concepts.plan import Counted, Plan
 from zeroc.concepts.series import FLAWS
 from zeroc.core.errors import InputError
-from zeroc.core.joints import at_one_place, points_of, turns_left
+from zeroc.core.joints import at_one_place, gaps_to, turns_left
 from zeroc.core.predicate import Word
 from zeroc.core.scene import Scene
 from zeroc.core.tables import DENSE, FAILED, HOLDS, energy_of, plain
@@ -197,7 +197,7 @@ class Sequencer(Counter):
             return int(scene.field.cells.region[scene.members[piece[0]][0]])
 
         def gap(pair: tuple[Walk, Walk]) -> float:
-            return float(np.abs(points_of(scene, pair[0][-1])[:, None] - points_of(scene, pair[1][0])).min())
+            return float(gaps_to(scene, pair[0][-1], pair[1][0]).min())
 
         others = [piece for piece in pieces if piece != walk and object_of(piece) == object_of(walk)][:_LIKELY]
         while others:

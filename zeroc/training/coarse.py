@@ -50,7 +50,7 @@ class _Masks:
         example = np.repeat(np.arange(len(batch.lessons)), count)
         cell, owner = spans(batch.bounds[example], np.diff(batch.bounds)[example])
         self.sets = Sets(owner, cell, len(example))
-        self.layout = Layout(_images(batch), self.sets, like)
+        self.layout = Layout(np.diff(batch.bounds).tolist(), self.sets, like)
 
     def entries(self, table: Tensor) -> Tensor:
         return table.flatten().index_select(0, self.layout.entry)

@@ -12,7 +12,7 @@ A graph's terms are these, less DEPTH / 2.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import cast
 
@@ -30,7 +30,7 @@ from zeroc.energy.curves.patterns import PatternEncoder, PatternTable
 from zeroc.energy.curves.rings import CurveCells
 from zeroc.energy.curves.segments import Segments
 from zeroc.energy.layers import tensor
-from zeroc.energy.networks import Energies
+from zeroc.energy.networks import Energies, Networks
 
 DEPTH, SHARPNESS = 6.0, 8.0
 #: A score below about this costs no more.
@@ -50,12 +50,12 @@ def score(energy: Tensor) -> Tensor:
 
 
 class Layout:
-    """Where some masks lie in a table of (images, masks of one image, cells of one image)."""
+    """Where some masks lie in a table of (images, masks of one image, cells of one image), given the images' sizes."""
 
-    def __init__(self, images: Sequence[Segments], sets: Sets, like: Tensor) -> None:
-        bounds = np.cumsum([0, *(len(each.points) for each in images)])
+    def __init__(self, sizes: Sequence[int], sets: Sets, like: Tensor) -> None:
+        bounds = np.cumsum([0, *sizes])
         image = np.searchsorted(bounds, sets.cell[sets.starts], "right") - 1
-        counts = np.bincount(image, minlength=len(images))
+        counts = np.bincount(image, minlength=len(sizes))
         rank = np.empty(sets.count, np.int64)
         rank[np.argsort(image, kind="stable")] = np.arange(sets.count) - np.repeat(np.cumsum(counts) - counts, counts)
         self.shape = (len(counts), int(counts.max()), int(np.diff(bounds).max()))
@@ -122,6 +122,22 @@ class CoarseEnergy:
             relations = reading.relations(first, second) - DEPTH / 2
         return Energies(own, attributes, relations)
 
+    def beside(
+        self, networks: Networks, field: Field, sets: Sets, single: np.ndarray, pairs: np.ndarray
+    ) -> Callable[[Tensor], Energies]:
+        """Score the ``single`` masks, and pairs of them. The fine energies of ``networks`` score any other."""
+        if single.all():
+            return self
+        words = np.full(sets.count, -1)
+        fine = networks.energies(field.cells, networks.features(field), sets, words, pairs, self.with_attributes)
+        alone, both = (tensor(each[:, None], self.word) > 0 for each in (single, single[pairs].all(1)))
+
+        def either(masks: Tensor) -> Energies:
+            own, *tables = self(masks)
+            return Energies(own, *map(torch.where, (alone, both), tables, fine(masks)[1:]))
+
+        return either
+
 
 class CoarseNetwork(nn.Module):
     """The weights of the coarse energies. They are all in the encoder."""
@@ -159,7 +175,7 @@ class CoarseNetwork(nn.Module):
         place = np.zeros(len(cells), np.int64)
         place[np.concatenate(members)] = np.arange(sum(map(len, members)))
         like = patterns.cells
-        layout = Layout(images, Sets(sets.owner, place[sets.cell], sets.count), like)
+        layout = Layout([len(each) for each in members], Sets(sets.owner, place[sets.cell], sets.count), like)
         word = words[:, None] == np.arange(patterns.primitives.shape[2])
         return CoarseEnergy(patterns, layout, tensor(word, like), tensor(pairs.T, like), attributes)
 

@@ -123,16 +123,7 @@ class CurveNetworks(Networks):
         if self.coarse is None:
             return super().for_chains(field, sets, words, single, pairs, attributes)
         coarse = self.coarse.energies(field, sets, words, pairs, attributes)
-        if single.all():
-            return coarse
-        fine = super().for_chains(field, sets, np.full_like(words, -1), single, pairs, attributes)
-        alone, both = (tensor(each[:, None], coarse.word) > 0 for each in (single, single[pairs].all(1)))
-
-        def either(masks: Tensor) -> Energies:
-            own, *tables = coarse(masks)
-            return Energies(own, *map(torch.where, (alone, both), tables, fine(masks)[1:]))
-
-        return either
+        return coarse.beside(self, field, sets, single, pairs)
 
     def preconditioner(self, cells: Cells, sets: Sets, like: Tensor) -> Preconditioner:
         """Average the gradient along each segment, less so as time goes on, and bound each cell's move."""

@@ -41,7 +41,7 @@ def root(a: Tensor) -> Tensor:
     return norm(a, 1e-8).sqrt() * torch.stack([half.cos(), half.sin()], -1)
 
 
-def _neighbours_within(rings: Rings, sets: Sets) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def neighbours_within(rings: Rings, sets: Sets) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Wherever an entry has a neighbour in its own set, return the row of ``rings``, the entry, and the neighbour's."""
     low = sets.cell[sets.starts]
     room = sets.cell[sets.starts + sets.sizes - 1] - low + 1
@@ -76,7 +76,7 @@ class CurveSupport(Support):
         #: (masks, 1) the object of each set's first cell.
         self.figure = tensor(cells.region[sets.cell[sets.starts], None], features)
         #: The harmonics of each two entries of one set that are neighbours, as an embedding bag takes them.
-        rows, entry, other = _neighbours_within(curves.rings, sets)
+        rows, entry, other = neighbours_within(curves.rings, sets)
         self.basis = floats(curves.rings.basis)
         self.rows, self.other = tensor(rows, features), tensor(other, features)
         self.offsets = tensor(np.searchsorted(entry, np.arange(len(sets.cell))), features)
