@@ -156,7 +156,7 @@ def test_the_generic_layers_name_no_domain_and_no_shipped_word(path):
         constants -= RESERVED  # The program language's own "object", which some domains also have as a word.
     if path == ROOT / "zeroc/core/parts.py":
         constants -= {"box"}  # The key under which a record has the attribute of that name.
-    assert constants & (words | names) <= {"symmetric", "right", "pixel"}  # A field, a side and a unit.
+    assert constants & (words | names) <= {"symmetric", "region", "right", "pixel"}  # Fields, a side and a unit.
     # In prose and in identifiers too, apart from what is also plain English.
     unmistakable = {word for word in words if "_" in word or word[0].isupper()} | {"grid", "drawing", "tabletop"}
     assert not set(re.findall(r"\w+", text)) & (unmistakable | {"clevr", "reascan", "render3d", "CLEVR", "ReaSCAN"})

@@ -14,9 +14,13 @@ from skimage.measure import find_contours
 #: The most corners that are told apart; the most that may be round; and the points at which a curve is fitted.
 MOST_CORNERS, _MOST_ROUND, _POINTS = 16, 6, 80
 #: Errors are nothing below this share of the radius, together with this many pixels.
-_FLOOR, _GRAIN = 0.006, 0.2
-#: The price of k corners is this times log(k / 4). Then come those of rounding them, an ellipse, and two round ends.
-_PRICE, _ROUNDING, _ELLIPSE, _ENDS = 1.5, 0.1, 0.1, 0.25
+_FLOOR, _GRAIN = 0.009, 0.05
+#: k corners cost this times log(k / 4). Enough of them fit any wobble, so more than 4 also cost this times the error.
+_PRICE, _MANY = 1.85, 22.0
+#: The price of round corners, for the share of the sides that they take; of an ellipse; and of a bar with round ends.
+_ROUNDING, _ELLIPSE, _ENDS = 1.9, 0.38, 0.45
+#: An error also costs this times itself, so that no low price makes up for a poor fit.
+_ROUGH = 8.0
 #: The shares of the shortest side that a round corner may take. At a half, that side is gone.
 _CUTS, _WHOLE = (0.0, 0.18, 0.33), 0.5
 #: Along a round corner, as a rational Bezier curve that is circular at a right angle: the weight of its three points.
@@ -32,6 +36,13 @@ class Polygon(NamedTuple):
     corners: np.ndarray
     #: How far the curve strays from it, as a share of the curve's radius.
     error: float
+    #: What it takes to state.
+    price: float
+
+    @property
+    def cost(self) -> float:
+        """The lower, the better it describes the curve."""
+        return float(np.log(self.error) + _ROUGH * self.error + self.price)
 
     @property
     def angles(self) -> np.ndarray:
@@ -126,18 +137,19 @@ def _ellipse_error(points: np.ndarray) -> float:
     return float(np.std(radius - basis @ np.linalg.lstsq(basis, radius)[0]))
 
 
-def descriptions(curve: np.ndarray) -> Iterator[tuple[Polygon, float]]:
-    """Yield each description of a closed curve, and its price."""
+def descriptions(curve: np.ndarray) -> Iterator[Polygon]:
+    """Yield each description of a closed curve."""
     frame = _Frame(curve)
     points = spaced(frame.into(curve), _POINTS)
     points = np.roll(points, -np.abs(points).argmax())
     floor, smooth = np.hypot(_FLOOR, _GRAIN / frame.minor), np.zeros(0, complex)
-    yield Polygon(smooth, np.hypot(_ellipse_error(points), floor)), _ELLIPSE
+    yield Polygon(smooth, np.hypot(_ellipse_error(points), floor), _ELLIPSE)
     for cuts, error in _stretches(points):
         count = len(cuts) - 1
-        price, sharp = _PRICE * np.log(count / 4), _meetings(points, cuts, np.full(count, 0.1))
+        price = _PRICE * np.log(count / 4) + _MANY * (count > 4) * max(error - _FLOOR / 2, 0)
+        sharp = _meetings(points, cuts, np.full(count, 0.1))
         if count > _MOST_ROUND:
-            yield Polygon(frame.out_of(sharp), np.hypot(error, floor)), price
+            yield Polygon(frame.out_of(sharp), np.hypot(error, floor), price)
             continue
         sides = np.abs(np.diff(frame.out_of(np.append(sharp, sharp[0])))) + 1e-9
         for cut in (*_CUTS, _WHOLE) if count == 4 else _CUTS:
@@ -145,11 +157,11 @@ def descriptions(curve: np.ndarray) -> Iterator[tuple[Polygon, float]]:
             corners = _meetings(points, cuts, shares.clip(0.1, 0.35)) if cut else sharp
             error = np.hypot(_error(points, corners, shares), floor)
             if cut == _WHOLE:
-                yield Polygon(smooth, error), _ENDS
+                yield Polygon(smooth, error, _ENDS)
             else:
-                yield Polygon(frame.out_of(corners), error), price + _ROUNDING * bool(cut)
+                yield Polygon(frame.out_of(corners), error, price + _ROUNDING * shares.mean())
 
 
 def polygon_of(curve: np.ndarray) -> Polygon:
     """Describe a closed curve, whose last point is its first."""
-    return min(descriptions(curve), key=lambda each: np.log(each[0].error) + each[1])[0]
+    return min(descriptions(curve), key=lambda each: each.cost)

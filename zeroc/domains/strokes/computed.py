@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import cast
 
 import numpy as np
+from scipy import ndimage
 
 from zeroc.core.cells import Sets
 from zeroc.core.field import Field
@@ -18,6 +19,7 @@ from zeroc.domains.photo.colours import named
 from zeroc.domains.strokes import pointing, shapes
 from zeroc.domains.strokes.field import InkField
 from zeroc.domains.strokes.heads import arrowheads_of
+from zeroc.domains.strokes.outlines import outlines_of
 from zeroc.domains.strokes.patches import Patch
 from zeroc.domains.strokes.placing import STAND_INS
 from zeroc.domains.strokes.regions import regions_of
@@ -26,6 +28,8 @@ from zeroc.domains.strokes.words import COMPUTED
 
 #: Ink whose channels differ by less than this has no hue. It is black below one level, and white above the other.
 _HUELESS, _LEVELS = 48, (110, 200)
+#: A fill has a hue from this difference on, and is named at this saturation at least. With none, it is white from here.
+_TINT, _DEEP, _WHITE = 14, 0.47, 248
 _GREYS = np.array([COLOURS.index(name) for name in ("black", "gray", "white")])
 #: Lines in a row may overlap, and may stand aside from one another, by this many cells.
 _OVERLAP, _ASIDE = 3.0, 1.5
@@ -34,7 +38,7 @@ _OVERLAP, _ASIDE = 3.0, 1.5
 def _cores(field: Field) -> np.ndarray:
     """Return (cells, 4): each cell's pixel that is least like the paper, and how unlike. A pen's edge is paler."""
     places = np.argwhere(field.owner >= 0)
-    colours = field.image[tuple(((2 * places + 1) * field.shape // (2 * np.array(field.owner.shape))).T)].astype(float)
+    colours = _seen_at(field, places)
     strength = np.linalg.norm(colours - field.background, axis=1)
     owners = field.owner[tuple(places.T)]
     order = np.lexsort((-strength, owners))
@@ -44,26 +48,46 @@ def _cores(field: Field) -> np.ndarray:
     return cores
 
 
-def _tones(field: InkField, patch: Patch) -> np.ndarray:
-    """Return the (n, 3) colours of a sample of a patch's pixels."""
-    step = max(1, min(patch.mask.shape) // 32)
-    places = step * np.argwhere(patch.mask[::step, ::step]) if step > 1 else np.zeros((0, 2), int)
-    places = (places if len(places) else np.argwhere(patch.mask)) + patch.origin
-    return field.image[tuple(((2 * places + 1) * field.shape // (2 * np.array(field.owner.shape))).T)]
+def _seen_at(field: Field, places: np.ndarray) -> np.ndarray:
+    """Return the image's colours at (n, 2) places of ``owner``."""
+    return field.image[tuple(((2 * places + 1) * field.shape // (2 * np.array(field.owner.shape))).T)].astype(float)
+
+
+def _usual(cores: np.ndarray) -> np.ndarray:
+    """Return the colour of some cores. Its joints may have another's, and its edges are pale, so medians decide."""
+    apart = np.abs(cores[:, :3] - np.median(cores[:, :3], 0)).sum(1)
+    alike = cores[np.argsort(apart, kind="stable")[: 1 + 2 * len(cores) // 3]]
+    return np.median(alike[alike[:, 3] >= np.median(alike[:, 3]), :3], 0)
+
+
+def _of_paint(colour: np.ndarray) -> np.ndarray:
+    """Deepen a tint until it can be named as ink is. One with no hue is white only if it is nearly so."""
+    if np.ptp(colour) < _TINT:
+        return np.full(3, np.mean(_LEVELS)) if _LEVELS[1] <= colour.max() < _WHITE else colour
+    return colour.max() - (colour.max() - colour) * max(1, _DEEP * colour.max() / np.ptp(colour))
+
+
+def _of_patch(field: InkField, patch: Patch, cores: np.ndarray) -> np.ndarray:
+    """A painted area has its fill's colour. A bare one has its rim's if that has a hue, and else the paper's."""
+    if patch.ground is None:
+        colours = _seen_at(field, np.argwhere(patch.mask) + patch.origin)
+        strength = np.linalg.norm(colours - field.background, axis=1)
+        return _usual(np.column_stack([colours, strength])[strength >= np.quantile(strength, 0.7)])
+    ground = np.median(_seen_at(field, patch.ground), 0)
+    if patch.filled:
+        return _of_paint(ground)
+    cells = field.owner[patch.place][patch.mask & ~ndimage.binary_erosion(patch.mask)]
+    rim = _usual(cores[cells[cells >= 0]]) if (cells >= 0).any() else ground
+    return rim if np.ptp(rim) >= _HUELESS else np.full(3, 255 * (np.mean(field.background) > _LEVELS[0]))
 
 
 def _of_candidates(scene: Scene, sets: Sets) -> np.ndarray:
-    """Name the ink of each candidate, by its place in ``COLOURS``. Its joints may have another's, so medians decide."""
+    """Name the colour of each candidate, by its place in ``COLOURS``."""
     field = cast(InkField, scene.field)
     cores, inks = field.once(_cores, lambda: _cores(field)), []
     for candidate in scene.candidates:
-        if patches := field.patches_among(candidate.cells):
-            inks.append(np.median(_tones(field, patches[0]), 0))
-            continue
-        own = cores[candidate.cells]
-        usual = np.median(own[:, :3], 0)
-        alike = own[np.argsort(np.abs(own[:, :3] - usual).sum(1), kind="stable")[: 1 + 2 * len(own) // 3]]
-        inks.append(np.median(alike[alike[:, 3] >= np.median(alike[:, 3]), :3], 0))
+        patches = field.patches_among(candidate.cells)
+        inks.append(_of_patch(field, patches[0], cores) if patches else _usual(cores[candidate.cells]))
     if not inks:
         return np.zeros(0, int)
     levels = np.array(inks).round().astype(np.uint8)
@@ -136,7 +160,7 @@ def _texts_of(field: InkField) -> list[Patch]:
 #: What finds the parts of each computed primitive.
 _FINDERS: dict[str, Callable[[InkField], Sequence[Patch]]] = {
     "region": regions_of,
-    "outline": regions_of,
+    "outline": outlines_of,
     "text": _texts_of,
     "arrowhead": arrowheads_of,
     "shaft": shafts_of,

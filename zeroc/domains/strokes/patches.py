@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -27,7 +27,8 @@ class Patch:
     mask: np.ndarray
     #: The width of the pen there, in the same pixels. It sets how near another part must come to touch it.
     pen: float = 1.0
-    #: Whether it is an area that is painted.
+    #: If it is an area: (n, 2) some pixels of its own ground, which show its colour; and whether that is painted.
+    ground: np.ndarray | None = None
     filled: bool = False
 
     @classmethod
@@ -37,6 +38,16 @@ class Patch:
         mask = np.zeros(pixels.max(0) - origin + 1, bool)
         mask[tuple((pixels - origin).T)] = True
         return cls(tuple(origin.tolist()), mask, pen)
+
+    @classmethod
+    def within(cls, shape: tuple[int, ...], origin: np.ndarray, mask: np.ndarray, *facts: Any) -> Self:
+        """Make one of a mask that may have blank edges, or reach beyond a page of some shape."""
+        places = []
+        for axis, (start, side) in enumerate(zip(origin, shape, strict=True)):
+            taken = (np.flatnonzero(mask.any(1 - axis))[[0, -1]] + start).clip(0, side - 1) - start
+            places.append(slice(taken[0], taken[1] + 1))
+        rows, columns = places
+        return cls((int(origin[0] + rows.start), int(origin[1] + columns.start)), mask[rows, columns], *facts)
 
     @property
     def place(self) -> tuple[slice, ...]:
