@@ -31,7 +31,7 @@ def scene(
     [0.0, 1.0, 0.0, 0.0]
     """
     found = SceneReader(model, background, seed, device, up).scene(image)
-    return found.having(word.name for word in found.model.predicates.values() if word.proposes)
+    return found.having(word.name for word in found.model.predicates.values() if word.proposes and not word.secondary)
 
 
 def load_parts(file: str | Path, annotations: str | Path | None = None) -> Model:

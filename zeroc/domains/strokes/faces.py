@@ -6,7 +6,6 @@ from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
-import scipy
 from scipy import ndimage
 from skimage.draw import line
 from skimage.morphology import skeletonize
@@ -33,24 +32,25 @@ def _around(layer: np.ndarray, pixels: np.ndarray) -> np.ndarray:
 def _free_ends(thin: np.ndarray, pen: float) -> tuple[np.ndarray, np.ndarray]:
     """Return where centre lines end, and their headings there, as complex numbers."""
     pixels = np.argwhere(thin)
-    points, ends = pixels @ np.array([1j, 1]), pixels[_around(thin, pixels).sum(1) == 2]
-    distance, near = scipy.spatial.KDTree(pixels).query(ends, 8, distance_upper_bound=max(5, 2 * pen))
-    known = np.isfinite(distance)
-    headings = ends @ np.array([1j, 1]) - (np.append(points, 0)[near] * known).sum(1) / known.sum(1)
-    return ends @ np.array([1j, 1]), headings / np.abs(headings).clip(1e-6)
+    ends = behind = pixels[_around(thin, pixels).sum(1) == 2]
+    for _ in range(max(5, round(2 * pen))):
+        steps = behind[:, None] + _AROUND
+        behind = steps[np.arange(len(ends)), (((steps - ends[:, None]) ** 2).sum(2) * _around(thin, behind)).argmax(1)]
+    return ends @ np.array([1j, 1]), np.exp(1j * np.angle((ends - behind) @ np.array([1j, 1])))
 
 
 def _bridges(thin: np.ndarray, pen: float, reach: float) -> np.ndarray:
-    """Draw a line from each free end to the nearest wall before it, and one to the nearest end that is not behind it."""
+    """Draw a line from each free end to the nearest wall before it, and one to the nearest end that faces it."""
     ends, headings = _free_ends(thin, pen)
     solid = thin | np.roll(thin, 1, 0)  # No ray slips between two diagonal pixels.
-    steps, pairs = np.arange(3, reach), list[tuple[complex, complex]]()
+    steps, pairs = np.arange(2, reach), list[tuple[complex, complex]]()
     for end, heading in zip(ends.tolist(), headings.tolist(), strict=True):
         rays = np.rint(end + heading * _FAN[:, None] * steps)
         rows, columns = (
             np.clip(own.astype(int), 0, side - 1) for own, side in zip((rays.imag, rays.real), thin.shape, strict=True)
         )
-        cost = np.where(solid[rows, columns], steps * (2 - _FAN.real[:, None]), np.inf)
+        is_wall = solid[rows, columns] & (np.abs(rays - end - 0.5j) > 1.6)
+        cost = np.where(is_wall, steps * (2 - _FAN.real[:, None]), np.inf)
         if np.isfinite(cost.min()):
             ray, step = np.unravel_index(cost.argmin(), cost.shape)
             row, column = rows[ray, step], columns[ray, step]
@@ -78,7 +78,7 @@ def joint_extremes(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     return np.where(((one - other) * _WAYS.conj()).real >= 0, one, other)
 
 
-class Faces:
+class Tiling:
     """Every gap is first bridged. Then each face whose bridges are too long for it is opened again.
 
     A face is made of the ``labels`` whose ``face`` it is. Its pixels have a ``MARGIN`` more than the ink's.
