@@ -228,6 +228,8 @@ def test_voc_polygons_and_cvats_attributes():
         ({"a.txt": YOLO}, "no class names"),
         ({"a.xml": voc()[:-30]}, "a.xml: not valid XML"),
         ({"a.xml": voc().replace("<xmin>9<", "<xmin>99<")}, "a.xml: object 2 needs"),
+        ({"a.xml": voc().replace("<xmin>9<", "<xmin>n/a<")}, "a.xml: object 2 needs"),
+        ({"a.json": labelme(shapes=[shape("rectangle", [[1, 1], [2, 2]], None)])}, "a.json: shape 1 has no name"),
         ({"a.xml": voc(), "b.xml": voc()}, "are both the labels of"),
         ({"a.json": labelme(shapes=[shape("circle", [[1, 1]])])}, "a.json: shape 1 needs"),
         ({"a.json": labelme()[:-9]}, "a.json:1: not valid JSON"),

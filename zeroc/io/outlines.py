@@ -59,7 +59,7 @@ class Annotation(NamedTuple):
     def patch(self, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray | None]:
         """Return its top, left, bottom and right, inclusive; and its mask within those, unless it is only a box."""
         if self.relative:
-            shapes = [self.box, *(self.outline or ())]
+            shapes: list[Any] = [self.box, *(self.outline or ())]
             box, *polygons = ((np.reshape(each, (-1, 2)) * shape[1::-1]).ravel() for each in shapes)
             outline = [each.tolist() for each in polygons]
             return self._replace(box=box.round(6).tolist(), outline=outline, relative=False).patch(shape)

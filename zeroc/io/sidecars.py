@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 from globox import BoundingBox
+from globox.errors import ParsingError
 from PIL import Image
 
 from zeroc.core.errors import UsageError
@@ -43,7 +44,7 @@ def _needing(place: str, needs: str) -> Iterator[None]:
         yield
     except UsageError:
         raise
-    except (KeyError, TypeError, AttributeError, IndexError, ValueError, AssertionError, OSError):
+    except (KeyError, TypeError, AttributeError, IndexError, ValueError, AssertionError, OSError, ParsingError):
         raise UsageError(f"{place} needs {needs}") from None
 
 
@@ -98,13 +99,15 @@ def _painted(picture: str, corner: np.ndarray) -> list[list[float]]:
 
 def _polygons(shape: Mapping[str, Any]) -> list[list[float]]:
     kind, points = shape.get("shape_type") or "polygon", np.array(shape["points"], float).reshape(-1, 2)
+    if not np.isfinite(points).all():
+        raise ValueError
     if kind == "mask":
         return _painted(shape["mask"], points.min(0))
     if kind == "circle":
         centre, rim = points @ [1, 1j]
         return [(centre + abs(rim - centre) * _CIRCLE).view(float).tolist()]
     if kind == "rectangle" or kind in _THIN:
-        return [_rectangle(*BoundingBox.from_labelme(dict(shape)).ltrb)]
+        return [_rectangle(*points.min(0), *points.max(0))]
     return [points.ravel().tolist()]
 
 
@@ -114,7 +117,7 @@ def _labelme_object(shapes: list[Mapping[str, Any]], place: str) -> dict[str, An
         is_box = len(shapes) == 1 and first.get("shape_type") in ("rectangle", *_THIN)
         return {
             PLACE: place,
-            "label": str(first["label"]).strip(),
+            "label": "" if first["label"] is None else str(first["label"]).strip(),
             "bbox": box_about(np.concatenate(polygons).reshape(-1, 2)),
             "segmentation": None if is_box else polygons,
             "score": first.get("score"),
