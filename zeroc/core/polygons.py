@@ -6,6 +6,7 @@ with the lowest log(error) + price wins. Being a ratio of errors, that suits a r
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ MOST_CORNERS, _MOST_ROUND, _POINTS = 16, 6, 80
 _FLOOR, _GRAIN = 0.009, 0.05
 #: k corners cost this times log(k / 4). Enough of them fit any wobble, so more than 4 also cost this times the error.
 _PRICE, _MANY = 1.85, 22.0
+#: A true last corner cuts the error. The log of that ratio is neutral at the first, and counts up to the second.
+_ELBOW = 0.6, 0.8
 #: The price of round corners, for the share of the sides that they take; of an ellipse; and of a bar with round ends.
 _ROUNDING, _ELLIPSE, _ENDS = 1.9, 0.38, 0.45
 #: An error also costs this times itself, so that no low price makes up for a poor fit.
@@ -144,9 +147,12 @@ def descriptions(curve: np.ndarray) -> Iterator[Polygon]:
     points = np.roll(points, -np.abs(points).argmax())
     floor, smooth = np.hypot(_FLOOR, _GRAIN / frame.minor), np.zeros(0, complex)
     yield Polygon(smooth, np.hypot(_ellipse_error(points), floor), _ELLIPSE)
-    for cuts, error in _stretches(points):
+    for (_, before), (cuts, error) in pairwise([(None, np.inf), *_stretches(points)]):
         count = len(cuts) - 1
-        price = _PRICE * np.log(count / 4) + _MANY * (count > 4) * max(error - _FLOOR / 2, 0)
+        price = _PRICE * np.log(count / 4)
+        if count > 4:
+            elbow = np.log(max(before, 1e-6) / max(error, 1e-6))
+            price += _MANY * max(error - _FLOOR / 2, 0) + _ELBOW[0] - min(elbow, _ELBOW[1])
         sharp = _meetings(points, cuts, np.full(count, 0.1))
         if count > _MOST_ROUND:
             yield Polygon(frame.out_of(sharp), np.hypot(error, floor), price)

@@ -43,7 +43,9 @@ def _sides(area: Area) -> np.ndarray:
 
 
 def _cost(area: Area) -> float:
-    return area.patch.polygon.cost - _SIZE * math.log(area.size)
+    """A triangle is the cheapest polygon, but is no better drawn for that."""
+    polygon = area.patch.polygon
+    return polygon.cost - min(polygon.price, 0) - _SIZE * math.log(area.size)
 
 
 def _are_rivals(one: Area, other: Area) -> bool:
