@@ -240,6 +240,19 @@ def test_a_file_mixes_strokes_and_regions(star, is_filled, count):
     assert len(zeroc.detect(picture, COMET, model="sketch").instances) == count
 
 
+def test_only_an_area_has_corners():
+    concept = {"format": 3, "parts": {"a": "Line"}, "where": ["corners(a) == 4"]}
+    found = zeroc.detect([[0, 0, 0, 0], [0, 1, 1, 1], [0, 0, 0, 0]], concept, model="exact")
+    assert not found.present and "only one region or outline has them" in str(found.to_json())
+    with pytest.raises(zeroc.ZeroCError, match=r"corners\(a\) has no slope"):
+        zeroc.detect(page([50 + 50j, 300 + 200j]), concept, model="sketch", method="langevin")
+
+
+def test_an_outline_explains_its_ink_when_concepts_compete():
+    picture = page(closed(box(80, 70, 320, 230)))
+    assert zeroc.classify(picture, ["Triangle", "Circle", "Oval", "Box"], model="sketch").label == "Box"
+
+
 def test_a_patch_is_given_in_the_pixels_of_a_larger_picture():
     field = read(np.kron(page(closed(box(50, 60, 350, 240))), np.ones((6, 6, 1), np.uint8))).field
     assert field.owner.shape[1] < field.shape[1]

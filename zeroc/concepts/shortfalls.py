@@ -13,7 +13,11 @@ _WANTED = {
     ">=": "not at least {}",
     ">": "not over {}",
 }
-_WITHOUT = {"angle": "a part has no direction", "distance": "a part has no members"}
+_WITHOUT = {
+    "angle": "a part has no direction",
+    "distance": "a part has no members",
+    "corners": "only one region or outline has them",
+}
 
 
 def shown(value: float, *others: float) -> str:

@@ -107,6 +107,10 @@ class Field:
         """Return every cell of the objects that ``cells`` lie on."""
         return Sets.objects(self.cells, np.unique(self.cells.region[cells])).cell if self.segmented else cells
 
+    def explained(self, cells: np.ndarray) -> np.ndarray:
+        """Return some cells, with any others that they account for."""
+        return cells
+
     def pixels(self, cells: np.ndarray) -> np.ndarray:
         """Return the (n, 2) rows and columns of ``cells`` in the image, in reading order."""
         if not len(cells):

@@ -13,6 +13,7 @@ from torch.nn import functional as F
 
 from zeroc.concepts.expressions import Measurement
 from zeroc.concepts.plan import WhereTerm
+from zeroc.core.errors import UsageError
 from zeroc.core.estimates import Estimate, Precision
 from zeroc.core.field import Field
 from zeroc.core.forms import Filament
@@ -122,6 +123,9 @@ class SoftLine:
     """log(1 + softplus(-logit)), where the logit is a ``where`` line's on soft masks. The outer log bounds its pull."""
 
     def __init__(self, term: WhereTerm, gauge: SoftGauge, precision: Precision) -> None:
+        for wanted in term.line.measurements:
+            if wanted.measure != "count" and not hasattr(gauge, wanted.measure):
+                raise UsageError(f"{wanted} has no slope, so no chain can follow it; use --method assign")
         self.line, self.gauge, self.precision = term.line, gauge, precision
         self.counts = {name: len(own) for name, own in term.named.items()}
         self.parts = {name: [part for each in own for part in each] for name, own in term.named.items()}

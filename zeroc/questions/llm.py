@@ -24,6 +24,7 @@ count(Object, lambda x: B): a number, as are numerals, plus(a, b), minus(a, b), 
 equal(a, b), greater_than(a, b), less_than(a, b): compare numbers
 across(x), down(x), box_area(x), box_distance(x, y): where objects are, and how large they look, in percent
 length(x), width(x), height(x), area(x), distance(x, y) in cells or pixels, and angle(x, y) in degrees: numbers
+corners(x): the number of corners of a region or an outline
 iota(Object, lambda x: B): "the x that is B", only as an argument of a predicate or of describe
 point(Object, lambda x: B): the object that is asked for
 describe(Color, iota(...)), and likewise Shape, Material and Size: a word

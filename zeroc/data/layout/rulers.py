@@ -8,6 +8,7 @@ import numpy as np
 
 from zeroc.concepts.expressions import Measurement
 from zeroc.concepts.plan import WhereTerm
+from zeroc.core.errors import UsageError
 from zeroc.core.estimates import IN_PICTURES, Estimate, Precision
 from zeroc.core.forms import Filament
 from zeroc.data.layout.misses import Placed, apart, corner_of, loose, over, together
@@ -74,6 +75,8 @@ class Ruler:
         def take(wanted: Measurement) -> Estimate:
             if wanted.measure == "count":
                 return Estimate(float(len(term.named[wanted.parts[0]])))
+            if wanted.measure == "corners":
+                raise UsageError(f"cannot draw to {wanted}: only a region or an outline has corners")
             named = [[parts[leaf] for leaf in chain(*term.named[name])] for name in wanted.parts]
             value = self._measure(wanted.measure, named) * self.scale ** _POWERS.get(wanted.measure, 1)
             return self.precision.of(wanted.measure, np.asarray(value), _PEN * self.scale)

@@ -124,6 +124,12 @@ class PatchField(Field):
         own = np.arange(len(self.cells), len(wider.cells)).reshape(-1, _CELLS)
         return wider, list(map(Candidate, kinds, own))
 
+    def explained(self, cells: np.ndarray) -> np.ndarray:
+        """A patch accounts for the ink under it."""
+        under = [self.owner[patch.place][patch.mask] for patch in self.patches_among(cells)]
+        found = np.unique(np.concatenate([cells, *under])) if under else cells
+        return found[found >= 0]
+
     def pixels(self, cells: np.ndarray) -> np.ndarray:
         ink = super().pixels(cells[cells < self.drawn])
         pieces = [PatchForm(self, patch).pixels for patch in self.patches_among(cells)]
