@@ -72,19 +72,20 @@ def test_a_grid_or_a_picture_of_one_chooses_grid(image):
         np.array(triangle("black", "white", 8, 28).convert("L")),
         np.array(triangle("black", "white", 8, 28).convert("L")).ravel(),
         Image.new("RGB", (90, 90), "white"),
+        discs(),
     ],
 )
 def test_ink_on_paper_chooses_sketch(image):
     assert chosen(image) == ["sketch"]
 
 
-@pytest.mark.parametrize(("recipe", "model"), [("doodles", "sketch"), ("handwritten", "sketch"), ("flat", None)])
+@pytest.mark.parametrize(("recipe", "model"), [("doodles", "sketch"), ("handwritten", "sketch"), ("flat", "sketch")])
 def test_generated_pictures_choose_alike(recipe, model):
     generator = read_data_recipe(recipe)
     assert [chosen(generator.example(5, number).image) for number in range(6)] == [[model]] * 6
 
 
-@pytest.mark.parametrize("image", [SOLID, discs(), np.random.default_rng(0).integers(0, 256, (300, 300, 3), np.uint8)])
+@pytest.mark.parametrize("image", [SOLID, np.random.default_rng(0).integers(0, 256, (300, 300, 3), np.uint8)])
 def test_anything_else_is_an_error_that_lists_the_models_which_could_read_it(image):
     with pytest.raises(zeroc.InputError, match=r"name a --model that could read it: .*photo.*render3d"):
         zeroc.detect(image, "Lshape")
@@ -109,7 +110,7 @@ def mixed(cli):
     Path("in").mkdir()
     Path("in/a.json").write_text(json.dumps(CORNER))
     triangle().save("in/b.png")
-    discs().save("in/c.png")
+    Image.open(SOLID).save("in/c.png")
     Image.fromarray(painted(CORNER, 12)).save("in/d.png")
 
 

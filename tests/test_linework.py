@@ -23,7 +23,8 @@ from zeroc.data.strokes.constructions import Constructions
 from zeroc.data.strokes.doodles import FIGURES, Characters, Doodles, lines, ring
 from zeroc.domains.strokes.definitions import Stroke, Tolerances, logits_of
 from zeroc.domains.strokes.domain import Linework
-from zeroc.domains.strokes.rules import without_rules
+from zeroc.domains.strokes.ink import ink_of
+from zeroc.domains.strokes.paper import inking_of
 from zeroc.experiments.hausdorff import Cloud, nearest
 from zeroc.propose.family import family_of, networks_of
 from zeroc.propose.model import LearnedModel
@@ -303,7 +304,7 @@ def test_a_figures_own_bars_are_no_rules():
         0.8 * np.array(penned((5, 20, 115, 20), (5, 60, 115, 60), (5, 100, 115, 100)).convert("RGB")) + 20 + noise
     ).clip(0, 255)
     for picture in (np.array(printed("E", 90, margin=0).convert("RGB")), noisy.astype(np.uint8)):
-        assert np.array_equal(without_rules(picture), picture)
+        assert np.array_equal(inking_of(picture).ink, ink_of(picture))
 
 
 @settings(max_examples=60)

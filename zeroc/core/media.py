@@ -26,6 +26,8 @@ class Image:
     background: int | None = None
     #: The model that it chose, if none was named.
     model: str = ""
+    #: Whether it was drawn from a file of lines, such as an SVG.
+    is_vector: bool = False
 
     @property
     def medium(self) -> "Medium":

@@ -16,14 +16,15 @@ from zeroc.core.field import Field
 from zeroc.core.formulas import Computed
 from zeroc.core.media import Background, Image
 from zeroc.core.proposer import Candidate
-from zeroc.domains.pictures import as_colour, assemble, resample, shrink
+from zeroc.domains.pictures import as_colour, assemble, resample
 from zeroc.domains.strokes.computed import InkWords
 from zeroc.domains.strokes.field import InkField
 from zeroc.domains.strokes.figures import figures_of
-from zeroc.domains.strokes.ink import checked, ink_of, paper_of
+from zeroc.domains.strokes.ink import checked
+from zeroc.domains.strokes.looks import LEAST_SCENE, Looks
 from zeroc.domains.strokes.page import Markup, sorted_out
+from zeroc.domains.strokes.paper import inking_of
 from zeroc.domains.strokes.ranking import RANKING
-from zeroc.domains.strokes.rules import without_rules
 from zeroc.domains.strokes.sizing import Sizing, local
 from zeroc.domains.strokes.skeleton import branches_of
 from zeroc.domains.strokes.traces import Trace, traced, widths
@@ -32,7 +33,7 @@ from zeroc.domains.strokes.wholeness import OnPage, pieces_of_lines
 from zeroc.domains.strokes.words import WORDS
 from zeroc.energy.curves.rings import CurveCells
 
-_WORKING_SIDE = 2048
+_SCENE = "a photograph or a render of a scene, not a drawing; if it is one, give its paper's colour as --background"
 #: A figure is thinned at no fewer pixels across than this, and with a pen no broader than this.
 _LEAST_SIDE, _BROADEST = 90, 7
 #: The most cells of one figure. A denser one is read more coarsely.
@@ -68,12 +69,14 @@ class Linework(Centred):
     kind, words = "linework", WORDS
 
     def encode(self, image: Image, background: Background = None) -> Field:
-        small = without_rules(shrink(image.array, _WORKING_SIDE))
         colour = as_colour(background)
-        ink = ink_of(small, colour)
-        drawing, figures, markup = sorted_out(ink)
-        field = self.field_of(image, drawing, figures, colour or paper_of(small, ink))
-        return checked(dataclasses.replace(field, markup=markup), ink)
+        if colour is None and max(image.array.shape) >= LEAST_SCENE and Looks.of(image.array).is_scene:
+            blank = np.zeros((1, 1), np.int32)
+            return dataclasses.replace(self.field_of(image, blank, blank, (255, 255, 255)), refusal=_SCENE)
+        page = inking_of(image.array, colour)
+        drawing, figures, markup = sorted_out(page.ink)
+        field = self.field_of(image, drawing, figures, page.paper)
+        return checked(dataclasses.replace(field, markup=markup, fills=page.fills), page.ink)
 
     def computed(self) -> Computed:
         return InkWords()
@@ -104,6 +107,7 @@ class Linework(Centred):
         cells = CurveCells(*(getattr(plain.cells, column.name) for column in dataclasses.fields(Cells)))
         cells = cells.cut_into([trace.segments for trace in traces])
         layers: dict[str, Any] = {"ink": ink.astype(np.float16), "markup": Markup.blank(ink.shape)}
+        layers["fills"] = np.zeros(ink.shape, np.int32)
         return InkField(plain.source, plain.image, cells, plain.owner, paper, traces=tuple(traces), **layers)
 
     def with_unseen(self, field: Field, spared: Set[int]) -> Field | None:
@@ -122,7 +126,8 @@ class Linework(Centred):
         image, paper = Image(field.source, field.image), cast(tuple[int, ...], field.background)
         wider = self.field_of(image, np.maximum(ink, added), figures_of(drawn | added, seen.markup.widest), paper)
         owner = np.where(drawn | faint, wider.owner, -1)
-        return dataclasses.replace(wider, owner=owner, warnings=field.warnings, plain=drawn, markup=seen.markup)
+        kept: dict[str, Any] = {"warnings": field.warnings, "markup": seen.markup, "fills": seen.fills}
+        return dataclasses.replace(wider, owner=owner, plain=drawn, **kept)
 
     def _traced(self, ink: np.ndarray, mask: np.ndarray, pitch: float | None) -> tuple[Trace, np.ndarray]:
         """Trace one figure, at a size that suits its pen. The result is in the pixels of ``mask``."""

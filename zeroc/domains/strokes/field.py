@@ -29,6 +29,8 @@ class InkField(PatchField, TracedField):
     """A drawing. It keeps how inked each pixel of ``owner`` is, for the strokes that were too faint to trace."""
 
     ink: np.ndarray = dataclasses.field(kw_only=True, repr=False)
+    #: The fills, numbered from 1, with whatever is written on them.
+    fills: np.ndarray = dataclasses.field(kw_only=True, repr=False)
     markup: Markup = dataclasses.field(kw_only=True, repr=False)
     #: Of the pixels of ``owner``, those that are plainly inked, where that is not all of them.
     plain: np.ndarray | None = dataclasses.field(default=None, kw_only=True, repr=False)
