@@ -153,13 +153,9 @@ def test_a_damaged_grid_in_a_folder_is_an_error_and_so_is_a_folder_of_prose(tmp_
 @pytest.mark.parametrize(
     ("suffix", "content", "named"),
     [
-        ("svg", b'<?xml version="1.0"?>\n<!-- 1 2 -->\n<svg viewBox="0 0 9 9">\n1 2 3\n</svg>', "SVG"),
-        ("pdf", b"%PDF-1.4\n1 0 obj", "PDF"),
-        ("heic", b"\0\0\0\x18ftypheic\0\0\0\0", "HEIC"),
         ("pcd", b"# .PCD v0.7\nFIELDS x y z\n", "PCD"),
         ("xml", b"<annotation>\n<size>3</size></annotation>", "Pascal VOC"),
         ("txt", b"3 0.5 0.5 0.25 0.25\r\n", "YOLO"),
-        ("ndjson", b'{"word":"cat","drawing":[[[4,120,255],[210,0,205]]]}\n', "Quick, Draw!"),
     ],
 )
 def test_a_format_that_is_not_read_is_named_whatever_the_file_is_called(tmp_path, suffix, content, named):

@@ -1,10 +1,12 @@
-"""Naming the format of a file that is known, and is not read."""
+"""Telling the format of a file, and naming those that are known and are not read."""
 
 import re
 from typing import NamedTuple
 
 #: How much of a file is looked at.
 HEAD = 2048
+VECTORS = (".svg", ".svgz", ".pdf")
+HEIC = re.compile(rb"(?s).{4}ftyp(hei[cxms]|hev[cx]|m[is]f1.{4}(.{4}){0,4}hei[cx])")
 
 
 class _Format(NamedTuple):
@@ -19,10 +21,7 @@ _PNG, _GLB, _CSV = "export it as PNG", "export it as GLB", "save the grid as CSV
 _LABELS = "give the picture, with its labels in --parts"
 _XML = rb"(\xef\xbb\xbf)?\s*(<[?!][^<]*)*"
 _FORMATS = (
-    _Format("a PDF", "export its pages as PNG", ".pdf", rb"%PDF"),
-    _Format("an SVG drawing", _PNG, ".svg .svgz", _XML + rb"<svg\b"),
     _Format("a PostScript drawing", _PNG, ".eps .ps", rb"%!PS"),
-    _Format("a HEIC picture", "export it as JPEG", ".heic .heif", rb"(?s).{4}ftyp(hei[cxms]|hev[cx])"),
     _Format("a JPEG XL picture", _PNG, ".jxl"),
     _Format("a Photoshop picture", _PNG, ".psd", rb"8BPS"),
     _Format("a Netpbm picture", _PNG, ".pbm .pgm .ppm .pnm"),
@@ -35,8 +34,14 @@ _FORMATS = (
     _Format("as an image, a Pascal VOC file", _LABELS, "", _XML + rb"<annotation[\s>]"),
     _Format("as an image, a YOLO file", _LABELS, "", rb"(?=.*\.0*[1-9])\d+( [01]\.\d+){4,} *\r?(\n|\Z)"),
     _Format("as an image, a LabelMe file", _LABELS, "", rb'(?s)\s*\{.*"shapes"\s*:\s*\[.*"points"\s*:'),
-    _Format("a Quick, Draw! file of pen strokes", "draw them as PNG", "", rb'\s*\[?\s*\{[^\[]*"drawing"\s*:[\s\[]{3}'),
 )
+
+
+def vector_format(head: bytes, suffix: str) -> str | None:
+    """Return ".pdf" or ".svg" if a file is one of those, by its first bytes or else by its name."""
+    if head.startswith(b"%PDF"):
+        return ".pdf"
+    return ".svg" if re.match(_XML + rb"<svg\b", head) or suffix == ".svgz" else suffix if suffix in VECTORS else None
 
 
 def unread_format(head: bytes, suffix: str) -> str | None:

@@ -117,10 +117,13 @@ def pixels_of(picture: PIL.Image.Image) -> np.ndarray:
 
 
 def on_paper(rgba: PIL.Image.Image) -> PIL.Image.Image:
-    """Lay a picture on white, as a viewer does; or on black, if what is drawn is itself near white."""
+    """Lay a picture on white, as a viewer does; or on black, if what borders on the clear part is near white."""
     step = max(rgba.size) // _SAMPLED + 1
     sample = np.asarray(rgba.resize((-(-rgba.width // step), -(-rgba.height // step)), PIL.Image.Resampling.NEAREST))
-    drawn = sample[sample[..., 3] > 127, :3]
+    solid = sample[..., 3] > 127
+    bordered = np.pad(solid, 1, "edge")
+    inner = bordered[2:, 1:-1] & bordered[:-2, 1:-1] & bordered[1:-1, 2:] & bordered[1:-1, :-2]
+    drawn = sample[solid & ~inner, :3]
     is_light = len(drawn) and (drawn.min(1) > 220).mean() > 0.5
     paper = PIL.Image.new("RGB", rgba.size, "black" if is_light else "white")
     paper.paste(rgba, mask=rgba)

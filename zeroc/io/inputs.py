@@ -20,17 +20,18 @@ from zeroc.core.files import decode
 from zeroc.core.media import GRIDS, Image, Medium
 from zeroc.core.scene import Scene
 from zeroc.io.arrays import DAMAGE, MOST_BYTES, from_npy
-from zeroc.io.formats import HEAD, unread_format
+from zeroc.io.formats import HEAD, HEIC, VECTORS, unread_format, vector_format
 from zeroc.io.image import Failure, NoImage, Numbers, Read, grid_from_rows, noted
 from zeroc.io.meaning import interpreted
 from zeroc.io.meshes import MESHES, from_mesh_file, from_points_text, from_trimesh, is_trimesh, mesh_format
 from zeroc.io.pictures import pages
 from zeroc.io.rows import from_rows, is_aside
 from zeroc.io.text import attempt, from_document, from_json, from_json_lines
+from zeroc.io.vectors import from_pdf, from_svg
 
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif")
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif", ".heic", ".heif")
 _LINES = (".jsonl", ".ndjson")
-_SUFFIXES = (*PICTURES, *MESHES, *_LINES, ".json", ".npy", ".npz", ".zip", ".txt", ".csv", ".tsv")
+_SUFFIXES = (*PICTURES, *VECTORS, *MESHES, *_LINES, ".json", ".npy", ".npz", ".zip", ".txt", ".csv", ".tsv")
 _PICTURE_MARKS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF")
 
 #: The usual names of a COCO file, which describes the pictures around it.
@@ -52,7 +53,7 @@ def _sorted_out(names: list[str]) -> tuple[list[str], list[str]]:
     """Return the files of a folder or an archive that may hold images, in order, and a warning that names the rest."""
     shown = sorted((name for name in names if not _is_hidden(name)), key=lambda name: PurePath(name).parts)
     # What ``zeroc data`` writes beside its images describes them, and holds none.
-    pictured = {PurePath(name).parent for name in shown if name.lower().endswith(PICTURES)}
+    pictured = {PurePath(name).parent for name in shown if name.lower().endswith((*PICTURES, *VECTORS))}
     made = {PurePath(name).parent for name in shown if PurePath(name).name == "recipe.yaml"}
     own = {folder / "recipe.yaml" for folder in made}
     solid = {PurePath(name).parent for name in shown if name.lower().endswith((*MESHES, ".npy"))}
@@ -132,13 +133,16 @@ def _from_stream(file: IO[bytes], source: str, suffix: str, beside: Collection[s
     """
     head = file.read(HEAD)
     file.seek(0)
+    is_picture = head.startswith(_PICTURE_MARKS) or HEIC.match(head)
     if not head:
         yield (NoImage if suffix == ".txt" else Failure)(source, "the file is empty")
-    elif not head.startswith(_PICTURE_MARKS) and (known := mesh_format(head, suffix)):
+    elif not is_picture and (vector := vector_format(head, suffix)):
+        yield from from_pdf(file, source) if vector == ".pdf" else [from_svg(file, source)]
+    elif not is_picture and (known := mesh_format(head, suffix)):
         yield from_mesh_file(file, source, known)
-    elif not head.startswith(_PICTURE_MARKS) and (unread := unread_format(head, suffix)):
+    elif not is_picture and (unread := unread_format(head, suffix)):
         yield (Failure if suffix in PICTURES else NoImage)(source, unread)
-    elif head.startswith(_PICTURE_MARKS) or suffix in PICTURES:
+    elif is_picture or suffix in PICTURES:
         yield from pages(file, source)
     elif head.startswith(b"\x93NUMPY") or suffix == ".npy":
         yield from from_npy(file, source)

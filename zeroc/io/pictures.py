@@ -11,6 +11,7 @@ from PIL import ExifTags, ImageOps, features
 
 from zeroc.core.errors import InputError, first_line
 from zeroc.core.media import Image
+from zeroc.io.formats import HEIC
 from zeroc.io.image import Failure, Read, check_pixels, on_paper, pixels_of
 from zeroc.io.meaning import as_bytes
 
@@ -43,8 +44,18 @@ def _decoding() -> Iterator[None]:
         raise InputError("over the limit of 64 megapixels for a picture") from error
     except PIL.UnidentifiedImageError as error:
         raise InputError("not a picture that can be read; use PNG or JPEG") from error
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError, RuntimeError) as error:
         raise InputError(f"a damaged picture: {first_line(error)}") from error
+
+
+def _opened(file: IO[bytes]) -> PIL.Image.Image:
+    is_heic = HEIC.match(file.read(64))
+    file.seek(0)
+    if not is_heic:
+        return PIL.Image.open(file, formats=_FORMATS)
+    import pi_heif
+
+    return pi_heif.HeifImageFile(file)
 
 
 def pages(given: IO[bytes] | PIL.Image.Image, source: str) -> Iterator[Read]:
@@ -52,7 +63,7 @@ def pages(given: IO[bytes] | PIL.Image.Image, source: str) -> Iterator[Read]:
     place = source
     try:
         with _decoding():
-            picture = given if isinstance(given, PIL.Image.Image) else PIL.Image.open(given, formats=_FORMATS)
+            picture = given if isinstance(given, PIL.Image.Image) else _opened(given)
             # The further frames of a camera's JPEG are previews and depth maps.
             count = 1 if picture is given or picture.format == "MPO" else getattr(picture, "n_frames", 1)
         for page in range(count):

@@ -11,6 +11,7 @@ import numpy as np
 from zeroc.core.errors import InputError, first_line, hint
 from zeroc.io.image import Failure, NoImage, Numbers, Read, grid_from_rows, noted
 from zeroc.io.tasks import with_backgrounds
+from zeroc.io.vectors import from_strokes
 
 
 def attempt(source: str, read: Callable[..., np.ndarray], *arguments: Any) -> Read:
@@ -59,6 +60,8 @@ def from_document(document: Any, source: str, path: str = "") -> Iterator[Read]:
             yield attempt(place, grid_from_rows, document)
         else:
             yield NoImage(place, "expected a grid: a list of rows, each a list of whole numbers")
+    elif isinstance(document.get("drawing"), list):
+        yield from_strokes(document["drawing"], place)
     elif isinstance(document.get("image"), str):
         yield NoImage(place, 'expected rows of whole numbers under "image", not a name')
     elif "image" in document:

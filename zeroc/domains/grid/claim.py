@@ -26,6 +26,8 @@ def _strength(image: Image) -> Strength:
     array = image.array
     if array.ndim == 2:
         return _of_cells(array, array.min() >= 0 and _LIGHT <= array.max() <= 255)
+    if image.is_vector:
+        return Strength.NONE
     if is_picture_of_grid(array):
         is_blank_paper = array.min() > _LIGHT and not np.ptp(array, axis=(0, 1)).any()
         return Strength.POSSIBLE if is_blank_paper else Strength.SURE
