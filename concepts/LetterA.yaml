@@ -1,6 +1,7 @@
-format: 1
+format: 3
 name: LetterA
 description: An upright capital A, of two legs from an apex, and a crossbar.
+about: text
 parts:
   left: Line
   right: Line

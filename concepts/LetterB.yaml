@@ -1,6 +1,7 @@
-format: 1
+format: 3
 name: LetterB
 description: An upright capital B, of a stem and two bowls.
+about: text
 parts:
   stem: [Line, vertical]
   upper: [Arc, opens_left]

@@ -1,5 +1,6 @@
-format: 1
+format: 3
 name: LetterC
 description: An upright capital C, of one arc, open to the right.
+about: text
 parts:
   bowl: [Arc, opens_right]

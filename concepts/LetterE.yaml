@@ -1,6 +1,7 @@
-format: 1
+format: 3
 name: LetterE
 description: An upright capital E, of a stem and three bars to its right.
+about: text
 parts:
   stem: [Line, vertical]
   top: [Line, horizontal]

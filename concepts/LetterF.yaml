@@ -1,6 +1,7 @@
-format: 1
+format: 3
 name: LetterF
 description: An upright capital F, of a stem and two bars to its right.
+about: text
 parts:
   stem: [Line, vertical]
   top: [Line, horizontal]

@@ -1,6 +1,7 @@
-format: 2
+format: 3
 name: LetterG
 description: An upright capital G, of an arc, open to the right, that ends in a bar.
+about: text
 parts:
   bowl: [Arc, opens_right]
   bar: [Line, horizontal]

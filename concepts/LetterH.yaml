@@ -1,6 +1,7 @@
-format: 1
+format: 3
 name: LetterH
 description: An upright capital H, of two stems and a crossbar.
+about: text
 parts:
   left: [Line, vertical]
   right: [Line, vertical]

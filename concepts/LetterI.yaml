@@ -1,6 +1,7 @@
-format: 2
+format: 3
 name: LetterI
 description: An upright capital I, of a stem, with or without a bar at each end.
+about: text
 parts:
   stem: [Line, vertical]
   bars: {is: [Line, horizontal], count: 0-2}

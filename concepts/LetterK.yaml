@@ -1,6 +1,7 @@
-format: 1
+format: 3
 name: LetterK
 description: An upright capital K, of a stem, a rising arm and a falling leg.
+about: text
 parts:
   stem: [Line, vertical]
   arm: [Line, rising]

@@ -1,6 +1,7 @@
-format: 1
+format: 3
 name: LetterL
 description: An upright capital L, of a stem, and a foot to its right.
+about: text
 parts:
   stem: [Line, vertical]
   foot: [Line, horizontal]

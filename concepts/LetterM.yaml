@@ -1,6 +1,7 @@
-format: 1
+format: 3
 name: LetterM
 description: An upright capital M, of two stems, and a valley between their tops.
+about: text
 parts:
   left: [Line, vertical]
   down: Line

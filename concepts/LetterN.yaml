@@ -1,6 +1,7 @@
-format: 1
+format: 3
 name: LetterN
 description: An upright capital N, of two stems and a falling diagonal.
+about: text
 parts:
   left: [Line, vertical]
   diagonal: [Line, falling]

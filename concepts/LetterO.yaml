@@ -1,5 +1,6 @@
-format: 1
+format: 3
 name: LetterO
 description: An upright capital O, of a ring.
+about: text
 parts:
   ring: Circle

@@ -1,6 +1,7 @@
-format: 2
+format: 3
 name: LetterQ
 description: An upright capital Q, of a ring with a tail below.
+about: text
 parts:
   ring: Circle
   tail: Line or Arc

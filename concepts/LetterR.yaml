@@ -1,6 +1,7 @@
-format: 2
+format: 3
 name: LetterR
 description: An upright capital R, of a stem, a bowl at its top, and a leg.
+about: text
 parts:
   stem: [Line, vertical]
   bowl: [Arc, opens_left]

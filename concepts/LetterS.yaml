@@ -1,6 +1,7 @@
-format: 1
+format: 3
 name: LetterS
 description: An upright capital S, of two arcs that open opposite ways.
+about: text
 parts:
   upper: [Arc, opens_right]
   lower: [Arc, opens_left]

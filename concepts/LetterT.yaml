@@ -1,6 +1,7 @@
-format: 1
+format: 3
 name: LetterT
 description: An upright capital T, of a stem under a bar.
+about: text
 parts:
   bar: [Line, horizontal]
   stem: [Line, vertical]

@@ -1,6 +1,7 @@
-format: 1
+format: 3
 name: LetterV
 description: An upright capital V, of two arms that meet at the foot.
+about: text
 parts:
   left: [Line, not rising]
   right: [Line, not falling]

@@ -1,6 +1,7 @@
-format: 1
+format: 3
 name: LetterW
 description: An upright capital W, of four arms in a zigzag, splayed at the top.
+about: text
 parts:
   a: [Line, not rising]
   b: [Line, not falling]

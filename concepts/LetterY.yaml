@@ -1,6 +1,7 @@
-format: 1
+format: 3
 name: LetterY
 description: An upright capital Y, of two arms on a stem.
+about: text
 parts:
   left: [Line, falling]
   right: [Line, rising]

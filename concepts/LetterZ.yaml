@@ -1,6 +1,7 @@
-format: 1
+format: 3
 name: LetterZ
 description: An upright capital Z, of two bars and a rising diagonal.
+about: text
 parts:
   top: [Line, horizontal]
   diagonal: [Line, rising]

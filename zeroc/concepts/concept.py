@@ -50,6 +50,8 @@ class Concept(Drawable):
     #: The comparisons of measures that must hold; and the text that each was read from, which knows its place.
     where: tuple[Comparison, ...] = ()
     written: dict[Comparison, str] = field(default_factory=dict, compare=False, repr=False)
+    #: The kind of thing that it looks within, though a model sets that aside for other concepts.
+    about: str = ""
 
     @property
     def folder(self) -> Path | None:
@@ -78,7 +80,7 @@ class Concept(Drawable):
     @property
     def format(self) -> int:
         """The lowest format that holds it."""
-        if self.series or self.where or self.dotted:
+        if self.series or self.where or self.dotted or self.about:
             return 3
         words = chain(*self.parts.values(), (edge.word for edge in self.relations))
         has_choice = any(len(self.options(word)) > 1 for word in words)
@@ -108,7 +110,7 @@ class Concept(Drawable):
         lines: dict[str | Edge, int] = dict([*read.part_lines.items(), *edges.items()])
         undirected = frozenset(Edge(*triple) for triple in read.undirected)
         graph = read.name, read.parts, tuple(edges)
-        later = read.series, tuple(read.where), read.where
+        later = read.series, tuple(read.where), read.where, read.about
         return cls(*graph, read.description, path, lines, read.nested, read.counts, undirected, *later)
 
     def to_dict(self) -> dict[str, Any]:
@@ -123,6 +125,7 @@ class Concept(Drawable):
             "format": self.format,
             "name": self.name,
             **({"description": self.description} if self.description else {}),
+            **({"about": self.about} if self.about else {}),
             "parts": parts,
             "relations": [[first, str(word), second] for first, word, second in self.relations],
             **({"where": list(map(str, self.where))} if self.where else {}),
@@ -150,6 +153,8 @@ class Concept(Drawable):
         graph = nx.MultiDiGraph(format=self.format, name=self.name, description=self.description)
         if self.where:
             graph.graph["where"] = list(map(str, self.where))
+        if self.about:
+            graph.graph["about"] = self.about
         for part in self.parts:
             graph.add_node(part, predicates=self._spelled(part))
         nx.set_node_attributes(graph, {part: str(own) for part, own in self.counts.items()}, "count")

@@ -56,6 +56,7 @@ def _convert(node: Node, path: Path, done: dict[int, Any]) -> Any:
                 "relations",
                 "where",
                 "description",
+                "about",
                 "parts",
                 "graph",
             )

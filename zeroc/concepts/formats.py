@@ -114,7 +114,7 @@ def to_yaml(concept: Concept) -> str:
 
     document = replace(concept, nested={}).to_dict()
     lines = [f"format: {document['format']}"]
-    lines += [f"{name}: {row(document[name])}" for name in ("name", "description") if name in document]
+    lines += [f"{name}: {row(document[name])}" for name in ("name", "description", "about") if name in document]
     lines.append("parts:")
     lines += [f"  {_scalar(part)}: {row(words)}" for part, words in document["parts"].items()]
     lines.append("relations:" if concept.relations else "relations: []")

@@ -172,6 +172,8 @@ class Plan:
     #: The parts that an outer concept names. Placements that differ in these are not one instance.
     roles: frozenset[Address] = frozenset()
     constraints: tuple[Constraint, ...] = ()
+    #: The keys of what it, or any sub-concept, looks within, though a model sets that aside.
+    about: frozenset[str] = frozenset()
 
     @cached_property
     def numbers(self) -> dict[str, int]:

@@ -18,7 +18,7 @@ from zeroc.core.predicate import Word
 
 FORMATS = (1, 2, 3)
 _NODE_LINK_KEYS = ("nodes", "edges", "links", "graph")
-_KEYS = ("format", "name", "description", "parts", "relations", "where", "$schema")
+_KEYS = ("format", "name", "description", "about", "parts", "relations", "where", "$schema")
 _PART_KEYS = ("is", "count", *SERIES_KEYS)
 _A_CHAIN = "{is: Line, count: 3+, chain: meets}"
 _TRUE, _FALSE = ("true", "1", "1.0", "yes"), ("false", "0", "0.0", "no", "none", "null", "")
@@ -43,6 +43,8 @@ class Contents(NamedTuple):
     undirected: frozenset[Triple]
     #: Each ``where`` line, and its text.
     where: dict[Comparison, str]
+    #: The kind of thing that it looks within, though a model sets that aside.
+    about: str
 
 
 class _Undirected(Listed):
@@ -107,7 +109,8 @@ class Reader:
         lines = part_lines, relation_lines
         counted = self.counts, self.series
         rest = frozenset(self.undirected), self.where(fields.get("where") or [], parts)
-        return Contents(name, description.strip(), parts, *counted, self.nested, *lines, *rest)
+        about = self.text(fields["about"], '"about"') if fields.get("about") else ""
+        return Contents(name, description.strip(), parts, *counted, self.nested, *lines, *rest, about)
 
     def where(self, listed: Any, parts: Collection[str]) -> dict[Comparison, str]:
         """Read the lines, as far as that needs no other file. One text may hold several."""
@@ -293,7 +296,7 @@ class Reader:
         for name in about:
             if name != "where" and close_words(str(name), ["where"]):
                 raise self.fail(name, f'unknown attribute "{name}" of the graph; did you mean "where"?')
-        heading = {name: about[name] for name in ("format", "name", "description", "where") if name in about}
+        heading = {name: about[name] for name in ("format", "name", "description", "about", "where") if name in about}
         relations = [self.from_link(link, document.get("directed", True)) for link in links]
         return heading | {"parts": self.from_nodes(nodes), "relations": relations}
 

@@ -1,6 +1,6 @@
 """Joining a concept's resolved parts into a plan: its relations, counts, chains, rings and ``where`` lines."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from zeroc.concepts.addresses import Located, located
@@ -8,6 +8,7 @@ from zeroc.concepts.concept import Concept, Edge
 from zeroc.concepts.plan import MEMBER, Constraint, Counted, Link, Plan, Reach, Slot
 from zeroc.concepts.reader import lost_direction
 from zeroc.concepts.where import read_where
+from zeroc.core import registry
 from zeroc.core.errors import ConceptError, hint
 from zeroc.core.names import key
 from zeroc.core.predicate import Predicate, Vocabulary, Word
@@ -76,6 +77,15 @@ class _Wiring:
             raise concept.error(part, f'part "{part}": "turns" needs strokes that join, as lines do by "meets"')
         return counted._replace(series=series._replace(words=tuple(step.word for step in steps)), steps=steps)
 
+    def about(self, slots: Iterable[Slot]) -> frozenset[str]:
+        """Check what a concept is about, and add what its parts are. A model that lacks that word may still use it."""
+        name, words = key(self.concept.about), registry.shipped_words() | self.vocabulary.predicates
+        if name and not (name in words and words[name].on_demand):
+            advice = hint(name, [word.name for word in words.values() if word.on_demand])
+            raise self.concept.error(None, f'"about" must name a computed primitive, and "{name}" is none{advice}')
+        inner = (kind.about for slot in slots for kind in slot.kinds if isinstance(kind, Plan))
+        return frozenset([name] if name else []).union(*inner)
+
     def reaches(self, plan: Plan) -> list[Reach]:
         """Resolve every relation, dotted or not, and keep one of any that say the same."""
         concept, found = self.concept, dict[tuple[object, ...], Reach]()
@@ -127,7 +137,7 @@ def wired(concept: Concept, slots: dict[str, Slot], vocabulary: Vocabulary) -> P
     wiring = _Wiring(concept, vocabulary)
     ordinary = tuple(slot for part, slot in slots.items() if part not in concept.counts)
     counted = (wiring.counted(slot, place) for place, slot in enumerate(slots.values()) if slot.name in concept.counts)
-    plan = Plan(concept.name, ordinary, counted=tuple(counted))
+    plan = Plan(concept.name, ordinary, counted=tuple(counted), about=wiring.about(slots.values()))
     links: dict[Counted | None, tuple[Link, ...]] = dict.fromkeys((None, *plan.counted), ())
     reaches: dict[Counted | None, tuple[Reach, ...]] = dict.fromkeys(links, ())
     for reach in wiring.reaches(plan):

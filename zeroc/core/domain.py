@@ -56,6 +56,10 @@ class Domain(Settings):
         """
         return None
 
+    def with_aside(self, field: Field, kinds: Set[str]) -> Field | None:
+        """Return the field with the things of some kinds that ``encode`` set aside; or None, if it set none aside."""
+        return None
+
     @property
     def finder(self) -> Any:
         """The network with which it tells figures from the rest of a picture, if its model has one."""

@@ -66,6 +66,8 @@ class Scene:
         self.proposed = len(self.candidates)
         #: The kinds that were computed, and the scenes of the same image with other such kinds.
         self._kinds, self._siblings = frozenset[str](), dict[frozenset[str], Scene]()
+        #: The scenes of the same image with what was set aside, by its kinds.
+        self._fuller: dict[frozenset[str], Scene | None] = {}
 
     def __repr__(self) -> str:
         return f"<Scene of {self.source}: {len(self.listed)} part(s), by {self.model.name}>"
@@ -181,6 +183,17 @@ class Scene:
             wider.proposed, wider._kinds = base.proposed, wanted
         scene = self._siblings[wanted].afresh()
         scene.model, scene._siblings = self.model, self._siblings
+        return scene
+
+    def about(self, kinds: frozenset[str]) -> "Scene":
+        """Return the scene that also has the parts of some things which the domain sets aside."""
+        if kinds and kinds not in self._fuller:
+            field = self.model.domain.with_aside(self.having().field, kinds)
+            self._fuller[kinds] = field and self.model.scenes([field], self.seed)[0]
+        if not (fuller := self._fuller.get(kinds)):
+            return self
+        scene = fuller.afresh()
+        scene.model = self.model
         return scene
 
     def _detached(self) -> "Scene":

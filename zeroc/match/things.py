@@ -80,7 +80,8 @@ class Survey:
 
     def __init__(self, scene: Scene, kinds: Collection[str], concepts: Mapping[str, Plan]) -> None:
         inner = (word.name for plan in concepts.values() for word in plan.primitives)
-        self.scene = scene.having([*kinds, *inner])
+        about = frozenset[str]().union(*(plan.about for plan in concepts.values()))
+        self.scene = scene.about(about).having([*kinds, *inner])
         named = {key(kind) for kind in (*kinds, *concepts)}
         found = things_in(self.scene, {key(name): plan for name, plan in concepts.items()}, named)
         self.things = [each for each in found if named & each.kinds.keys() and max(each.kinds.values()) >= 0]

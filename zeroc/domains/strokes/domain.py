@@ -22,7 +22,7 @@ from zeroc.domains.strokes.field import InkField
 from zeroc.domains.strokes.figures import figures_of
 from zeroc.domains.strokes.ink import checked
 from zeroc.domains.strokes.looks import LEAST_SCENE, Looks
-from zeroc.domains.strokes.page import Markup, sorted_out
+from zeroc.domains.strokes.page import Markup, sorted_out, with_letters
 from zeroc.domains.strokes.paper import inking_of
 from zeroc.domains.strokes.ranking import RANKING
 from zeroc.domains.strokes.sizing import Sizing, local
@@ -109,6 +109,16 @@ class Linework(Centred):
         layers: dict[str, Any] = {"ink": ink.astype(np.float16), "markup": Markup.blank(ink.shape)}
         layers["fills"] = np.zeros(ink.shape, np.int32)
         return InkField(plain.source, plain.image, cells, plain.owner, paper, traces=tuple(traces), **layers)
+
+    def with_aside(self, field: Field, kinds: Set[str]) -> Field | None:
+        """Trace the page again, with each letter as a figure."""
+        seen = cast(InkField, field)
+        if "text" not in kinds or not seen.markup.height:
+            return None
+        ink, figures = with_letters(seen.ink.astype(np.float32), seen.markup)
+        traced = self.field_of(Image(field.source, field.image), ink, figures, cast(tuple[int, ...], field.background))
+        layers = {"cells": traced.cells, "owner": traced.owner, "traces": traced.traces, "ink": traced.ink}
+        return dataclasses.replace(seen, markup=seen.markup._replace(height=0.0), **layers)  # type: ignore[arg-type]
 
     def with_unseen(self, field: Field, spared: Set[int]) -> Field | None:
         """Trace the figures again, with their faint ink, and with a stroke across each gap between facing ends."""

@@ -63,3 +63,10 @@ def sorted_out(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray, Markup]:
         markup = markup._replace(text=text, text_ink=(ink * aside).astype(np.float16), height=height)
         ink = ink * ~aside
     return ink, figures_of(ink > 0.5, markup.widest), markup
+
+
+def with_letters(ink: np.ndarray, markup: Markup) -> tuple[np.ndarray, np.ndarray]:
+    """Put a page's text back, and return the ink and its figures. No letter joins another, or the drawing."""
+    figures = figures_of(ink > 0.5, markup.widest)
+    letters = figures_of(markup.text > 0, 0)
+    return np.maximum(ink, markup.text_ink), np.where(letters, letters + figures.max(), figures)
