@@ -63,6 +63,13 @@ class _Lettering:
         turned = np.ptp(self.marks.support[members], axis=0).max() > 0.12 * sizes[0].max() + 1
         return bool((sizes.min(1) > 0.88 * sizes.max(1)).all() and not turned)
 
+    def are_beside(self, members: np.ndarray, others: np.ndarray) -> bool:
+        """Tell whether most of some marks stand close by others, as a label does by what it names."""
+        reach = np.full(self.marks.count, _LETTERS * np.median(self.height[members]))
+        pairs = self.marks.near(np.union1d(members, others), reach)
+        pairs = pairs[np.isin(pairs, members).sum(1) == 1]
+        return bool(np.isin(members, pairs[np.isfinite(self.marks.gaps(pairs, reach[pairs[:, 0]]))]).mean() > 0.6)
+
     def way_of(self, pairs: np.ndarray) -> int:
         """Return the one of ``WAYS`` along which some neighbours most nearly share their tops or their feet."""
         marks = self.marks
@@ -118,8 +125,10 @@ def _letters(glyphs: _Lettering, drawing: float) -> np.ndarray:
         alike = likely & (_like(height, height[likely], 0.8, 1.25) >= 2)
         rings = tiny & glyphs.ring & (_like(height, height[likely], 0.78, 1.14) >= 1)
         is_page = drawing > 70 * np.median(marks.pen[likely]) if likely.any() else False
+        if not is_page or not (alike | rings).any():
+            return sure
         own = np.flatnonzero(likely | rings)
-        if not is_page or not (alike | rings).any() or (glyphs.are_copies(own) and glyphs.stout[own].min() > 15):
+        if glyphs.are_copies(own) and not glyphs.are_beside(own, np.flatnonzero(~small)):
             return sure
         sure = alike | (likely & (_like(height, height[rings], 0.88, 1.28) >= 1))
     sure &= glyphs.are_within(float(np.quantile(height[sure], 0.7)))
