@@ -15,7 +15,7 @@ from skimage.draw import polygon
 from zeroc.domains.strokes.field import InkField
 from zeroc.domains.strokes.marks import plane, under
 from zeroc.domains.strokes.patches import Patch
-from zeroc.domains.strokes.web import Approach, Web
+from zeroc.domains.strokes.web import Approach, Web, flanks
 
 #: The angles from the shaft at which a barb is looked for; and further ones, by which its outer edge is seen.
 _ANGLES, _BEYOND = np.radians(np.arange(12, 93, 4.0)), 6
@@ -147,13 +147,13 @@ def _heads(ink: np.ndarray, approaches: list[Approach]) -> list[Head]:
     for n in found.tolist():
         if own[n] not in best:
             head = Head(int(own[n]), tips[n], -back[n], (ends[0][n], ends[1][n]), pen[n], both[n])
-            if _is_astride(head, approaches[own[n]]):
+            if _is_astride(ink, head, approaches[own[n]]):
                 best[own[n]] = head
     # A side of a hollow head may pass for a stroke that leads to its other corners.
     return _distinct(sorted(best.values(), key=lambda head: _is_stub(head, approaches[head.approach])))
 
 
-def _is_astride(head: Head, approach: Approach) -> bool:
+def _is_astride(ink: np.ndarray, head: Head, approach: Approach) -> bool:
     """Tell whether a stroke passes between a head's barbs, is neither of them, and reaches further back."""
     barbs = np.array(head.barbs)
     nearest = approach.trail[np.abs(approach.trail - barbs[:, None]).argmin(1)]
@@ -163,12 +163,13 @@ def _is_astride(head: Head, approach: Approach) -> bool:
     neck = approach.trail[np.abs(approach.trail - head.base).argmin()]
     if abs(((neck - head.base) / head.heading).imag) > 0.3 * abs(barbs[0] - barbs[1]):
         return False
-    return approach.rooted or not _is_stub(head, approach)
+    behind = head.base - head.heading * head.pen * (np.array([[1.5], [2.5]]) + 0.5j * np.arange(-2, 3))
+    return not _is_stub(head, approach) or bool(approach.rooted and _inked(ink, behind).any(1).all())
 
 
 def _is_stub(head: Head, approach: Approach) -> bool:
     """Tell whether a stroke reaches no further back than its head."""
-    return bool(np.abs(approach.trail - head.tip).max() < 1.1 * min(abs(end - head.tip) for end in head.barbs))
+    return bool(np.abs(approach.trail - head.tip).max() < head.size + 2 * head.pen)
 
 
 def _distinct(heads: list[Head]) -> list[Head]:
@@ -189,9 +190,9 @@ class Arrowhead(Patch):
     """The triangle that a head spans."""
 
     head: Head = field(kw_only=True)
-    #: The way of the drawing's ``Web`` that leads into it, and a point of that just behind it.
+    #: The way of the drawing's ``Web`` that leads into it, and a point on each side of that, just behind it.
     way: int = field(kw_only=True)
-    neck: complex = field(kw_only=True)
+    neck: np.ndarray = field(kw_only=True)
 
 
 def web_of(drawing: InkField) -> Web:
@@ -210,6 +211,6 @@ def arrowheads_of(drawing: InkField) -> list[Arrowhead]:
         corners = plane(np.array([head.tip, *head.barbs])).clip(0, np.subtract(drawing.ink.shape, 1))
         pixels = np.vstack([np.column_stack(polygon(*corners.T)), np.rint(corners).astype(int)])
         area, points = Patch.of(pixels), web.points[ways[head.approach]]
-        neck = points[np.abs(points - (head.base - head.pen * head.heading)).argmin()]
+        neck = flanks(points, np.abs(points - (head.base - 2 * head.pen * head.heading)).argmin(), head.pen)
         found.append(Arrowhead(area.origin, area.mask, head.pen, head=head, way=ways[head.approach], neck=neck))
     return found

@@ -15,6 +15,7 @@ from zeroc.domains.strokes.heads import Arrowhead
 from zeroc.domains.strokes.marks import under
 from zeroc.domains.strokes.patches import Patch
 from zeroc.domains.strokes.shafts import Shaft, covers
+from zeroc.domains.strokes.web import flanks
 
 #: An arrow may stop short of a part by this many times its head's length, and this many pens.
 _HEADS, _PENS = 2.0, 8.0
@@ -25,7 +26,7 @@ _GAPS = 0.12
 
 
 class _End(NamedTuple):
-    """An end of an arrow, the way that it faces, and points of the arrow that lie in no shape that it joins."""
+    """An end of an arrow, the way that it faces, and points beside the arrow that lie in no shape that it joins."""
 
     point: complex
     heading: complex
@@ -37,13 +38,13 @@ def _tip(patch: Patch | None) -> _End | None:
     if not isinstance(patch, Arrowhead):
         return None
     head = patch.head
-    return _End(head.tip, head.heading, _HEADS * head.size + _PENS * head.pen, np.array([patch.neck]))
+    return _End(head.tip, head.heading, _HEADS * head.size + _PENS * head.pen, patch.neck)
 
 
 def _tail(patch: Patch | None) -> _End | None:
     if not isinstance(patch, Shaft) or not (tip := _tip(patch.head)):
         return None
-    return _End(patch.tail, patch.heading, tip.reach, patch.course[[len(patch.course) // 2]])
+    return _End(patch.tail, patch.heading, tip.reach, flanks(patch.course, len(patch.course) // 2, patch.pen))
 
 
 def _patches(scene: Scene, _sets: Sets) -> list[Patch | None]:
@@ -75,7 +76,7 @@ class _Faces:
         patches, edges = scene.measured(_patches), scene.measured(_edges)
         boxes = np.array([[edge.real.min(), edge.imag.min(), edge.real.max(), edge.imag.max()] for edge in edges])
         ends = {number: end for number, patch in enumerate(patches) if (end := self.end_of(patch))}
-        necks = np.array([patch.neck for patch in patches if isinstance(patch, Arrowhead)], complex)
+        necks = np.array([patch.neck for patch in patches if isinstance(patch, Arrowhead)], complex).ravel()
         listed, found = np.isin(np.arange(len(edges)), scene.listed), []
         for number, end in ends.items():
             point = np.array([end.point.real, end.point.imag])

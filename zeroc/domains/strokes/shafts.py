@@ -13,7 +13,7 @@ from zeroc.domains.strokes.heads import Arrowhead, Head, arrowheads_of, web_of
 from zeroc.domains.strokes.marks import plane, under
 from zeroc.domains.strokes.patches import Patch
 from zeroc.domains.strokes.regions import regions_of
-from zeroc.domains.strokes.web import STRETCH, Web, heading_of
+from zeroc.domains.strokes.web import STRETCH, Web, flanks, heading_of
 
 #: In radians: the sharpest turn at which a stroke runs on through a junction, and at which one joins a trunk.
 _ONWARD, _JOINING = 0.8, 2.0
@@ -56,14 +56,29 @@ class _Follower:
             points = np.append(np.linspace(run.points[-1], points[0], gap + 1)[1:-1], points)
         far_head = self.heads.get(way)
         shapes = under(self.shapes, points) * (np.abs(points - self.head.tip) > self.head.size)
+        if run.ways and self._passes(run.ways[-1]) == way:
+            shapes[: -2 - int(self.pen)] = 0
+        if (np.abs(points - points[-1])[shapes > 0] < 2 * self.pen + 2).all() and self._passes(way) is not None:
+            shapes[:] = 0
         if shapes.any() and not far_head:
             last = np.flatnonzero(shapes)[0]
             return Backtrack((*run.ways, way), np.append(run.points, points[: last + 1]), int(shapes[last]))
         return Backtrack((*run.ways, way), np.append(run.points, points), far_head=far_head)
 
+    def _passes(self, way: int) -> int | None:
+        """Return the way on through a crossing, unless it leads into a shape. Arrows that cross enclose areas too."""
+        ahead = self.web.crossing(way, self.pen)
+        if ahead is None:
+            return None
+        points = self.web.points[ahead]
+        left, right = under(self.shapes, flanks(points, len(points) // 2, self.pen))
+        return None if left and left == right else ahead
+
     def _next(self, run: Backtrack) -> int | None:
         """Choose the way on. Strokes that cross at a slant share a short branch, so headings are taken before that."""
         web, last = self.web, run.ways[-1]
+        if (ahead := self._passes(last)) is not None:
+            return ahead
         shared = len(web.points[last]) if len(run.ways) > 1 and len(web.points[last]) < STRETCH * self.pen else 0
         heading = heading_of(run.points[: max(2, len(run.points) - int(self.pen))], STRETCH * self.pen + shared)
         options = web.onward(last, self.pen)

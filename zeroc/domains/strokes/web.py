@@ -11,6 +11,8 @@ from zeroc.domains.strokes.skeleton import branches_of, length_of
 
 #: In pens: the stretch over which a heading is taken, the longest swelling at an end, and the widest gap in a stroke.
 STRETCH, _SWELLING, _GAP = 8.0, 18.0, 9.0
+#: The most that a stroke turns where another crosses it, in radians.
+_STRAIGHT = 0.4
 
 
 def heading_of(points: np.ndarray, stretch: float) -> complex:
@@ -27,6 +29,12 @@ def _unhooked(points: np.ndarray, reach: int) -> np.ndarray:
     return points[: len(points) - len(last) + away.argmax() + 1] if away[-1] < away.max() - 2 else points
 
 
+def flanks(points: np.ndarray, place: int, pen: float) -> np.ndarray:
+    """Return a point just off each side of a path, at one of its places."""
+    tangent = points[min(place + 2, len(points) - 1)] - points[max(place - 2, 0)]
+    return points[place] + np.array([1j, -1j]) * np.exp(1j * np.angle(tangent)) * (pen / 2 + 2)
+
+
 class Approach(NamedTuple):
     """Where a thin stroke ends, or swells; its unit heading there; and its pen."""
 
@@ -36,7 +44,7 @@ class Approach(NamedTuple):
     #: Whether it ends in the clear, so that its head may stand a little apart; and how far it runs on, swollen.
     free: bool
     rest: float
-    #: The stroke's centre line up to there; and whether it comes from other ink, or starts in the clear.
+    #: The stroke's centre line; and whether it comes from other ink, or starts in the clear.
     trail: np.ndarray
     rooted: bool
 
@@ -84,7 +92,7 @@ class Web:
         before = points[: np.argmax(swollen)] if swollen.any() else points
         steady = before[: max(2, len(before) - int(pen))]
         end = self.is_free(way), abs(points[-1] - before[-1])
-        return Approach(before[-1], heading_of(steady, STRETCH * pen), pen, *end, before, not self.is_free(way ^ 1))
+        return Approach(before[-1], heading_of(steady, STRETCH * pen), pen, *end, points, not self.is_free(way ^ 1))
 
     def turn(self, heading: complex, way: int, pen: float) -> float:
         """Return how sharply a stroke would turn, to go on along a way."""
@@ -94,6 +102,20 @@ class Web:
         """List the other ways from the end of one, but for twigs."""
         others = (other for other in self.leaving[self.ways[way].stop] if other != way ^ 1)
         return [other for other in others if not self.is_free(other) or len(self.points[other]) > 2 * pen]
+
+    def crossing(self, way: int, pen: float) -> int | None:
+        """Return the way straight on, if a way ends where just two strokes cross."""
+        options = self.onward(way, pen)
+        if len(options) == 2:  # Thinning may split a crossing in two.
+            link = min(options, key=lambda other: len(self.points[other]))
+            if len(self.points[link]) < 3 * pen + 2:
+                options = [*(other for other in options if other != link), *self.onward(link, pen)]
+        if len(options) != 3:
+            return None
+        heading = heading_of(self.points[way], STRETCH * pen)
+        ahead, one, other = sorted(options, key=lambda option: self.turn(heading, option, pen))
+        across = self.turn(heading_of(self.points[one ^ 1], STRETCH * pen), other, pen)
+        return ahead if max(self.turn(heading, ahead, pen), across) < _STRAIGHT else None
 
     def across(self, point: complex, heading: complex, pen: float) -> int | None:
         """Return the nearest way that starts from a free end straight ahead, and goes on in the same direction."""
