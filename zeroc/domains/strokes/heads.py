@@ -98,7 +98,7 @@ def _barbs(ink: np.ndarray, tips: np.ndarray, back: np.ndarray, pen: np.ndarray,
     step = np.maximum(pen / 2, 1)[:, None]
     rays = step * _runs(ink, tips[:, None], step * back[:, None] * np.exp(1j * side * _ANGLES))
     aside = rays * np.sin(_ANGLES)
-    scores = np.where(aside >= 0.9 * pen[:, None] + 1.2, rays + 0.5 * aside, 0)[:, :-_BEYOND]
+    scores = np.where(aside >= 0.75 * pen[:, None] + 1, rays + 0.5 * aside, 0)[:, :-_BEYOND]
     best, each = scores.argmax(1), np.arange(len(tips))
     length, angle = rays[each, best], _ANGLES[best]
     way = back * np.exp(1j * side * angle)
@@ -136,11 +136,12 @@ def _heads(ink: np.ndarray, approaches: list[Approach]) -> list[Head]:
         np.where(by_right, tips + back * ((right.end - tips) / back).conj(), left.end),
         np.where(by_left, tips + back * ((left.end - tips) / back).conj(), right.end),
     )
-    depth = np.maximum(*(((end - tips) / back).real for end in ends))
+    depths = ((np.array(ends) - tips) / back).real
+    depth = depths.max(0)
     # The stroke runs into its head, or nearly so.
     short = np.abs(tips - point) - depth - rest
     reached = short <= np.where(free, 0.6 * depth + 4 * pen, 0.25 * depth + 1.5 * pen + 2)
-    score = (np.abs(ends[0] - tips) + np.abs(ends[1] - tips)) * np.where(both, 1, 0.75) - np.maximum(short, 0)
+    score = (depth + 2 * depths.min(0)) * np.where(both, 1, 0.75) * (-back / heading).real ** 2 - np.maximum(short, 0)
     found = np.flatnonzero((both | by_left | by_right) & reached)
     found = found[np.argsort(-score[found], kind="stable")]
     best: dict[int, Head] = {}
@@ -156,11 +157,10 @@ def _heads(ink: np.ndarray, approaches: list[Approach]) -> list[Head]:
 def _is_astride(ink: np.ndarray, head: Head, approach: Approach) -> bool:
     """Tell whether a stroke passes between a head's barbs, is neither of them, and reaches further back."""
     barbs = np.array(head.barbs)
-    nearest = approach.trail[np.abs(approach.trail - barbs[:, None]).argmin(1)]
-    sides = ((barbs - nearest) / approach.heading).imag
-    if sides[0] * sides[1] >= 0 or np.abs(sides).min() < 0.6 * head.pen + 1:
+    sides = ((barbs - approach.point) / approach.heading).imag
+    if sides[0] * sides[1] >= 0 or np.abs(approach.trail - barbs[:, None]).min() < 0.6 * head.pen + 1:
         return False
-    neck = approach.trail[np.abs(approach.trail - head.base).argmin()]
+    neck = approach.trail[np.abs(approach.trail - (head.base - head.pen * head.heading)).argmin()]
     if abs(((neck - head.base) / head.heading).imag) > 0.3 * abs(barbs[0] - barbs[1]):
         return False
     behind = head.base - head.heading * head.pen * (np.array([[1.5], [2.5]]) + 0.5j * np.arange(-2, 3))

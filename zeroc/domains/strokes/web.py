@@ -44,7 +44,7 @@ class Approach(NamedTuple):
     #: Whether it ends in the clear, so that its head may stand a little apart; and how far it runs on, swollen.
     free: bool
     rest: float
-    #: The stroke's centre line; and whether it comes from other ink, or starts in the clear.
+    #: The stroke's centre line up to there; and whether it comes from other ink, or starts in the clear.
     trail: np.ndarray
     rooted: bool
 
@@ -89,10 +89,11 @@ class Web:
         pen = self._pen(points, thin)
         swollen = (radii > 1.3 * thin + 0.8) & (np.abs(points - points[-1]) < _SWELLING * pen)
         swollen[: np.argmin(swollen) + 2] = False
-        before = points[: np.argmax(swollen)] if swollen.any() else points
-        steady = before[: max(2, len(before) - int(pen))]
+        # Thinning bends a stroke as it nears a junction.
+        bent = 0 if self.is_free(way) else min(int(1.5 * pen) + 1, len(points) // 3)
+        before = points[: min(len(points) - bent, np.argmax(swollen) if swollen.any() else len(points))]
         end = self.is_free(way), abs(points[-1] - before[-1])
-        return Approach(before[-1], heading_of(steady, STRETCH * pen), pen, *end, points, not self.is_free(way ^ 1))
+        return Approach(before[-1], heading_of(before, STRETCH * pen), pen, *end, before, not self.is_free(way ^ 1))
 
     def turn(self, heading: complex, way: int, pen: float) -> float:
         """Return how sharply a stroke would turn, to go on along a way."""
