@@ -6,8 +6,8 @@ from skimage.graph import MCP_Geometric
 
 from zeroc.domains.strokes.marks import AROUND, Marks
 
-#: In heights of a letter: the widest gap to the line's other letters, and how far round the line strokes are followed.
-_GAP, _MARGIN = 0.4, 2.0
+#: In heights of a letter: the widest gap to the line's other letters; and a window's margins, beside and beyond it.
+_GAP, _MARGINS = 0.4, (0.7, 2.2)
 #: The most places at which strokes may leave that window.
 _EXITS = 8
 
@@ -38,9 +38,11 @@ def _through(drawn: np.ndarray) -> np.ndarray:
 
 def with_touching(text: np.ndarray, inked: np.ndarray, height: float) -> np.ndarray:
     """Add to each numbered line of ``text`` the letters beside it that hang on a stroke of the drawing."""
-    found, gap, margin = text.copy(), int(_GAP * height) + 1, int(_MARGIN * height)
+    found, gap = text.copy(), int(_GAP * height) + 1
     for line, place in enumerate(ndimage.find_objects(text), 1):
-        window = tuple(slice(max(0, own.start - margin), own.stop + margin) for own in place)
+        sides = np.array([own.stop - own.start for own in place])
+        margins = (np.where(1.2 * sides < sides.max(), *_MARGINS) * height).astype(int)
+        window = tuple(slice(max(0, own.start - by), own.stop + by) for own, by in zip(place, margins, strict=True))
         drawn = inked[window] & (found[window] == 0)
         close = ndimage.maximum_filter(text[window] == line, 2 * gap + 1)
         if not (drawn & close).any():
@@ -49,8 +51,11 @@ def with_touching(text: np.ndarray, inked: np.ndarray, height: float) -> np.ndar
         if not loose.count:
             continue
         # A barb is a plain bar, and a filled head is plain too.
-        written = (loose.winding > 1.2) & (loose.length > 0.5 * height) & (loose.breadth < 1.6 * height)
+        written = (loose.winding > 1.1) & (loose.length > 0.5 * height) & (loose.breadth < 1.6 * height)
         written &= np.isin(np.arange(loose.count) + 1, loose.labels[close])
-        written &= (loose.boxes[:, :2] > 0).all(1) & (loose.boxes[:, 2:] < drawn.shape).all(1)
-        found[window][loose.painted(written)] = line
+        within = (loose.boxes[:, :2] > 0).all(1) & (loose.boxes[:, 2:] < drawn.shape).all(1)
+        # The stroke may have cut the letter into several pieces.
+        beside = ndimage.maximum_filter(loose.painted(written & within), 2 * gap + 1)
+        pieces = np.isin(np.arange(loose.count) + 1, loose.labels[beside]) & (loose.length < 0.8 * height)
+        found[window][loose.painted((written | pieces) & within)] = line
     return found

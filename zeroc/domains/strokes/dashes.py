@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from zeroc.domains.strokes.marks import Marks, groups_of, members_of, plane, under
 
 #: The longest dash and the widest gap, in pens; and the widest gap between dashes, in their lengths.
-_LONGEST, _WIDEST, _GAP = 32.0, 7.0, 2.2
+_LONGEST, _WIDEST, _GAP = 32.0, 8.0, 2.2
 #: The fewest dashes of a stroke, and the fewest dots.
 _DASHES, _DOTS = 4, 7
 #: How far a dash may point away from the next, in radians.
@@ -88,7 +88,7 @@ def _gaps(ends: _Ends, ink: np.ndarray) -> list[_Gap]:
         corner = ends.point[pairs[:, 0]] + runs[0] * one
         cornered = ~facing & (np.abs(sine) > 0.6) & (runs.min(0) > -pen.max(1))
         across = np.where(cornered, np.abs(runs).sum(0), np.abs(chord))
-    within = across < np.maximum(_GAP * length.max(1), _WIDEST * pen.max(1) + 1)
+    within = across < np.maximum(_GAP * length.max(1), _WIDEST * pen.max(1) + 3)
     # A faint stroke also falls into pieces, but there is ink between them.
     between = under(ink, ends.point[pairs].mean(1))
     bare = (between < _FAINT) | (between > 0.5) | (np.abs(chord) < pen.max(1) + 4)
@@ -134,16 +134,18 @@ def _rhythm(ends: _Ends, chain: list[_Gap]) -> np.ndarray:
     return np.array([np.median(ends.length[_members(chain)]), np.median([gap.length for gap in chain])])
 
 
-def _is_stroke(ends: _Ends, chain: list[_Gap], tied: int, dots: scipy.spatial.KDTree) -> bool:
+def _is_stroke(ends: _Ends, chain: list[_Gap], tied: np.ndarray, dots: scipy.spatial.KDTree) -> bool:
     """Tell whether a chain is long, regular and smooth enough to have been drawn as one stroke.
 
-    If its marks are alike, each of its ends that is ``tied`` to other ink counts as one more.
+    If its marks are alike, each of its ends that is ``tied`` to other ink counts as one more; for dots, as two if
+    that ink is large.
     """
     members, (dash, usual) = _members(chain), _rhythm(ends, chain)
     is_dotted = ends.dot[members].mean() > 0.6
     straight = [gap for gap in chain if gap.corner is None]
     lengths = ends.length[members]
-    count = len(straight) + 1 + tied * (lengths.max() < 1.3 * lengths.min() + 1)
+    more = (len(tied) + is_dotted * tied.sum()) * tied.any()
+    count = len(straight) + 1 + more * (lengths.max() < 1.3 * lengths.min() + 1)
     if count < (_DOTS if is_dotted else _DASHES) or len(straight) < 0.6 * len(chain):
         return False
     if np.mean([abs(gap.length - usual) < 0.4 * usual + 1 for gap in chain]) < 0.65:
@@ -176,6 +178,12 @@ def _onward(ends: _Ends, chain: list[_Gap], marks: Marks) -> list[np.ndarray]:
     return found
 
 
+def _anchors(ties: list[np.ndarray], marks: Marks) -> np.ndarray:
+    """Tell, for each way onward, whether it comes to a mark that is larger than any letter."""
+    met = under(marks.labels, np.array([tie[-1] for tie in ties], complex)) - 1
+    return marks.length[met] > _LONGEST * marks.pen[met]
+
+
 def dashed_strokes(marks: Marks, ink: np.ndarray) -> list[Dashed]:
     """Find the strokes that are drawn in dashes or dots."""
     if marks.count < 3:
@@ -185,7 +193,7 @@ def dashed_strokes(marks: Marks, ink: np.ndarray) -> list[Dashed]:
         return []
     chains, dots = _even(ends, _gaps(ends, ink)), scipy.spatial.KDTree(plane(marks.centre[ends.marks]))
     ties = [_onward(ends, chain, marks) for chain in chains]
-    sure = [_is_stroke(ends, chain, len(own), dots) for chain, own in zip(chains, ties, strict=True)]
+    sure = [_is_stroke(ends, chain, _anchors(own, marks), dots) for chain, own in zip(chains, ties, strict=True)]
     rhythms = np.reshape([_rhythm(ends, chain) for chain in chains], (-1, 2))
     known, found = rhythms[sure], []
     for chain, tied, rhythm, is_sure in zip(chains, ties, rhythms, sure, strict=True):

@@ -23,6 +23,8 @@ _ANGLES, _BEYOND = np.radians(np.arange(12, 93, 4.0)), 6
 _LONGEST, _AHEAD = 36.0, 20.0
 #: The least ink on a ray, and the least length of a barb, in pixels.
 _INKED, _SHORTEST = 0.3, 5.0
+#: A stroke enters its head within this share of the base from the middle.
+_SKEW = 0.3
 #: The directions, from a barb's own, in which there is paper round its end.
 _ROUND_END = np.exp(1j * np.radians([-30, -10, 10, 30, 50, 70, 90]))
 
@@ -150,8 +152,13 @@ def _heads(ink: np.ndarray, approaches: list[Approach]) -> list[Head]:
             head = Head(int(own[n]), tips[n], -back[n], (ends[0][n], ends[1][n]), pen[n], both[n])
             if _is_astride(ink, head, approaches[own[n]]):
                 best[own[n]] = head
-    # A side of a hollow head may pass for a stroke that leads to its other corners.
-    return _distinct(sorted(best.values(), key=lambda head: _is_stub(head, approaches[head.approach])))
+
+    def doubts(head: Head) -> tuple[bool, bool]:
+        """A side of a head, or a stroke that it touches, may seem to lead to another of its corners."""
+        approach = approaches[head.approach]
+        return _is_stub(head, approach), _skew(head, approach) > _SKEW / 2
+
+    return _distinct(sorted(best.values(), key=doubts))
 
 
 def _is_astride(ink: np.ndarray, head: Head, approach: Approach) -> bool:
@@ -160,11 +167,16 @@ def _is_astride(ink: np.ndarray, head: Head, approach: Approach) -> bool:
     sides = ((barbs - approach.point) / approach.heading).imag
     if sides[0] * sides[1] >= 0 or np.abs(approach.trail - barbs[:, None]).min() < 0.6 * head.pen + 1:
         return False
-    neck = approach.trail[np.abs(approach.trail - (head.base - head.pen * head.heading)).argmin()]
-    if abs(((neck - head.base) / head.heading).imag) > 0.3 * abs(barbs[0] - barbs[1]):
+    if _skew(head, approach) > _SKEW:
         return False
     behind = head.base - head.heading * head.pen * (np.array([[1.5], [2.5]]) + 0.5j * np.arange(-2, 3))
     return not _is_stub(head, approach) or bool(approach.rooted and _inked(ink, behind).any(1).all())
+
+
+def _skew(head: Head, approach: Approach) -> float:
+    """Return how far from the middle of a head's base a stroke enters, as a share of that base."""
+    neck = approach.trail[np.abs(approach.trail - (head.base - head.pen * head.heading)).argmin()]
+    return abs(((neck - head.base) / head.heading).imag) / abs(head.barbs[0] - head.barbs[1])
 
 
 def _is_stub(head: Head, approach: Approach) -> bool:

@@ -148,6 +148,16 @@ class Marks:
         holes, first = np.unique(below[order], return_index=True)
         return np.bincount(self._owner[order[first]], np.bincount(paper.ravel())[holes], self.count)
 
+    def bare_stretch(self, mark: int) -> int:
+        """Return the longest stretch of a mark's axis along which it is a single thin stroke."""
+        points = (self.points(mark) - self.centre[mark]) / self.axis[mark]
+        steps = ((points.real - points.real.min()) / 2).astype(int)
+        low, high = np.full((2, steps.max() + 1), [[np.inf], [-np.inf]])
+        np.minimum.at(low, steps, points.imag)
+        np.maximum.at(high, steps, points.imag)
+        broad = np.flatnonzero(np.r_[True, high - low > 1.5 * self.pen[mark] + 1, True])
+        return 2 * int(np.diff(broad).max() - 1)
+
     def near(self, among: np.ndarray, reach: np.ndarray) -> np.ndarray:
         """Return the (n, 2) pairs, of some marks, whose boxes are nearer than the ``reach`` of both.
 

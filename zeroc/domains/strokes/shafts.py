@@ -134,7 +134,11 @@ def _runs(web: Web, heads: dict[int, Head], shapes: np.ndarray) -> Iterator[tupl
     )
     runs = [follower.straight_on(start) for follower, start in zip(followers, starts, strict=True)]
     taken = {run.ways[-1] // 2 for run in runs if run.landed}
+    passed = {way for run in runs for way in run.ways[1:]}
     for follower, run in zip(followers, runs, strict=True):
+        if run.ways[0] in passed:  # It is a mark on the shaft of another head.
+            yield follower.head, []
+            continue
         sides = list({side.landed: side for side in follower.turning_off(run, 0, _TURNS)}.values())
         if run.landed:
             others = (side for side in sides if side.landed != run.landed and side.ways[-1] // 2 not in taken)

@@ -37,10 +37,13 @@ class _Lettering:
         self.fit = (self.stout < _STOUT) & (marks.length < 12 * self.height)
 
     def are_within(self, usual: float) -> np.ndarray:
-        """Mark those that are not too large, or too hollow, for writing of some height."""
+        """Mark those that are not too large or too hollow for writing of some height, and have no shaft."""
         most = np.where(self.round, 1.45, 2.6) * usual
         hollow = (self.marks.enclosed > 1.3 * usual**2) & (self.marks.enclosed > 0.2 * self.marks.hull)
-        return (self.height <= most) & ~hollow
+        within = (self.height <= most) & ~hollow & (self.marks.hull < 0.3 * usual * self.marks.perimeter)
+        for mark in np.flatnonzero(within & self.fit & (self.marks.length > 1.7 * usual)).tolist():
+            within[mark] = self.marks.bare_stretch(mark) < 0.75 * usual + 0.1 * self.marks.length[mark]
+        return within
 
     def neighbours(self, among: np.ndarray, reach: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the pairs of marks that stand side by side within the ``reach`` of either, and their gaps."""
