@@ -209,7 +209,7 @@ class Arrowhead(Patch):
 
 def web_of(drawing: InkField) -> Web:
     """Return the centre lines of a drawing that has some ink."""
-    return drawing.once(Web, lambda: Web(drawing.owner >= 0, drawing.ink.astype(np.float32)))
+    return drawing.once(Web, lambda: Web(drawing.ink.astype(np.float32)))
 
 
 def arrowheads_of(drawing: InkField) -> list[Arrowhead]:

@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 from scipy import ndimage
 
-from zeroc.domains.strokes.marks import plane, under
+from zeroc.domains.strokes.marks import Marks, plane, under
 from zeroc.domains.strokes.skeleton import branches_of, length_of
 
 #: In pens: the stretch over which a heading is taken, the longest swelling at an end, and the widest gap in a stroke.
@@ -27,6 +27,15 @@ def _unhooked(points: np.ndarray, reach: int) -> np.ndarray:
     last = points[-reach:]
     away = np.abs(last - last[0])
     return points[: len(points) - len(last) + away.argmax() + 1] if away[-1] < away.max() - 2 else points
+
+
+def _swelling(points: np.ndarray, swollen: np.ndarray, pen: float) -> int:
+    """Return where a path first swells and then runs straight on to its end. It also swells at a corner."""
+    for place in (np.flatnonzero(swollen[2:] & ~swollen[1:-1]) + 2).tolist():
+        onward = (points[-1] - points[place]) / heading_of(points[:place], STRETCH * pen)
+        if abs(onward.imag) < 0.6 * onward.real + 1.5 * pen:
+            return place
+    return len(points)
 
 
 def flanks(points: np.ndarray, place: int, pen: float) -> np.ndarray:
@@ -52,9 +61,10 @@ class Approach(NamedTuple):
 class Web:
     """The centre lines of some ink. Way ``2 n`` is branch ``n``, and way ``2 n + 1`` is the same walked backwards."""
 
-    def __init__(self, drawn: np.ndarray, ink: np.ndarray) -> None:
-        self.ink = ink
-        branches, radius = branches_of(np.pad(drawn, 1))
+    def __init__(self, ink: np.ndarray) -> None:
+        self.ink, marks = ink, Marks(ink > 0.5)
+        # A dash that is too short to be a figure may still lead to a head.
+        branches, radius = branches_of(np.pad(marks.painted(marks.area >= min(8, marks.area.max())), 1))
         self.ways = [way for branch in branches for way in (branch, branch.reversed())]
         self.points = [way.points - (1 + 1j) for way in self.ways]
         self._radius = radius[1:-1, 1:-1]
@@ -88,10 +98,9 @@ class Web:
             return None
         pen = self._pen(points, thin)
         swollen = (radii > 1.3 * thin + 0.8) & (np.abs(points - points[-1]) < _SWELLING * pen)
-        swollen[: np.argmin(swollen) + 2] = False
         # Thinning bends a stroke as it nears a junction.
         bent = 0 if self.is_free(way) else min(int(1.5 * pen) + 1, len(points) // 3)
-        before = points[: min(len(points) - bent, np.argmax(swollen) if swollen.any() else len(points))]
+        before = points[: min(len(points) - bent, _swelling(points, swollen, pen))]
         end = self.is_free(way), abs(points[-1] - before[-1])
         return Approach(before[-1], heading_of(before, STRETCH * pen), pen, *end, before, not self.is_free(way ^ 1))
 
