@@ -169,8 +169,11 @@ def _is_astride(ink: np.ndarray, head: Head, approach: Approach) -> bool:
         return False
     if _skew(head, approach) > _SKEW:
         return False
-    behind = head.base - head.heading * head.pen * (np.array([[1.5], [2.5]]) + 0.5j * np.arange(-2, 3))
-    return not _is_stub(head, approach) or bool(approach.rooted and _inked(ink, behind).any(1).all())
+    if not _is_stub(head, approach):
+        return True
+    behind = head.base - head.heading * head.pen * (np.arange(1.5, 10)[:, None] + 0.5j * np.arange(-2, 3))
+    inked = _inked(ink, behind).any(1)
+    return bool(inked.sum() >= 3 and (head.clear or inked[:2].all()))
 
 
 def _skew(head: Head, approach: Approach) -> float:
@@ -181,7 +184,7 @@ def _skew(head: Head, approach: Approach) -> float:
 
 def _is_stub(head: Head, approach: Approach) -> bool:
     """Tell whether a stroke reaches no further back than its head."""
-    return bool(np.abs(approach.trail - head.tip).max() < head.size + 2 * head.pen)
+    return bool(np.abs(approach.trail - head.tip).max() < 1.3 * head.size + 2 * head.pen)
 
 
 def _distinct(heads: list[Head]) -> list[Head]:

@@ -74,6 +74,9 @@ class _Follower:
         left, right = under(self.shapes, flanks(points, len(points) // 2, self.pen))
         return None if left and left == right else ahead
 
+    def _is_barb(self, way: int) -> bool:
+        return self.web.is_free(way) and np.abs(np.subtract(self.head.barbs, self.web.points[way][-1])).min() < 2 * self.pen
+
     def _next(self, run: Backtrack) -> int | None:
         """Choose the way on. Strokes that cross at a slant share a short branch, so headings are taken before that."""
         web, last = self.web, run.ways[-1]
@@ -81,7 +84,7 @@ class _Follower:
             return ahead
         shared = len(web.points[last]) if len(run.ways) > 1 and len(web.points[last]) < STRETCH * self.pen else 0
         heading = heading_of(run.points[: max(2, len(run.points) - int(self.pen))], STRETCH * self.pen + shared)
-        options = web.onward(last, self.pen)
+        options = [way for way in web.onward(last, self.pen) if not self._is_barb(way)]
         if not options:
             return web.across(run.points[-1], heading, self.pen)
         turns = {way: self._turn(heading, way) for way in options}

@@ -16,10 +16,15 @@ _STRAIGHT = 0.4
 
 
 def heading_of(points: np.ndarray, stretch: float) -> complex:
-    """Return the unit direction in which a path ends."""
-    far = np.flatnonzero(np.abs(points - points[-1]) >= stretch)
-    chord = points[-1] - points[far[-1] if len(far) else 0]
-    return chord / abs(chord) if chord else 1
+    """Return the unit direction in which a path ends: over a stretch, or over less if it turns a corner within that."""
+    distances = np.abs(points - points[-1])
+    for reach in (stretch, 0.6 * stretch, 0.4 * stretch):
+        far = np.flatnonzero(distances >= reach)
+        last = points[far[-1] if len(far) else 0 :]
+        heading = np.exp(1j * np.angle(last[-1] - last[0]))
+        if np.abs(((last - last[0]) / heading).imag).max() < 0.08 * reach + 1:
+            break
+    return heading
 
 
 def _unhooked(points: np.ndarray, reach: int) -> np.ndarray:
