@@ -25,7 +25,7 @@ class Method:
 
     def search(self, scene: Scene, plan: Plan, **options: Any) -> Search:
         """Look for one concept."""
-        return RecoveringSearch(scene, plan, **options)
+        return RecoveringSearch(scene.about(plan.about), plan, **options)
 
     def parts(self, scene: Scene) -> Scene:
         """Return the scene in which to look for a graph."""
@@ -58,7 +58,8 @@ class Langevin(Method):
         from zeroc.match.langevin import LangevinSearch
         from zeroc.match.stepwise import StepwiseSearch
 
-        return (StepwiseSearch if plan.has_series else LangevinSearch)(scene, plan, self.chains(), **options)
+        kind = StepwiseSearch if plan.has_series else LangevinSearch
+        return kind(scene.about(plan.about), plan, self.chains(), **options)
 
     def parts(self, scene: Scene) -> Scene:
         return self.chains().parts(scene.having())

@@ -207,7 +207,12 @@ class Arrowhead(Patch):
     head: Head = field(kw_only=True)
     #: The way of the drawing's ``Web`` that leads into it, and a point on each side of that, just behind it.
     way: int = field(kw_only=True)
-    neck: np.ndarray = field(kw_only=True)
+    flanks: np.ndarray = field(kw_only=True)
+
+    @property
+    def neck(self) -> complex:
+        """The point of its shaft between those."""
+        return complex(self.flanks.mean())
 
 
 def web_of(drawing: InkField) -> Web:
@@ -226,6 +231,6 @@ def arrowheads_of(drawing: InkField) -> list[Arrowhead]:
         corners = plane(np.array([head.tip, *head.barbs])).clip(0, np.subtract(drawing.ink.shape, 1))
         pixels = np.vstack([np.column_stack(polygon(*corners.T)), np.rint(corners).astype(int)])
         area, points = Patch.of(pixels), web.points[ways[head.approach]]
-        neck = flanks(points, np.abs(points - (head.base - 2 * head.pen * head.heading)).argmin(), head.pen)
-        found.append(Arrowhead(area.origin, area.mask, head.pen, head=head, way=ways[head.approach], neck=neck))
+        sides = flanks(points, np.abs(points - (head.base - 2 * head.pen * head.heading)).argmin(), head.pen)
+        found.append(Arrowhead(area.origin, area.mask, head.pen, head=head, way=ways[head.approach], flanks=sides))
     return found

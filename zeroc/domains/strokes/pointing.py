@@ -38,7 +38,7 @@ def _tip(patch: Patch | None) -> _End | None:
     if not isinstance(patch, Arrowhead):
         return None
     head = patch.head
-    return _End(head.tip, head.heading, _HEADS * head.size + _PENS * head.pen, patch.neck)
+    return _End(head.tip, head.heading, _HEADS * head.size + _PENS * head.pen, patch.flanks)
 
 
 def _tail(patch: Patch | None) -> _End | None:
@@ -76,7 +76,7 @@ class _Faces:
         patches, edges = scene.measured(_patches), scene.measured(_edges)
         boxes = np.array([[edge.real.min(), edge.imag.min(), edge.real.max(), edge.imag.max()] for edge in edges])
         ends = {number: end for number, patch in enumerate(patches) if (end := self.end_of(patch))}
-        necks = np.array([patch.neck for patch in patches if isinstance(patch, Arrowhead)], complex).ravel()
+        necks = np.array([patch.flanks for patch in patches if isinstance(patch, Arrowhead)], complex).ravel()
         listed, found = np.isin(np.arange(len(edges)), scene.listed), []
         for number, end in ends.items():
             point = np.array([end.point.real, end.point.imag])

@@ -11,8 +11,8 @@ from scipy import ndimage
 from zeroc.domains.strokes.field import InkField
 from zeroc.domains.strokes.heads import Arrowhead, Head, arrowheads_of, web_of
 from zeroc.domains.strokes.marks import plane, under
+from zeroc.domains.strokes.outlines import outlines_of
 from zeroc.domains.strokes.patches import Patch
-from zeroc.domains.strokes.regions import regions_of
 from zeroc.domains.strokes.web import STRETCH, Web, flanks, heading_of
 
 #: In radians: the sharpest turn at which a stroke runs on through a junction, and at which one joins a trunk.
@@ -75,7 +75,10 @@ class _Follower:
         return None if left and left == right else ahead
 
     def _is_barb(self, way: int) -> bool:
-        return self.web.is_free(way) and np.abs(np.subtract(self.head.barbs, self.web.points[way][-1])).min() < 2 * self.pen
+        return (
+            self.web.is_free(way)
+            and np.abs(np.subtract(self.head.barbs, self.web.points[way][-1])).min() < 2 * self.pen
+        )
 
     def _next(self, run: Backtrack) -> int | None:
         """Choose the way on. Strokes that cross at a slant share a short branch, so headings are taken before that."""
@@ -171,9 +174,9 @@ def covers(patch: Patch, points: np.ndarray) -> np.ndarray:
 
 def _shapes(drawing: InkField, heads: Sequence[Arrowhead]) -> np.ndarray:
     """Number the closed shapes at which a shaft may start. An area that an arrow runs in, or along, is none."""
-    necks = np.array([head.neck for head in heads])
+    necks = np.array([head.flanks for head in heads])
     found = np.zeros(drawing.owner.shape, np.int32)
-    outlines = drawing.once(regions_of, partial(regions_of, drawing))
+    outlines = drawing.once(outlines_of, partial(outlines_of, drawing))
     for number, outline in enumerate(sorted(outlines, key=lambda outline: outline.mask.size), 1):
         if not covers(outline, necks).any():
             found[outline.place][outline.mask] = number
