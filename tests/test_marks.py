@@ -266,7 +266,7 @@ def test_an_arrow_of_three_lines_is_still_an_arrow_and_has_a_head():
     scene = zeroc.scene(picture([shaft, *strokes], pen=3), sketch())
     assert zeroc.detect(scene, "Arrow").present
     (found,) = zeroc.detect(scene, "arrowhead").instances
-    assert found.box[3] == pytest.approx(300, abs=4)
+    assert found.box[3] == pytest.approx(302, abs=4)
 
 
 def test_plain_shapes_have_no_head():

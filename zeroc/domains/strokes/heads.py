@@ -228,7 +228,9 @@ def arrowheads_of(drawing: InkField) -> list[Arrowhead]:
     approaches = {way: approach for way in range(len(web.ways)) if (approach := web.approach(way))}
     ways = list(approaches)
     for head in _heads(web.ink, list(approaches.values())):
-        corners = plane(np.array([head.tip, *head.barbs])).clip(0, np.subtract(drawing.ink.shape, 1))
+        corners = np.array([head.tip, *head.barbs])
+        corners += (head.pen / 2 + 1) * np.exp(1j * np.angle(corners - corners.mean()))  # Rays run within the ink.
+        corners = plane(corners).clip(0, np.subtract(drawing.ink.shape, 1))
         pixels = np.vstack([np.column_stack(polygon(*corners.T)), np.rint(corners).astype(int)])
         area, points = Patch.of(pixels), web.points[ways[head.approach]]
         sides = flanks(points, np.abs(points - (head.base - 2 * head.pen * head.heading)).argmin(), head.pen)

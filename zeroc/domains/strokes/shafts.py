@@ -55,7 +55,7 @@ class _Follower:
             gap = int(abs(points[0] - run.points[-1]))
             points = np.append(np.linspace(run.points[-1], points[0], gap + 1)[1:-1], points)
         far_head = self.heads.get(way)
-        shapes = under(self.shapes, points) * (np.abs(points - self.head.tip) > self.head.size)
+        shapes = under(self.shapes, points) * (np.abs(points - self.head.tip) > self.head.size + 2 * self.pen)
         if run.ways and self._passes(run.ways[-1]) == way:
             shapes[: -2 - int(self.pen)] = 0
         if (np.abs(points - points[-1])[shapes > 0] < 2 * self.pen + 2).all() and self._passes(way) is not None:
