@@ -15,7 +15,7 @@ from skimage.draw import polygon
 from zeroc.domains.strokes.field import InkField
 from zeroc.domains.strokes.marks import plane, under
 from zeroc.domains.strokes.patches import Patch
-from zeroc.domains.strokes.web import Approach, Web, flanks
+from zeroc.domains.strokes.web import Approach, Centrelines, flanks
 
 #: The angles from the shaft at which a barb is looked for; and further ones, by which its outer edge is seen.
 _ANGLES, _BEYOND = np.radians(np.arange(12, 93, 4.0)), 6
@@ -205,7 +205,7 @@ class Arrowhead(Patch):
     """The triangle that a head spans."""
 
     head: Head = field(kw_only=True)
-    #: The way of the drawing's ``Web`` that leads into it, and a point on each side of that, just behind it.
+    #: The way of the drawing's ``Centrelines`` that leads into it, and a point on each side of that, just behind it.
     way: int = field(kw_only=True)
     flanks: np.ndarray = field(kw_only=True)
 
@@ -215,9 +215,9 @@ class Arrowhead(Patch):
         return complex(self.flanks.mean())
 
 
-def web_of(drawing: InkField) -> Web:
+def web_of(drawing: InkField) -> Centrelines:
     """Return the centre lines of a drawing that has some ink."""
-    return drawing.once(Web, lambda: Web(drawing.ink.astype(np.float32)))
+    return drawing.once(Centrelines, lambda: Centrelines(drawing.ink.astype(np.float32)))
 
 
 def arrowheads_of(drawing: InkField) -> list[Arrowhead]:

@@ -13,7 +13,7 @@ from zeroc.domains.strokes.heads import Arrowhead, Head, arrowheads_of, web_of
 from zeroc.domains.strokes.marks import plane, under
 from zeroc.domains.strokes.outlines import outlines_of
 from zeroc.domains.strokes.patches import Patch
-from zeroc.domains.strokes.web import STRETCH, Web, flanks, heading_of
+from zeroc.domains.strokes.web import STRETCH, Centrelines, flanks, heading_of
 
 #: In radians: the sharpest turn at which a stroke runs on through a junction, and at which one joins a trunk.
 _ONWARD, _JOINING = 0.8, 2.0
@@ -45,7 +45,7 @@ class Backtrack(NamedTuple):
 class _Follower:
     """Walks from one head. ``shapes`` numbers the closed shapes, and ``heads`` has the way into each head."""
 
-    def __init__(self, web: Web, shapes: np.ndarray, heads: dict[int, Head], head: Head) -> None:
+    def __init__(self, web: Centrelines, shapes: np.ndarray, heads: dict[int, Head], head: Head) -> None:
         self.web, self.shapes, self.heads, self.head, self.pen = web, shapes, heads, head, head.pen
 
     def along(self, run: Backtrack, way: int) -> Backtrack:
@@ -132,7 +132,7 @@ class _Follower:
                         yield from self.turning_off(side, number + 1, turns - 1)
 
 
-def _runs(web: Web, heads: dict[int, Head], shapes: np.ndarray) -> Iterator[tuple[Head, Sequence[Backtrack]]]:
+def _runs(web: Centrelines, heads: dict[int, Head], shapes: np.ndarray) -> Iterator[tuple[Head, Sequence[Backtrack]]]:
     """Yield each head with its shafts. It has several where strokes from several shapes run together."""
     followers = [_Follower(web, shapes, heads, head) for head in heads.values()]
     starts = (

@@ -63,7 +63,7 @@ class Approach(NamedTuple):
     rooted: bool
 
 
-class Web:
+class Centrelines:
     """The centre lines of some ink. Way ``2 n`` is branch ``n``, and way ``2 n + 1`` is the same walked backwards."""
 
     def __init__(self, ink: np.ndarray) -> None:
