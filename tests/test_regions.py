@@ -12,6 +12,7 @@ from zeroc.data.strokes.pages import Pages
 from zeroc.domains.strokes.patches import Patch, PatchForm
 from zeroc.experiments.pages import box_ious
 from zeroc.io.scenes import SceneReader
+from zeroc.propose.guesses import GuessProposer
 
 KINDS = ("Box", "Diamond", "Oval")
 REGION = {"parts": {"area": "region"}}
@@ -168,6 +169,75 @@ def test_a_page_has_just_its_shapes_whatever_is_written_in_them(by_hand):
     for instance in zeroc.detect(scene, "Box").instances:
         top, left, bottom, right = instance.box
         assert instance.mask[top + 12 : bottom - 12, left + 12 : right - 12].all()
+
+
+@pytest.fixture(scope="module")
+def painted():
+    frame, disc, block = box(20, 40, 220, 260), 120 + 150j + 45 * regular(90), box(290, 110, 380, 190)
+    fills = (disc, "red"), (block, (218, 232, 252))
+    return zeroc.scene(page(closed(frame), closed(block), [220 + 150j, 290 + 150j], fills=fills), "sketch")
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("how many regions are there?", 3),
+        ("how many filled regions are there?", 2),
+        ("how many boxes are there?", 2),
+        ("how many ovals are there?", 1),
+        ("what color is the filled box?", "blue"),
+        ("what color is the region inside a box?", "red"),
+        ("how many white regions are there?", 1),
+        ("how many regions enclose a circle?", 1),
+        ("how many regions are left of the blue region?", 2),
+        ("is the red region above the blue region?", "no"),
+        ("does a line touch the red region?", "no"),
+        ("does the red region touch the white region?", "no"),
+        ("how many lines touch the blue region and touch the white region?", 1),
+    ],
+)
+def test_questions_relate_regions_to_anything(painted, question, answer):
+    assert zeroc.ask(painted, question).answer == str(answer)
+
+
+def test_a_region_has_measures(painted):
+    def measure(name, colour):
+        program = f"{name}(iota(Object, lambda x: region(x) and {colour}(x)))"
+        return float(zeroc.ask(painted, program=program).answer)
+
+    assert measure("area", "red") == pytest.approx(np.pi * 45**2, rel=0.08)
+    assert measure("area", "white") == pytest.approx(200 * 220, rel=0.03)
+    assert (measure("corners", "red"), measure("corners", "blue")) == (0, 4)
+    assert (measure("width", "blue"), measure("height", "blue")) == pytest.approx((91, 81), abs=2)
+
+
+def test_a_scene_lists_only_strokes_and_a_job_of_patches_runs_no_proposer(painted, monkeypatch):
+    assert {part.kind for part in painted.parts} == {"Line", "Circle"}
+    monkeypatch.setattr(GuessProposer, "propose", lambda *_: pytest.fail("the strokes were proposed"))
+    assert len(zeroc.detect(painted.field.image, "Box", model="sketch").instances) == 2
+
+
+COMET = {
+    "format": 3,
+    "parts": {
+        "head": "Triangle",
+        "tail": {"is": "Line", "count": "3+", "chain": "acute"},
+        "star": ["region", "filled"],
+    },
+    "relations": [["tail.first", "ends_on", "head.base"], ["star", "inside", "head"]],
+    "where": ["length(tail) > 2 * length(head.base)", "50 < angle(tail.first, head.base) < 70"],
+}
+
+
+@pytest.mark.parametrize(
+    ("star", "is_filled", "count"), [(105 + 150j, True, 1), (105 + 150j, False, 0), (45 + 90j, True, 0)]
+)
+def test_a_file_mixes_strokes_and_regions(star, is_filled, count):
+    """The last star is within the head's box, but not within the head."""
+    head, tail = closed([20 + 150j, 150 + 70j, 150 + 230j]), [150 + 150j, 270 + 80j, 240 + 220j, 370 + 130j]
+    disc = star + 16 * regular(40)
+    picture = page(head, tail, closed(disc), fills=[(disc, "gold")] * is_filled)
+    assert len(zeroc.detect(picture, COMET, model="sketch").instances) == count
 
 
 def test_only_an_area_has_corners():

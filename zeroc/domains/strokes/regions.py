@@ -69,9 +69,7 @@ def in_order(areas: Iterable[Area]) -> list[Patch]:
 def read_regions(drawing: InkField) -> Regions:
     """Read a drawing that has some ink, or recall that."""
     heads = drawing.once(arrowheads_of, partial(arrowheads_of, drawing))
-    return drawing.once(
-        Regions, lambda: Regions(drawing.owner >= 0, np.zeros(drawing.owner.shape, bool), drawing.markup.height, heads)
-    )
+    return drawing.once(Regions, lambda: Regions(drawing.owner >= 0, drawing.fills > 0, drawing.markup.height, heads))
 
 
 def regions_of(drawing: InkField) -> list[Patch]:
