@@ -41,6 +41,10 @@ Seed = Annotated[int, Option("--seed", min=0, help="Seeds all randomness.")]
 Device = Annotated[
     Literal["auto", "cpu", "cuda", "mps"], Option("--device", help="auto takes a CUDA GPU if there is one.")
 ]
+Up = Annotated[
+    Literal["x", "y", "z", "-x", "-y", "-z"],
+    Option("--up", case_sensitive=False, help="The axis of a mesh, a cloud or voxels that points up."),
+]
 Method = Annotated[
     Literal["assign", "joint", "langevin"],
     Option("--method", help="Propose parts and assign them; or sample all masks together, with redraws or without."),
@@ -110,10 +114,7 @@ class ImageOptions(OptionGroup):
 class ReadingOptions(ImageOptions):
     """How images and solids are read."""
 
-    up: Annotated[
-        Literal["x", "y", "z", "-x", "-y", "-z"],
-        Option("--up", case_sensitive=False, help="The axis of a mesh, a cloud or voxels that points up."),
-    ] = "y"
+    up: Up = "y"
 
     def reader(self, model: "ModelLike | None") -> "SceneReader":
         """Return what turns inputs into scenes."""

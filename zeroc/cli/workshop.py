@@ -13,12 +13,13 @@ from zeroc.cli.options import (
     Libraries,
     ReportPath,
     Seed,
+    Up,
     WorkerOptions,
     keywords,
 )
 from zeroc.cli.output import complain, name_foreign_files, progress, table
 from zeroc.cli.sources import sources
-from zeroc.core.errors import UndrawableError
+from zeroc.core.errors import UndrawableError, UsageError
 from zeroc.io.outputs import DATA_FILES, MODEL_FILES, claim_files, claim_folder, refuse_overwrite, write_files
 
 
@@ -118,6 +119,13 @@ def experiment(
     ] = None,
     count: Annotated[int | None, Option("-n", min=1, help="Run at most this many examples of each trial.")] = None,
     quick: Annotated[bool, Option("--quick", help="Cut everything to seconds, to see that it runs.")] = False,
+    demonstrations: Annotated[
+        Path | None, Option(metavar="PATH", help="For transfer: your own examples, as a folder or a file of labels.")
+    ] = None,
+    tests: Annotated[Path | None, Option(metavar="PATH", help="With --demonstrations: the files to name.")] = None,
+    projected: Annotated[bool, Option("--projected", help="The demonstrations are drawings of solids.")] = False,
+    model: Annotated[str | None, Option(help="The model that reads --tests. By default each chooses.")] = None,
+    up: Up = "y",
     page: ReportPath = None,
     device: Device = "auto",
     force: Force = False,
@@ -125,11 +133,17 @@ def experiment(
     work: WorkerOptions,
 ) -> None:
     """Run an experiment. Run again with the same config and folder, it resumes."""
+    from zeroc.experiments.config import own_transfer
     from zeroc.experiments.runner import run_experiment
     from zeroc.experiments.tables import tables, unmarked
 
+    own = None
+    if demonstrations and tests and config == "transfer":
+        own = own_transfer(demonstrations, tests, projected=projected, up=up, **({"model": model} if model else {}))
+    elif demonstrations or tests or projected or model or up != "y":
+        raise UsageError("for your own files, give the experiment transfer both --demonstrations and --tests")
     results = run_experiment(
-        config,
+        own or config,
         output,
         data=data,
         most=count,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import mean
 
-from zeroc.experiments.metrics import BOUND, F1_OF, PICKS, PLAIN, SURE, UNDRAWN
+from zeroc.experiments.metrics import BOUND, CHAMFER, F1_OF, PICKS, PLAIN, SURE, UNDRAWN
 from zeroc.experiments.tables import heading
 from zeroc.experiments.trial import Measures, Trial
 from zeroc.figures.report import Card, card, paragraph
@@ -14,7 +14,7 @@ _SHOWN = 12
 #: Measures that are 0 where all is well.
 _FAULTS = ("false alarms", "false", "missed", "wrong", "edit distance", "over 0.2 s")
 #: Counts, baselines and ablations, which say nothing of the trial's own answer.
-_ASIDE = (SURE, "hits", "Hausdorff", "gain", "grids that warn", "with the relation left out")
+_ASIDE = (SURE, CHAMFER, "hits", "Hausdorff", "gain", "grids that warn", "with the relation left out")
 
 
 def _shares(measures: Measures) -> list[float]:

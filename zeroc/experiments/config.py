@@ -20,6 +20,7 @@ from zeroc.experiments.pages import Diagrams, ExactCounts, PlainShapes, Symbols
 from zeroc.experiments.phrasings import Everyday, Reads
 from zeroc.experiments.primitives import Learn
 from zeroc.experiments.questions import Ask
+from zeroc.experiments.recognition import SetTransfer, Tally
 from zeroc.experiments.regularities import Generalised, Redrawn, Sized
 from zeroc.experiments.rules import ClassRules, SceneRules, Selection
 from zeroc.experiments.series import Strung
@@ -47,6 +48,8 @@ AnyTrial = Annotated[
     | PlainShapes
     | Bounds
     | Transfer
+    | SetTransfer
+    | Tally
     | Ask
     | Reads
     | Everyday
@@ -95,7 +98,8 @@ def _expanded(entries: Any) -> Any:
             changed = {name: value for name, value in entry.items() if name != "each"} if choices else entry
             for change in changes:
                 changed = overlaid(changed, change)
-            found.append(changed)
+            is_tested = isinstance(changed, dict) and changed.get("task") == "transfer" and "tests" in changed
+            found.append(changed | {"task": "transfer-tests"} if is_tested else changed)
     return found
 
 
@@ -179,4 +183,12 @@ def read_experiment(config: str | Path) -> Experiment:
         document["train"] = read_yaml(source).get("train")
     experiment: Experiment = validate(Experiment, document, path)
     folders = tuple(str((path.parent / each).resolve()) for each in experiment.library)
-    return experiment.model_copy(update={"library": folders})
+    trials = tuple(trial.beside(path.parent) for trial in experiment.trials)
+    return experiment.model_copy(update={"library": folders, "trials": trials})
+
+
+def own_transfer(demonstrations: Path, tests: Path, **options: Any) -> Experiment:
+    """Return the experiment of one trial on a user's own files."""
+    files = {"demonstrations": str(demonstrations.resolve()), "tests": str(tests.resolve())}
+    trial = {"label": f"{demonstrations.resolve().name} to {tests.resolve().name}", "task": "transfer", **files}
+    return validate(Experiment, {"name": "transfer", "trials": [trial | options]}, "the options")

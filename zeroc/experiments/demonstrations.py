@@ -32,9 +32,17 @@ def generator_for(setup: Setup, model: str) -> Generator:
 
 
 def acquired_from(
-    setup: Setup, model: str, image: Any, name: str, method: str = "assign", reuse: bool = False
+    setup: Setup,
+    model: str,
+    image: Any,
+    name: str,
+    method: str = "assign",
+    reuse: bool = False,
+    projected: bool = False,
 ) -> Concept:
     """Acquire a graph, and keep only what its file would hold."""
     background = setup.reader(model).medium.ground
-    found = zeroc.acquire(image, name=name, reuse=reuse, background=background, **setup.options(model, method))
+    found = zeroc.acquire(
+        image, name=name, reuse=reuse, projected=projected, background=background, **setup.options(model, method)
+    )
     return Concept.from_dict(found.concept.to_dict())

@@ -19,6 +19,10 @@ BOUND = "bound on "
 PICKS = "picks"
 #: Nor is this. It says why each concept that was left out of an example could not be drawn.
 UNDRAWN = "undrawn"
+#: In a confusion matrix: the column of what was given no answer.
+NOTHING = "nothing"
+#: The accuracy of the baseline for solids.
+CHAMFER = "Chamfer"
 #: The share of answers that are given with a high confidence.
 SURE = "sure"
 _COUNTS = ("hits", "false", "missed")

@@ -16,11 +16,11 @@ from zeroc.experiments import tables
 from zeroc.experiments.cards import example_card
 from zeroc.experiments.config import Experiment, read_experiment
 from zeroc.experiments.hardware import hardware
-from zeroc.experiments.metrics import PICKS, UNDRAWN, outcomes, summarise
+from zeroc.experiments.metrics import UNDRAWN, outcomes, summarise
+from zeroc.experiments.recognition import SetTransfer
 from zeroc.experiments.stamps import stamp
-from zeroc.experiments.transfer import Transfer
 from zeroc.experiments.trial import Measures, Setup, Trial
-from zeroc.figures.episode import draw_episode
+from zeroc.figures.panels import save
 from zeroc.figures.report import Card, check_report, table, write_report
 from zeroc.io.cache import cached_path
 from zeroc.io.outputs import (
@@ -109,7 +109,7 @@ def _measure(setup: Setup, drawn: bool, examples: list[tuple[int, Trial, int]]) 
 
 
 def run_experiment(
-    config: str | Path,
+    config: str | Path | Experiment,
     folder: Path,
     *,
     data: Path | None = None,
@@ -125,16 +125,16 @@ def run_experiment(
 
     A ``report`` shows every example, so those of an earlier run are run again for it.
     """
+    experiment, file = (config, None) if isinstance(config, Experiment) else (read_experiment(config), config)
     if report:
         check_report(report)
-        claim_files([(report, "report")], force, [config])
-    experiment = read_experiment(config)
+        claim_files([(report, "report")], force, [file])
     if data and not data.is_dir():
         raise UsageError(f"--data {data}: no such folder")
     if quick:
         experiment = experiment.shortened()
     in_place, beside = (not force and _same(each / "config.yaml", experiment) for each in (folder, folder / UNFINISHED))
-    claim_folder(folder, EXPERIMENT_FILES, force or in_place or beside, () if in_place or beside else [config, data])
+    claim_folder(folder, EXPERIMENT_FILES, force or in_place or beside, () if in_place or beside else [file, data])
     # An earlier run stays until the one that replaces it is complete.
     if beside or (not in_place and own_files(folder, EXPERIMENT_FILES)):
         writing = whole_folder(folder, EXPERIMENT_FILES, Path.exists)
@@ -162,6 +162,7 @@ def _results(experiment: Experiment, measured: list[list[Measures]], machine: st
         if own or trial.task == "quoted":
             about = trial.model_dump(include={"label", "column", "model", "method", "published"})
             about |= {"data": trial.credit, "measures": summarise(own, experiment.seed)}
+            about |= {"rows": "a test of"} if isinstance(trial, SetTransfer) else {}
             trials.append(about | outcomes(own, experiment.seed))
         elif not undrawn:
             skipped.append(f"{trial.label}: it needs {trial.needs}")
@@ -169,20 +170,12 @@ def _results(experiment: Experiment, measured: list[list[Measures]], machine: st
     return heading | {"hardware": machine, "trials": trials, "skipped": skipped}
 
 
-def _draw_episodes(experiment: Experiment, measured: list[list[Measures]], setup: Setup, folder: Path) -> None:
-    """Draw one episode of each trial that has them."""
-    transfers = [
-        (trial, own) for trial, own in zip(experiment.trials, measured, strict=True) if isinstance(trial, Transfer)
-    ]
-    for place, (trial, own) in enumerate(transfers, 1):
-        held = [index for index, measures in enumerate(own) if PICKS in measures]
-        if not held:
-            continue
-        wrong = [index for index in held if own[index]["accuracy"] < 1]
-        index, which = (wrong[0], "its first episode with a wrong pick") if wrong else (held[0], "its first episode")
-        picks = trial.episode(setup.for_example(index), index).picks
-        path = folder / ("figure.png" if place == 1 else f"figure-{place}.png")
-        draw_episode(picks, f"{tables.heading(trial.label, trial.column)}: {which}", path)
+def _draw_figures(experiment: Experiment, measured: list[list[Measures]], setup: Setup, folder: Path) -> None:
+    """Draw the figure of each trial that has one."""
+    trials = zip(experiment.trials, measured, strict=True)
+    figures = (trial.illustration(setup, own, tables.heading(trial.label, trial.column)) for trial, own in trials)
+    for place, figure in enumerate(filter(None, figures), 1):
+        save(figure, folder / ("figure.png" if place == 1 else f"figure-{place}.png"))
 
 
 def _run(
@@ -229,7 +222,7 @@ def _run(
     results = _results(experiment, measured, machine)
     if has_results and results["skipped"] and not any(measured):
         raise UsageError(f"nothing could be measured, so the earlier results stay: {results['skipped'][0]}")
-    _draw_episodes(experiment, measured, setup, folder)
+    _draw_figures(experiment, measured, setup, folder)
     write_text(folder / "results.json", json.dumps(results, indent=1) + "\n")
     write_text(folder / "table.md", tables.page(results) + tables.confusions(results))
     if report:

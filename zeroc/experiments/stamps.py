@@ -31,6 +31,7 @@ def _files(trial: Trial, setup: Setup) -> Iterator[Path]:
                 yield from (find_folder(name) / each for each in ("model.json", "weights.safetensors"))
     for text in _texts(fields):
         yield from (Path(folder, text) for folder in (".", setup.data) if folder)
+    yield from trial.files(setup)
     yield from sorted(Library(setup.library).own().values())
 
 

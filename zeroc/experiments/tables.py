@@ -89,7 +89,7 @@ def page(results: dict[str, Any]) -> str:
 
 
 def confusions(results: dict[str, Any]) -> str:
-    """Lay out, for each trial of episodes, how often each graph picked the image of each concept."""
+    """Lay out, for each trial that has picks, how often each concept was taken for each."""
     found = []
     for trial in (trial for trial in results["trials"] if "confusion" in trial):
         picks, label = trial["confusion"], heading(trial["label"], trial.get("column"))
@@ -98,5 +98,6 @@ def confusions(results: dict[str, Any]) -> str:
         for name, own in picks.items():
             accuracy = "{value} ({low} to {high})".format(**trial["concepts"][name])
             body.append((name, *(own.get(each, 0) for each in columns), accuracy))
-        found.append(f"\n{label}\n\n{markdown(('the graph of', *columns, 'accuracy'), body)}")
+        header = (trial.get("rows", "the graph of"), *columns, "accuracy")
+        found.append(f"\n{label}\n\n{markdown(header, body)}")
     return "".join(found)

@@ -5,9 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
+from matplotlib.figure import Figure
 from pydantic import BeforeValidator, PositiveInt
 
 from zeroc.concepts.comparison import difference
@@ -16,6 +17,7 @@ from zeroc.concepts.library import ConceptLike
 from zeroc.concepts.plan import Plan
 from zeroc.core.errors import ConceptError, InputError, UndrawableError, UsageError
 from zeroc.core.examples import Example, Generator
+from zeroc.core.media import GRIDS, SOLIDS
 from zeroc.core.scene import Scene
 from zeroc.core.settings import IntSpan
 from zeroc.data.grids.figures import Figures
@@ -24,17 +26,14 @@ from zeroc.data.solids.extrusions import Render
 from zeroc.data.solids.figures import SolidFigures
 from zeroc.data.strokes.doodles import Handwritten, Subject, lines
 from zeroc.experiments.demonstrations import acquired_from, generator_for
-from zeroc.experiments.metrics import PICKS, UNDRAWN, iou
+from zeroc.experiments.metrics import NOTHING, PICKS, UNDRAWN, iou
 from zeroc.experiments.trial import Measures, Setup, Trial, unreported
 from zeroc.experiments.trials import distinct_figures
-from zeroc.figures.episode import Pick
+from zeroc.figures.episode import Pick, episode_figure
 from zeroc.io.recipes import DataRecipe
 from zeroc.match.detection import compete
 from zeroc.match.methods import method_named
 from zeroc.match.results import Detection
-
-#: In a confusion matrix: the column of a graph that could not be acquired, or that the target cannot read.
-NOTHING = "nothing"
 
 
 def _by_default(generator: str) -> BeforeValidator:
@@ -53,6 +52,11 @@ def _of_boxes(rng: np.random.Generator, figure: np.ndarray, true: Concept, gener
     if isinstance(generator, SolidFigures):
         return generator.staged(Subject(true.name, strokes), rng)
     raise UsageError("random concepts are drawn by figures, doodles, solids, or a render of figures")
+
+
+def _given(setup: Setup, model: str, example: Example) -> Any:
+    """Return an example as a model is given it. An array alone does not say that it is a mesh."""
+    return example.shown(SOLIDS) if setup.reader(model).medium == SOLIDS else example.image
 
 
 class _Exhibit(NamedTuple):
@@ -90,6 +94,8 @@ class Transfer(Trial):
     lines: IntSpan = (3, 7)
     #: Whether a graph may name library concepts as its parts, other than the one that it is of.
     reuse: bool = False
+    #: Whether a demonstration is a view of a solid.
+    projected: bool = False
     #: Data recipes. By default, each suits its model.
     demonstrations: Annotated[DataRecipe | None, _by_default("figures")] = None
     pictures: Annotated[DataRecipe | None, _by_default("render")] = None
@@ -113,7 +119,9 @@ class Transfer(Trial):
 
     def _acquired(self, setup: Setup, shown: Example, name: str) -> Concept | None:
         with suppress(InputError):
-            return acquired_from(setup, self.source, shown.image, name, self.method, self.reuse)
+            return acquired_from(
+                setup, self.source, _given(setup, self.source, shown), name, self.method, self.reuse, self.projected
+            )
         return None
 
     def _answer(
@@ -152,7 +160,9 @@ class Transfer(Trial):
         graphs = [self._acquired(setup, own, each.name) for own, each in zip(shown, subjects, strict=True)]
         order = rng.permutation(len(subjects))
         pictures = [subjects[number].show(self.pictures or generator_for(setup, self.model)) for number in order]
-        scenes = [reader.scene(each.image, method_named(self.method).wanted()) for each in pictures]
+        scenes = [
+            reader.scene(_given(setup, self.model, each), method_named(self.method).wanted()) for each in pictures
+        ]
 
         def plan_of(graph: ConceptLike | None) -> Plan | None:
             with suppress(ConceptError):
@@ -174,7 +184,7 @@ class Transfer(Trial):
             measures |= {f"{name}, true graph": value for name, value in unreported(answers, truths)[1].items()}
         picked = [NOTHING if each.choice is None else subjects[order[each.choice]].name for each in found]
         picks = [
-            Pick(subject.name, own.image, graph, name, answer.found)
+            Pick(subject.name, _given(setup, self.source, own), graph, name, answer.found)
             for subject, own, graph, name, answer in zip(subjects, shown, graphs, picked, found, strict=True)
         ]
         return Episode(picks, measures | {PICKS: {each.name: each.picked for each in picks}})
@@ -184,7 +194,7 @@ class Transfer(Trial):
     ) -> Measures:
         """On grids, how many graphs are those that ``exact`` acquires; and with ``reuse``, how many are nested."""
         measures = {}
-        if shown[0].image.ndim == 2:
+        if setup.reader(self.source).medium == GRIDS and shown[0].image.ndim == 2:
             exact = (
                 unreported(acquired_from, setup, "exact", each.image, str(each.concept), reuse=self.reuse)
                 for each in shown
@@ -197,3 +207,11 @@ class Transfer(Trial):
 
     def measure(self, setup: Setup, index: int) -> Measures:
         return self.episode(setup, index).measures
+
+    def illustration(self, setup: Setup, measured: Sequence[Measures], title: str) -> Figure | None:
+        held = [index for index, measures in enumerate(measured) if PICKS in measures]
+        if not held:
+            return None
+        wrong = [index for index in held if measured[index]["accuracy"] < 1]
+        index, which = (wrong[0], "its first episode with a wrong pick") if wrong else (held[0], "its first episode")
+        return episode_figure(self.episode(setup.for_example(index), index).picks, f"{title}: {which}")

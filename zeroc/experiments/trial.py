@@ -1,10 +1,11 @@
 """What every trial is, and what it is given by the run that it is in."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
+from uuid import uuid4
 
 import numpy as np
 from pydantic import PositiveInt
@@ -22,6 +23,11 @@ from zeroc.io.models import ModelLike
 from zeroc.io.scenes import SceneReader
 from zeroc.match.results import collecting
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+#: In the place of a model: each input chooses its own.
+AUTO = "auto"
 #: A number for each measure; or for a correlation, its moments.
 Measures = dict[str, Any]
 #: Experiments draw from a stream of their own, apart from training's, validation's and that of ``zeroc data``.
@@ -51,6 +57,8 @@ class Setup:
     data: Path | None
     #: The folders of the models that the experiment trained, by name: one for each seed.
     trained: dict[str, list[Path]]
+    #: Tells it from another run in the same process, before which a user's files may have changed.
+    run: str = field(default_factory=lambda: uuid4().hex)
 
     def for_example(self, index: int) -> "Setup":
         """Keep, of each model, the seed whose turn it is."""
@@ -60,7 +68,9 @@ class Setup:
         """Make one test example."""
         return cached_example(generator, self.seed, index, TEST)
 
-    def _model(self, name: str) -> ModelLike:
+    def _model(self, name: str) -> ModelLike | None:
+        if name == AUTO:
+            return None
         if name in self.trained:
             return self.trained[name][0]
         return geometry.baseline() if name == geometry.NAME else name
@@ -75,9 +85,9 @@ class Setup:
             "device": self.device,
         }
 
-    def reader(self, model: str, background: Background = None) -> SceneReader:
+    def reader(self, model: str, background: Background = None, up: str = "y") -> SceneReader:
         """Return what reads images with a model."""
-        return _TrialReader(self.options(model)["model"], background, self.seed, self.device)
+        return _TrialReader(self.options(model)["model"], background, self.seed, self.device, up)
 
     def resolver(self, reader: SceneReader) -> Resolver:
         """Return what resolves the experiment's concepts for a reader's model."""
@@ -118,21 +128,32 @@ class Trial(Settings):
         """Cut the trial to a moment."""
         return self.model_copy(update={"n": 1})
 
+    def beside(self, config: Path) -> Self:
+        """Settle the paths that it names from the folder of its config."""
+        return self
+
+    def files(self, setup: Setup) -> Iterator[Path]:
+        """Yield the files that it reads without naming them."""
+        yield from ()
+
+    def illustration(self, setup: Setup, measured: Sequence[Measures], title: str) -> "Figure | None":
+        """Draw what it found, if it has a figure."""
+        return None
+
     @abstractmethod
     def measure(self, setup: Setup, index: int) -> Measures:
         """Run one example."""
 
 
-_kept: dict[Hashable, Any] = {}
+_kept: dict[str, tuple[Hashable, Any]] = {}
 
 
-def once(trial: Trial, setup: Setup, episode: Hashable, make: Callable[[], Any]) -> Any:
-    """Prepare an episode for the run of examples that share it."""
+def once(trial: Trial, setup: Setup, episode: Hashable, make: Callable[[], Any], what: str = "") -> Any:
+    """Prepare an episode for the run of examples that share it. The last is kept, of each of ``what`` is made."""
     identity = (trial.model_dump_json(), repr(setup), episode)
-    if identity not in _kept:
-        _kept.clear()
-        _kept[identity] = make()
-    return _kept[identity]
+    if what not in _kept or _kept[what][0] != identity:
+        _kept[what] = identity, make()
+    return _kept[what][1]
 
 
 class Quoted(Trial):

@@ -1,0 +1,125 @@
+"""A user's own labelled files, of any medium: listed in a file of labels, or sorted into folders."""
+
+import csv
+from collections import Counter
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from pydantic import PositiveInt, model_validator
+
+from zeroc.core.errors import InputError, UsageError, first_line
+from zeroc.core.files import decode, read_json_lines
+from zeroc.core.media import Image
+from zeroc.core.settings import Settings
+from zeroc.core.solid import Solid
+from zeroc.experiments.scans import scanned
+from zeroc.io.inputs import input_files, only
+from zeroc.io.scenes import SceneReader
+
+_LISTS = ("labels.jsonl", "labels.csv", "labels.tsv", "examples.jsonl")
+#: What the columns of a file of labels may be called.
+_FILE, _LABEL = ("file", "filename", "file_name", "path", "image"), ("label", "concept", "class")
+
+
+class Specimen(NamedTuple):
+    """One input: a path or the rows of a grid; its label; and all that its line says."""
+
+    given: Any
+    label: str
+    record: dict[str, Any]
+
+
+def _lines(path: Path) -> list[tuple[str, Any]]:
+    if path.suffix.lower() not in (".csv", ".tsv"):
+        return list(read_json_lines(path))
+    try:
+        lines = decode(path.read_bytes()).splitlines()
+    except (OSError, ValueError) as error:
+        raise UsageError(f"{path}: {first_line(error)}") from error
+    separator = max(",;\t", key="".join(lines[:1]).count)
+    rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator)]
+    filled = [(f"{path}:{number}", row) for number, row in enumerate(rows, 1) if any(row)]
+    header = [cell.lower() for _, row in filled[:1] for cell in row]
+    if set(header).isdisjoint(_FILE + _LABEL):
+        return [(place, dict(zip(("file", "label"), row, strict=False))) for place, row in filled]
+    return [(place, dict(zip(header, row, strict=False))) for place, row in filled[1:]]
+
+
+def _from_list(path: Path) -> list[Specimen]:
+    found = []
+    for place, record in _lines(path):
+        own = record if isinstance(record, dict) else {}
+        given, label = (
+            next((own[key] for key in keys if own.get(key) not in (None, "")), None) for keys in (_FILE, _LABEL)
+        )
+        if given is None or label is None:
+            raise UsageError(f'{place}: a line needs a "file" and a "label"')
+        given = path.parent / given.replace("\\", "/") if isinstance(given, str) else given
+        found.append(Specimen(given, str(label), own))
+    return found
+
+
+def _from_folder(folder: Path) -> list[Specimen]:
+    """A file is of the class that its topmost folder names. Where there are no folders, it is of that of its name."""
+    files = [(path, path.relative_to(folder).parts) for path in input_files([str(folder)])]
+    loose = [path for path, steps in files if len(steps) == 1]
+    if 0 < len(loose) < len(files):
+        raise UsageError(f"{loose[0]} has no label: put it in the folder of its class, or list the files in labels.csv")
+    names = (path.stem.rstrip("0123456789").rstrip(" _-") or path.stem if loose else steps[0] for path, steps in files)
+    return [Specimen(path, name, {}) for (path, _), name in zip(files, names, strict=True)]
+
+
+@lru_cache(maxsize=8)
+def _specimens(path: Path, _run: str) -> list[Specimen]:
+    if not path.exists():
+        raise UsageError(f"{path}: no such file or folder")
+    lists = [path / name for name in _LISTS if (path / name).is_file()] if path.is_dir() else [path]
+    if not (found := _from_list(lists[0]) if lists else _from_folder(path)):
+        raise UsageError(f"{path} holds no labelled files")
+    return found
+
+
+class LabelledFiles(Settings):
+    """A folder, or a file of labels. Its path is from the config; or, if it names whose it is, from ``--data``."""
+
+    path: str
+    by: str = ""
+    #: Make of each mesh a cloud of this many points on its outer surface, turned at random about the upright axis.
+    scanned: PositiveInt | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_path(cls, given: Any) -> Any:
+        return {"path": given} if isinstance(given, str) else given
+
+    def beside(self, config: Path) -> "LabelledFiles":
+        """Settle its path, given the folder of the config."""
+        return (
+            self
+            if self.by
+            else self.model_copy(update={"path": str((config / Path(self.path).expanduser()).resolve())})
+        )
+
+    def specimens(self, data: Path | None, run: str) -> list[Specimen]:
+        """List its inputs once for a ``run``, with the classes taking turns. Those of others need ``--data``."""
+        if self.by and data is None:
+            return []
+        seen: Counter[str] = Counter()
+        ranked = []
+        for each in _specimens(Path(data or "", self.path), run):
+            seen[each.label] += 1
+            ranked.append((seen[each.label], each))
+        return [each for _, each in sorted(ranked, key=lambda entry: entry[0])]
+
+    def image(self, specimen: Specimen, reader: SceneReader, rng: np.random.Generator) -> Image:
+        """Read one input, or raise an ``InputError``."""
+        image = only(reader.one_image(specimen.given, "detect"))
+        assert isinstance(image, Image)
+        if not self.scanned:
+            return image
+        if not isinstance(image, Solid) or image.faces is None:
+            raise InputError(f"{image.source}: only a mesh can be scanned")
+        return scanned(replace(image, up=reader.up), self.scanned, rng)
