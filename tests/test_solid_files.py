@@ -10,6 +10,7 @@ import pytest
 import trimesh
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.colors import to_rgb
 from scipy.spatial import KDTree
 
 import zeroc
@@ -19,6 +20,8 @@ from zeroc.core.media import SOLIDS
 from zeroc.core.model import Model
 from zeroc.core.proposer import Components
 from zeroc.core.solid import UPS, Solid, SurfaceField, upright_frame
+from zeroc.figures.diagram import part_colour
+from zeroc.figures.report import card
 from zeroc.io import volumes
 from zeroc.io.choice import read_any
 from zeroc.io.coco import with_coco
@@ -228,3 +231,28 @@ def test_a_folder_of_solids_gives_records_with_boxes_and_no_coco(tmp_path):
     assert "--json" in refused.error and not (tmp_path / "c.json").exists()
     with pytest.raises(zeroc.ZeroCError, match="a mesh, a cloud or voxels, but exact reads grids"):
         zeroc.detect(BOTH, "Lshape", model="exact")
+
+
+@pytest.mark.parametrize("kind", ["mesh", "cloud", "voxels"])
+def test_a_figure_shows_each_part_in_its_colour_and_so_does_a_model(tmp_path, kind):
+    voxels = np.zeros((8, 16, 4), bool)
+    voxels[:, :4] = voxels[:, 12:] = True
+    two = zeroc.Concept.from_dict({"name": "Two", "parts": {"a": "Lump", "b": "Lump"}})
+    found = zeroc.detect({"mesh": BOTH, "cloud": POINTS, "voxels": voxels}[kind], two, model=MODEL)
+    upper = int(np.argmax([part.box[1] for part in found.instances[0].parts.values()]))
+    wanted = np.array([to_rgb(part_colour(number)) for number in (upper, 1 - upper)])
+    figure = zeroc.draw(found, path := tmp_path / ("a.ply" if kind == "cloud" else "a.glb"))
+    (written,) = trimesh.load_scene(path, process=False).geometry.values()
+    colours = (written.visual.vertex_colors if kind == "mesh" else written.colors)[:, :3] / 255
+    assert np.allclose(colours, wanted[(written.vertices[:, 1] < written.centroid[1]).astype(int)], atol=0.01)
+    picture = np.asarray(figure.axes[1].images[0].get_array())
+    for half, colour in zip((picture[:150], picture[-150:]), wanted, strict=True):
+        mean = half[half.min(2) < 0.99].mean(0)
+        assert mean / mean.max() == pytest.approx(colour / colour.max(), abs=0.05)
+    assert card(found).body.count("<image") == 2
+
+
+def test_only_a_solid_is_saved_as_a_model(tmp_path):
+    with pytest.raises(zeroc.ZeroCError, match="is no mesh, cloud or voxels"):
+        zeroc.draw(zeroc.detect([[0, 1, 1, 1]], "Lshape", model="exact"), tmp_path / "a.glb")
+    assert not list(tmp_path.iterdir())

@@ -22,6 +22,7 @@ from zeroc.concepts.plan import MAX_LEVELS, MAX_PARTS
 from zeroc.core.predicate import CHANGES, Predicate, Word
 from zeroc.core.progress import note
 from zeroc.core.scene import Scene
+from zeroc.core.solid import Solid, solid_of
 from zeroc.core.tables import HOLDS
 from zeroc.match.results import cells_of
 
@@ -41,6 +42,9 @@ class Use(NamedTuple):
     source: str
     image: np.ndarray
     pixels: np.ndarray
+    #: If it is in a solid: that, and (n, 3) points that lie on it.
+    solid: Solid | None = None
+    surface: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +94,7 @@ def _minable(scene: Scene) -> list[Predicate]:
 
 def _object_kinds(scene: Scene) -> list[str]:
     """Name the computed kind, if there is one, that stands for what figures do not explain."""
-    return [word.name for word in scene.model.predicates.values() if word.on_demand][:1]
+    return [word.name for word in scene.model.predicates.values() if word.on_demand and not word.secondary][:1]
 
 
 def contents_of(scene: Scene) -> Catalogue:
@@ -140,7 +144,7 @@ class Miner:
     """Reads a corpus one scene at a time, and then chooses the names. It uses the words of its ``first`` scene."""
 
     def __init__(self, first: Scene) -> None:
-        relations = (word for word in _minable(first) if word.arity == 2 and word.survives == CHANGES)
+        relations = (word for word in _minable(first) if word.arity == 2 and word.survives >= CHANGES)
         self._ties = [word for word in relations if not word.on and not word.category]
         self._kinds = _object_kinds(first)
         self._graphs: list[Concept] = []
@@ -246,7 +250,8 @@ class Miner:
         for scene, things in self._corpus:
             own = [thing for thing in things if thing.graph == number]
             if own and len(uses) < _SHOWN:
-                uses.append(Use(scene.source, scene.field.image, scene.field.pixels(cells_of(scene, own[0].leaves))))
+                field, cells = scene.field, cells_of(scene, own[0].leaves)
+                uses.append(Use(scene.source, field.image, field.pixels(cells), solid_of(field), field.surface(cells)))
         before = sum(each.concept.name.startswith(stem) for each in self._named.values())
         description = f"Used {count} times in the corpus, which saves {saving} words."
         concept = replace(self._graphs[number], name=f"{stem}{before + 1}", description=description)

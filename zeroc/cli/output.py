@@ -84,8 +84,10 @@ class _Gallery:
 
     def __init__(self, path: Path) -> None:
         from zeroc.figures.panels import check_suffix
+        from zeroc.figures.solids import MODELS
 
-        check_suffix(path)
+        if path.suffix.lower() not in MODELS:
+            check_suffix(path)
         self._path, self._count = path, 0
         self._kept: list[Any] = []
 

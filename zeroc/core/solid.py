@@ -190,3 +190,8 @@ class SurfaceField(Field):
     def cells_under(self, mask: np.ndarray) -> np.ndarray:
         under, whole = self._holdings @ mask.ravel().astype(int), np.diff(self._holdings.indptr)
         return np.flatnonzero((under > 0) & (2 * under >= whole))
+
+
+def solid_of(field: Field) -> Solid | None:
+    """Return the solid that a field is of, if it is of one."""
+    return field.solid if isinstance(field, SurfaceField) else None

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from zeroc.core.solid import Solid
+
 
 def moments(steps: int, count: int = 6) -> list[int]:
     """Pick the steps of a run that a figure shows. Most happens early."""
@@ -23,3 +25,5 @@ class ChainTrace(NamedTuple):
     steps: list[int]
     #: (len(steps), parts, cells)
     states: np.ndarray
+    #: The solid whose vertices, points or voxels stand for the pixels, if it is of one.
+    solid: Solid | None = None

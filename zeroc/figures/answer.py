@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from zeroc.figures.lettering import spelled
 from zeroc.figures.pages import Highlight, is_page, own_colour
 from zeroc.figures.panels import draw_image, draw_page
+from zeroc.figures.solids import portrait
 from zeroc.questions.answers import Answer
 
 _OBJECTS, _STEPS = 14, 12
@@ -24,7 +25,10 @@ def _number(axes: Axes, result: Answer, number: int) -> None:
     if not len(pixels):
         return
     # On a grid a label sits on the object, since nested ones share a box. In a picture it would hide it.
-    row, column = pixels[len(pixels) // 2] if result.image.ndim == 2 else pixels.min(0)
+    if result.solid and (surface := result.objects[number].surface) is not None:
+        row, column = portrait(result.solid).place(surface).mean(0)
+    else:
+        row, column = pixels[len(pixels) // 2] if result.image.ndim == 2 else pixels.min(0)
     ground = {"boxstyle": "round,pad=0.15", "fc": "white", "ec": "none"}
     axes.text(column, row, str(number), ha="center", va="center", fontsize=8, bbox=ground)
 
@@ -44,7 +48,11 @@ def draw_answer(axes: Sequence[Axes], result: Answer) -> None:
     rows = np.array([step.scores if isinstance(step.scores, list) else blank for step in steps], float)
     shown = np.sort(np.argsort(-np.nansum(rows, 0), kind="stable")[:_OBJECTS])
     title = textwrap.fill(result.question or result.source, 50)
-    if is_page(result.image):
+    if result.solid:
+        draw_image(picture, portrait(result.solid).picture([result.objects]), title)
+        for number in shown:
+            _number(picture, result, number)
+    elif is_page(result.image):
         marks = [Highlight(result.objects[number].pixels, own_colour(number), str(number)) for number in shown]
         draw_page(picture, result.image, marks, title)
     else:

@@ -23,8 +23,8 @@ def across(found: Mapping[str, Detection]) -> Figure:
     axes.set_title(f"one file: {plan.name}", fontsize=11, parse_math=False)
     columns = right.subplots(2, len(found), squeeze=False).T
     for (above, below), (title, each) in zip(columns, found.items(), strict=True):
-        draw_image(above, each.image, title)
+        draw_image(above, each.shown, title)
         shown = finding(each)
         verdict = f"found, with score {shown.instances[0].score:.2f}" if each.present else "not present"
-        draw_parts(below, each.image, each.background, shown.instances, verdict)
+        draw_parts(below, each.shown, each.background, shown.instances, verdict)
     return figure

@@ -15,9 +15,11 @@ from matplotlib.patches import Rectangle
 from zeroc.core.errors import UsageError
 from zeroc.core.files import whole_file
 from zeroc.core.parts import Part
+from zeroc.core.solid import Solid
 from zeroc.figures.diagram import part_colour
 from zeroc.figures.lettering import lettered
 from zeroc.figures.pages import Highlight, highlighted, highlights, is_page
+from zeroc.figures.solids import portrait
 from zeroc.io.image import ARC_PALETTE
 from zeroc.match.results import Instance
 
@@ -43,8 +45,9 @@ def colours_of(image: np.ndarray) -> np.ndarray:
     return np.where(((image >= 0) & (image < 10))[..., None], arc, colormaps["tab20"](image % 20)[..., :3])
 
 
-def draw_image(axes: Axes, image: np.ndarray, title: str = "") -> None:
-    """Draw a grid in the ARC palette, or a picture."""
+def draw_image(axes: Axes, image: np.ndarray | Solid, title: str = "") -> None:
+    """Draw a grid in the ARC palette, a picture, or a solid."""
+    image = portrait(image).picture() if isinstance(image, Solid) else image
     _show(axes, colours_of(image), image.ndim == 2, title)
 
 
@@ -92,9 +95,12 @@ def painted(image: np.ndarray, background: object, groups: Iterable[Iterable[Par
 
 
 def draw_parts(
-    axes: Axes, image: np.ndarray, background: object, instances: Sequence[Instance], title: str = ""
+    axes: Axes, image: np.ndarray | Solid, background: object, instances: Sequence[Instance], title: str = ""
 ) -> None:
     """Draw each part in its node's colour. Boxes are outlined, and what is on a page is highlighted."""
+    if isinstance(image, Solid):
+        draw_image(axes, portrait(image).picture(each.parts.values() for each in instances), title)
+        return
     if is_page(image):
         draw_page(axes, image, highlights(instances), title)
         return
@@ -114,7 +120,9 @@ def draw_parts(
 def check_suffix(path: Path) -> None:
     """Refuse a figure's path before any work is done."""
     if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
-        raise UsageError(f"{path}: a figure is saved as .png, .svg or .pdf")
+        raise UsageError(
+            f"{path}: a figure is saved as .png, .svg or .pdf; and what was found in a solid also as .glb or .ply"
+        )
 
 
 def rendered(figure: Figure, path: Path) -> bytes:

@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 from zeroc.core.errors import UsageError
 from zeroc.core.parts import Part
+from zeroc.core.solid import Solid
 from zeroc.figures import svg
 from zeroc.figures.diagram import part_colour
 from zeroc.figures.findings import Graphed, finding
 from zeroc.figures.pages import LEAST, Highlight, highlighted, highlights, is_page, own_colour
 from zeroc.figures.panels import boxes_of, colours_of, painted
+from zeroc.figures.solids import Groups, portrait
 from zeroc.io.image import Failure
 from zeroc.io.outputs import write_files
 from zeroc.match.results import Classification, Detection, Result
@@ -72,7 +74,14 @@ def _stride(result: Result) -> int:
     return max(1, max(result.image.shape[:2]) // (3 * svg.SIDE))
 
 
+def _portrayed(solid: Solid, groups: Groups) -> str:
+    picture = portrait(solid).picture(groups)
+    return svg.picture(colours_of(picture), picture.shape)
+
+
 def _shown(result: Result, boxes: Iterable[tuple[str, str, Sequence[int]]] = ()) -> str:
+    if result.solid:
+        return _portrayed(result.solid, ())
     return svg.picture(colours_of(result.image[:: _stride(result), :: _stride(result)]), result.image.shape, boxes)
 
 
@@ -89,7 +98,9 @@ def _page(result: Result, marks: Sequence[Highlight]) -> str:
 
 def _of_graph(result: Graphed) -> tuple[float, bool, str]:
     found, image = finding(result), result.image
-    if is_page(image):
+    if result.solid:
+        parts = _portrayed(result.solid, (each.parts.values() for each in found.instances))
+    elif is_page(image):
         parts = _page(result, highlights(found.instances))
     elif boxes := boxes_of(image, found.instances):
         parts = _shown(result, boxes)
@@ -108,7 +119,9 @@ def _of_graph(result: Graphed) -> tuple[float, bool, str]:
 def _of_answer(result: "Answer", expected: str | None) -> tuple[float, bool, str]:
     names = result.keys or tuple(map(str, range(len(result.objects))))
     numbered = enumerate(result.objects[:_NUMBERED])
-    if is_page(result.image):
+    if result.solid:
+        pictures = _shown(result) + _portrayed(result.solid, [result.objects])
+    elif is_page(result.image):
         marks = [Highlight(each.pixels, own_colour(n), names[n]) for n, each in numbered]
         pictures = _shown(result) + _page(result, marks)
     else:

@@ -12,6 +12,7 @@ from zeroc.concepts.concept import Concept
 from zeroc.concepts.library import Library
 from zeroc.core.errors import UsageError
 from zeroc.core.files import as_path
+from zeroc.core.solid import Solid
 from zeroc.figures.chain import draw_trace
 from zeroc.figures.diagram import diagram
 from zeroc.figures.findings import Finding, Graphed, finding
@@ -20,6 +21,7 @@ from zeroc.figures.lettering import lettered
 from zeroc.figures.outline import outline
 from zeroc.figures.pages import LEAST, is_page, shown_size
 from zeroc.figures.panels import DPI, draw_image, draw_parts, rendered
+from zeroc.figures.solids import MODELS, Groups, model_file
 from zeroc.io.image import Failure
 from zeroc.io.outputs import refuse_inputs, write_files
 from zeroc.match.results import Result
@@ -37,7 +39,7 @@ _STEPS, _HEADINGS = 4.5, 3.0
 
 def _page_inches(result: Result) -> tuple[float, float] | None:
     """Return the room for a page that a panel would shrink, which is shown once and at its own size."""
-    if max(result.image.shape[:2]) <= LEAST or not is_page(result.image):
+    if result.solid or max(result.image.shape[:2]) <= LEAST or not is_page(result.image):
         return None
     width, height = shown_size(result.image)
     return max(_PANEL, width / DPI + 0.2), height / DPI + 0.2
@@ -57,9 +59,9 @@ def _row(row: SubFigure, result: Result, found: Finding | None, page: float | No
         title = textwrap.fill(f"{source}: {found.verdict}", int(14 * page))
     else:
         image, parts, graph = row.subplots(1, 3, width_ratios=(_PANEL, _PANEL, whole - 2 * _PANEL))
-        draw_image(image, result.image, source)
+        draw_image(image, result.shown, source)
         title = textwrap.fill(found.verdict, 48)
-    draw_parts(parts, result.image, result.background, found.instances, title)
+    draw_parts(parts, result.shown, result.background, found.instances, title)
     draw_graph(graph, found.graph)
     graph.set_title(found.name, fontsize=10, parse_math=False)
 
@@ -86,6 +88,19 @@ def _rows(results: Sequence[Result]) -> Figure:
     return figure
 
 
+def _model(results: Sequence[Result], path: Path) -> bytes:
+    """Return the file of some solids, with their parts in colour."""
+    shown: list[tuple[Solid, Groups]] = []
+    for result in results:
+        if result.solid is None:
+            raise UsageError(f"{path}: {result.source} is no mesh, cloud or voxels; save its figure as .png")
+        if isinstance(result, Graphed):
+            shown.append((result.solid, [each.parts.values() for each in finding(result).instances]))
+        else:
+            shown.append((result.solid, [cast("Answer", result).objects]))
+    return model_file(shown, path)
+
+
 def concept_figure(concept: Concept, library: Library | None = None) -> Figure:
     """Draw a graph, with its sub-concepts as they are found beside its file and in a library."""
     graph = diagram(outline(concept, library))
@@ -101,6 +116,7 @@ def draw(
     """Draw a concept's graph, or a row for each result: the input, the parts, and the graph with its scores.
 
     A run of chains, from ``compose`` or under ``langevin``, gets a row of its masks and its energies.
+    A ``path`` that ends in .glb or .ply gets the solids themselves, with their parts in colour.
     Without ``force``, a file at ``path`` is replaced only if it is an earlier figure that no one has changed.
     """
     if not isinstance(subject, Result | list | tuple | Iterator) and not hasattr(subject, "trace"):
@@ -120,6 +136,9 @@ def draw(
         if path is not None:
             refuse_inputs([as_path("path", path)], (Path(result.source) for result in results))
         figure = _rows(results)
+        if path is not None and (file := Path(path)).suffix.lower() in MODELS:
+            write_files({file: _model(results, file)}, "figure", force)
+            return lettered(figure)
     if path is not None:
         file = as_path("path", path)
         write_files({file: rendered(figure, file)}, "figure", force)

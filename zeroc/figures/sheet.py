@@ -8,11 +8,15 @@ from matplotlib.figure import Figure
 
 from zeroc.acquisition.miner import Mined, Use
 from zeroc.concepts.formats import in_a_line
+from zeroc.core.parts import Region
 from zeroc.figures.panels import draw_image
+from zeroc.figures.solids import portrait
 
 
 def _cropped(use: Use) -> np.ndarray:
-    """Cut a use out with a margin. On a grid, all else is blanked."""
+    """Cut a use out with a margin. On a grid, all else is blanked. A solid is shown whole."""
+    if use.solid:
+        return portrait(use.solid).picture([[Region(use.pixels, use.solid.shape, surface=use.surface)]])
     image, margin = use.image, 1 if use.image.ndim == 2 else 8
     if image.ndim == 2:
         own = image[tuple(use.pixels.T)]

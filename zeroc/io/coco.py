@@ -86,7 +86,7 @@ def with_coco(
     succeeded = False
     for number, result in enumerate(results, 1):
         if isinstance(result, Detection):
-            if any(each and each.surface is not None for each in (*result.instances, result.nearest)):
+            if result.solid:
                 yield Failure(result.source, "COCO's masks are of pictures; for a mesh, a cloud or voxels use --json")
                 continue
             category = ids.category(result.concept) if ids else 1

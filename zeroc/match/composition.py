@@ -20,6 +20,7 @@ from zeroc.core.functions import is_tensor
 from zeroc.core.names import key
 from zeroc.core.notebook import Drawable
 from zeroc.core.settings import validate
+from zeroc.core.solid import solid_of
 from zeroc.energy.layers import tensor
 from zeroc.energy.manifest import Composing
 from zeroc.energy.sampler import Preconditioner, Schedule, identity, langevin
@@ -81,7 +82,8 @@ class Sample(Drawable):
         steps = moments(len(self.states) - 1)
         states = self.states[:, self.lowest].cpu().numpy()[steps]
         colours = [number for number, own in enumerate(self.energy.plan.ranges()) for _ in own]
-        return ChainTrace(colours, self.energy.pixels.owner, self.energies.cpu().numpy(), self.lowest, steps, states)
+        owner, solid = self.energy.pixels.owner, solid_of(self.energy.field)
+        return ChainTrace(colours, owner, self.energies.cpu().numpy(), self.lowest, steps, states, solid)
 
 
 class _Graph(Summand):

@@ -7,6 +7,7 @@ import numpy as np
 from zeroc.concepts.plan import Plan
 from zeroc.core.errors import some_of
 from zeroc.core.scene import Scene
+from zeroc.core.solid import solid_of
 from zeroc.core.tables import HOLDS, MISSING
 from zeroc.energy.trace import ChainTrace
 from zeroc.match.beam import GUESSING, Beam
@@ -140,6 +141,7 @@ class Search:
             field.enlarged,
             self._unplaced(),
             model=self.scene.model.name,
+            solid=solid_of(field),
             nouns=self.nouns,
         )
 
@@ -192,5 +194,6 @@ def classification(searches: Sequence[Search]) -> Classification:
         found,
         found.truncated or bool(stopped),
         model=found.model,
+        solid=found.solid,
         nouns=tuple(dict.fromkeys(noun for search in searches for noun in search.nouns)),
     )

@@ -19,6 +19,7 @@ from zeroc.core.media import Ground
 from zeroc.core.notebook import Drawable
 from zeroc.core.parts import Part, Region
 from zeroc.core.scene import Scene
+from zeroc.core.solid import Solid
 from zeroc.core.tables import HOLDS, MISSING
 from zeroc.energy.trace import ChainTrace
 from zeroc.match.constraints import Outcome
@@ -166,6 +167,13 @@ class Result(Drawable):
     model: str = dataclasses.field(default="", kw_only=True)
     #: Under a model that finds any noun: those that the job sent to its detector.
     nouns: tuple[str, ...] = dataclasses.field(default=(), kw_only=True, repr=False)
+    #: If the input is a mesh, a cloud or voxels: that. ``image`` is then its array.
+    solid: Solid | None = dataclasses.field(default=None, kw_only=True, repr=False)
+
+    @property
+    def shown(self) -> np.ndarray | Solid:
+        """What a figure draws."""
+        return self.solid or self.image
 
     def __post_init__(self) -> None:
         if (collected := _COLLECTED.get()) is not None:
@@ -219,7 +227,7 @@ class Detection(Result):
             return f"the {'nearest match' if leaves or is_strung else 'image'} fails {joiner.join(failed)}"
         if not self.nearest.uncovered:
             return "the nearest match covers too little of its object; --match part allows that"
-        unit = "point" if self.nearest.surface is not None else "cell" if self.image.ndim == 2 else "pixel"
+        unit = self.solid.element if self.solid else "cell" if self.image.ndim == 2 else "pixel"
         return f"the nearest match leaves {self.nearest.uncovered} {unit}(s) uncovered; --match part allows that"
 
     def in_picture(self, instance: Instance) -> np.ndarray:

@@ -16,6 +16,7 @@ from zeroc.core.files import LIBRARY
 from zeroc.core.names import key
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.scene import Scene
+from zeroc.core.solid import solid_of
 from zeroc.io.image import Failure
 from zeroc.match.things import Thing, things_in
 from zeroc.questions.adapter import FileCalls, with_synonyms
@@ -238,6 +239,7 @@ class Asker:
             steps,
             objects,
             model=scene.model.name,
+            solid=solid_of(scene.field),
             nouns=query.nouns(self.vocabulary),
         )
 
