@@ -13,6 +13,7 @@ import numpy as np
 from zeroc.acquisition.conditions import Conditions
 from zeroc.acquisition.consensus import Attempt, Consensus
 from zeroc.acquisition.contrast import contrasted
+from zeroc.acquisition.describer import describer_of
 from zeroc.acquisition.evidence import STEPS, Evidence, Verdict
 from zeroc.acquisition.explanations import Demonstration
 from zeroc.acquisition.facts import Unit, scoring_words
@@ -29,6 +30,7 @@ from zeroc.core.names import key
 from zeroc.core.parts import Region
 from zeroc.core.predicate import Predicate, Vocabulary
 from zeroc.core.scene import Scene
+from zeroc.core.solid import solid_of
 from zeroc.match.detection import Search
 from zeroc.match.fillings import Match
 from zeroc.match.results import Instance, Result, cells_of, make_instances
@@ -71,22 +73,37 @@ class Acquirer:
     """Acquires concepts in the words of one vocabulary, which it knows by their signatures."""
 
     def __init__(
-        self, resolver: Resolver, name: str, relations: Sequence[str] | None, reuse: bool, upright: bool
+        self,
+        resolver: Resolver,
+        name: str,
+        relations: Sequence[str] | None,
+        reuse: bool,
+        upright: bool,
+        projected: bool = False,
     ) -> None:
         self.resolver = resolver
         self.vocabulary = resolver.vocabulary
         self.name = checked_name(name)
         self.upright = upright
         self.relations = None if relations is None else list(dict.fromkeys(map(self._relation, relations)))
+        self.wording = Wording(self.name, self.relations, upright, projected=projected)
         self.library: dict[str, Plan] = {}
         self.skipped: list[str] = []
         for spelled, path in resolver.library.reusable().items() if reuse else ():
             try:
                 if spelled != key(name) and resolver.kind(spelled) == path:
-                    self.library[path.stem] = resolver.plan(path)
+                    plan = resolver.plan(path)
+                    if not projected or self._survives(plan):
+                        self.library[path.stem] = plan
             except ConceptError as error:
                 if path.parent in resolver.library.folders[:-1]:
                     self.skipped.append(f"not reused: {error}")
+
+    def _survives(self, plan: Plan) -> bool:
+        """Tell whether a concept that is seen in a view holds of the solid."""
+        known = self.vocabulary.predicates
+        words = (known.get(key(name)) for name in plan.scored)
+        return not plan.where_terms and all(word and self.wording.allows(word) for word in words)
 
     def _relation(self, name: str) -> Predicate:
         known = {spelled: word for spelled, word in self.vocabulary.words.items() if word.arity == 2}
@@ -133,7 +150,7 @@ class Acquirer:
 
     def _measures(self, scene: Scene) -> tuple[str, ...]:
         """Name the sizes that a rule may bound. One in pixels would say more of the camera than of the part."""
-        if scene.model.domain.precision.share or self.relations is not None:
+        if scene.model.domain.precision.share or not self.wording.measures:
             return ()
         return ("area", "length", "width", "height") if self.upright else ("area", "length")
 
@@ -142,7 +159,7 @@ class Acquirer:
         known = resolver.vocabulary.predicates.values()
         primitives = (word for word in known if word.proposes and resolver.kind(word.name) == word)
         kinds = [word.name for word in sorted(primitives, key=lambda word: not word.on_demand)]
-        words = scoring_words(word for word in known if self.upright or "turn" in word.survives)
+        words = scoring_words(word for word in known if self.wording.allows(word))
         if self.relations is not None:
             words = [*(word for word in words if word.arity == 1), *self.relations]
         return kinds, words
@@ -156,14 +173,16 @@ class Acquirer:
         shown = [Demonstration.of(scene, reusable) for scene in evidence.examples if len(scene.field.cells)]
         if not shown or len(shown) < len(evidence.examples) < 3:
             raise InputError("the image is blank, so there is nothing to acquire")
-        wording = Wording(self.name, self.relations, self.upright, several=len(shown) > 1)
+        if self.wording.projected:
+            shown = [replace(each, units=describer_of(each.scene, each.units).as_solid()) for each in shown]
+        wording = replace(self.wording, several=len(shown) > 1)
         draft = Consensus(evidence, wording, kinds, words).of(shown)
         return draft, contrasted(draft, evidence, wording, words)
 
     def _described(self, evidence: Evidence, draft: Attempt, verdict: Verdict) -> Acquisition:
         verdict = evidence.settled(verdict)
         lender, description = draft.lender, draft.alignment.description
-        wording = Wording(self.name, self.relations, self.upright)
+        wording = self.wording
         runners_up = [] if description.objects else list(_other_readings(lender, wording))
         placed = None
         if verdict.plan.fixed and not description.objects:
@@ -213,6 +232,7 @@ class Acquirer:
             verdict.plan,
             tuple(evidence.examples[number].source for number in verdict.missed if number < len(evidence.examples)),
             model=scene.model.name,
+            solid=solid_of(field),
         )
 
 

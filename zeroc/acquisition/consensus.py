@@ -92,7 +92,7 @@ class Consensus:
     def _restated(self, draft: Attempt) -> Attempt:
         """Bound the angles that pay for their lines, or else write a long run as one part, if no example is lost."""
         description = draft.alignment.description
-        if self.wording.relations is not None:
+        if not self.wording.measures:
             return draft
         variants = [measured] if (measured := with_corners(draft.alignment)).where else []
         # Directions, and the facts that counter-examples call for, are said of single parts.

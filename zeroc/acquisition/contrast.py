@@ -23,7 +23,9 @@ def contrasted(draft: Attempt, evidence: Evidence, wording: Wording, words: Sequ
     """Judge a draft. While it is present in a counter-example, add the fact that rules most of those out."""
     description = draft.alignment.description
     verdict = evidence.judge(draft.concept)
-    further = list(islice(_further_terms(draft.alignment, words), _TRIED)) if verdict.admitted else []
+    further = (
+        list(islice(_further_terms(draft.alignment, words, not wording.projected), _TRIED)) if verdict.admitted else []
+    )
     added: list[Fact | Comparison] = []
 
     def concept_with(terms: Sequence[Fact | Comparison]) -> Concept:
@@ -46,7 +48,7 @@ def contrasted(draft: Attempt, evidence: Evidence, wording: Wording, words: Sequ
     return verdict
 
 
-def _further_terms(alignment: Alignment, words: Sequence[Predicate]) -> Iterator[Fact | Comparison]:
+def _further_terms(alignment: Alignment, words: Sequence[Predicate], measured: bool) -> Iterator[Fact | Comparison]:
     """Yield whatever else holds of a figure in every example that has it all: attributes first, and measures last."""
     description = alignment.description
     readings = [reading for reading in alignment.readings if all(unit.found for unit in reading.units)]
@@ -55,4 +57,4 @@ def _further_terms(alignment: Alignment, words: Sequence[Predicate]) -> Iterator
         for fact in (*facts, *map(Fact.negated, facts)):
             if fact not in description.facts and all(reading.holds(fact) for reading in readings):
                 yield fact
-    yield from further_lines(description, readings)
+    yield from further_lines(description, readings) if measured else ()

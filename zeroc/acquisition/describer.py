@@ -8,7 +8,7 @@ import numpy as np
 from zeroc.acquisition.facts import Fact, Unit, possible_facts, scoring_words
 from zeroc.concepts.concept import Concept
 from zeroc.core.names import key
-from zeroc.core.predicate import CHANGES, Predicate, Word
+from zeroc.core.predicate import CHANGES, PROJECTION, Predicate, Word
 from zeroc.core.scene import Scene
 from zeroc.core.tables import HOLDS, MISSING
 
@@ -99,7 +99,16 @@ class Describer:
     def lasting(self, among: Collection[str] | None = None) -> list[Fact]:
         """Return all that holds and survives turning, mirroring, stretching and recolouring."""
         words = (word for name, word in self.known.items() if among is None or name in among)
-        return self.listed(scoring_words(word for word in words if word.survives == CHANGES))
+        return self.listed(scoring_words(word for word in words if word.survives >= CHANGES))
+
+    def as_solid(self) -> tuple[Unit, ...]:
+        """Return the units that explain the scene, if it is known to be a view of a solid."""
+        return tuple(self.units)
+
+    def projected(self) -> list[Fact]:
+        """Take the units as a view of a solid, and return what must hold of that too."""
+        words = (word for word in self.known.values() if word.survives >= CHANGES | {PROJECTION})
+        return self.listed(scoring_words(words))
 
     def upright(self) -> list[Fact]:
         """Return all that holds and does not survive a turn."""

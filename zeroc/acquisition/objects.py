@@ -213,7 +213,7 @@ class ObjectSearch:
         reading = describer_of(self.inventory(description.scene).survey.scene, description.units)
         region = [reading.scene.region[unit.leaves[0]] for unit in description.units]
         hosts = {region[part]: part for part in parts if part not in description.counted}
-        words = [word for word in self._relations if word.symmetric and not word.on and word.survives == CHANGES]
+        words = [word for word in self._relations if word.symmetric and not word.on and word.survives >= CHANGES]
         ties = []
         for number in description.objects:
             if region[number] in hosts and number not in description.counted:

@@ -12,7 +12,7 @@ from zeroc.acquisition.facts import Fact, Unit
 from zeroc.concepts.concept import Concept, Edge
 from zeroc.concepts.series import ENDS
 from zeroc.core.names import key
-from zeroc.core.predicate import Predicate, Word
+from zeroc.core.predicate import PROJECTION, Predicate, Word
 from zeroc.core.scene import Scene
 
 
@@ -25,13 +25,27 @@ class Wording:
     upright: bool = False
     #: Whether its concepts stand for several examples.
     several: bool = False
+    #: Whether its examples are views of a solid, so that nothing is said that a view could change.
+    projected: bool = False
+
+    @property
+    def measures(self) -> bool:
+        """Whether it may state angles, ratios and the way that a run turns."""
+        return self.relations is None and not self.projected
+
+    def allows(self, word: Predicate) -> bool:
+        """Tell whether a word survives whatever lies between the examples and the concept."""
+        return (self.upright or "turn" in word.survives) and (not self.projected or PROJECTION in word.survives)
 
     def describe(self, scene: Scene, units: Sequence[Unit]) -> Description:
         """Say what holds of the parts of some figures."""
         describer = describer_of(scene, units)
-        facts = describer.lasting() if self.relations is None else describer.listed(self.relations)
+        if self.relations is not None:
+            facts = describer.listed(self.relations)
+        else:
+            facts = describer.projected() if self.projected else describer.lasting()
         if self.upright:
-            facts += describer.upright()
+            facts += [fact for fact in describer.upright() if self.allows(describer.known[key(fact.word.name)])]
         return Description(scene, tuple(units), tuple(dict.fromkeys(facts)))
 
     def concept(self, description: Description, extra: Sequence[Fact] = ()) -> Concept:

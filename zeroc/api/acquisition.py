@@ -42,6 +42,7 @@ def acquisitions(
     changed: bool = False,
     becomes: int | str | None = None,
     upright: bool = False,
+    projected: bool = False,
     method: str = "assign",
     library: Folders = (),
     workers: Workers | None = None,
@@ -56,6 +57,8 @@ def acquisitions(
     listed = None if relations is None else [str(each) for each in names(relations, "relations")]
     if bool(masks) + (marks is not None) + changed > 1 or (each and (marks is not None or changed)):
         raise UsageError("--mask, --marks and --changed exclude each other, and the last two exclude --each")
+    if projected and listed is not None:
+        raise UsageError("--projected chooses the relations itself, so it excludes --relations")
     if becomes is not None and not changed:
         raise UsageError("--becomes says which changes are marked, so it needs --changed")
     colour = None if becomes is None else _colour_number(becomes)
@@ -65,7 +68,7 @@ def acquisitions(
         inputs, changes = training_pairs(reader.images(inputs), colour)
 
     def prepare(vocabulary: Vocabulary) -> Job[tuple[Acquirer, Scene]]:
-        acquirer = Acquirer(Resolver(vocabulary, shelf), name, listed, reuse, upright)
+        acquirer = Acquirer(Resolver(vocabulary, shelf), name, listed, reuse, upright, projected)
         return Job(lambda scene: (acquirer, way.parts(scene)), way.wanted())
 
     runner = Runner(reader, prepare)
@@ -178,6 +181,7 @@ def acquire(
     changed: bool = False,
     becomes: int | str | None = None,
     upright: bool = False,
+    projected: bool = False,
     model: ModelLike | None = None,
     method: str = "assign",
     library: Folders = (),
@@ -192,7 +196,8 @@ def acquire(
 
     With ``negatives``, it is absent from those. With ``marks``, a list of masks for each image, its part ``target``
     picks out the marked parts. ``changed`` marks those that an ARC task changes, and with ``becomes`` only those that
-    take that colour. With ``upright``, it may use words that do not survive a turn.
+    take that colour. With ``upright``, it may use words that do not survive a turn. With ``projected``, a drawing
+    is a view of a solid, and the graph has only words that hold of the solid too.
 
     >>> acquire([[0, 2, 0, 1, 0]], marks=[[[[0, 1]]]], model="exact").concept.to_dict()["parts"]
     {'target': ['object', 'red']}
@@ -209,6 +214,7 @@ def acquire(
         changed=changed,
         becomes=becomes,
         upright=upright,
+        projected=projected,
         method=method,
         library=library,
         workers=Workers(jobs, scheduler),

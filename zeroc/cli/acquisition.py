@@ -90,6 +90,9 @@ def acquire(
         str | None, Option(metavar="COLOUR", help="With --changed, mark only the objects that take this colour.")
     ] = None,
     upright: Annotated[bool, Option("--upright", help="Also use the words that do not survive a turn.")] = False,
+    projected: Annotated[
+        bool, Option("--projected", help="A drawing is a view of a solid: use only words that hold in space too.")
+    ] = False,
     method: Method = "assign",
     *,
     source: ModelOptions,
@@ -133,6 +136,7 @@ def acquire(
         marks=marks,
         changed=changed,
         becomes=becomes,
+        projected=projected,
         upright=upright,
         method=method,
         library=source.library or (),

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Scorer = Callable[["Scene", "Arguments"], Any]
 #: What may be done to an image: a turn or a mirroring, a stretch along one axis, and new colours for some parts.
 CHANGES = frozenset({"turn", "stretch", "recolouring"})
+#: A further change, which few words survive: between a solid and a view of it.
+PROJECTION = "projection"
 #: What an error says of a word that only other models know.
 NEVER_LEARNED = "never learned"
 
@@ -86,7 +88,7 @@ class Predicate:
     converse: str | None = None
     #: Whether it cannot hold in both directions at once.
     one_way: bool = False
-    #: The ``CHANGES`` that leave it true. Acquisition chooses its words by them.
+    #: The ``CHANGES`` that leave it true, and perhaps ``PROJECTION``. Acquisition chooses its words by them.
     survives: frozenset[str] = CHANGES
     #: What it is an answer to, or compares: "color", for instance.
     category: str | None = None

@@ -10,12 +10,13 @@ from types import MappingProxyType
 import networkx as nx
 
 from zeroc.acquisition.describer import Quorum
-from zeroc.acquisition.facts import Fact
+from zeroc.acquisition.facts import Fact, Unit
 from zeroc.concepts.concept import Concept
-from zeroc.core.predicate import Word
+from zeroc.core.predicate import PROJECTION, Word
 from zeroc.core.tables import HOLDS
 from zeroc.domains.lines.describer import LineDescriber
 from zeroc.domains.lines.words import WORDS as LINE_WORDS
+from zeroc.domains.strokes.wireframes import edges
 from zeroc.domains.strokes.words import WORDS as STROKE_WORDS
 
 _CORNERS = ("perp_edge", "acute", "obtuse")
@@ -32,6 +33,8 @@ _SURE = 0.012
 _LIKELY = 0.12
 #: The share of the examples that is most of them.
 _MOST = 0.75
+#: The most strokes of which it is said whether they are rays from one point.
+_RAYS = 6
 _APART = Word("touches", True)
 
 
@@ -115,6 +118,33 @@ class StrokeDescriber(LineDescriber):
         if len(self._meeting) < 5:
             facts += self._ends(number for number, count in nx.triangles(self._meeting).items() if count)
         return facts + self.meant()
+
+    def as_solid(self) -> tuple[Unit, ...]:
+        return edges(self.scene, self.units)
+
+    def projected(self) -> list[Fact]:
+        """In a view of a solid, strokes cross and come near by chance. Only their ends show where they join."""
+        facts = [fact for joints in self._joints.values() for fact in joints if self._is_real(fact)]
+        joined = nx.empty_graph(len(self.units))
+        joined.add_edges_from((fact.first, fact.second) for fact in facts)
+        ends = self._ends(range(len(self.units)))
+        loose = {fact.first for fact in ends if not fact.word.negated}
+        for a, b in nx.non_edges(joined):
+            # Edges that are skew may look parallel. The opposite sides of a face, or arms on one bar, are so.
+            between = list(nx.common_neighbors(joined, a, b))
+            if (len(between) == 2 and not joined.has_edge(*between)) or (len(between) == 1 and {a, b} <= loose):
+                facts += self._said(["parallel"], *sorted((a, b)), _SURE)
+        # Strokes that all meet each other may close, or start from one point. Only their ends tell which.
+        may_be_rays = {number for number, count in nx.triangles(self._meeting).items() if count}
+        return facts + [fact for fact in ends if fact.first in may_be_rays and len(self._meeting) <= _RAYS]
+
+    def _is_real(self, joint: Fact) -> bool:
+        """Tell whether a joint in a view is one in space. An end that is in a corner lies on nothing else."""
+        if PROJECTION not in self.known[joint.word.name].survives:
+            return False
+        if joint.word.name == "meets" or joint.first not in self._meeting or self.units[joint.second].kind != "Line":
+            return True
+        return all(self._meeting.has_edge(*pair) for pair in combinations(self._meeting[joint.first], 2))
 
     def meant(self) -> list[Fact]:
         """Return what is plainly meant beside the joints. A polygon's corners may be any, unless they are right."""

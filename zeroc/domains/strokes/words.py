@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from zeroc.core.predicate import CHANGES, Predicate, Swapped, by_key
+from zeroc.core.predicate import CHANGES, PROJECTION, Predicate, Swapped, by_key
 from zeroc.domains.boxes import words as boxes
 from zeroc.domains.lines import words as lines
 
@@ -34,7 +34,7 @@ WORDS = (
     _direction("slanted", wordings=("diagonal", "slanting")),
     *(_direction(name) for name in ("rising", "falling")),
     *(_direction(f"opens_{way}", on=("Arc",)) for way in ("up", "down", "left", "right")),
-    Predicate("loose", on=_OPEN),
+    Predicate("loose", on=_OPEN, survives=CHANGES | {PROJECTION}),
     _corner("acute"),
     _corner("obtuse"),
     boxes.TOUCHES,
