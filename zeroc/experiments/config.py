@@ -20,7 +20,7 @@ from zeroc.experiments.pages import Diagrams, ExactCounts, PlainShapes, Symbols
 from zeroc.experiments.phrasings import Everyday, Reads
 from zeroc.experiments.primitives import Learn
 from zeroc.experiments.questions import Ask
-from zeroc.experiments.recognition import SetTransfer, Tally
+from zeroc.experiments.recognition import PartCounts, SetTransfer
 from zeroc.experiments.regularities import Generalised, Redrawn, Sized
 from zeroc.experiments.rules import ClassRules, SceneRules, Selection
 from zeroc.experiments.series import Strung
@@ -49,7 +49,7 @@ AnyTrial = Annotated[
     | Bounds
     | Transfer
     | SetTransfer
-    | Tally
+    | PartCounts
     | Ask
     | Reads
     | Everyday

@@ -72,7 +72,7 @@ class _OnTests(Trial):
         return setup.reader(model, up=self.up)
 
 
-class Tally(_OnTests):
+class PartCounts(_OnTests):
     """A concept must have as many instances in each file as its labels give under a ``key``, where they give any."""
 
     task: Literal["tally"]

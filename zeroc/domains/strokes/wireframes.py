@@ -21,7 +21,7 @@ _NEW = 0.4
 _HOOK = 0.25
 
 
-class _Edges:
+class _Wireframe:
     """Some candidates of a scene, which are taken for the edges of a solid."""
 
     def __init__(self, scene: Scene, chosen: list[int]) -> None:
@@ -79,7 +79,7 @@ def edges(scene: Scene, units: Sequence[Unit]) -> tuple[Unit, ...]:
     """Mend the strokes that explain a drawing, knowing that it shows the edges of a solid."""
     if not units or any(len(unit.leaves) > 1 for unit in units):
         return tuple(units)
-    found = _Edges(scene, [unit.leaves[0] for unit in units])
+    found = _Wireframe(scene, [unit.leaves[0] for unit in units])
     found.complete()
     for unit in units:
         if unit.kind == "Line":
