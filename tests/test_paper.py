@@ -61,6 +61,7 @@ def on_desk():
     grain = np.random.default_rng(0).normal(1, 0.08, (SIZE[1], 1, 1))
     page = Image.fromarray((np.full((*SIZE[::-1], 3), (110, 70, 40)) * grain).astype(np.uint8))
     ImageDraw.Draw(page).polygon([(30, 35), (445, 20), (455, 335), (40, 345)], "white")
+    ImageDraw.Draw(page).ellipse((432, 240, 446, 254), "#321")  # A punched hole.
     return shapes(page=page)
 
 

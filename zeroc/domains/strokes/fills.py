@@ -18,6 +18,8 @@ _SLENDER = 13
 _OUTLINE = 128
 #: A zone is cut off, as a shadow or a desk is, if this share of its edge is the picture's.
 _CUT = 0.2
+#: A zone of fewer pixels may be a square of ruled paper in a crease, and must differ more from the paper.
+_SMALL = 1200
 
 Place = tuple[slice, ...]
 
@@ -119,7 +121,8 @@ def _painted(zones: Zones, paper: int) -> Iterator[tuple[Place, np.ndarray, np.n
         around = _widened(places[number - 1], 24 + size // 2, labels.shape)
         bare = zones.picture[around][::3, ::3][labels[around][::3, ::3] == paper]
         ground = _usual(bare) if len(bare) else zones.colours[paper]
-        if np.abs(zones.colours[number] - ground).max() > zones.tolerance:
+        is_small = zones.areas[number] * labels.size < _SMALL
+        if np.abs(zones.colours[number] - ground).max() > zones.tolerance * (2.5 if is_small else 1):
             pieces = list(_pieces(zones, number, around, ground))
             if not _is_cut_off(max((mask for _, mask in pieces), key=np.sum)):
                 yield from ((place, mask, ground) for place, mask in pieces)

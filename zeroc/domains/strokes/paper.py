@@ -57,6 +57,15 @@ def _sheet(picture: np.ndarray, hull: np.ndarray, pen: float) -> np.ndarray:
     return ~desk.repeat(2, 0).repeat(2, 1)[: len(picture), : picture.shape[1]]
 
 
+def _punched(fills: np.ndarray, sheet: np.ndarray) -> np.ndarray:
+    """Mark the small fills at the very edge of a photographed sheet, which are holes and the rings of a binder."""
+    side = max(sheet.shape)
+    inner = eroded(np.pad(sheet, 1), side // 20)[1:-1, 1:-1]
+    areas = np.bincount(fills.ravel())
+    is_hole = (areas < (side / 30) ** 2) & (2 * np.bincount(fills[inner], minlength=len(areas)) < areas)
+    return dilated(is_hole[fills], side // 200)
+
+
 def _has_pale_mark(ink: np.ndarray) -> bool:
     """Tell whether a long, thin, faint mark stands apart from the ink."""
     faint = (ink > _PALE) & ~pieces_with(ink > _PALE, dilated(ink > 0.5, 2))
@@ -100,6 +109,8 @@ def inking_of(picture: np.ndarray, colour: tuple[int, ...] | None = None) -> Ink
     drawn, fills = outlined(zones, paper, pen)
     dark = 255 - drawn if pen.light else drawn
     sheet = _sheet(dark, hull_of(zones.like(paper)[zones.labels[::2, ::2]]), pen.width)
+    if fills.any() and not sheet.all():
+        sheet &= ~_punched(fills, sheet)
     ink = ridges_of(dark, pen.width, sheet, fills > 0)
     colour = colour or tuple(zones.colours[paper].round().astype(int).tolist())
     return Inking(without_rules(ink), fills * sheet, colour)
