@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 
 from zeroc.domains.pictures import shrink
 from zeroc.domains.strokes.fills import outlined
@@ -42,8 +43,20 @@ def _working(picture: np.ndarray) -> np.ndarray:
     return shrink(picture, int(min(most, max(_WORKING_SIDE, side * _FINEST / pen_of(picture).width))))
 
 
-def _sheet(picture: np.ndarray, hull: np.ndarray, pen: float) -> np.ndarray:
-    """Mark the sheet. Round it is what is too broad for a stroke, darker than the paper, and runs along the rim."""
+def _punched(blots: np.ndarray, desk: np.ndarray) -> np.ndarray:
+    """Mark the small blots at the very edge of a sheet, which are holes and the rings of a binder."""
+    side, labels = max(desk.shape), ndimage.label(blots)[0]
+    inner = eroded(np.pad(~desk, 1), side // 20)[1:-1, 1:-1]
+    areas = np.bincount(labels.ravel())
+    is_hole = (areas < (side / 25) ** 2) & (2 * np.bincount(labels[inner], minlength=len(areas)) < areas)
+    return dilated(blots & is_hole[labels], side // 200)
+
+
+def _sheet(picture: np.ndarray, hull: np.ndarray, filled: np.ndarray, pen: float) -> np.ndarray:
+    """Mark the sheet. Round it is what is too broad for a stroke, darker than the paper, and runs along the rim.
+
+    ``hull`` is that of the paper, at every other pixel.
+    """
     side, reach = max(picture.shape[:2]), round(1.5 * pen) + 1
     ground = closed(picture[..., 2], reach)[::2, ::2]
     dark = ground < 0.7 * closed(ground, side // 24)
@@ -53,17 +66,10 @@ def _sheet(picture: np.ndarray, hull: np.ndarray, pen: float) -> np.ndarray:
     desk = pieces_with(dark, rim | beyond, side / 16)
     if desk[beyond].sum() > 0.25 * beyond.sum():
         desk |= beyond
+    if desk.any():
+        desk |= _punched((dark | filled[::2, ::2]) & ~desk, desk)
     desk = dilated(closed(desk, side // 128), reach // 2 + 1)
     return ~desk.repeat(2, 0).repeat(2, 1)[: len(picture), : picture.shape[1]]
-
-
-def _punched(fills: np.ndarray, sheet: np.ndarray) -> np.ndarray:
-    """Mark the small fills at the very edge of a photographed sheet, which are holes and the rings of a binder."""
-    side = max(sheet.shape)
-    inner = eroded(np.pad(sheet, 1), side // 20)[1:-1, 1:-1]
-    areas = np.bincount(fills.ravel())
-    is_hole = (areas < (side / 30) ** 2) & (2 * np.bincount(fills[inner], minlength=len(areas)) < areas)
-    return dilated(is_hole[fills], side // 200)
 
 
 def _has_pale_mark(ink: np.ndarray) -> bool:
@@ -108,9 +114,7 @@ def inking_of(picture: np.ndarray, colour: tuple[int, ...] | None = None) -> Ink
     )
     drawn, fills = outlined(zones, paper, pen)
     dark = 255 - drawn if pen.light else drawn
-    sheet = _sheet(dark, hull_of(zones.like(paper)[zones.labels[::2, ::2]]), pen.width)
-    if fills.any() and not sheet.all():
-        sheet &= ~_punched(fills, sheet)
+    sheet = _sheet(dark, hull_of(zones.like(paper)[zones.labels[::2, ::2]]), fills > 0, pen.width)
     ink = ridges_of(dark, pen.width, sheet, fills > 0)
     colour = colour or tuple(zones.colours[paper].round().astype(int).tolist())
     return Inking(without_rules(ink), fills * sheet, colour)
