@@ -11,6 +11,7 @@ import pytest
 from drawings import ROOT
 from mock_detector import photograph
 from PIL import Image
+from scipy.special import logit
 from skimage import data
 
 import zeroc
@@ -127,6 +128,15 @@ def test_a_rider_is_on_and_above_a_horse_though_their_boxes_overlap(owl):
         (instance,) = zeroc.detect(riding, two("person", relation, "horse"), model="photo").instances
         assert instance.parts["a"].box[0] == (22 if relation == "next_to" else 5)
     assert zeroc.ask(riding, "How many people are sitting on a horse?", model="photo").answer == "1"
+
+
+def test_boxes_of_one_thing_share_its_score_and_a_piece_of_it_is_no_other(owl, monkeypatch):
+    whole, again, piece, alone = [0.1, 0.1, 0.5, 0.9], [0.1, 0.15, 0.5, 0.9], [0.2, 0.2, 0.3, 0.4], [0.7, 0.1, 0.9, 0.9]
+    encoding = detector.Encoding(np.array([whole, again, piece, alone]), None)
+    monkeypatch.setattr(owl, "encode", lambda picture: encoding)
+    monkeypatch.setattr(owl, "logits", lambda _, nouns: logit([[0.07], [0.06], [0.1], [0.07]]).repeat(len(nouns), 1))
+    (instance,) = zeroc.detect(FIELD, "spoon", model="photo").instances
+    assert instance.box == (6, 8, 53, 39)
 
 
 def test_an_acquired_concept_is_present_in_its_picture(owl):

@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 from pycocotools.mask import iou
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from zeroc import Candidate, Field, Model, Proposer
 from zeroc.core.predicate import Scorer
@@ -20,8 +20,10 @@ from zeroc.domains.photo.words import COMPUTED, NOUNS
 from zeroc.domains.supplied.domain import SuppliedField
 from zeroc.propose.suppression import survivors
 
-#: The detector's scores run low. This one becomes 0.5, and a box that overlaps a better one by so much is dropped.
-_THRESHOLD, _OVERLAP = 0.08, 0.4
+#: The detector's scores run low. The first becomes 0.5, and a box under the second counts for nothing.
+_THRESHOLD, _FAINT = 0.08, 0.01
+#: Two boxes are of one thing from this IoU; and one is a piece of the other if this share of it lies within that.
+_OVERLAP, _NESTED = 0.4, 0.8
 #: How much steeper the logit is made, and the least that a candidate has.
 _STEEPER, _DOUBTFUL = 2.0, -2.5
 
@@ -30,10 +32,21 @@ def _larger(*boxes: np.ndarray) -> np.ndarray:
     return np.greater(*((box[..., 2:4] - box[..., :2] + 1).prod(-1) for box in boxes))
 
 
-def _apart(boxes: np.ndarray) -> list[int]:
-    """Return the places of those boxes, given best first, that overlap no better one."""
-    overlaps = iou(boxes, boxes, [0] * len(boxes))
-    return survivors(range(len(boxes)), lambda place, kept: (overlaps[place, kept] > _OVERLAP).any())
+def _things(boxes: np.ndarray, scores: np.ndarray) -> dict[int, float]:
+    """Return the place and the score of one box for each thing, of boxes that are given best first.
+
+    The detector was trained to give each thing one box, so where it is unsure which, they share the thing's score,
+    and it is their sum. It also boxes a piece of a thing, or a group: of two that nest, the better is kept.
+    """
+    if not len(boxes):
+        return {}
+    alike = iou(boxes, boxes, [0] * len(boxes)) > _OVERLAP
+    within = iou(boxes, boxes, [1] * len(boxes)) > _NESTED
+    nested = within | within.T
+    best = np.array(survivors(range(len(boxes)), lambda place, kept: alike[place, kept].any()))
+    totals = np.bincount(best[alike[:, best].argmax(1)], scores, len(boxes))
+    ranked = best[np.argsort(-totals[best], kind="stable")].tolist()
+    return {place: totals[place] for place in survivors(ranked, lambda place, kept: nested[place, kept].any())}
 
 
 class Nouns(Proposer):
@@ -46,10 +59,12 @@ class Nouns(Proposer):
         (owl, encoding), extents = cast(SuppliedField, field).labels, cast(SuppliedField, field).extents
         boxes = np.hstack([extents[:, :2], extents[:, 2:] - extents[:, :2] + 1]).astype(float)
         found = []
-        for noun, logits in zip(nouns, _STEEPER * (owl.logits(encoding, nouns).T - logit(_THRESHOLD)), strict=True):
-            order = np.argsort(-logits, kind="stable")[: (logits > _DOUBTFUL).sum()]
-            found += [Candidate(noun, np.array([cell]), float(logits[cell])) for cell in order[_apart(boxes[order])]]
-        return found
+        for noun, scores in zip(nouns, expit(owl.logits(encoding, nouns).T), strict=True):
+            order = np.argsort(-scores, kind="stable")[: (scores > _FAINT).sum()]
+            for place, score in _things(boxes[order], scores[order]).items():
+                own = _STEEPER * (logit(min(score, 1 - _FAINT)) - logit(_THRESHOLD))
+                found.append(Candidate(noun, order[[place]], float(own)))
+        return [each for each in found if each.logit > _DOUBTFUL]
 
 
 class _PhotoModel(Model):
