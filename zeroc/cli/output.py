@@ -47,12 +47,20 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 def progress(items: Iterable[T], description: str, total: int) -> Iterator[T]:
     """Show a progress bar on a terminal, and one line elsewhere."""
+    if not sys.stderr.isatty():
+        if total:
+            complain(description, f"{total} to do")
+        yield from items
+        return
     from rich.console import Console
-    from rich.progress import track
+    from rich.progress import Progress
 
-    if total and not sys.stderr.isatty():
-        complain(description, f"{total} to do")
-    yield from track(items, description, total, console=Console(stderr=True), disable=not sys.stderr.isatty())
+    # Rich 13's own track starts a thread which, if Ctrl-C comes just then, keeps the process from ending.
+    with Progress(console=Console(stderr=True)) as bar:
+        task = bar.add_task(description, total=total)
+        for item in items:
+            yield item
+            bar.advance(task)
 
 
 class Page:
