@@ -12,7 +12,7 @@ drink = zeroc.Concept.from_dict(
 served = {
     "name": "Served",
     "parts": {"drink": drink, "saucer": "saucer", "spoon": "spoon"},
-    "relations": [["saucer", "larger", "drink"], ["spoon", "inside", "saucer"]],
+    "relations": [["saucer", "larger", "drink"], ["spoon", "on", "saucer"]],
 }
 found = zeroc.detect(data.coffee(), served, model="photo", max_instances=1)
 assert found.present, found.reason
