@@ -101,7 +101,7 @@ def draw_parts(
     if isinstance(image, Solid):
         draw_image(axes, portrait(image).picture(each.parts.values() for each in instances), title)
         return
-    if is_page(image):
+    if is_page(image) and all(each.has_mask for each in instances):
         draw_page(axes, image, highlights(instances), title)
         return
     boxes = boxes_of(image, instances)
