@@ -283,11 +283,12 @@ def test_a_background_that_is_not_there_names_the_colours():
     assert zeroc.detect(on_white, "Fshape", model="exact", background="white").present
 
 
-def test_a_picture_that_is_no_drawing_gets_a_warning():
+def test_a_picture_that_is_no_drawing_is_refused_or_if_small_gets_a_warning():
     patches = Image.fromarray(np.random.default_rng(0).integers(256, size=(9, 12, 3), dtype=np.uint8))
     domain = zeroc.load_model("sketch").domain
-    pictures = [patches.resize((160, 120)), ROOT / "tests/fixtures/golden/drawing.png"]
-    foreign, native = read_images(pictures, media.PICTURES)
+    pictures = [patches.resize((160, 120)), patches.resize((120, 90)), ROOT / "tests/fixtures/golden/drawing.png"]
+    scene, foreign, native = read_images(pictures, media.PICTURES)
+    assert "not a drawing" in domain.encode(scene).refusal
     assert "unlike the model's own" in domain.encode(foreign).warnings[0] and not domain.encode(native).warnings
 
 
