@@ -1,10 +1,14 @@
 """Whole, on a page: what attached ink does to an instance in a drawing."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from drawings import plan_of
 from PIL import Image, ImageDraw
 
 import zeroc
+from zeroc.match.matcher import Matcher
 
 SIX = [f"side{number}" for number in range(6)]
 HEXAGON = {
@@ -102,3 +106,91 @@ def test_a_house_holds_its_roof_and_is_classified_as_a_house():
     scene = scene_of(box(60j, 120 + 100j), [60j, 60, 120 + 60j])
     assert count("Triangle", scene) == 1
     assert zeroc.classify(scene, among=["Triangle", "Quadrilateral", "House"]).label == "House"
+
+
+def rooms(rng, corner, size, depth):
+    """Divide a box at random. Return the walls, and the corner and size of each room: the oracle."""
+    way = 1 if size.real > size.imag else 1j
+    length = (size / way).real
+    if not depth or length < 180:
+        return [], [(corner, size)]
+    cut = way * 90 * rng.integers(1, length // 90)
+    across = size - way * length
+    (walls, first), (more, second) = (
+        rooms(rng, *each, depth - 1) for each in ((corner, cut + across), (corner + cut, size - cut))
+    )
+    return [[corner + cut, corner + cut + across], *walls, *more], first + second
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_rectangles_of_a_floor_plan_are_its_rooms(seed):
+    rng = np.random.default_rng(seed)
+    walls, expected = rooms(rng, 0, 450 + 270j, 3)
+    leaving = [[45 + 270j, 45 + 330j], [450 + 135j, 520 + 135j]]
+    found = zeroc.detect(scene_of(box(0, 450 + 270j), *walls, *leaving), "Rect").instances
+    boxes = sorted(tuple(np.round((np.array(each.box) - 20) / 90).tolist()) for each in found)
+    ends = ((corner / 90, (corner + size) / 90) for corner, size in expected)
+    assert boxes == sorted((one.imag, one.real, other.imag, other.real) for one, other in ends)
+
+
+def test_a_page_takes_steps_in_proportion_to_its_size():
+    def steps(columns):
+        scene = scene_of(*table(4, columns)).having()
+        matcher = Matcher(scene, plan_of("Rect", "sketch"), True, 200_000)
+        assert len(matcher.instances()) == 4 * columns
+        return 200_000 - matcher.steps
+
+    assert steps(12) < 4 * steps(4)
+
+
+def test_no_two_parts_are_readings_of_the_same_ink():
+    scene = scene_of([0, 200]).having()
+    line = scene.candidates[scene.listed[0]]
+    twice = zeroc.Scene(scene.model, scene.field, [line, replace(line, primitive="Arc")])
+    assert not count({"parts": {"a": "Line", "b": "Arc"}}, twice, match="part")
+
+
+ZIGS = [-30, -25 - 15j, -15 + 15j, -5 - 15j, 5 + 15j, 15 - 15j, 25 + 15j, 30]
+#: The strokes of each body, and how far from its middle the leads start.
+SYMBOLS = {
+    "plates": ([[-7 - 18j, -7 + 18j], [7 - 18j, 7 + 18j]], 7),
+    "cell": ([[-7 - 30j, -7 + 30j], [7 - 12j, 7 + 12j]], 7),
+    "zigzag": ([ZIGS], 30),
+    "lamp": ([list(30 * np.exp(2j * np.pi * np.linspace(0, 1, 50))), [-21 - 21j, 21 + 21j], [-21 + 21j, 21 - 21j]], 30),
+}
+
+
+def wired(name, start, stop, at=0.5):
+    """Return a wire with a symbol along it."""
+    body, reach = SYMBOLS[name]
+    way, middle = (stop - start) / abs(stop - start), start + at * (stop - start)
+    strokes = [[middle + way * point for point in stroke] for stroke in body]
+    return [*strokes, [start, middle - way * reach], [middle + way * reach, stop]]
+
+
+@pytest.fixture(scope="module")
+def circuit():
+    """Two meshes. One symbol is far from the middle of its wire, and one wire runs on through a junction."""
+    places = {"plates": (0, 440, 0.25), "zigzag": (440, 440 + 240j, 0.5), "lamp": (240j, 220 + 240j, 0.5)}
+    places["cell"] = (0, 240j, 0.5)
+    wires = [stroke for name, place in places.items() for stroke in wired(name, *place)]
+    return scene_of(*wires, [220 + 240j, 440 + 240j], [330, 330 + 240j], turn=30), places
+
+
+@pytest.mark.parametrize("name", SYMBOLS)
+def test_a_symbol_from_one_picture_is_found_in_a_turned_circuit_without_its_wires(circuit, name):
+    scene, places = circuit
+    concept = zeroc.acquire(scene_of(*wired(name, 0, 200), pen=4)).concept
+    (found,) = zeroc.detect(scene, concept).instances
+    start, stop, at = places[name]
+    middle = (start + at * (stop - start)) * np.exp(1j * np.radians(30)) + 140 + 20j
+    top, left, bottom, right = found.box
+    assert abs(complex(left + right, top + bottom) / 2 - middle) < 12
+    assert np.hypot(bottom - top, right - left) < 260
+    assert zeroc.detect(scene_of(*wired(name, 0, 300j)), concept).present
+
+
+def test_the_halves_of_a_symbol_must_lie_as_near_as_they_did():
+    concept = zeroc.acquire(scene_of(*wired("plates", 0, 200))).concept
+    halves = [[-100, -30], [-30 - 18j, -30 + 18j], [30 - 18j, 30 + 18j], [30, 100]]
+    assert not zeroc.detect(scene_of(*halves), concept).present

@@ -185,7 +185,7 @@ class Acquirer:
         wording = self.wording
         runners_up = [] if description.objects else list(_other_readings(lender, wording))
         placed = None
-        if verdict.plan.fixed and not description.objects:
+        if verdict.plan.fixed and not description.objects and not draft.is_symbol:
             in_order = wording.spell(description)[1]
             placed = Match(0.0, tuple(leaf for number in in_order for leaf in description.units[number].leaves))
         warnings = [*draft.warnings, *faults(evidence, verdict, self.upright)]

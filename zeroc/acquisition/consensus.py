@@ -52,6 +52,8 @@ class Attempt(NamedTuple):
     warnings: tuple[str, ...] = ()
     #: Whether it has all its lender's parts, or vague joints, and so serves only if no other is present in any example.
     reserve: bool = False
+    #: Whether the concept is that of a symbol, and so does not spell out the alignment's description.
+    is_symbol: bool = False
 
 
 class Consensus:
@@ -87,7 +89,17 @@ class Consensus:
             best = self._best(drafts, shown)
             if len(shown) > 1 or not self._needs_objects(shown) or budget == 0 or self._is_quick(best):
                 break
-        return self._restated(best)
+        return self._as_symbol(best) or self._restated(best)
+
+    def _as_symbol(self, draft: Attempt) -> Attempt | None:
+        """Leave a lone example's leads free to run on, if it has any, and is then still found."""
+        wording, units = self.wording, draft.lender.explanations[0].units
+        if wording.several or wording.upright or wording.relations is not None or self.evidence.negatives:
+            return None
+        concept = describer_of(draft.lender.scene, units).as_symbol(wording.name)
+        if concept is None or self.evidence.judge(concept).missed:
+            return None
+        return draft._replace(concept=concept, is_symbol=True)
 
     def _restated(self, draft: Attempt) -> Attempt:
         """Bound the angles that pay for their lines, or else write a long run as one part, if no example is lost."""

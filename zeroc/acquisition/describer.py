@@ -91,6 +91,10 @@ class Describer:
         """Allow what several examples leave open, though none of them shows it."""
         return concept
 
+    def as_symbol(self, name: str) -> Concept | None:
+        """Describe the primitives of a lone example as a symbol, if they are meant to be joined to other things."""
+        return None
+
     def listed(self, words: Iterable[Predicate]) -> list[Fact]:
         """Give each unit, or each pair, each of ``words`` that holds."""
         facts = (fact for word in words for fact in possible_facts(word, self.units))

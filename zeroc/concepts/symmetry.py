@@ -35,9 +35,10 @@ def search_order(plan: Plan) -> tuple[int, ...]:
         tie = 1 if negated else 100 if predicate.joint else 5
         weight[first][second] += tie
         weight[second][first] += tie
-    for slots in plan.slot_constraints.values():
+    for (line, _), slots in plan.slot_constraints.items():
+        is_near = len(slots) == 2 and any(each.measure == "distance" for each in line.measurements)
         for first, second in product(slots, slots):
-            weight[first][second] += 1
+            weight[first][second] += 50 if is_near and first != second else 1
     order: list[int] = []
     while len(order) < len(plan.slots):
         free = (slot for slot in range(len(plan.slots)) if slot not in order)

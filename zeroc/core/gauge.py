@@ -26,6 +26,7 @@ class Gauge:
         self._numbers: dict[frozenset[int], int] = {}
         self._forms: dict[int, Form] = {}
         self._tables: dict[str, np.ndarray] = {}
+        self._boxes: np.ndarray | None = None
 
     def subject(self, candidates: Iterable[int]) -> int:
         """Return the subject that stands for some candidates together, or for none."""
@@ -74,6 +75,16 @@ class Gauge:
             if others and self._groups[subject]:
                 table[row, wanted[row]] = _OF_PAIRS[name](self.form(subject), others)
         return table[rows, columns]
+
+    def gaps(self, candidate: int, others: np.ndarray) -> np.ndarray:
+        """Return how far the box of a candidate is from those of some others. No ``distance`` is much less."""
+        asked = np.append(others, candidate)
+        if self._boxes is None:
+            self._boxes = np.full((len(self.candidates), *self.form(candidate).box.shape), np.nan)
+        for each in asked[np.isnan(self._boxes[asked, 0, 0])].tolist():
+            self._boxes[each] = self.form(each).box
+        own, boxes = self._boxes[candidate], self._boxes[others]
+        return np.linalg.norm(np.maximum(boxes[:, 0] - own[1], own[0] - boxes[:, 1]).clip(0), axis=1)
 
     def take(self, measure: str, *subjects: Any) -> Estimate:
         """Take any measure but ``count`` of subjects, or of arrays of them that broadcast against each other.

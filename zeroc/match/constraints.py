@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from functools import reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from zeroc.concepts.expressions import Comparison, Measurement
+from zeroc.concepts.expressions import Comparison, Measurement, estimate, nodes
 from zeroc.concepts.shortfalls import shortfall
 from zeroc.core.estimates import Estimate
 from zeroc.core.gauge import Gauge
@@ -14,6 +15,8 @@ from zeroc.core.tables import FAILED, MISSING, UNKNOWN, energy_of
 
 #: A line that fails by little costs up to this much less than ``FAILED``, so that the nearest match is the nearest.
 _NEARLY = 1.0
+#: A box is in whole pixels, and may lie this far within the centre lines.
+_ROUNDED = 2.0
 
 
 def subjects_of(gauge: Gauge, named: Sequence[Sequence[tuple[int, ...]]]) -> np.ndarray:
@@ -26,6 +29,26 @@ def subjects_of(gauge: Gauge, named: Sequence[Sequence[tuple[int, ...]]]) -> np.
         candidates = [candidate for own in things for candidate in own]
         rows.append((MISSING if MISSING in candidates else gauge.subject(candidates), len(things)))
     return np.array(rows, int).reshape(-1, 2)
+
+
+def within_reach(
+    gauge: Gauge, line: Comparison, placed: Mapping[str, int], name: str, others: np.ndarray
+) -> np.ndarray:
+    """Mark the candidates for one name that a line may allow, if it bounds their distance from a ``placed`` one.
+
+    That takes only their boxes, so a part that has no joint is not scored against a whole page.
+    """
+    keep = np.ones(len(others), bool)
+    for sign, pair in zip(line.operators, pairwise(line.sides), strict=True):
+        less, more = pair if sign in ("<", "<=") else pair[::-1]
+        if sign in ("==", "!=") or not isinstance(less, Measurement) or less.measure != "distance":
+            continue
+        taken = [node for node in nodes(more) if isinstance(node, Measurement)]
+        is_known = all(each.measure != "count" and placed.keys() >= set(each.parts) for each in taken)
+        if is_known and name in less.parts and (anchors := placed.keys() & less.parts):
+            most = estimate(more, lambda each: gauge.take(each.measure, *map(placed.__getitem__, each.parts))).value
+            keep &= gauge.gaps(placed[anchors.pop()], others) <= most + _ROUNDED
+    return keep
 
 
 class Outcome(NamedTuple):

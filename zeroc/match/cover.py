@@ -122,6 +122,10 @@ class Covering:
         objects = scene.field.objects_of(cells_of(scene, proposed))
         return np.setdiff1d(objects, cells_of(scene, leaves + members), assume_unique=True)
 
+    def beyond(self, leaves: tuple[int, ...]) -> np.ndarray:
+        """Return the cells of a whole instance's parts that belong to their surroundings, and are not in its mask."""
+        return np.zeros(0, int)
+
     def shares_left(self, leaves: tuple[int, ...], members: tuple[int, ...]) -> dict[int, float] | None:
         """Return the share of each object that counts against a placement; or None, if it is not whole."""
         covered = self._cover.helped(leaves, members)

@@ -3,15 +3,17 @@
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from zeroc.concepts.plan import Counted, Plan, Slot
+from zeroc.concepts.plan import Constraint, Counted, Plan, Slot
 from zeroc.concepts.symmetry import figures, links_back, precedence, search_order
+from zeroc.core.gauge import gauge_of
 from zeroc.core.progress import note
 from zeroc.core.scene import Scene
 from zeroc.core.tables import DENSE, HOLDS
+from zeroc.match.constraints import within_reach
 from zeroc.match.counter import Counter
 from zeroc.match.cover import Cover, Covered, Covering, rule_of
 from zeroc.match.fillings import Filling, Match, Tally, constraint_terms, of_every_pair, reach_terms, scored_terms
@@ -44,10 +46,19 @@ class _Run:
     found: dict[Hashable, tuple[tuple[float, ...], Match]] = field(default_factory=dict)
     #: How many of those were last seen to repeat another.
     repeats: int = 0
+    #: How many placements have been instances; and in a large scene, the ``_state`` of each partial one so far.
+    hits: int = 0
+    seen: set[Hashable] = field(default_factory=set)
 
     @property
     def operands(self) -> dict[int, int]:
         return {slot: int(self.options[slot].operand[choice]) for slot, choice in self.chosen.items()}
+
+
+@lru_cache(maxsize=256)
+def _cheapest_first(plan: Plan) -> list[tuple[Constraint, tuple[int, ...]]]:
+    """Order a plan's ``slot_constraints``. A measure of one part is taken once, and one of two for each pair."""
+    return sorted(plan.slot_constraints.items(), key=lambda each: max(len(m.parts) for m in each[0].line.measurements))
 
 
 class Matcher:
@@ -200,7 +211,12 @@ class Matcher:
         index = np.arange(low, len(options.fillings))
         if run.plan.counted:
             index = self._in_its_figure(run, slot, index)
+        index = self._within_reach(run, slot, index)
         price = options.price[index]
+        # Where no joint narrows a large scene down, measures do so for less than a network.
+        is_tied = scene.proposed <= DENSE or any(link.predicate.joint for link in links_back(run.plan)[slot])
+        if not is_tied:
+            index, price = self._measuring(run, slot, index, price)
         for link in links_back(run.plan)[slot]:
             other = link.first + link.second - slot
             placed = int(run.options[other].operand[run.chosen[other]])
@@ -218,11 +234,27 @@ class Matcher:
             if not len(index):
                 return index, price[:0]
             price = (price + self.total.holding(link, energy, *pair))[keep]
-        index, price = self._measuring(run, slot, *self._reaching(run, slot, index, price))
+        index, price = self._reaching(run, slot, index, price)
+        if is_tied:
+            index, price = self._measuring(run, slot, index, price)
         # Each symmetric slot that comes after this one needs a later one of the same options.
         later = sum(first == slot and second < len(run.options) for first, second in ordered)
         order = np.argsort(price[: max(0, len(index) - later)], kind="stable")
         return index[order], price[order]
+
+    def _within_reach(self, run: _Run, slot: int, index: np.ndarray) -> np.ndarray:
+        """In a large scene, keep the options that are near enough for each ``where`` line that bounds a distance."""
+        scene, operand, count = self.scene, run.options[slot].operand, len(self.scene.candidates)
+        if scene.proposed <= DENSE or not run.plan.constraints or operand.max(initial=0) >= count:
+            return index
+        operands = {other: placed for other, placed in run.operands.items() if placed < count}
+        for constraint, slots in run.plan.slot_constraints.items():
+            if len(index) and slot in slots and all(len(address) == 1 for (address,) in constraint.addresses):
+                named = dict(zip(constraint.named, slots, strict=True))
+                placed = {name: operands[own] for name, own in named.items() if own in operands}
+                name = next(name for name, own in named.items() if own == slot)
+                index = index[within_reach(gauge_of(scene), constraint.line, placed, name, operand[index])]
+        return index
 
     def _reaching(self, run: _Run, slot: int, index: np.ndarray, price: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Keep the options whose relations with dotted names hold, within them and to the slots already filled."""
@@ -241,7 +273,7 @@ class Matcher:
 
     def _measuring(self, run: _Run, slot: int, index: np.ndarray, price: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Keep the options for which each ``where`` line holds that has waited only for this slot."""
-        for constraint, slots in run.plan.slot_constraints.items():
+        for constraint, slots in _cheapest_first(run.plan):
             if len(index) and set(slots) - run.chosen.keys() == {slot} != set(slots):
                 self.steps -= len(index) // 16
                 energy, more = priced(self.total, run.plan, constraint, run.options, {**run.chosen, slot: index})
@@ -272,20 +304,48 @@ class Matcher:
         spare -= run.plan.slots[slot].size
         cover, fillings = run.bound, run.options[slot].fillings
         choices, prices = self._choices(run, slot)
-        for choice, price in zip(choices.tolist(), prices.tolist(), strict=True):
+        ranked = list(zip(choices.tolist(), prices.tolist(), strict=True))
+        # A page has too many variants to try them in every combination. There they only stand in for their part.
+        is_page = bool(self.scene.original) and self.scene.proposed > DENSE and not cover
+        if is_page:
+            ranked.sort(key=lambda each: fillings[each[0]].leaves != self._uncut(fillings[each[0]].leaves))
+        served = set()
+        for choice, price in ranked:
             parts = self.scene.distinct(fillings[choice].leaves)
             if not used.isdisjoint(parts):
                 continue
+            if is_page:
+                state, strokes = self._state(run, slot, choice), self._uncut(fillings[choice].leaves)
+                if strokes in served or state in run.seen:
+                    continue
+                run.seen.add(state)
             now = cover.add(covered, fillings[choice].leaves) if cover else covered
             if cover and not cover.feasible(now, spare):
                 continue
             self._step()
-            run.chosen[slot] = choice
+            run.chosen[slot], hits = choice, run.hits
             if len(run.chosen) == len(run.plan.slots):
                 self._end(run, paid + price)
             elif all(counter.is_possible(run.operands) for counter in self._counters_of(run.plan)):
                 self._extend(run, paid + price, used.union(parts), now, spare)
             del run.chosen[slot]
+            if is_page and run.chosen and run.hits > hits:
+                served.add(strokes)
+
+    def _uncut(self, leaves: tuple[int, ...]) -> tuple[int, ...]:
+        """Put for each variant its part. A piece of a part is another stroke, and stays."""
+        scene = self.scene
+        return tuple(leaf if scene.candidates[leaf].parted else scene.original.get(leaf, leaf) for leaf in leaves)
+
+    def _state(self, run: _Run, slot: int, choice: int) -> Hashable:
+        """Return all that the rest of a search depends on. A variant matters only while a link to it is unscored."""
+        chosen = run.chosen | {slot: choice}
+        links = (link for link in run.plan.links if (link.first in chosen) != (link.second in chosen))
+        waiting = {end for link in links for end in (link.first, link.second)}
+        if run.plan.reaches or run.plan.series:
+            waiting = set(chosen)
+        leaves = ((own, run.options[own].fillings[number].leaves) for own, number in chosen.items())
+        return tuple(chosen[own] if own in waiting or len(each) > 1 else self._uncut(each) for own, each in leaves)
 
     def _end(self, run: _Run, paid: float) -> None:
         """With all the ordinary parts placed, fill the rings and the chains in every way."""
@@ -310,29 +370,32 @@ class Matcher:
             return
         match = match._replace(cost=match.cost + self.total.overlap(placement.parts))
         keep = self._keep_whole if self.whole and run.plan is self.plan else self._keep_part
-        keep(run, match, placement)
+        run.hits += keep(run, match, placement)
         if len(run.found) - run.repeats > run.limit:
             run.repeats = len(run.found) - len(self._once_each(run))
             if len(run.found) - run.repeats > run.limit:
                 raise _Stop
 
-    def _keep_part(self, run: _Run, match: Match, placement: Filling) -> None:
+    def _keep_part(self, run: _Run, match: Match, placement: Filling) -> bool:
         """Keep a placement that may lie within a larger figure. One that is on pieces of strokes must be whole."""
         roles = ([leaf for part in placement.at(role) for leaf in part.leaves] for role in sorted(run.plan.roles))
         identity = tuple(frozenset(self.scene.distinct(tuple(own))) for own in (match.leaves, *roles))
         is_cut = any(self.scene.candidates[leaf].cut for leaf in match.leaves)
         ranked = (is_cut,), match
         if (identity in run.found and run.found[identity] <= ranked) or self.rule.repeats_ink(match.leaves):
-            return
+            return identity in run.found
         if not is_cut or self.rule.shares_left(match.leaves, placement.extra) is not None:
             run.found[identity] = ranked
+        return identity in run.found
 
-    def _keep_whole(self, run: _Run, match: Match, placement: Filling) -> None:
+    def _keep_whole(self, run: _Run, match: Match, placement: Filling) -> bool:
+        """Keep a placement that is whole. Like ``_keep_part``, tell whether its instance is now known."""
         identity, preference = self.rule.identity(match.leaves), self.rule.preference(match)
         rival = run.found.get(identity)
         # The ink that it leaves can only add to its cost.
         if (rival and rival < (preference, match)) or self.rule.repeats_ink(match.leaves):
-            return
+            return bool(rival)
         if (shares := self.rule.shares_left(match.leaves, placement.extra)) is not None:
             ranked = preference, match._replace(cost=match.cost + self.total.uncovered(shares))
             run.found[identity] = min(ranked, rival or ranked)
+        return identity in run.found

@@ -17,6 +17,8 @@ from zeroc.match.shortfalls import Shortfall, carried_over, short_placements, sh
 
 #: The most shortfalls of one figure for which chains are run; and the most cells and parts of such a figure.
 _TRIES, _MOST_CELLS, _MOST_PARTS = 3, 600, 16
+#: A figure with more parts than this beyond the plan's is not that plan, one short.
+_SURPLUS = 4
 
 
 def _can_pull(scene: Scene, plan: Plan) -> bool:
@@ -31,6 +33,14 @@ def _can_pull(scene: Scene, plan: Plan) -> bool:
     fixed = all(isinstance(kind, Predicate) or (isinstance(kind, Plan) and kind.fixed) for kind in kinds)
     joined = any(link.predicate.joint and not link.negated for link in plan.links)
     return fixed and joined and plan.size <= _MOST_PARTS and scene.proposed == len(scene.candidates)
+
+
+def _most_parts(plan: Plan) -> float:
+    """Return the most parts of a figure that may be an instance with one missing."""
+    if any(isinstance(slot.kind, Plan) and slot.kind.counts for slot in plan.every_slot):
+        return np.inf
+    members = (np.inf if each.range.most is None else each.range.most * each.slot.size for each in plan.counted)
+    return plan.size + sum(members) + _SURPLUS
 
 
 def _objects_at(field: Field, points: np.ndarray) -> np.ndarray:
@@ -48,7 +58,9 @@ class RecoveringSearch(Search):
         found, out_of_steps = super()._find()
         if not out_of_steps and len(found) <= self.limit and _can_pull(self.scene, self.plan):
             sizes = self.scene.field.cells.sizes
-            spared = frozenset(np.flatnonzero(sizes > _MOST_CELLS).tolist()).union(*map(self.objects, found))
+            parts = np.bincount(self.scene.region[self.scene.listed], minlength=len(sizes))
+            is_larger = (sizes > _MOST_CELLS) | (parts > _most_parts(self.plan))
+            spared = frozenset(np.flatnonzero(is_larger).tolist()).union(*map(self.objects, found))
             if len(spared) < len(sizes):
                 found = sorted(found + self._recovered(spared))
         return found, out_of_steps

@@ -23,6 +23,7 @@ from zeroc.core.solid import Solid
 from zeroc.core.tables import HOLDS, MISSING
 from zeroc.energy.trace import ChainTrace
 from zeroc.match.constraints import Outcome
+from zeroc.match.cover import rule_of
 from zeroc.match.fillings import Filling, Match, cells_of
 from zeroc.match.total import Itemised, Total
 
@@ -113,12 +114,15 @@ def _instance(scene: Scene, tree: Filling, total: Itemised, whole: bool) -> Inst
         position = field.cells.position
         nearest = covered[scipy.spatial.KDTree(position[covered]).query(position[adopted])[1]]
 
+    beyond = rule_of(scene).beyond(tree.leaves) if whole else rest[:0]
+
     def place(cells: np.ndarray) -> dict[str, Any]:
         own = np.concatenate([cells, adopted[np.isin(nearest, cells)]]) if len(adopted) else cells
+        own = own[~np.isin(own, beyond)] if len(beyond) else own
         return {"pixels": field.pixels(own), "shape": field.shape, "surface": field.surface(own)}
 
     def part(filling: Filling) -> Part:
-        if not isinstance(filling.kind, Plan) and filling.leaves[0] != MISSING and not len(adopted):
+        if not isinstance(filling.kind, Plan) and filling.leaves[0] != MISSING and not len(adopted) + len(beyond):
             return scene.part(filling.leaves[0])
         scores = [0.0 if leaf == MISSING else float(expit(scene.candidates[leaf].logit)) for leaf in filling.leaves]
         own = place(cells_of(scene, filling.leaves + filling.extra))

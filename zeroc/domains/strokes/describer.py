@@ -16,6 +16,7 @@ from zeroc.core.predicate import PROJECTION, Word
 from zeroc.core.tables import HOLDS
 from zeroc.domains.lines.describer import LineDescriber
 from zeroc.domains.lines.words import WORDS as LINE_WORDS
+from zeroc.domains.strokes.symbols import symbol_of
 from zeroc.domains.strokes.wireframes import edges
 from zeroc.domains.strokes.words import WORDS as STROKE_WORDS
 
@@ -180,6 +181,9 @@ class StrokeDescriber(LineDescriber):
         facts = (Fact(a, Word(name), b) for a, b in permutations(range(len(self.units)), 2) for name in names)
         return [fact for fact in facts if self.energy(fact) < _LIKELY]
 
+    def as_symbol(self, name: str) -> Concept | None:
+        return symbol_of(self, name)
+
     def upright(self) -> list[Fact]:
         if self._square:
             return [fact for fact in super().upright() if fact.word.name not in _AT_ANY_ANGLE]
@@ -224,6 +228,9 @@ class ConstructionDescriber(StrokeDescriber):
 
     def meant(self) -> list[Fact]:
         return [fact for pair in self._joints for fact in self._said(_EXACT, *pair)]
+
+    def as_symbol(self, name: str) -> None:
+        """Its free ends are where the ruler stopped."""
 
     def share_needed(self, fact: Fact, share: float) -> float:
         """Strokes often cross by chance, and a few examples cannot show that a circle was meant to."""

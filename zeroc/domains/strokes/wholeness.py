@@ -2,7 +2,8 @@
 
 An instance's extent is the convex hull of its cells. Ink leads away from a closed outline as soon as it leaves that.
 An open figure has no outside, so there the ink must go further than the figure is broad: the third bar of an E stays
-beside the F, and a wire goes elsewhere. All of this is computed from the traces.
+beside the F, and a wire goes elsewhere. What goes on from a symbol's lead always does. All
+of this is computed from the traces.
 """
 
 from collections.abc import Hashable, Iterator, Sequence
@@ -17,6 +18,7 @@ from zeroc.core.field import Field
 from zeroc.core.proposer import Candidate
 from zeroc.core.scene import Scene
 from zeroc.core.tables import MISSING
+from zeroc.domains.strokes.leads import Lead, course_of, leads_of, size_of
 from zeroc.match.cover import Covering
 from zeroc.match.fillings import Match, cells_of
 from zeroc.match.total import JOINT
@@ -30,7 +32,9 @@ _AWAY, _DEEP, _ACROSS = 1.4, 0.25, 0.7
 #: Two parts are readings of the same ink if they share this much of the smaller; two instances, this much of both.
 _SAME_PART, _SAME_INSTANCE = 0.6, 0.85
 #: A line is cut into pieces with at most this many junctions within them.
-_PASSED = 3
+_PASSED = 2
+#: A lead is shown for this many times the size of its body; and a symbol has no more strokes than this.
+_SHOWN, _MOST_STROKES = 1.5, 32
 
 
 class _Web(NamedTuple):
@@ -78,15 +82,15 @@ def _connected(cells: set[int], links: list[set[int]]) -> Iterator[set[int]]:
         yield set(piece)
 
 
-def _is_outline(cells: set[int], links: list[set[int]]) -> bool:
-    """Tell whether little is lost by pruning the loose ends of some cells."""
+def _core(cells: set[int], links: list[set[int]]) -> set[int]:
+    """Return what is left of some cells when their loose ends are pruned: their cycles, and what joins those."""
     core, waiting = set(cells), list(cells)
     while waiting:
         cell = waiting.pop()
         if cell in core and len(onward := links[cell] & core) < 2:
             core.remove(cell)
             waiting += onward
-    return len(core) >= _CLOSED * len(cells)
+    return core
 
 
 class _Extent:
@@ -144,16 +148,28 @@ class OnPage(Covering):
         return np.union1d(own, further[np.isin(region[further], region[own])])
 
     def _judge(self, leaves: tuple[int, ...], members: tuple[int, ...]) -> tuple[np.ndarray, bool]:
-        """Return the cells that count against a placement, and whether some of them divide an outline of it."""
+        """Return the cells that count against a placement, and whether some of them rule it out, however few."""
         if (name := (frozenset(leaves), frozenset(members))) not in self._judged:
             own = set(self._own(leaves, members).tolist())
-            outlines = [piece for piece in _connected(own, self._web.joined) if _is_outline(piece, self._web.joined)]
+            links = self._web.joined
+            outlines = [piece for piece in _connected(own, links) if len(_core(piece, links)) >= _CLOSED * len(piece)]
             within = [piece for outline in outlines for piece in self._within(outline, own)]
-            against = set().union(*(piece for piece, _ in within))
             if rest := own.difference(*outlines):
-                against |= self._beside(rest, own, self._strokes(leaves + members))
+                beside = self._beside(rest, own, self._strokes(leaves + members), self._strokes(leaves))
+                within += [(piece, False) for piece in beside]
+            within += [(piece, True) for piece in self._loose_ends(self._strokes(leaves), own)]
+            against = set().union(*(piece for piece, _ in within))
             self._judged[name] = np.array(sorted(against), int), any(divides for _, divides in within)
         return self._judged[name]
+
+    def _loose_ends(self, strokes: tuple[int, ...], own: set[int]) -> Iterator[set[int]]:
+        """Yield each end that was cut off a stroke and goes nowhere. Only the side of an outline may overshoot."""
+        scene, links = self.scene, self._web.drawn
+        for stroke in (each for each in strokes if scene.candidates[each].cut):
+            piece, line = (set(scene.members[each].tolist()) for each in (stroke, scene.original[stroke]))
+            ends = [end for end in _connected(line - piece, links) if all(links[cell] - own <= line for cell in end)]
+            if ends and 2 * len(piece & _core(own, self._web.joined)) < len(piece):
+                yield from ends
 
     def _around(self, cells: set[int], own: set[int], extent: _Extent, reach: float) -> dict[int, float]:
         """Return how far beyond an extent the other cells of its objects lie: all within ``reach``, and the next."""
@@ -178,34 +194,60 @@ class OnPage(Covering):
                 is_across = np.hypot(*np.ptp(web.points[feet], axis=0)) > _ACROSS * extent.breadth
                 yield piece if stays else {cell for cell in piece if beyond[cell] < -pitch}, is_deep and is_across
 
-    def _beside(self, figure: set[int], own: set[int], strokes: tuple[int, ...]) -> set[int]:
-        """Return what counts against an open figure. A single stroke has no extent to lead away from."""
+    def _leads(self, strokes: tuple[int, ...]) -> list[Lead]:
+        scene = self.scene
+        if not 1 < len(strokes) <= _MOST_STROKES:
+            return []
+        return leads_of([course_of(scene, each) for each in strokes], [scene.kind(each) for each in strokes])
+
+    def _tips(self, leads: list[Lead]) -> list[int]:
+        """Return the cell at the outer end of each of some leads."""
+        tips = (lead.start + lead.way for lead in leads)
+        return [int(self._tree.query([tip.real, tip.imag])[1]) for tip in tips]
+
+    def _beside(
+        self, figure: set[int], own: set[int], strokes: tuple[int, ...], parts: tuple[int, ...]
+    ) -> Iterator[set[int]]:
+        """Yield what counts of each piece of ink near an open figure."""
         scene, web, numbers = self.scene, self._web, list(figure)
-        if len(strokes) == 1:
-            return set(scene.field.objects_of(np.array(numbers)).tolist()) - own
+        if len(strokes) == 1:  # It has no extent to lead away from.
+            yield set(scene.field.objects_of(np.array(numbers)).tolist()) - own
+            return
         pitch = float(np.median(web.pitch[numbers]))
         extent = _Extent(web.points[list(own)], pitch / 4)
         reach = max(_AWAY * extent.breadth, _RIM * pitch)
         beyond = self._around(figure, own, extent, reach)
-        run_on = set(cells_of(scene, scene.distinct(strokes)).tolist()) - own
-        beyond |= dict.fromkeys(set().union(*(web.joined[cell] for cell in run_on)) - own - beyond.keys(), np.inf)
-        against = set()
+        tips = set(self._tips(self._leads(parts)))
+        core = list(_core(figure, web.drawn))
         for piece in _connected(set(beyond), web.joined):
-            # The loose end of one of its own strokes goes nowhere, however long it is.
-            if piece <= run_on or max(beyond[cell] for cell in piece) <= reach:
-                against |= piece
-            else:
-                against |= {cell for cell in piece if beyond[cell] < -pitch}
-        return against
+            feet = {foot for cell in piece for foot in web.drawn[cell] & own}
+            if feet & tips or max(beyond[cell] for cell in piece) > reach:
+                yield {cell for cell in piece if beyond[cell] < -pitch}
+            elif feet or not core or _Extent(web.points[core], pitch / 4).beyond(web.points[list(piece)]).max() > 0:
+                yield piece
+
+    def beyond(self, leaves: tuple[int, ...]) -> np.ndarray:
+        """A lead that runs on into other ink is shown no longer than the shortest, nor much longer than the body."""
+        scene, web, strokes = self.scene, self._web, self._strokes(leaves)
+        if not (leads := self._leads(strokes)):
+            return super().beyond(leaves)
+        body = [each for number, each in enumerate(strokes) if all(number != lead.number for lead in leads)]
+        size = size_of(np.concatenate([course_of(scene, each) for each in body]))
+        most, found = min(_SHOWN * size, *(abs(lead.way) for lead in leads)), []
+        for lead in leads if any(len(web.drawn[tip]) > 1 for tip in self._tips(leads)) else ():
+            cells = scene.members[strokes[lead.number]]
+            along = ((course_of(scene, strokes[lead.number]) - lead.start) / lead.way).real * abs(lead.way)
+            found += cells[along > most + web.pitch[cells] / 2].tolist()
+        return np.array(found, int)
 
     def left(self, leaves: tuple[int, ...], members: tuple[int, ...]) -> np.ndarray:
         return self._judge(leaves, members)[0]
 
     def shares_left(self, leaves: tuple[int, ...], members: tuple[int, ...]) -> dict[int, float] | None:
-        field, (left, is_divided) = self.scene.field, self._judge(leaves, members)
+        field, (left, is_ruled_out) = self.scene.field, self._judge(leaves, members)
         left = left[field.visible[left]]
         size = field.visible[self._own(leaves, members)].sum() + len(left)
-        if is_divided or len(left) > self.scene.model.slack * size:
+        if is_ruled_out or len(left) > self.scene.model.slack * size:
             return None
         regions, counts = np.unique(field.cells.region[left], return_counts=True)
         return dict(zip(regions.tolist(), (counts / self._sizes[regions]).tolist(), strict=True))
@@ -279,14 +321,17 @@ def pieces_of_lines(field: Field, candidates: Sequence[Candidate]) -> list[Candi
         web = _web_of(field)
         centred = web.points[line.cells] - web.points[line.cells].mean(0)
         ordered = line.cells[np.argsort(centred @ np.linalg.svd(centred, full_matrices=False)[2][0], kind="stable")]
-        places = [0]
+        branches = {0: 0}  # At each junction, the strokes that leave the line.
         for place in range(JOINT + 1, len(ordered) - JOINT - 1):
-            if len(web.drawn[ordered[place]]) > 2 and place > places[-1] + JOINT:
-                places.append(place)
-        places.append(len(ordered) - 1)
+            if (more := len(web.drawn[ordered[place]]) - 2) > 0:
+                junction = place if place > max(branches) + JOINT else max(branches)
+                branches[junction] = branches.get(junction, 0) + more
+        places = [*branches, len(ordered) - 1]
         for number, first in enumerate(places):
             for last in places[number + 1 : number + _PASSED + 2]:
                 cells = np.sort(ordered[first : last + 1])
                 if len(cells) < len(ordered) and cells.tobytes() not in known:
                     found.append(Candidate("Line", cells, line.logit, line.cells, parted=True, cut=True))
+                if branches.get(last, 0) > 1:  # Ink on both sides would count against any figure that it bounded.
+                    break
     return found
