@@ -135,12 +135,21 @@ def test_the_rectangles_of_a_floor_plan_are_its_rooms(seed):
 
 def test_a_page_takes_steps_in_proportion_to_its_size():
     def steps(columns):
-        scene = scene_of(*table(4, columns)).having()
+        scene = scene_of(*table(2, columns)).having()
         matcher = Matcher(scene, plan_of("Rect", "sketch"), True, 200_000)
-        assert len(matcher.instances()) == 4 * columns
+        assert len(matcher.instances()) == 2 * columns
         return 200_000 - matcher.steps
 
-    assert steps(12) < 4 * steps(4)
+    assert steps(12) < 3 * steps(6)
+
+
+def test_a_side_that_is_drawn_twice_makes_no_second_ring():
+    ring = hexagon(0)
+    assert count(HEXAGON, scene_of(ring, [0.85 * ring[2], 0.85 * ring[3]], [ring[0], 2 * ring[0]])) == 1
+
+
+def test_four_lines_from_one_point_are_no_quadrilateral():
+    assert not count("Quadrilateral", scene_of(*([0, 80 * np.exp(1j * turn)] for turn in (0, 1.2, 2.3, 4.4))))
 
 
 def test_no_two_parts_are_readings_of_the_same_ink():

@@ -12,7 +12,7 @@ import numpy as np
 
 from zeroc.core.scene import Scene
 from zeroc.core.tables import HOLDS, MISSING
-from zeroc.match.fillings import Match, cells_of
+from zeroc.match.fillings import Filling, Match, cells_of
 
 #: The covered cells of each object that has been touched, as the bits of an integer.
 Covered = dict[int, int]
@@ -143,9 +143,9 @@ class Covering:
         """Tell whether a whole instance explains all of its objects."""
         return True
 
-    def repeats_ink(self, leaves: tuple[int, ...]) -> bool:
-        """Tell whether two parts are readings of the same thing, beyond being variants of one candidate."""
-        return False
+    def admits(self, placement: Filling) -> bool:
+        """Tell whether a placement whose terms hold is a figure at all, whole or not."""
+        return True
 
     def identity(self, leaves: tuple[int, ...]) -> Hashable:
         """Return what makes two placements one instance: the proposed parts' objects, and the computed parts."""

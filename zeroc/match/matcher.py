@@ -382,7 +382,7 @@ class Matcher:
         identity = tuple(frozenset(self.scene.distinct(tuple(own))) for own in (match.leaves, *roles))
         is_cut = any(self.scene.candidates[leaf].cut for leaf in match.leaves)
         ranked = (is_cut,), match
-        if (identity in run.found and run.found[identity] <= ranked) or self.rule.repeats_ink(match.leaves):
+        if (identity in run.found and run.found[identity] <= ranked) or not self.rule.admits(placement):
             return identity in run.found
         if not is_cut or self.rule.shares_left(match.leaves, placement.extra) is not None:
             run.found[identity] = ranked
@@ -393,7 +393,7 @@ class Matcher:
         identity, preference = self.rule.identity(match.leaves), self.rule.preference(match)
         rival = run.found.get(identity)
         # The ink that it leaves can only add to its cost.
-        if (rival and rival < (preference, match)) or self.rule.repeats_ink(match.leaves):
+        if (rival and rival < (preference, match)) or not self.rule.admits(placement):
             return bool(rival)
         if (shares := self.rule.shares_left(match.leaves, placement.extra)) is not None:
             ranked = preference, match._replace(cost=match.cost + self.total.uncovered(shares))

@@ -201,7 +201,7 @@ class Total:
             found["unplaced"] = weights.unplaced
         if self.whole and alone:
             others = self.ink.of_image.copy()
-            others[covered] = others[left] = 0
+            others[self.scene.field.explained(covered)] = others[left] = 0
             found["elsewhere"] = weights.unexplained * float(others.sum())
         return found
 

@@ -7,20 +7,23 @@ of this is computed from the traces.
 """
 
 from collections.abc import Hashable, Iterator, Sequence
-from functools import cached_property
-from itertools import combinations, pairwise
-from typing import Any, NamedTuple
+from functools import cached_property, lru_cache
+from itertools import combinations, islice, pairwise
+from typing import Any, NamedTuple, cast
 
+import networkx as nx
 import numpy as np
 import scipy
 
+from zeroc.concepts.plan import Plan
 from zeroc.core.field import Field
+from zeroc.core.joints import at_one_place
 from zeroc.core.proposer import Candidate
 from zeroc.core.scene import Scene
 from zeroc.core.tables import MISSING
 from zeroc.domains.strokes.leads import Lead, course_of, leads_of, size_of
 from zeroc.match.cover import Covering
-from zeroc.match.fillings import Match, cells_of
+from zeroc.match.fillings import Filling, Match, cells_of
 from zeroc.match.total import JOINT
 
 #: In cells: the widest gap that a free end may leave at a joint; and how far from an extent ink still lies on its rim.
@@ -33,6 +36,9 @@ _AWAY, _DEEP, _ACROSS = 1.4, 0.25, 0.7
 _SAME_PART, _SAME_INSTANCE = 0.6, 0.85
 #: A line is cut into pieces with at most this many junctions within them.
 _PASSED = 2
+_CORNERS = ("meets", "perp_edge", "acute", "obtuse")
+#: Instances with this share of their ink in common are one, if their extents differ by under this share of a breadth.
+_COMMON, _SAME_EXTENT = 0.3, 0.2
 #: A lead is shown for this many times the size of its body; and a symbol has no more strokes than this.
 _SHOWN, _MOST_STROKES = 1.5, 32
 
@@ -91,6 +97,15 @@ def _core(cells: set[int], links: list[set[int]]) -> set[int]:
             core.remove(cell)
             waiting += onward
     return core
+
+
+@lru_cache(maxsize=256)
+def _sides(plan: Plan) -> list[tuple[int, int, int]]:
+    """Return each slot on a cycle of four corners or more, between its neighbours there. Three may share a point."""
+    corners = (link for link in plan.links if not link.negated and link.predicate.name in _CORNERS)
+    cycles = nx.chordless_cycles(nx.Graph((link.first, link.second) for link in corners))
+    polygons = (cycle for cycle in islice(cycles, _MOST_STROKES) if len(cycle) > 3)
+    return [(cycle[place - 2], cycle[place - 1], slot) for cycle in polygons for place, slot in enumerate(cycle)]
 
 
 class _Extent:
@@ -278,13 +293,24 @@ class OnPage(Covering):
         strokes = (leaf if scene.candidates[leaf].cut else scene.original.get(leaf, leaf) for leaf in match.leaves)
         return 1, sum(len(scene.members[leaf]) for leaf in strokes)
 
-    def repeats_ink(self, leaves: tuple[int, ...]) -> bool:
+    def admits(self, placement: Filling) -> bool:
+        """No two parts are readings of the same ink, and a side of a polygon has a corner at each end."""
+        return not self._repeats_ink(placement.leaves) and not self._is_pinched(placement)
+
+    def _is_pinched(self, placement: Filling) -> bool:
+        for slots in _sides(cast(Plan, placement.kind)):
+            before, side, after = (placement.parts[slot].operand(self.scene) for slot in slots)
+            if self.scene.kind(side) == "Line" and at_one_place(self.scene, side, [before, after])[0, 1]:
+                return True
+        return False
+
+    def _repeats_ink(self, leaves: tuple[int, ...]) -> bool:
         masks = [set(self.scene.members[leaf].tolist()) for leaf in self._strokes(leaves)]
         pairs = combinations(masks, 2)
         return any(len(one & other) > max(JOINT, _SAME_PART * min(len(one), len(other))) for one, other in pairs)
 
     def _is_reading_of(self, one: Match, other: Match) -> bool:
-        """Tell whether two matches have the same ink: all of the same objects, nearly all their cells, or each part."""
+        """Tell whether two matches have the same ink: the same objects, cells or extent, or some of each part."""
         scene, strokes = self.scene, [self._strokes(match.leaves) for match in (one, other)]
         if set(one.leaves) - set(strokes[0]) != set(other.leaves) - set(strokes[1]):
             return False
@@ -297,7 +323,13 @@ class OnPage(Covering):
             masks = (scene.members[leaf].tolist() for leaf in own)
             if all(len(theirs.intersection(mask)) > min(JOINT, len(mask) / 2) for mask in masks):
                 return True
-        return False
+        if len(cells[0] & cells[1]) < _COMMON * len(cells[0] | cells[1]):
+            return False
+        # A line that is drawn twice, side by side, makes no second figure.
+        points = [self._web.points[list(own)] for own in cells]
+        extents = (_Extent(own, 1.0) for own in points)
+        pairs = zip(extents, points[::-1], strict=True)
+        return all(extent.beyond(theirs).max() < _SAME_EXTENT * extent.breadth for extent, theirs in pairs)
 
     def once_each(self, ranked: list[Match]) -> list[Match]:
         kept: list[Match] = []
