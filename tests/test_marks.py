@@ -189,6 +189,7 @@ def test_only_a_concept_that_is_about_text_looks_within_it():
     labelled = {"parts": {"label": "text", "box": "Rect"}, "relations": [["label", "inside", "box"]]}
     assert len(zeroc.detect(scene, zeroc.Concept.from_dict(labelled)).instances) == 2
     assert zeroc.ask(scene, "How many texts are there?").answer == "2"
+    assert zeroc.ask(scene, "How many LetterEs are there?").answer == "2"
 
 
 @pytest.mark.parametrize("suffix", ["yaml", "json", "graphml"])

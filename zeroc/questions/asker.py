@@ -79,7 +79,8 @@ class Query:
 
     def fit(self, scene: Scene) -> Scene:
         """Give a scene the computed parts that the program and its concepts need."""
-        return scene.having([*self.computed, *self._inner])
+        about = frozenset[str]().union(*(plan.about for plan in self.concepts.values()))
+        return scene.about(about).having([*self.computed, *self._inner])
 
 
 class Asker:
