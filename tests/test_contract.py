@@ -62,7 +62,8 @@ def scene(model):
         parts = [{"kind": "cup", "box": box} for box in ((0, 0, 8, 8), (2, 2, 4, 4), (0, 9, 3, 9))]
         return zeroc.Scene.from_parts(parts, (10, 10), {"full": [1, 0, 0.7], "beside": np.tri(3) * 0.9})
     image = ROOT / "docs/examples/arrows.txt" if short(model) == "taught" else IMAGES[read_domain(model).kind]
-    return zeroc.scene(image, model, device="cpu")
+    found = zeroc.scene(image, model, device="cpu")
+    return found.having(word.name for word in found.model.predicates.values() if word.proposes)
 
 
 def test_every_domain_is_under_contract():

@@ -147,7 +147,7 @@ def descriptions(curve: np.ndarray) -> Iterator[Polygon]:
     points = np.roll(points, -np.abs(points).argmax())
     floor, smooth = np.hypot(_FLOOR, _GRAIN / frame.minor), np.zeros(0, complex)
     yield Polygon(smooth, np.hypot(_ellipse_error(points), floor), _ELLIPSE)
-    for (_, before), (cuts, error) in pairwise([(None, np.inf), *_stretches(points)]):
+    for (_, before), (cuts, error) in pairwise([(np.zeros(0), np.inf), *_stretches(points)]):
         count = len(cuts) - 1
         price = _PRICE * np.log(count / 4)
         if count > 4:

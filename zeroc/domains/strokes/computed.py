@@ -78,7 +78,7 @@ def _of_patch(field: InkField, patch: Patch, cores: np.ndarray) -> np.ndarray:
         return _of_paint(ground)
     cells = field.owner[patch.place][patch.mask & ~ndimage.binary_erosion(patch.mask)]
     rim = _usual(cores[cells[cells >= 0]]) if (cells >= 0).any() else ground
-    return rim if np.ptp(rim) >= _HUELESS else np.full(3, 255 * (np.mean(field.background) > _LEVELS[0]))
+    return rim if np.ptp(rim) >= _HUELESS else np.full(3, 255 * (ground.mean() > _LEVELS[0]))
 
 
 def _of_candidates(scene: Scene, sets: Sets) -> np.ndarray:

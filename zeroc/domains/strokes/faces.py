@@ -78,7 +78,7 @@ def joint_extremes(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     return np.where(((one - other) * _WAYS.conj()).real >= 0, one, other)
 
 
-class Tiling:
+class Mosaic:
     """Every gap is first bridged. Then each face whose bridges are too long for it is opened again.
 
     A face is made of the ``labels`` whose ``face`` it is. Its pixels have a ``MARGIN`` more than the ink's.

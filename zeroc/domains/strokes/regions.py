@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zeroc.domains.strokes.faces import MARGIN, Tiling
+from zeroc.domains.strokes.faces import MARGIN, Mosaic
 from zeroc.domains.strokes.field import InkField
 from zeroc.domains.strokes.heads import Arrowhead, arrowheads_of
 from zeroc.domains.strokes.patches import Patch
@@ -32,7 +32,7 @@ class Regions:
 
     def __init__(self, ink: np.ndarray, painted: np.ndarray, letter: float, heads: Sequence[Arrowhead]) -> None:
         self.ink, self.letter, self.heads, self._painted = ink, letter, heads, painted
-        self.faces = faces = Tiling(ink)
+        self.faces = faces = Mosaic(ink)
         smallest = max(_PIXELS, _PENS * faces.pen) ** 2
         #: The least size of an unpainted one.
         self.least = max(smallest, (_LETTERS * letter) ** 2)
