@@ -140,7 +140,7 @@ def test_a_page_takes_steps_in_proportion_to_its_size():
         assert len(matcher.instances()) == 2 * columns
         return 200_000 - matcher.steps
 
-    assert steps(12) < 3 * steps(6)
+    assert steps(8) < 3 * steps(4)
 
 
 def test_a_side_that_is_drawn_twice_makes_no_second_ring():

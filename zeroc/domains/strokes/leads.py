@@ -67,7 +67,9 @@ def leads_of(strokes: Sequence[np.ndarray], kinds: Sequence[str]) -> list[Lead]:
     A symbol has a body of several strokes or a circle, with two leads in a row or else a long one.
     """
     lines = (number for number, kind in enumerate(kinds) if kind == "Line" and len(kinds) > 1)
-    leads = [lead for number in lines for lead in _leads_along(number, strokes)]
+    found = [_leads_along(number, strokes) for number in lines]
+    # A bar across a wire stands out at both ends too.
+    leads = [own[0] for own in found if len(own) == 1] or [lead for own in found for lead in own]
     body = [number for number in range(len(kinds)) if all(number != lead.number for lead in leads)]
     if not body or (len(body) < 2 and kinds[body[0]] != "Circle"):
         return []
