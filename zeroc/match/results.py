@@ -117,8 +117,8 @@ def _instance(scene: Scene, tree: Filling, total: Itemised, whole: bool) -> Inst
     beyond = rule_of(scene).beyond(tree.leaves) if whole else rest[:0]
 
     def place(cells: np.ndarray) -> dict[str, Any]:
+        cells = cells[~np.isin(cells, beyond)] if len(beyond) else cells
         own = np.concatenate([cells, adopted[np.isin(nearest, cells)]]) if len(adopted) else cells
-        own = own[~np.isin(own, beyond)] if len(beyond) else own
         return {"pixels": field.pixels(own), "shape": field.shape, "surface": field.surface(own)}
 
     def part(filling: Filling) -> Part:
