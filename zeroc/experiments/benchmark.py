@@ -110,7 +110,7 @@ def chain_tables(device: str, most: int | None) -> Iterator[Table]:
 def growth_row(label: str, device: str, most: int | None) -> tuple[object, ...]:
     """Time one kind of growth in this process."""
     times = [_each(case, _images(case, most), case.model, device)[1] for case in GROWTH[label]]
-    return label, *(f"{each:.1f} ({each / times[0]:.1f} times)" for each in times)
+    return label, *(f"{each:.1f} ({each / times[0]:.1f} times)" for each in times), peak_megabytes()
 
 
 def _environment(release: Path) -> dict[str, str]:
@@ -247,7 +247,7 @@ def benchmark(device: str = "cpu", most: int | None = None, against: Path | None
     columns: tuple[str, ...] = ("job", "model", "images", "ms an image (range)", *ratios, "peak MB")
     rows = _rows(job_row, JOBS, device, most)
     yield columns, list(rows.values())
-    columns = ("ms an image, as this grows", "usual", "3 times", "10 times")
+    columns = ("ms an image, as this grows", "usual", "3 times", "10 times", "peak MB")
     yield columns, list(_rows(growth_row, GROWTH, device, most).values())
     with tempfile.TemporaryDirectory() as folder:
         commands = _command_rows([JOBS[label] for label in rows], device, most, Path(folder))

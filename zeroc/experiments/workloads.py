@@ -81,6 +81,12 @@ def page(marks: int) -> Images:
     return image
 
 
+def flowchart(shapes: int, concept: str, count: int) -> Workload:
+    """Search ruled pages of labelled shapes, which arrows join."""
+    pages = generated("pages", shapes=(shapes, shapes), unit=(60, 60), pen=(2, 2), by_hand=0, photographed=0)
+    return Workload("sketch", pages, count, concept, sampled=False)
+
+
 def construction(index: int) -> np.ndarray:
     """A triangle, among three circles."""
     circles = [stroke for centre in (0, 1, 0.3 + 0.9j) for stroke in ring(centre + 3, 0.8)]
@@ -205,6 +211,8 @@ JOBS = {
         "sketch", generated("capitals"), 8, "classify", among=list(CAPITALS.values())
     ),
     "Detect an E on a page of 500 capitals": Workload("sketch", page(500), 1, "Eshape", sampled=False),
+    "Find the links of a flowchart of 10 shapes": flowchart(10, "Link", 2),
+    "Find its rectangles": flowchart(10, "Rect", 2),
     "Detect a triangle beside three circles": Workload("diagram", construction, 8, "Triangle"),
     "Read a scene and answer one question": asking("clevr", generated("clevr"), QUESTION),
     "The same, and 100 more questions": asking("clevr", generated("clevr"), QUESTION, 101),
