@@ -14,6 +14,7 @@ from zeroc.cli import status
 from zeroc.concepts import documents, symmetry
 from zeroc.core import tables
 from zeroc.core.progress import watching
+from zeroc.data.strokes.pages import Pages
 from zeroc.energy.scorers import HeadScorer
 from zeroc.experiments import benchmark, timing
 from zeroc.io.recipes import read_data_recipe
@@ -144,3 +145,14 @@ def test_the_symmetries_of_many_like_pairs_take_one_match_a_pair(monkeypatch):
     relations = [[f"a{n}", "perp_edge", f"b{n}"] for n in range(17)]
     found = zeroc.detect(LETTERS["Fshape"], zeroc.Concept.from_dict({"parts": parts, "relations": relations}))
     assert not found.present and " more, so " in found.reason and 0 < len(matches) <= 2 * 17
+
+
+def test_a_search_on_a_page_scores_its_pairs_in_a_few_passes(monkeypatch):
+    page = Pages(shapes=(8, 8), by_hand=0, photographed=0, filled=0).example(0, 2).image
+    scene, sizes, passes = zeroc.scene(page), [], tables.Tables._passes
+    monkeypatch.setattr(tables.Tables, "_passes", lambda *given: sizes.append(len(given[2])) or passes(*given))
+    found = zeroc.detect(scene, "Rect").instances
+    assert scene.proposed > tables.DENSE and found and len(sizes) <= 4
+    monkeypatch.setattr(tables.Tables, "_ahead", lambda *_: iter(()))
+    one_by_one = zeroc.detect(page, "Rect").instances
+    assert sorted(each.box for each in one_by_one) == sorted(each.box for each in found) and len(sizes) > 30

@@ -1,8 +1,9 @@
 """The scores of a scene's words: asking their scorers in few passes, and keeping what they said."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import islice, permutations
+from itertools import islice, permutations, product
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -73,20 +74,23 @@ class Arguments:
         return self._memo[name]
 
 
-def _likely_pairs(scene: "Scene") -> Iterator[tuple[int, ...]]:
+def _likely_pairs(scene: "Scene", kinds: set[str]) -> Iterator[tuple[int, ...]]:
     """Yield the ordered pairs of parts that a search along joints will ask about.
 
-    They are all the pairs of a small object, and the neighbours in a large one.
+    They are all the pairs of a small object; and the neighbours in a large one, with every reading of some ``kinds``.
     """
     listed = scene.listed[scene.listed < scene.proposed]
     listed = listed[np.argsort(scene.region[listed], kind="stable")]
+    large, parts = set(), set()
     for own in np.split(listed, np.flatnonzero(np.diff(scene.region[listed])) + 1):
         if len(own) <= _SMALL:
             yield from permutations(own.tolist(), 2)
-            continue
-        parts = set(own.tolist())
-        for one in own.tolist():
-            yield from ((one, other) for other in scene.neighbours(one).tolist() if other in parts)
+        else:
+            large.add(scene.region[own[0]])
+            parts.update(own.tolist())
+    parts |= {each for each in range(scene.proposed) if scene.region[each] in large and scene.kind(each) in kinds}
+    for one in sorted(parts):
+        yield from ((one, other) for other in scene.neighbours(one).tolist() if other in parts)
 
 
 @dataclass
@@ -97,6 +101,8 @@ class Tables:
     _places: dict[tuple[int, ...], tuple[Arguments, int]] = field(default_factory=dict)
     _logits: dict[tuple[Arguments, str], Any] = field(default_factory=dict)
     _energies: dict[Word, np.ndarray] = field(default_factory=dict)
+    #: Whether pairs have been scored ahead for a joint (True), and for another word (False).
+    _foreseen: set[bool] = field(default_factory=set)
 
     def afresh(self) -> "Tables":
         """Forget each word's logits, but not what the passes share."""
@@ -145,14 +151,36 @@ class Tables:
             return torch.cat([torch.as_tensor(piece) for piece in pieces]).reshape(shape)
         return np.concatenate([np.zeros(0, np.float32), *pieces]).reshape(shape)
 
+    def _ahead(self, scene: "Scene", name: str, asked: list[tuple[int, ...]]) -> Iterator[tuple[int, ...]]:
+        """In a large scene, yield the pairs that a search is likely to ask about after these.
+
+        With the first joint they are the neighbours. With the first other word, they are two joints apart.
+        """
+        word = scene.model.predicates.get(key(name))
+        if not word or len(asked[0]) != 2 or scene.proposed <= DENSE or word.joint in self._foreseen:
+            return
+        self._foreseen.add(word.joint)
+        if word.joint:
+            yield from _likely_pairs(scene, {scene.kind(operand) for pair in asked for operand in pair})
+            return
+        passes = dict.fromkeys(arguments for pair, (arguments, _) in self._places.items() if len(pair) == 2)
+        words = (scene.model.predicates.get(key(scored)) for scored in dict.fromkeys(own for _, own in self._logits))
+        joined = defaultdict(set)
+        for joint, arguments in product([each for each in words if each and each.joint], passes):
+            holds = plain(self._scored(scene, joint.name, arguments)) > 0
+            for one, other in arguments.operands[arguments.rows[holds]].tolist():
+                joined[one].add(other)
+                joined[other].add(one)
+        for others in joined.values():
+            yield from product(sorted(others), repeat=2)
+
     def _looked_up(self, scene: "Scene", name: str, rows: np.ndarray) -> np.ndarray:
         """Return the logits of (n, arity) operands, scoring in few passes those that are new."""
         wanted = list(map(tuple, rows.tolist()))
         if new := [each for each in dict.fromkeys(wanted) if each not in self._places]:
-            word = scene.model.predicates.get(key(name))
-            if word and word.joint and scene.proposed > DENSE and all(len(each) == 1 for each in self._places):
-                # A pass costs as much as a hundred pairs, and a search will ask about most of these one by one.
-                new = list(dict.fromkeys([*new, *islice(_likely_pairs(scene), _KEPT)]))
+            # A pass costs as much as a hundred pairs, and a search will ask about most of these one by one.
+            likely = (each for each in islice(self._ahead(scene, name, new), _KEPT) if each not in self._places)
+            new = list(dict.fromkeys([*new, *likely]))
             places = ((each, row) for each in self._passes(scene, np.array(new)) for row in range(len(each.rows)))
             self._places.update(zip(new, places, strict=True))
         found = [self._places[each] for each in wanted]
