@@ -112,6 +112,14 @@ def _font() -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(findfont("DejaVu Sans:bold"), _TYPE)
 
 
+def _place(points: np.ndarray, is_link: bool, taken: np.ndarray) -> complex:
+    """Put a tag on the middle of a link or at a mark's top left; or as near that as is clear of those ``taken``."""
+    wanted = points.mean() if is_link else complex(points.real.min(), points.imag.min())
+    places = points[:: 1 + len(points) // 2000] - (0 if is_link else 0.4 * _TYPE * (1 + 1j))
+    is_clear = np.abs(places[:, None] - taken).min(1) > 1.7 * _TYPE
+    return _nearest(places[is_clear] if is_clear.any() else places, np.array([wanted]))
+
+
 def _tag(pen: ImageDraw.ImageDraw, size: tuple[int, int], place: complex, mark: Highlight) -> None:
     """Set a tag about a point, within the picture."""
     half = np.array([_font().getlength(mark.tag) / 2 + 3, _TYPE / 2 + 2])
@@ -138,9 +146,8 @@ def highlighted(image: np.ndarray, marks: Sequence[Highlight]) -> np.ndarray:
     for mark in marks:
         if mark.ends:
             _point(pen, mark.pixels @ axes, [each @ axes for each in mark.ends], mark.colour)
+    taken = [complex(np.inf)]
     for mark in (mark for mark in marks if mark.tag):
-        points = mark.pixels @ axes
-        corner = complex(points.real.min(), points.imag.min())
-        place = _nearest(points, np.array([points.mean() if mark.ends else corner]))
-        _tag(pen, size, place if mark.ends else place - 0.4 * _TYPE * (1 + 1j), mark)
+        taken.append(_place(mark.pixels @ axes, bool(mark.ends), np.array(taken)))
+        _tag(pen, size, taken[-1], mark)
     return np.asarray(picture)
