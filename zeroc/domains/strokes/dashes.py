@@ -12,6 +12,8 @@ from zeroc.domains.strokes.marks import Marks, groups_of, members_of, plane, und
 _LONGEST, _WIDEST, _GAP = 32.0, 8.0, 2.2
 #: The fewest dashes of a stroke, and the fewest dots.
 _DASHES, _DOTS = 4, 7
+#: So many marks are a stroke whatever lies beside them.
+_LONG = 9
 #: How far a dash may point away from the next, in radians.
 _ASIDE = 0.65
 #: The most ink in the middle of a gap, unless another stroke crosses there.
@@ -184,6 +186,19 @@ def _anchors(ties: list[np.ndarray], marks: Marks) -> np.ndarray:
     return marks.length[met] > _LONGEST * marks.pen[met]
 
 
+def _is_clear(ends: _Ends, chain: list[_Gap], marks: Marks) -> bool:
+    """Tell whether a chain has paper beside it. The stems of letters in lines below one another have not."""
+    members = _members(chain)
+    if len(members) >= _LONG:
+        return True
+    own = ends.marks[members // 2]
+    reach = np.maximum(0.7 * ends.length[members], 4 * ends.pen[members])
+    beside = np.add.outer(np.linspace(-0.35, 0.35, 5), 1j * np.linspace(-1, 1, 17)).ravel()
+    met = under(marks.labels, marks.centre[own, None] + (marks.axis[own] * reach)[:, None] * beside) - 1
+    crowded = (met >= 0) & ~np.isin(met, own) & (marks.length[met] < _LONGEST * marks.pen[met])
+    return bool(crowded.any(1).mean() < 0.45)
+
+
 def dashed_strokes(marks: Marks, ink: np.ndarray) -> list[Dashed]:
     """Find the strokes that are drawn in dashes or dots."""
     if marks.count < 3:
@@ -192,6 +207,7 @@ def dashed_strokes(marks: Marks, ink: np.ndarray) -> list[Dashed]:
     if len(ends.marks) < 2:
         return []
     chains, dots = _even(ends, _gaps(ends, ink)), scipy.spatial.KDTree(plane(marks.centre[ends.marks]))
+    chains = [chain for chain in chains if _is_clear(ends, chain, marks)]
     ties = [_onward(ends, chain, marks) for chain in chains]
     sure = [_is_stroke(ends, chain, _anchors(own, marks), dots) for chain, own in zip(chains, ties, strict=True)]
     rhythms = np.reshape([_rhythm(ends, chain) for chain in chains], (-1, 2))

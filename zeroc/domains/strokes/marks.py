@@ -138,15 +138,30 @@ class Marks:
         return (reach * sides).sum(1) / 2
 
     @cached_property
-    def enclosed(self) -> np.ndarray:
-        """The area of the paper in its holes."""
+    def _holes(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The mark round each piece of paper, or -1; the area of each piece; and the piece that each mark lies in."""
         paper = ndimage.label(np.pad(self.labels == 0, 1, constant_values=True))[0]
         below = paper[self._rows + 2, self._columns + 1]
         # The highest pixel over a hole belongs to the mark around it, and not to one within.
         order = np.flatnonzero(below > 1)
         order = order[np.argsort(self._rows[order], kind="stable")]
         holes, first = np.unique(below[order], return_index=True)
-        return np.bincount(self._owner[order[first]], np.bincount(paper.ravel())[holes], self.count)
+        areas = np.bincount(paper.ravel())
+        around = np.full(len(areas), -1)
+        around[holes] = self._owner[order[first]]
+        return around, areas, paper[self._rows[self._starts], self._columns[self._starts] + 1]
+
+    @cached_property
+    def enclosed(self) -> np.ndarray:
+        """The area of the paper in its holes."""
+        around, areas, _ = self._holes
+        return np.bincount(around[around >= 0], areas[around >= 0], self.count)
+
+    @cached_property
+    def holds_another(self) -> np.ndarray:
+        """Whether a mark that is more than a dot lies in one of its holes."""
+        around, _, within = self._holes
+        return np.isin(np.arange(self.count), around[within[self.length > 2.5 * self.pen]])
 
     def bare_stretch(self, mark: int) -> int:
         """Return the longest stretch of a mark's axis along which it is a single thin stroke."""

@@ -12,7 +12,7 @@ from zeroc.core.formulas import Formula
 from zeroc.core.scene import Scene
 from zeroc.domains.strokes.field import InkField
 from zeroc.domains.strokes.heads import Arrowhead
-from zeroc.domains.strokes.marks import under
+from zeroc.domains.strokes.marks import AROUND, members_of, under
 from zeroc.domains.strokes.patches import Patch
 from zeroc.domains.strokes.shafts import Shaft, covers
 from zeroc.domains.strokes.web import flanks
@@ -53,12 +53,21 @@ def _patches(scene: Scene, _sets: Sets) -> list[Patch | None]:
     return [next(iter(drawing.patches_among(each.cells)), None) for each in scene.candidates]
 
 
+def _edge(patch: Patch) -> np.ndarray:
+    """Return a shaft's centre line, the pixels of a mask in several pieces, or else a patch's rim."""
+    if isinstance(patch, Shaft):
+        return patch.course
+    if ndimage.label(patch.mask, AROUND)[1] > 1:
+        return (np.argwhere(patch.mask) + patch.origin) @ np.array([1j, 1])
+    return patch.rim
+
+
 def _edges(scene: Scene, _sets: Sets) -> list[np.ndarray]:
     """Give each candidate its rim, or its centre line, as complex points at the size of the ink."""
     drawing = scene.field
     points = ((drawing.cells.position + 0.5) * max(drawing.owner.shape) / max(drawing.shape) - 0.5) @ np.array([1j, 1])
     pairs = zip(scene.measured(_patches), scene.candidates, strict=True)
-    return [patch.rim if patch else points[each.cells] for patch, each in pairs]
+    return [_edge(patch) if patch else points[each.cells] for patch, each in pairs]
 
 
 def _distance(end: _End, edge: np.ndarray) -> float:
@@ -89,8 +98,10 @@ class _Faces:
                 if patch and covers(patch, np.array([end.point])).any():
                     distance = min(distance, patch.pen)
                 if distance < end.reach:
-                    # The paper between other arrows comes after any shape.
-                    distance += 0.5 * end.reach * bool(patch and covers(patch, necks).any())
+                    # An area that other arrows run in comes after any shape, and must be nearer.
+                    if patch and covers(patch, necks).any():
+                        distance = 0.5 * end.reach + 3 * distance
+                if distance < end.reach:
                     kind = scene.kind(other)
                     best[kind] = min(best.get(kind, (np.inf, other)), (distance, other))
             found += [(number, other) for _, other in best.values()]
@@ -129,14 +140,15 @@ def _dashed_candidates(scene: Scene, _sets: Sets) -> np.ndarray:
     found = np.zeros(len(scene.candidates), bool)
     if not drawing.markup.gaps.any():
         return found
-    gap = ndimage.label(drawing.markup.gaps, np.ones((3, 3)))[0]
+    gap = ndimage.label(drawing.markup.gaps, AROUND)[0]
     drawn = drawing.owner >= 0
     cells, gaps = drawing.owner[drawn], gap[drawn]
+    on_cell = {int(cells[own[0]]): gaps[own] for own in members_of(cells)}
     for number, patch in enumerate(scene.measured(_patches)):
         if patch:
-            met = under(gap, patch.course if isinstance(patch, Shaft) else patch.rim)
+            met = under(gap, _edge(patch))
         else:
-            met = gaps[np.isin(cells, scene.members[number], kind="table")]
+            met = np.concatenate([gaps[:0], *(on_cell.get(cell, gaps[:0]) for cell in scene.members[number].tolist())])
         found[number] = len(np.unique(met[met > 0])) >= 2 and np.mean(met > 0) > _GAPS
     return found
 

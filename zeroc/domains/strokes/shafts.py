@@ -56,9 +56,10 @@ class _Follower:
             points = np.append(np.linspace(run.points[-1], points[0], gap + 1)[1:-1], points)
         far_head = self.heads.get(way)
         shapes = under(self.shapes, points) * (np.abs(points - self.head.tip) > self.head.size + 2 * self.pen)
-        if run.ways and self._passes(run.ways[-1]) == way:
+        if shapes.any() and run.ways and self._passes(run.ways[-1]) == way:
             shapes[: -2 - int(self.pen)] = 0
-        if (np.abs(points - points[-1])[shapes > 0] < 2 * self.pen + 2).all() and self._passes(way) is not None:
+        met = np.abs(points - points[-1])[shapes > 0]
+        if len(met) and met.max() < 2 * self.pen + 2 and self._passes(way) is not None:
             shapes[:] = 0
         if shapes.any() and not far_head:
             last = np.flatnonzero(shapes)[0]

@@ -26,6 +26,8 @@ class _Lettering:
         #: Whether it is a convex outline, with anything in it: an O, but also a box, a wheel or a window.
         self.round = (filled > 0.87) & (marks.enclosed > 0.1 * marks.hull)
         self.ring = self.round & (marks.hull > 0.66 * marks.length * marks.breadth)
+        #: Whether it is round, and has a mark or a second ring in it, as no letter has.
+        self.sign = self.round & (marks.holds_another | (marks.winding > 2.7))
         self.bar = (marks.winding < 1.13) & (marks.length > 2.5 * marks.breadth)
         self.ornate = (marks.winding > _WINDING) & ~self.round
         joined = self.ornate & (marks.winding > 1.5) & (marks.length > 1.7 * marks.breadth)
@@ -34,7 +36,7 @@ class _Lettering:
         self.height = np.minimum(self.height, marks.length)
         self.stout = self.height / marks.pen
         self.cursive = self.ornate & (marks.winding > 1.6) & (marks.length > 1.3 * marks.breadth) & (self.stout < 16)
-        self.fit = (self.stout < _STOUT) & (marks.length < 12 * self.height)
+        self.fit = (self.stout < _STOUT) & (marks.length < 12 * self.height) & ~self.sign
 
     def are_within(self, usual: float) -> np.ndarray:
         """Mark those that are not too large or too hollow for writing of some height, and have no shaft."""
@@ -45,11 +47,14 @@ class _Lettering:
             within[mark] = self.marks.bare_stretch(mark) < 0.75 * usual + 0.1 * self.marks.length[mark]
         return within
 
-    def neighbours(self, among: np.ndarray, reach: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def neighbours(self, among: np.ndarray, reach: np.ndarray, tight: bool = True) -> tuple[np.ndarray, np.ndarray]:
         """Return the pairs of marks that stand side by side within the ``reach`` of either, and their gaps."""
         marks = self.marks
         pairs = marks.near(among, 2.5 * reach)
         limit = reach[pairs].max(1)
+        # A ring that overtops its neighbour is a capital only if it stands very close. Otherwise it is what is labelled.
+        overtops = (self.round[pairs] & (self.height[pairs] > 1.15 * self.height[pairs[:, ::-1]])).any(1)
+        limit = np.where(overtops & tight, 0.5 * limit, limit)
         step = marks.centre[pairs[:, 1]] - marks.centre[pairs[:, 0]]
         # An l stands across its row. A stroke that points at a letter is the drawing's.
         along = np.abs((marks.axis[pairs] * step.conj()[:, None]).real) > 0.8 * np.abs(step)[:, None]
@@ -119,10 +124,10 @@ def _letters(glyphs: _Lettering, drawing: float) -> np.ndarray:
     marks, height = glyphs.marks, glyphs.height
     small = glyphs.fit & (height >= _LEAST) & (_SMALL * height < drawing)
     tiny = small & (glyphs.stout < _STOUT_ALONE) & (_SMALL_ALONE * height < drawing)
-    sure, paired = np.zeros((2, marks.count), bool)
+    sure, paired, worded = np.zeros((3, marks.count), bool)
     for row in _rows(glyphs, small):
         sure[row] = len(row) >= 3 and glyphs.ornate[row].sum() >= 2 and np.median(glyphs.stout[row]) < _STOUT_ALONE
-        paired[row] = tiny[row].all()
+        paired[row], worded[row] = tiny[row].all(), len(row) > 3
     likely = tiny & (glyphs.ornate | (paired & glyphs.round))
     if not sure.any():
         alike = likely & (_like(height, height[likely], 0.8, 1.25) >= 2)
@@ -135,6 +140,8 @@ def _letters(glyphs: _Lettering, drawing: float) -> np.ndarray:
             return sure
         sure = alike | (likely & (_like(height, height[rings], 0.88, 1.28) >= 1))
     sure &= glyphs.are_within(float(np.quantile(height[sure], 0.7)))
+    if not sure.any():
+        return sure
     known = height[sure & ~glyphs.bar]
     enough = max(1, 0.05 * len(known))
     # A short arrow, or a head that stands apart, winds less than a letter.
@@ -142,6 +149,8 @@ def _letters(glyphs: _Lettering, drawing: float) -> np.ndarray:
     written = small & (paired | alone) & (_like(height, known, 0.6, 1.35) >= enough)
     words = small & glyphs.cursive & (_like(height, known, 0.6, 2.4) >= enough)
     rings = tiny & glyphs.ring & (_like(height, known, 0.75, 1.15) >= max(1, 0.25 * len(known)))
+    # Where labels are whole words, a lone ring is a shape.
+    rings &= worded.sum() <= 4 * (written & ~worded).sum()
     usual, pen = float(np.quantile(height[sure], 0.7)), np.median(marks.pen[sure])
     return sure | ((written | words | rings) & glyphs.are_within(usual) & (marks.pen < 2 * pen))
 
@@ -163,7 +172,7 @@ def _lines(glyphs: _Lettering, text: np.ndarray) -> np.ndarray:
     """Number the lines of some marks, from 1. A dot or an index belongs to the nearest letter's line."""
     marks, height = glyphs.marks, glyphs.height
     usual = float(np.median(height[text]))
-    pairs, gaps = glyphs.neighbours(np.flatnonzero(text), _WORDS * np.maximum(height, usual))
+    pairs, gaps = glyphs.neighbours(np.flatnonzero(text), _WORDS * np.maximum(height, usual), tight=False)
     minor = height[pairs].min(1) < 0.45 * np.maximum(height[pairs].max(1), usual)
     joined = np.zeros(len(pairs), bool)
     major = np.flatnonzero(~minor)
@@ -193,7 +202,9 @@ def text_of(marks: Marks) -> tuple[np.ndarray, float]:
     if not letters.any():
         return nothing
     text = _with_small_marks(glyphs, letters)
-    usual = float(np.quantile(glyphs.height[letters], 0.7))
+    # Letters that are joined take in tops and tails, so they count only where there are no others.
+    apart = letters & ~glyphs.cursive
+    usual = float(np.quantile(glyphs.height[apart if apart.sum() >= 3 else letters], 0.7))
     if marks.length[~text].max(initial=0) < _SMALL * usual:
         return nothing
     return _lines(glyphs, text), usual
