@@ -97,11 +97,11 @@ class _Faces:
                     continue
                 if patch and covers(patch, np.array([end.point])).any():
                     distance = min(distance, patch.pen)
+                # An area that other arrows run in, or a sliver between heads, comes after any shape.
+                if patch and distance < end.reach and covers(patch, necks).any():
+                    distance = 0.5 * end.reach + 3 * distance
                 if distance < end.reach:
-                    # An area that other arrows run in comes after any shape, and must be nearer.
-                    if patch and covers(patch, necks).any():
-                        distance = 0.5 * end.reach + 3 * distance
-                if distance < end.reach:
+                    distance += 0.2 * end.reach * bool(patch and patch.mask.sum() < (0.3 * end.reach) ** 2)
                     kind = scene.kind(other)
                     best[kind] = min(best.get(kind, (np.inf, other)), (distance, other))
             found += [(number, other) for _, other in best.values()]

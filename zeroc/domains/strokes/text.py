@@ -52,7 +52,7 @@ class _Lettering:
         marks = self.marks
         pairs = marks.near(among, 2.5 * reach)
         limit = reach[pairs].max(1)
-        # A ring that overtops its neighbour is a capital only if it stands very close. Otherwise it is what is labelled.
+        # A ring that overtops its neighbour is a capital only if it stands very close. Else it is what is labelled.
         overtops = (self.round[pairs] & (self.height[pairs] > 1.15 * self.height[pairs[:, ::-1]])).any(1)
         limit = np.where(overtops & tight, 0.5 * limit, limit)
         step = marks.centre[pairs[:, 1]] - marks.centre[pairs[:, 0]]
@@ -104,8 +104,8 @@ def _rows(glyphs: _Lettering, small: np.ndarray) -> list[np.ndarray]:
     for own in members_of(groups_of(marks.count, pairs)[pairs[:, 0]]):
         members = np.unique(pairs[own])
         ornate = glyphs.ornate[members].sum()
-        is_pair = len(members) == 2 and glyphs.bar[members].sum() == 1 and marks.winding[members].max() > 1.13
-        if not is_pair and (not ornate or 4 * ornate < len(members) or glyphs.are_copies(members)):
+        is_plain = len(members) <= 5 and glyphs.bar[members].any() and marks.winding[members].max() > 1.13
+        if not is_plain and (not ornate or 4 * ornate < len(members) or glyphs.are_copies(members)):
             continue
         level = pairs[own][glyphs.abreast(pairs[own], glyphs.way_of(pairs[own])) > 0.6]
         if 3 * len(np.unique(level)) >= 2 * len(members):
