@@ -248,6 +248,11 @@ def test_only_an_area_has_corners():
         zeroc.detect(page([50 + 50j, 300 + 200j]), concept, model="sketch", method="langevin")
 
 
+def test_an_outline_explains_its_ink_when_concepts_compete():
+    picture = page(closed(box(80, 70, 320, 230)))
+    assert zeroc.classify(picture, ["Triangle", "Circle", "Oval", "Box"], model="sketch").label == "Box"
+
+
 def test_a_patch_is_given_in_the_pixels_of_a_larger_picture():
     field = read(np.kron(page(closed(box(50, 60, 350, 240))), np.ones((6, 6, 1), np.uint8))).field
     assert field.owner.shape[1] < field.shape[1]
