@@ -130,7 +130,9 @@ def _heads(ink: np.ndarray, approaches: list[Approach]) -> list[Head]:
     back /= np.abs(back)
     left, right = (_barbs(ink, tips, back, pen, side) for side in (1, -1))
     shorter, longer = np.sort([left.length, right.length], 0)
-    both = left.clear & right.clear & (longer < 2.4 * shorter) & (left.angle + right.angle < np.radians(116))
+    both = (
+        left.clear & right.clear & (longer < 2.4 * shorter - _SHORTEST) & (left.angle + right.angle < np.radians(116))
+    )
     both &= np.abs(left.angle - right.angle) < np.radians(34)
     by_left, by_right = _mirrors(left, right, pen) & ~both, _mirrors(right, left, pen) & ~both
     by_right &= ~by_left
