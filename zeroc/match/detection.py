@@ -81,6 +81,13 @@ class Search:
         rule = rule_of(self.scene, self.rule)
         return [match for match in self.instances if not self.whole or rule.covers(match)]
 
+    def explained(self) -> set[int]:
+        """Return the objects that its instances account for. A rule of the whole image that holds is about them all."""
+        field = self.scene.field
+        if self.instances and field.segmented and not self.plan.slots and not self.plan.has_series:
+            return set(range(len(field.cells.sizes)))
+        return set().union(*map(self.objects, self.covering()))
+
     def objects(self, match: Match) -> set[int]:
         """Return the objects that a match lies on."""
         if not self.scene.field.segmented:
@@ -149,7 +156,7 @@ class Search:
 def compete(searches: Sequence[Search]) -> np.ndarray:
     """Return the total of each search's best answer. None that is absent beats one that covers its objects."""
     costs = np.array([search.answers()[0].cost for search in searches])
-    covered = [set().union(*map(search.objects, search.covering())) for search in searches]
+    covered = [search.explained() for search in searches]
     # Many terms that each hold can cost more than one that just fails.
     for number, absent in enumerate(searches):
         if absent.covering():
