@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 from drawings import BOXED_F, LETTERS, ROOT, beside
 from mock_detector import photograph
+from shapes3d import chair, cloud
 
 import zeroc
 from zeroc.core.cells import Sets
-from zeroc.core.media import Image
+from zeroc.core.examples import Example
 from zeroc.data.labelled import FlatShapes
 from zeroc.domains.strokes.patches import PatchField
 from zeroc.io.manifests import own_vocabulary, read_domain, shipped_names
@@ -25,6 +26,7 @@ IMAGES = {
     "linework": GOLDEN / "construction.png",
     "render": GOLDEN / "solid.png",
     "solids": GOLDEN / "solid.png",
+    "space": cloud(chair()),
     "labelled": FlatShapes().example(9, 0).image,
     "photo": photograph(("person", 2, 10, 19, 17), ("horse", 22, 4, 40, 30), ("person", 30, 50, 50, 56)),
     "tabletop": GOLDEN / "table.png",
@@ -79,7 +81,10 @@ def test_a_domain_maps_cells_to_pixels_and_back(model):
     assert cells.planes.shape == (len(cells), domain.planes)
     assert (np.diff(cells.region) >= 0).all() and cells.sizes.all() and len(scene(model).parts) >= 2
     for number, part in zip(scene(model).listed, scene(model).parts, strict=True):
-        assert part.mask.shape == field.image.shape[:2] and part.mask.sum() == len(part.pixels) > 0
+        assert (
+            part.mask.shape == field.image.shape[: 1 if model == "space" else 2]
+            and part.mask.sum() == len(part.pixels) > 0
+        )
         if isinstance(field, PatchField) and field.patches_among(scene(model).members[number]):
             assert tuple(field.boxes(Sets.of([scene(model).members[number]]))[0, :4]) == part.box
             continue  # A patch lies over the ink, whose cells keep their pixels.
@@ -93,7 +98,8 @@ def test_a_domain_maps_cells_to_pixels_and_back(model):
 def test_a_scene_depends_on_neither_its_batch_nor_a_copy_of_its_model(model):
     own = scene(model)
     copy, image = pickle.loads(pickle.dumps(own.model)) if model != "exact" else own.model, own.field.image
-    fields = [copy.domain.encode(Image("", np.ascontiguousarray(each))) for each in (image[::-1], image)]
+    given = (Example(np.ascontiguousarray(each), []).shown(copy.domain.medium) for each in (image[::-1], image))
+    fields = list(map(copy.domain.encode, given))
     again, own = copy.scenes(fields)[1], own.having()
     assert [part.pixels.tolist() for part in again.parts] == [part.pixels.tolist() for part in own.parts]
     assert all(np.allclose(again.scores(word), own.scores(word), atol=1e-3) for word in copy.predicates)

@@ -121,7 +121,8 @@ class Acquirer:
     ) -> Acquisition:
         """Find the graph. ``marks`` holds, for each example, a Boolean mask of each part to pick out."""
         resolver = Resolver(joint_vocabulary([*examples, *negatives]), self.resolver.library)
-        kinds, words = self._usable(resolver)
+        standing = frozenset.intersection(*(describer_of(scene).standing for scene in examples))
+        kinds, words = self._usable(resolver, standing)
         evidence = Evidence(resolver, examples, negatives)
         if marks is None and not negatives:
             return self._described(evidence, *self._consensus(evidence, kinds, words))
@@ -137,7 +138,9 @@ class Acquirer:
             with suppress(InputError):
                 draft, verdict = self._consensus(evidence, kinds, words)
         figure = (draft, verdict) if draft and verdict and draft.alignment.description.joints else None
-        if figure and not figure[1].errors:
+        # Things that stand have more to them than they share, and a rule that fits a few of them fits by chance.
+        spared = len(examples) - 1 if standing else 0
+        if figure and not figure[1].admitted and len(figure[1].missed) <= spared:
             return self._described(evidence, *figure)
         surveys = [Survey(scene, kinds, self.library) for scene in (*examples, *negatives)]
         if not any(surveys):
@@ -154,12 +157,12 @@ class Acquirer:
             return ()
         return ("area", "length", "width", "height") if self.upright else ("area", "length")
 
-    def _usable(self, resolver: Resolver) -> tuple[list[str], list[Predicate]]:
+    def _usable(self, resolver: Resolver, standing: frozenset[str]) -> tuple[list[str], list[Predicate]]:
         """Return the kinds that a graph may have, the computed ones first, and its attributes and relations."""
         known = resolver.vocabulary.predicates.values()
         primitives = (word for word in known if word.proposes and resolver.kind(word.name) == word)
         kinds = [word.name for word in sorted(primitives, key=lambda word: not word.on_demand)]
-        words = scoring_words(word for word in known if self.wording.allows(word))
+        words = scoring_words(word for word in known if self.wording.allows(word) or word.name in standing)
         if self.relations is not None:
             words = [*(word for word in words if word.arity == 1), *self.relations]
         return kinds, words

@@ -54,6 +54,11 @@ class Describer:
         self.operands = [scene.union(unit.leaves) for unit in units]
         self._tables: dict[Word, np.ndarray] = {}
 
+    @property
+    def standing(self) -> frozenset[str]:
+        """If the scene shows a thing that stands on a floor: the words that its turns about up leave true."""
+        return frozenset()
+
     def energy(self, fact: Fact) -> float:
         """Return a fact's energy; one in a word that the model lacks never holds."""
         if key(fact.word.name) not in self.known:

@@ -1,0 +1,1 @@
+"""Shapes in space: meshes, point clouds and voxels, read as bars and plates."""
