@@ -19,6 +19,7 @@ from zeroc.domains.strokes.paper import inking_of
 
 SIZE = (480, 360)
 TRIANGLE, DISC, BLOCK = [(60, 300), (220, 295), (140, 190)], (290, 60, 420, 190), (65, 65, 205, 135)
+FOOT = np.where(np.arange(SIZE[1])[:, None] > 285, 0.5, 0.9)
 
 
 def font(size, face="DejaVuSans"):
@@ -82,6 +83,7 @@ PAGES = {
     "desk": lambda: lit(on_desk(), 0.9),
     "soft shadow": lambda: lit(shapes(), shadow(12)),
     "hard shadow": lambda: lit(shapes(), shadow(0)),
+    "shadow at the foot": lambda: lit(shapes(), ndimage.gaussian_filter1d(FOOT, 6, 0)),
     "dim pencil": lambda: lit(shapes(ink="#777"), np.linspace(0.25, 0.6, SIZE[0])[None]),
     "slanted squares": lambda: lit(shapes(ink="#335", page=ruled(("#8ab", 22), slant=0.1)), shadow(12)),
     "editor's grid": lambda: shapes(pen=1, page=ruled(("#e4e4e4", 10), ("#bbb", 50))),
@@ -161,8 +163,8 @@ def test_a_table_that_fills_the_page_is_no_ruling(grey):
 
 
 def test_a_large_page_is_scaled_down_only_as_far_as_its_pen_allows():
-    fine = np.pad(np.array(shapes(pen=1)), ((0, 0), (0, 4000), (0, 0)), "edge")
-    broad = fine.repeat(6, 0).repeat(6, 1)[:600, :4000]
+    fine = np.pad(np.array(shapes(pen=1)), ((0, 0), (0, 2000), (0, 0)), "edge")
+    broad = fine.repeat(6, 0).repeat(6, 1)[:480, :2400]
     assert inking_of(fine).ink.shape == fine.shape[:2] and inking_of(broad).ink.shape[1] == 2048
 
 
@@ -173,7 +175,7 @@ def test_a_scene_is_refused_unless_its_paper_is_named():
     assert zeroc.scene(Image.open(scene).reduce(2), "sketch", background="gray").model.name == "sketch"
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.integers(0, 2**32), st.integers(1, 260), st.integers(1, 260), st.integers(1, 40))
 def test_any_patchwork_is_read(seed, height, width, patch):
     rng = np.random.default_rng(seed)

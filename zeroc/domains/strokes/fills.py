@@ -20,6 +20,8 @@ _OUTLINE = 128
 _CUT = 0.2
 #: A zone of fewer pixels may be a square of ruled paper in a crease, and must differ more from the paper.
 _SMALL = 1200
+#: How far in pixels a pocket of a fill may reach from the rest.
+_POCKET = 32
 
 Place = tuple[slice, ...]
 
@@ -100,15 +102,28 @@ def _pieces(zones: Zones, number: int, place: Place, ground: np.ndarray) -> Iter
     thinnest = int(contrast < _OUTLINE / 2)  # A pale colour may be that of the rules, too.
     labels = ndimage.label(opened(near, thinnest) | flat)[0]
     places = ndimage.find_objects(labels)
-    for label in np.flatnonzero(np.bincount(labels[eroded(flat, 1)])).tolist():
-        inner = _widened(places[label - 1], 6, flat.shape)
+    broad = np.flatnonzero(np.bincount(labels[eroded(flat, 1)]))
+    # Writing that reaches the outline cuts off pockets, which are too small to be flat.
+    is_pocket = np.bincount(labels[eroded(near, 1)], minlength=len(places) + 1) > 0
+    is_pocket[[0, *broad]] = False
+    for label in broad.tolist():
+        inner = _widened(places[label - 1], _POCKET, flat.shape)
+        own = labels[inner]
+        beside = np.bincount(own[dilated(own == label, 4)], minlength=len(is_pocket)) > 0
         # An edge lies where half of its step is taken, whatever ripples a camera or a codec has left before it.
-        before = apart[inner] <= dilated(apart[inner], 2) // 2
-        mask = ndimage.binary_dilation(
-            labels[inner] == label, iterations=3, mask=before & (apart[inner] < _OUTLINE / 2)
-        )
+        before = (apart[inner] <= dilated(apart[inner], 2) // 2) & (apart[inner] < _OUTLINE / 2)
+        mask = ndimage.binary_dilation((own == label) | (beside & is_pocket)[own], iterations=3, mask=before)
         outer = tuple(slice(a.start + b.start, a.start + b.stop) for a, b in zip(place, inner, strict=True))
         yield outer, opened(mask, thinnest)
+
+
+def _is_half_shade(colour: np.ndarray, bare: np.ndarray) -> bool:
+    """Tell whether a colour is that of the ``bare`` paper, between its darkest and its lightest."""
+    if not len(bare):
+        return False
+    dark, light = np.quantile(bare[:: 1 + len(bare) // 500], [0.05, 0.95], axis=0)
+    ratios = (colour + 8) / (light + 8)
+    return bool(dark.sum() < colour.sum() < light.sum() and ratios.min() > 0.9 * ratios.max())
 
 
 def _painted(zones: Zones, paper: int) -> Iterator[tuple[Place, np.ndarray, np.ndarray]]:
@@ -116,11 +131,15 @@ def _painted(zones: Zones, paper: int) -> Iterator[tuple[Place, np.ndarray, np.n
     labels = zones.labels
     wide = np.flatnonzero(np.bincount(labels[eroded((labels > 0) & (labels != paper), 1)]))
     places = ndimage.find_objects(labels) if len(wide) else []
+    is_paper = zones.like(paper)
+    wide = wide[~is_paper[wide]]
     for number in wide[np.argsort(-zones.areas[wide], kind="stable")].tolist():
         size = min(each.stop - each.start for each in places[number - 1])
-        around = _widened(places[number - 1], 24 + size // 2, labels.shape)
-        bare = zones.picture[around][::3, ::3][labels[around][::3, ::3] == paper]
+        around = _widened(places[number - 1], 2 * _POCKET + size // 2, labels.shape)
+        bare = zones.picture[around][::3, ::3][is_paper[labels[around][::3, ::3]]]
         ground = _usual(bare) if len(bare) else zones.colours[paper]
+        if _is_half_shade(zones.colours[number], bare):
+            continue
         is_small = zones.areas[number] * labels.size < _SMALL
         if np.abs(zones.colours[number] - ground).max() > zones.tolerance * (2.5 if is_small else 1):
             pieces = list(_pieces(zones, number, around, ground))
@@ -130,7 +149,8 @@ def _painted(zones: Zones, paper: int) -> Iterator[tuple[Place, np.ndarray, np.n
 
 def _is_cut_off(mask: np.ndarray) -> bool:
     """A mask has a margin, so its own edge is the picture's."""
-    return bool(mask[[0, -1]].sum() + mask[:, [0, -1]].sum() > _CUT * 2 * sum(mask.shape))
+    extent = mask.any(0).sum() + mask.any(1).sum()
+    return bool(mask[[0, -1]].sum() + mask[:, [0, -1]].sum() > _CUT * 2 * extent)
 
 
 def _writing(picture: np.ndarray, body: np.ndarray, colour: np.ndarray, reach: int) -> np.ndarray:
@@ -160,14 +180,18 @@ def outlined(zones: Zones, paper: int, pen: Pen) -> tuple[np.ndarray, np.ndarray
         shades = np.quantile(own[mask][:: 1 + mask.size // 500], [0.1, 0.9], axis=0)
         low, *_, high = np.sort([*shades, ground], 0).round().astype(np.uint8)
         beyond = dilated(brightest(np.maximum(own, high) - high + (low - np.minimum(own, low))), 2)
-        is_outlined = np.quantile(beyond[rim], 0.25) > 16 + 0.15 * contrast + zones.tolerance
+        is_outlined = np.quantile(beyond[rim], 0.25) > 16 + 0.15 * contrast + zones.tolerance / 3
+        if is_outlined and mask.sum() < 4 * _LEAST**2:
+            continue
         for body in [_with_writing(mask, reach)] if is_outlined else _bodies(mask, pen.width):
             fills[place][body] = len(colours)
             colours.append(colour)
             edge = body & ~eroded(np.pad(body, 1), 2)[1:-1, 1:-1]
             edge |= dilated(body, 1) & ~body & (_apart(own, ground) > contrast / 5)
+            # Where a shadow parts a fill there is no edge, but there is one at the picture's.
+            edge &= dilated(np.pad(unlike, 1, constant_values=255), 3)[1:-1, 1:-1] > contrast / 2
             if is_outlined:
-                edge &= beyond < _OUTLINE / 2
+                edge &= dilated(beyond, 1) < _OUTLINE / 2 - zones.tolerance
             depth = np.maximum(_writing(own, body, colour, reach), edge * np.uint8(max(_OUTLINE, contrast)))
             shift = depth[body | edge, None].astype(np.int16)
             drawn[place][body | edge] = (ground + (shift if pen.light else -shift)).clip(0, 255)

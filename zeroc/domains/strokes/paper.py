@@ -52,22 +52,23 @@ def _punched(blots: np.ndarray, desk: np.ndarray) -> np.ndarray:
     return dilated(blots & is_hole[labels], side // 200)
 
 
-def _sheet(picture: np.ndarray, hull: np.ndarray, filled: np.ndarray, pen: float) -> np.ndarray:
+def _sheet(picture: np.ndarray, bare: np.ndarray, filled: np.ndarray, pen: float) -> np.ndarray:
     """Mark the sheet. Round it is what is too broad for a stroke, darker than the paper, and runs along the rim.
 
-    ``hull`` is that of the paper, at every other pixel.
+    ``bare`` marks the flat paper, lit or shaded, at every other pixel.
     """
     side, reach = max(picture.shape[:2]), round(1.5 * pen) + 1
     ground = closed(picture[..., 2], reach)[::2, ::2]
-    dark = ground < 0.7 * closed(ground, side // 24)
-    beyond = ~hull
+    blots = ground < 0.7 * closed(ground, side // 24)
+    dark = blots & ~closed(bare, side // 48)
+    beyond = ~hull_of(bare)
     dark |= beyond & (ground < 0.8 * np.quantile(ground[::4, ::4], 0.8))
     rim = ~eroded(np.pad(np.ones_like(dark), 1), 1)[1:-1, 1:-1]
     desk = pieces_with(dark, rim | beyond, side / 16)
     if desk[beyond].sum() > 0.25 * beyond.sum():
         desk |= beyond
     if desk.any():
-        desk |= _punched((dark | filled[::2, ::2]) & ~desk, desk)
+        desk |= _punched((blots | filled[::2, ::2]) & ~desk, desk)
     desk = dilated(closed(desk, side // 128), reach // 2 + 1)
     return ~desk.repeat(2, 0).repeat(2, 1)[: len(picture), : picture.shape[1]]
 
@@ -114,7 +115,7 @@ def inking_of(picture: np.ndarray, colour: tuple[int, ...] | None = None) -> Ink
     )
     drawn, fills = outlined(zones, paper, pen)
     dark = 255 - drawn if pen.light else drawn
-    sheet = _sheet(dark, hull_of(zones.like(paper)[zones.labels[::2, ::2]]), fills > 0, pen.width)
+    sheet = _sheet(dark, zones.like(paper)[zones.labels[::2, ::2]], fills > 0, pen.width)
     ink = ridges_of(dark, pen.width, sheet, fills > 0)
     colour = colour or tuple(zones.colours[paper].round().astype(int).tolist())
     return Inking(without_rules(ink), fills * sheet, colour)

@@ -19,16 +19,19 @@ _MANY = 14
 BROADEST = 22
 
 
-def _depth(plane: np.ndarray, pen: float) -> np.ndarray:
+def _depth(plane: np.ndarray, pen: float, is_painted: bool) -> np.ndarray:
     """Return the 255ths of the paper's light that each pixel takes away, in one channel.
 
     The paper is taken from close by, which follows creases; and from further off, under marks that are broad and deep.
+    On a page that ``is_painted``, a broad mark that is not dark is what is left of a fill.
     """
     plane = np.ascontiguousarray(plane)
     near = closed(opened(plane, 2), round(4 * pen))  # A camera leaves a bright halo beside a stroke.
-    far = closed(near, round(BROADEST * pen / 2))
+    reach = round(BROADEST * pen / 2)
+    far = closed(np.pad(near, reach, "edge"), reach)[reach:-reach, reach:-reach]  # A strip of desk is no valley.
     deeper = far - near
-    ground = np.where(deeper > _FAINTEST + 8 * np.quantile(deeper[::4, ::4], 0.75), far, near)
+    is_broad = deeper > _FAINTEST + 8 * np.quantile(deeper[::4, ::4], 0.75)
+    ground = np.where(is_broad & (deeper > near) if is_painted else is_broad, far, near)
     darkest = np.uint8(max(24, np.quantile(near[::8, ::8], 0.8) / 3))
     return ((ground - np.minimum(ground, plane)) * np.float32(255) / np.maximum(ground, darkest)).astype(np.uint8)
 
@@ -102,7 +105,7 @@ def _texture(depth: np.ndarray, sheet: np.ndarray, filled: np.ndarray, pen: floa
 
 def ridges_of(picture: np.ndarray, pen: float, sheet: np.ndarray, filled: np.ndarray) -> np.ndarray:
     """Return how inked each pixel is, from 0 to 1, for dark ink on the ``sheet``. Fills hide the rules."""
-    depth = sheet * reduce(np.maximum, (_depth(picture[..., channel], pen) for channel in range(3)))
+    depth = sheet * reduce(np.maximum, (_depth(picture[..., channel], pen, bool(filled.any())) for channel in range(3)))
     texture = _texture(depth, sheet, filled, pen)
     floor = np.maximum(_ABOVE * texture, _FAINTEST)
     marked = depth[depth > _SURE * floor]

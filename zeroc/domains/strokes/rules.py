@@ -51,8 +51,9 @@ def printed_lines(depth: np.ndarray, marked: np.ndarray, hidden: np.ndarray, dee
     for own, layer, seen, under in ((found, depth, marked, hidden), (found.T, depth.T, marked.T, hidden.T)):
         for band in _bands(seen, *_crossing(seen | under)):
             shown = layer[band].max(0)[~under[band].any(0)]
-            if len(shown) and np.median(shown) < deepest:
-                own[band] = np.maximum(own[band], np.median(shown))
+            level = np.quantile(shown, 0.15) if len(shown) else deepest  # The pen may have gone over most of it.
+            if level < deepest:
+                own[band] = np.maximum(own[band], level)
     return found
 
 

@@ -70,6 +70,11 @@ class Zones:
         return self._shares(self.labels[::2, ::2])
 
     @cached_property
+    def rims(self) -> np.ndarray:
+        """Each zone's share of the picture's rim."""
+        return self._shares(np.concatenate([*self.labels[[0, -1]], *self.labels.T[[0, -1]]]))
+
+    @cached_property
     def colours(self) -> np.ndarray:
         """Each zone's mean colour. Number 0 has that of the pixels which are not flat."""
         labels, colours = self.labels[::2, ::2].ravel(), self.picture[::2, ::2].reshape(-1, 3)
@@ -85,11 +90,10 @@ class Zones:
         """Return the largest zone of a colour. With none, that at the rim; or a lighter one that is written on."""
         if colour is not None:
             return int((self.areas * np.exp(-np.abs(self.colours - colour).max(1) / _SAME)).argmax())
-        rims = self._shares(np.concatenate([*self.labels[[0, -1]], *self.labels.T[[0, -1]]]))
-        outer = int((rims + 0.01 * self.areas).argmax())
+        outer = int((self.rims + 0.01 * self.areas).argmax())
         lighter = self.areas * (self.colours.mean(1) > self.colours[outer].mean() + 2 * _SAME)
         if lighter.max() < _SHEET:
-            return outer if rims[outer] > 0.5 else int(self.areas.argmax())
+            return outer if self.rims[outer] > 0.5 else int(self.areas.argmax())
         own = self.labels[::2, ::2] == lighter.argmax()
         inside = eroded(hull_of(own), 2)
         return int(lighter.argmax()) if (inside & ~own).sum() > _WRITTEN * inside.sum() else outer
@@ -97,6 +101,6 @@ class Zones:
     def like(self, paper: int) -> np.ndarray:
         """Tell which zones are the paper, or may be the paper in a hard shadow."""
         ratios = (self.colours + 8) / (self.colours[paper] + 8)
-        alike = (ratios.min(1) > 0.75 * ratios.max(1)) & (ratios.min(1) > 0.3) & (self.areas > 0.02)
+        alike = (ratios.min(1) > 0.75 * ratios.max(1)) & (ratios.min(1) > 0.3) & (self.areas > 0.02) & (self.rims > 0)
         alike[paper] = True
         return alike
