@@ -26,7 +26,9 @@ def drawn(corners, skeleton):
 
 
 def joints(concept):
-    return nx.Graph((edge.first, edge.second) for edge in concept.relations if edge.word.name != "parallel")
+    return nx.Graph(
+        (edge.first, edge.second) for edge in concept.relations if str(edge.word) not in ("parallel", "not meets")
+    )
 
 
 @pytest.mark.parametrize("name", SOLIDS)
@@ -53,3 +55,8 @@ def test_edges_that_a_view_makes_short_or_blunt_are_all_there():
 def test_projected_excludes_relations():
     with pytest.raises(zeroc.ZeroCError, match="excludes --relations"):
         zeroc.acquire([[0, 1, 1, 1]], projected=True, relations="parallel", model="exact")
+
+
+def test_a_view_has_no_proportions():
+    picture = Doodles(concepts=("Lollipop",), untidy=(0, 0.2)).example(0, 0).image
+    assert not zeroc.acquire(picture, projected=True).concept.where

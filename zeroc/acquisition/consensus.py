@@ -94,7 +94,7 @@ class Consensus:
     def _as_symbol(self, draft: Attempt) -> Attempt | None:
         """Leave a lone example's leads free to run on, if it has any, and is then still found."""
         wording, units = self.wording, draft.lender.explanations[0].units
-        if wording.several or wording.upright or wording.relations is not None or self.evidence.negatives:
+        if wording.several or wording.upright or not wording.measures or self.evidence.negatives:
             return None
         concept = describer_of(draft.lender.scene, units).as_symbol(wording.name)
         if concept is None or self.evidence.judge(concept).missed:

@@ -135,9 +135,12 @@ class StrokeDescriber(LineDescriber):
             between = list(nx.common_neighbors(joined, a, b))
             if (len(between) == 2 and not joined.has_edge(*between)) or (len(between) == 1 and {a, b} <= loose):
                 facts += self._said(["parallel"], *sorted((a, b)), _SURE)
-        # Strokes that all meet each other may close, or start from one point. Only their ends tell which.
-        may_be_rays = {number for number, count in nx.triangles(self._meeting).items() if count}
-        return facts + [fact for fact in ends if fact.first in may_be_rays and len(self._meeting) <= _RAYS]
+        # A few strokes that meet in threes may close, or be rays from one point. Two that do not meet tell which.
+        if len(self._meeting) > _RAYS or not any(nx.triangles(self._meeting).values()):
+            return facts
+        apart = [Fact(a, Word("meets", True), b) for a, b in map(sorted, nx.non_edges(self._meeting))]
+        surest = sorted(apart, key=self.energy)[:1]
+        return facts + (surest or [fact for fact in ends if fact.first in self._meeting])
 
     def _is_real(self, joint: Fact) -> bool:
         """Tell whether a joint in a view is one in space. An end that is in a corner lies on nothing else."""
