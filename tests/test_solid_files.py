@@ -19,7 +19,7 @@ from zeroc.core.domain import Domain
 from zeroc.core.media import SOLIDS
 from zeroc.core.model import Model
 from zeroc.core.proposer import Components
-from zeroc.core.solid import UPS, Solid, SurfaceField, upright_frame
+from zeroc.core.solid import UPS, Solid, SurfaceField, triangle_areas, upright_frame
 from zeroc.figures.diagram import part_colour
 from zeroc.figures.report import card
 from zeroc.io import volumes
@@ -132,6 +132,29 @@ def test_an_obj_keeps_its_vertices_through_materials_textures_and_relative_numbe
         text += "".join("f " + " ".join(f"{n - 8}/1/1" for n in face) + " # a face\r\n" for face in box.faces)
     solid = read(saved(tmp_path, "a.obj", text))
     assert np.array_equal(solid.array[1:], BOTH.vertices) and np.array_equal(solid.faces, BOTH.faces + 1)
+
+
+@given(st.integers(0, 7))
+def test_a_concave_face_of_an_obj_covers_its_own_area(tmp_path_factory, start):
+    outline = np.roll([(0, 0), (3, 0), (3, 3), (2, 3), (2, 1), (1, 1), (1, 3), (0, 3)], start, 0)
+    text = "".join(f"v {x} {y} 0\n" for x, y in outline) + "v 0 0 1\nf 1 2 3 4 5 6 7 8\nf 1 2 9\n"
+    solid = read(saved(tmp_path_factory.mktemp("obj"), "a.obj", text.encode("utf-16")))
+    assert triangle_areas(solid.array[solid.faces[(solid.faces < 8).all(1)]]).sum() == pytest.approx(7)
+
+
+def test_very_many_points_keep_their_own_parts():
+    points = trimesh.sample.sample_surface(BOTH, 20_000, seed=0)[0]
+    assert np.array_equal(zeroc.scene(points, MODEL).parts[0].mask, points[:, 1] > 2)
+
+
+@pytest.mark.parametrize("given", [BOTH, POINTS])
+def test_a_mask_picks_out_a_piece_of_a_solid(given):
+    upper = zeroc.scene(given, MODEL).parts[0]
+    for mask in (upper.mask, upper.pixels.tolist(), upper):
+        parts = zeroc.acquire(given, mask=mask, model=MODEL).instance.parts.values()
+        assert len(parts) == 2 and np.array_equal(np.any([each.mask for each in parts], 0), upper.mask)
+    with pytest.raises(zeroc.ZeroCError, match="the mask does not fit"):
+        zeroc.acquire(given, mask=[[3, 999]], model=MODEL)
 
 
 def test_the_transforms_of_a_scene_apply(tmp_path):

@@ -19,6 +19,8 @@ from zeroc.core.media import NO_BACKGROUND, SOLIDS, Image, Medium
 UPS = ("x", "y", "z", "-x", "-y", "-z")
 #: Points are put in order along a direction that is square to no lattice, so that a file's own order does not matter.
 _SKEW = np.array([0.5698402909980532, 0.7548776662466927, 0.3247179572447460])
+#: Among very many points, those within this share of a cell's side go to one cell.
+_CLOSE = 0.2
 #: Multiples of these fill the unit square evenly.
 _STRIDES = np.array([0.7548776662466927, 0.5698402909980532])
 
@@ -62,6 +64,17 @@ def _on_voxels(filled: np.ndarray, count: int) -> np.ndarray:
     offsets = np.column_stack([np.zeros(count), _spread(count)])
     turned = np.take_along_axis(offsets, (np.arange(3) - axes[chosen, None]) % 3, 1)
     return np.concatenate(walls)[chosen] + turned - 0.5
+
+
+def _thinned(points: np.ndarray, side: float) -> tuple[np.ndarray, Any]:
+    """Return the centre of each cube of a lattice that holds a point, and the number of each point's."""
+    places = np.floor(points / side)
+    codes = (places % 2**17) @ [1, 2**17, 2**34]
+    distinct = np.unique(codes, return_counts=True)[0]
+    numbers = np.searchsorted(distinct, codes)
+    centres = np.empty((len(distinct), 3))
+    centres[numbers] = places
+    return side * (centres + 0.5), numbers
 
 
 @dataclass(frozen=True)
@@ -132,7 +145,10 @@ class SurfaceField(Field):
     @classmethod
     def of(cls, solid: Solid, cells: Cells, samples: np.ndarray, sample_owner: np.ndarray, **more: Any) -> Self:
         """Give each vertex, point or voxel to the cell of the sample that is nearest to it."""
-        own = sample_owner[scipy.spatial.KDTree(samples).query(solid.upright(solid.points), eps=0.5)[1]]
+        points, standing_for = solid.upright(solid.points), np.s_[:]
+        if len(points) > 4 * len(samples) and len(cells):
+            points, standing_for = _thinned(points, _CLOSE * cells.pitch.min())
+        own = sample_owner[scipy.spatial.KDTree(samples).query(points, eps=0.5)[1]][standing_for]
         owner = np.full(solid.shape, -1, np.min_scalar_type(-len(cells) - 2))
         owner[solid.array if solid.has_voxels else slice(None)] = own
         more |= {"samples": samples, "sample_owner": sample_owner}
@@ -153,8 +169,9 @@ class SurfaceField(Field):
         cell = self.owner.ravel()[element].astype(np.int64)
         if (faces := self.solid.faces) is not None and len(self.cells):
             vertices = self.solid.upright(self.solid.array)
-            reach = sum(np.abs(vertices[faces[:, 0]] - vertices[faces[:, other]]).max(1) for other in (1, 2))
-            large = faces[reach > 2 * self.cells.pitch.min()]
+            first = vertices[faces[:, 0]]
+            reach = sum(np.abs(first - vertices[faces[:, other]]) for other in (1, 2)) @ np.full(3, 0.6)
+            large = faces[(reach > 2 * self.cells.pitch.min()) & (self.owner[faces] >= 0).any(1)]
             middles = self.sample_owner[scipy.spatial.KDTree(self.samples).query(vertices[large].mean(1))[1]]
             cell = np.concatenate([cell, middles[middles >= 0].repeat(3)])
             element = np.concatenate([element, large[middles >= 0].ravel()])
@@ -162,7 +179,8 @@ class SurfaceField(Field):
 
     def pixels(self, cells: np.ndarray) -> np.ndarray:
         """Return the (n, 1) numbers of the vertices or points of some cells, or the (n, 3) places of their voxels."""
-        elements = np.unique(self._holdings[np.asarray(cells, int)].indices)
+        held = np.sort(self._holdings[np.asarray(cells, int)].indices)
+        elements = held[np.diff(held, prepend=-1) > 0]
         if len(cells) and not len(elements):
             # Cells in the middle of a face have no vertex, and take the nearest.
             apart = self.solid.upright(self.solid.points) - self.cells.position[cells].mean(0)

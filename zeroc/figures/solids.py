@@ -49,6 +49,9 @@ def colours_at(solid: Solid, points: np.ndarray, groups: Groups) -> np.ndarray:
         return np.tile(_UNPAINTED, (len(points), 1))
     palette = np.array([*(to_rgb(part_colour(number)) for number, _ in parts), _UNPAINTED])
     owners = np.repeat(np.arange(len(palette)), [*(len(surface) for _, surface in parts), 1])
+    # A point of several parts has the colour of the first.
+    firsts = np.unique(marked @ [1, np.pi, np.e], return_index=True)[1]
+    marked, owners = marked[firsts], owners[np.append(firsts, -1)]
     reach = 1.5 * _spacing(marked) if solid.faces is not None else max(0.9 * solid.grain, 1e-9 * np.ptp(marked))
     return palette[owners[KDTree(marked).query(points, distance_upper_bound=reach)[1]]]
 
@@ -67,7 +70,7 @@ class Portrait:
     @staticmethod
     def _turns() -> np.ndarray:
         """Return rotations to rows, columns and depth. Being of the other hand than the upright frame, depth is -z."""
-        angles = [(azimuth, -elevation) for azimuth in _AZIMUTHS for elevation in _ELEVATIONS]
+        angles = [(azimuth, elevation) for azimuth in _AZIMUTHS for elevation in _ELEVATIONS]
         return Rotation.from_euler("xy", angles, degrees=True).as_matrix().swapaxes(1, 2) * [1, 1, -1]
 
     @cached_property
@@ -79,11 +82,16 @@ class Portrait:
         return some, np.floor(24 * some + 12) @ [1, 24, 576]
 
     def _exposure(self, turn: np.ndarray) -> float:
-        """Count the pixels that show the solid, and the patches of it that they show."""
+        """Count the pixels that show the solid, and the patches of it that they show.
+
+        Where much falls together, as the near and far corners of a cube do, the view is worth less.
+        """
         points, patches = self._patches
-        shown = _nearest(points @ turn + 0.5, 48, 0)
+        seen = points @ turn + 0.5
+        density = ndimage.uniform_filter(np.histogram2d(*seen.T[:2], 56, [(0, 1)] * 2)[0], 9)
+        shown = _nearest(seen, 56, 1)
         shown = shown[shown < len(points)]
-        return len(shown) + 2 * len(np.unique(patches[shown]))
+        return (len(shown) + 2 * len(np.unique(patches[shown]))) / density.max() ** 0.3
 
     def _seen(self, upright: np.ndarray) -> np.ndarray:
         return (upright @ self._turn - self._middle) * self._scale + 0.5

@@ -4,7 +4,7 @@ import json
 import os
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from scipy import ndimage
@@ -16,6 +16,7 @@ from zeroc.core.files import decode
 from zeroc.core.functions import is_tensor
 from zeroc.core.media import NO_BACKGROUND, Image
 from zeroc.core.scene import Scene
+from zeroc.core.solid import Solid, SurfaceField, solid_of
 from zeroc.io.image import Failure
 from zeroc.io.inputs import read_stored
 from zeroc.io.meaning import LABELS
@@ -44,7 +45,7 @@ def read_mask(mask: Any) -> np.ndarray:
         array = (array.round() if soft else array).astype(np.int64)
     except (OSError, ValueError, TypeError) as error:
         raise UsageError(f"the mask is neither an image nor a list of [row, column]: {first_line(error)}") from error
-    return _marked(array) if array.ndim == 3 else array
+    return array
 
 
 def _marked(array: np.ndarray) -> np.ndarray:
@@ -62,9 +63,26 @@ def _marked(array: np.ndarray) -> np.ndarray:
     return (contrast > contrast.max() / 2) | np.isin(contrast, levels[1:] if few else contrast[flat])
 
 
+def _on_solid(mask: np.ndarray, solid: Solid) -> np.ndarray:
+    """A solid's mask has a value for each vertex, point or voxel, or else lists some of them."""
+    if mask.squeeze().shape == solid.shape and (solid.has_voxels or mask.max() <= 1):
+        return mask.squeeze() != 0
+    listed = mask if solid.has_voxels or min(mask.shape) > 1 else mask.reshape(-1, 1)
+    if listed.shape[1:] != (len(solid.shape),) or (listed < 0).any() or (listed >= solid.shape).any():
+        raise InputError(
+            f"the mask does not fit: it needs the shape {solid.shape}, with a value for each {solid.element}"
+        )
+    keep = np.zeros(solid.shape, bool)
+    keep[tuple(listed.T)] = True
+    return keep
+
+
 def mask_on(mask: np.ndarray, field: Field) -> np.ndarray:
     """Return what ``read_mask`` gave as a Boolean array of an image's size."""
     shape = field.shape
+    if solid := solid_of(field):
+        return _on_solid(mask, solid)
+    mask = _marked(mask) if mask.ndim == 3 else mask
     if mask.shape == shape:
         return mask != 0
     if field.enlarged and mask.shape == tuple(map(len, field.enlarged)):
@@ -91,8 +109,25 @@ def _kept(field: Field, mask: np.ndarray) -> np.ndarray:
     return keep
 
 
+def _select_surface(domain: Domain, field: SurfaceField, keep: np.ndarray) -> Field:
+    """Read what lies under a mask as a solid of its own, whose parts still have masks over the whole input."""
+    solid = field.solid
+    if solid.faces is None:
+        own = replace(solid, array=solid.array & keep if solid.has_voxels else solid.array[keep])
+    else:
+        own = replace(solid, faces=solid.faces[keep[solid.faces].all(1)])
+    if not len(own.points if own.faces is None else own.faces):
+        raise InputError("the mask covers no part of the surface")
+    selected = cast(SurfaceField, domain.encode(own))
+    owner = np.full(solid.shape, -1, selected.owner.dtype)
+    owner[keep] = selected.owner if own.shape != solid.shape else selected.owner[keep]
+    return replace(selected, image=field.image, solid=solid, owner=owner, warnings=field.warnings)
+
+
 def select(domain: Domain, field: Field, mask: np.ndarray) -> Field:
     """Blank all that lies outside the mask, and encode the image again."""
+    if isinstance(field, SurfaceField):
+        return _select_surface(domain, field, _kept(field, mask))
     keep, kept = _kept(field, mask), field.image.copy()
     blank = int(kept.max()) + 1 if field.background == NO_BACKGROUND else field.background
     kept[~keep] = blank

@@ -1,5 +1,6 @@
 """Meshes and clouds in files, and as trimesh's objects. Only geometry is read, and no linked file is opened."""
 
+import codecs
 import io
 import json
 import re
@@ -18,6 +19,8 @@ from zeroc.io.volumes import COLUMNS, FEWEST_POINTS, check_count, mesh, solids_i
 
 Arrays = tuple[np.ndarray, np.ndarray]
 _NO_FACES = np.zeros((0, 3), np.int64)
+#: A polygon of more corners than this is cut into a fan, whatever its shape.
+_MOST_CORNERS = 500
 _NUMBER = r"[+-]?(?:\d+\.?\d*(?:[eE][+-]?\d+)?|\.\d+|(?i:nan|inf))"
 _POINT = re.compile(rf"(?m)^[ \t]*{_NUMBER}(?:[ \t,;]+{_NUMBER}){{2,}}[ \t,;]*$")
 
@@ -49,30 +52,56 @@ def _loaded(content: bytes, kind: str, **options: bool) -> Arrays:
     return _joined(trimesh.load_scene(io.BytesIO(content), kind, process=False, skip_materials=True, **options))
 
 
-def _absolute(lines: list[str]) -> Iterator[str]:
-    """A negative number counts back from the last vertex above its face, where trimesh counts from the file's last."""
-    count = 0
-    for line in lines:
-        count += line[0] == "v"
-        own = (int(each) + (count + 1) * (each[0] == "-") for each in line.split()[1:])
-        yield line if line[0] == "v" else " ".join(["f", *(str(max(each, 0)) for each in own)])
+def _ears(corners: np.ndarray) -> Iterator[list[int]]:
+    """Cut a flat polygon of (n, 3) corners into triangles that lie within it, as those of a fan may not."""
+    normal = np.cross(corners - corners[0], np.roll(corners, -1, 0) - corners[0]).sum(0)
+    left = list(range(len(corners)))
+    while len(left) > 2:
+        for place in range(len(left)):
+            ear = [left[place - 2], left[place - 1], left[place]]
+            own = corners[ear]
+            sides = np.cross(np.roll(own, -1, 0) - own, corners[left, None] - own) @ normal
+            holds_another = ((sides >= 0).all(1) & (corners[left, None] != own).any(2).all(1)).any()
+            if sides[place, 0] >= 0 and not holds_another:
+                break
+        yield ear
+        left.remove(ear[1])
+
+
+def _triangles(vertices: np.ndarray, corners: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Cut up polygons of some ``sizes``, whose ``corners`` follow one another. Convex ones become fans."""
+    found = [_NO_FACES]
+    for size in np.unique(sizes).tolist():
+        polygons = corners[(np.cumsum(sizes) - sizes)[sizes == size, None] + np.arange(size)]
+        fans = np.stack(np.broadcast_arrays(polygons[:, :1], polygons[:, 1:-1], polygons[:, 2:]), -1)
+        if 3 < size <= _MOST_CORNERS:
+            normals = np.cross(*(vertices[fans[..., n]] - vertices[fans[..., 0]] for n in (1, 2)))
+            for number in np.flatnonzero(((normals * normals.sum(1, keepdims=True)).sum(2) < 0).any(1)):
+                fans[number] = polygons[number][list(_ears(vertices[polygons[number]]))]
+        found.append(fans.reshape(-1, 3))
+    return np.concatenate(found)
 
 
 def _obj(content: bytes) -> Arrays:
-    """Keep only vertices and faces. Given materials, textures or normals, trimesh would split and reorder vertices."""
-    lines = re.findall(r"(?m)^ *([vf] [^#\n]*)", decode(content).replace("\\\n", " ").replace("\t", " "))
-    faces = "\n".join(line for line in lines if line[0] == "f")
-    if "/" in faces:
-        lines = re.sub(r"/\S*", "", "\n".join(lines)).split("\n")
-    text = "\n".join(_absolute(lines) if "-" in faces else lines)
-    count = text.count("v ")
-    check_count(count, "vertices")
-    check_count(len(lines) - count, "faces")
-    if faces and (not count or re.search(r"(?m)^f( +\d+)* +0\b", text) or re.search(r"(?m)^f( +\S+){0,2} *$", text)):
+    """trimesh would split and reorder the vertices by material, and count a negative number from the file's end."""
+    text = decode(content).encode() if b"\0" in content[:4] or b"\n" not in content else content
+    text = re.sub(rb"\\\r?\n", b" ", text.removeprefix(codecs.BOM_UTF8))
+    points, faces = (re.findall(rb"\n[ \t]*%b[ \t]([^#\n]*)" % kind, b"\n" + text) for kind in (b"v", b"f"))
+    check_count(len(points), "vertices")
+    check_count(len(faces), "faces")
+    vertices = np.loadtxt(points, usecols=range(3), ndmin=2) if points else np.zeros((0, 3))
+    if not faces:
+        return vertices, _NO_FACES
+    # A NaN ends each face.
+    numbers = np.fromstring(re.sub(rb"/\S*", b"", b" nan ".join([*faces, b""])), sep=" ")
+    sizes = np.diff(np.flatnonzero(np.isnan(numbers)), prepend=-1) - 1
+    corners = numbers[~np.isnan(numbers)].astype(np.int64)
+    if (corners < 0).any():
+        is_vertex = np.equal(re.findall(rb"(?m)^[ \t]*([vf])[ \t]", text), b"v")
+        corners = np.where(corners < 0, corners + 1 + np.cumsum(is_vertex)[~is_vertex].repeat(sizes), corners)
+    if sizes.min() < 3 or corners.min() < 1 or corners.max() > len(vertices):
         raise InputError("the mesh is broken: a face has under three vertices, or names one that is not there")
-    if not count:
-        return np.zeros((0, 3)), _NO_FACES
-    return _loaded(text.encode(), "obj", maintain_order=True, validate=False)
+    return vertices, _triangles(vertices, corners - 1, sizes)
 
 
 def _stl(content: bytes) -> Arrays:
