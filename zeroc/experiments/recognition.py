@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import Discriminator, PositiveInt, Tag, model_validator
+from pydantic import BeforeValidator, Discriminator, PositiveInt, Tag, model_validator
 
 import zeroc
 from zeroc.concepts.concept import Concept
@@ -31,10 +31,16 @@ if TYPE_CHECKING:
 
 #: The most classes that a figure has a row for.
 _ROWS = 12
+#: The most episodes whose graphs are kept.
+_KEPT = 8
 
 
 def _form(given: Any) -> str:
     return "recipe" if isinstance(given, Generator) or (isinstance(given, dict) and "generator" in given) else "files"
+
+
+def _by_label(given: Any) -> Any:
+    return {Path(str(each)).stem: each for each in given} if isinstance(given, list | tuple) else given
 
 
 Source = Annotated[Annotated[LabelledFiles, Tag("files")] | Annotated[DataRecipe, Tag("recipe")], Discriminator(_form)]
@@ -102,8 +108,8 @@ class SetTransfer(_OnTests):
     #: The model that reads the demonstrations.
     source: str = AUTO
     demonstrations: Source | None = None
-    #: In the place of demonstrations: the concepts that the labels name.
-    concepts: tuple[str, ...] = ()
+    #: In the place of demonstrations: the concept of each label, or a list of those that the labels name.
+    concepts: Annotated[dict[str, str], BeforeValidator(_by_label)] = {}
     #: The most demonstrations of each class. Of generated ones there is by default one, which each episode draws anew.
     shots: PositiveInt | None = None
     #: With generated tests: how many there are of each class.
@@ -134,7 +140,7 @@ class SetTransfer(_OnTests):
     def _labels(self, setup: Setup) -> list[str]:
         if isinstance(self.demonstrations, Generator):
             return [Path(each).stem for each in dict(self.demonstrations).get("concepts", ())]
-        labels = [Path(each).stem for each in self.concepts] or [each.label for each in self._shown_files(setup)]
+        labels = list(self.concepts) or [each.label for each in self._shown_files(setup)]
         return list({key(each): each for each in labels}.values())
 
     def _tests(self, setup: Setup) -> list[Specimen]:
@@ -165,7 +171,7 @@ class SetTransfer(_OnTests):
 
     def _teach(self, setup: Setup, episode: int) -> _Taught:
         if self.concepts:
-            return _Taught({Path(each).stem: Library(setup.library).load(each) for each in self.concepts}, {})
+            return _Taught({label: Library(setup.library).load(each) for label, each in self.concepts.items()}, {})
         specimens, reader = self._shown_files(setup), self._reader(setup, self.source)
         if isinstance(self.demonstrations, Generator):
             named = dict(self.demonstrations)["concepts"]
@@ -188,7 +194,9 @@ class SetTransfer(_OnTests):
 
     def _taught(self, setup: Setup, index: int) -> _Taught:
         episode = index // len(self._labels(setup)) if isinstance(self.demonstrations, Generator) else 0
-        return once(self, setup, episode, lambda: unreported(self._teach, setup, episode))
+        # Trials that differ only in their tests share their first episodes.
+        lesson = self.model_copy(update={"label": "", "column": "", "model": "", "tests": LabelledFiles(path="")})
+        return once(lesson, setup, episode, lambda: unreported(self._teach, setup, episode), str(episode % _KEPT))
 
     def _named(self, setup: Setup, index: int, specimen: Specimen) -> tuple[str, Classification | None, list[str]]:
         """Return the label that a test is given, the result, and why any class had no say."""
