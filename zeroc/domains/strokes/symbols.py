@@ -29,6 +29,8 @@ _STRETCH, _LOOSE_STRETCH, _SPREAD = 1.25, 1.5, 1.5
 _JOINT, _HOOK, _SPECK = 0.2, 0.65, 0.4
 #: The least share of that size of the stroke by which the others are measured, and of a lead on a page.
 _RULER, _STUB = 0.7, 0.6
+#: The same of a lead that may have a hook, which must not pass for the lead itself.
+_UNBENT = 0.9
 #: The share of an unsure stroke that may be lost in the blot at a joint.
 _BLOT = 0.55
 _JOINTS = ("crosses", "spans", "ends_on", "acute", "perp_edge", "obtuse", "meets")
@@ -171,7 +173,8 @@ class _Draft:
             )
             self.where.append(f"{low} < length({self.names[stroke]}) < {high}")
         for lead in self.leads:
-            least = _STUB * min(self.size, symbol.measure("length", lead))
+            share = _UNBENT if f"{self.names[lead]}_bend" in self.parts else _STUB
+            least = share * min(self.size, symbol.measure("length", lead))
             self.where.append(f"length({self.names[lead]}) > {self._times(least, self.ruler)}")
         for a, b in combinations(self.leads, 2):
             self._bound_gap(a, b, self.ruler)
