@@ -99,6 +99,8 @@ def _pieces(zones: Zones, number: int, place: Place, ground: np.ndarray) -> Iter
     near = apart < min(contrast / 2, _OUTLINE / 2 + zones.tolerance)
     if apart[flat].max() > contrast / 4:  # A graded fill is what is flat, and the rim that flatness cannot reach.
         near |= dilated(flat, 2)
+    # Rules show through a fill, a little darker, and do not part it.
+    near |= closed(near, 2) & (apart < colour.max() / 3) & (brightest(picture) < colour.max())
     thinnest = int(contrast < _OUTLINE / 2)  # A pale colour may be that of the rules, too.
     labels = ndimage.label(opened(near, thinnest) | flat)[0]
     places = ndimage.find_objects(labels)
