@@ -321,7 +321,9 @@ class OnPage(Covering):
             return True
         for own, theirs in zip(strokes, cells[::-1], strict=True):
             masks = (scene.members[leaf].tolist() for leaf in own)
-            if all(len(theirs.intersection(mask)) > min(JOINT, len(mask) / 2) for mask in masks):
+            # Two circles that touch run together for longer than a joint.
+            least = _COMMON * len(scene.members[own[0]]) if len(own) == 1 else 0
+            if all(len(theirs.intersection(mask)) > max(least, min(JOINT, len(mask) / 2)) for mask in masks):
                 return True
         if len(cells[0] & cells[1]) < _COMMON * len(cells[0] | cells[1]):
             return False
