@@ -16,6 +16,7 @@ _LADDERS = (
     ("grid.json", "grid", "a grid"),
     ("drawing.png", "sketch", "a drawing"),
     ("scene.png", "render3d", "a 3D scene"),
+    ("solid.obj", "space", "a mesh"),
 )
 #: What each further grid shows, and what is sought in it.
 _GRIDS = (("Eshape", "Eshape"), ("RectE2a", "RectE2a"), ("Tshape", "Hshape"))
@@ -24,6 +25,8 @@ _KIND = "file of the demo"
 
 def _inputs(folder: Path) -> dict[Path, str | bytes]:
     from zeroc.data.grids.figures import Figures
+    from zeroc.data.space.meshes import Meshes
+    from zeroc.io.meshes import mesh_file
 
     shipped = (LIBRARY / "Ladder.yaml", SAMPLES / "drawing.png", SAMPLES / "scene.png")
     contents: dict[Path, str | bytes] = {folder / source.name: source.read_bytes() for source in shipped}
@@ -31,11 +34,12 @@ def _inputs(folder: Path) -> dict[Path, str | bytes]:
     for number, (shown, _) in enumerate((("Ladder", ""), *_GRIDS)):
         grids = Figures(side=(22, 22), size=(6, 11), colours=8, distractors=(4, 4), among=among, concepts=(shown,))
         contents[folder / f"grid{number or ''}.json"] = json.dumps(grids.example(3, number).image.tolist()) + "\n"
-    return contents
+    solid = Meshes(concepts=("Ladder",), thickness=(0.03, 0.03)).example(0, 2)
+    return contents | {folder / "solid.obj": mesh_file(".obj", solid.image, solid.faces)}
 
 
 def demo(output: Folder = Path("zeroc-demo"), device: Device = "auto", force: Force = False) -> None:
-    """Find one concept file in a grid, a drawing and a 3D scene, and draw it. No model was trained on it."""
+    """Find one concept file in a grid, a drawing, a 3D scene and a mesh, and draw it. No model was trained on it."""
     from zeroc import detect, draw
     from zeroc.figures.columns import across
     from zeroc.figures.panels import rendered

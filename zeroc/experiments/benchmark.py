@@ -28,7 +28,7 @@ from zeroc.experiments import timing
 from zeroc.experiments.growth import GROWTH
 from zeroc.experiments.hardware import RSS_UNIT, hardware, peak_megabytes
 from zeroc.experiments.tables import Table
-from zeroc.experiments.workloads import BUSY, CHAINS, JOBS, LIBRARY, Workload
+from zeroc.experiments.workloads import BUSY, CHAINS, JOBS, LIBRARY, SOLID_JOBS, Workload
 from zeroc.io.scenes import SceneReader
 from zeroc.match.graph_energy import GraphEnergy
 from zeroc.propose.model import LearnedModel
@@ -81,7 +81,7 @@ def _papers_way(case: Workload, image: np.ndarray, device: str) -> float:
 
 def job_row(label: str, device: str, most: int | None) -> tuple[object, ...]:
     """Time one job in this process."""
-    case = JOBS[label]
+    case = (JOBS | SOLID_JOBS)[label]
     images = _images(case, most)
     low, median, high = _each(case, images, case.model, device)
     peak = peak_megabytes()
@@ -245,11 +245,11 @@ def benchmark(device: str = "cpu", most: int | None = None, against: Path | None
             yield _compared(against, device, most, Path(folder))
     ratios = ("times exact", "share of joint at the paper's settings, extrapolated")
     columns: tuple[str, ...] = ("job", "model", "images", "ms an image (range)", *ratios, "peak MB")
-    rows = _rows(job_row, JOBS, device, most)
+    rows = _rows(job_row, JOBS | SOLID_JOBS, device, most)
     yield columns, list(rows.values())
     columns = ("ms an image, as this grows", "usual", "3 times", "10 times", "peak MB")
     yield columns, list(_rows(growth_row, GROWTH, device, most).values())
     with tempfile.TemporaryDirectory() as folder:
-        commands = _command_rows([JOBS[label] for label in rows], device, most, Path(folder))
+        commands = _command_rows([JOBS[label] for label in rows if label in JOBS], device, most, Path(folder))
         yield ("from a cold start", "seconds", "ratio", "peak MB"), list(commands)
     yield from chain_tables(device, most)

@@ -10,6 +10,7 @@ from zeroc.core.errors import UsageError
 from zeroc.core.examples import Generator
 from zeroc.data.grids.figures import Figures
 from zeroc.data.solids.figures import SolidFigures
+from zeroc.data.space.meshes import Meshes
 from zeroc.data.strokes.doodles import Doodles
 from zeroc.experiments.trial import Setup
 from zeroc.io.recipes import read_data_recipe
@@ -20,6 +21,7 @@ _USUAL: dict[str, Callable[[], Generator]] = {
     "linework": partial(Doodles, untidy=(0.1, 0.7), side=(90, 160)),
     "drawing": partial(read_data_recipe, "handwritten"),
     "solids": SolidFigures,
+    "space": Meshes,
     "render": partial(read_data_recipe, "letters3d"),
 }
 

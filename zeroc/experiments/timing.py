@@ -25,6 +25,11 @@ def in_a_batch(images: list[np.ndarray], **options: Any) -> list[Any]:
     return list(zeroc.detect_all(images, **options))
 
 
+def in_files(_: list[np.ndarray], files: list[str], **options: Any) -> list[Any]:
+    """Read some files, and detect a concept in them."""
+    return list(zeroc.detect_all(files, **options))
+
+
 def one_by_one(images: list[np.ndarray], function: str, **options: Any) -> list[Any]:
     """Call a public function on each image."""
     return [getattr(zeroc, function)(image, **options) for image in images]

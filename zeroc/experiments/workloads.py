@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import cycle, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from zeroc.concepts.concept import Concept
 from zeroc.core.files import EXPERIMENTS
 from zeroc.data.reascan.worlds import Reascan
 from zeroc.data.solids.figures import SolidFigures
+from zeroc.data.space.meshes import Meshes
 from zeroc.data.strokes.constructions import Constructions
 from zeroc.data.strokes.doodles import lines, ring
 from zeroc.data.strokes.glyphs import CAPITALS
@@ -184,6 +186,46 @@ def ladder(rungs: int) -> Workload:
 
 LETTERS = generated("letters", "Eshape")
 QUESTION = "How many metal things are behind the cube that is left of the sphere?"
+
+
+@cache
+def _folder() -> TemporaryDirectory[str]:
+    return TemporaryDirectory()
+
+
+def _saved_solid(suffix: str, concept: str, form: str, size: int) -> dict[str, Any]:
+    """Save a generated solid. A mesh is cut until it has ``size`` triangles, and a cloud has that many points."""
+    import trimesh
+
+    example = Meshes.model_validate({"concepts": [concept], "form": form}).example(0, 0, TEST)
+    path = Path(_folder().name, f"solid{suffix}")
+    if form == "voxels":
+        np.save(path, example.image)
+    elif suffix == ".ply":
+        trimesh.PointCloud(trimesh.Trimesh(example.image, example.faces).sample(size)).export(path)
+    else:
+        mesh = trimesh.Trimesh(example.image, example.faces, process=False)
+        while len(mesh.faces) < size:
+            mesh = mesh.subdivide(np.arange(min(len(mesh.faces), -((len(mesh.faces) - size) // 3))))
+        mesh.export(path)
+    return {"files": [str(path)], "concept": concept}
+
+
+def solid(suffix: str, concept: str, size: int = 0) -> Workload:
+    """Read one solid from its file, and detect its concept."""
+    options = cache(partial(_saved_solid, suffix, concept, "voxels" if suffix == ".npy" else "mesh", size))
+    return Workload("space", lambda _: np.zeros(0), 1, job=timing.in_files, options=options, reads=False)
+
+
+#: Jobs that are timed under this release alone.
+SOLID_JOBS = {
+    "Read a mesh, and detect a cube": solid(".obj", "Cube"),
+    "Read 56 x 56 x 56 voxels, and detect a cube": solid(".npy", "Cube"),
+    "Read 8,000 points, and detect a chair": solid(".ply", "Chair", 8000),
+    "The same, in a million points": solid(".ply", "Chair", 1_000_000),
+    "The same, in a million triangles, as OBJ": solid(".obj", "Chair", 1_000_000),
+    "The same, as STL": solid(".stl", "Chair", 1_000_000),
+}
 JOBS = {
     "Detect an E, 16 x 16, in a batch": Workload("grid", LETTERS, 128, "Eshape"),
     "The same, one at a time": calling("grid", LETTERS, 32, "detect", concept="Eshape"),
