@@ -49,7 +49,7 @@ precision: 32-true
 right: 0.88
 wrong: 0.7
 slack: 0.12
-leaning: {Line: 2.5, Arc: 0.5, Circle: 0.5, Plate: 1.0, vertical: 0.5, grounded: 0.7, spans: 1.0}
+leaning: {Line: 2.5, Arc: 0.5, Circle: 0.5, Plate: 1.0, vertical: 0.5, grounded: 0.7, loose: -1.6, spans: 1.0}
 checkpoint_every: 100
 questions: null
 finding: null
