@@ -146,6 +146,18 @@ def test_acquired_furniture_stands_on_its_floor_and_is_told_from_its_counter_exa
     assert zeroc.detect(cloud(table(0.45, 0.8, 0.08), about_up=4), acquired).present
 
 
+def test_examples_that_are_built_in_different_ways_give_an_inventory():
+    def desk(depth):
+        return boxes(*(((x, x + 0.04), (0, 0.6), (0, depth)) for x in (0, 0.96)), ((0, 1), (0.6, 0.65), (0, depth)))
+
+    examples = [furniture("Table"), zeroc.scene(cloud(desk(0.5)))]
+    acquired = zeroc.acquire(examples, negatives=[furniture("Chair"), furniture("Cabinet")])
+    counts = {name: str(count) for name, count in acquired.concept.counts.items()}
+    assert not acquired.left_out and (counts["levels"], counts["walls"], counts["raised"]) == ("1", "0-2", "0")
+    found = [zeroc.detect(each, acquired.concept).present for each in (cloud(desk(0.7)), furniture("Chair"))]
+    assert found == [True, False]
+
+
 def test_a_rule_of_the_whole_shape_that_holds_beats_a_figure_that_is_absent():
     rule = concept({"walls": {"is": ["Plate", "vertical"], "count": 0}})
     assert zeroc.classify(furniture("Table"), [rule, "Chair"]).label == rule.name

@@ -14,10 +14,11 @@ from zeroc.acquisition.conditions import Conditions
 from zeroc.acquisition.consensus import Attempt, Consensus
 from zeroc.acquisition.contrast import contrasted
 from zeroc.acquisition.describer import describer_of
-from zeroc.acquisition.evidence import STEPS, Evidence, Verdict
+from zeroc.acquisition.evidence import STEPS, Evidence, Verdict, length
 from zeroc.acquisition.explanations import Demonstration
 from zeroc.acquisition.facts import Unit, scoring_words
 from zeroc.acquisition.faults import COMPARED, faults, left_out, refuse_contradictions, ties, widest
+from zeroc.acquisition.inventory import inventory
 from zeroc.acquisition.marks import marked_parts
 from zeroc.acquisition.rules import best_rules
 from zeroc.acquisition.wording import Wording
@@ -121,7 +122,8 @@ class Acquirer:
     ) -> Acquisition:
         """Find the graph. ``marks`` holds, for each example, a Boolean mask of each part to pick out."""
         resolver = Resolver(joint_vocabulary([*examples, *negatives]), self.resolver.library)
-        standing = frozenset.intersection(*(describer_of(scene).standing for scene in examples))
+        stances = sorted((describer_of(scene).standing for scene in examples), key=len)
+        standing = stances[len(stances) // 2]  # What most of the examples show, since one may be misread.
         kinds, words = self._usable(resolver, standing)
         evidence = Evidence(resolver, examples, negatives)
         if marks is None and not negatives:
@@ -131,6 +133,8 @@ class Acquirer:
             kinds = sorted(kinds, key=lambda kind: kind != target)
             evidence = replace(evidence, marks=marked)
         refuse_contradictions(evidence, self.upright)
+        if marks is None and standing and (tallied := self._tallied(evidence)):
+            return tallied
 
         # A figure that the examples share is preferred to any rule that does no better.
         draft = verdict = None
@@ -138,9 +142,7 @@ class Acquirer:
             with suppress(InputError):
                 draft, verdict = self._consensus(evidence, kinds, words)
         figure = (draft, verdict) if draft and verdict and draft.alignment.description.joints else None
-        # Things that stand have more to them than they share, and a rule that fits a few of them fits by chance.
-        spared = len(examples) - 1 if standing else 0
-        if figure and not figure[1].admitted and len(figure[1].missed) <= spared:
+        if figure and not figure[1].errors:
             return self._described(evidence, *figure)
         surveys = [Survey(scene, kinds, self.library) for scene in (*examples, *negatives)]
         if not any(surveys):
@@ -150,6 +152,17 @@ class Acquirer:
         if figure and figure[1].errors <= rules[0][0].errors:
             return self._described(evidence, *figure)
         return self._ruled(evidence, rules)
+
+    def _tallied(self, evidence: Evidence) -> Acquisition | None:
+        """Return the examples' inventory, if they differ in it and it rules out most of the counter-examples."""
+        sorts = describer_of(evidence.examples[0]).sorts if self.relations is None else {}
+        if not (concept := inventory(self.name, sorts, evidence.examples)):
+            return None
+        verdict = evidence.judge(concept)
+        if 2 * len(verdict.admitted) >= len(evidence.negatives):
+            return None
+        cost = length(concept) + evidence.price(len(verdict.missed), len(verdict.admitted))
+        return self._ruled(evidence, [(verdict, float(cost))])
 
     def _measures(self, scene: Scene) -> tuple[str, ...]:
         """Name the sizes that a rule may bound. One in pixels would say more of the camera than of the part."""

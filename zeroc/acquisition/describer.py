@@ -59,6 +59,11 @@ class Describer:
         """If the scene shows a thing that stands on a floor: the words that its turns about up leave true."""
         return frozenset()
 
+    @property
+    def sorts(self) -> Mapping[str, tuple[str, ...]]:
+        """If such things are built in many ways: the name and the words of each sort of part in their inventory."""
+        return {}
+
     def energy(self, fact: Fact) -> float:
         """Return a fact's energy; one in a word that the model lacks never holds."""
         if key(fact.word.name) not in self.known:

@@ -1,6 +1,6 @@
 """Describing shapes in space. Bars alone are described as strokes are, and a shape with plates more loosely."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import combinations
 
@@ -9,6 +9,17 @@ from zeroc.core.predicate import Word
 from zeroc.domains.strokes.describer import StrokeDescriber
 
 _STANCES = ("horizontal", "vertical", "grounded")
+#: The sorts of parts that a thing on a floor is made of. They overlap, since a back may be a panel or some posts.
+_SORTS = {
+    "levels": ("Plate", "horizontal"),
+    "uprights": ("Plate", "not horizontal"),
+    "walls": ("Plate", "not horizontal", "grounded"),
+    "panels": ("Plate", "not horizontal", "not grounded"),
+    "raised": ("Plate or Line", "not horizontal", "not grounded"),
+    "posts": ("Line", "not horizontal", "not grounded"),
+    "legs": ("Line", "not horizontal", "grounded"),
+    "rails": ("Line", "horizontal"),
+}
 #: A fact about plates is stated if it has less energy than this.
 _LIKELY = 0.25
 
@@ -27,6 +38,10 @@ class SpaceDescriber(StrokeDescriber):
         plates = [number for number in scene.listed.tolist() if scene.kind(number) == "Plate"]
         level = "horizontal" in self.known and any(scene.term(Word("horizontal"), [n]) < _LIKELY for n in plates)
         return frozenset((*_STANCES, "slanted", "above", "higher") if level else ())
+
+    @property
+    def sorts(self) -> Mapping[str, tuple[str, ...]]:
+        return _SORTS if self.known.keys() >= {"line", "plate", "horizontal", "grounded"} else {}
 
     @cached_property
     def _square(self) -> bool:
