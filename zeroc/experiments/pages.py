@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
 import zeroc
@@ -38,7 +39,7 @@ def box_ious(found: np.ndarray, true: np.ndarray) -> np.ndarray:
     return shared / (ours[:, None] + theirs - shared).clip(1e-9)
 
 
-def tally(fits: np.ndarray, excused: np.ndarray | bool = False) -> np.ndarray:
+def tally(fits: np.ndarray, excused: ArrayLike = False) -> np.ndarray:
     """Pair as many of the (found, true) that fit as can be, and return the hits, the false and the missed.
 
     One that is found and ``excused`` is not false.
