@@ -2,11 +2,13 @@ name: pages
 description: Whole pages, under default options. No model has trained on one.
 library: [concepts]
 trials:
-  - label: Molecules, the exact number of rings
+  - &molecules
+    label: Molecules, the exact number of rings
     task: counts
     concept: SixRing
     key: rings
     data: {file: pages/molecules/labels.jsonl, by: CLEF-IP}
+  - {<<: *molecules, label: "The same, from a file of six named lines", concept: SixLines}
   - &flowcharts {label: Flowcharts, task: diagrams, data: {file: pages/flowcharts/labels.jsonl, by: Graphviz}}
   - {<<: *flowcharts, label: The first three of them, n: 3}
   - {<<: *flowcharts, label: The same as SVG, n: 3, suffix: .svg}

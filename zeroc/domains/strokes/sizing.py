@@ -19,8 +19,8 @@ from zeroc.domains.strokes.skeleton import Branch, length_of
 _CROWDS = ((2.7, 0.28), (5.0, 0.55))
 #: The weights of a bend of a right angle or more, of a junction, and of a fork or a bar in which a stroke ends.
 _BEND, _JUNCTION, _FORK = 1.5, 1.3, 3.0
-#: A lesser bend, in radians, is a hand's wobble.
-_WOBBLE = 0.35
+#: In radians: a lesser bend is a hand's wobble, and a junction with a narrower angle weighs less.
+_WOBBLE, _OPEN = 0.35, 1.0
 #: Landmarks within this many pens of each other are one blot; and the finest cell, in pens and in pixels.
 _BLOT, _FINEST, _GRAIN = 2.0, 0.5, 1.2
 #: A figure keeps one pitch unless some place needs under this share of it.
@@ -96,6 +96,13 @@ def _bends(branch: Branch, closed: bool, pen: float) -> list[tuple[complex, floa
     return list(zip(corners[1:-1][turns > _WOBBLE].tolist(), weights[turns > _WOBBLE].tolist(), strict=True))
 
 
+def _junction(ways: list[Branch], pen: float) -> float:
+    """Weigh a junction. Where strokes close at a narrow angle, their ink runs together short of the true joint."""
+    headings = np.array([way.points[: int(5 * pen) + 5][-1] - way.points[0] for way in ways])
+    narrowest = np.abs(np.angle(headings[:, None] * headings.conj()))[np.triu_indices(len(ways), 1)].min()
+    return _JUNCTION * min(1.0, float(narrowest) / _OPEN) ** 2
+
+
 def _landmarks(branches: list[Branch], pen: float) -> tuple[np.ndarray, np.ndarray]:
     """Return the complex places of a figure's landmarks, and their weights.
 
@@ -108,7 +115,7 @@ def _landmarks(branches: list[Branch], pen: float) -> tuple[np.ndarray, np.ndarr
         for way in (branch, branch.reversed()):
             leaving[way.start].append(way)
     for ways in (each for each in leaving.values() if len(each) > 2):
-        found.append((ways[0].points[0], _JUNCTION))
+        found.append((ways[0].points[0], _junction(ways, pen)))
         *twigs, _stem = sorted(ways, key=lambda way: len(way.points))
         are_free = all(degree[twig.stop] == 1 for twig in twigs)
         if len(twigs) == 2 and are_free and len(twigs[1].points) < 2 * len(twigs[0].points):
