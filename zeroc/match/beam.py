@@ -168,7 +168,17 @@ class Beam:
         """Return the likeliest ways to add the counted parts to one placement, the cheapest first."""
         placements = self.matcher.completions(plan, _parts(options, frontier, row), Sequencer.likely)
         paid = float(frontier.paid[row])
-        return sorted(self.matcher.tallied(plan, each, paid) for each in islice(placements, self.width))
+        likely = list(islice(placements, self.width))
+        apart = [each for each in likely if not self._has_member_on_part(each)] if plan.has_series else likely
+        return sorted(self.matcher.tallied(plan, each, paid) for each in apart or likely)
+
+    def _has_member_on_part(self, placement: Filling) -> bool:
+        """Tell whether a member of a series lies mostly on an ordinary part, where the ranking is against that."""
+        parts = [leaf for part in placement.parts for leaf in part.leaves if leaf != MISSING]
+        members = sorted(set(placement.leaves) - {*parts, MISSING})
+        if not (parts and members):
+            return False
+        return bool(self.total.overlaps(np.array(members), np.array(parts)).max() > self.total.ranking.overlap / 2)
 
     def _width_for(self, options: list[Options]) -> int:
         most = max((len(each.fillings) for each in options), default=0)

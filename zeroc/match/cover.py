@@ -139,8 +139,8 @@ class Covering:
         """Return the objects that some parts lie on."""
         return set(self._cover.add({}, self._cover.bits.keys() & leaves))
 
-    def covers(self, match: Match) -> bool:
-        """Tell whether a whole instance explains all of its objects."""
+    def covers(self, match: Match, slacks: float = 1) -> bool:
+        """Tell whether a whole instance explains all of its objects, but for so many times the model's slack."""
         return True
 
     def admits(self, placement: Filling) -> bool:

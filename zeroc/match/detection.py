@@ -77,9 +77,9 @@ class Search:
         return sorted(found, key=lambda match: round(match.cost, 6))
 
     def covering(self) -> list[Match]:
-        """Return the instances that leave none of the ink of their objects to other concepts."""
+        """Return the instances that leave too little of their objects for those to be any other concept."""
         rule = rule_of(self.scene, self.rule)
-        return [match for match in self.instances if not self.whole or rule.covers(match)]
+        return [match for match in self.instances if not self.whole or rule.covers(match, slacks=2)]
 
     def explained(self) -> set[int]:
         """Return the objects that its instances account for. A rule of the whole image that holds is about them all."""

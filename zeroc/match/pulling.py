@@ -26,6 +26,8 @@ _CHAINS = 2
 _SURE = 2.0
 #: A pulled part is a piece of a candidate that has this share of it.
 _PIECE = 0.9
+#: It takes in a part of which it has this share.
+_TAKEN = 0.7
 
 
 def _neighbours(scene: Scene, plan: Plan, shortfall: Shortfall) -> tuple[Plan, list[np.ndarray]] | None:
@@ -78,6 +80,10 @@ def _offered(scene: Scene, part: Candidate) -> Candidate | None:
 
     One that is unsure by itself may run on, and is then a piece of the sound candidate that it lies in.
     """
+    if scene.field.visible[part.cells].all():
+        taken_in = [np.isin(scene.members[number], part.cells).mean() > _TAKEN for number in scene.listed]
+        if sum(taken_in) > 1:  # Two plain strokes are not the one that is lacking.
+            return None
     if part.logit >= _SURE:
         unseen = part.cells[~scene.field.visible[part.cells]]
         return replace(part, hidden=np.isin(unseen, scene.field.owner, invert=True).sum() / len(part.cells))

@@ -111,6 +111,9 @@ class _Rivals:
             closest = min(apart.values(), default=math.inf)
             part = min((other for other in alike if other in variants), key=apart.__getitem__, default=None)
             may_vary = part is not None and variants[part] < _VARIANTS and self.merit[number] >= 0
+            # One that takes in a second part is no other reading of the first.
+            taken_in = (other for other in alike if other in variants and other != part)
+            may_vary = may_vary and not any(self.shared(other, [number]) > _SAME_INK for other in taken_in)
             if part is not None and may_vary and 0 < apart[part] < _VARIATION * self.sizes[part]:
                 if closest > 1 + self.sizes[number] // 30:
                     found[number] = Offer(variant_of=part)

@@ -72,7 +72,7 @@ class _Symbol:
         return (fact for fact in facts if self.describer.energy(fact) < below)
 
 
-class _Draft:
+class _SymbolDraft:
     """A symbol's concept in the making."""
 
     def __init__(self, symbol: _Symbol) -> None:
@@ -194,4 +194,4 @@ class _Draft:
 def symbol_of(describer: "Describer", name: str) -> Concept | None:
     """Describe the strokes of one example as a symbol, if they have leads."""
     symbol = _Symbol(describer)
-    return _Draft(symbol).concept(name) if symbol.leads else None
+    return _SymbolDraft(symbol).concept(name) if symbol.leads else None

@@ -2,8 +2,8 @@
 
 An instance's extent is the convex hull of its cells. Ink leads away from a closed outline as soon as it leaves that.
 An open figure has no outside, so there the ink must go further than the figure is broad: the third bar of an E stays
-beside the F, and a wire goes elsewhere. What goes on from a symbol's lead always does. All
-of this is computed from the traces.
+beside the F, and a wire goes elsewhere. A lone stroke with a free end goes nowhere, unless it is a symbol's lead.
+All of this is computed from the traces.
 """
 
 from collections.abc import Hashable, Iterator, Sequence
@@ -97,6 +97,19 @@ def _core(cells: set[int], links: list[set[int]]) -> set[int]:
             core.remove(cell)
             waiting += onward
     return core
+
+
+def _goes_nowhere(piece: set[int], own: set[int], links: list[set[int]]) -> bool:
+    """Tell whether some ink that leaves a figure comes to a free end, with no junction on its way."""
+    seen, waiting, has_end = set(piece), list(piece), False
+    while waiting:
+        onward = links[waiting.pop()]
+        if len(onward - own) > 2:
+            return False
+        has_end |= len(onward) == 1
+        waiting += onward - own - seen
+        seen |= onward
+    return has_end
 
 
 @lru_cache(maxsize=256)
@@ -236,7 +249,8 @@ class OnPage(Covering):
         core = list(_core(figure, web.drawn))
         for piece in _connected(set(beyond), web.joined):
             feet = {foot for cell in piece for foot in web.drawn[cell] & own}
-            if feet & tips or max(beyond[cell] for cell in piece) > reach:
+            is_far = max(beyond[cell] for cell in piece) > reach
+            if feet & tips or (is_far and not _goes_nowhere(piece, own, web.joined)):
                 yield {cell for cell in piece if beyond[cell] < -pitch}
             elif feet or not core or _Extent(web.points[core], pitch / 4).beyond(web.points[list(piece)]).max() > 0:
                 yield piece
@@ -279,8 +293,8 @@ class OnPage(Covering):
         regions, places = np.unique(field.cells.region[own], return_inverse=True)
         return 1 - np.bincount(places, field.visible[own], len(regions)) / self._sizes[regions]
 
-    def covers(self, match: Match) -> bool:
-        return bool(self._unexplained(match).max(initial=0) <= self.scene.model.slack + 1e-9)
+    def covers(self, match: Match, slacks: float = 1) -> bool:
+        return bool(self._unexplained(match).max(initial=0) <= slacks * self.scene.model.slack + 1e-9)
 
     def identity(self, leaves: tuple[int, ...]) -> Hashable:
         return frozenset(self.scene.distinct(leaves))
