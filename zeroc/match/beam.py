@@ -110,6 +110,7 @@ class Beam:
         if plan.counts:  # Members are found last, and may change the order.
             rows = range(min(len(frontier.paid), max(1, self.width // _TALLIED)))
             found = [self._alone(match) for row in rows for match in self._completed(plan, options, frontier, row)]
+            found = [match for match in found if not self._has_member_on_part(match.tree(plan))] or found
             lowest = min(match.cost for match in found)
             return min((match for match in found if match.cost <= lowest + TOLERANCE), key=lambda match: match.leaves)
         tied = np.flatnonzero(frontier.promise <= frontier.promise[0] + TOLERANCE).tolist()
@@ -168,9 +169,7 @@ class Beam:
         """Return the likeliest ways to add the counted parts to one placement, the cheapest first."""
         placements = self.matcher.completions(plan, _parts(options, frontier, row), Sequencer.likely)
         paid = float(frontier.paid[row])
-        likely = list(islice(placements, self.width))
-        apart = [each for each in likely if not self._has_member_on_part(each)] if plan.has_series else likely
-        return sorted(self.matcher.tallied(plan, each, paid) for each in apart or likely)
+        return sorted(self.matcher.tallied(plan, each, paid) for each in islice(placements, self.width))
 
     def _has_member_on_part(self, placement: Filling) -> bool:
         """Tell whether a member of a series lies mostly on an ordinary part, where the ranking is against that."""

@@ -80,10 +80,10 @@ def _offered(scene: Scene, part: Candidate) -> Candidate | None:
 
     One that is unsure by itself may run on, and is then a piece of the sound candidate that it lies in.
     """
-    if scene.field.visible[part.cells].all():
-        taken_in = [np.isin(scene.members[number], part.cells).mean() > _TAKEN for number in scene.listed]
-        if sum(taken_in) > 1:  # Two plain strokes are not the one that is lacking.
-            return None
+    listed = (scene.members[number] for number in scene.listed)
+    taken_in = [cells for cells in listed if np.isin(cells, part.cells).mean() > _TAKEN]
+    if len(taken_in) > 1 and np.isin(part.cells, np.concatenate(taken_in)).all():
+        return None  # Two strokes, with nothing new between them, are not the one that is lacking.
     if part.logit >= _SURE:
         unseen = part.cells[~scene.field.visible[part.cells]]
         return replace(part, hidden=np.isin(unseen, scene.field.owner, invert=True).sum() / len(part.cells))

@@ -17,8 +17,8 @@ from zeroc.domains.strokes.skeleton import Branch, length_of
 #: For each weight of landmarks: the share of ``extent`` cells across the least disc that holds so much. A right angle
 #: weighs 1.5, so the first sees the short side of a box, and the second a whole one. One corner is never enough.
 _CROWDS = ((2.7, 0.28), (5.0, 0.55))
-#: The weights of a bend of a right angle or more, of a junction, and of a fork or a bar in which a stroke ends.
-_BEND, _JUNCTION, _FORK = 1.5, 1.3, 3.0
+#: The weights of a bend of a right angle or more, a junction of three, one of more, and a fork at a stroke's end.
+_BEND, _JUNCTION, _CROSSING, _FORK = 1.5, 1.3, 1.6, 3.0
 #: In radians: a lesser bend is a hand's wobble, and a junction with a narrower angle weighs less.
 _WOBBLE, _OPEN = 0.35, 1.0
 #: Landmarks within this many pens of each other are one blot; and the finest cell, in pens and in pixels.
@@ -100,7 +100,7 @@ def _junction(ways: list[Branch], pen: float) -> float:
     """Weigh a junction. Where strokes close at a narrow angle, their ink runs together short of the true joint."""
     headings = np.array([way.points[: int(5 * pen) + 5][-1] - way.points[0] for way in ways])
     narrowest = np.abs(np.angle(headings[:, None] * headings.conj()))[np.triu_indices(len(ways), 1)].min()
-    return _JUNCTION * min(1.0, float(narrowest) / _OPEN) ** 2
+    return (_JUNCTION if len(ways) == 3 else _CROSSING) * min(1.0, float(narrowest) / _OPEN) ** 2
 
 
 def _landmarks(branches: list[Branch], pen: float) -> tuple[np.ndarray, np.ndarray]:
