@@ -23,7 +23,10 @@ class Headline(NamedTuple):
         """Look its figures up."""
         trials = RESULTS[self.experiment]["trials"]
         trial = next(each for each in trials if f"{each['label']}, {each.get('column')}".startswith(self.trial))
-        ours = "**{value}** ({low} to {high}, n {n})".format(**trial["measures"][self.measure])
+        figures = trial["measures"][self.measure]
+        if self.measure.startswith("F1"):  # The results have it as a share.
+            figures = figures | {name: round(100 * figures[name], 1) for name in ("value", "low", "high")}
+        ours = "**{value}** ({low} to {high}, n {n})".format(**figures)
         return self.says, trial["data"], ours, trial["published"].get(self.measure, "")
 
 
@@ -44,6 +47,10 @@ LEADING = (
     Headline("Triangles, quadrilaterals and ellipses, from written files", "strokes", "Triangle"),
     Headline("Doodles of eight things, from five examples each", "strokes", "Things, from five"),
     Headline("Letters, twenty-way from one example, with `--upright`", "strokes", "The same letters"),
+    Headline("Molecules, the exact number of rings", "pages", "Molecules"),
+    Headline("Flowcharts, F1 of links", "pages", "Flowcharts", "F1 of links"),
+    Headline("Circuits, F1 of symbols from one picture each", "pages", "Circuits", "F1 of symbols"),
+    Headline("Processes drawn by hand, F1 of shapes", "pages", "Processes", "F1 of shapes"),
     Headline("3D letters behind a pole, six-way, from the files for grids", "solids", "Six letters, behind"),
     Headline("Two-part claims about photographs, with no training", "photographs", "From pixels, things of any"),
     Headline(

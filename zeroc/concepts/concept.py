@@ -110,8 +110,8 @@ class Concept(Drawable):
         lines: dict[str | Edge, int] = dict([*read.part_lines.items(), *edges.items()])
         undirected = frozenset(Edge(*triple) for triple in read.undirected)
         graph = read.name, read.parts, tuple(edges)
-        later = read.series, tuple(read.where), read.where, read.about
-        return cls(*graph, read.description, path, lines, read.nested, read.counts, undirected, *later)
+        later = read.series, tuple(read.where), read.where
+        return cls(*graph, read.description, path, lines, read.nested, read.counts, undirected, *later, read.about)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the structure of a concept file. A sub-concept that was given as an object stays one."""

@@ -189,7 +189,7 @@ class Scene:
         """Return the scene that also has the parts of some things which the domain sets aside."""
         if kinds and kinds not in self._fuller:
             field = self.model.domain.with_aside(self.having().field, kinds)
-            self._fuller[kinds] = field and self.model.scenes([field], self.seed)[0]
+            self._fuller[kinds] = self.model.scenes([field], self.seed)[0] if field else None
         if not (fuller := self._fuller.get(kinds)):
             return self
         scene = fuller.afresh()

@@ -176,7 +176,7 @@ def _is_astride(ink: np.ndarray, head: Head, approach: Approach) -> bool:
     if head.size < 3.8 * head.pen:  # The blot at a sharp corner is as large as that.
         return False
     behind = head.base - head.heading * head.pen * (np.arange(1.5, 10)[:, None] + 0.5j * np.arange(-2, 3))
-    inked = _inked(ink, behind).any(1)
+    inked = _inked(ink, behind).max(1)
     return bool(inked.sum() >= 3 and (head.clear or inked[:2].all()))
 
 

@@ -38,7 +38,8 @@ class Markup(NamedTuple):
     @classmethod
     def blank(cls, shape: tuple[int, ...]) -> "Markup":
         """Make that of a page with no text and no dash."""
-        return cls(*(np.broadcast_to(kind(0), shape) for kind in (np.int32, np.float16, np.bool_)))
+        text, text_ink, gaps = (np.broadcast_to(kind(0), shape) for kind in (np.int32, np.float16, np.bool_))
+        return cls(text, text_ink, gaps)
 
     def lines(self) -> list[Patch]:
         """Return the ink of each line of text."""
