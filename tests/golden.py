@@ -61,7 +61,7 @@ ON_GRIDS = {
     "relations": call("acquire", "letters.json", relations="parallel,perp_mid,perp_edge"),
     "ask": call("ask", "nested.json", "How many Eshapes are inside a rectangle?"),
     "program": call("ask", "letters.json", program="count(Object, lambda x: vertical(x))", operators="left"),
-    "unknown word": call("ask", "letters.json", "Is there a cube?"),
+    "unknown word": call("ask", "letters.json", "Is there a cylinder?"),
     "picture": call("detect", "table.png", "Eshape"),
     "detect table": command("detect", "Eshape", "letters.json", "nested.json", "missing.json"),
     "classify table": command("classify", "letters.json", "--among", "Eshape,Fshape"),
