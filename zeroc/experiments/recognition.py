@@ -242,11 +242,9 @@ class SetTransfer(_OnTests):
                 index = min(own, key=lambda index: measured[index]["accuracy"])
                 taught = self._taught(setup.for_example(index), index)
                 named, found, _ = self._named(setup.for_example(index), index, tests[index])
-                field = taught.shown[label][0].field if taught.shown else None
-                graph = taught.graphs[label]
-                graph = None if isinstance(graph, str) else graph
-                picks.append(
-                    Pick(label, field and (solid_of(field) or field.image), graph, named, found and found.detection)
-                )
+                fields = [scene.field for scene in taught.shown.get(label, ())]
+                shown = (solid_of(fields[0]) or fields[0].image) if fields else None
+                graph = own_graph if isinstance(own_graph := taught.graphs[label], Concept) else None
+                picks.append(Pick(label, shown, graph, named, found.detection if found else None))
         pairs = [pair for index in done for pair in measured[index][PICKS].items()]
         return recognition_figure(picks, pairs, self._labels(setup), title) if picks else None

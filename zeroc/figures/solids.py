@@ -88,7 +88,7 @@ class Portrait:
         """
         points, patches = self._patches
         seen = points @ turn + 0.5
-        density = ndimage.uniform_filter(np.histogram2d(*seen.T[:2], 56, [(0, 1)] * 2)[0], 9)
+        density = ndimage.uniform_filter(np.histogram2d(seen[:, 0], seen[:, 1], 56, [(0, 1)] * 2)[0], 9)
         shown = _nearest(seen, 56, 1)
         shown = shown[shown < len(points)]
         return (len(shown) + 2 * len(np.unique(patches[shown]))) / density.max() ** 0.3

@@ -45,7 +45,7 @@ def _joined(given: Any) -> Arrays:
     return np.concatenate(vertices), np.concatenate(triangles)
 
 
-def _loaded(content: bytes, kind: str, **options: bool) -> Arrays:
+def _loaded(content: bytes, kind: str, **options: Any) -> Arrays:
     """Give trimesh the bytes alone, so that it has no folder or address in which to look for more."""
     import trimesh
 

@@ -80,7 +80,7 @@ def _voxels(source: str, array: np.ndarray) -> Solid:
     filled = array != 0 if whole else array > 0.5
     if not filled.any():
         raise InputError("the voxels are empty: none is filled")
-    check_count(np.count_nonzero(filled), "filled voxels")
+    check_count(int(np.count_nonzero(filled)), "filled voxels")
     return Solid(source, filled)
 
 

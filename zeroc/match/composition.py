@@ -171,7 +171,7 @@ class ComposedEnergy(EnergySum):
         return [summand for summand, _ in self.addends if isinstance(summand, _Graph)]
 
     @property
-    def shape(self) -> tuple[int, int, int]:
+    def shape(self) -> tuple[int, ...]:
         """The parts, the height and the width of one chain's masks."""
         return len(self.parts), *self.field.shape
 

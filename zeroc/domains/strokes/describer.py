@@ -134,7 +134,7 @@ class StrokeDescriber(LineDescriber):
             # Edges that are skew may look parallel. The opposite sides of a face, or arms on one bar, are so.
             between = list(nx.common_neighbors(joined, a, b))
             if (len(between) == 2 and not joined.has_edge(*between)) or (len(between) == 1 and {a, b} <= loose):
-                facts += self._said(["parallel"], *sorted((a, b)), _SURE)
+                facts += self._said(["parallel"], min(a, b), max(a, b), _SURE)
         # A few strokes that meet in threes may close, or be rays from one point. Two that do not meet tell which.
         if len(self._meeting) > _RAYS or not any(nx.triangles(self._meeting).values()):
             return facts
