@@ -15,8 +15,10 @@ from scipy.spatial.transform import Rotation
 from shapes3d import CUBE, TETRAHEDRON, TILT, boxes, cabinet, chair, cloud, legs, path, table, voxels, wire
 
 import zeroc
+from zeroc.acquisition.inventory import inventories
 from zeroc.core.cells import Sets
 from zeroc.domains.space.cells import PLACE, SPREAD
+from zeroc.domains.space.describer import _SORTS
 from zeroc.domains.space.volume import _squared_distance
 from zeroc.propose.model import LearnedModel
 from zeroc.training.recipe import read_recipe
@@ -156,6 +158,13 @@ def test_examples_that_are_built_in_different_ways_give_an_inventory():
     assert not acquired.left_out and (counts["levels"], counts["walls"], counts["raised"]) == ("1", "0-2", "0")
     found = [zeroc.detect(each, acquired.concept).present for each in (cloud(desk(0.7)), furniture("Chair"))]
     assert found == [True, False]
+
+
+def test_an_inventory_may_leave_out_one_odd_example_of_five():
+    table, chair = furniture("Table"), furniture("Chair")
+    five, four = (inventories("Table", _SORTS, [*[table] * count, chair]) for count in (4, 3))
+    assert [zeroc.detect(chair, each).present for each in five] == [True, False] and len(four) == 1
+    assert all(zeroc.detect(table, each).present for each in five)
 
 
 def test_a_rule_of_the_whole_shape_that_holds_beats_a_figure_that_is_absent():

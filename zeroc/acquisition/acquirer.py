@@ -18,7 +18,7 @@ from zeroc.acquisition.evidence import STEPS, Evidence, Verdict, length
 from zeroc.acquisition.explanations import Demonstration
 from zeroc.acquisition.facts import Unit, scoring_words
 from zeroc.acquisition.faults import COMPARED, faults, left_out, refuse_contradictions, ties, widest
-from zeroc.acquisition.inventory import inventory
+from zeroc.acquisition.inventory import inventories
 from zeroc.acquisition.marks import marked_parts
 from zeroc.acquisition.rules import best_rules
 from zeroc.acquisition.wording import Wording
@@ -156,9 +156,9 @@ class Acquirer:
     def _tallied(self, evidence: Evidence) -> Acquisition | None:
         """Return the examples' inventory, if they differ in it and it rules out most of the counter-examples."""
         sorts = describer_of(evidence.examples[0]).sorts if self.relations is None else {}
-        if not (concept := inventory(self.name, sorts, evidence.examples)):
+        if not (tried := inventories(self.name, sorts, evidence.examples)):
             return None
-        verdict = evidence.judge(concept)
+        verdict, concept = min(((evidence.judge(each), each) for each in tried), key=lambda each: each[0].errors)
         if 2 * len(verdict.admitted) >= len(evidence.negatives):
             return None
         cost = length(concept) + evidence.price(len(verdict.missed), len(verdict.admitted))

@@ -16,6 +16,8 @@ from zeroc.core.tables import HOLDS
 
 #: From this many parts of a sort, the number is not meant.
 _MANY = 3
+#: From this many examples, one may be outvoted.
+_QUORUM = 5
 
 
 def _number(scene: Scene, words: Sequence[str]) -> int:
@@ -28,13 +30,24 @@ def _number(scene: Scene, words: Sequence[str]) -> int:
     return len(parts)
 
 
-def inventory(name: str, sorts: Mapping[str, Sequence[str]], examples: Sequence[Scene]) -> Concept | None:
-    """Give each sort of part the range of its numbers. Examples that all have the same numbers need no inventory."""
-    numbers = {sort: [_number(scene, words) for scene in examples] for sort, words in sorts.items()}
-    if all(min(own) == max(own) for own in numbers.values()):
-        return None
+def _ranges(name: str, sorts: Mapping[str, Sequence[str]], numbers: np.ndarray) -> Concept:
+    """Give each sort of part the range of its (examples, sorts) numbers."""
     parts = {}
-    for sort, own in numbers.items():
+    for (sort, words), own in zip(sorts.items(), numbers.T.tolist(), strict=True):
         count = Count(min(*own, _MANY), max(own) if max(own) < _MANY else None)
-        parts[sort] = {"is": list(sorts[sort]), "count": str(count)}
+        parts[sort] = {"is": list(words), "count": str(count)}
     return Concept.from_dict({"name": name, "parts": parts})
+
+
+def inventories(name: str, sorts: Mapping[str, Sequence[str]], examples: Sequence[Scene]) -> list[Concept]:
+    """Return the inventory of all the examples, and then of all but each: one that is misread widens every range.
+
+    Examples that all have the same numbers need none.
+    """
+    numbers = np.array([[_number(scene, words) for words in sorts.values()] for scene in examples], int)
+    if (numbers == numbers[0]).all():
+        return []
+    outvoted = range(len(numbers)) if len(numbers) >= _QUORUM else ()
+    rests = sorted((np.delete(numbers, each, 0) for each in outvoted), key=lambda rest: sorted(rest.tolist()))
+    found = (_ranges(name, sorts, own) for own in (numbers, *rests))
+    return list({repr(each.counts): each for each in found}.values())
