@@ -174,8 +174,8 @@ def _beside(a: Spine, b: Spine) -> float:
 
 def _directions(a: Spine, b: Spine) -> _Logits:
     plates = [own.aside(other.centre) for own, other in ((a, b), (b, a)) if own.kind == "Plate"]
-    aside = max(plates or (a.aside(b.centre), b.aside(a.centre)))
-    parallel = min(within(slant(a, b), _ANGLE), 6 * (aside - 1.2))
+    aside = max(plates or [a.aside(b.centre), b.aside(a.centre)])
+    parallel = min(float(within(slant(a, b), _ANGLE)), 6 * (aside - 1.2))
     faces = min(parallel, 16 * (max(_beside(a, b), _beside(b, a)) - 0.4)) if parallel > -6 else parallel
     return {"parallel": parallel, "faces": faces, "perpendicular": within(90 - slant(a, b), _ANGLE)}
 

@@ -171,7 +171,7 @@ class SpacePairs(Generator):
 
     def _scene(self, rng: np.random.Generator) -> list[tuple[int, Stock]]:
         """Return each piece with the number of its figure, or -1 for a stub."""
-        count, found = rng.integers(self.figures[0], self.figures[1] + 1), []
+        count, found = rng.integers(self.figures[0], self.figures[1] + 1), list[tuple[int, Stock]]()
         for number in range(count):
             parts = self._figure(rng, self.size[1] * (1 if count < 3 else 0.8))
             pieces = [*parts, *(stub for part in parts for stub in self._stubs(rng, part.spine))]
