@@ -90,3 +90,8 @@ def test_a_thin_rectangle_is_a_rectangle_and_no_triangle(model, width):
 def test_a_honeycomb_has_lines_and_no_circle():
     centres = [0, *(np.sqrt(3) * 40 * np.exp(1j * np.pi * (np.arange(6) + 0.5) / 3))]
     assert kinds(ruled(*(polygon(6, 40, centre) for centre in centres))) == {"Line": 30}
+
+
+def test_a_knot_of_crossings_leaves_its_lines_whole():
+    corners = 110 * np.exp(2j * np.pi * (3 * np.arange(8) % 7) / 7) * (1 + 0.08 * np.cos(3 * np.arange(8) % 7))
+    assert kinds(ruled(corners, degrees=12)) == {"Line": 7}

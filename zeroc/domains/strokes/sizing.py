@@ -23,6 +23,8 @@ _BEND, _JUNCTION, _CROSSING, _FORK = 1.5, 1.3, 1.6, 3.0
 _WOBBLE, _OPEN = 0.35, 1.0
 #: Landmarks within this many pens of each other are one blot; and the finest cell, in pens and in pixels.
 _BLOT, _FINEST, _GRAIN = 2.0, 0.5, 1.2
+#: The finest cell, in pens, where junctions alone crowd.
+_KNOTTED = 1.2
 #: A figure keeps one pitch unless some place needs under this share of it.
 _WORTHWHILE = 0.6
 #: How fast the pitch grows with the distance from a detail.
@@ -103,24 +105,25 @@ def _junction(ways: list[Branch], pen: float) -> float:
     return (_JUNCTION if len(ways) == 3 else _CROSSING) * min(1.0, float(narrowest) / _OPEN) ** 2
 
 
-def _landmarks(branches: list[Branch], pen: float) -> tuple[np.ndarray, np.ndarray]:
-    """Return the complex places of a figure's landmarks, and their weights.
+def _landmarks(branches: list[Branch], pen: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the complex places of a figure's landmarks, their weights, and which are junctions.
 
     A hook or an overshoot is a hand's mishap, so ends count only where two leave the end of a third stroke.
     """
     degree = Counter(node for branch in branches for node in branch[:2])
-    found, leaving = [], defaultdict(list)
+    found, junctions, leaving = [], [], defaultdict(list)
     for branch in branches:
         found += _bends(branch, branch.start == branch.stop and degree[branch.start] == 2, pen)
         for way in (branch, branch.reversed()):
             leaving[way.start].append(way)
     for ways in (each for each in leaving.values() if len(each) > 2):
-        found.append((ways[0].points[0], _junction(ways, pen)))
+        junctions.append((ways[0].points[0], _junction(ways, pen)))
         *twigs, _stem = sorted(ways, key=lambda way: len(way.points))
         are_free = all(degree[twig.stop] == 1 for twig in twigs)
         if len(twigs) == 2 and are_free and len(twigs[1].points) < 2 * len(twigs[0].points):
             found += [(twig.points[-1], _FORK / 2) for twig in twigs]
-    return np.array([place for place, _ in found], complex), np.array([weight for _, weight in found])
+    places, weights = np.array([*found, *junctions], complex).reshape(-1, 2).T
+    return places.copy(), weights.real, np.arange(len(places)) >= len(found)
 
 
 def local(branches: list[Branch], radius: np.ndarray, extent: int) -> Sizing:
@@ -131,15 +134,27 @@ def local(branches: list[Branch], radius: np.ndarray, extent: int) -> Sizing:
     finest = max(_FINEST * pen * 32 / extent, _GRAIN)
     if finest > _WORTHWHILE * coarsest:
         return Sizing(coarsest)
-    places, weights = _landmarks(branches, pen)
+    places, weights, is_junction = _landmarks(branches, pen)
     if len(places) < 2:
         return Sizing(coarsest)
     planar = places[:, None].view(float)
     apart, others = scipy.spatial.KDTree(planar).query(planar, min(_NEAREST, len(places)))
-    in_blot = apart < _BLOT * pen + 1
-    crowd = np.minimum(np.cumsum(weights[others] * in_blot, 1), _BEND) + np.cumsum(weights[others] * ~in_blot, 1)
-    needed = [np.where(crowd >= weight, apart, np.inf).min(1) / (share * extent) for weight, share in _CROWDS]
-    pitch = np.maximum(np.min(needed, 0), finest)
+    in_blot, at_junctions = apart < _BLOT * pen + 1, is_junction[others]
+
+    def total(kept: np.ndarray) -> np.ndarray:
+        return np.cumsum(weights[others] * kept, 1)
+
+    def needed(crowd: np.ndarray) -> np.ndarray:
+        radii = [np.where(crowd >= weight, apart, np.inf).min(1) / share for weight, share in _CROWDS]
+        return np.min(radii, 0) / extent
+
+    # Thinning warps strokes where junctions crowd, and fine cells would show that. So for those, only one counts.
+    of_junctions = total(~in_blot & at_junctions)
+    of_rest = np.minimum(total(in_blot), _BEND) + total(~in_blot & ~at_junctions)
+    first = np.minimum(of_junctions, _CROSSING * ~at_junctions[:, :1])
+    pitch = np.minimum(
+        needed(of_rest + first).clip(finest), needed(of_rest + of_junctions).clip(_KNOTTED * (pen + 1) * 32 / extent)
+    )
     if pitch.min() > _WORTHWHILE * coarsest:
         return Sizing(coarsest)
     return Sizing(coarsest, np.column_stack([planar, pitch])[pitch < coarsest])
