@@ -50,7 +50,7 @@ def colours_at(solid: Solid, points: np.ndarray, groups: Groups) -> np.ndarray:
     palette = np.array([*(to_rgb(part_colour(number)) for number, _ in parts), _UNPAINTED])
     owners = np.repeat(np.arange(len(palette)), [*(len(surface) for _, surface in parts), 1])
     # A point of several parts has the colour of the first.
-    firsts = np.unique(marked @ [1, np.pi, np.e], return_index=True)[1]
+    firsts = np.unique(marked @ np.sqrt([1, 2, 3]), return_index=True)[1]
     marked, owners = marked[firsts], owners[np.append(firsts, -1)]
     reach = 1.5 * _spacing(marked) if solid.faces is not None else max(0.9 * solid.grain, 1e-9 * np.ptp(marked))
     return palette[owners[KDTree(marked).query(points, distance_upper_bound=reach)[1]]]
@@ -148,7 +148,7 @@ def _coloured(solid: Solid, groups: Groups, as_mesh: bool) -> tuple[np.ndarray, 
         points = solid.points if solid.faces is None else solid.original(solid.sample(_POINTS))
         return points.astype(float), np.zeros((0, 3), int), colours_at(solid, points, groups)
     colours = colours_at(solid, solid.array[solid.faces].mean(1), groups)
-    _, firsts, paint = np.unique(colours @ [1, np.pi, np.e], return_index=True, return_inverse=True)
+    _, firsts, paint = np.unique(colours @ np.sqrt([1, 2, 3]), return_index=True, return_inverse=True)
     kept, faces = np.unique(solid.faces * len(firsts) + paint[:, None], return_inverse=True)
     return solid.array[kept // len(firsts)], faces.reshape(-1, 3), colours[firsts[kept % len(firsts)]]
 

@@ -131,7 +131,7 @@ def local(branches: list[Branch], radius: np.ndarray, extent: int) -> Sizing:
     coarsest = _pitch_of_whole(branches, radius, extent)
     points = np.concatenate([branch.points for branch in branches])
     pen = float(2 * np.median(radius[points.imag.astype(int), points.real.astype(int)]) - 1)
-    finest = max(_FINEST * pen * 32 / extent, _GRAIN)
+    finest = max(_FINEST * pen, _GRAIN * (extent / 32) ** 0.5)  # Tighter tolerances need more pixels to a cell.
     if finest > _WORTHWHILE * coarsest:
         return Sizing(coarsest)
     places, weights, is_junction = _landmarks(branches, pen)
@@ -139,7 +139,9 @@ def local(branches: list[Branch], radius: np.ndarray, extent: int) -> Sizing:
         return Sizing(coarsest)
     planar = places[:, None].view(float)
     apart, others = scipy.spatial.KDTree(planar).query(planar, min(_NEAREST, len(places)))
-    in_blot, at_junctions = apart < _BLOT * pen + 1, is_junction[others]
+    in_blot = apart < _BLOT * pen + 1
+    is_warped = (is_junction[others] & (apart < _BLOT * pen + 4)).any(1)
+    at_junctions = is_warped[others]
 
     def total(kept: np.ndarray) -> np.ndarray:
         return np.cumsum(weights[others] * kept, 1)
@@ -153,7 +155,7 @@ def local(branches: list[Branch], radius: np.ndarray, extent: int) -> Sizing:
     of_rest = np.minimum(total(in_blot), _BEND) + total(~in_blot & ~at_junctions)
     first = np.minimum(of_junctions, _CROSSING * ~at_junctions[:, :1])
     pitch = np.minimum(
-        needed(of_rest + first).clip(finest), needed(of_rest + of_junctions).clip(_KNOTTED * (pen + 1) * 32 / extent)
+        needed(of_rest + first).clip(finest), needed(of_rest + of_junctions).clip(_KNOTTED * max(pen + 1, 3))
     )
     if pitch.min() > _WORTHWHILE * coarsest:
         return Sizing(coarsest)
