@@ -52,6 +52,7 @@ LEADING = (
     Headline("Circuits, F1 of symbols from one picture each", "pages", "Circuits", "F1 of symbols"),
     Headline("Processes drawn by hand, F1 of shapes", "pages", "Processes", "F1 of shapes"),
     Headline("3D letters behind a pole, six-way, from the files for grids", "solids", "Six letters, behind"),
+    Headline("Chair, table or cabinet as points, from written files", "space", "Chair, table or cabinet"),
     Headline("Two-part claims about photographs, with no training", "photographs", "From pixels, things of any"),
     Headline(
         "CoGenT B, trained as in the paper; not shipped", "cogent", "One reader for every word, as in the paper, B"
