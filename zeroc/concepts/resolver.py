@@ -53,13 +53,16 @@ class Resolver:
         return path if hides else primitive
 
     def can_use(self, path: Path, trail: Trail = ()) -> bool:
-        """Tell whether a file is a concept that needs no other model's word. Any other fault shows when it is used."""
+        """Tell whether a file is a concept that needs no other model's word.
+
+        Any other fault in a user's file shows when it is used. A shipped file has none, but for a word that is lacking.
+        """
         if not holds_concept(path):
             return False
         try:
             self._of_file(path, trail)
         except ConceptError as error:
-            return NEVER_LEARNED not in str(error)
+            return path.parent != LIBRARY and NEVER_LEARNED not in str(error)
         return True
 
     def files(self) -> dict[str, Path]:
