@@ -18,6 +18,7 @@ from zeroc.domains.space.guesses import guesses_in
 from zeroc.domains.space.measures import Stances, pair_inputs, primitive_inputs
 from zeroc.domains.space.shapes import Moments, SpaceSupport
 from zeroc.energy.curves.coarse import CoarseEnergy, Layout
+from zeroc.energy.curves.networks import pair_energies
 from zeroc.energy.curves.patterns import PatternTable
 from zeroc.energy.curves.primitives import TEMPERATURE
 from zeroc.energy.layers import smooth_mlp, tensor, total
@@ -62,10 +63,7 @@ class _OfPairs(nn.Module):
 
     def forward(self, shapes: Moments, stances: Stances, pairing: Pairing) -> Tensor:
         """Return (2 * pairs, words) energies: of each pair, and then of each reversed."""
-        at_ends, whole, places = pair_inputs(shapes, stances, pairing)
-        ends = self.end(at_ends)
-        heads = ((self.lasting, torch.cat([ends.amax(1), ends.amin(1), whole], 1)), (self.upright, places))
-        return torch.cat([head(torch.cat([own, pairing.reversed(own)], 1)) for head, own in heads if head], 1)
+        return pair_energies(self.end, self.lasting, self.upright, pair_inputs(shapes, stances, pairing), pairing)
 
 
 @dataclass

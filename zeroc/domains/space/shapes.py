@@ -6,13 +6,12 @@ import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
-from torch.nn import functional as F
 
 from zeroc.core.cells import Cells, Sets, spans
 from zeroc.domains.space.cells import PLACE, PLANES, SPREAD, SpaceCells
-from zeroc.energy.curves.shapes import neighbours_within
+from zeroc.energy.curves.shapes import RingSupport
 from zeroc.energy.layers import greatest, tensor
-from zeroc.energy.support import Pairing, Support
+from zeroc.energy.support import Pairing
 
 #: A covariance is squared this often, which leaves the projector on its principal axis.
 _SQUARINGS = 5
@@ -58,17 +57,12 @@ def _projector(matrices: Tensor) -> Tensor:
     return matrices.flatten(1) / trace(matrices.flatten(1))
 
 
-class SpaceSupport(Support):
+class SpaceSupport(RingSupport):
     """A support of nonempty sets in space, where a mask is pooled over the cells within two steps of each."""
 
     def __init__(self, cells: Cells, features: Tensor, sets: Sets) -> None:
-        super().__init__(cells, features, sets)
-        rings = cast(SpaceCells, cells).rings
-        rows, entry, other = neighbours_within(rings, sets)
+        super().__init__(cells, features, sets, cast(SpaceCells, cells).rings)
         self.place = self.features[:, PLACE]
-        self.basis = tensor(rings.basis, features).to(features.dtype)
-        self.rows, self.other = tensor(rows, features), tensor(other, features)
-        self.offsets = tensor(np.searchsorted(entry, np.arange(len(sets.cell))), features)
         self._contacts: dict[Pairing, tuple[Tensor, ...]] = {}
 
     def contacts(self, pairing: Pairing) -> tuple[Tensor, ...]:
@@ -109,10 +103,7 @@ class Moments(NamedTuple):
     @classmethod
     def of(cls, support: SpaceSupport, values: Tensor) -> "Moments":
         """Pool one value in [0, 1] for each entry."""
-        weights = values.index_select(0, support.other)
-        # Older releases of torch give the weights a slope only if the table asks for one too.
-        basis = support.basis.detach().requires_grad_() if weights.requires_grad else support.basis
-        around = F.embedding_bag(support.rows, basis, support.offsets, mode="sum", per_sample_weights=weights)
+        around = support.around(values)
         tip = norm(around[:, 5:8]) / (around[:, 4:5] * trace(around[:, 8:]) + 0.1).sqrt()
         masks = values[:, None]
         mass = support.sum(masks) + 1e-3

@@ -46,6 +46,20 @@ class AttributeEnergy(nn.Module):
         return self.whole(poses.attribute_inputs()) + self.end(poses.end_inputs()).amin(1)
 
 
+def pair_energies(
+    end: nn.Module,
+    of_joint: nn.Module | None,
+    of_place: nn.Module | None,
+    inputs: tuple[Tensor, Tensor, Tensor],
+    pairing: Pairing,
+) -> Tensor:
+    """Score pairs from both sides. One head reads their ends, in no order, and their whole; the other, their places."""
+    at_ends, whole, places = inputs
+    ends = end(at_ends)
+    heads = ((of_joint, torch.cat([ends.amax(1), ends.amin(1), whole], 1)), (of_place, places))
+    return torch.cat([head(torch.cat([own, pairing.reversed(own)], 1)) for head, own in heads if head], 1)
+
+
 class RelationEnergy(nn.Module):
     """E(x, m1, m2, r): for the relations between certain primitives, and then for those between any parts."""
 
@@ -57,10 +71,7 @@ class RelationEnergy(nn.Module):
 
     def forward(self, shapes: Pooled, poses: Poses, pairing: Pairing) -> Tensor:
         """Return (2 * pairs, words) energies: of each pair, and then of each reversed."""
-        at_ends, whole, boxes = pair_inputs(shapes, poses, pairing)
-        ends = self.end(at_ends)
-        heads = ((self.typed, torch.cat([ends.amax(1), ends.amin(1), whole], 1)), (self.general, boxes))
-        return torch.cat([head(torch.cat([own, pairing.reversed(own)], 1)) for head, own in heads if head], 1)
+        return pair_energies(self.end, self.typed, self.general, pair_inputs(shapes, poses, pairing), pairing)
 
 
 @dataclass

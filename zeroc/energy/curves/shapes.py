@@ -41,7 +41,7 @@ def root(a: Tensor) -> Tensor:
     return norm(a, 1e-8).sqrt() * torch.stack([half.cos(), half.sin()], -1)
 
 
-def neighbours_within(rings: Rings, sets: Sets) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _neighbours_within(rings: Rings, sets: Sets) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Wherever an entry has a neighbour in its own set, return the row of ``rings``, the entry, and the neighbour's."""
     low = sets.cell[sets.starts]
     room = sets.cell[sets.starts + sets.sizes - 1] - low + 1
@@ -57,12 +57,31 @@ def neighbours_within(rings: Rings, sets: Sets) -> tuple[np.ndarray, np.ndarray,
     return row[kept], entry[kept], other[kept]
 
 
-class CurveSupport(Support):
+class RingSupport(Support):
+    """A support of nonempty sets, in any dimension, on which a mask is pooled over each cell's neighbours."""
+
+    def __init__(self, cells: Cells, features: Tensor, sets: Sets, rings: Rings) -> None:
+        super().__init__(cells, features, sets)
+        # The basis of each two entries of one set that are neighbours, as an embedding bag takes them.
+        rows, entry, other = _neighbours_within(rings, sets)
+        self._basis = tensor(rings.basis, features).to(features.dtype)
+        self._rows, self._other = tensor(rows, features), tensor(other, features)
+        self._offsets = tensor(np.searchsorted(entry, np.arange(len(sets.cell))), features)
+
+    def around(self, values: Tensor) -> Tensor:
+        """Return (entries, basis): the mask about each entry, given one value for each."""
+        weights = values.index_select(0, self._other)
+        # Older releases of torch give the weights a slope only if the table asks for one too.
+        basis = self._basis.detach().requires_grad_() if weights.requires_grad else self._basis
+        return F.embedding_bag(self._rows, basis, self._offsets, mode="sum", per_sample_weights=weights)
+
+
+class CurveSupport(RingSupport):
     """A support of nonempty sets on curves, where a mask is pooled on rings around each cell."""
 
     def __init__(self, cells: Cells, features: Tensor, sets: Sets) -> None:
-        super().__init__(cells, features, sets)
         curves = cast(CurveCells, cells)
+        super().__init__(cells, features, sets, curves.rings)
 
         def floats(array: np.ndarray) -> Tensor:
             return tensor(array, features).to(features.dtype)
@@ -75,11 +94,6 @@ class CurveSupport(Support):
         self.pitch = floats(cells.pitch[sets.cell, None])
         #: (masks, 1) the object of each set's first cell.
         self.figure = tensor(cells.region[sets.cell[sets.starts], None], features)
-        #: The harmonics of each two entries of one set that are neighbours, as an embedding bag takes them.
-        rows, entry, other = neighbours_within(curves.rings, sets)
-        self.basis = floats(curves.rings.basis)
-        self.rows, self.other = tensor(rows, features), tensor(other, features)
-        self.offsets = tensor(np.searchsorted(entry, np.arange(len(sets.cell))), features)
 
 
 class Pooled(NamedTuple):
@@ -102,11 +116,7 @@ class Pooled(NamedTuple):
     @classmethod
     def of(cls, support: CurveSupport, values: Tensor) -> "Pooled":
         """Pool one value in [0, 1] for each entry."""
-        weights = values.index_select(0, support.other)
-        # Older releases of torch give the weights a slope only if the table asks for one too.
-        basis = support.basis.detach().requires_grad_() if weights.requires_grad else support.basis
-        around = F.embedding_bag(support.rows, basis, support.offsets, mode="sum", per_sample_weights=weights)
-        around = around.view(len(values), len(RINGS), 1 + 2 * HARMONICS)
+        around = support.around(values).view(len(values), len(RINGS), 1 + 2 * HARMONICS)
         masks = values[:, None]
         pitch = support.sum((masks + 1e-6) * support.pitch) / support.sum(masks + 1e-6)
         weight = masks * support.pitch / support.each(pitch)
