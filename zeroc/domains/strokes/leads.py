@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zeroc.core.scene import Scene
+from zeroc.domains.strokes.skeleton import spans_of
 
 #: How far from the rest of its figure a lead may start, and how far within it, as shares of the rest's breadth; and
 #: the least that this breadth is taken to be, as a share of the lead.
@@ -34,7 +35,7 @@ def course_of(scene: Scene, stroke: int) -> np.ndarray:
 
 def size_of(points: np.ndarray) -> float:
     """Return the greatest distance between some complex points."""
-    return float(np.ptp((points * np.exp(1j * np.pi * np.arange(16) / 16)[:, None]).real, axis=1).max())
+    return float(spans_of(points).max())
 
 
 def _leads_along(number: int, strokes: Sequence[np.ndarray]) -> list[Lead]:

@@ -4,7 +4,7 @@ A landmark is a bend, a junction or an end. Where several lie close together the
 grow slowly, so a small symbol and a long wire are each read at about the size that the energies were trained on.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +12,7 @@ import numpy as np
 import scipy
 from skimage.measure import approximate_polygon
 
-from zeroc.domains.strokes.skeleton import Branch, length_of
+from zeroc.domains.strokes.skeleton import Branch, degrees_of, length_of, spans_of
 
 #: For each weight of landmarks: the share of ``extent`` cells across the least disc that holds so much. A right angle
 #: weighs 1.5, so the first sees the short side of a box, and the second a whole one. One corner is never enough.
@@ -70,7 +70,7 @@ def _pitch_of_whole(branches: list[Branch], radius: np.ndarray, extent: int) -> 
     lengths = np.sort([length_of(branch.points) for branch in branches])
     usual = lengths[np.searchsorted(lengths.cumsum(), 0.8 * lengths.sum())]
     points = np.concatenate([branch.points for branch in branches])
-    spans = np.ptp((points * np.exp(1j * np.pi * np.arange(16) / 16)[:, None]).real, axis=1)
+    spans = spans_of(points)
     # A narrow figure has short strokes across it. A lone stroke, however narrow, has none.
     narrow = max(3.2 * spans.min(), 0.5 * spans.max()) if lengths.sum() > 1.8 * spans.max() else np.inf
     return float(max(min(spans.max() / 1.15, narrow, 3.5 * usual) / extent, radius.max() / 3.5, _GRAIN))
@@ -110,7 +110,7 @@ def _landmarks(branches: list[Branch], pen: float) -> tuple[np.ndarray, np.ndarr
 
     A hook or an overshoot is a hand's mishap, so ends count only where two leave the end of a third stroke.
     """
-    degree = Counter(node for branch in branches for node in branch[:2])
+    degree = degrees_of(branches)
     found, junctions, leaving = [], [], defaultdict(list)
     for branch in branches:
         found += _bends(branch, branch.start == branch.stop and degree[branch.start] == 2, pen)

@@ -25,6 +25,11 @@ def length_of(points: np.ndarray) -> float:
     return float(np.abs(np.diff(points)).sum())
 
 
+def spans_of(points: np.ndarray) -> np.ndarray:
+    """Return how far some points reach along each of sixteen directions."""
+    return np.ptp((points * np.exp(1j * np.pi * np.arange(16) / 16)[:, None]).real, axis=1)
+
+
 def _neighbours(thin: np.ndarray) -> tuple[np.ndarray, list[list[int]]]:
     """List each pixel's neighbours. A diagonal step counts only where no two straight steps do the same."""
     y, x = np.nonzero(thin)
@@ -58,7 +63,8 @@ def _walked(thin: np.ndarray) -> list[Branch]:
     return branches
 
 
-def _degrees(branches: list[Branch]) -> Counter[int]:
+def degrees_of(branches: list[Branch]) -> Counter[int]:
+    """Count the ends of branches at each node."""
     return Counter(node for branch in branches for node in branch[:2])
 
 
@@ -80,7 +86,7 @@ def _spliced(branches: list[Branch]) -> list[Branch]:
 
 def _without_spurs(branches: list[Branch], radius: np.ndarray, spur: float) -> list[Branch]:
     """Drop the twigs that thinning grows into the corners of a broad stroke, and its tiny loops."""
-    degree = _degrees(branches)
+    degree = degrees_of(branches)
 
     def is_spur(branch: Branch) -> bool:
         branch = branch if degree[branch.start] >= degree[branch.stop] else branch.reversed()
@@ -94,7 +100,7 @@ def _without_spurs(branches: list[Branch], radius: np.ndarray, spur: float) -> l
 
 def _contracted(branches: list[Branch], radius: np.ndarray, blot: float) -> list[Branch]:
     """Make one junction of those that lie in the same blot of ink, as the two of a crossing do."""
-    degree = _degrees(branches)
+    degree = degrees_of(branches)
     place = {node: b.points[-end] for b in branches for end, node in enumerate((b.start, b.stop))}
     wide = {node: radius[int(point.imag), int(point.real)] for node, point in place.items()}
     group, kept = {node: [node] for node in place}, []

@@ -1,6 +1,5 @@
 """From a figure's branches to evenly spaced cells, cut into segments wherever a stroke might end."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ import scipy
 from scipy import ndimage
 
 from zeroc.domains.strokes.sizing import Sizing
-from zeroc.domains.strokes.skeleton import Branch
+from zeroc.domains.strokes.skeleton import Branch, degrees_of
 
 #: Branches are smoothed and searched at this many points to a cell.
 _FINE = 4
@@ -87,7 +86,7 @@ def _cuts(points: np.ndarray, closed: bool) -> list[int]:
 
 def traced(branches: list[Branch], sizing: Sizing, grain: float) -> Trace:
     """Smooth each branch, cut it, and space cells along the pieces. Wiggles under ``grain`` pixels are noise."""
-    degree = Counter(node for branch in branches for node in branch[:2])
+    degree = degrees_of(branches)
     points, numbers, segments = list[complex](), dict[object, int](), []
 
     def cell(name: object, point: complex) -> int:
