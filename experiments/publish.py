@@ -1,10 +1,16 @@
-"""Copy the results in experiments/results into the marked blocks of the README and the docs, and the models' cards."""
+"""Copy the results in experiments/results into the marked blocks of the README and the docs, and the models' cards.
+
+Folders of finished runs may be named first. Their results replace those in experiments/results; the rows that
+``--shipped`` left out stay, and are marked as earlier.
+"""
 
 import json
 import re
+import sys
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from zeroc.experiments.config import read_experiment
 from zeroc.experiments.tables import COLUMNS, markdown, page, rows
 
 ROOT = Path(__file__).parent.parent
@@ -86,7 +92,21 @@ def block(name: str) -> str:
         return (ROOT / "experiments/results/benchmark.md").read_text()
     results = RESULTS[name]
     method = f"`zeroc experiment {name} -o DIR --data DATA`, seed {results['seed']}, on {results['hardware']}."
+    if earlier := dict.fromkeys(f"`{trial['model']}`" for trial in results["trials"] if trial.get("earlier")):
+        method += f" The rows of {', '.join(earlier)} are from an earlier run."
     return f"{page(results)}\n{method}\n"
+
+
+def merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    """Complete a run under ``--shipped`` with the old rows of the models that it left out."""
+    config, fresh = read_experiment(new["name"]), iter(new["trials"])
+    if len(new["trials"]) == len(config.trials):
+        return new
+    shipped = config.untrained().trials
+    if len(new["trials"]) != len(shipped):
+        sys.exit(f"the run of {new['name']} skipped trials: {new['skipped']}")
+    pairs = zip(config.trials, old["trials"], strict=True)
+    return new | {"trials": [next(fresh) if trial in shipped else row | {"earlier": True} for trial, row in pairs]}
 
 
 def pages() -> dict[Path, str]:
@@ -108,5 +128,9 @@ def pages() -> dict[Path, str]:
 
 
 if __name__ == "__main__":
+    for folder in sys.argv[1:]:
+        run = json.loads(Path(folder, "results.json").read_text())
+        RESULTS[run["name"]] = whole = merged(RESULTS.get(run["name"], {}), run)
+        (ROOT / f"experiments/results/{run['name']}.json").write_text(json.dumps(whole, indent=1) + "\n")
     for path, text in pages().items():
         path.write_text(text)

@@ -7,6 +7,7 @@ import pytest
 from drawings import LETTERS, ROOT
 from PIL import Image
 
+from zeroc.core.errors import UsageError
 from zeroc.data.reascan.worlds import Reascan
 from zeroc.experiments import benchmark, growth, workloads
 from zeroc.experiments.config import read_experiment
@@ -135,6 +136,18 @@ def test_the_grid_experiments_run_and_score(tmp_path, config):
     results = run_experiment(config, tmp_path, data=SHARED if SHARED.is_dir() else None, most=3)
     headlines = [next(iter(trial["measures"].items())) for trial in results["trials"]]
     assert headlines and all(measure["value"] == (1 if name == "F1" else 100) for name, measure in headlines)
+
+
+def test_a_run_of_the_shipped_models_trains_nothing_and_fills_in_only_its_own_rows(tmp_path):
+    results = run_experiment("extensions", tmp_path, quick=True, shipped=True)
+    assert {trial["model"] for trial in results["trials"]} == {"clevr"} and not (tmp_path / "models").exists()
+    publish = runpy.run_path(str(ROOT / "experiments/publish.py"))
+    old = publish["RESULTS"]["extensions"]
+    trials = publish["merged"](old, results)["trials"]
+    assert [trial["label"] for trial in trials] == [trial["label"] for trial in old["trials"]]
+    assert [trial for trial in trials if not trial.get("earlier")] == results["trials"]
+    with pytest.raises(UsageError, match="every trial of cogent uses a model"):
+        run_experiment("cogent", tmp_path / "other", shipped=True)
 
 
 def test_the_results_page_and_the_cards_are_current():

@@ -119,6 +119,9 @@ def experiment(
     ] = None,
     count: Annotated[int | None, Option("-n", min=1, help="Run at most this many examples of each trial.")] = None,
     quick: Annotated[bool, Option("--quick", help="Cut everything to seconds, to see that it runs.")] = False,
+    shipped: Annotated[
+        bool, Option("--shipped", help="Train nothing, and leave out the trials of models that it would train.")
+    ] = False,
     demonstrations: Annotated[
         Path | None, Option(metavar="PATH", help="For transfer: your own examples, as a folder or a file of labels.")
     ] = None,
@@ -148,6 +151,7 @@ def experiment(
         data=data,
         most=count,
         quick=quick,
+        shipped=shipped,
         device=device,
         force=force,
         workers=work.workers(),

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, field_validator
 
+from zeroc.core.errors import UsageError
 from zeroc.core.files import EXPERIMENTS
 from zeroc.core.settings import Settings, locate, overlaid, read_yaml, validate
 from zeroc.experiments.bounds import Bounds
@@ -170,6 +171,14 @@ class Experiment(Settings):
         lists = ("train", "labelled", "trials")
         cut = {name: tuple(each.shortened() for each in getattr(self, name)) for name in lists}
         return self.model_copy(update=cut)
+
+    def untrained(self) -> "Experiment":
+        """Leave out the models that it would train, and the trials that use one."""
+        trained = {entry.name for entry in self.train} | {entry.name for entry in self.labelled}
+        kept = [trial for trial in self.trials if trained.isdisjoint({trial.model, getattr(trial, "source", None)})]
+        if not kept:
+            raise UsageError(f"--shipped: every trial of {self.name} uses a model that the experiment trains")
+        return self.model_copy(update={"train": (), "labelled": (), "trials": tuple(kept)})
 
 
 def read_experiment(config: str | Path) -> Experiment:

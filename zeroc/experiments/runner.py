@@ -115,6 +115,7 @@ def run_experiment(
     data: Path | None = None,
     most: int | None = None,
     quick: bool = False,
+    shipped: bool = False,
     device: str = "auto",
     force: bool = False,
     workers: Workers | None = None,
@@ -131,6 +132,8 @@ def run_experiment(
         claim_files([(report, "report")], force, [file])
     if data and not data.is_dir():
         raise UsageError(f"--data {data}: no such folder")
+    if shipped:
+        experiment = experiment.untrained()
     if quick:
         experiment = experiment.shortened()
     in_place, beside = (not force and _same(each / "config.yaml", experiment) for each in (folder, folder / UNFINISHED))
