@@ -4,10 +4,11 @@ library: [concepts]
 trials:
   - &molecules
     label: Molecules, the exact number of rings
-    task: counts
+    task: tally
+    model: sketch
     concept: SixRing
     key: rings
-    data: {file: pages/molecules/labels.jsonl, by: CLEF-IP}
+    tests: {path: pages/molecules/labels.jsonl, by: CLEF-IP}
   - {<<: *molecules, label: "The same, from a file of six named lines", concept: SixLines}
   - &flowcharts {label: Flowcharts, task: diagrams, data: {file: pages/flowcharts/labels.jsonl, by: Graphviz}}
   - {<<: *flowcharts, label: The first three of them, n: 3}

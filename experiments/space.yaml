@@ -20,6 +20,7 @@ trials:
     model: space
     concept: Leg
     key: legs
+    match: part
     tests: &furniture {path: furniture/labels.jsonl, by: PartNet, scanned: 8000}
   - label: Chair, table or cabinet, from the library's files
     task: transfer

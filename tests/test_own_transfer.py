@@ -75,3 +75,15 @@ def test_a_scan_has_no_hidden_point_and_the_baseline_allows_for_its_turn():
     assert not np.isclose(cloud.array[:, 1], 0.5, atol=1e-8).any()
     own, turned, toppled = map(Scan.of, (cloud, scanned(mesh, 4000, rng), Solid("", cloud.array, up="x")))
     assert own.distance(turned) < own.distance(toppled) / 2
+
+
+@pytest.mark.parametrize(("match", "accuracy"), [("whole", 100), ("part", 50)])
+def test_a_tally_counts_instances_in_files_that_have_no_label(tmp_path, match, accuracy):
+    corner, cup = [[1, 0, 0], [1, 0, 0], [1, 1, 1]], [[1, 0, 1], [1, 0, 1], [1, 1, 1]]
+    lines = [{"image": np.pad(grid, 2).tolist(), "corners": count} for grid, count in ((corner, 1), (cup, 0))]
+    (tmp_path / "labels.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    trial = {"label": "Ls", "task": "tally", "tests": "labels.jsonl", "concept": "Lshape", "key": "corners"}
+    config = tmp_path / "config.yaml"
+    config.write_text(json.dumps({"name": "mine", "trials": [trial | {"match": match, "model": "exact"}]}))
+    (measured,) = run_experiment(config, tmp_path / "run")["trials"]
+    assert (measured["measures"]["accuracy"]["value"], measured["measures"]["accuracy"]["n"]) == (accuracy, 2)

@@ -17,7 +17,7 @@ from zeroc.experiments.energies import LoneChains, Recovery, Slope, Steering
 from zeroc.experiments.generalisation import Extension, Ground
 from zeroc.experiments.inputs import Backgrounds, PicturedGrids
 from zeroc.experiments.objects import Ladders, Naming, RandomConcepts, Timed
-from zeroc.experiments.pages import Diagrams, ExactCounts, PlainShapes, Symbols
+from zeroc.experiments.pages import Diagrams, PlainShapes, Symbols
 from zeroc.experiments.phrasings import Everyday, Reads
 from zeroc.experiments.primitives import Learn
 from zeroc.experiments.questions import Ask
@@ -45,7 +45,6 @@ AnyTrial = Annotated[
     | Turned
     | Diagrams
     | Symbols
-    | ExactCounts
     | PlainShapes
     | Bounds
     | Transfer

@@ -2,6 +2,7 @@
 
 import csv
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -48,12 +49,12 @@ def _lines(path: Path) -> list[tuple[str, Any]]:
     return [(place, dict(zip(header, row, strict=False))) for place, row in filled[1:]]
 
 
-def _from_list(path: Path) -> list[Specimen]:
+def _from_list(path: Path, label_keys: tuple[str, ...]) -> list[Specimen]:
     found = []
     for place, record in _lines(path):
         own = record if isinstance(record, dict) else {}
         given, label = (
-            next((own[key] for key in keys if own.get(key) not in (None, "")), None) for keys in (_FILE, _LABEL)
+            next((own[key] for key in keys if own.get(key) not in (None, "")), None) for keys in (_FILE, label_keys)
         )
         if given is None or label is None:
             raise UsageError(f'{place}: a line needs a "file" and a "label"')
@@ -73,11 +74,11 @@ def _from_folder(folder: Path) -> list[Specimen]:
 
 
 @lru_cache(maxsize=8)
-def _specimens(path: Path, _run: str) -> list[Specimen]:
+def _specimens(path: Path, _run: str, key: str) -> list[Specimen]:
     if not path.exists():
         raise UsageError(f"{path}: no such file or folder")
     lists = [path / name for name in _LISTS if (path / name).is_file()] if path.is_dir() else [path]
-    if not (found := _from_list(lists[0]) if lists else _from_folder(path)):
+    if not (found := _from_list(lists[0], (*_LABEL, key)) if lists else _from_folder(path)):
         raise UsageError(f"{path} holds no labelled files")
     return found
 
@@ -103,16 +104,24 @@ class LabelledFiles(Settings):
             else self.model_copy(update={"path": str((config / Path(self.path).expanduser()).resolve())})
         )
 
-    def specimens(self, data: Path | None, run: str) -> list[Specimen]:
-        """List its inputs once for a ``run``, with the classes taking turns. Those of others need ``--data``."""
+    def specimens(self, data: Path | None, run: str, key: str = "label") -> list[Specimen]:
+        """List its inputs once for a ``run``, with the classes taking turns. Those of others need ``--data``.
+
+        A line with no label has its value under ``key`` for one.
+        """
         if self.by and data is None:
             return []
         seen: Counter[str] = Counter()
         ranked = []
-        for each in _specimens(Path(data or "", self.path), run):
+        for each in _specimens(Path(data or "", self.path), run, key):
             seen[each.label] += 1
             ranked.append((seen[each.label], each))
         return [each for _, each in sorted(ranked, key=lambda entry: entry[0])]
+
+    def files(self, data: Path | None, run: str, key: str = "label") -> Iterator[Path]:
+        """Yield its own path, and that of each input."""
+        yield Path(data or "", self.path)
+        yield from (each.given for each in self.specimens(data, run, key) if isinstance(each.given, Path))
 
     def image(self, specimen: Specimen, reader: SceneReader, rng: np.random.Generator) -> Image:
         """Read one input, or raise an ``InputError``."""

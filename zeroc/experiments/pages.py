@@ -144,20 +144,6 @@ class Symbols(OnFile):
         return {F1_OF + name: each.tolist() for name, each in every.items()}
 
 
-class ExactCounts(OnFile):
-    """The number of a concept's instances on a page must be that which the labels give under a ``key``."""
-
-    task: Literal["counts"]
-    model: str = "sketch"
-    concept: str
-    key: str
-
-    def measure(self, setup: Setup, index: int) -> Measures:
-        path, truth = _listed(self.data, setup, index)
-        found = _instances(self, setup, _scene(self, setup, path), self.concept)
-        return {"accuracy": float(len(found) == truth[self.key])}
-
-
 class PlainShapes(Trial):
     """Each of the plain figures in turn, by each pen. It is right if every concept has just its instances."""
 

@@ -71,8 +71,7 @@ class _OnTests(Trial):
 
     def files(self, setup: Setup) -> Iterator[Path]:
         for source in (each for _, each in self if isinstance(each, LabelledFiles)):
-            yield Path(setup.data or "", source.path)
-            yield from (each.given for each in source.specimens(setup.data, setup.run) if isinstance(each.given, Path))
+            yield from source.files(setup.data, setup.run)
 
     def _reader(self, setup: Setup, model: str) -> SceneReader:
         return setup.reader(model, up=self.up)
@@ -85,11 +84,14 @@ class PartCounts(_OnTests):
     tests: LabelledFiles
     concept: str
     key: str
+    match: Literal["whole", "part"] = "whole"
+
+    def files(self, setup: Setup) -> Iterator[Path]:
+        return self.tests.files(setup.data, setup.run, self.key)
 
     def _specimens(self, setup: Setup) -> list[Specimen]:
-        return [
-            each for each in self.tests.specimens(setup.data, setup.run) if each.record.get(self.key) not in (None, "")
-        ]
+        listed = self.tests.specimens(setup.data, setup.run, self.key)
+        return [each for each in listed if each.record.get(self.key) not in (None, "")]
 
     def count(self, setup: Setup) -> int:
         return min(self.n, len(self._specimens(setup)))
@@ -97,7 +99,7 @@ class PartCounts(_OnTests):
     def measure(self, setup: Setup, index: int) -> Measures:
         specimen, reader = self._specimens(setup)[index], self._reader(setup, self.model)
         scene = reader.scene(self.tests.image(specimen, reader, setup.rng(index)))
-        found = zeroc.detect(scene, self.concept, match="part", method=self.method, library=setup.library)
+        found = zeroc.detect(scene, self.concept, match=self.match, method=self.method, library=setup.library)
         return {"accuracy": float(len(found.instances) == int(specimen.record[self.key]))}
 
 
