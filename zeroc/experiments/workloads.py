@@ -96,6 +96,19 @@ def construction(index: int) -> np.ndarray:
     return Constructions(side=(340, 340)).written("", triangle + circles, np.random.default_rng(index)).image
 
 
+def crossing(count: int) -> Images:
+    """Rule lines at random from one side of a page to the other: every second one across it, and the rest down."""
+
+    def image(index: int) -> np.ndarray:
+        page = Image.new("RGB", (800, 800), "white")
+        for number, (start, stop) in enumerate(np.random.default_rng(index).uniform(24, 776, (count, 2))):
+            ends = (24, start, 776, stop) if number % 2 else (start, 24, stop, 776)
+            ImageDraw.Draw(page).line(ends, "black", 2)
+        return np.asarray(page)
+
+    return image
+
+
 def calling(model: str, images: Images, count: int, function: str, **options: Any) -> Workload:
     """Call a public function on each image."""
     return Workload(model, images, count, job=timing.one_by_one, options=partial(dict, function=function, **options))
@@ -255,6 +268,7 @@ JOBS = {
     "Detect an E on a page of 500 capitals": Workload("sketch", page(500), 1, "Eshape", sampled=False),
     "Find the links of a flowchart of 10 shapes": flowchart(10, "Link", 2),
     "Find its rectangles": flowchart(10, "Rect", 2),
+    "Detect a triangle among forty crossing lines": Workload("sketch", crossing(40), 1, "Triangle", sampled=False),
     "Detect a triangle beside three circles": Workload("diagram", construction, 8, "Triangle"),
     "Read a scene and answer one question": asking("clevr", generated("clevr"), QUESTION),
     "The same, and 100 more questions": asking("clevr", generated("clevr"), QUESTION, 101),
