@@ -134,12 +134,56 @@ def test_an_obj_keeps_its_vertices_through_materials_textures_and_relative_numbe
     assert np.array_equal(solid.array[1:], BOTH.vertices) and np.array_equal(solid.faces, BOTH.faces + 1)
 
 
-@given(st.integers(0, 7))
-def test_a_concave_face_of_an_obj_covers_its_own_area(tmp_path_factory, start):
-    outline = np.roll([(0, 0), (3, 0), (3, 3), (2, 3), (2, 1), (1, 1), (1, 3), (0, 3)], start, 0)
-    text = "".join(f"v {x} {y} 0\n" for x, y in outline) + "v 0 0 1\nf 1 2 3 4 5 6 7 8\nf 1 2 9\n"
-    solid = read(saved(tmp_path_factory.mktemp("obj"), "a.obj", text.encode("utf-16")))
-    assert triangle_areas(solid.array[solid.faces[(solid.faces < 8).all(1)]]).sum() == pytest.approx(7)
+def ply(vertices, faces, binary=False):
+    header = f"ply\nformat {'binary_little_endian' if binary else 'ascii'} 1.0\nelement vertex {len(vertices)}\n"
+    header += "".join(f"property float {axis}\n" for axis in "xyz")
+    header += f"element face {len(faces)}\nproperty list uchar int vertex_indices\nend_header\n"
+    if not binary:
+        return header + table([*vertices, *([len(face), *face] for face in faces)])
+    packed = b"".join(struct.pack(f"<B{len(face)}i", len(face), *face) for face in faces)
+    return header.encode() + np.array(vertices, "<f4").tobytes() + packed
+
+
+def table(rows, separator=" "):
+    return "".join(separator.join(map(str, row)) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize("kind", ["obj", "off", "ply", "binary.ply"])
+@pytest.mark.parametrize("mixed", [False, True])
+def test_a_concave_face_covers_its_own_area(tmp_path, kind, mixed):
+    outline = [(0, 0), (3, 0), (3, 3), (2, 3), (2, 1), (1, 1), (1, 3), (0, 3)]
+    vertices = [(x, y, z) for z in (0, 1) for x, y in outline]
+    faces = [np.roll(range(8), start) + 8 * (start % 2) for start in range(8)] + [np.array([0, 1, 8])] * mixed
+    content = {
+        "obj": table([*(("v", *each) for each in vertices), *(("f", *face + 1) for face in faces)]).encode("utf-16"),
+        "off": table([["OFF"], [16, len(faces), 0], *vertices, *([len(face), *face, 255, 0, 0] for face in faces)]),
+        "ply": ply(vertices, faces).replace("\n", "\r"),
+        "binary.ply": ply(vertices, faces, binary=True),
+    }[kind]
+    solid = read(saved(tmp_path, f"a.{kind}", content))
+    if mixed and kind == "binary.ply":
+        assert "export it as ASCII" in solid.error
+    else:
+        assert triangle_areas(solid.array[solid.faces]).sum() == pytest.approx(8 * 7 + 1.5 * mixed)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("z,y,x", "{z},{y},{x}"),
+        (",x,y,z", "{n},{x},{y},{z}"),
+        (",0,1,2", "{n},{x},{y},{z}"),
+        ("0,1,2", "{x},{y},{z}"),
+        ('"V1" "V2" "V3"', '"{n}" {x} {y} {z}'),
+        ("Scan 12 of 40\nname;nx;X (mm);Y (mm);Z (mm)\n", "left leg;0.5;{x};{y};{z}"),
+        ("//Z X Y Intensity", "{z} {x} {y} 7"),
+        ('"x","y","z","note"', '"{x}","{y}","{z}","checked"'),
+    ],
+)
+def test_a_table_of_points_is_read_by_its_columns(tmp_path, header, row):
+    rows = [row.format(n=n, x=x, y=y, z=z) for n, (x, y, z) in enumerate(POINTS.tolist())]
+    (solid,) = read_any([saved(tmp_path, "a.csv", "\r".join([header, *rows, " ", ",,"]))])
+    assert np.array_equal(solid.array, POINTS)
 
 
 def test_very_many_points_keep_their_own_parts():
@@ -219,6 +263,10 @@ def test_no_linked_file_is_opened_or_fetched(tmp_path, monkeypatch):
         ("a.glb", glb(lambda header: header.update(extensionsRequired=["KHR_draco_mesh_compression"])), "draco"),
         ("a.xyz", "1 2 3\n" * 40 + "1 nan 3\n", "point 40 is NaN"),
         ("a.xyz", "1 2 3\n" * 40, "one place"),
+        ("a.xyz", "x,y,z\nn/a,2,3\n" + table(POINTS[:40], ","), "n/a"),
+        ("a.xyz", "1,2,3,4\n" * 40 + "1,,3,4\n", "not a whole XYZ"),
+        ("a.xyz", "n/a,2,3,4\n" + "1,2,3,4\n" * 40, "n/a"),
+        ("a.off", "OFF 3 1 0\n0 0 0\n0 1 0\n1 0 1\n3 0 1 -1\n", "broken"),
         ("a.gltf", "{}", "export it as GLB"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 22 and "\n" not in value else "",

@@ -20,6 +20,7 @@ from zeroc.core.files import decode
 from zeroc.core.media import GRIDS, Image, Medium
 from zeroc.core.scene import Scene
 from zeroc.io.arrays import DAMAGE, MOST_BYTES, from_npy
+from zeroc.io.clouds import is_cloud
 from zeroc.io.formats import HEAD, HEIC, VECTORS, unread_format, vector_format
 from zeroc.io.image import Failure, NoImage, Numbers, Read, grid_from_rows, noted
 from zeroc.io.meaning import interpreted
@@ -126,6 +127,17 @@ def _from_archive(file: IO[bytes], source: str) -> Loaded:
         yield Failure(source, f"not a whole archive: {first_line(error)}")
 
 
+def _from_text(text: str, source: str, suffix: str, beside: Collection[str]) -> Loaded:
+    if suffix == ".json" or text.lstrip().startswith(("[", "{")):
+        yield from from_json(text, source)
+    elif is_cloud(text):
+        yield from_points_text(text, source)
+    elif beside and is_aside(text, beside):
+        yield NoImage(source, "prose, or a list of names")
+    else:
+        yield from from_rows(text, source)
+
+
 def _from_stream(file: IO[bytes], source: str, suffix: str, beside: Collection[str] = ()) -> Loaded:
     """Go by the first bytes, and by the suffix only where they do not tell.
 
@@ -150,15 +162,8 @@ def _from_stream(file: IO[bytes], source: str, suffix: str, beside: Collection[s
         yield from _from_archive(file, source)
     elif suffix in _LINES and not re.match(rb"(\xef\xbb\xbf)?\s*[\[{] *[\r\n]", head):  # Or else it is indented JSON.
         yield from from_json_lines(decode(file.read()).split("\n"), source)
-    elif points := from_points_text(content := file.read(), source):
-        yield points
     else:
-        text = decode(content)
-        is_json = suffix == ".json" or text.lstrip().startswith(("[", "{"))
-        if beside and not is_json and is_aside(text, beside):
-            yield NoImage(source, "prose, or a list of names")
-        else:
-            yield from from_json(text, source) if is_json else from_rows(text, source)
+        yield from _from_text(decode(file.read()), source, suffix, beside)
 
 
 def _checked(found: Loaded, source: str) -> Loaded:

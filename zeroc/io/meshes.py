@@ -5,7 +5,8 @@ import io
 import json
 import re
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -14,15 +15,15 @@ from zeroc.core.errors import InputError, first_line
 from zeroc.core.files import decode
 from zeroc.core.solid import Solid
 from zeroc.io.arrays import MOST_BYTES
+from zeroc.io.clouds import points_in
 from zeroc.io.image import Failure, Numbers
-from zeroc.io.volumes import COLUMNS, FEWEST_POINTS, check_count, mesh, solids_in
+from zeroc.io.volumes import check_count, mesh, solids_in
 
 Arrays = tuple[np.ndarray, np.ndarray]
 _NO_FACES = np.zeros((0, 3), np.int64)
 #: A polygon of more corners than this is cut into a fan, whatever its shape.
 _MOST_CORNERS = 500
-_NUMBER = r"[+-]?(?:\d+\.?\d*(?:[eE][+-]?\d+)?|\.\d+|(?i:nan|inf))"
-_POINT = re.compile(rf"(?m)^[ \t]*{_NUMBER}(?:[ \t,;]+{_NUMBER}){{2,}}[ \t,;]*$")
+_MIXED = "its faces differ in their numbers of corners; export it as ASCII, or with triangles only"
 
 
 def _joined(given: Any) -> Arrays:
@@ -45,11 +46,11 @@ def _joined(given: Any) -> Arrays:
     return np.concatenate(vertices), np.concatenate(triangles)
 
 
-def _loaded(content: bytes, kind: str, **options: Any) -> Arrays:
+def _loaded(content: bytes, kind: str) -> Arrays:
     """Give trimesh the bytes alone, so that it has no folder or address in which to look for more."""
     import trimesh
 
-    return _joined(trimesh.load_scene(io.BytesIO(content), kind, process=False, skip_materials=True, **options))
+    return _joined(trimesh.load_scene(io.BytesIO(content), kind, process=False, skip_materials=True))
 
 
 def _ears(corners: np.ndarray) -> Iterator[list[int]]:
@@ -69,7 +70,9 @@ def _ears(corners: np.ndarray) -> Iterator[list[int]]:
 
 
 def _triangles(vertices: np.ndarray, corners: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Cut up polygons of some ``sizes``, whose ``corners`` follow one another. Convex ones become fans."""
+    """Cut up polygons of some ``sizes``, whose ``corners`` follow one another. Only convex ones become fans."""
+    if len(sizes) and (sizes.min() < 3 or corners.min() < 0 or corners.max() >= len(vertices)):
+        raise InputError("the mesh is broken: a face has under three vertices, or names one that is not there")
     found = [_NO_FACES]
     for size in np.unique(sizes).tolist():
         polygons = corners[(np.cumsum(sizes) - sizes)[sizes == size, None] + np.arange(size)]
@@ -82,10 +85,24 @@ def _triangles(vertices: np.ndarray, corners: np.ndarray, sizes: np.ndarray) -> 
     return np.concatenate(found)
 
 
+def _cut_up(vertices: np.ndarray, polygons: Sequence[Any] | np.ndarray) -> Arrays:
+    """Make a mesh of polygons, each a row of its corners' numbers."""
+    if isinstance(polygons, np.ndarray) and polygons.ndim == 2:
+        corners, sizes = polygons.ravel(), np.full(len(polygons), polygons.shape[1])
+    else:
+        corners, sizes = np.array(list(chain.from_iterable(polygons))), np.array(list(map(len, polygons)))
+    return vertices, _triangles(vertices, corners.astype(np.int64), sizes)
+
+
+def _ascii(content: bytes) -> bytes:
+    """Return a text whose keywords and numbers are ASCII. Its names and comments may be in any code page."""
+    is_wide = b"\0" in content[:4]
+    return decode(content).encode() if is_wide or b"\n" not in content else content.removeprefix(codecs.BOM_UTF8)
+
+
 def _obj(content: bytes) -> Arrays:
     """trimesh would split and reorder the vertices by material, and count a negative number from the file's end."""
-    text = decode(content).encode() if b"\0" in content[:4] or b"\n" not in content else content
-    text = re.sub(rb"\\\r?\n", b" ", text.removeprefix(codecs.BOM_UTF8))
+    text = re.sub(rb"\\\r?\n", b" ", _ascii(content))
     points, faces = (re.findall(rb"\n[ \t]*%b[ \t]([^#\n]*)" % kind, b"\n" + text) for kind in (b"v", b"f"))
     check_count(len(points), "vertices")
     check_count(len(faces), "faces")
@@ -99,8 +116,6 @@ def _obj(content: bytes) -> Arrays:
     if (corners < 0).any():
         is_vertex = np.equal(re.findall(rb"(?m)^[ \t]*([vf])[ \t]", text), b"v")
         corners = np.where(corners < 0, corners + 1 + np.cumsum(is_vertex)[~is_vertex].repeat(sizes), corners)
-    if sizes.min() < 3 or corners.min() < 1 or corners.max() > len(vertices):
-        raise InputError("the mesh is broken: a face has under three vertices, or names one that is not there")
     return vertices, _triangles(vertices, corners - 1, sizes)
 
 
@@ -108,34 +123,57 @@ def _stl(content: bytes) -> Arrays:
     stated = int.from_bytes(content[80:84], "little")
     if len(content) == 84 + 50 * stated:
         check_count(3 * stated, "vertices")
-    elif b"endsolid" not in content[-1024:].lower():
+        return _loaded(content, "stl")
+    if b"endsolid" not in content[-1024:].replace(b"\0", b"").lower():
         raise InputError("not a whole STL file: it is cut short, or is not as long as its header says")
-    return _loaded(content, "stl")
+    return _loaded(_ascii(content), "stl")
 
 
-def _counted(arrays: Arrays, vertices: int, faces: int) -> Arrays:
-    """trimesh reads a text that is cut short as far as it goes."""
-    if len(arrays[0]) < vertices or len(arrays[1]) < faces:
+def _check_whole(rows: int, vertices: int, faces: int) -> None:
+    if rows < vertices + faces:
         raise InputError(f"the file is cut short: its header promises {vertices:,} vertices and {faces:,} faces")
-    return arrays
 
 
 def _ply(content: bytes) -> Arrays:
-    header = content[: content.find(b"end_header")]
-    counts = {name: int(count) for name, count in re.findall(rb"element +(\w+) +(\d+)", header)}
+    """The polygons are taken as trimesh has parsed them, before it makes a fan of each."""
+    from trimesh.exchange.ply import load_ply
+
+    is_binary = re.match(rb"ply\s+format binary", content)
+    content = content if is_binary else re.sub(rb"\n\s*\n", b"\n", _ascii(content))
+    header, _, body = content.partition(b"end_header")
+    counts = {name.decode(): int(count) for name, count in re.findall(rb"element +(\w+) +(\d+)", header)}
     for name, count in counts.items():
-        check_count(count, f"of the element {name.decode()}")
-    return _counted(_loaded(content, "ply", fix_texture=False), counts.get(b"vertex", 0), counts.get(b"face", 0))
+        check_count(count, f"of the element {name}")
+    if not is_binary:
+        _check_whole(body.rstrip().count(b"\n"), counts.get("vertex", 0), counts.get("face", 0))
+    try:
+        found = load_ply(io.BytesIO(content), fix_texture=False, skip_materials=True)
+    except ValueError as error:
+        if is_binary and "length" in str(error):
+            raise InputError(f"not a whole PLY file: it is cut short, or {_MIXED}") from error
+        raise
+    vertices = np.asarray(found.get("vertices", np.zeros((0, 3))), float)
+    if not counts.get("face"):
+        return vertices, _NO_FACES
+    face = found["metadata"]["_ply_raw"]["face"]
+    polygons = face["data"]["vertex_index" if "vertex_index" in face["properties"] else "vertex_indices"]
+    if is_binary and np.ptp(polygons["f0"]):
+        raise InputError(f"the PLY file is not read: {_MIXED}")
+    return _cut_up(vertices, polygons["f1"] if is_binary else polygons)
 
 
 def _off(content: bytes) -> Arrays:
-    text = re.sub(r"#.*", "", decode(content))
-    if not (header := re.search(r"OFF\s*(\d+)\s+(\d+)", text)):
+    text = re.sub(rb"#.*", b"", _ascii(content))
+    if not (header := re.search(rb"OFF\s*(\d+)\s+(\d+).*", text)):
         raise InputError("not a whole OFF file: it does not begin with OFF and its numbers of vertices and faces")
     vertices, faces = map(int, header.groups())
     check_count(vertices, "vertices")
     check_count(faces, "faces")
-    return _counted(_loaded(text.encode(), "off"), vertices, faces)
+    rows = [row for row in map(bytes.split, text[header.end() :].splitlines()) if row]
+    _check_whole(len(rows), vertices, faces)
+    points = np.array([row[:3] for row in rows[:vertices]], float).reshape(vertices, 3)
+    # A colour may follow the corners.
+    return _cut_up(points, [[int(row[1 + n]) for n in range(int(row[0]))] for row in rows[vertices:][:faces]])
 
 
 def _glb(content: bytes) -> Arrays:
@@ -152,15 +190,7 @@ def _glb(content: bytes) -> Arrays:
 
 
 def _xyz(content: bytes) -> Arrays:
-    """Read a point from each line, below any header."""
-    text = decode(content)
-    if not (first := _POINT.search(text)):
-        raise InputError("the cloud is empty: no line has an x, a y and a z")
-    rows = text[first.start() :]
-    check_count(rows.count("\n") - 1, "points")
-    if ";" in first[0] or (re.search(r"\d\s+[\d+-]", first[0]) and "." not in first[0]):
-        rows = rows.replace(",", ".")  # Decimal commas.
-    return np.loadtxt(io.StringIO(re.sub("[,;]", " ", rows)), usecols=range(3), ndmin=2), _NO_FACES
+    return points_in(decode(content)), _NO_FACES
 
 
 class _MeshFormat(NamedTuple):
@@ -180,18 +210,6 @@ _FORMATS = (
     _MeshFormat("XYZ", ".xyz .xyzn .xyzrgb .pts", rb"(?!)", _xyz),
 )
 MESHES = tuple(suffix for each in _FORMATS for suffix in each.suffixes.split())
-
-
-def _is_cloud(head: bytes) -> bool:
-    """Tell whether a text starts as a list of points does: rows of a few numbers, some of which are no whole ones."""
-    rows = _POINT.findall(head.decode("latin-1").replace("\r", ""))[:-1]
-    widths = {len(re.findall(_NUMBER, row)) for row in rows}
-    fractions = sum(not all(x.is_integer() for x in _numbers(row)) for row in rows)
-    return len(widths) == 1 and widths <= set(COLUMNS) and 2 * fractions > len(rows) > 4
-
-
-def _numbers(row: str) -> Iterator[float]:
-    return map(float, re.findall(_NUMBER, row)[:3])
 
 
 def mesh_format(head: bytes, suffix: str) -> _MeshFormat | None:
@@ -219,11 +237,9 @@ def from_mesh_file(file: IO[bytes], source: str, known: _MeshFormat) -> Solid | 
     return _attempted(source, f"{known.name} file", lambda: known.read(file.read()))
 
 
-def from_points_text(content: bytes, source: str) -> Solid | Failure | None:
-    """Read a text of any name as a cloud, if it plainly is one."""
-    if content.count(b"\n") < FEWEST_POINTS - 1 or not _is_cloud(content[:4096]):
-        return None
-    return _attempted(source, "list of points", lambda: _xyz(content))
+def from_points_text(text: str, source: str) -> Solid | Failure:
+    """Read a text of any name as a cloud."""
+    return _attempted(source, "list of points", lambda: (points_in(text), _NO_FACES))
 
 
 def is_trimesh(given: Any) -> bool:
