@@ -50,7 +50,9 @@ def test_folder_names_give_a_table_a_confusion_matrix_and_a_figure(folder):
 def test_a_file_of_labels_is_found_from_the_config_and_what_is_shown_is_no_test(folder, monkeypatch):
     monkeypatch.setattr("zeroc.experiments.runner._draw_figures", lambda *_: None)
     rows = [f"{label.upper()}\\{turns}.json;{label}" for label in NAMES for turns in (1, 2)]
-    (folder / "tests" / "labels.csv").write_text("\ufeffFile;Class\r\n" + "\r\n".join(rows) + "\r\n\r\n")
+    (folder / "tests" / "labels.csv").write_text(
+        "\ufeffTests, by class\r\n\r\nFile;Class\r\n" + "\r\n".join(rows) + "\r\n\r\n"
+    )
     trial = {"label": "a", "task": "transfer", "source": "exact", "model": "exact", "demonstrations": "tests"}
 
     def run(**more):

@@ -1,18 +1,20 @@
 """A user's own labelled files, of any medium: listed in a file of labels, or sorted into folders."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from pydantic import PositiveInt, model_validator
 
-from zeroc.core.errors import InputError, UsageError, first_line
-from zeroc.core.files import decode, read_json_lines
+from zeroc.core.errors import InputError, UsageError
+from zeroc.core.files import read_json_lines, read_text
 from zeroc.core.media import Image
 from zeroc.core.settings import Settings
 from zeroc.core.solid import Solid
@@ -33,16 +35,20 @@ class Specimen(NamedTuple):
     record: dict[str, Any]
 
 
+def _is_header(line: str) -> bool:
+    names = {cell.strip().strip('"') for cell in re.split("[,;\t]", line.lower())}
+    return not names.isdisjoint(_FILE) and not names.isdisjoint(_LABEL)
+
+
 def _lines(path: Path) -> list[tuple[str, Any]]:
     if path.suffix.lower() not in (".csv", ".tsv"):
         return list(read_json_lines(path))
-    try:
-        lines = decode(path.read_bytes()).splitlines()
-    except (OSError, ValueError) as error:
-        raise UsageError(f"{path}: {first_line(error)}") from error
-    separator = max(",;\t", key="".join(lines[:1]).count)
-    rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator)]
-    filled = [(f"{path}:{number}", row) for number, row in enumerate(rows, 1) if any(row)]
+    lines = read_text(path).splitlines(keepends=True)
+    # A title may stand above the header.
+    top = next((number for number, line in enumerate(lines) if _is_header(line)), 0)
+    reader = csv.reader(lines[top:], delimiter=max(",;\t", key="".join(lines[top : top + 1]).count))
+    rows = [(f"{path}:{top + reader.line_num}", [cell.strip() for cell in row]) for row in reader]
+    filled = [(place, row) for place, row in rows if any(row)]
     header = [cell.lower() for _, row in filled[:1] for cell in row]
     if set(header).isdisjoint(_FILE + _LABEL):
         return [(place, dict(zip(("file", "label"), row, strict=False))) for place, row in filled]
@@ -59,7 +65,7 @@ def _from_list(path: Path, label_keys: tuple[str, ...]) -> list[Specimen]:
         if given is None or label is None:
             raise UsageError(f'{place}: a line needs a "file" and a "label"')
         given = path.parent / given.replace("\\", "/") if isinstance(given, str) else given
-        found.append(Specimen(given, str(label), own))
+        found.append(Specimen(given, normalize("NFC", str(label)), own))
     return found
 
 
@@ -70,7 +76,7 @@ def _from_folder(folder: Path) -> list[Specimen]:
     if 0 < len(loose) < len(files):
         raise UsageError(f"{loose[0]} has no label: put it in the folder of its class, or list the files in labels.csv")
     names = (path.stem.rstrip("0123456789").rstrip(" _-") or path.stem if loose else steps[0] for path, steps in files)
-    return [Specimen(path, name, {}) for (path, _), name in zip(files, names, strict=True)]
+    return [Specimen(path, normalize("NFC", name), {}) for (path, _), name in zip(files, names, strict=True)]
 
 
 @lru_cache(maxsize=8)
