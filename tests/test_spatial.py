@@ -106,6 +106,9 @@ def test_near_is_wider_than_next_to_and_on_is_no_place():
         "How many cups are not on a plate?": "1",
         "How many cups are on the right?": "1",
         "Is anything on the plate?": "yes",
+        "What is on the plate?": "cup",
+        "What is inside the plate?": "none",
+        "Which cup is on the plate?": "0",
     }.items():
         assert zeroc.ask(scene, question).answer == answer, question
 

@@ -230,12 +230,19 @@ class Question:
             return self._word_for(self._alternatives(options, self.tree)[0], thing)
         if not asks_category:
             if not registry.words_of(category, self.vocabulary):
-                return self.logic.bound("point", replace(thing, determiner="the"))
+                return self._identity(thing)
             kinds = [other for each in thing.conditions if each.alternatives for other in each.others]
             stated = {word.names[0] for each in (thing, *kinds) for word in each.words}
             if stated.intersection(registry.words_of(category, self.vocabulary)):
                 raise first_word(self.tree).error('leaves open what is asked; say "what color", or "which" to point')
         return self._word_for(category, thing)
+
+    def _identity(self, thing: Referent) -> Node:
+        """Name a thing's kind, if none was said and the model's kinds are everyday nouns; or else point at it."""
+        kinds = tuple(name for name, word in self.vocabulary.predicates.items() if word.basic)
+        if thing.head in (None, self.phrases.anything) and not registry.shipped_words().keys() >= set(kinds):
+            return self._word_for(kinds, thing)
+        return self.logic.bound("point", replace(thing, determiner="the"))
 
     def _common(self) -> Node:
         (thing,) = self._things("every") or [self._left(Referent(words=self._anything))]
