@@ -10,8 +10,8 @@ from functools import cached_property
 
 import numpy as np
 import scipy
-from skimage.measure import approximate_polygon
 
+from zeroc.domains.strokes.signals import corners_of
 from zeroc.domains.strokes.skeleton import Branch, degrees_of, length_of, spans_of
 
 #: For each weight of landmarks: the share of ``extent`` cells across the least disc that holds so much. A right angle
@@ -89,7 +89,7 @@ def _bends(branch: Branch, closed: bool, pen: float) -> list[tuple[complex, floa
     if closed:  # The polygon keeps the first point, so that had better be a corner.
         points = np.roll(points[:-1], -np.abs(points - points.mean()).argmax())
         points = np.append(points, points[0])
-    corners = approximate_polygon(points[:, None].view(float), 1 + 0.5 * pen) @ np.array([1, 1j])
+    corners = corners_of(points, 1 + 0.5 * pen)
     if closed and len(corners) > 3:
         corners = np.append(corners, corners[1])
     sides = np.diff(corners)

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 from scipy import ndimage
 
+from zeroc.domains.strokes.signals import peaks_of
 from zeroc.domains.strokes.sizing import Sizing
 from zeroc.domains.strokes.skeleton import Branch, degrees_of
 
@@ -73,7 +73,7 @@ def _cuts(points: np.ndarray, closed: bool) -> list[int]:
         if count > 1.5 * reach * _FINE:
             bend = np.abs(_turning(points, int(reach * _FINE), closed))
             bend = np.tile(bend[:-1], 3) if closed else bend
-            peaks = scipy.signal.find_peaks(bend, height, prominence=prominence)[0]
+            peaks = peaks_of(bend, height, prominence)
             peaks = peaks[np.argsort(-bend[peaks], kind="stable")]
             offer(peaks[peaks // count == 1] - count if closed else peaks, max(_APART, 0.7 * reach))
     if count > 8 * _FINE:
