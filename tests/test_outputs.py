@@ -194,3 +194,36 @@ def test_a_signal_gets_one_line_and_leaves_nothing(tmp_path, number):
         process.send_signal(number)
         assert process.stderr.read() == "stopped: interrupted\n"
     assert process.returncode == 130 and not list(tmp_path.iterdir())
+
+
+DEAF = """
+import signal, time
+
+class Finalised:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+
+{}
+try:
+    time.sleep(60)
+finally:
+    time.sleep(1)
+    print("tidied up")
+"""
+
+
+@posix
+@pytest.mark.parametrize("dropping", ["Finalised()", "try: signal.raise_signal(signal.SIGTERM)\nexcept: pass"])
+def test_a_signal_that_a_library_drops_still_stops_the_command_once(tmp_path, dropping):
+    (tmp_path / "deaf.py").write_text(DEAF.format(dropping))
+    command = [sys.executable, "-m", "zeroc", "list", "--plugin", tmp_path / "deaf.py"]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert (run.returncode, run.stdout, run.stderr) == (130, "tidied up\n", "stopped: interrupted\n")
+
+
+def test_a_file_that_a_plugin_leaves_open_is_written(tmp_path):
+    lines = ["import zeroc", "log = open('log.txt', 'w')", "log.write('kept')", "term = zeroc.loss(sum, name='own')"]
+    (tmp_path / "logging_one.py").write_text("\n".join(lines))
+    command = [sys.executable, "-m", "zeroc", "check", "Eshape", "--plugin", "logging_one.py"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert (tmp_path / "log.txt").read_text() == "kept"

@@ -163,18 +163,28 @@ def test_the_generic_layers_name_no_domain_and_no_shipped_word(path):
     assert "domains" not in set(imported_layers(path))
 
 
+#: What no detection of a letter needs, and what only a drawing does.
+HEAVY = ["matplotlib", "rich", "sklearn", "pytorch_lightning", "torch._dynamo", "lark", "trimesh", "loky"]
+HEAVY += ["scipy.signal", "scipy.stats", "scipy.optimize", "zeroc.acquisition", "zeroc.questions", "zeroc.training"]
+FOR_DRAWINGS = ["networkx", "skimage", "scipy.linalg", "zeroc.domains.strokes.domain", "zeroc.energy.curves"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "unneeded"),
     [
         (["check", "Eshape"], ["torch", "numpy", "networkx"]),
-        (["detect", "Lshape", "l.json", "--model", "exact"], ["torch", "sklearn", "skimage", "matplotlib"]),
+        (["detect", "Lshape", "l.json", "--model", "exact"], ["torch", *HEAVY, *FOR_DRAWINGS]),
+        (["detect", "Eshape", "l.json"], HEAVY + FOR_DRAWINGS),
+        (["detect", "Fshape", ROOT / "tests/fixtures/golden/drawing.png"], HEAVY),
     ],
 )
 def test_light_commands_start_without_heavy_libraries(tmp_path, arguments, unneeded):
     (tmp_path / "l.json").write_text(json.dumps(LETTERS["Lshape"].tolist()))
-    blocked = f"import sys; sys.modules.update(dict.fromkeys({unneeded})); from zeroc.cli.main import main; main()"
-    run = subprocess.run([sys.executable, "-c", blocked, *arguments], cwd=tmp_path, capture_output=True, text=True)
-    assert run.returncode == 0 and "shape" in run.stdout, run.stderr
+    command = [sys.executable, "-v", "-m", "zeroc", *arguments]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    loaded = set(re.findall(r"^import '([\w.]+)'", run.stderr, re.MULTILINE))
+    assert run.returncode == 0 and "shape" in run.stdout and "zeroc.cli.main" in loaded
+    assert not loaded.intersection(unneeded)
 
 
 def test_the_public_names_resolve():

@@ -10,7 +10,7 @@ import pytest
 from drawings import LETTERS
 
 import zeroc
-from zeroc.cli import status
+from zeroc.cli import output, status
 from zeroc.concepts import documents, symmetry
 from zeroc.core import tables
 from zeroc.core.progress import watching
@@ -156,3 +156,8 @@ def test_a_search_on_a_page_scores_its_pairs_in_a_few_passes(monkeypatch):
     monkeypatch.setattr(tables.Tables, "_ahead", lambda *_: iter(()))
     one_by_one = zeroc.detect(page, "Rect").instances
     assert sorted(each.box for each in one_by_one) == sorted(each.box for each in found) and len(sizes) > 30
+
+
+def test_a_plain_table_is_laid_out_as_rich_would():
+    lines = [["image", "found", "detail"], ["a long name.json", "1", ""], ["b", "not present", "[bold] two  words"]]
+    assert list(map(str.rstrip, output._padded(lines))) == list(map(str.rstrip, output._wrapped(lines)))

@@ -1,12 +1,10 @@
 """The ``zeroc`` command. Commands import what they need when they run, so that help is instant."""
 
-import atexit
-import gc
 import inspect
 import io
-import signal
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from contextvars import copy_context
 from functools import wraps
 from pathlib import Path
@@ -18,6 +16,7 @@ import zeroc
 from zeroc.cli import acquisition, concepts, demo, detection, questions, workshop
 from zeroc.cli.options import PluginFiles, expanded
 from zeroc.cli.output import complain
+from zeroc.cli.process import own_process
 from zeroc.cli.streams import outlets
 from zeroc.core.errors import first_line
 
@@ -93,14 +92,9 @@ def _root(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Exits with 0, with 1 if an input failed, or with 2 for wrong usage or a bad concept."""
-    if arguments is None:
-        # Importing makes a million lasting objects. Looking them over, then and at exit, costs a second.
-        gc.set_threshold(200_000)
-        atexit.register(gc.freeze)
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it tidies up as after Ctrl-C.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    with outlets():
+    with own_process() if arguments is None else nullcontext(), outlets():
         _run(arguments)
 
 

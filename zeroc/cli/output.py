@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -32,17 +33,30 @@ def name_foreign_files(folder: Path, own: str) -> None:
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print a table. Cells are plain text, never markup, and lines are not wrapped in a pipe."""
+    lines = [[str(cell) for cell in row] for row in (columns, *rows)]
+    text = "".join(map("".join, lines))
+    is_plain = text.isascii() and text.isprintable() and not sys.stdout.isatty()
+    print("\n".join(line.rstrip() for line in (_padded(lines) if is_plain else _wrapped(lines))))
+
+
+def _padded(lines: list[list[str]]) -> list[str]:
+    """Lay out cells whose widths are their lengths. Rich would take as long over a row as a detection takes."""
+    widths = [max(map(len, column)) for column in zip_longest(*lines, fillvalue="")]
+    return ["  ".join(map(str.ljust, line, widths)) for line in lines]
+
+
+def _wrapped(lines: list[list[str]]) -> list[str]:
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
-    shown = Table(*(Column(name, overflow="fold") for name in columns), box=None, pad_edge=False)
-    for row in rows:
-        shown.add_row(*(Text(str(cell)) for cell in row))
+    shown = Table(*(Column(name, overflow="fold") for name in lines[0]), box=None, pad_edge=False)
+    for line in lines[1:]:
+        shown.add_row(*map(Text, line))
     console = Console(width=None if sys.stdout.isatty() else 10_000)
     with console.capture() as captured:
         console.print(shown)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    return captured.get().splitlines()
 
 
 def progress(items: Iterable[T], description: str, total: int) -> Iterator[T]:

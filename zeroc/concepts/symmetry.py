@@ -5,12 +5,11 @@ from functools import lru_cache, wraps
 from itertools import product
 from typing import TypeVar
 
-import networkx as nx
-from networkx.algorithms.isomorphism import DiGraphMatcher
-
 from zeroc.concepts.plan import MEMBER, Link, Plan
 
 T = TypeVar("T")
+#: Each slot's neighbours, and what is said of it and each. NetworkX, slow to import, is kept for the hard cases.
+_Graph = dict[int, dict[int, tuple[tuple[str, bool, bool], ...]]]
 
 
 def _by_structure(function: Callable[[Plan], T]) -> Callable[[Plan], T]:
@@ -56,37 +55,47 @@ def links_back(plan: Plan) -> dict[int, list[Link]]:
     return found
 
 
-def _refined(graph: nx.DiGraph, colours: dict[int, int]) -> dict[int, int]:
+def _refined(graph: _Graph, colours: dict[int, int]) -> dict[int, int]:
     """Split colours by neighbours' colours until nothing changes. Equal inputs give equal hashes."""
     while True:
         finer = {}
         for node in graph:
-            around = sorted((data["label"], colours[other]) for other, data in graph[node].items())
+            around = sorted((label, colours[other]) for other, label in graph[node].items())
             finer[node] = hash((colours[node], *around))
         if len(set(finer.values())) == len(set(colours.values())):
             return finer
         colours = finer
 
 
-def _automorphism(graph: nx.DiGraph, colours: dict[int, int], one: int, other: int) -> dict[int, int]:
+def _automorphism(graph: _Graph, colours: dict[int, int], one: int, other: int) -> dict[int, int]:
     """Return the moves of an automorphism that keeps every colour and takes ``one`` to ``other``, or no moves."""
     if all(graph[one].get(n) == graph[other].get(n if n != other else one) for n in graph if n != one):
         return {one: other, other: one}
-    pinned = [graph.copy(), graph.copy()]
+    import networkx as nx
+
+    pinned = [nx.DiGraph(), nx.DiGraph()]
     for copy, node in zip(pinned, (one, other), strict=True):
-        nx.set_node_attributes(copy, _refined(graph, colours | {node: -1}), "colour")
-    return next(DiGraphMatcher(*pinned, node_match=dict.__eq__, edge_match=dict.__eq__).isomorphisms_iter(), {})
+        copy.add_nodes_from((n, {"colour": colour}) for n, colour in _refined(graph, colours | {node: -1}).items())
+        copy.add_edges_from((a, b, {"label": label}) for a in graph for b, label in graph[a].items())
+    matcher = nx.isomorphism.DiGraphMatcher(*pinned, node_match=dict.__eq__, edge_match=dict.__eq__)
+    return next(matcher.isomorphisms_iter(), {})
 
 
-def _orbit(graph: nx.DiGraph, colours: dict[int, int], slot: int) -> set[int]:
+def _join(groups: dict[int, set[int]], one: int, other: int) -> None:
+    """Make one group of those of two members."""
+    joined = groups[one] | groups[other]
+    groups.update(dict.fromkeys(joined, joined))
+
+
+def _orbit(graph: _Graph, colours: dict[int, int], slot: int) -> set[int]:
     """Return the other slots to which automorphisms that keep every colour take one."""
-    orbits = nx.utils.UnionFind(graph)
+    orbits = {node: {node} for node in graph}
     # Moving to the last one tends to shift all those before it, which settles them too.
     for other in reversed(list(graph)):
-        if colours[other] == colours[slot] and orbits[other] != orbits[slot]:
+        if colours[other] == colours[slot] and other not in orbits[slot]:
             for move in _automorphism(graph, colours, slot, other).items():
-                orbits.union(*move)
-    return {other for other in graph if other != slot and orbits[other] == orbits[slot]}
+                _join(orbits, *move)
+    return orbits[slot] - {slot}
 
 
 @_by_structure
@@ -111,9 +120,9 @@ def precedence(plan: Plan) -> frozenset[tuple[int, int]]:
                 lines[pair[0]].add(seen)
             else:
                 labels.setdefault((pair[0], pair[1]), set()).add((seen, False, True))
-    graph = nx.DiGraph()
-    graph.add_nodes_from(range(len(slots)))
-    graph.add_edges_from((*pair, {"label": tuple(sorted(words))}) for pair, words in labels.items())
+    graph: _Graph = {number: {} for number in range(len(slots))}
+    for (first, second), said in labels.items():
+        graph[first][second] = tuple(sorted(said))
     counts = [*[None] * len(plan.slots), *((each.range, each.series) for each in plan.counted)]
     words = [frozenset((*slot.kinds, *slot.attributes, *lines[n])) for n, slot in enumerate(slots)]
     colours = dict(enumerate(map(hash, zip(words, counts, strict=True))))
@@ -130,13 +139,14 @@ def precedence(plan: Plan) -> frozenset[tuple[int, int]]:
 @lru_cache(maxsize=256)
 def figures(plan: Plan) -> tuple[int, ...]:
     """Number each slot's figure. Joints tie slots into one, and so do those of a counted part that has a member."""
-    ties = nx.empty_graph(len(plan.slots))
     needed = [each for each in plan.counted if each.range.least]
-    for number, links in enumerate([plan.links, *(each.links for each in needed)]):
-        joints = (link for link in links if link.predicate.joint and not link.negated)
-        ties.add_edges_from([-number if end == MEMBER else end for end in (link.first, link.second)] for link in joints)
+    slots = dict(enumerate(plan.slots)) | {-number: each.slot for number, each in enumerate(needed, 1)}
     # A sub-concept may lie on several objects, so it ties nothing together.
-    for node, slot in (*enumerate(plan.slots), *((-number, each.slot) for number, each in enumerate(needed, 1))):
-        if node in ties and any(isinstance(kind, Plan) for kind in slot.kinds):
-            ties.remove_edges_from(list(ties.edges(node)))
-    return tuple(min(nx.node_connected_component(ties, slot)) for slot in range(len(plan.slots)))
+    nested = {node for node, slot in slots.items() if any(isinstance(kind, Plan) for kind in slot.kinds)}
+    tied = {node: {node} for node in slots}
+    for number, links in enumerate([plan.links, *(each.links for each in needed)]):
+        for link in links:
+            ends = [-number if end == MEMBER else end for end in (link.first, link.second)]
+            if link.predicate.joint and not link.negated and nested.isdisjoint(ends):
+                _join(tied, *ends)
+    return tuple(min(tied[slot]) for slot in range(len(plan.slots)))

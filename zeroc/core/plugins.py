@@ -146,6 +146,11 @@ def active() -> Plugins:
     return found
 
 
+def any_loaded() -> bool:
+    """Tell whether this process has run the code of some plug-in."""
+    return bool(_FROM_FILES or _installed())
+
+
 @contextmanager
 def _loading() -> Iterator[None]:
     token = _ACTIVE.set(Plugins())

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
-from urllib.request import DataHandler, Request
 from xml.etree import ElementTree
 
 import numpy as np
@@ -62,6 +61,8 @@ def _sealed(content: bytes, passed: list[str]) -> ElementTree.Element:
 
 def _inline(link: str, passed: list[str]) -> str:
     """Write a data URL anew, so that it can be read as nothing else. An SVG in it is sealed too."""
+    from urllib.request import DataHandler, Request
+
     content = DataHandler().data_open(Request(link)).read()
     for kind, mark in (("png", b"\x89PNG"), ("jpeg", b"\xff\xd8"), ("gif", b"GIF8"), ("webp", b"RIFF")):
         if content.startswith(mark):

@@ -1,10 +1,12 @@
 """Chains and rings in a scene: which candidates may follow which, and the ways in which they fill such a part."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import combinations, islice, pairwise, product
+from typing import TYPE_CHECKING
 
-import networkx as nx
 import numpy as np
 
 from zeroc.concepts.plan import Counted, Plan
@@ -17,7 +19,11 @@ from zeroc.core.tables import DENSE, FAILED, HOLDS, energy_of, plain
 from zeroc.match.counter import Counter
 from zeroc.match.fillings import Filling, Tally
 from zeroc.match.options import Options
-from zeroc.match.succession import Succession, Walk
+
+if TYPE_CHECKING:  # Only a concept with a series waits for NetworkX to be imported.
+    import networkx as nx
+
+    from zeroc.match.succession import Succession, Walk
 
 #: The steps that finding one part's chains or rings may take, whatever the budget; and more for each candidate.
 _STEPS, _STEPS_EACH = 200_000, 500
@@ -75,6 +81,8 @@ class Sequencer(Counter):
     @cached_property
     def _succession(self) -> Succession:
         """Which may follow which, among the operands of all the options whose own terms hold."""
+        from zeroc.match.succession import Succession
+
         members, proposed = np.unique(self.operand[self.worst <= HOLDS]), self.scene.proposed
         is_sparse = self._is_jointed and proposed > DENSE and members.max(initial=0) < proposed
         first, second = (self._steps_between_neighbours if is_sparse else self._steps_between_all)(members)
@@ -86,6 +94,8 @@ class Sequencer(Counter):
 
     def _junctions(self, pairs: list[tuple[int, int]]) -> nx.utils.UnionFind:
         """Put two joints in one junction if they are at one place on a stroke, and their other strokes join too."""
+        import networkx as nx
+
         scene, junctions = self.scene, nx.utils.UnionFind()
         if not self._is_jointed:
             return junctions
