@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -25,7 +26,9 @@ def test_the_demo_prints_detections_and_saves_a_figure(cli):
         assert run.code == 0 and run.out.count("score 1.00") >= 2 and "not present" in run.out
     assert all(Image.open(f"zeroc-demo/{name}.png").width > 1000 for name in ("demo", "grids"))
     ladders = [line for line in run.out.splitlines() if " Ladder " in line and "(score" in line]
-    assert [Path(line.split()[0]).name for line in ladders] == ["grid.json", "drawing.png", "scene.png", "solid.obj"]
+    assert [Path(line.split()[0]).name for line in ladders] == ["page.png", "grid.json", "scene.png", "solid.obj"]
+    on_page = dict(re.findall(r"page\.png +(\w+) .*?\) +(\d+) ", run.out))
+    assert on_page == {"Ladder": "1", "Link": "4", "Box": "2", "Diamond": "1", "Oval": "1"}
     assert not cli("detect", "zeroc-demo/Ladder.yaml", "zeroc-demo/scene.png", "--model", "render3d").err
     assert "not present" not in cli(*run.out.split("try: zeroc ")[1].split()).out
 

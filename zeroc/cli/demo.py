@@ -9,12 +9,13 @@ from zeroc.cli.output import table
 from zeroc.core.files import LIBRARY
 from zeroc.io.outputs import claim_files, write_files
 
-#: Two generated pictures, which are shipped so that the demo needs no renderer. docs/demo.py makes them.
+#: Generated pictures, which are shipped so that the demo needs no renderer. docs/demo.py makes them.
 SAMPLES = Path(__file__).parent.parent / "samples"
-#: Each image of a ladder, the model that reads it, and what it is.
+#: The page, which has a ladder too, and what else is sought on it.
+_PAGE, _ON_PAGE = "page.png", ("Link", "Box", "Diamond", "Oval")
+#: Each other image of a ladder, the model that reads it, and what it is.
 _LADDERS = (
     ("grid.json", "grid", "a grid"),
-    ("drawing.png", "sketch", "a drawing"),
     ("scene.png", "render3d", "a 3D scene"),
     ("solid.obj", "space", "a mesh"),
 )
@@ -28,7 +29,7 @@ def _inputs(folder: Path) -> dict[Path, str | bytes]:
     from zeroc.data.space.meshes import Meshes
     from zeroc.io.meshes import mesh_file
 
-    shipped = (LIBRARY / "Ladder.yaml", SAMPLES / "drawing.png", SAMPLES / "scene.png")
+    shipped = (LIBRARY / "Ladder.yaml", SAMPLES / _PAGE, SAMPLES / "drawing.png", SAMPLES / "scene.png")
     contents: dict[Path, str | bytes] = {folder / source.name: source.read_bytes() for source in shipped}
     among = ("Fshape", "Cshape", "Pishape", "Zshape", "block")
     for number, (shown, _) in enumerate((("Ladder", ""), *_GRIDS)):
@@ -39,8 +40,8 @@ def _inputs(folder: Path) -> dict[Path, str | bytes]:
 
 
 def demo(output: Folder = Path("zeroc-demo"), device: Device = "auto", force: Force = False) -> None:
-    """Find one concept file in a grid, a drawing, a 3D scene and a mesh, and draw it. No model was trained on it."""
-    from zeroc import detect, draw
+    """Find one concept file on a page, in a grid, a 3D scene and a mesh, and draw it. No model was trained on it."""
+    from zeroc import detect, draw, scene
     from zeroc.figures.columns import across
     from zeroc.figures.panels import rendered
 
@@ -49,12 +50,15 @@ def demo(output: Folder = Path("zeroc-demo"), device: Device = "auto", force: Fo
     claim_files([(path, _KIND) for path in (*inputs, ladders_figure, grids_figure)], force)
     write_files(inputs, _KIND, force)
     concept = output / "Ladder.yaml"
+    page = scene(output / _PAGE, device=device)
+    on_page = detect(page, concept)
+    beside = [detect(page, sought) for sought in _ON_PAGE]
     ladders = {kind: detect(output / name, concept, model=model, device=device) for name, model, kind in _LADDERS}
     others = [detect(output / f"grid{n}.json", sought, device=device) for n, (_, sought) in enumerate(_GRIDS, 1)]
     print(f"The models learned strokes and their relations. They know a ladder only from {concept}:\n")
     print(concept.read_text(encoding="utf-8"))
-    table(DETECTION_COLUMNS, map(detection_row, [*ladders.values(), *others]))
-    figures = {ladders_figure: across(ladders), grids_figure: draw(others)}
+    table(DETECTION_COLUMNS, map(detection_row, [on_page, *beside, *ladders.values(), *others]))
+    figures = {ladders_figure: across(on_page, beside, ladders), grids_figure: draw(others)}
     write_files({path: rendered(figure, path) for path, figure in figures.items()}, _KIND, force)
     print(f"\nThe figures are {ladders_figure} and {grids_figure}.")
     print(f"Next, try: zeroc detect Hshape {output / 'scene.png'} --model render3d --match part")

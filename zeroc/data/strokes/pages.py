@@ -60,7 +60,7 @@ def _layout(rng: np.random.Generator, count: int) -> tuple[list[complex], list[R
     return places, routes
 
 
-def _outline(form: str, half: complex) -> np.ndarray:
+def outline_of(form: str, half: complex) -> np.ndarray:
     """Return a closed path about the origin, which starts at a corner if there is one."""
     corners = np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])
     if form == "rounded":
@@ -199,7 +199,7 @@ class Pages(Generator):
         for place in places:
             form = str(rng.choice(list(_HALVES)))
             half = unit * complex(_HALVES[form][0] * rng.uniform(0.85, 1.1), _HALVES[form][1])
-            outlines.append(draft.unsteady(centre_of(place) + _outline(form, half)))
+            outlines.append(draft.unsteady(centre_of(place) + outline_of(form, half)))
             nodes.append({"kind": _KINDS[form], "form": form, "dashed": bool(rng.random() < self.dashed / 3)})
             draft.shape(outlines[-1], nodes[-1]["dashed"] is True)
             draft.label(centre_of(place), str(rng.choice(_WORDS[:7] if form == "diamond" else _WORDS)))
