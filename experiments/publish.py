@@ -17,62 +17,101 @@ ROOT = Path(__file__).parent.parent
 RESULTS = {path.stem: json.loads(path.read_text()) for path in sorted((ROOT / "experiments/results").glob("*.json"))}
 
 
+def trial_of(experiment: str, start: str) -> Any:
+    """Return the first trial of an experiment whose label, and then column or model, start so."""
+    trials = RESULTS[experiment]["trials"]
+    return next(each for each in trials if f"{each['label']}, {each.get('column') or each['model']}".startswith(start))
+
+
 class Headline(NamedTuple):
-    """A row of the summary. It is the first trial of an experiment whose label and column start so."""
+    """A row of a summary: one trial's measure, beside its baselines and its published figure."""
 
     says: str
     experiment: str
     trial: str
     measure: str = "accuracy"
+    #: Whose the published figure is.
+    paper: str = "ZeroC"
+    #: The experiment and the trial that measure the same with formulas in place of the learned words.
+    computed: tuple[str, str] | None = None
+
+    def baselines(self) -> str:
+        """List what the figure is to be compared with."""
+        trial = trial_of(self.experiment, self.trial)
+        found = [f"{name} {trial['measures'][name]['value']}" for name in NEAREST if name in trial["measures"]]
+        if self.computed:
+            found.append(f"geometry {trial_of(*self.computed)['measures'][self.measure]['value']}")
+        if self.measure in trial["published"]:
+            found.append(f"{self.paper} {trial['published'][self.measure]}")
+        return "; ".join(found) or "none"
 
     def row(self) -> tuple[object, ...]:
         """Look its figures up."""
-        trials = RESULTS[self.experiment]["trials"]
-        trial = next(each for each in trials if f"{each['label']}, {each.get('column')}".startswith(self.trial))
+        trial = trial_of(self.experiment, self.trial)
         figures = trial["measures"][self.measure]
         if self.measure.startswith("F1"):  # The results have it as a share.
             figures = figures | {name: round(100 * figures[name], 1) for name in ("value", "low", "high")}
         ours = "**{value}** ({low} to {high}, n {n})".format(**figures)
-        return self.says, trial["data"], ours, trial["published"].get(self.measure, "")
+        return self.says, trial["data"], ours, self.baselines()
 
 
-#: Figures of shipped models on others' data come first. The README has these.
+#: The measures that are the accuracy of the nearest stored example.
+NEAREST = ("Hausdorff", "Chamfer")
+#: The README's rows, which are all of shipped models.
 LEADING = (
     Headline(
-        "Official questions, from text and pixels; the paper is given boxes and programs",
-        "questions",
-        "Official questions, real",
+        "Grids: HD-Letter detection, IoU",
+        "detection",
+        "HD-Letter detection, the paper's",
+        "IoU",
+        computed=("detection", "The same, exact"),
     ),
     Headline(
-        "Questions as people typed them, which the grammar reads", "everyday", "People's questions, the last", "read"
+        "Drawings: three shapes, from written files", "strokes", "Triangle", computed=("geometry", "Computed, Hand")
     ),
-    Headline("Commands that lead to their object", "reascan", "ReaSCAN's released examples, NeSy"),
-    Headline("ARC tasks whose changed objects an acquired rule picks out", "rules", "Objects that an ARC", "solved"),
-    Headline("HD-Letter detection, IoU", "detection", "HD-Letter detection, the paper's", "IoU"),
-    Headline("HD-Concept classification", "hierarchy", "HD-Concept classification"),
-    Headline("Triangles, quadrilaterals and ellipses, from written files", "strokes", "Triangle"),
-    Headline("Doodles of eight things, from five examples each", "strokes", "Things, from five"),
-    Headline("Letters, twenty-way from one example, with `--upright`", "strokes", "The same letters"),
-    Headline("Molecules, the exact number of rings", "pages", "Molecules"),
-    Headline("Flowcharts, F1 of links", "pages", "Flowcharts", "F1 of links"),
-    Headline("Circuits, F1 of symbols from one picture each", "pages", "Circuits", "F1 of symbols"),
-    Headline("Processes drawn by hand, F1 of shapes", "pages", "Processes", "F1 of shapes"),
-    Headline("3D letters behind a pole, six-way, from the files for grids", "solids", "Six letters, behind"),
-    Headline("Chair, table or cabinet as points, from written files", "space", "Chair, table or cabinet"),
-    Headline("Two-part claims about photographs, with no training", "photographs", "From pixels, things of any"),
     Headline(
-        "CoGenT B, trained as in the paper; not shipped", "cogent", "One reader for every word, as in the paper, B"
+        "Drawings: eight things, from five examples each",
+        "strokes",
+        "Things, from five",
+        computed=("geometry", "Computed, Quick"),
     ),
-    Headline("CoGenT B, with colour read apart; not shipped", "cogent", "Colour read apart from form, B"),
+    Headline("Letters: twenty-way from one example, `--upright`", "strokes", "The same letters", paper="BPL"),
+    Headline("Pages: flowcharts, F1 of links", "pages", "Flowcharts", "F1 of links"),
+    Headline("Pages: processes drawn by hand, F1 of links", "pages", "Processes", "F1 of links"),
+    Headline("3D scenes: E, F and A, each from one grid", "transfer", "E, F and A, one object"),
+    Headline("Clouds: three kinds of furniture, from five examples each", "space", "The same, from five"),
+    Headline("Questions, from text and pixels", "questions", "Official questions, real", paper="NeSyCoCo"),
 )
 FURTHER = (
     Headline("HD-Letter classification", "detection", "HD-Letter classification"),
     Headline("HD-Letter graphs acquired", "acquisition", "HD-Letter acquisition", "isomorphic"),
+    Headline("HD-Concept classification", "hierarchy", "HD-Concept classification"),
     Headline("HD-Concept detection, IoU", "hierarchy", "HD-Concept detection", "IoU"),
-    Headline("Rules for three classes, from pixels", "rules", "CLEVR-Hans3"),
-    Headline("CLEVR-SYN, hard", "synonyms", "Official questions", "hard"),
+    Headline("ARC tasks whose changed objects an acquired rule picks out", "rules", "Objects that an ARC", "solved"),
+    Headline("Printed capitals, from written files", "strokes", "Capitals"),
     Headline("Handwriting, nine concepts", "drawings", "The library's files, Omniglot"),
+    Headline("Molecules, the exact number of rings", "pages", "Molecules"),
+    Headline("Circuits, F1 of symbols from one picture each", "pages", "Circuits", "F1 of symbols"),
+    Headline("Processes drawn by hand, F1 of shapes", "pages", "Processes", "F1 of shapes"),
+    Headline("3D letters behind a pole, six-way, from the files for grids", "solids", "Six letters, behind"),
     Headline("3D wire figures, each from one drawing", "solids", "Four wire"),
+    Headline("Chair, table or cabinet as points, from written files", "space", "Chair, table or cabinet"),
+    Headline("Two-part claims about photographs, with no training", "photographs", "From pixels, things of any"),
+    Headline("Rules for three classes, from pixels", "rules", "CLEVR-Hans3"),
+    Headline(
+        "Questions as people typed them, which the grammar reads", "everyday", "People's questions, the last", "read"
+    ),
+    Headline("CLEVR-SYN, hard", "synonyms", "Official questions", "hard", "NeSyCoCo"),
+    Headline("Commands that lead to their object", "reascan", "ReaSCAN's released examples, NeSy"),
+    Headline(
+        "CoGenT B, trained as in the paper; not shipped",
+        "cogent",
+        "One reader for every word, as in the paper, B",
+        paper="NeSyCoCo",
+    ),
+    Headline(
+        "CoGenT B, with colour read apart; not shipped", "cogent", "Colour read apart from form, B", paper="NeSyCoCo"
+    ),
     Headline("Nine circles, after training on 300 labelled pictures; not shipped", "labelled", "Nine circles"),
     Headline(
         "2D to 3D at 32 x 32, IoU, with a model trained for it; not shipped",
@@ -86,8 +125,8 @@ FURTHER = (
 def block(name: str) -> str:
     """Return an experiment's table with its method, or a summary."""
     if name in ("headlines", "summary"):
-        shown = LEADING + FURTHER * (name == "summary")
-        return markdown(("%", "Data", "Here (95% interval)", "Published"), [each.row() for each in shown])
+        shown = LEADING if name == "headlines" else FURTHER
+        return markdown(("%", "Data", "Here (95% interval)", "Baseline, or published"), [each.row() for each in shown])
     if name == "benchmark":
         return (ROOT / "experiments/results/benchmark.md").read_text()
     results = RESULTS[name]
