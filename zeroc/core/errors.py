@@ -1,6 +1,7 @@
 """The one family of errors. Each message is a single line that names the cause."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from difflib import SequenceMatcher, get_close_matches
 from pathlib import PurePath
 from typing import Any
@@ -102,3 +103,12 @@ def of_type(name: str, value: Any, kinds: Any, wanted: str) -> Any:
 def some_of(names: Sequence[str], most: int = 5) -> str:
     """List the first few names, and count the rest."""
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+@contextmanager
+def needing(place: str, needs: str, *others: type[Exception]) -> Iterator[None]:
+    """Say what an entry of a user's file needs, if reading it fails as a wrong shape or type would make it."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, ValueError, OverflowError, *others):
+        raise UsageError(f"{place} needs {needs}") from None

@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 import numpy as np
 from PIL import ExifTags, ImageColor, ImageDraw, ImageEnhance, ImageOps
@@ -13,7 +13,7 @@ from pydantic import Field
 
 from zeroc.core.errors import InputError, UsageError, first_line, some_of
 from zeroc.core.examples import Example, Generator, TruePart
-from zeroc.core.media import PICTURES, Image
+from zeroc.core.media import PICTURES
 from zeroc.core.predicate import Predicate, by_key
 from zeroc.core.settings import IntSpan, Span
 from zeroc.data.collages import SceneCollages
@@ -22,7 +22,7 @@ from zeroc.domains.labelled.domain import FINE, Labelled
 from zeroc.domains.pictures import scaled_mask, shrink
 from zeroc.domains.supplied.annotations import read_labels, words_of
 from zeroc.io.annotations import Coco, Picture
-from zeroc.io.inputs import one_image, only
+from zeroc.io.inputs import read_one
 from zeroc.io.label_words import word_of
 
 #: The stream of examples that calibration draws from; and the fewest pictures that can be split.
@@ -83,7 +83,7 @@ def _checked(path: Path, folder: Path | None, _stamp: object) -> Coco:
 @lru_cache(maxsize=512)
 def _loaded(coco: Coco, name: str, folder: Path | None, side: int) -> Example:
     picture = coco.pictures[name]
-    whole = cast(Image, only(one_image(coco.file(picture, folder), "detect", PICTURES))).array
+    whole = read_one(coco.file(picture, folder), PICTURES).array
     small = shrink(whole, side)
     masks = (scaled_mask(each.mask(whole.shape[:2]), small.shape[:2]) for each in picture.parts)
     parts = [TruePart.of(each.kind, mask, n) for n, (each, mask) in enumerate(zip(picture.parts, masks, strict=True))]
@@ -150,9 +150,7 @@ class CocoFolder(Generator):
         return _USUAL | sizes | {"vocabulary": [word.name for word in words], "finding": finding}
 
     def warnings(self) -> list[str]:
-        crowds = sum(picture.crowds for picture in self._coco.pictures.values())
-        passed_over = [f"{crowds} annotation(s) of a crowd are passed over"] if crowds else []
-        return self._coco.warnings + passed_over
+        return self._coco.passed_over(self._coco.pictures.values())
 
     def example(self, seed: int, index: int, split: int = 0) -> Example:
         pictures = self._pictures(held_out=split == _HELD_OUT)

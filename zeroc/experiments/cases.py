@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from zeroc.core.errors import UsageError
+from zeroc.core.errors import InputError, UsageError
 from zeroc.core.examples import Example
 from zeroc.core.files import read_json_lines
-from zeroc.core.media import Image
 from zeroc.core.settings import Settings
 from zeroc.experiments.trial import Setup, Trial
-from zeroc.io.inputs import one_image
+from zeroc.io.inputs import read_one
 
 
 @dataclass(frozen=True)
@@ -68,9 +67,10 @@ class External(Settings):
         record = self.records(root)[index]
         if not (record.keys() & {"image", "file"} and record.keys() & {"concept", "label"}):
             raise UsageError(f'{path}: case {index + 1} needs "image" or "file", and "concept" or "label"')
-        (image,) = one_image(record["image"] if "image" in record else path.parent / record["file"], "detect")
-        if not isinstance(image, Image):
-            raise UsageError(f"{path}: case {index + 1}: {image}")
+        try:
+            image = read_one(record["image"] if "image" in record else path.parent / record["file"])
+        except InputError as error:
+            raise UsageError(f"{path}: case {index + 1}: {error}") from error
         mask = None
         if "mask" in record:
             mask = np.zeros(image.array.shape[:2], bool)

@@ -1,15 +1,14 @@
 """Reading COCO files: annotations, or a detector's results with the annotations that name their ids."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from zeroc.core.errors import InputError, UsageError, some_of
+from zeroc.core.errors import InputError, UsageError, needing, some_of
 from zeroc.core.names import key, singular
 from zeroc.io.file_names import base_name, existing, matching, steps_of, usual_folders
 from zeroc.io.label_formats import label_document
@@ -35,14 +34,6 @@ class Picture:
     crowds: int = 0
     #: Which of a YOLO data set's splits it is in, if any: "train", "val" or "test".
     split: str = ""
-
-
-@contextmanager
-def _entry(place: str, needs: str) -> Iterator[None]:
-    try:
-        yield
-    except (KeyError, TypeError, AttributeError, IndexError, ValueError, OverflowError) as error:
-        raise (error if isinstance(error, UsageError) else UsageError(f"{place} needs {needs}")) from None
 
 
 def _whole(value: Any) -> Any:
@@ -98,7 +89,7 @@ class Coco:
         #: The names of its categories, but for those that only head others.
         self.kinds = list[str]()
         self.words, self.warnings = LabelWords((), (), ()), list[str]()
-        with _entry(f"{path}: not a COCO file of annotations: it", '"images" and "categories"'):
+        with needing(f"{path}: not a COCO file of annotations: it", '"images" and "categories"'):
             for number, image in enumerate(document["images"]):
                 self._add_picture(f"{path}: image {number + 1}", image)
             self._add_categories(list(document["categories"]), _used_ids(document, results))
@@ -116,9 +107,9 @@ class Coco:
             coco = cls(path, document)
         else:
             coco = cls(annotations, label_document(annotations), document)
-        with _entry(str(path), 'a list of "annotations"'):
+        with needing(str(path), 'a list of "annotations"'):
             listed = list(_listed(document))
-        with _entry(str(path), '"relations" to be a list'):
+        with needing(str(path), '"relations" to be a list'):
             relations = [] if isinstance(document, list) else list(document.get("relations") or ())
         places: _Places = {}
         for number, entry in enumerate(listed):
@@ -142,7 +133,7 @@ class Coco:
         return [*self.words.alike, *self.words.relations]
 
     def _add_picture(self, place: str, image: Any) -> None:
-        with _entry(place, 'an "id", a "file_name", and a size in numbers or none'):
+        with needing(place, 'an "id", a "file_name", and a size in numbers or none'):
             height, width = (round(float(image.get(side) or 0)) for side in ("height", "width"))
             split = image.get(SPLIT, "")
             picture = Picture(_whole(image["id"]), image["file_name"], (height, width), split=split)
@@ -170,12 +161,12 @@ class Coco:
 
     def _add_part(self, lead: str, number: int, entry: Any, places: _Places) -> None:
         place = entry[PLACE] if isinstance(entry, dict) and PLACE in entry else f"{lead} {number}"
-        with _entry(place, _NEEDED):
+        with needing(place, _NEEDED):
             place = f"{lead} with id {entry['id']}" if "id" in entry else place
             for name, known in (("image_id", self.pictures), ("category_id", self.names)):
                 if _id(entry[name]) not in known:
                     raise UsageError(f"{place} has the {name} {entry[name]}, which {self.path.name} does not list")
-            with _entry(place, 'its "attributes" as names with values'):
+            with needing(place, 'its "attributes" as names with values'):
                 attributes = attributes_of(entry.get("attributes"))
             box, outline = _shape_of(entry, attributes)
             score = 1 if entry.get("score") is None else entry["score"]
@@ -190,7 +181,7 @@ class Coco:
         picture.parts.append(Annotation(place, kind, box, outline, float(score), attributes, RELATIVE in entry))
 
     def _add_relation(self, place: str, relation: Any, places: _Places) -> None:
-        with _entry(place, 'a "subject", a "predicate" and an "object"'):
+        with needing(place, 'a "subject", a "predicate" and an "object"'):
             name, ends = word_of(relation["predicate"]), []
             for role in ("subject", "object"):
                 if not (end := places.get(_id(relation[role]))):
@@ -209,6 +200,11 @@ class Coco:
         if self.words.unread:
             names = some_of([f'"{name:.30}"' for name in self.words.unread])
             self.warnings.append(f"{path}: these are numbers, or cannot be named, so they are no words: {names}")
+
+    def passed_over(self, pictures: Iterable[Picture]) -> list[str]:
+        """Warn of the labels that give no word, and of the crowds in some pictures."""
+        crowds = sum(picture.crowds for picture in pictures)
+        return self.warnings + [f"{crowds} annotation(s) of a crowd are passed over"] * bool(crowds)
 
     def table(self, picture: Picture, word: str) -> np.ndarray:
         """Return a word's (n,) or (n, n) labels on a picture's parts: 1, 0, or NaN where a part has no value."""

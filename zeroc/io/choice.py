@@ -11,8 +11,8 @@ from zeroc.core.errors import InputError
 from zeroc.core.media import SOLIDS, Image
 from zeroc.core.scene import Scene
 from zeroc.io.image import Failure, Numbers
-from zeroc.io.inputs import read_stored
-from zeroc.io.manifests import read_domain, shipped_names
+from zeroc.io.inputs import read_with
+from zeroc.io.manifests import models_that_read
 from zeroc.io.meaning import interpreted
 from zeroc.io.volumes import is_solid
 
@@ -28,8 +28,7 @@ def chosen(image: Image) -> Image:
             best, strongest = claim, strength
     if best is None:
         kinds = ", nor ".join(claim.what for claim in claims) or "read by any shipped model"
-        able = [name for name in shipped_names() if read_domain(name).medium == image.medium]
-        raise InputError(f"not {kinds}; name a --model that could read it: {', '.join(able)}")
+        raise InputError(f"not {kinds}; name a --model that could read it: {models_that_read(image.medium)}")
     return replace(image, model=best.model)
 
 
@@ -53,10 +52,4 @@ def _meant(stored: Numbers) -> Iterator[Image | Failure]:
 
 def read_any(inputs: Iterable[Any]) -> Iterator[Image | Scene | Failure]:
     """Yield every image of every input, in order, each as the model that claims it reads it."""
-    for number, given in enumerate(inputs):
-        if isinstance(given, Scene | Image):
-            yield given
-            continue
-        for found in read_stored(given):
-            found = replace(found, source=found.source.replace("<image 0>", f"<image {number}>"))
-            yield from _meant(found) if isinstance(found, Numbers) else [found]
+    return read_with(inputs, lambda found: _meant(found) if isinstance(found, Numbers) else [found])

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 from pycocotools.mask import encode
-from scipy import ndimage
 
 from zeroc.core.errors import InputError, UsageError
 from zeroc.core.examples import Example
 from zeroc.io.annotations import Coco
 from zeroc.io.image import Failure
 from zeroc.io.label_formats import label_document
+from zeroc.io.outlines import patch_of
 from zeroc.io.outputs import write_files
 from zeroc.match.results import Detection
 
@@ -23,14 +23,13 @@ def run_lengths(mask: np.ndarray) -> str:
     return encode(np.asfortranarray(mask, np.uint8))["counts"].decode("ascii")
 
 
-def _record(mask: np.ndarray, score: float, image: int, category: int) -> dict[str, Any]:
-    ((rows, columns),) = ndimage.find_objects(mask.astype(np.uint8))
+def _record(mask: np.ndarray, image: int, category: int) -> dict[str, Any]:
+    top, left, bottom, right = patch_of(mask)[0].tolist()
     return {
         "image_id": image,
         "category_id": category,
         "segmentation": {"size": list(mask.shape), "counts": run_lengths(mask)},
-        "bbox": [columns.start, rows.start, columns.stop - columns.start, rows.stop - rows.start],
-        "score": score,
+        "bbox": [left, top, right + 1 - left, bottom + 1 - top],
     }
 
 
@@ -47,8 +46,7 @@ class CocoWriter:
         (height, width), number = example.image.shape[:2], len(self.images) + 1
         self.images.append({"id": number, "file_name": name, "height": height, "width": width})
         for part, attributes in zip(example.parts, example.notes["attributes"], strict=True):
-            record = _record(part.mask, 1, number, self.kinds.setdefault(part.primitive, len(self.kinds) + 1))
-            del record["score"]
+            record = _record(part.mask, number, self.kinds.setdefault(part.primitive, len(self.kinds) + 1))
             more = {"area": int(part.mask.sum()), "iscrowd": 0, "attributes": attributes}
             self.parts.append({"id": len(self.parts) + 1} | record | more)
 
@@ -101,8 +99,10 @@ def with_coco(
                 yield Failure(result.source, str(error))
                 continue
             succeeded = True
-            found = (each for each in result.instances if len(each.pixels))
-            records += [json.dumps(_record(result.in_picture(each), each.score, image, category)) for each in found]
+            for each in result.instances:
+                if len(each.pixels):
+                    record = _record(result.in_picture(each), image, category)
+                    records.append(json.dumps(record | {"score": each.score}))
         yield result
     if not succeeded:
         return

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 #: How much of a file is looked at.
 HEAD = 2048
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif", ".heic", ".heif")
+PICTURE_MARKS = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
 VECTORS = (".svg", ".svgz", ".pdf")
 HEIC = re.compile(rb"(?s).{4}ftyp(hei[cxms]|hev[cx]|m[is]f1.{4}(.{4}){0,4}hei[cx])")
 
@@ -41,7 +43,9 @@ def vector_format(head: bytes, suffix: str) -> str | None:
     """Return ".pdf" or ".svg" if a file is one of those, by its first bytes or else by its name."""
     if head.startswith(b"%PDF"):
         return ".pdf"
-    return ".svg" if re.match(_XML + rb"<svg\b", head) or suffix == ".svgz" else suffix if suffix in VECTORS else None
+    if re.match(_XML + rb"<svg\b", head) or suffix == ".svgz":
+        return ".svg"
+    return suffix if suffix in VECTORS else None
 
 
 def unread_format(head: bytes, suffix: str) -> str | None:

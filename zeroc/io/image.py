@@ -88,6 +88,17 @@ def check_pixels(height: int, width: int) -> None:
         raise InputError(f"{height} x {width} pixels; a picture has from one pixel to 64 megapixels")
 
 
+def check_numbers(array: np.ndarray) -> None:
+    """Refuse an array of text, objects or the like."""
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"expected numbers, but the array holds {array.dtype}")
+
+
+def is_whole(array: np.ndarray) -> bool:
+    """Tell whether an array has no fractions."""
+    return array.dtype.kind != "f" or bool((array == array.round()).all())
+
+
 def grid_from_rows(rows: Any) -> np.ndarray:
     """Check nested lists as rows of numbers."""
     if not isinstance(rows, list | tuple) or not all(isinstance(row, list | tuple | np.ndarray) for row in rows):

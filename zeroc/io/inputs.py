@@ -6,8 +6,9 @@ import os
 import re
 import sys
 import zipfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path, PurePath
 from typing import IO, Any, TypeVar
@@ -21,7 +22,7 @@ from zeroc.core.media import GRIDS, Image, Medium
 from zeroc.core.scene import Scene
 from zeroc.io.arrays import DAMAGE, MOST_BYTES, from_npy
 from zeroc.io.clouds import is_cloud
-from zeroc.io.formats import HEAD, HEIC, VECTORS, unread_format, vector_format
+from zeroc.io.formats import HEAD, HEIC, PICTURE_MARKS, PICTURE_SUFFIXES, VECTORS, unread_format, vector_format
 from zeroc.io.image import Failure, NoImage, Numbers, Read, grid_from_rows, noted
 from zeroc.io.meaning import interpreted
 from zeroc.io.meshes import MESHES, from_mesh_file, from_points_text, from_trimesh, is_trimesh, mesh_format
@@ -30,11 +31,8 @@ from zeroc.io.rows import from_rows, is_aside
 from zeroc.io.text import attempt, from_document, from_json, from_json_lines
 from zeroc.io.vectors import from_pdf, from_svg
 
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif", ".heic", ".heif")
 _LINES = (".jsonl", ".ndjson")
-_SUFFIXES = (*PICTURES, *VECTORS, *MESHES, *_LINES, ".json", ".npy", ".npz", ".zip", ".txt", ".csv", ".tsv")
-_PICTURE_MARKS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF")
-
+_SUFFIXES = (*PICTURE_SUFFIXES, *VECTORS, *MESHES, *_LINES, ".json", ".npy", ".npz", ".zip", ".txt", ".csv", ".tsv")
 #: The usual names of a COCO file, which describes the pictures around it.
 _COCO = re.compile(r"(?i)(annotations|instances|coco).*\.json$")
 #: The usual names of prose, which may hold lines of numbers.
@@ -54,7 +52,7 @@ def _sorted_out(names: list[str]) -> tuple[list[str], list[str]]:
     """Return the files of a folder or an archive that may hold images, in order, and a warning that names the rest."""
     shown = sorted((name for name in names if not _is_hidden(name)), key=lambda name: PurePath(name).parts)
     # What ``zeroc data`` writes beside its images describes them, and holds none.
-    pictured = {PurePath(name).parent for name in shown if name.lower().endswith((*PICTURES, *VECTORS))}
+    pictured = {PurePath(name).parent for name in shown if name.lower().endswith((*PICTURE_SUFFIXES, *VECTORS))}
     made = {PurePath(name).parent for name in shown if PurePath(name).name == "recipe.yaml"}
     own = {folder / "recipe.yaml" for folder in made}
     solid = {PurePath(name).parent for name in shown if name.lower().endswith((*MESHES, ".npy"))}
@@ -145,7 +143,7 @@ def _from_stream(file: IO[bytes], source: str, suffix: str, beside: Collection[s
     """
     head = file.read(HEAD)
     file.seek(0)
-    is_picture = head.startswith(_PICTURE_MARKS) or HEIC.match(head)
+    is_picture = head.startswith(tuple(PICTURE_MARKS)) or HEIC.match(head)
     if not head:
         yield (NoImage if suffix == ".txt" else Failure)(source, "the file is empty")
     elif not is_picture and (vector := vector_format(head, suffix)):
@@ -153,8 +151,8 @@ def _from_stream(file: IO[bytes], source: str, suffix: str, beside: Collection[s
     elif not is_picture and (known := mesh_format(head, suffix)):
         yield from_mesh_file(file, source, known)
     elif not is_picture and (unread := unread_format(head, suffix)):
-        yield (Failure if suffix in PICTURES else NoImage)(source, unread)
-    elif is_picture or suffix in PICTURES:
+        yield (Failure if suffix in PICTURE_SUFFIXES else NoImage)(source, unread)
+    elif is_picture or suffix in PICTURE_SUFFIXES:
         yield from pages(file, source)
     elif head.startswith(b"\x93NUMPY") or suffix == ".npy":
         yield from from_npy(file, source)
@@ -260,17 +258,21 @@ def read_stored(given: Any) -> Loaded:
     return _from_object(given, "<image 0>")
 
 
-def read_images(inputs: Iterable[Any], medium: Medium = GRIDS) -> Iterator[Image | Scene | Failure]:
-    """Yield every image of every input, in order, as a model of some medium reads it.
-
-    One that cannot be read becomes a ``Failure``.
-    """
+def read_with(
+    inputs: Iterable[Any], meaning: Callable[[Read], Iterable[Image | Failure]]
+) -> Iterator[Image | Scene | Failure]:
+    """Yield every image of every input, in order. One that cannot be read becomes a ``Failure``."""
     for number, given in enumerate(inputs):
         if isinstance(given, Scene | Image):
             yield given
         else:
             for found in _from_object(given, f"<image {number}>"):
-                yield from interpreted(found, medium)
+                yield from meaning(found)
+
+
+def read_images(inputs: Iterable[Any], medium: Medium = GRIDS) -> Iterator[Image | Scene | Failure]:
+    """Yield every image of every input, as a model of some medium reads it."""
+    return read_with(inputs, partial(interpreted, medium=medium))
 
 
 def _is_nested_picture(given: Any) -> bool:
@@ -289,15 +291,19 @@ def as_inputs(images: Any) -> Iterable[Any]:
     return images if isinstance(images, Iterator) else [images]
 
 
-def one_image(image: Any, job: str, medium: Medium = GRIDS) -> list[Image | Scene | Failure]:
-    """Read an input that must hold exactly one image."""
-    found = list(islice(read_images([image], medium), 2))
+def sole(images: Iterable[T], given: Any, remedy: str = "") -> T:
+    """Return the image of an input that must hold exactly one."""
+    found = list(islice(images, 2))
     if len(found) != 1:
-        source = os.fspath(image) if isinstance(image, str | os.PathLike) else "the input"
-        raise InputError(
-            f"{source} holds {'several images' if found else 'no image'}; zeroc.{job}_all takes any number"
-        )
-    return found
+        source = os.fspath(given) if isinstance(given, str | os.PathLike) else "the input"
+        raise InputError(f"{source} holds {'several images' if found else 'no image'}{remedy}")
+    return found[0]
+
+
+def read_one(given: Any, medium: Medium = GRIDS) -> Image:
+    """Read an input that is one image, or raise the failure. A scene stands for its image."""
+    found = only([sole(read_images([given], medium), given)])
+    return Image(found.source, found.field.image) if isinstance(found, Scene) else found
 
 
 def only(results: Iterable[T | Failure]) -> T:

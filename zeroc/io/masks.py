@@ -1,9 +1,9 @@
 """Reading masks, and picking one object out of a busy demonstration with one."""
 
-import json
 import os
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
@@ -12,7 +12,7 @@ from scipy import ndimage
 from zeroc.core.domain import Domain
 from zeroc.core.errors import InputError, UsageError, first_line
 from zeroc.core.field import Field
-from zeroc.core.files import decode
+from zeroc.core.files import read_json
 from zeroc.core.functions import is_tensor
 from zeroc.core.media import NO_BACKGROUND, Image
 from zeroc.core.scene import Scene
@@ -26,8 +26,7 @@ def read_mask(mask: Any) -> np.ndarray:
     """Return a mask as it was given: an image whose nonzero cells count, or (n, 2) pixels."""
     try:
         if isinstance(mask, str | os.PathLike) and os.fspath(mask).lower().endswith(".json"):
-            with open(mask, "rb") as file:
-                mask = json.loads(decode(file.read()))
+            mask = read_json(Path(mask))
             mask = mask.get("mask", mask.get("pixels")) if isinstance(mask, dict) else mask
         if isinstance(mask, str | os.PathLike):
             image, *more = islice(read_stored(mask), 2)

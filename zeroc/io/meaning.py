@@ -9,7 +9,18 @@ import numpy as np
 from zeroc.core.errors import InputError
 from zeroc.core.media import GRIDS, PICTURES, SOLIDS, Image, Medium
 from zeroc.core.solid import Solid
-from zeroc.io.image import ARC_PALETTE, MAX_SIDE, Failure, Numbers, Read, check_pixels, check_side, flatten_alpha
+from zeroc.io.image import (
+    ARC_PALETTE,
+    MAX_SIDE,
+    Failure,
+    Numbers,
+    Read,
+    check_numbers,
+    check_pixels,
+    check_side,
+    flatten_alpha,
+    is_whole,
+)
 from zeroc.io.volumes import solids_in
 
 #: A row of this many numbers is a 28 x 28 drawing, as in MNIST and Quick, Draw!
@@ -33,11 +44,9 @@ def _picture(array: np.ndarray) -> np.ndarray:
     """Turn (height, width), or that with 1, 3 or 4 channels last, into RGB bytes."""
     check_pixels(*array.shape[:2])
     pixels = as_bytes(np.atleast_3d(array))
-    return (
-        flatten_alpha(pixels)
-        if pixels.shape[2] == 4
-        else np.ascontiguousarray(np.broadcast_to(pixels, (*array.shape[:2], 3)))
-    )
+    if pixels.shape[2] == 4:
+        return flatten_alpha(pixels)
+    return np.ascontiguousarray(np.broadcast_to(pixels, (*array.shape[:2], 3)))
 
 
 def _grid(array: np.ndarray) -> np.ndarray:
@@ -53,12 +62,8 @@ def _grid(array: np.ndarray) -> np.ndarray:
     return np.array(array, np.int64)
 
 
-def _whole(array: np.ndarray) -> bool:
-    return array.dtype.kind != "f" or bool((array == array.round()).all())
-
-
 def _one_hot_axis(array: np.ndarray) -> int | None:
-    binary = array.min() >= 0 and array.max() == 1 and _whole(array)
+    binary = array.min() >= 0 and array.max() == 1 and is_whole(array)
     return next((axis for axis in (2, 0) if binary and array.shape[axis] > 1 and (array.sum(axis) == 1).all()), None)
 
 
@@ -80,7 +85,7 @@ def _for_grids(array: np.ndarray) -> Meaning:
                 "take the argmax of the channels, or pass a list of grids"
             )
         return _grid(array.argmax(axis))
-    labels, binary = _whole(array) and array.max() < LABELS, len(np.unique(array)) <= 2
+    labels, binary = is_whole(array) and array.max() < LABELS, len(np.unique(array)) <= 2
     both = f"the shape {shape} could be one picture with channels, or {first} grids; "
     if last in _CHANNELS and first not in _CHANNELS and shape[1] != last and labels and array.max() == 1:
         if array.dtype.kind != "f":
@@ -96,7 +101,7 @@ def _for_grids(array: np.ndarray) -> Meaning:
 def _for_pictures(array: np.ndarray) -> Meaning:
     if array.ndim == 2:
         # Digits are a grid, which the model will refuse by name. A mask of 0 and 1 needs some size to be a picture.
-        digits = _whole(array) and array.max() <= 9 and (array.max() > 1 or min(array.shape) < _FLAT_SIDE)
+        digits = is_whole(array) and array.max() <= 9 and (array.max() > 1 or min(array.shape) < _FLAT_SIDE)
         return _grid(array) if digits and max(array.shape) <= MAX_SIDE else _picture(array)
     first, _, last = array.shape
     if last in (1, *_CHANNELS):
@@ -129,7 +134,7 @@ def _unflattened(array: np.ndarray) -> np.ndarray:
 
 def _grey_planes(stack: np.ndarray) -> np.ndarray:
     """Give a stack of grey pictures an axis for their one channel. Digits are left as grids."""
-    grey = stack.ndim == 3 and (stack.max() > 9 or not _whole(stack))
+    grey = stack.ndim == 3 and (stack.max() > 9 or not is_whole(stack))
     return stack[..., None] if grey else stack
 
 
@@ -163,8 +168,7 @@ _CONVENTIONS = {
 
 def _images(stored: Numbers, convention: _Convention) -> Iterator[Image | Failure]:
     try:
-        if stored.array.dtype.kind not in "biuf":
-            raise InputError(f"expected numbers, but the array holds {stored.array.dtype}")
+        check_numbers(stored.array)
         array = convention.shaped(stored.array)
         if array.ndim not in (2, 3, 4) or not array.size:
             raise InputError(

@@ -33,6 +33,12 @@ def box_about(points: np.ndarray) -> list[float]:
     return [*points.min(0), *np.ptp(points, axis=0)]
 
 
+def patch_of(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the top, left, bottom and right of a mask that is not empty, inclusive; and the mask within those."""
+    ((rows, columns),) = ndimage.find_objects(mask.astype(np.uint8, copy=False))
+    return np.array([rows.start, columns.start, rows.stop - 1, columns.stop - 1]), mask[rows, columns] > 0
+
+
 def turned(box: list[float], degrees: float) -> tuple[list[float], list[list[float]]]:
     """Turn a box clockwise about its centre. Return the box that then holds it, and its polygon."""
     left, top, width, height = box
@@ -64,8 +70,7 @@ class Annotation(NamedTuple):
             outline = [each.tolist() for each in polygons]
             return self._replace(box=box.round(6).tolist(), outline=outline, relative=False).patch(shape)
         if self.outline and (mask := self._decoded(*shape)).any():
-            ((rows, columns),) = ndimage.find_objects(mask)
-            return np.array([rows.start, columns.start, rows.stop - 1, columns.stop - 1]), mask[rows, columns] > 0
+            return patch_of(mask)
         if self.box is None:
             raise InputError(f"{self.place}: its segmentation is empty, and it has no bbox")
         low = np.array(self.box[1::-1])

@@ -1,10 +1,8 @@
 """From inputs to scenes: reading each image with one model, in batches."""
 
-import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sized
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -22,7 +20,7 @@ from zeroc.core.workers import batches
 from zeroc.energy.devices import DeviceLike, device_name
 from zeroc.io.choice import chosen, read_any
 from zeroc.io.image import Failure
-from zeroc.io.inputs import only, read_images
+from zeroc.io.inputs import only, read_images, sole
 from zeroc.io.manifests import find_folder, has_no_folder, models_that_read, read_domain, read_vocabulary, shipped_names
 from zeroc.io.models import ModelLike, checked_model, load_model
 
@@ -145,12 +143,7 @@ class SceneReader:
 
     def one_image(self, image: Any, job: str) -> list[Image | Scene | Failure]:
         """Read an input that must hold exactly one image."""
-        found = list(islice(self.images([image]), 2))
-        if len(found) != 1:
-            source = os.fspath(image) if isinstance(image, str | os.PathLike) else "the input"
-            held = "several images" if found else "no image"
-            raise InputError(f"{source} holds {held}; zeroc.{job}_all takes any number")
-        return found
+        return [sole(self.images([image]), image, f"; zeroc.{job}_all takes any number")]
 
     def assigned(self, image: Image | Scene | Failure) -> Image | Scene | Failure:
         """Let an image choose its model, if it is to."""

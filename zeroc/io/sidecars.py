@@ -3,8 +3,8 @@
 import base64
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
@@ -14,10 +14,10 @@ from globox import BoundingBox
 from globox.errors import ParsingError
 from PIL import Image
 
-from zeroc.core.errors import UsageError
+from zeroc.core.errors import UsageError, needing
 from zeroc.core.files import read_json, read_text
 from zeroc.io.file_names import base_name, existing, name_from
-from zeroc.io.inputs import PICTURES
+from zeroc.io.formats import PICTURE_SUFFIXES
 from zeroc.io.outlines import PLACE, box_about
 
 #: Where pictures are kept, beside a folder of labels.
@@ -38,16 +38,6 @@ class Sidecar(NamedTuple):
     annotations: list[dict[str, Any]]
 
 
-@contextmanager
-def _needing(place: str, needs: str) -> Iterator[None]:
-    try:
-        yield
-    except UsageError:
-        raise
-    except (KeyError, TypeError, AttributeError, IndexError, ValueError, AssertionError, OSError, ParsingError):
-        raise UsageError(f"{place} needs {needs}") from None
-
-
 def _value(text: str) -> str | float:
     with suppress(ValueError):
         return float(text)
@@ -56,7 +46,7 @@ def _value(text: str) -> str | float:
 
 def _voc_object(node: ElementTree.Element, place: str) -> dict[str, Any]:
     """Its pixels count from 1, and a box includes its last. Roboflow adds a polygon, and CVAT attributes."""
-    with _needing(place, "a <name>, and a <bndbox> with xmin <= xmax and ymin <= ymax"):
+    with needing(place, "a <name>, and a <bndbox> with xmin <= xmax and ymin <= ymax", AssertionError, ParsingError):
         box = BoundingBox.from_xml(node)
         corners = (polygon.iter() for polygon in node.iterfind("polygon"))
         outline = [
@@ -112,7 +102,7 @@ def _polygons(shape: Mapping[str, Any]) -> list[list[float]]:
 
 
 def _labelme_object(shapes: list[Mapping[str, Any]], place: str) -> dict[str, Any]:
-    with _needing(place, 'a "label", and the "points" of its kind of shape'):
+    with needing(place, 'a "label", and the "points" of its kind of shape', OSError):
         first, polygons = shapes[0], [polygon for shape in shapes for polygon in _polygons(shape)]
         is_box = len(shapes) == 1 and first.get("shape_type") in ("rectangle", *_THIN)
         return {
@@ -128,7 +118,7 @@ def _labelme_object(shapes: list[Mapping[str, Any]], place: str) -> dict[str, An
 def read_labelme(file: Path) -> Sidecar:
     """Read a LabelMe file. Shapes of one label and one group are one object."""
     document, groups = read_json(file), dict[Any, tuple[int, list[Mapping[str, Any]]]]()
-    with _needing(str(file), 'a list of "shapes"'):
+    with needing(str(file), 'a list of "shapes"'):
         for number, shape in enumerate(document["shapes"], 1):
             group = number if shape.get("group_id") is None else (shape.get("label"), shape["group_id"])
             if shape.get("label") not in _NO_OBJECT:
@@ -143,8 +133,8 @@ def _picture(file: Path, names: list[str]) -> Path:
     above = file.absolute().parent.parent
     folders = [file.parent, *(above / name for name in _FOLDERS), above.parent / "images" / file.parent.name]
     for name in filter(None, names):
-        has_suffix = name != file.stem and name.lower().endswith(PICTURES)
-        suffixes = [""] if has_suffix else [*PICTURES, *map(str.upper, PICTURES)]
+        has_suffix = name != file.stem and name.lower().endswith(PICTURE_SUFFIXES)
+        suffixes = [""] if has_suffix else [*PICTURE_SUFFIXES, *map(str.upper, PICTURE_SUFFIXES)]
         for spelled in (own + suffix for own in dict.fromkeys([name, base_name(name)]) for suffix in suffixes):
             if found := existing(spelled, folders):
                 return found[0]
@@ -160,7 +150,7 @@ def sidecar_document(path: Path, files: Iterable[Path], read: Callable[[Path], S
         name = name_from(path, _picture(file, sidecar.names))
         if sources.setdefault(name, file) != file:
             raise UsageError(f"{sources[name]} and {file} are both the labels of {name}")
-        with _needing(str(file), "a width and a height in numbers, or none"):
+        with needing(str(file), "a width and a height in numbers, or none"):
             size = {"width": float(sidecar.width or 0), "height": float(sidecar.height or 0)}
         images.append({"id": name, "file_name": name, **size})
         annotations += [each | {"image_id": name} for each in sidecar.annotations]

@@ -3,14 +3,15 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from zeroc.core.errors import InputError, first_line, hint
+from zeroc.io.background import task_backgrounds
 from zeroc.io.image import Failure, NoImage, Numbers, Read, grid_from_rows, noted
-from zeroc.io.tasks import with_backgrounds
 from zeroc.io.vectors import from_strokes
 
 
@@ -49,6 +50,16 @@ def _passed_over(document: dict[Any, Any], known: tuple[str, ...]) -> list[str]:
     return [f'the key "{name}" was passed over{hint(name, known)}' for name in unread]
 
 
+def _with_backgrounds(grids: list[Read]) -> Iterator[Read]:
+    """Only the inputs decide, so that a task reads the same with its answers and without. An output has its input's."""
+    read = [each for each in grids if isinstance(each, Numbers) and np.isfinite(each.array).all()]
+    inputs = {each.source.removesuffix(".input"): each.array for each in read if not each.source.endswith(".output")}
+    chosen = dict(zip(inputs, task_backgrounds(list(inputs.values())), strict=True)) if inputs else {}
+    for each in grids:
+        pair = each.source.removesuffix(".input").removesuffix(".output")
+        yield replace(each, background=chosen.get(pair)) if isinstance(each, Numbers) else each
+
+
 def from_document(document: Any, source: str, path: str = "") -> Iterator[Read]:
     """Yield every grid of a parsed JSON value, in file order, with its place after a '#'."""
     place, dot = f"{source}#{path}" if path else source, f"{path}." if path else ""
@@ -70,7 +81,7 @@ def from_document(document: Any, source: str, path: str = "") -> Iterator[Read]:
         sections = [name for name in document if name in _SECTIONS and isinstance(document[name], list)]
         pairs = ((pair, f"{dot}{name}[{n}]") for name in sections for n, pair in enumerate(document[name]))
         grids = chain.from_iterable(from_document(pair, source, own) for pair, own in pairs)
-        yield from noted(with_backgrounds(list(grids)), _passed_over(document, _SECTIONS))
+        yield from noted(_with_backgrounds(list(grids)), _passed_over(document, _SECTIONS))
     elif document.keys() & _SIDES:
         sides = (name for name in document if name in _SIDES and document[name] is not None)
         grids_of_pair = (attempt(f"{source}#{dot}{side}", grid_from_rows, document[side]) for side in sides)

@@ -16,6 +16,7 @@ from PIL import ImageDraw
 
 from zeroc.core.errors import InputError, first_line, some_of
 from zeroc.core.media import Image
+from zeroc.io.formats import PICTURE_MARKS
 from zeroc.io.image import Failure, Read
 from zeroc.io.pictures import from_pillow
 
@@ -64,7 +65,7 @@ def _inline(link: str, passed: list[str]) -> str:
     from urllib.request import DataHandler, Request
 
     content = DataHandler().data_open(Request(link)).read()
-    for kind, mark in (("png", b"\x89PNG"), ("jpeg", b"\xff\xd8"), ("gif", b"GIF8"), ("webp", b"RIFF")):
+    for mark, kind in PICTURE_MARKS.items():
         if content.startswith(mark):
             return f"data:image/{kind};base64,{b64encode(content).decode()}"
     return f"data:image/svg+xml;base64,{b64encode(ElementTree.tostring(_sealed(content, passed))).decode()}"

@@ -6,7 +6,7 @@ import numpy as np
 
 from zeroc.core.errors import InputError
 from zeroc.core.solid import Solid, triangle_areas
-from zeroc.io.image import ARC_PALETTE, MAX_SIDE, Failure, Numbers
+from zeroc.io.image import ARC_PALETTE, MAX_SIDE, Failure, Numbers, check_numbers, is_whole
 
 #: The most vertices, points, triangles or filled voxels; and the most voxels, filled or not.
 MAX_ELEMENTS, MAX_VOXELS = 10_000_000, 512**3
@@ -64,15 +64,11 @@ def mesh(source: str, vertices: np.ndarray, faces: np.ndarray) -> Solid:
     return Solid(source, vertices, faces=faces)
 
 
-def _is_whole(array: np.ndarray) -> bool:
-    return array.dtype.kind != "f" or bool((array == array.round()).all())
-
-
 def _voxels(source: str, array: np.ndarray) -> Solid:
     """Whole numbers are filled unless they are 0. Fractions are chances of being filled."""
     if array.size > MAX_VOXELS:
         raise InputError(f"{' x '.join(map(str, array.shape))} voxels, over the limit of 512 cubed")
-    low, high, whole = array.min(), array.max(), _is_whole(array)
+    low, high, whole = array.min(), array.max(), is_whole(array)
     if not np.isfinite([low, high]).all():
         raise InputError("some voxels are NaN or infinite; make each filled or empty")
     if low < 0 or not (whole or high <= 1):
@@ -99,13 +95,12 @@ def solids_in(stored: Numbers) -> Iterator[Solid | Failure]:
     if array.ndim == 4 and array.shape[-1] == 1:
         array = array[..., 0]
     try:
-        if array.dtype.kind not in "biuf":
-            raise InputError(f"expected numbers, but the array holds {array.dtype}")
+        check_numbers(array)
         if not array.size:
             raise InputError(f"the array is empty: it has the shape {array.shape}")
         if array.ndim == 2 and array.shape[1] in COLUMNS:
             yield cloud(source, array)
-        elif array.ndim == 4 or (array.ndim == 3 and _has_points(array) and not _is_whole(array)):
+        elif array.ndim == 4 or (array.ndim == 3 and _has_points(array) and not is_whole(array)):
             for number, entry in enumerate(array):
                 yield from solids_in(Numbers(f"{source}[{number}]", entry))
         elif array.ndim == 3 and array.shape[2] in (3, 4) and min(array.shape[:2]) > _LEAST_SIDE and array.max() > 1:
@@ -120,7 +115,7 @@ def solids_in(stored: Numbers) -> Iterator[Solid | Failure]:
 
 def _may_be_voxels(array: np.ndarray) -> bool:
     """Voxels of two values come in a cube, or each slice goes on from the last. Labelled ones must do both."""
-    if min(array.shape) < _LEAST_SIDE or not _is_whole(array[len(array) // 2]):
+    if min(array.shape) < _LEAST_SIDE or not is_whole(array[len(array) // 2]):
         return False
     filled = array != 0
     both, either = (np.count_nonzero(join(filled[1:], filled[:-1]), (1, 2)) for join in (np.minimum, np.maximum))
@@ -142,7 +137,7 @@ def is_solid(array: np.ndarray) -> bool:
         return _has_points(array) and array.dtype.kind == "f" and bool(array.size) and array.min() < 0
     if not _has_points(array):
         return False
-    if len(array) > MAX_SIDE or not _is_whole(array):
+    if len(array) > MAX_SIDE or not is_whole(array):
         return True
     if array.shape[1] == 3 and len(np.unique(array)) > len(ARC_PALETTE):
         both = f"the shape {array.shape} could be a cloud of {len(array)} points, or a grid; "

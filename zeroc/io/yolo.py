@@ -12,7 +12,7 @@ from zeroc.concepts.documents import parse
 from zeroc.core.errors import ConceptError, UsageError, some_of
 from zeroc.core.files import read_text
 from zeroc.io.file_names import existing, files_under, name_from, steps_of
-from zeroc.io.inputs import PICTURES
+from zeroc.io.formats import PICTURE_SUFFIXES
 from zeroc.io.outlines import PLACE, RELATIVE, SPLIT, box_about
 
 _SPLITS = ("train", "val", "test")
@@ -75,7 +75,7 @@ def _found(name: str, folders: Sequence[Path]) -> Path | None:
 def _pictures_of(split: Path, folders: Sequence[Path]) -> Iterator[Path]:
     """List a folder of pictures, or those of a list that are here."""
     if split.is_dir():
-        yield from files_under(split, PICTURES)
+        yield from files_under(split, PICTURE_SUFFIXES)
         return
     names = read_text(split).split("\n") if split.suffix.lower() == ".txt" else []
     found = (_found(name.strip(), [split.parent, *folders]) for name in names if name.strip())
@@ -169,7 +169,7 @@ def yolo_document(path: Path, naming: Sequence[Path], labels: Iterator[Path]) ->
     if not listing and (is_all or whole.is_dir()):
         folder = here if is_all else whole
         folders = dict.fromkeys([folder, _twin(folder, "labels", "images")])
-        listing = {picture: "" for each in folders for picture in files_under(each, PICTURES)}
+        listing = {picture: "" for each in folders for picture in files_under(each, PICTURE_SUFFIXES)}
     files = _labelled(listing) or {Path(os.path.abspath(file)).with_suffix(""): file for file in labels}
     if not files:
         raise UsageError(f'{path}: found no YOLO labels; those of "images/a.jpg" are in "labels/a.txt"')

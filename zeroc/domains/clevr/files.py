@@ -26,8 +26,8 @@ from zeroc.domains.clevr.words import CATEGORIES, TABLETOP
 from zeroc.domains.clevr.world import PICTURE, seen_boxes, true_scores
 from zeroc.domains.grid.regions import grid_field
 from zeroc.domains.supplied.domain import Supplied, TableScorer
+from zeroc.io.formats import PICTURE_SUFFIXES
 from zeroc.io.image import Failure
-from zeroc.io.inputs import PICTURES
 from zeroc.io.scenes import SceneReader
 from zeroc.questions.answers import Answer
 from zeroc.questions.asker import Asker, Translator
@@ -66,7 +66,7 @@ def picture_files(folder: Path) -> dict[str, Path]:
     """Map stems to the pictures in a folder and below it, as in CLEVR's images/val."""
     if not folder.is_dir():
         raise UsageError(f"{folder}: no such folder")
-    return {path.stem: path for path in sorted(folder.rglob("*")) if path.suffix.lower() in PICTURES}
+    return {path.stem: path for path in sorted(folder.rglob("*")) if path.suffix.lower() in PICTURE_SUFFIXES}
 
 
 @dataclass(frozen=True, eq=False)

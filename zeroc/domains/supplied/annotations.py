@@ -9,7 +9,6 @@ import numpy as np
 from pydantic import InstanceOf
 
 from zeroc.core import registry
-from zeroc.core.domain import Domain
 from zeroc.core.field import Field
 from zeroc.core.functions import logits_of
 from zeroc.core.media import Background, Image
@@ -20,29 +19,23 @@ from zeroc.core.proposer import Candidate, Proposer
 from zeroc.core.scene import Scene
 from zeroc.core.tables import Arguments
 from zeroc.domains.boxes.spatial import BOX_WORDS, with_box_words
-from zeroc.domains.supplied.domain import SuppliedField, TableScorer
+from zeroc.domains.supplied.domain import Supplied, SuppliedField, TableScorer
 from zeroc.domains.supplied.parts import supplied_field
 from zeroc.io.annotations import Coco
 
 
-class Annotated(Domain):
+class Annotated(Supplied):
     """Looks each picture up by its file's name."""
 
     kind, pictures = "annotated", True
 
     coco: InstanceOf[Coco]
 
-    def describer(self) -> Any:
-        from zeroc.domains.boxes.describer import ObjectDescriber
-
-        return ObjectDescriber
-
     def encode(self, image: Image, background: Background = None) -> Field:
         shape = image.array.shape[:2]
         picture = self.coco.picture(image.source, shape)
-        crowds = [f"{picture.crowds} annotation(s) of a crowd are passed over"] if picture.crowds else []
         field = supplied_field([each.patch(shape) for each in picture.parts], shape, image)
-        return replace(field, labels=picture, warnings=(*self.coco.warnings, *crowds))
+        return replace(field, labels=picture, warnings=tuple(self.coco.passed_over([picture])))
 
 
 class _AnnotationProposer(Proposer):

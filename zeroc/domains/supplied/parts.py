@@ -6,7 +6,6 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from scipy import ndimage
 
 from zeroc.core import plugins, registry
 from zeroc.core.cells import Cells
@@ -21,7 +20,8 @@ from zeroc.core.scene import Scene
 from zeroc.domains.boxes.spatial import with_box_words
 from zeroc.domains.supplied.domain import Supplied, SuppliedField, TableScorer
 from zeroc.io.image import check_pixels
-from zeroc.io.inputs import one_image, only
+from zeroc.io.inputs import read_one
+from zeroc.io.outlines import patch_of
 
 _KEYS = ("kind", "box", "mask", "score")
 
@@ -47,11 +47,9 @@ def _extent(part: Mapping[str, Any], shape: tuple[int, ...], what: str) -> tuple
         mask = _numbers(part["mask"], f"{what}: the mask")
         if mask.shape != shape:
             raise UsageError(f"{what}: the mask has the shape {mask.shape}, but the scene has {shape}")
-        places = ndimage.find_objects((mask >= 0.5).astype(np.uint8))
-        if not places:
+        if not (mask >= 0.5).any():
             raise UsageError(f"{what}: the mask is empty")
-        rows, columns = places[0]
-        return np.array([rows.start, columns.start, rows.stop - 1, columns.stop - 1]), mask[rows, columns] >= 0.5
+        return patch_of(mask >= 0.5)
     if part.get("box") is None:
         raise UsageError(f'{what} needs a "box" or a "mask"')
     box = _numbers(part["box"], f"{what}: the box").astype(float).round()
@@ -167,8 +165,7 @@ def scene_of(
 
 def shown_image(image: Any) -> Image | None:
     """Read the picture that some parts were found in, if one is given."""
-    shown = None if image is None else only(one_image(image, "detect", PICTURES))
-    return Image(shown.source, shown.field.image) if isinstance(shown, Scene) else shown
+    return None if image is None else read_one(image, PICTURES)
 
 
 def from_parts(

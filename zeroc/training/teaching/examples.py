@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from zeroc.core.errors import InputError, UsageError, hint, some_of
 from zeroc.core.examples import MarkedImage
 from zeroc.core.files import read_json, read_json_lines
-from zeroc.core.media import PICTURES, Image
+from zeroc.core.media import PICTURES
 from zeroc.core.model import Model
 from zeroc.core.names import key
 from zeroc.io.annotations import Coco
-from zeroc.io.inputs import one_image, only
+from zeroc.io.inputs import read_one
 from zeroc.io.label_formats import format_of
 from zeroc.io.masks import mask_on, read_mask
 from zeroc.io.scenes import field_of
@@ -47,9 +47,9 @@ def _example(record: Any, beside: Path, model: Model, background: Any) -> Marked
     if not isinstance(masks, list) or any(mask is None for mask in masks):
         raise InputError('an example needs a "mask", a list of "instances", or a "first" and a "second"')
     given = record.get("image", record.get("file"))
-    image = only(one_image(beside / given if isinstance(given, str) else given, "detect", model.domain.medium))
+    image = read_one(beside / given if isinstance(given, str) else given, model.domain.medium)
     field = field_of(
-        model, cast(Image, image), record.get("background") if isinstance(record.get("background"), int) else background
+        model, image, record.get("background") if isinstance(record.get("background"), int) else background
     )
     given_masks = (mask for mask in masks if related or not isinstance(mask, list) or mask)
     found = [mask_on(read_mask(beside / mask if isinstance(mask, str) else mask), field) for mask in given_masks]
@@ -73,7 +73,7 @@ def _in_coco(path: Path, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
         if own or pairs:
             file = coco.file(picture)
             try:
-                shape = cast(Image, only(one_image(file, "detect", PICTURES))).array.shape[:2]
+                shape = read_one(file, PICTURES).array.shape[:2]
                 coco.check_size(picture, shape)
                 records: list[dict[str, Any]] = [{"instances": [each.mask(shape) for each in own]}] if own else []
                 records += [{"first": a.mask(shape), "second": b.mask(shape)} for a, b in pairs]
