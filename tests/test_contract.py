@@ -13,7 +13,7 @@ from shapes3d import chair, cloud
 import zeroc
 from zeroc.core.cells import Sets
 from zeroc.core.examples import Example
-from zeroc.data.labelled import FlatShapes
+from zeroc.data.flat_shapes import FlatShapes
 from zeroc.domains.strokes.patches import PatchField
 from zeroc.io.manifests import own_vocabulary, read_domain, shipped_names
 

@@ -12,7 +12,7 @@ from PIL import Image
 from safetensors.torch import load_file
 
 import zeroc
-from zeroc.data.labelled import FlatShapes
+from zeroc.data.flat_shapes import FlatShapes
 from zeroc.io.coco import CocoWriter
 from zeroc.io.export import export
 from zeroc.io.recipes import read_data_recipe

@@ -16,6 +16,13 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
         return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
+def principal_frame(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the middle of (n, d) points, and as columns the directions in which they spread, from least to most."""
+    centre = points.mean(0)
+    offset = points - centre
+    return centre, np.linalg.eigh(offset.T @ offset)[1]
+
+
 def principal_axis(points: np.ndarray) -> np.ndarray:
     """Return the direction in which (n, d) points spread most, or NaNs if they have none."""
     centred = points - points.mean(0)
@@ -234,10 +241,14 @@ def angles(one: Form, others: Sequence[Form]) -> np.ndarray:
     return np.where(meet, corners, np.minimum(between, 180 - between))
 
 
+def box_gaps(box: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Return the distance between a (2, d) box and each of (n, 2, d) others."""
+    return np.linalg.norm(np.maximum(others[:, 0] - box[1], box[0] - others[:, 1]).clip(0), axis=1)
+
+
 def distances(one: Form, others: Sequence[Form]) -> np.ndarray:
     """Return the distance between the nearest points of a form and of each of some others."""
-    boxes = np.array([each.box for each in others])
-    found = np.linalg.norm(np.maximum(boxes[:, 0] - one.box[1], one.box[0] - boxes[:, 1]).clip(0), axis=1)
+    found = box_gaps(one.box, np.array([each.box for each in others]))
     rest = [number for number, each in enumerate(others) if not (one.is_box and each.is_box)]
     if not rest:
         return found

@@ -8,7 +8,7 @@ import numpy as np
 from zeroc.core.cells import Sets
 from zeroc.core.estimates import Estimate, Precision
 from zeroc.core.field import Field
-from zeroc.core.forms import Form, angles, distances
+from zeroc.core.forms import Form, angles, box_gaps, distances
 from zeroc.core.proposer import Candidate
 from zeroc.core.scene import Scene
 
@@ -83,8 +83,7 @@ class Gauge:
             self._boxes = np.full((len(self.candidates), *self.form(candidate).box.shape), np.nan)
         for each in asked[np.isnan(self._boxes[asked, 0, 0])].tolist():
             self._boxes[each] = self.form(each).box
-        own, boxes = self._boxes[candidate], self._boxes[others]
-        return np.linalg.norm(np.maximum(boxes[:, 0] - own[1], own[0] - boxes[:, 1]).clip(0), axis=1)
+        return box_gaps(self._boxes[candidate], self._boxes[others])
 
     def take(self, measure: str, *subjects: Any) -> Estimate:
         """Take any measure but ``count`` of subjects, or of arrays of them that broadcast against each other.

@@ -1,7 +1,7 @@
 """Finding domains, generators and words by name. Nothing lists them: a folder under ``domains/`` is enough.
 
-A folder may have ``words.py``, which must be quick to import, ``domain.py``, ``family.py``, ``labeller.py``,
-``claim.py`` and ``generators``.
+A folder may have ``words.py``, which must be quick to import, ``domain.py``, ``family.py``, ``labeller.py`` and
+``claim.py``. The shipped generators are those under ``data/``.
 A domain or a generator from elsewhere is known as soon as its class is defined.
 """
 
@@ -32,7 +32,7 @@ def _modules(name: str) -> list[Any]:
     """Import the module of that name in each folder that has one."""
     found = []
     for folder in sorted(_FOLDER.iterdir()):
-        if (folder / f"{name}.py").is_file() or (folder / name / "__init__.py").is_file():
+        if (folder / f"{name}.py").is_file():
             found.append(import_module(f"zeroc.domains.{folder.name}.{name}"))
     return found
 
@@ -167,9 +167,8 @@ def computed_words(kind: str) -> tuple[Predicate, ...]:
 
 @cache
 def _import_generators() -> None:
-    for package in (import_module("zeroc.data"), *_modules("generators")):
-        for module in pkgutil.walk_packages(getattr(package, "__path__", ()), f"{package.__name__}."):
-            import_module(module.name)
+    for module in pkgutil.walk_packages(import_module("zeroc.data").__path__, "zeroc.data."):
+        import_module(module.name)
 
 
 def generators() -> "dict[str, type[Generator]]":

@@ -6,7 +6,7 @@ from io import StringIO
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.nodes import MappingNode, SequenceNode
 
@@ -30,6 +30,8 @@ def _ordered(span: tuple[Any, Any]) -> tuple[Any, Any]:
 
 Span = Annotated[tuple[float, float], AfterValidator(_ordered)]
 IntSpan = Annotated[tuple[int, int], AfterValidator(_ordered)]
+#: A share of a whole, or a chance.
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 def locate(name: str | Path, shipped: dict[str, Path], what: str) -> Path:

@@ -3,9 +3,10 @@
 Domains work in the upright frame. Its first axis points down, as a picture's rows do, and its units are the input's.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import scipy
@@ -75,6 +76,20 @@ def _thinned(points: np.ndarray, side: float) -> tuple[np.ndarray, Any]:
     centres = np.empty((len(distinct), 3))
     centres[numbers] = places
     return side * (centres + 0.5), numbers
+
+
+class Mesh(NamedTuple):
+    """(n, 3) points, and (m, 3) numbers of them."""
+
+    vertices: np.ndarray
+    triangles: np.ndarray
+
+    @classmethod
+    def joined(cls, pieces: Sequence["Mesh"]) -> "Mesh":
+        """Take one or more meshes as one. They share no vertex."""
+        firsts = np.cumsum([0, *(len(each.vertices) for each in pieces[:-1])])
+        triangles = [each.triangles + first for each, first in zip(pieces, firsts, strict=True)]
+        return cls(np.concatenate([each.vertices for each in pieces]), np.concatenate(triangles))
 
 
 @dataclass(frozen=True)

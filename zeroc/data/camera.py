@@ -4,17 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-
-def unit(vector: np.ndarray) -> np.ndarray:
-    """Scale (..., 3) vectors to length 1."""
-    return vector / (np.sqrt((vector**2).sum(-1, keepdims=True)) + 1e-12)
-
-
-def leaning(axis: np.ndarray, toward: np.ndarray, degrees: float) -> np.ndarray:
-    """Turn a unit vector towards another."""
-    aside = unit(toward - axis * (toward @ axis))
-    angle = np.radians(degrees)
-    return np.cos(angle) * axis + np.sin(angle) * aside
+from zeroc.data.directions import unit
 
 
 def _axes(back: np.ndarray, up: np.ndarray) -> np.ndarray:

@@ -8,6 +8,11 @@ def between(rng: np.random.Generator, span: tuple[int, int]) -> int:
     return int(rng.integers(span[0], span[1] + 1))
 
 
+def log_uniform(rng: np.random.Generator, span: tuple[float, float]) -> float:
+    """Draw a size whose logarithm is uniform."""
+    return float(np.exp(rng.uniform(*np.log(span))))
+
+
 def turned(rng: np.random.Generator, mask: np.ndarray) -> np.ndarray:
     """Rotate and mirror a mask at random."""
     return np.rot90(mask[::-1] if rng.random() < 0.5 else mask, int(rng.integers(4)))

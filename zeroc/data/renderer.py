@@ -10,17 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zeroc.core.errors import UsageError
+from zeroc.core.solid import Mesh
 from zeroc.data.camera import Camera
 
 #: The rows and the columns of a part of a picture, or nothing for all of it.
 Crop = Sequence[slice]
-
-
-class Mesh(NamedTuple):
-    """(n, 3) points, and (m, 3) numbers of them. Triangles that share a point are shaded smoothly across it."""
-
-    vertices: np.ndarray
-    triangles: np.ndarray
 
 
 class Lamp(NamedTuple):
@@ -115,11 +109,9 @@ class Tracer:
 
 
 def _white(meshes: Sequence[Mesh]) -> Any:
-    """Join meshes into one matt white shape, which is much quicker to load than many."""
+    """Join meshes into one matt white shape, which is much quicker to load. Shading is smooth at a shared vertex."""
     mitsuba = load_mitsuba()
-    firsts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)])
-    vertices = np.concatenate([mesh.vertices for mesh in meshes])
-    triangles = np.concatenate([mesh.triangles + first for mesh, first in zip(meshes, firsts, strict=False)])
+    vertices, triangles = Mesh.joined(meshes)
     finish = mitsuba.Properties()
     finish["bsdf"] = mitsuba.load_dict({"type": "twosided", "side": {"type": "diffuse", "reflectance": 1.0}})
     shape = mitsuba.Mesh("all", len(vertices), len(triangles), finish, has_vertex_normals=True)

@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from zeroc.core.parts import Region
-from zeroc.core.solid import Solid
+from zeroc.core.solid import Mesh, Solid
 from zeroc.figures.diagram import part_colour
 from zeroc.io.meshes import mesh_file
 
@@ -156,15 +156,12 @@ def _coloured(solid: Solid, groups: Groups, as_mesh: bool) -> tuple[np.ndarray, 
 def model_file(shown: Sequence[tuple[Solid, Groups]], path: Path) -> bytes:
     """Return a GLB or a PLY file of some solids, in a row along x. It is a cloud unless they are all meshes."""
     as_mesh = all(solid.faces is not None for solid, _ in shown)
-    points, faces, colours = list[np.ndarray](), list[np.ndarray](), list[np.ndarray]()
+    pieces, colours = list[Mesh](), []
     for solid, groups in shown:
         own, triangles, paint = _coloured(solid, groups, as_mesh)
-        if points:
-            own = own + [points[-1][:, 0].max() + 0.2 * np.ptp(own, axis=0).max() - own[:, 0].min(), 0, 0]
-        faces.append(triangles + sum(map(len, points)))
-        points.append(own)
+        if pieces:
+            own = own + [pieces[-1].vertices[:, 0].max() + 0.2 * np.ptp(own, axis=0).max() - own[:, 0].min(), 0, 0]
+        pieces.append(Mesh(own, triangles))
         colours.append((255 * paint).round().astype(np.uint8))
-    triangles = np.concatenate(faces)
-    return mesh_file(
-        path.suffix.lower(), np.concatenate(points), triangles if as_mesh else None, np.concatenate(colours)
-    )
+    points, triangles = Mesh.joined(pieces)
+    return mesh_file(path.suffix.lower(), points, triangles if as_mesh else None, np.concatenate(colours))

@@ -13,7 +13,7 @@ import numpy as np
 
 from zeroc.core.errors import InputError, first_line
 from zeroc.core.files import decode
-from zeroc.core.solid import Solid
+from zeroc.core.solid import Mesh, Solid
 from zeroc.io.arrays import MOST_BYTES
 from zeroc.io.clouds import points_in
 from zeroc.io.image import Failure, Numbers
@@ -36,14 +36,10 @@ def _joined(given: Any) -> Arrays:
     pieces = [(move, _joined(given.geometry[name])) for move, name in sorted(placed, key=lambda each: order[each[1]])]
     check_count(sum(len(own) for _, (own, _) in pieces), "vertices")
     check_count(sum(len(own) for _, (_, own) in pieces), "triangles")
-    vertices, triangles, first = [np.zeros((0, 3))], [_NO_FACES], 0
-    for move, (points, own) in pieces:
-        if len(own) and own.max() >= len(points):
-            raise InputError("the mesh is broken: a face names a vertex that its piece lacks")
-        vertices.append(points @ move[:3, :3].T + move[:3, 3])
-        triangles.append(own + first)
-        first += len(points)
-    return np.concatenate(vertices), np.concatenate(triangles)
+    if any(len(own) and own.max() >= len(points) for _, (points, own) in pieces):
+        raise InputError("the mesh is broken: a face names a vertex that its piece lacks")
+    moved = [Mesh(points @ move[:3, :3].T + move[:3, 3], own) for move, (points, own) in pieces]
+    return Mesh.joined(moved or [Mesh(np.zeros((0, 3)), _NO_FACES)])
 
 
 def _loaded(content: bytes, kind: str) -> Arrays:

@@ -11,7 +11,7 @@ from scipy import ndimage
 from zeroc.concepts.plan import Plan
 from zeroc.core.errors import UndrawableError, UsageError
 from zeroc.core.examples import Example, TruePart
-from zeroc.core.settings import IntSpan
+from zeroc.core.settings import IntSpan, Share
 from zeroc.data.grids import GridGenerator
 from zeroc.data.grids.look_alikes import look_alike
 from zeroc.data.layout import lattice
@@ -42,7 +42,7 @@ class Figures(GridGenerator):
     among: tuple[str, ...] = Field(default=("Cshape", "Lshape", "Tshape", "Rect", BLOCK), min_length=1)
     gap: PositiveInt = 1
     #: The share of examples in which a look-alike takes the instance's place.
-    absent: float = Field(default=0.0, ge=0, le=1)
+    absent: Share = 0.0
 
     def draw(self, rng: np.random.Generator) -> Example:
         """Show one of the concepts."""

@@ -3,11 +3,11 @@
 from typing import Literal
 
 import numpy as np
-from pydantic import Field, PositiveInt
+from pydantic import PositiveInt
 from scipy import ndimage
 
 from zeroc.core.examples import Example, TruePart, cropped
-from zeroc.core.settings import IntSpan
+from zeroc.core.settings import IntSpan, Share
 from zeroc.data.grids import GridGenerator
 from zeroc.data.placement import between, placed, turned
 from zeroc.domains.lines import geometry
@@ -103,16 +103,16 @@ class Lines(GridGenerator):
     figures: IntSpan = (2, 5)
     colours: PositiveInt = 3
     #: The shares of figures that are blobs, and that get cells stuck on.
-    blobs: float = Field(default=0.2, ge=0, le=1)
-    rough: float = Field(default=0.4, ge=0, le=1)
+    blobs: Share = 0.2
+    rough: Share = 0.4
     #: The share of figures that lie in a tangle, as lines do in a busy grid.
-    clutter: float = Field(default=0.0, ge=0, le=1)
+    clutter: Share = 0.0
     #: How many stubs to try on each figure of lines.
     stubs: IntSpan = (0, 0)
     #: The share of figures whose lines get teeth all along them.
-    teeth: float = Field(default=0.0, ge=0, le=1)
+    teeth: Share = 0.0
     #: The share of grids that are stretched to a width of up to 256.
-    long: float = Field(default=0.04, ge=0, le=1)
+    long: Share = 0.04
     #: Whether figures keep a cell apart, corners included, as they must when they are thickened.
     apart: bool = False
 

@@ -3,10 +3,10 @@
 from typing import Literal
 
 import numpy as np
-from pydantic import Field, PositiveInt
+from pydantic import PositiveInt
 
 from zeroc.core.examples import Example, TruePart, cropped
-from zeroc.core.settings import IntSpan
+from zeroc.core.settings import IntSpan, Share
 from zeroc.data.grids import GridGenerator
 from zeroc.data.grids.outlines import OUTLINES
 from zeroc.data.placement import between, placed, turned
@@ -55,12 +55,12 @@ class Shapes(GridGenerator):
     figures: IntSpan = (2, 4)
     colours: PositiveInt = 2
     #: The chance that a figure goes inside an earlier one, and that it takes an earlier one's colour.
-    nested: float = Field(default=0.65, ge=0, le=1)
-    fused: float = Field(default=0.6, ge=0, le=1)
+    nested: Share = 0.65
+    fused: Share = 0.6
     #: The share of grids that start with a solid block, of up to 12 cells a side, or with two that overlap.
-    solid: float = Field(default=0.0, ge=0, le=1)
+    solid: Share = 0.0
     #: The share of Es whose bars differ in length. Each has a colour of its own: fused, its ends could lie anywhere.
-    uneven: float = Field(default=0.0, ge=0, le=1)
+    uneven: Share = 0.0
 
     def draw(self, rng: np.random.Generator) -> Example:
         """Add figures one at a time, leaving out any that would complete a test arrangement."""

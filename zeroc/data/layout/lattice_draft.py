@@ -134,9 +134,8 @@ class LatticeDraft(Draft[np.ndarray]):
         if not courses and not plan.where_terms:
             return True
         parts = _placed(figure[None], range(len(figure)))
-        return not np.any([*course_misses(courses, parts)]) and not np.any(
-            CellRuler().shortfall(plan.where_terms, parts)
-        )
+        strays = np.any([*course_misses(courses, parts)])
+        return not strays and not np.any(CellRuler().shortfall(plan.where_terms, parts))
 
     def _boxes_for(self, slot: int) -> np.ndarray:
         """Return the boxes that have a slot's attributes, and its relations to the slots that are placed."""

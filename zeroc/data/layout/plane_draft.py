@@ -14,6 +14,7 @@ from zeroc.data.layout.misses import Placed, over, together
 from zeroc.data.layout.rulers import Ruler, fixes_size
 from zeroc.data.layout.solver import CROSSING, Draft
 from zeroc.data.layout.starts import anchored, longest_outline, out_of_reach, outlines
+from zeroc.data.placement import log_uniform
 from zeroc.data.strokes.shapes import POINTS, are_two, extent_of, turned
 from zeroc.domains.boxes.words import COLLINEAR
 from zeroc.domains.strokes.definitions import Figure, Stroke, Tolerances, logits_of
@@ -105,7 +106,7 @@ class PlaneDraft(Draft[Figure]):
         are_lines = all(plan.slots[slot].kind.name == "Line" for slot in outline)
         self.outline = outline if are_lines and len(outline) > _FEW else []
         self.order = [*self.outline, *(slot for slot in self.order if slot not in self.outline)]
-        self.ruler = Ruler(np.exp(rng.uniform(*np.log(_SCALES))) if fixes_size(self.flat.comparisons) else 1)
+        self.ruler = Ruler(log_uniform(rng, _SCALES) if fixes_size(self.flat.comparisons) else 1)
         #: The corners whose angles a line settles; and those of rings, which may need to be blunt.
         self.measured = {pair for term in self.flat.comparisons for pair in _corners(term)}
         rings = (members for members, series in self.flat.courses if series.closed)

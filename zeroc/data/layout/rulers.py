@@ -57,8 +57,6 @@ class Ruler:
         return np.where(is_closed | any(each.kind == "Circle" for each in strokes), enclosed, _PEN * whole.length)
 
     def _measure(self, measure: str, named: Sequence[Sequence[Placed]]) -> np.ndarray | float:
-        if not all(named):
-            return 0.0 if len(named) == 1 else np.nan
         parts = list(map(together, named))
         match measure:
             case "length":
@@ -78,7 +76,9 @@ class Ruler:
             if wanted.measure == "corners":
                 raise UsageError(f"cannot draw to {wanted}: only a region or an outline has corners")
             named = [[parts[leaf] for leaf in chain(*term.named[name])] for name in wanted.parts]
-            value = self._measure(wanted.measure, named) * self.scale ** _POWERS.get(wanted.measure, 1)
+            of_nothing = 0.0 if len(named) == 1 else np.nan
+            value = self._measure(wanted.measure, named) if all(named) else of_nothing
+            value = value * self.scale ** _POWERS.get(wanted.measure, 1)
             return self.precision.of(wanted.measure, np.asarray(value), _PEN * self.scale)
 
         with np.errstate(all="ignore"):

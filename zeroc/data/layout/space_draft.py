@@ -10,6 +10,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from zeroc.concepts.plan import Plan
+from zeroc.data.directions import dot, norm, unit
 from zeroc.data.layout import space_misses
 from zeroc.data.layout.choices import courses_in, holds
 from zeroc.data.layout.descent import descended
@@ -17,7 +18,7 @@ from zeroc.data.layout.misses import over
 from zeroc.data.layout.plane_draft import ROUGH, stroke_path
 from zeroc.data.layout.rulers import Ruler
 from zeroc.data.layout.solver import CROSSING, Draft
-from zeroc.data.layout.space_misses import Frame, Member, Posed, apart, assembled, dot, miss, norm
+from zeroc.data.layout.space_misses import Frame, Member, Posed, apart, assembled, miss
 from zeroc.data.layout.starts import corner_graph
 from zeroc.domains.space.cells import CELLS_ACROSS
 from zeroc.domains.space.definitions import Spine, logits_of
@@ -57,17 +58,15 @@ def _spine(member: Member, scale: float) -> Spine:
     if member.kind == "Plate":
         sides = points[[1, 3]] - points[0]
         lengths = norm(sides)
-        shares = np.stack(np.meshgrid(*(np.linspace(0, 1, int(side / _FINE) + 2) for side in lengths)), -1).reshape(
-            -1, 2
-        )
+        steps = (np.linspace(0, 1, int(side / _FINE) + 2) for side in lengths)
+        shares = np.stack(np.meshgrid(*steps), -1).reshape(-1, 2)
         to_rim = (np.minimum(shares, 1 - shares) * lengths).min(1)
         return Spine(member.kind, points[0] + shares @ sides, to_rim, _RADIUS, lengths.max())
     walked = np.append(0, np.cumsum(norm(np.diff(points, axis=0))))
     along = np.linspace(0, walked[-1], int(walked[-1] / _FINE) + 8)
     dense = np.column_stack([np.interp(along, walked, each) for each in points.T])
-    return Spine(
-        member.kind, dense, np.minimum(along, along[::-1]) + 99 * (member.kind == "Circle"), _RADIUS, walked[-1]
-    )
+    to_end = np.minimum(along, along[::-1]) + 99 * (member.kind == "Circle")
+    return Spine(member.kind, dense, to_end, _RADIUS, walked[-1])
 
 
 def across(frame: Frame) -> float:
@@ -86,8 +85,6 @@ def needs_depth(plan: Plan) -> bool:
 
 class _SpaceRuler(Ruler):
     def _measure(self, measure: str, named: Sequence[Sequence[Posed]]) -> np.ndarray | float:  # type: ignore[override]
-        if not all(named):
-            return 0.0 if len(named) == 1 else np.nan
         a, b = assembled(named[0]), assembled(named[-1])
         sides = np.ptp(a.box, axis=1)
         match measure:
@@ -161,7 +158,7 @@ class SpaceDraft(Draft[Frame]):
             yield tidy * np.hypot(0.4 * (size - self.sizes[slot]), 0.02 * norm(part.centre))
             yield from (miss(*word, [part], parts) for word in self.plan.slots[slot].attributes)
             if tidy and self.squared and part.kind in ("Line", "Plate"):
-                edges = space_misses.unit(part.steps[:, :2])
+                edges = unit(part.steps[:, :2])
                 yield from tidy * 0.3 * (edges * np.roll(edges, 1, 2)).reshape(len(tries), -1).T
         for first, word, second, negated in self.plan.links:
             a, b = parts[first], parts[second]

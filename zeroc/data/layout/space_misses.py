@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zeroc.data.layout.misses import MARGIN, over
+from zeroc.data.directions import dot, norm, unit
+from zeroc.data.layout.misses import MARGIN, MISSES, over
+from zeroc.domains.space.definitions import WAYS
 
 #: What is left of a part, about its centre, without the stretches near its ends or its rim.
 _MIDDLE = 0.45
@@ -23,21 +25,6 @@ class Member(NamedTuple):
 
 
 Frame = list[Member]
-
-
-def dot(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """Multiply vectors along their last axis."""
-    return np.einsum("...d,...d->...", one, other)
-
-
-def norm(vectors: np.ndarray) -> np.ndarray:
-    """Return the lengths of vectors."""
-    return np.sqrt(dot(vectors, vectors))
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """Scale vectors to the length 1."""
-    return vectors / (norm(vectors)[..., None] + 1e-12)
 
 
 def _on_pieces(points: np.ndarray, starts: np.ndarray, steps: np.ndarray) -> np.ndarray:
@@ -210,14 +197,13 @@ def _opens(way: tuple[int, int, int]) -> Callable[[Posed], np.ndarray]:
     return lambda a: over(norm(unit(a.points[:, [0, -1]].mean(1) - a.centre) - way) - 0.25) / 2
 
 
-_WAYS = {"up": (-1, 0, 0), "down": (1, 0, 0), "left": (0, -1, 0), "right": (0, 1, 0)}
 _MISSES: dict[str, Callable[..., np.ndarray]] = {
     "horizontal": lambda a: _upright(a)[1],
     "vertical": lambda a: _upright(a)[0],
     "slanted": lambda a: over(0.45 - np.prod(_upright(a), 0)),
     "rising": lambda a: over(0.45 + a.direction[:, 0] * a.direction[:, 1]),
     "falling": lambda a: over(0.45 - a.direction[:, 0] * a.direction[:, 1]),
-    **{f"opens_{name}": _opens(way) for name, way in _WAYS.items()},
+    **{f"opens_{name}": _opens(way) for name, way in WAYS.items()},
     "meets": lambda a, b: _corner(a, b, -0.75, 0.85),
     "perp_edge": _perp_edge,
     "acute": lambda a, b: _corner(a, b, 0.5, 0.85),
@@ -230,9 +216,7 @@ _MISSES: dict[str, Callable[..., np.ndarray]] = {
     "parallel": _parallel,
     "faces": _faces,
     "perpendicular": lambda a, b: 0.8 * slant(a, b)[1],
-    "same_length": lambda a, b: 1.2 * np.abs(np.log(a.length / b.length)),
-    "longer": lambda a, b: over(0.45 - np.log(a.length / b.length)),
-    "centred_on": lambda a, b: 1.5 * b.gap(a.centre[:, None])[:, 0],
+    **{name: MISSES[name] for name in ("same_length", "longer", "centred_on")},
     "from_centre": lambda a, b: 1.5 * a.rim_gap(b.centre[:, None])[:, 0],
     "inside": _inside,
     "encloses": lambda a, b: _inside(b, a),

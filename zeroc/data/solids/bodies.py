@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from zeroc.data.renderer import Mesh
+from zeroc.core.solid import Mesh
 from zeroc.domains.strokes.definitions import Stroke
 
 #: The kinds of stroke that are no part: a knob on a figure, and a block or ball that is no figure at all.

@@ -13,7 +13,9 @@ from zeroc.concepts.plan import Plan
 from zeroc.core.errors import UndrawableError, UsageError
 from zeroc.core.examples import Example
 from zeroc.core.settings import IntSpan, Span
-from zeroc.data.camera import Camera, leaning
+from zeroc.core.solid import Mesh
+from zeroc.data.camera import Camera
+from zeroc.data.directions import leaning
 from zeroc.data.grids.figures import Figures
 from zeroc.data.grids.lines import Lines
 from zeroc.data.layout.choices import is_measured
@@ -22,7 +24,7 @@ from zeroc.data.layout.lattice_draft import LatticeDraft
 from zeroc.data.layout.solver import drawable, lay_out
 from zeroc.data.loose_pairs import LineGenerator
 from zeroc.data.placement import between
-from zeroc.data.renderer import Lamp, Mesh, hits_on, pooled, quantised
+from zeroc.data.renderer import Lamp, hits_on, pooled, quantised
 from zeroc.data.solids.figures import SolidFigures
 from zeroc.domains.solids.domain import Solids
 

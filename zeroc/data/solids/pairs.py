@@ -5,12 +5,11 @@ from dataclasses import replace
 from typing import Literal
 
 import numpy as np
-from pydantic import Field
 from scipy import ndimage
 
 from zeroc.core.examples import Example
-from zeroc.core.settings import IntSpan, Span
-from zeroc.data.placement import between
+from zeroc.core.settings import IntSpan, Share, Span
+from zeroc.data.placement import between, log_uniform
 from zeroc.data.solids.bodies import KNOB, SweptBody
 from zeroc.data.solids.stage import Staged
 from zeroc.data.strokes.doodles import Figure, lines
@@ -114,15 +113,15 @@ class SolidPairs(Staged):
     #: How many figures to try for.
     figures: IntSpan = (3, 7)
     #: The share of the scenes whose bars lie on a square lattice; its step; and their width and depth over that.
-    square: float = Field(default=0.42, ge=0, le=1)
+    square: Share = 0.42
     step: Span = (3.2, 7.5)
     thickness: Span = (0.55, 1.55)
     depth: Span = (0.8, 1.6)
     #: The width of the other scenes' strokes.
     width: Span = (0.8, 5.5)
     #: The chance that a figure has a paint of its own, and that the two strokes of one differ.
-    painted: float = Field(default=0.25, ge=0, le=1)
-    parted: float = Field(default=0.04, ge=0, le=1)
+    painted: Share = 0.25
+    parted: Share = 0.04
     #: How far near misses stray, in the figures' own plane. A joint's reach grows with the bars' width.
     tolerances: Tolerances = Tolerances(reach=(1.6, 1.6), angle=9, tilt=22, length=0.12)
 
@@ -136,7 +135,7 @@ class SolidPairs(Staged):
             depth, pen = min(depth, 1.6 * width), min(width, step)
             figures = _packed(rng, [_square(rng, step, width) for _ in range(count + 1)], step, 2 * step)
         else:
-            width = float(np.exp(rng.uniform(*np.log(self.width))))
+            width = log_uniform(rng, self.width)
             depth, pen = width * rng.uniform(0.5, 1.5), width
             drawn = StrokePairs(kinds=(0.64, 0.18, 0.18), size=(5, _LONGEST), tolerances=self.tolerances.for_pen(pen))
             pairs = (drawn.figure(rng, 0.15 * (rng.random() < 0.2), width) for _ in range(count))

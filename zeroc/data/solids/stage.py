@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat, PositiveInt, field_validator
+from pydantic import NonNegativeFloat, PositiveInt, field_validator
 from scipy import ndimage
 
 from zeroc.core.examples import Example, Generator, TruePart
-from zeroc.core.settings import IntSpan, Span
-from zeroc.data.camera import Camera, leaning, unit
+from zeroc.core.settings import IntSpan, Share, Span
+from zeroc.core.solid import Mesh
+from zeroc.data.camera import Camera
+from zeroc.data.directions import leaning, unit
 from zeroc.data.placement import between
-from zeroc.data.renderer import Hits, Lamp, Mesh, hits_on, pooled, quantised
+from zeroc.data.renderer import Hits, Lamp, hits_on, pooled, quantised
 from zeroc.data.solids import surfaces
 from zeroc.data.solids.bodies import KNOB, LUMP, SweptBody, corners
 from zeroc.data.solids.surfaces import Surface
@@ -27,10 +29,6 @@ _Plane = tuple[np.ndarray, np.ndarray, np.ndarray]
 _Shade = tuple[np.ndarray, np.ndarray]
 #: A surface, and the two axes along which its pattern lies.
 _Coat = tuple[Surface, np.ndarray, np.ndarray]
-
-
-def _chance(default: float) -> Any:
-    return Field(default=default, ge=0, le=1)
 
 
 def _plane(centre: np.ndarray, u: np.ndarray, v: np.ndarray, reach: float) -> Mesh:
@@ -72,13 +70,13 @@ class Staged(Generator):
     distance: Span = (1.5, 6)
     margin: Span = (1.2, 2.0)
     #: The chances of a pattern on a floor, wall or backdrop; of a black backdrop; and of a grey or wooden body.
-    textured: float = _chance(0.5)
-    black: float = _chance(0.35)
-    dull: float = _chance(0.3)
+    textured: Share = 0.5
+    black: Share = 0.35
+    dull: Share = 0.3
     #: The chances of a round section, of a pole in front, and of each of three blocks or balls.
-    round: float = _chance(0.4)
-    occluded: float = _chance(0.0)
-    clutter: float = _chance(0.0)
+    round: Share = 0.4
+    occluded: Share = 0.0
+    clutter: Share = 0.0
     #: The share of the light that comes from all around, and the sensor's noise out of 255.
     ambient: Span = (0.03, 0.55)
     noise: Span = (0, 2)
@@ -187,8 +185,8 @@ class Staged(Generator):
     def shoot(self, rng: np.random.Generator, bodies: Sequence[SweptBody]) -> Example:
         """Stage bodies that lie about the origin of one plane. Masks hold what is visible.
 
-        The parts are the bodies' strokes in order, and then any pole. ``notes["bodies"]`` has each figure's paint,
-        slant and centre lines in the picture, with those of its knobs; ``notes["scale"]`` takes the plane to face on.
+        The parts are the bodies' strokes in order, and then any pole. ``notes`` has the ``paints`` and ``slants``
+        of the figures, their centre ``lines`` in the picture, and the ``scale`` that takes the plane to face on.
         """
         pose = int(rng.choice(3, p=np.divide(self.poses, sum(self.poses))))
         size = between(rng, self.size)

@@ -1,1 +1,1 @@
-"""Whole figures in space, as meshes, clouds and voxels, and drawings of them. No model trains on them."""
+"""Generators of meshes, clouds and voxels, and of drawings of them. No model trains on a whole figure."""

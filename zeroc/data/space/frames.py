@@ -19,6 +19,9 @@ from zeroc.data.layout.space_draft import SpaceDraft, needs_depth
 from zeroc.data.layout.space_misses import Frame, Member
 from zeroc.data.strokes.doodles import FIGURES, Subject
 
+#: The words that a turn about the upright axis spoils.
+_SIDED = {"left_of", "further_left", "rising", "falling", "opens_left", "opens_right"}
+
 
 def _ring(sides: int, level: float) -> np.ndarray:
     """Return the corners of a level polygon whose sides are 1 long."""
@@ -113,9 +116,7 @@ class Structure(NamedTuple):
         plan, frame = lay_out(SpaceDraft, label, library, rng)
         if fixes_size(plan.where_terms):
             raise UndrawableError(Path(label).stem, "it has a size, and a solid is made at any scale; state a ratio")
-        has_sides = not {"left_of", "further_left", "rising", "falling", "opens_left", "opens_right"}.isdisjoint(
-            plan.scored
-        )
+        has_sides = not _SIDED.isdisjoint(plan.scored)
         is_level = is_upright(plan) or "grounded" in plan.scored
         turns = "none" if has_sides else "upright" if is_level else "any"
         return cls(plan.name, frame, tuple(name for name, _ in plan.leaves), turns)

@@ -7,10 +7,11 @@ from pydantic import Field
 from scipy.spatial.transform import Rotation
 
 from zeroc.core.examples import Example, Generator, TruePart
-from zeroc.core.settings import Span
-from zeroc.core.solid import Solid, upright_frame
+from zeroc.core.settings import Share, Span
+from zeroc.core.solid import Mesh, Solid, upright_frame
+from zeroc.data.directions import unit
 from zeroc.data.layout.space_draft import across
-from zeroc.data.layout.space_misses import Frame, Member, Posed, unit
+from zeroc.data.layout.space_misses import Frame, Member, Posed
 from zeroc.data.space.frames import POLYHEDRA, Structure
 from zeroc.domains.space.domain import Space
 
@@ -19,20 +20,19 @@ _SQUARE = np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])
 _ROUND = np.exp(2j * np.pi * np.arange(12) / 12)
 #: A bar takes every voxel whose centre is this near, so that it has no break.
 _UNBROKEN = 0.75
-_Mesh = tuple[np.ndarray, np.ndarray]
 
 
-def _swept(rings: np.ndarray, capped: bool) -> _Mesh:
+def _swept(rings: np.ndarray, capped: bool) -> Mesh:
     """Join (n, k, 3) rings of vertices, each to the next."""
     at = np.arange(rings[..., 0].size).reshape(rings.shape[:2])
     beside = np.roll(at, -1, 1)
     faces = [np.stack([at[:-1], beside[:-1], beside[1:], at[:-1], beside[1:], at[1:]], -1).reshape(-1, 3)]
     for ring in (at[0, ::-1], at[-1]) if capped else ():
         faces.append(np.column_stack([np.full(len(ring) - 2, ring[0]), ring[1:-1], ring[2:]]))
-    return rings.reshape(-1, 3), np.concatenate(faces)
+    return Mesh(rings.reshape(-1, 3), np.concatenate(faces))
 
 
-def _mesh(member: Member, radius: float, section: np.ndarray) -> _Mesh:
+def _mesh(member: Member, radius: float, section: np.ndarray) -> Mesh:
     """A bar runs past each end by its radius, so that a corner is filled."""
     path = member.points.copy()
     if member.kind == "Plate":
@@ -82,7 +82,7 @@ class Meshes(Generator):
     form: Literal["mesh", "fused", "cloud", "voxels"] = "mesh"
     #: The thickness of its bars and plates, over the distance across it; and the share of the figures with round bars.
     thickness: Span = (0.02, 0.055)
-    round: float = Field(default=0.6, ge=0, le=1)
+    round: Share = 0.6
     #: Whether it is turned at random, as far as its words allow.
     turned: bool = True
     #: The points of a cloud, and their noise over the distance across it.
@@ -115,10 +115,7 @@ class Meshes(Generator):
         if self.form in ("mesh", "cloud"):
             pieces = [_mesh(each, radius, section) for each in frame]
             sizes = [len(own) for own, _ in pieces]
-            vertices = np.concatenate([own for own, _ in pieces])
-            faces = np.concatenate(
-                [own + first for (_, own), first in zip(pieces, np.cumsum([0, *sizes]), strict=False)]
-            )
+            vertices, faces = Mesh.joined(pieces)
             if self.form == "mesh":
                 return vertices, faces, np.repeat(np.eye(len(frame), dtype=bool), sizes, 1)
             whole = Solid("", vertices, faces=faces)

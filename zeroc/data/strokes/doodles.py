@@ -14,7 +14,7 @@ from zeroc.concepts.library import Library
 from zeroc.core.errors import UsageError, hint
 from zeroc.core.examples import Example, Generator, TruePart
 from zeroc.core.names import key
-from zeroc.core.settings import Span
+from zeroc.core.settings import Share, Span
 from zeroc.data import pen
 from zeroc.data.layout.plane_draft import PlaneDraft, is_upright
 from zeroc.data.layout.rulers import fixes_size
@@ -162,7 +162,7 @@ class Doodles(Handwritten):
     concepts: tuple[str, ...] = Field(default=tuple(FIGURES)[:9], min_length=1)
     library: tuple[str, ...] = ()
     #: The chance of each of two small strokes that belong to nothing.
-    details: float = Field(default=0.0, ge=0, le=1)
+    details: Share = 0.0
 
     def labels(self, episode: int) -> Sequence[str]:
         return self.concepts

@@ -5,13 +5,12 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
-from pydantic import Field
 from scipy import ndimage
 
 from zeroc.concepts.plan import Plan
 from zeroc.core.errors import UsageError
 from zeroc.core.examples import Example, TruePart
-from zeroc.core.settings import IntSpan, Span
+from zeroc.core.settings import IntSpan, Share, Span
 from zeroc.data import pen
 from zeroc.data.layout import lattice
 from zeroc.data.layout.choices import is_measured
@@ -148,15 +147,15 @@ class Strokes(LineGenerator):
     side: IntSpan = (26, 38)
     figures: IntSpan = (1, 5)
     #: The share of examples that are set in type, with square ends and no tremor.
-    printed: float = Field(default=0.25, ge=0, le=1)
+    printed: Share = 0.25
     #: The width of a pen, and of type.
     pen: Span = (0.6, 3.0)
     weight: Span = (0.8, 6.0)
     #: How untidy a hand is: it scales wobble, slant, curvature, and gaps and overshoot at joints.
     untidy: Span = (0.2, 1.3)
     #: The chance of a hook at a stroke's end, and of a tick or a blot on its side.
-    hooks: float = Field(default=0.3, ge=0, le=1)
-    ticks: float = Field(default=0.35, ge=0, le=1)
+    hooks: Share = 0.3
+    ticks: Share = 0.35
     noise: Span = (0, 12)
 
     def draw(self, rng: np.random.Generator) -> Example:

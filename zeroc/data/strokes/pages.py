@@ -8,11 +8,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
-from pydantic import Field
 from skimage.measure import points_in_poly
 
 from zeroc.core.examples import Example, Generator
-from zeroc.core.settings import IntSpan, Span
+from zeroc.core.settings import IntSpan, Share, Span
 from zeroc.data import pen
 from zeroc.data.placement import between
 from zeroc.data.strokes import snapshots
@@ -178,11 +177,11 @@ class Pages(Generator):
     unit: Span = (50, 80)
     pen: Span = (1.6, 3.2)
     #: The shares of pages that are drawn by hand, that are photographed, and whose shapes are painted.
-    by_hand: float = Field(default=0.4, ge=0, le=1)
-    photographed: float = Field(default=0.3, ge=0, le=1)
-    filled: float = Field(default=0.4, ge=0, le=1)
+    by_hand: Share = 0.4
+    photographed: Share = 0.3
+    filled: Share = 0.4
     #: The share of links that are dashed. Of shapes it is a third of that.
-    dashed: float = Field(default=0.15, ge=0, le=1)
+    dashed: Share = 0.15
     untidy: Span = (0.5, 1.2)
 
     def draw(self, rng: np.random.Generator) -> Example:

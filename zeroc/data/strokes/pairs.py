@@ -6,22 +6,17 @@ from itertools import chain, islice, permutations
 from typing import Literal
 
 import numpy as np
-from pydantic import Field
 
 from zeroc.core.examples import Example, Generator, TruePart
-from zeroc.core.settings import IntSpan, Span
+from zeroc.core.settings import IntSpan, Share, Span
 from zeroc.data import pen
-from zeroc.data.placement import between
+from zeroc.data.placement import between, log_uniform
 from zeroc.data.strokes import shapes
 from zeroc.domains.strokes.definitions import Stroke, Tolerances, logits_of
 from zeroc.domains.strokes.domain import Linework
 from zeroc.domains.strokes.skeleton import length_of
 
 _KINDS = ("Line", "Arc", "Circle")
-
-
-def _log_uniform(rng: np.random.Generator, span: tuple[float, float]) -> float:
-    return float(np.exp(rng.uniform(*np.log(span))))
 
 
 class StrokePairs(Generator):
@@ -41,15 +36,15 @@ class StrokePairs(Generator):
     #: The width of a pen, and of type; and the share of the examples that are set in type.
     pen: Span = (0.5, 3.2)
     weight: Span = (1.5, 7.5)
-    printed: float = Field(default=0.2, ge=0, le=1)
+    printed: Share = 0.2
     #: How unsteady a hand is. With 0, lines are ruled and curves are circular.
     untidy: Span = (0.15, 1.4)
     #: The pixels to a cell.
     zoom: Span = (0.9, 3.5)
     #: The chance of a scribble across the page.
-    scribbles: float = Field(default=0.35, ge=0, le=1)
+    scribbles: Share = 0.35
     #: The chance of a stray tick at a joint.
-    blots: float = Field(default=0.6, ge=0, le=1)
+    blots: Share = 0.6
     noise: Span = (0, 10)
     tolerances: Tolerances = Tolerances()
 
@@ -142,7 +137,7 @@ class StrokePairs(Generator):
         """``notes`` has the ``pitch`` in pixels; and in cells, the pen's ``width`` and the ``paths``, strokes first."""
         printed = rng.random() < self.printed
         free = min(0.05, self.untidy[1]) if printed else rng.uniform(*self.untidy)
-        width = rng.uniform(*self.weight) if printed else _log_uniform(rng, self.pen)
+        width = rng.uniform(*self.weight) if printed else log_uniform(rng, self.pen)
         figures = self._figures(rng, free, width)
         strokes = [each for figure in figures for each in figure]
         paths = pen.shaken(rng, [each.path for each in strokes], free)
@@ -156,7 +151,7 @@ class StrokePairs(Generator):
             for path in paths
             if rng.random() < 0.2 * free
         ]
-        zoom = max(_log_uniform(rng, self.zoom), 1.25 / width)
+        zoom = max(log_uniform(rng, self.zoom), 1.25 / width)
         shown, shape = pen.framed([*paths, *chain(*hooks), *marks, *ticks], zoom, zoom * width + 3)
         others = iter(shown[len(paths) :])
         parts, layers = [], []

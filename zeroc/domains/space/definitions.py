@@ -4,7 +4,7 @@ Each gives a logit, as those for strokes do. Lengths are in cells, and the first
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import scipy
 
+from zeroc.core.examples import TruePart
 from zeroc.domains.space.words import WORDS
 from zeroc.domains.strokes.definitions import NO, within
 
@@ -23,7 +24,7 @@ _ANGLE, _RATIO = 18.0, 1.2
 _GAP, _FOOT = 1.3, 1.1
 #: A joint is at an end or a rim within this share of the part's length, but within this range.
 _SHARE, _REACH = 0.17, (1.5, 2.6)
-_WAYS = {"up": (-1, 0, 0), "down": (1, 0, 0), "left": (0, -1, 0), "right": (0, 1, 0)}
+WAYS = {"up": (-1, 0, 0), "down": (1, 0, 0), "left": (0, -1, 0), "right": (0, 1, 0)}
 _Logits = dict[str, Any]
 
 
@@ -99,6 +100,13 @@ class Spine:
         return float(((offsets.T * ways).sum(0) / (((self.points - self.centre) @ ways).max(0) + 1e-6)).max())
 
 
+@dataclass(frozen=True)
+class SpacePart(TruePart):
+    """A true part, with its spine: in cells, and with the first axis down."""
+
+    spine: Spine = field(kw_only=True)
+
+
 def _size(vector: np.ndarray) -> float:
     return float(np.sqrt(vector @ vector))
 
@@ -114,7 +122,7 @@ def slant(a: Spine, b: Spine) -> float:
 
 
 def _attributes(own: Spine, others: Sequence[Spine], lift: float) -> _Logits:
-    tilt = abs(90 - _degrees(own.direction, _WAYS["down"]))
+    tilt = abs(90 - _degrees(own.direction, WAYS["down"]))
     tilt = 90 - tilt if own.kind == "Plate" else tilt
     level, upright = within(tilt, _ANGLE), within(90 - tilt, _ANGLE)
     slanted, falls = -max(level, upright), 40 * own.direction[0] * own.direction[1]
@@ -131,7 +139,7 @@ def _attributes(own: Spine, others: Sequence[Spine], lift: float) -> _Logits:
         "grounded": within(lift, _FOOT),
     }
     opening = ends.mean(0) - own.centre
-    return found | {f"opens_{name}": (55 - _degrees(opening, way)) / 8 for name, way in _WAYS.items()}
+    return found | {f"opens_{name}": (55 - _degrees(opening, way)) / 8 for name, way in WAYS.items()}
 
 
 def _joints(a: Spine, b: Spine) -> list[_Logits]:

@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from zeroc.core.cells import Cells
-from zeroc.core.forms import Filament
+from zeroc.core.forms import Filament, principal_frame
 from zeroc.domains.space.cells import DEPTH
 
 _SHAPES = {"Line": "straight", "Arc": "curved", "Circle": "closed"}
@@ -31,8 +31,7 @@ class BarForm(Filament):
     @cached_property
     def _axes(self) -> np.ndarray:
         """As columns, the directions in which it spreads: least, more and most."""
-        offset = self.points - self.points.mean(0)
-        return np.linalg.eigh(offset.T @ offset)[1]
+        return principal_frame(self.points)[1]
 
     @cached_property
     def _outline(self) -> np.ndarray:

@@ -9,6 +9,7 @@ from typing import cast
 import numpy as np
 
 from zeroc.core.field import Field
+from zeroc.core.forms import principal_frame
 from zeroc.core.proposer import Guess
 from zeroc.domains.space.cells import DEPTH, PLACE, SpaceCells
 
@@ -26,25 +27,18 @@ _JOINT = 2.5
 _LEAST_CURVE, _WIDEST = 6, 32
 
 
-def _frame(places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the middle of some places, and as columns the directions in which they spread: least, more and most."""
-    centre = places.mean(0)
-    offset = places - centre
-    return centre, np.linalg.eigh(offset.T @ offset)[1]
-
-
 def _off_plane(own: np.ndarray, places: np.ndarray) -> np.ndarray:
-    centre, axes = _frame(own)
+    centre, axes = principal_frame(own)
     return np.abs((places - centre) @ axes[:, 0])
 
 
 def _off_line(own: np.ndarray, places: np.ndarray) -> np.ndarray:
-    centre, axes = _frame(own)
+    centre, axes = principal_frame(own)
     return np.hypot(*((places - centre) @ axes[:, :2]).T)
 
 
 def _off_circle(own: np.ndarray, places: np.ndarray) -> np.ndarray:
-    centre, axes = _frame(own)
+    centre, axes = principal_frame(own)
     flat, seen = (own - centre) @ axes[:, 1:], (places - centre) @ axes
     squares = (flat**2).sum(1)
     hub = flat.T @ squares / (2 * (flat**2).sum(0) + 1e-6)
@@ -54,7 +48,7 @@ def _off_circle(own: np.ndarray, places: np.ndarray) -> np.ndarray:
 
 def _off_conic(own: np.ndarray, places: np.ndarray) -> np.ndarray:
     """Take the distance from x^2 + y^2 = a (x^2 - y^2) + b xy + c x + d y + e to first order, if that is an ellipse."""
-    centre, axes = _frame(own)
+    centre, axes = principal_frame(own)
     height, x, y = ((np.concatenate([own, places]) - centre) @ axes).T
     terms, squares, count = np.stack([x * x - y * y, x * y, x, y, 1 + 0 * x], 1), x * x + y * y, len(own)
     a, b, c, d, _ = fitted = np.linalg.lstsq(terms[:count], squares[:count])[0]
@@ -96,7 +90,7 @@ class _Grower:
 
     def _surrounded(self, cells: np.ndarray) -> np.ndarray:
         """Return those of a flat guess's cells that have its cells on all sides."""
-        flat = self.places @ _frame(self.places[cells])[1][:, 1:] @ np.array([1, 1j])
+        flat = self.places @ principal_frame(self.places[cells])[1][:, 1:] @ np.array([1, 1j])
         beside = self.beside[cells]
         known = np.isin(beside, cells, kind="table") & (beside != cells[:, None])
         turns = np.angle(flat[beside] - flat[cells, None])
@@ -125,7 +119,7 @@ class _Grower:
 
     def _into_joints(self, cells: np.ndarray, seed: int) -> np.ndarray:
         """Carry a straight guess on at each end. A joint's cells are drawn aside by the bars that meet there."""
-        centre, axes = _frame(self.places[cells])
+        centre, axes = principal_frame(self.places[cells])
         *aside, along = ((self.places - centre) @ axes).T
         past = np.maximum(along - along[cells].max(), along[cells].min() - along)
         allowed = (past > 0.2) & (past < _JOINT) & (np.hypot(*aside) < 0.75 + 0.25 * past)
@@ -134,7 +128,7 @@ class _Grower:
 
     def _free_stretch(self, cells: np.ndarray, seed: int, free: np.ndarray) -> np.ndarray:
         """Cut a straight guess where it runs on within a sheet."""
-        along = self.places @ _frame(self.places[cells])[1][:, 2]
+        along = self.places @ principal_frame(self.places[cells])[1][:, 2]
         stops = np.sort(along[cells[free[cells]]])
         stretches = np.split(stops, np.flatnonzero(np.diff(stops) > _THROUGH + 2 * self.depth[cells].max()) + 1)
         own = next(each for each in stretches if each[-1] >= along[seed])

@@ -7,10 +7,11 @@ import numpy as np
 from zeroc.core.examples import Example
 from zeroc.core.field import Field
 from zeroc.core.proposer import Guess
+from zeroc.core.solid import upright_frame
 from zeroc.domains.space.cells import PLACE, cells_of
+from zeroc.domains.space.definitions import SpacePart
 from zeroc.domains.space.domain import Space
 from zeroc.domains.space.family import SpaceFamily
-from zeroc.domains.space.generators import SpacePart
 from zeroc.training.labellers import GuessLabeller
 from zeroc.training.recipe import Recipe
 
@@ -52,7 +53,7 @@ class SpaceLabeller(GuessLabeller):
 
     def field(self, example: Example) -> Field:
         """No lesson needs the way back from cells to points."""
-        cells = cells_of(example.image[:, [1, 0, 2]] * [-1, 1, 1])
+        cells = cells_of(example.image @ upright_frame("y").T)
         return Field("", example.image, cells, np.zeros((0, 0), int), 0)
 
     def true_cells(self, field: Field, example: Example) -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,7 @@
 """Training scenes in space: bars and plates, alone and in pairs, thrown together and sampled as points."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -9,11 +9,13 @@ from scipy.spatial.transform import Rotation
 
 from zeroc.core.examples import Example, Generator, TruePart
 from zeroc.core.settings import Span
-from zeroc.domains.space import stock
+from zeroc.core.solid import upright_frame
+from zeroc.data.placement import log_uniform
+from zeroc.data.space import stock
+from zeroc.data.space.stock import Stock
 from zeroc.domains.space.cells import CELLS_ACROSS
-from zeroc.domains.space.definitions import Spine, logits_of, slant
+from zeroc.domains.space.definitions import SpacePart, Spine, logits_of, slant
 from zeroc.domains.space.domain import Space
-from zeroc.domains.space.stock import Stock, log_uniform
 from zeroc.domains.space.volume import size_of
 
 _KINDS = ("Line", "Arc", "Circle", "Plate")
@@ -22,15 +24,6 @@ _SQUARE_TURNS = Rotation.create_group("O").as_matrix()
 _MOST_POINTS = 9000
 #: The greatest half thickness of a part, and the side of the cube that figures fall in; both in cells.
 _THICKEST, _ROOM = 2.3, 22
-#: Takes a point whose first axis points down to one whose second points up.
-_Y_UP = np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1]])
-
-
-@dataclass(frozen=True)
-class SpacePart(TruePart):
-    """A true part, with its spine: in cells, and with the first axis down."""
-
-    spine: Spine = field(kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -147,12 +140,10 @@ class SpacePairs(Generator):
     def _figure(self, rng: np.random.Generator, largest: float) -> list[Stock]:
         kinds = rng.choice(_KINDS, 2, p=np.divide(self.kinds, sum(self.kinds))).tolist()
         sizes = [rng.uniform(self.size[0] ** 0.5, largest**0.5) ** 2 for _ in kinds]
-        radii = [log_uniform(rng, *self.radius) for _ in kinds]
+        radii = [log_uniform(rng, self.radius) for _ in kinds]
         if "Plate" in kinds and "Line" in kinds and rng.random() < 0.5:  # A short stout bar is the hardest to see.
-            sizes[kinds.index("Line")], radii[kinds.index("Line")] = (
-                rng.uniform(self.size[0], 10),
-                rng.uniform(0.2, 1.4),
-            )
+            sizes[kinds.index("Line")] = rng.uniform(self.size[0], 10)
+            radii[kinds.index("Line")] = rng.uniform(0.2, 1.4)
         for pair, alike in ((sizes, 0.3), (radii, 0.6)) if kinds.count("Plate") != 1 else ():
             pair[1] = pair[0] if rng.random() < alike else pair[1]
         first = self._part(rng, kinds[0], sizes[0], radii[0])
@@ -196,7 +187,7 @@ class SpacePairs(Generator):
             scale = CELLS_ACROSS / size_of(np.concatenate([each.spine.points for each in pieces]))
             if scale * max(each.spine.radius for each in pieces) < _THICKEST:
                 break
-        density = (scale / log_uniform(rng, *self.spacing)) ** 2
+        density = (scale / log_uniform(rng, self.spacing)) ** 2
         clouds = [each.surface(rng, density) for each in pieces]
         piece = np.repeat(np.arange(len(pieces)), list(map(len, clouds)))
         kept = rng.permutation(len(piece))[:_MOST_POINTS]
@@ -208,7 +199,8 @@ class SpacePairs(Generator):
             if figure >= 0:
                 parts.append(SpacePart(spine.kind, piece == number, np.zeros(4, int), figure, spine=spine))
         marks = tuple(spine for figure, spine in zip(figures, spines, strict=True) if figure < 0)
-        return SpaceExample(self._sensed(rng, scale * points) @ _Y_UP, parts, notes={"unlabelled": True}, marks=marks)
+        cloud = self._sensed(rng, scale * points) @ upright_frame("y")
+        return SpaceExample(cloud, parts, notes={"unlabelled": True}, marks=marks)
 
     def tables(self, example: Example) -> Mapping[str, np.ndarray]:
         assert isinstance(example, SpaceExample)

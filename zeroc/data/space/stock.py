@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from zeroc.data.placement import log_uniform
 from zeroc.domains.space.definitions import Spine
 
 #: The cells between the points of a centre line, and of a middle plane.
@@ -22,11 +23,6 @@ class Stock:
     def moved(self, turn: np.ndarray, shift: Any = 0.0) -> "Stock":
         """Turn it, and shift it."""
         return Stock(self.spine.moved(turn, shift), lambda rng, density: self.surface(rng, density) @ turn.T + shift)
-
-
-def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
-    """Draw a size."""
-    return float(low * (high / low) ** rng.random())
 
 
 def bar(rng: np.random.Generator, kind: str, path: np.ndarray, radius: float) -> Stock:
@@ -80,7 +76,7 @@ def plate(rng: np.random.Generator, length: float) -> Stock:
     corners = rng.choice([4, 24, 3], p=[0.8, 0.13, 0.07])
     length = max(length, 6 if corners == 4 else 10)
     width = max(3.8 if corners == 4 else 7, length * min(1, rng.uniform(0.15, 1.2)))
-    radius = 0.0 if rng.random() < 0.07 else min(log_uniform(rng, 0.1, 2.6), width / 6.5)
+    radius = 0.0 if rng.random() < 0.07 else min(log_uniform(rng, (0.1, 2.6)), width / 6.5)
     outline = np.exp(2j * np.pi * (np.arange(corners) + 0.5) / corners)
     outline = outline.real * length / np.ptp(outline.real) + 1j * outline.imag * width / np.ptp(outline.imag)
     edges = np.roll(outline, -1) - outline
