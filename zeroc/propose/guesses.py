@@ -39,17 +39,14 @@ class ScoredGuesses(NamedTuple):
         """Choose among the readings of each object. ``names`` are the primitives; the rest is as in ``readings``."""
         sets, logits, doubtful, parted = self
         guess, word = np.nonzero(logits > DOUBTFUL)
-        region = field.cells.region[sets.cell[sets.starts[guess]]]
-        members, found = sets.unpack(), []
-        for own in np.split(np.arange(len(guess)), np.flatnonzero(np.diff(region)) + 1) if len(guess) else ():
-            numbers, words = guess[own], word[own]
-            masks = [members[number] for number in numbers]
-            local = [cells - field.cells.starts[region[own[0]]] for cells in masks]
-            scores = logits[numbers, words]
-            kept = readings(local, words, scores, doubtful[numbers], parted[numbers], merge, unrivalled)
-            for number, (original, *facts) in kept.items():
-                variant_of = None if original is None else masks[original]
-                found.append(Candidate(names[words[number]], masks[number], float(scores[number]), variant_of, *facts))
+        masks, scores = sets.take(guess), logits[guess, word]
+        objects = field.cells.region[masks.cell[masks.starts]]
+        kept = readings(masks, objects, word, scores, doubtful[guess], parted[guess], merge, unrivalled)
+        members = dict(zip(kept, masks.take(np.array(list(kept), int)).unpack(), strict=True))
+        found = []
+        for number, (original, *facts) in kept.items():
+            variant_of = None if original is None else members[original]
+            found.append(Candidate(names[word[number]], members[number], float(scores[number]), variant_of, *facts))
         return sorted(found, key=lambda candidate: (candidate.cells.tolist(), candidate.primitive))
 
 

@@ -1,18 +1,13 @@
-"""Choosing among the overlapping masks that the energies have scored on one object.
+"""Choosing among the overlapping masks that the energies have scored on each object.
 
 This decides which masks are offered, and states facts about them. It changes no logit: what a fact is worth is for the
 model's ``Ranking`` to say.
 """
 
-import math
-from collections.abc import Iterable
 from dataclasses import replace
-from functools import reduce
-from operator import or_
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from zeroc.core.cells import Sets, overlap
 from zeroc.core.proposer import Candidate
@@ -50,82 +45,117 @@ def precedence_of(logits: np.ndarray, doubtful: np.ndarray) -> np.ndarray:
 
 
 class _Rivals:
-    """The scored masks of one object. Each mask is also kept as the bits of an integer."""
+    """Some scored masks. Each one that is kept tells on those that it overlaps, so a page costs as its ink does."""
 
-    def __init__(self, masks: list[np.ndarray], words: np.ndarray, merit: np.ndarray) -> None:
-        self.words, self.merit = words, merit
-        self.bits = [sum(1 << cell for cell in cells.tolist()) for cells in masks]
-        self.sizes = np.array([len(cells) for cells in masks])
-        self.likeliest: list[int] = np.argsort(-merit - np.log(self.sizes), kind="stable").tolist()
-        sets = Sets.of(masks)
-        table = sparse.csr_array((np.ones(len(sets.cell), bool), (sets.owner, sets.cell)))
-        self._overlaps = table @ table.T
+    def __init__(self, masks: Sets, words: np.ndarray, merit: np.ndarray) -> None:
+        self.words, self.merit, self.sizes, self.members = words, merit, masks.sizes, masks.unpack()
+        self.likeliest = np.argsort(-merit - np.log(self.sizes), kind="stable")
+        order = np.argsort(masks.cell, kind="stable")
+        self._cells = int(masks.cell.max()) + 1
+        #: For each cell, the masks that have it.
+        self._holders = Sets(masks.cell[order], masks.owner[order], self._cells).unpack()
+        self._overlaps: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
-    def near(self, number: int) -> set[int]:
-        """Return the masks that share a cell with one. No other is its rival, so a page costs as its ink does."""
-        start, stop = self._overlaps.indptr[number : number + 2]
-        return set(self._overlaps.indices[start:stop].tolist())
+    def overlaps(self, number: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the masks that share cells with one, and how many each shares."""
+        if number not in self._overlaps:
+            holders = np.concatenate([self._holders[cell] for cell in self.members[number].tolist()])
+            first = holders.min()
+            counts = np.bincount(holders - first)
+            (others,) = counts.nonzero()
+            self._overlaps[number] = others + first, counts[others]
+        return self._overlaps[number]
 
-    def shared(self, number: int, others: Iterable[int]) -> float:
-        """Return the share of a mask's cells that some others have."""
-        union = reduce(or_, (self.bits[other] for other in others), 0)
-        return (self.bits[number] & union).bit_count() / int(self.sizes[number])
+    def alike(self, number: int) -> tuple[np.ndarray, np.ndarray]:
+        """Like ``overlaps``, among the masks that are read as the same primitive."""
+        others, shared = self.overlaps(number)
+        same = self.words[others] == self.words[number]
+        return others[same], shared[same]
 
-    def of_its_word(self, number: int, others: Iterable[int]) -> list[int]:
-        """Return those of some masks that are read as the same primitive as one."""
-        return [other for other in others if self.words[other] == self.words[number]]
+    def _share(self, number: int, marked: np.ndarray) -> float:
+        cells = self.members[number]
+        return np.count_nonzero(marked[cells]) / len(cells)
 
-    def accepted(self, merge: float) -> list[int]:
-        """Of the masks that hold, keep the longest of each word; and then the surest, whatever their words."""
-
-        def repeats(number: int, kept: list[int]) -> bool:
-            alike = self.of_its_word(number, kept)
-            within_one = any(self.shared(number, [other]) >= merge for other in alike)
-            return within_one or self.shared(number, alike) >= _EXPLAINED
-
-        def is_outdone(number: int, kept: list[int]) -> bool:
-            mutual = (min(self.shared(number, [other]), self.shared(other, [number])) for other in kept)
-            surer = (other for other in kept if self.merit[other] > self.merit[number] + _SURER)
-            return any(share > _SAME_INK for share in mutual) or self.shared(number, surer) >= _OUTDONE
-
+    def longest(self, merge: float) -> list[int]:
+        """Of the masks that hold, keep those that add to the longer ones of their word."""
         length = np.minimum(self.merit, 1 + self.merit / 3) + 8 * np.log(self.sizes)
-        longest = [number for number in np.argsort(-length, kind="stable").tolist() if self.merit[number] >= 0]
-        surest = sorted(survivors(longest, repeats, near=self.near), key=lambda number: -self.merit[number])
-        return survivors(surest, is_outdone, near=self.near)
+        covered = np.zeros((self.words.max() + 1, self._cells), bool)
+        is_open, kept = self.merit >= 0, []
+        ranked = np.argsort(-length, kind="stable")
+        for number in ranked[is_open[ranked]].tolist():
+            if is_open[number] and self._share(number, covered[self.words[number]]) < _EXPLAINED:
+                kept.append(number)
+                covered[self.words[number], self.members[number]] = True
+                others, shared = self.alike(number)
+                is_open[others[shared / self.sizes[others] >= merge]] = False
+        return kept
+
+    def surest(self, numbers: list[int]) -> list[int]:
+        """Of some masks, whatever their words, keep those whose ink no surer one has."""
+        best = np.full(self._cells, -np.inf, self.merit.dtype)
+        is_open, kept = np.ones(len(self.sizes), bool), []
+        for number in sorted(numbers, key=lambda number: -self.merit[number]):
+            cells, merit = self.members[number], self.merit[number]
+            if is_open[number] and np.count_nonzero(best[cells] > merit + _SURER) / len(cells) < _OUTDONE:
+                kept.append(number)
+                best[cells] = np.maximum(best[cells], merit)
+                others, shared = self.overlaps(number)
+                is_open[others[shared / np.maximum(self.sizes[others], len(cells)) > _SAME_INK]] = False
+        return kept
 
     def sole(self, accepted: list[int], floor: float) -> list[int]:
         """Return the likeliest reading, above a logit of ``floor``, of ink that no accepted mask has."""
-        failing = (number for number in self.likeliest if floor < self.merit[number] < 0)
-        large = (number for number in failing if self.sizes[number] > _SPECK)
-        kept = survivors(large, lambda number, kept: self.shared(number, kept) >= _CLAIMED, accepted, self.near)
-        return kept[len(accepted) :]
+        claimed, kept = np.zeros(self._cells, bool), []
+        for number in accepted:
+            claimed[self.members[number]] = True
+        may_be = (floor < self.merit) & (self.merit < 0) & (self.sizes > _SPECK)
+        for number in self.likeliest[may_be[self.likeliest]].tolist():
+            if self._share(number, claimed) < _CLAIMED:
+                kept.append(number)
+                claimed[self.members[number]] = True
+        return kept
 
-    def others(self, parts: list[int]) -> dict[int, Offer]:
-        """Return a few variants of each part, and the likeliest masks that are unlike any that is kept."""
+    def _varied(self, parts: list[int]) -> tuple[np.ndarray, np.ndarray]:
+        """Give each mask the part that it may be a variant of, or -1; and how many cells off the nearest part it is."""
+        count = len(self.sizes)
+        nearest, apart = np.full(count, -1), np.full(count, np.inf)
+        taken_in, has_nearest = np.zeros(count, int), np.zeros(count, bool)
+        for part in sorted(parts):
+            others, shared = self.alike(part)
+            differing = self.sizes[others] + self.sizes[part] - 2 * shared
+            has_it, is_nearer = shared / self.sizes[part] > _SAME_INK, differing < apart[others]
+            taken_in[others] += has_it
+            nearer = others[is_nearer]
+            nearest[nearer], apart[nearer], has_nearest[nearer] = part, differing[is_nearer], has_it[is_nearer]
+        is_close = (apart > 0) & (apart < _VARIATION * self.sizes[nearest])
+        # One that takes in a second part is no other reading of the first.
+        return np.where(is_close & (self.merit >= 0) & (taken_in == has_nearest), nearest, -1), apart
+
+    def others(self, parts: list[int], objects: np.ndarray) -> dict[int, Offer]:
+        """Return a few variants of each part, and on each object the likeliest masks that are unlike any kept."""
         found: dict[int, Offer] = {}
-        variants, room = dict.fromkeys(parts, 0), _SPARE + _SPARE_EACH * len(parts)
-        for number in (each for each in self.likeliest if each not in variants):
-            near = sorted(other for other in self.near(number) if other in variants or other in found)
-            alike = self.of_its_word(number, near)
-            apart = {other: (self.bits[number] ^ self.bits[other]).bit_count() for other in alike}
-            closest = min(apart.values(), default=math.inf)
-            part = min((other for other in alike if other in variants), key=apart.__getitem__, default=None)
-            may_vary = part is not None and variants[part] < _VARIANTS and self.merit[number] >= 0
-            # One that takes in a second part is no other reading of the first.
-            taken_in = (other for other in alike if other in variants and other != part)
-            may_vary = may_vary and not any(self.shared(other, [number]) > _SAME_INK for other in taken_in)
-            if part is not None and may_vary and 0 < apart[part] < _VARIATION * self.sizes[part]:
-                if closest > 1 + self.sizes[number] // 30:
+        varied, closest = self._varied(parts)
+        variants = dict.fromkeys(parts, 0)
+        room = (_SPARE + _SPARE_EACH * np.bincount(objects[parts], minlength=objects.max() + 1)).tolist()
+        ranked = self.likeliest[~np.isin(self.likeliest, parts)]
+        columns = (each[ranked].tolist() for each in (varied, self.sizes, objects))
+        for number, part, size, own in zip(ranked.tolist(), *columns, strict=True):
+            if part >= 0 and variants[part] < _VARIANTS:
+                if closest[number] > 1 + size // 30:
                     found[number] = Offer(variant_of=part)
                     variants[part] += 1
-            elif room and closest > 1 + 0.15 * self.sizes[number]:
+            elif room[own] and closest[number] > 1 + 0.15 * size:
                 found[number] = Offer(doubtful=True)
-                room -= 1
+                room[own] -= 1
+            if number in found:
+                others, shared = self.alike(number)
+                closest[others] = np.minimum(closest[others], self.sizes[others] + size - 2 * shared)
         return found
 
 
 def readings(
-    masks: list[np.ndarray],
+    masks: Sets,
+    objects: np.ndarray,
     words: np.ndarray,
     logits: np.ndarray,
     doubtful: np.ndarray,
@@ -133,24 +163,27 @@ def readings(
     merge: float,
     unrivalled: float,
 ) -> dict[int, Offer]:
-    """Choose among one object's scored guesses, and return the facts about each that is offered, by its number.
+    """Choose among some scored guesses, and return the facts about each that is offered, by its number.
 
     The arrays have one entry for each mask; ``doubtful`` and ``parted`` are as ``Guess`` has them. A mask is accepted
     if it holds, and has less than ``merge`` of its cells in any longer one of its word. Masks of two words may overlap,
     unless one is much the surer. Ink that nothing accepted has is offered as its likeliest mask, down to a logit of
     minus ``unrivalled``. A parted mask is a variant of the part in which it lies.
     """
+    if not masks.count:
+        return {}
     rivals = _Rivals(masks, words, precedence_of(logits, doubtful))
-    accepted = rivals.accepted(merge)
+    accepted = rivals.surest(rivals.longest(merge))
     found = dict.fromkeys(accepted, Offer())
     for number in rivals.sole(accepted, -unrivalled):
         found[number] = Offer(doubtful=bool(doubtful[number]), sole=True)
     parts = list(found)
-    found |= rivals.others(parts)
+    found |= rivals.others(parts, objects)
     whole = set(parts)
     for number in (each for each in np.flatnonzero(parted).tolist() if each not in whole):
-        for part in rivals.of_its_word(number, sorted(rivals.near(number) & whole)):
-            if rivals.shared(number, [part]) == 1:
+        others, shared = rivals.alike(number)
+        for part in others[shared == rivals.sizes[number]].tolist():
+            if part in whole:
                 found[number] = Offer(variant_of=part, parted=True)
     return found
 

@@ -48,7 +48,7 @@ class CurveFamily(GuessFamily):
         found = []
         for start, trace in zip(field.cells.starts, cast(TracedField, field).traces, strict=True):
             planes = field.cells.planes[start : start + len(trace.points)]
-            found += [guess._replace(cells=start + guess.cells) for guess in self._on_figure(trace, planes)]
+            found += [Guess(start + cells, *facts) for cells, *facts in self._on_figure(trace, planes)]
         return found
 
     def _on_figure(self, trace: Trace, planes: np.ndarray) -> list[Guess]:

@@ -3,15 +3,17 @@
 import heapq
 import math
 from cmath import phase
-from collections import Counter
 from collections.abc import Set
-from itertools import combinations, pairwise
+from itertools import chain, combinations, islice, pairwise
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
+from zeroc.core.cells import Sets
 from zeroc.core.proposer import Guess
+from zeroc.domains.strokes.marks import plane
 from zeroc.domains.strokes.traces import Trace
 
 #: A path may bend against its main turn by this much, turn this far in all, and swerve this much at a junction.
@@ -30,165 +32,219 @@ _DOUBLED = 1.6
 _EACH, _LEAST = 9, 300
 
 
+#: A turn in all, the least and greatest that it has been on the way, and its furthest rise and fall. In radians.
+_Bends = tuple[float, float, float, float, float]
+_UNBENT: _Bends = (0.0, 0.0, 0.0, 0.0, 0.0)
+
+
+def _change(before: float, after: float) -> float:
+    return (after - before + math.pi) % math.tau - math.pi
+
+
+def _followed(first: _Bends, change: float, second: _Bends) -> _Bends:
+    """Return the bends of one stretch, a change of heading, and another stretch. Comparing is quicker than ``max``."""
+    turn, low, high, rise, fall = first
+    more, least, most, own_rise, own_fall = second
+    turn += change
+    least, most = turn + least, turn + most
+    own_rise = own_rise if own_rise > most - low else most - low
+    own_fall = own_fall if own_fall > high - least else high - least
+    return (
+        turn + more,
+        low if low < least else least,
+        high if high > most else most,
+        rise if rise > own_rise else own_rise,
+        fall if fall > own_fall else own_fall,
+    )
+
+
 class _Leg(NamedTuple):
     """A segment, or a jump over a gap, walked one way."""
 
-    bit: int
+    number: int
     cells: list[int]
-    #: Its headings, about three cells apart. A short segment has none: its direction is noise.
-    headings: list[float]
+    #: Its first and last headings, each over about three cells. A short segment has none: its direction is noise.
+    entering: float | None
+    leaving: float | None
+    bends: _Bends
+
+    @classmethod
+    def of(cls, number: int, cells: list[int], points: list[complex]) -> "_Leg":
+        count = round((len(cells) - 1) / 3.2)
+        if not count:
+            return cls(number, cells, None, None, _UNBENT)
+        marks = [points[cells[round(n * (len(cells) - 1) / count)]] for n in range(count + 1)]
+        headings, bends = [phase(b - a) for a, b in pairwise(marks)], _UNBENT
+        for before, after in pairwise(headings):
+            bends = _followed(bends, _change(before, after), _UNBENT)
+        return cls(number, cells, headings[0], headings[-1], bends)
 
 
-class _Path(NamedTuple):
-    """A path in the making. Those that have swerved least are extended first."""
+def _jumps(trace: Trace, leaving: dict[int, list[_Leg]]) -> list[tuple[int, int]]:
+    """Pair each free end with the nodes that are very near it, or near and ahead of it."""
+    points, nodes, jumps = trace.points, list(leaving), set()
+    ends = [end for end, legs in leaving.items() if len(legs) == 1]
+    if not ends or len(nodes) < 3:
+        return []
+    tree = scipy.spatial.KDTree(plane(points[nodes]))
+    around = tree.query_ball_point(plane(points[ends]), _JUMP * trace.pitch[ends])
+    for end, near in zip(ends, around, strict=True):
+        cells = leaving[end][0].cells
+        outward = points[end] - points[cells[:4][-1]]
+        for node in (nodes[each] for each in near if nodes[each] not in (end, cells[-1])):
+            gap = points[node] - points[end]
+            if abs(gap) < 2.2 * trace.pitch[end] or abs(phase(gap / (outward or 1))) < 0.8:
+                jumps.add((min(end, node), max(end, node)))
+    return sorted(jumps)
 
-    effort: float
-    used: int
-    cells: list[int]
-    heading: float | None = None
-    #: Its turn so far, the least and greatest that this has been, and its furthest rise and fall.
-    bends: tuple[float, float, float, float, float] = (0, 0, 0, 0, 0)
-    corners: int = 0
 
-
-def _steps(trace: Trace) -> tuple[dict[int, list[_Leg]], set[int]]:
-    """Return the steps that leave each node, and the junctions."""
+def _legs(trace: Trace) -> tuple[dict[int, list[_Leg]], set[int]]:
+    """Return the legs that leave each node, and the junctions. The jumps are numbered after the segments."""
     points, leaving = trace.points.tolist(), dict[int, list[_Leg]]()
 
-    def add(bit: int, cells: list[int]) -> None:
+    def add(number: int, cells: list[int]) -> None:
         for way in (cells, cells[::-1]):
-            count = round((len(way) - 1) / 3.2)
-            marks = [points[way[round(n * (len(way) - 1) / count)]] for n in range(count + 1)] if count else []
-            leaving.setdefault(way[0], []).append(
-                _Leg(1 << bit, way, [phase(b - a) for a, b in zip(marks, marks[1:], strict=False)])
-            )
+            leaving.setdefault(way[0], []).append(_Leg.of(number, way, points))
 
-    for bit, cells in enumerate(trace.segments):
-        add(bit, cells)
-    nodes = list(leaving)
-    junctions = {node for node, steps in leaving.items() if len(steps) > 2}
-    tree = scipy.spatial.KDTree(np.reshape([(points[n].real, points[n].imag) for n in nodes], (-1, 2)))
-    jumps = set()
-    for end, (step, *others) in leaving.items():
-        outward = points[end] - points[step.cells[min(3, len(step.cells) - 1)]]
-        own, pitch = step.cells[-1], trace.pitch[end]
-        for near in () if others else tree.query_ball_point((points[end].real, points[end].imag), _JUMP * pitch):
-            gap = points[nodes[near]] - points[end]
-            if nodes[near] not in (end, own) and (abs(gap) < 2.2 * pitch or abs(phase(gap / (outward or 1))) < 0.8):
-                jumps.add((min(end, nodes[near]), max(end, nodes[near])))
-    for bit, jump in enumerate(sorted(jumps), len(trace.segments)):
-        add(bit, list(jump))
-    return leaving, junctions | {node for jump in jumps for node in jump}
+    for number, cells in enumerate(trace.segments):
+        add(number, cells)
+    junctions = {node for node, legs in leaving.items() if len(legs) > 2}
+    for number, jump in enumerate(_jumps(trace, leaving), len(trace.segments)):
+        add(number, list(jump))
+        junctions.update(jump)
+    return leaving, junctions
 
 
-def _onward(path: _Path, step: _Leg, junction: bool) -> _Path | None:
-    """Take a step, unless the path would then wind both ways."""
-    heading, (turn, low, high, rise, fall), effort, corners = path.heading, path.bends, path.effort, path.corners
-    for number, own in enumerate(step.headings):
-        change = 0.0 if heading is None else (own - heading + math.pi) % math.tau - math.pi
-        if not number and junction:
-            effort, corners = effort + change**2, corners + (abs(change) > _SWERVE)
-        heading, turn = own, turn + change
-        low, high = min(low, turn), max(high, turn)
-        rise, fall = max(rise, turn - low), max(fall, high - turn)
-    if len(path.cells) > 1 and (min(rise, fall) > _AGAINST or high - low > _ROUND or corners > 1):
-        return None
-    cells = path.cells + step.cells[1:]
-    return _Path(effort + 0.01, path.used | step.bit, cells, heading, (turn, low, high, rise, fall), corners)
+def _walks(trace: Trace) -> list[list[int]]:
+    """Return the paths that bend mostly one way, each from one of its ends. Those that swerve least come first."""
+    (leaving, junctions), found = _legs(trace), dict[frozenset[int], list[int]]()
+    points, pitch, segments = trace.points.tolist(), trace.pitch.tolist(), len(trace.segments)
+    most = _LEAST + _EACH * segments
+    jumps = frozenset(leg.number for legs in leaving.values() for leg in legs if leg.number >= segments)
+    # A path waits as its effort and its place in the queue; its cells and legs so far; the leg that it takes next;
+    # its heading, bends and corners after that; and whether it has passed a junction since its last heading.
+    waiting: list[tuple[float, int, list[int], frozenset[int], _Leg | None, float | None, _Bends, int, bool]]
+    waiting = [(0.0, n, [node], frozenset(), None, None, _UNBENT, 0, False) for n, node in enumerate(leaving)]
+    count = len(waiting)
+    while waiting and len(found) < most and count < 8 * most:
+        effort, _, cells, used, taken, heading, bends, corners, forked = heapq.heappop(waiting)
+        if taken:
+            cells, used = cells + taken.cells[1:], used | {taken.number}
+            span = abs(points[cells[-1]] - points[cells[0]]) / pitch[cells[-1]]
+            # A path that took a corner at a junction is two strokes, unless it closes: the tip of a narrow loop.
+            if len(cells) > 2 and (not corners or span < 0.12 * len(cells)):
+                found.setdefault(used - jumps, cells)
+            if cells[0] == cells[-1] or len(cells) - len(set(cells)) > 1:
+                continue
+        forked = forked or cells[-1] in junctions
+        for leg in leaving[cells[-1]]:
+            number, _, entering, onward, own = leg
+            if number in used or (not taken and number in jumps):
+                continue
+            if entering is None:
+                change, onward, after = 0.0, heading, bends
+            else:
+                change = 0.0 if heading is None else _change(heading, entering)
+                after = _followed(bends, change, own)
+            swerve = change if forked else 0.0
+            turns = corners + (abs(swerve) > _SWERVE)
+            _, low, high, rise, fall = after
+            if not taken or not (turns > 1 or high - low > _ROUND or (rise > _AGAINST and fall > _AGAINST)):
+                count += 1
+                is_unsettled = forked and entering is None
+                longer = effort + swerve**2 + 0.01, count, cells, used, leg, onward, after, turns, is_unsettled
+                heapq.heappush(waiting, longer)
+    return list(found.values())
 
 
-def _is_two(cells: list[int], points: list[complex], degree: Counter[int], pitch: list[float]) -> bool:
-    """Tell whether an open path has a fork between two straight pieces, or a hook whose end is not free."""
+def _are_two(trace: Trace, paths: Sets) -> np.ndarray:
+    """Mark the open paths that have a fork between two straight pieces, or a hook whose end is not free."""
+    points, sizes = trace.points[paths.cell], paths.sizes
+    room = np.append(0, trace.pitch[paths.cell].cumsum(dtype=float))
+    nodes = [node for cells in trace.segments for node in (cells[0], cells[-1])]
+    degree = np.bincount(nodes, minlength=len(trace.points))[paths.cell]
 
-    def room(piece: list[int]) -> float:
-        return sum(pitch[cell] for cell in piece)
+    def chord(start: np.ndarray, stop: np.ndarray) -> np.ndarray:
+        """Return the way from some entries to others, or 0 where the path between them is not straight."""
+        low, high, way = np.minimum(start, stop), np.maximum(start, stop) + 1, points[stop] - points[start]
+        return way * (np.abs(way) > _STRAIGHT * (room[high] - room[low]) * (1 - 1.5 / (high - low)))
 
-    def chord(piece: list[int]) -> complex:
-        way = points[piece[-1]] - points[piece[0]]
-        return way if abs(way) > _STRAIGHT * room(piece) * (1 - 1.5 / len(piece)) else 0
-
-    if abs(points[cells[0]] - points[cells[-1]]) < 0.3 * room(cells):
-        return False
-    for way in (cells, cells[::-1]):
-        for place in (place for place in range(3, len(way) // 2 + 1) if way[place] in degree):
-            if short := chord(way[: place + 1]):
-                rest, onward = chord(way[place:]), chord(way[place : place + 18])
-                if rest and degree[way[place]] > 2 and place > 6 and abs(phase(rest / short)) > _FORK:
-                    return True
-                if onward and degree[way[0]] > 1 and abs(phase(onward / short)) > _CORNER:
-                    return True
-    return False
+    firsts, lasts, found = paths.starts, paths.starts + sizes - 1, np.zeros(paths.count, bool)
+    is_open = np.abs(points[lasts] - points[firsts]) >= 0.3 * (room[lasts + 1] - room[firsts])
+    at_nodes = np.flatnonzero((degree > 0) & is_open[paths.owner])
+    for starts, stops, step in ((firsts, lasts, 1), (lasts, firsts, -1)):
+        places = np.abs(at_nodes - starts[paths.owner[at_nodes]])
+        inner = (places >= 3) & (places <= sizes[paths.owner[at_nodes]] // 2)
+        node, place = at_nodes[inner], places[inner]
+        path = paths.owner[node]
+        short, ahead = chord(starts[path], node), node + step * np.minimum(17, sizes[path] - 1 - place)
+        is_fork = (_angle(chord(node, stops[path]), short) > _FORK) & (degree[node] > 2) & (place > 6)
+        is_hook = (_angle(chord(node, ahead), short) > _CORNER) & (degree[starts[path]] > 1)
+        found[path[is_fork | is_hook]] = True
+    return found
 
 
-def _sides(trace: Trace) -> dict[tuple[int, int], tuple[int, complex, float]]:
-    """By its first two cells, give each way along a segment its steps, its chord, and the radians that it bends."""
-    found = {}
+def _angle(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Return the angle between two ways, or 0 where either is none."""
+    product = one * other.conj()
+    return np.abs(np.angle(product)) * (product != 0)
+
+
+def _are_polygons(trace: Trace, paths: Sets) -> np.ndarray:
+    """Mark the paths that turn at two corners or more, and hardly at all between them."""
+    sides = {}  # By its first two cells, each way along a segment: its steps, its chord, and the radians that it bends.
     for cells in (each for each in trace.segments if len(each) > 1):
         points, bend = trace.points[cells], math.inf
         inner = points[1:-1] - points[1]  # Smoothing rounds a corner.
         if len(inner) >= _SIDE - 1 and inner[-1]:
             bend = 8 * np.abs((inner / inner[-1]).imag).max() * abs((points[-1] - points[0]) / inner[-1])
-        found[cells[0], cells[1]] = len(cells) - 1, complex(points[-1] - points[0]), bend
-        found[cells[-1], cells[-2]] = len(cells) - 1, complex(points[0] - points[-1]), bend
-    return found
+        sides[cells[0] << 32 | cells[1]] = len(cells) - 1, points[-1] - points[0], bend
+        sides[cells[-1] << 32 | cells[-2]] = len(cells) - 1, points[0] - points[-1], bend
+    long = sorted((name, *side) for name, side in sides.items() if side[2] < math.inf)
+    if len(long) < 2:
+        return np.zeros(paths.count, bool)
+    names, steps, chords, bends = map(np.array, zip(*long, strict=True))
+    taken = paths.cell[:-1] << 32 | paths.cell[1:]
+    places = np.searchsorted(names, taken).clip(max=len(names) - 1)
+    entries = np.flatnonzero((names[places] == taken) & (np.diff(paths.owner) == 0))
+    side, path = places[entries], paths.owner[entries]
+    turns = _angle(chords[side[1:]], chords[side[:-1]]) * (np.diff(path) == 0)
 
+    def total(owners: np.ndarray, values: np.ndarray) -> np.ndarray:
+        return np.bincount(owners, values, paths.count)
 
-def _is_polygon(cells: list[int], sides: dict[tuple[int, int], tuple[int, complex, float]]) -> bool:
-    """Tell whether a path turns at two corners or more, and hardly at all between them."""
-    place, chords, between, short = 0, [], 0.0, 0
-    while place < len(cells) - 1:
-        steps, chord, bend = sides.get((cells[place], cells[place + 1]), (1, 0j, math.inf))
-        place += steps
-        if bend < math.inf:
-            chords.append(chord)
-            between += bend
-        else:
-            short += steps
-    corners = [turn for a, b in pairwise(chords) if (turn := abs(phase(b / a))) > _FORK]
-    return len(corners) > 1 and short < 0.15 * len(cells) and between < _FLAT * sum(corners)
+    has_corners = total(path[1:], turns > _FORK) > 1
+    is_of_sides = paths.sizes - 1 - total(path, steps[side]) < 0.15 * paths.sizes
+    return has_corners & is_of_sides & (total(path, bends[side]) < _FLAT * total(path[1:], turns * (turns > _FORK)))
 
 
 def seams_of(trace: Trace, widths: np.ndarray) -> set[int]:
     """Return where a stroke crosses one that is as broad as two. There, two may end on two that lie side by side."""
-    doubled, broad = _DOUBLED * np.median(widths), dict[int, list[bool]]()
+    meeting: dict[int, list[list[int]]] = {}
     for cells in trace.segments:
         for node in (cells[0], cells[-1]):
-            broad.setdefault(node, []).append(bool(np.median(widths[cells]) > doubled))
-    return {node for node, sides in broad.items() if sorted(sides) == [False, False, True, True]}
+            meeting.setdefault(node, []).append(cells)
+    crossings = {node: segments for node, segments in meeting.items() if len(segments) == 4}
+    if not crossings:
+        return set()
+    own, doubled = widths.tolist(), _DOUBLED * np.median(widths)
+
+    def is_broad(cells: list[int]) -> bool:
+        return bool(median(own[cell] for cell in cells) > doubled)
+
+    return {node for node, segments in crossings.items() if sum(map(is_broad, segments)) == 2}
 
 
 def paths_of(trace: Trace, seams: Set[int] = frozenset()) -> list[Guess]:
     """Return the cells of each path that runs from one node to another and bends mostly one way."""
-    (leaving, junctions), found = _steps(trace), dict[int, list[int]]()
-    drawn, most = (1 << len(trace.segments)) - 1, _LEAST + _EACH * len(trace.segments)
-    waiting = [(0.0, number, False, _Path(0.0, 0, [node])) for number, node in enumerate(leaving)]
-    count = len(waiting)
-    while waiting and len(found) < most and count < 8 * most:
-        _, _, forked, path = heapq.heappop(waiting)
-        last = path.cells[-1]
-        span = abs(trace.points[last] - trace.points[path.cells[0]]) / trace.pitch[last]
-        # A path that took a corner at a junction is two strokes, unless it closes: the tip of a narrow loop.
-        if path.used & drawn and len(path.cells) > 2 and (not path.corners or span < 0.12 * len(path.cells)):
-            found.setdefault(path.used & drawn, path.cells)
-        if len(path.cells) - len(set(path.cells)) > 1 or path.cells[0] == last and path.used:
-            continue
-        forked = forked or last in junctions
-        for step in leaving[last]:
-            jumps_first = not path.used and not step.bit & drawn
-            if not step.bit & path.used and not jumps_first and (longer := _onward(path, step, forked)):
-                count += 1
-                heapq.heappush(waiting, (longer.effort, count, forked and not step.headings, longer))
-    degree = Counter(node for cells in trace.segments for node in (cells[0], cells[-1]))
-    points, pitch = trace.points.tolist(), trace.pitch.tolist()
-    sides = _sides(trace)
-    return [
-        Guess(
-            np.unique(cells),
-            _is_two(cells, points, degree, pitch) or _is_polygon(cells, sides),
-            cells[0] in seams or cells[-1] in seams,
-        )
-        for cells in found.values()
-    ]
+    walks = _walks(trace)
+    owner = np.repeat(np.arange(len(walks)), [len(cells) for cells in walks])
+    paths = Sets(owner, np.fromiter(chain.from_iterable(walks), np.int64, len(owner)), len(walks))  # In walking order.
+    doubtful = _are_two(trace, paths) | _are_polygons(trace, paths)
+    parted = [cells[0] in seams or cells[-1] in seams for cells in walks]
+    entries = np.sort(owner << 32 | paths.cell)
+    masks = Sets(owner, entries & 0xFFFFFFFF, len(walks)).where(np.diff(entries, prepend=-1) > 0)
+    return list(map(Guess, masks.unpack(), doubtful.tolist(), parted))
 
 
 def circles_of(trace: Trace) -> list[np.ndarray]:
@@ -196,11 +252,10 @@ def circles_of(trace: Trace) -> list[np.ndarray]:
     points, near = (trace.points - trace.points.mean()) / trace.pitch.max(), trace.pitch / trace.pitch.max()
     found = dict[bytes, np.ndarray]()
     terms = np.stack([2 * points.real, 2 * points.imag, np.ones(len(points))], 1)
-    seeds = trace.segments
-    joined = [one + other for one, other in combinations(seeds, 2) if {one[0], one[-1]} & {other[0], other[-1]}]
-    for cells in [*(each for each in seeds if len(each) > 5), *(each for each in joined if 9 < len(each) < 24)][
-        :_LEAST
-    ]:
+    seeds = [each for each in trace.segments if len(each) > 5]
+    pairs = (pair for pair in combinations(trace.segments, 2) if 9 < len(pair[0]) + len(pair[1]) < 24)
+    joined = (one + other for one, other in pairs if {one[0], one[-1]} & {other[0], other[-1]})
+    for cells in islice(chain(seeds, joined), _LEAST):
         own = np.array(cells)
         for _ in range(4):
             x, y, rest = np.linalg.lstsq(terms[own], np.abs(points[own]) ** 2, rcond=None)[0]
@@ -215,18 +270,16 @@ def circles_of(trace: Trace) -> list[np.ndarray]:
 
 def pieces_of(trace: Trace) -> list[np.ndarray]:
     """Return connected sets of segments of any shape, for a taught primitive: the whole, and then the smallest."""
-    leaving, most = _steps(trace)[0], _LEAST + _EACH * len(trace.segments)
-    at = {node: {step.bit: step for step in steps} for node, steps in leaving.items()}
-    cells = {bit: frozenset(step.cells) for steps in at.values() for bit, step in steps.items()}
+    leaving, most = _legs(trace)[0], _LEAST + _EACH * len(trace.segments)
+    at = {node: {1 << leg.number: leg for leg in legs} for node, legs in leaving.items()}
+    cells = {bit: frozenset(leg.cells) for legs in at.values() for bit, leg in legs.items()}
     found, waiting = dict(cells), list(cells)
     for used in waiting:
         for bit in sorted({bit for node in found[used] & at.keys() for bit in at[node]}) if len(found) < most else ():
             if used | bit not in found:
                 found[used | bit] = found[used] | cells[bit]
                 waiting.append(used | bit)
-    links = np.array([pair for each in trace.segments for pair in zip(each, each[1:], strict=False)], int).reshape(
-        -1, 2
-    )
+    links = np.array([pair for each in trace.segments for pair in pairwise(each)], int).reshape(-1, 2)
     graph = scipy.sparse.coo_array((np.ones(len(links)), links.T), (len(trace.points),) * 2)
     marks = scipy.sparse.csgraph.connected_components(graph, directed=False)[1]
     whole = [frozenset(np.flatnonzero(own).tolist()) for own in (marks >= 0, *(marks == n for n in np.unique(marks)))]
