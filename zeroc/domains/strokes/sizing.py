@@ -4,9 +4,11 @@ A landmark is a bend, a junction or an end. Where several lie close together the
 grow slowly, so a small symbol and a long wire are each read at about the size that the energies were trained on.
 """
 
+from cmath import phase
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, combinations, pairwise
 
 import numpy as np
 import scipy
@@ -52,16 +54,23 @@ class Sizing:
         apart = self._tree.query(np.stack([points.real, points.imag, np.zeros(len(points))], 1))[0]
         return np.minimum(_GROWTH * apart, self.coarsest)
 
-    def along(self, points: np.ndarray) -> np.ndarray:
-        """Return how many cells along a path each of its points lies."""
-        return np.append(0, (np.abs(np.diff(points)) / self.at((points[1:] + points[:-1]) / 2)).cumsum())
+    def at_each(self, paths: list[np.ndarray]) -> list[np.ndarray]:
+        """Like ``at``, for several paths in one search."""
+        pitch = self.at(np.concatenate([np.zeros(0), *paths]))
+        return [pitch[start:stop] for start, stop in pairwise(accumulate(map(len, paths), initial=0))]
+
+    def along(self, paths: list[np.ndarray]) -> list[np.ndarray]:
+        """Return how many cells along its path each point lies."""
+        pitches = self.at_each([(points[1:] + points[:-1]) / 2 for points in paths])
+        steps = (np.abs(points[1:] - points[:-1]) / pitch for points, pitch in zip(paths, pitches, strict=True))
+        return [np.concatenate([[0], each.cumsum()]) for each in steps]
 
     def within(self, branches: list[Branch], most: int) -> "Sizing":
         """Return a sizing that gives some branches at most about ``most`` cells."""
         coarsest = max(self.coarsest, sum(length_of(branch.points) for branch in branches) / most)
         if self.details is None:
             return Sizing(coarsest)
-        excess = sum(self.along(branch.points)[-1] for branch in branches) / most
+        excess = sum(each[-1] for each in self.along([branch.points for branch in branches])) / most
         return Sizing(coarsest, self.details * [1, 1, max(1, excess)])
 
 
@@ -100,9 +109,9 @@ def _bends(branch: Branch, closed: bool, pen: float) -> list[tuple[complex, floa
 
 def _junction(ways: list[Branch], pen: float) -> float:
     """Weigh a junction. Where strokes close at a narrow angle, their ink runs together short of the true joint."""
-    headings = np.array([way.points[: int(5 * pen) + 5][-1] - way.points[0] for way in ways])
-    narrowest = np.abs(np.angle(headings[:, None] * headings.conj()))[np.triu_indices(len(ways), 1)].min()
-    return (_JUNCTION if len(ways) == 3 else _CROSSING) * min(1.0, float(narrowest) / _OPEN) ** 2
+    headings = [complex(way.points[: int(5 * pen) + 5][-1] - way.points[0]) for way in ways]
+    narrowest = min(abs(phase(one * other.conjugate())) for one, other in combinations(headings, 2))
+    return (_JUNCTION if len(ways) == 3 else _CROSSING) * min(1.0, narrowest / _OPEN) ** 2
 
 
 def _landmarks(branches: list[Branch], pen: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -126,6 +135,29 @@ def _landmarks(branches: list[Branch], pen: float) -> tuple[np.ndarray, np.ndarr
     return places.copy(), weights.real, np.arange(len(places)) >= len(found)
 
 
+def _needed(places: np.ndarray, weights: np.ndarray, is_junction: np.ndarray, pen: float) -> np.ndarray:
+    """Return (2, landmarks): how large a figure is whose cells would suit the crowd round each landmark.
+
+    Thinning warps strokes where junctions crowd, and fine cells would show that. So the first row counts no more than
+    one junction, and the second counts them all. The landmarks in one blot weigh as a single bend.
+    """
+    planar = places[:, None].view(float)
+    apart, others = scipy.spatial.KDTree(planar).query(planar, min(_NEAREST, len(places)))
+    in_blot = apart < _BLOT * pen + 1
+    is_warped = (is_junction[others] & (apart < _BLOT * pen + 4)).any(1)
+
+    def within_each_disc(counted: np.ndarray) -> np.ndarray:
+        return np.cumsum(weights[others] * counted, 1)
+
+    def size_for(crowd: np.ndarray) -> np.ndarray:
+        return np.min([np.where(crowd >= weight, apart, np.inf).min(1) / share for weight, share in _CROWDS], 0)
+
+    plain = np.minimum(within_each_disc(in_blot), _BEND) + within_each_disc(~in_blot & ~is_warped[others])
+    warped = within_each_disc(~in_blot & is_warped[others])
+    one_junction = np.minimum(warped, _CROSSING * ~is_warped[others[:, :1]])
+    return np.array([size_for(plain + one_junction), size_for(plain + warped)])
+
+
 def local(branches: list[Branch], radius: np.ndarray, extent: int) -> Sizing:
     """Give a figure the pitch that suits its size, and a finer one where its landmarks crowd."""
     coarsest = _pitch_of_whole(branches, radius, extent)
@@ -137,26 +169,8 @@ def local(branches: list[Branch], radius: np.ndarray, extent: int) -> Sizing:
     places, weights, is_junction = _landmarks(branches, pen)
     if len(places) < 2:
         return Sizing(coarsest)
-    planar = places[:, None].view(float)
-    apart, others = scipy.spatial.KDTree(planar).query(planar, min(_NEAREST, len(places)))
-    in_blot = apart < _BLOT * pen + 1
-    is_warped = (is_junction[others] & (apart < _BLOT * pen + 4)).any(1)
-    at_junctions = is_warped[others]
-
-    def total(kept: np.ndarray) -> np.ndarray:
-        return np.cumsum(weights[others] * kept, 1)
-
-    def needed(crowd: np.ndarray) -> np.ndarray:
-        radii = [np.where(crowd >= weight, apart, np.inf).min(1) / share for weight, share in _CROWDS]
-        return np.min(radii, 0) / extent
-
-    # Thinning warps strokes where junctions crowd, and fine cells would show that. So for those, only one counts.
-    of_junctions = total(~in_blot & at_junctions)
-    of_rest = np.minimum(total(in_blot), _BEND) + total(~in_blot & ~at_junctions)
-    first = np.minimum(of_junctions, _CROSSING * ~at_junctions[:, :1])
-    pitch = np.minimum(
-        needed(of_rest + first).clip(finest), needed(of_rest + of_junctions).clip(_KNOTTED * max(pen + 1, 3))
-    )
+    for_details, for_knots = _needed(places, weights, is_junction, pen) / extent
+    pitch = np.minimum(for_details.clip(finest), for_knots.clip(_KNOTTED * max(pen + 1, 3)))
     if pitch.min() > _WORTHWHILE * coarsest:
         return Sizing(coarsest)
-    return Sizing(coarsest, np.column_stack([planar, pitch])[pitch < coarsest])
+    return Sizing(coarsest, np.column_stack([places.real, places.imag, pitch])[pitch < coarsest])

@@ -1,6 +1,7 @@
 """Thinning one figure's ink to a graph of branches. Points are complex: x + iy, with y downwards."""
 
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ class Branch(NamedTuple):
 
 def length_of(points: np.ndarray) -> float:
     """Measure a path."""
-    return float(np.abs(np.diff(points)).sum())
+    return float(np.abs(points[1:] - points[:-1]).sum())
 
 
 def spans_of(points: np.ndarray) -> np.ndarray:
@@ -32,13 +33,14 @@ def spans_of(points: np.ndarray) -> np.ndarray:
 
 def _neighbours(thin: np.ndarray) -> tuple[np.ndarray, list[list[int]]]:
     """List each pixel's neighbours. A diagonal step counts only where no two straight steps do the same."""
-    y, x = np.nonzero(thin)
-    number = np.full(thin.shape, -1)
-    number[y, x] = np.arange(len(y))
-    columns = [number[y + dy, x + dx] for dy, dx in ((0, 1), (1, 0), (0, -1), (-1, 0))]
-    for dy, dx in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
-        columns.append(np.where(thin[y + dy, x] | thin[y, x + dx], -1, number[y + dy, x + dx]))
-    return x + 1j * y, [[other for other in row if other >= 0] for row in np.stack(columns, 1).tolist()]
+    width, flat = thin.shape[1], thin.ravel()
+    pixels = np.flatnonzero(flat)
+    rows, columns = np.array([(0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)]).T
+    around = pixels[:, None] + rows * width + columns
+    linked = flat[around]
+    linked[:, 4:] &= ~(flat[around[:, 4:] - columns[4:]] | flat[around[:, 4:] - rows[4:] * width])
+    others, bounds = pixels.searchsorted(around[linked]).tolist(), [0, *linked.sum(1).cumsum().tolist()]
+    return pixels % width + 1j * (pixels // width), [others[start:stop] for start, stop in pairwise(bounds)]
 
 
 def _walked(thin: np.ndarray) -> list[Branch]:
@@ -90,10 +92,12 @@ def _without_spurs(branches: list[Branch], radius: np.ndarray, spur: float) -> l
 
     def is_spur(branch: Branch) -> bool:
         branch = branch if degree[branch.start] >= degree[branch.stop] else branch.reversed()
-        root, tip = (radius[int(point.imag), int(point.real)] for point in branch.points[[0, -1]])
         if branch.start == branch.stop:
             return degree[branch.start] > 2 and len(branch.points) < 8
-        return degree[branch.stop] == 1 < degree[branch.start] and length_of(branch.points) + tip < spur * root + 1
+        if not degree[branch.stop] == 1 < degree[branch.start]:
+            return False
+        root, tip = (radius[int(point.imag), int(point.real)] for point in branch.points[[0, -1]])
+        return length_of(branch.points) + tip < spur * root + 1
 
     return _spliced([branch for branch in branches if not is_spur(branch)]) or branches[:1]
 
@@ -111,9 +115,10 @@ def _contracted(branches: list[Branch], radius: np.ndarray, blot: float) -> list
             kept.append(branch)
         elif one is not other:
             group.update(dict.fromkeys(one + other, one + other))
+    centre = {node: place[node] if len(own) == 1 else np.mean([place[n] for n in own]) for node, own in group.items()}
     found = []
     for start, stop, points in kept:
-        ends = [np.mean([place[node] for node in group[end]]) for end in (start, stop)]
+        ends = [centre[start], centre[stop]]
         inner = points[1:-1]
         for node, end in zip((start, stop), ends, strict=True):  # Thinning bends a branch as it nears a junction.
             inner = inner[np.abs(inner - end) > wide[node]] if degree[node] > 2 else inner

@@ -104,7 +104,8 @@ def _distances(shapes: Pooled, pairing: Pairing, a: Poses, unit: Tensor) -> Tens
     scale = unit.index_select(0, pair)
 
     def nearest(keys: Tensor) -> tuple[Tensor, Tensor]:
-        apart = norm(keys.index_select(0, pair) - points[:, None])[..., 0] / scale + off
+        across, down = (keys[..., axis].contiguous().index_select(0, pair) - points[:, axis, None] for axis in (0, 1))
+        apart = (across * across + down * down + 1e-4).sqrt() / scale + off
         return -greatest(-apart, pair, count), apart
 
     least, apart = nearest(torch.cat([a.ends, a.hub[:, None], a.centre[:, None]], 1))

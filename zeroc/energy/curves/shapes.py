@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from zeroc.core.cells import Cells, Sets, spans
+from zeroc.core.cells import Cells, Sets
 from zeroc.energy.curves.rings import HARMONICS, RINGS, CurveCells, Rings
 from zeroc.energy.layers import greatest, tensor
 from zeroc.energy.support import Support
@@ -32,7 +32,8 @@ def over(a: Tensor, b: Tensor) -> Tensor:
 
 def norm(a: Tensor, floor: float = 1e-4) -> Tensor:
     """Return the (..., 1) lengths, rounded off at zero."""
-    return (a[..., :1] ** 2 + a[..., 1:] ** 2 + floor).sqrt()
+    squares = a * a
+    return (squares[..., :1] + squares[..., 1:] + floor).sqrt()
 
 
 def root(a: Tensor) -> Tensor:
@@ -42,19 +43,26 @@ def root(a: Tensor) -> Tensor:
 
 
 def _neighbours_within(rings: Rings, sets: Sets) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Wherever an entry has a neighbour in its own set, return the row of ``rings``, the entry, and the neighbour's."""
-    low = sets.cell[sets.starts]
-    room = sets.cell[sets.starts + sets.sizes - 1] - low + 1
-    # Each set gets a stretch of one table, from its first cell to its last, in which a cell's entry is looked up.
+    """Where an entry has a neighbour in its own set, return the row of ``rings`` and the neighbour's entry.
+
+    They are sorted by entry. The third array is where those of each entry start.
+    """
+    counts = np.diff(rings.starts)[sets.cell]
+    starts = np.cumsum(counts) - counts
+    row = np.repeat(rings.starts[sets.cell] - starts, counts)
+    row += np.arange(len(row))
+    beside = np.append(rings.other[row], sets.cell[-1:])  # The last set may have no neighbour to start at.
+    low = np.minimum(np.minimum.reduceat(beside, starts[sets.starts]), sets.cell[sets.starts])
+    high = np.maximum(np.maximum.reduceat(beside, starts[sets.starts]), sets.cell[sets.starts + sets.sizes - 1])
+    # Each set gets a stretch of one table, from its first neighbour to its last, in which a cell's entry is looked up.
+    room = high - low + 1
     base = (np.cumsum(room) - room - low)[sets.owner]
-    entry_at = np.full(room.sum() + 1, -1, np.int32)
+    entry_at = np.full(room.sum(), -1, np.int32)
     entry_at[base + sets.cell] = np.arange(len(sets.cell))
-    row, entry = spans(rings.starts[sets.cell], np.diff(rings.starts)[sets.cell])
-    beside, first = rings.other[row], low[sets.owner][entry]
-    in_stretch = (beside >= first) & (beside < first + room[sets.owner][entry])
-    other = entry_at[np.where(in_stretch, base[entry] + beside, -1)]
+    beside[:-1] += np.repeat(base, counts)
+    other = entry_at[beside[:-1]]
     kept = np.flatnonzero(other >= 0)
-    return row[kept], entry[kept], other[kept]
+    return row[kept], other[kept], kept.searchsorted(starts)
 
 
 class RingSupport(Support):
@@ -63,10 +71,8 @@ class RingSupport(Support):
     def __init__(self, cells: Cells, features: Tensor, sets: Sets, rings: Rings) -> None:
         super().__init__(cells, features, sets)
         # The basis of each two entries of one set that are neighbours, as an embedding bag takes them.
-        rows, entry, other = _neighbours_within(rings, sets)
         self._basis = tensor(rings.basis, features).to(features.dtype)
-        self._rows, self._other = tensor(rows, features), tensor(other, features)
-        self._offsets = tensor(np.searchsorted(entry, np.arange(len(sets.cell))), features)
+        self._rows, self._other, self._offsets = (tensor(each, features) for each in _neighbours_within(rings, sets))
 
     def around(self, values: Tensor) -> Tensor:
         """Return (entries, basis): the mask about each entry, given one value for each."""
