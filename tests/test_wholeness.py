@@ -152,6 +152,12 @@ def test_four_lines_from_one_point_are_no_quadrilateral():
     assert not count("Quadrilateral", scene_of(*([0, 80 * np.exp(1j * turn)] for turn in (0, 1.2, 2.3, 4.4))))
 
 
+def test_three_rays_are_no_triangle_though_one_is_tied_to_other_ink():
+    scene = scene_of([0, -70 - 70j], [0, 70 - 70j], [0, 100j], [-200 + 100j, 200 + 100j], box(200 + 60j, 80 + 80j))
+    rays = {"parts": dict.fromkeys("abc", "Line"), "relations": [[a, "meets", b] for a, b in ("ab", "bc", "ca")]}
+    assert count(rays, scene, match="part") == 1 and count("Triangle", scene, match="part") == 0
+
+
 def test_no_two_parts_are_readings_of_the_same_ink():
     scene = scene_of([0, 200]).having()
     line = scene.candidates[scene.listed[0]]

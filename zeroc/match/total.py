@@ -6,6 +6,7 @@ The searches add up its pieces, on whole arrays of operands. ``Total.itemised`` 
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -141,20 +142,23 @@ class Total:
         credit = self.ranking.credit if counted.range.least and not counted.series else 0.0
         return float(self.scale * self._stands_for(counted) * (bounded(energy, self.ranking.failing) - credit))
 
+    def _of_sharing(self, shared: Any, smaller: Any) -> Any:
+        return self.ranking.overlap * np.maximum(shared - JOINT, 0) / np.maximum(smaller - JOINT, 1)
+
     def overlaps(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Price each of (n,) operands for lying on each of (m,): the share of the smaller, beyond a joint's cells."""
         cells = self.scene.measured(on_cells, first, second)
         one, other = cells[first], cells[second]
-        shared = dense(one @ other.T).astype(float)
-        smaller = np.minimum.outer(one.sum(1), other.sum(1))
-        return self.ranking.overlap * np.maximum(shared - JOINT, 0) / np.maximum(smaller - JOINT, 1)
+        return self._of_sharing(dense(one @ other.T).astype(float), np.minimum.outer(one.sum(1), other.sum(1)))
 
     def overlap(self, parts: Sequence[Filling]) -> float:
         """Sum that price over the pairs of some parts."""
         if not self.ranking.overlap or len(parts) < 2:
             return 0.0
-        operands = np.array([part.operand(self.scene) for part in parts])
-        return float(np.triu(self.overlaps(operands, operands), 1).sum())
+        operands = (part.operand(self.scene) for part in parts)
+        masks = [set(self.scene.members[operand].tolist()) for operand in operands if operand != MISSING]
+        pairs = ((len(one & other), min(len(one), len(other))) for one, other in combinations(masks, 2))
+        return float(sum(self._of_sharing(shared, smaller) for shared, smaller in pairs if shared > JOINT))
 
     def counted(self, placement: Filling) -> float:
         """Price a placement's own counted parts: their terms, all that waits for their members, and those as parts."""

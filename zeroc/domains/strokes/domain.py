@@ -24,12 +24,13 @@ from zeroc.domains.strokes.ink import checked
 from zeroc.domains.strokes.looks import LEAST_SCENE, Looks
 from zeroc.domains.strokes.page import Markup, sorted_out, with_letters
 from zeroc.domains.strokes.paper import inking_of
+from zeroc.domains.strokes.pieces import pieces_of_lines
 from zeroc.domains.strokes.ranking import RANKING
 from zeroc.domains.strokes.sizing import Sizing, local
 from zeroc.domains.strokes.skeleton import branches_of
 from zeroc.domains.strokes.traces import Trace, traced, widths
 from zeroc.domains.strokes.unseen import bridges, faint_ink, gaps
-from zeroc.domains.strokes.wholeness import OnPage, pieces_of_lines
+from zeroc.domains.strokes.wholeness import OnPage
 from zeroc.domains.strokes.words import WORDS
 from zeroc.energy.curves.rings import CurveCells
 
