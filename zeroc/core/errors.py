@@ -108,7 +108,8 @@ def some_of(names: Sequence[str], most: int = 5) -> str:
 @contextmanager
 def needing(place: str, needs: str, *others: type[Exception]) -> Iterator[None]:
     """Say what an entry of a user's file needs, if reading it fails as a wrong shape or type would make it."""
+    faults: tuple[type[Exception], ...] = (LookupError, TypeError, AttributeError, ValueError, OverflowError, *others)
     try:
         yield
-    except (LookupError, TypeError, AttributeError, ValueError, OverflowError, *others):
+    except faults:
         raise UsageError(f"{place} needs {needs}") from None

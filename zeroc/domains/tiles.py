@@ -45,9 +45,8 @@ def tile_cells(picture: np.ndarray, pitch: float = TILE) -> Cells:
 def untiled(cells: Cells) -> np.ndarray:
     """Return the (height, width, 3) picture that ``tile_cells`` was given."""
     rows, columns = cells.lattice[-1] + 1
-    return 64 * (
-        1.75 + cells.planes.reshape(rows, columns, TILE, TILE, 3).swapaxes(1, 2).reshape(rows * TILE, columns * TILE, 3)
-    )
+    pixels = cells.planes.reshape(rows, columns, TILE, TILE, 3).swapaxes(1, 2)
+    return 64 * (1.75 + pixels.reshape(rows * TILE, columns * TILE, 3))
 
 
 def regraded(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -57,9 +56,8 @@ def regraded(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     blurred[1:-1, 1:-1] = (image[:-2, 1:-1] + image[2:, 1:-1] + image[1:-1, :-2] + image[1:-1, 2:]) / 4
     image += np.float32(rng.uniform(-0.3, 0.7)) * (blurred - image)
     grey = image @ np.full((3, 1), 1 / 3, np.float32)
-    image = (grey + np.float32(rng.uniform(0.85, 1.15)) * (image - grey) - 110) * np.float32(
-        rng.uniform(0.85, 1.2)
-    ) + 110
+    image = grey + np.float32(rng.uniform(0.85, 1.15)) * (image - grey)
+    image = (image - 110) * np.float32(rng.uniform(0.85, 1.2)) + 110
     image *= (rng.uniform(0.88, 1.15) * rng.uniform(0.97, 1.03, 3)).astype(np.float32)
     return (image + np.float32(rng.uniform(0, 6)) * (rng.random(image.shape, np.float32) - 0.5)).clip(0, 255)
 

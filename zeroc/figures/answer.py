@@ -48,15 +48,11 @@ def draw_answer(axes: Sequence[Axes], result: Answer) -> None:
     rows = np.array([step.scores if isinstance(step.scores, list) else blank for step in steps], float)
     shown = np.sort(np.argsort(-np.nansum(rows, 0), kind="stable")[:_OBJECTS])
     title = textwrap.fill(result.question or result.source, 50)
-    if result.solid:
-        draw_image(picture, portrait(result.solid).picture([result.objects]), title)
-        for number in shown:
-            _number(picture, result, number)
-    elif is_page(result.image):
+    if not result.solid and is_page(result.image):
         marks = [Highlight(result.objects[number].pixels, own_colour(number), str(number)) for number in shown]
         draw_page(picture, result.image, marks, title)
     else:
-        draw_image(picture, result.image, title)
+        draw_image(picture, portrait(result.solid).picture([result.objects]) if result.solid else result.image, title)
         for number in shown:
             _number(picture, result, number)
     cells = rows[:, shown] if len(shown) else np.full((len(steps), 1), np.nan)

@@ -42,6 +42,12 @@ class Box(NamedTuple):
     stroke: str = "none"
     counted: bool = False
 
+    def cards(self) -> Iterator[tuple[np.ndarray, str, float]]:
+        """Yield the corner of each card, the lowest first, with the colour and the width of its edge."""
+        edge = "white" if self.counted and self.stroke == self.fill else self.stroke
+        for offset in (STACK, STACK / 2, 0) if self.counted else (0,):
+            yield self.centre - self.half + offset, edge, 2.5 if edge == FAILED and not offset else 1
+
 
 class Arrow(NamedTuple):
     """The line of a ``Tie``."""

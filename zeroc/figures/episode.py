@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Rectangle
 
 from zeroc.concepts.concept import Concept
@@ -64,13 +64,17 @@ def _row(axes: Sequence[Axes], pick: Pick, right: str, mistaken: str) -> None:
         axes[2].add_patch(Rectangle((0, 0), 1, 1, transform=axes[2].transAxes, fill=False, color=_WRONG, linewidth=7))
 
 
+def _rows(place: Figure | SubFigure, picks: Sequence[Pick], right: str, mistaken: str) -> None:
+    rows = place.subplots(len(picks), 4, squeeze=False, width_ratios=(1, 1.3, 1, 1))
+    for axes, pick in zip(rows, picks, strict=True):
+        _row(axes, pick, right, mistaken)
+
+
 def episode_figure(picks: Sequence[Pick], title: str) -> Figure:
     """Draw a row for each concept of an episode."""
     figure = Figure((12.5, 0.3 + 3.2 * len(picks)), layout="constrained")
     figure.suptitle(title, fontsize=11, parse_math=False)
-    rows = figure.subplots(len(picks), 4, squeeze=False, width_ratios=(1, 1.3, 1, 1))
-    for axes, pick in zip(rows, picks, strict=True):
-        _row(axes, pick, "the image that it picks", "wrong: it picks")
+    _rows(figure, picks, "the image that it picks", "wrong: it picks")
     return figure
 
 
@@ -97,8 +101,5 @@ def recognition_figure(
     figure.suptitle(title, fontsize=11, parse_math=False)
     above, below = figure.subfigures(2, squeeze=False, height_ratios=heights)[:, 0]
     _confusion(above.subplots(), pairs, labels)
-    for axes, pick in zip(
-        below.subplots(len(picks), 4, squeeze=False, width_ratios=(1, 1.3, 1, 1)), picks, strict=True
-    ):
-        _row(axes, pick, "a test, rightly named", "a test, wrongly named")
+    _rows(below, picks, "a test, rightly named", "a test, wrongly named")
     return figure

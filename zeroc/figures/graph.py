@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 from matplotlib.text import Text
 
-from zeroc.figures.diagram import FAILED, FONT, LEADING, STACK, Arrow, Box, Diagram
+from zeroc.figures.diagram import FONT, LEADING, Arrow, Box, Diagram
 
 #: A graph is set in at least this many points, so that a small one is not blown up.
 _LEAST = (270, 200)
@@ -30,11 +30,10 @@ def inches(graph: Diagram, least: tuple[int, int] = _LEAST) -> np.ndarray:
 
 def _box(axes: Axes, box: Box, order: int) -> None:
     style = "square,pad=0" if box.counted or box.stroke == "none" else "round,pad=0,rounding_size=4"
-    for offset in (STACK, STACK / 2, 0) if box.counted else (0,):
-        edge = "white" if box.counted and box.stroke == box.fill else box.stroke
-        colours: dict[str, Any] = {"fc": box.fill, "ec": edge, "lw": 2.5 if box.stroke == FAILED and not offset else 1}
-        corner, (width, height) = tuple(box.centre - box.half + offset), 2 * box.half
-        axes.add_patch(FancyBboxPatch(corner, width, height, style, zorder=order, clip_on=False, **colours))
+    width, height = 2 * box.half
+    for corner, edge, weight in box.cards():
+        look: dict[str, Any] = {"fc": box.fill, "ec": edge, "lw": weight, "zorder": order, "clip_on": False}
+        axes.add_patch(FancyBboxPatch(tuple(corner), width, height, style, **look))
 
 
 def draw_graph(axes: Axes, graph: Diagram, least: tuple[int, int] = _LEAST) -> None:

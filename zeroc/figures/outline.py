@@ -137,11 +137,10 @@ def _captions(concept: Concept, part: str, prefix: str) -> list[Caption]:
     member = re.escape(name) + r"\.\d+"
     for number, word in enumerate(concept.parts[part]):
         spellings = [str(each) for each in (word, *word.options)]
-        within = _only_within(re.escape(name)) * (not number)
-        if series:
-            within = rf"^({'|'.join(map(re.escape, spellings))})\({member}\)" + f"|{_only_within(member)}" * (
-                not number
-            )
+        patterns = [rf"^({'|'.join(map(re.escape, spellings))})\({member}\)"] if series else []
+        if number == 0:  # Its kind stands for all that a sub-concept says.
+            patterns.append(_only_within(member if series else re.escape(name)))
+        within = "|".join(patterns)
         said.append(Caption(str(word), tuple(f"{each}({name})" for each in spellings), within))
     if count := concept.counts.get(part):
         said.append(Caption(f"count {count}", (f"count {count}({name})",)))

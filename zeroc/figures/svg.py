@@ -8,7 +8,7 @@ from html import escape
 import numpy as np
 from PIL import Image
 
-from zeroc.figures.diagram import FAILED, FONT, LEADING, STACK, Arrow, Box, Diagram, Label
+from zeroc.figures.diagram import FONT, LEADING, Arrow, Box, Diagram, Label
 
 #: The longer side of a picture on the page, in pixels; and the pixels to a point of a graph.
 SIDE, _ZOOM = 280, 1.35
@@ -19,14 +19,12 @@ def _points(*points: np.ndarray) -> str:
 
 
 def _box(box: Box) -> str:
-    edge = "white" if box.counted and box.stroke == box.fill else box.stroke
-    x, y = box.centre - box.half
     width, height = 2 * box.half
     corners = 0 if box.counted else 4
     return "".join(
-        f'<rect x="{x + offset:.0f}" y="{y + offset:.0f}" width="{width:.0f}" height="{height:.0f}" rx="{corners}" '
-        f'fill="{box.fill}" stroke="{edge}" stroke-width="{2.5 if edge == FAILED and not offset else 1}"/>'
-        for offset in ((STACK, STACK / 2, 0) if box.counted else (0,))
+        f'<rect x="{x:.0f}" y="{y:.0f}" width="{width:.0f}" height="{height:.0f}" rx="{corners}" '
+        f'fill="{box.fill}" stroke="{edge}" stroke-width="{weight}"/>'
+        for (x, y), edge, weight in box.cards()
     )
 
 

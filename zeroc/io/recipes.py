@@ -38,11 +38,8 @@ def names_files(recipe: Any) -> tuple[str, ...]:
 def beside(recipe: Any, path: Path) -> Any:
     """Take the paths among some options to be relative to the file that holds them."""
     paths = {name: recipe[name] for name in names_files(recipe) if isinstance(recipe.get(name), str)}
-    return (
-        recipe | {name: str((path.parent / Path(own).expanduser()).resolve()) for name, own in paths.items()}
-        if paths
-        else recipe
-    )
+    resolved = {name: str((path.parent / Path(own).expanduser()).resolve()) for name, own in paths.items()}
+    return recipe | resolved if resolved else recipe
 
 
 @lru_cache(maxsize=4)

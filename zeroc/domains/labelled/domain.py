@@ -116,9 +116,8 @@ class Labelled(Domain):
         masks = [lattice.under(outline) for lattice, outline in zip(lattices, outlines, strict=True)]
         for number, (lattice, outline, mask) in enumerate(zip(lattices, outlines, masks, strict=True)):
             nearest = ndimage.distance_transform_edt(~mask, return_distances=False, return_indices=True)
-            rows, columns = (
-                ((np.argwhere(outline) + 0.5 - lattice[:2]) / lattice.pitch).astype(int).clip(0, count - 1).T
-            )
+            within = (np.argwhere(outline) + 0.5 - lattice[:2]) / lattice.pitch
+            rows, columns = within.astype(int).clip(0, count - 1).T
             owner[outline] = (number * count + nearest[0][rows, columns]) * count + nearest[1][rows, columns]
         scale = max(image.array.shape[:2]) / max(owner.shape)
         spot = np.indices((count, count)).reshape(2, -1).T

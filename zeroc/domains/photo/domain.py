@@ -39,9 +39,8 @@ class Photographs(Domain):
         corners = (encoding.boxes[:, [1, 0, 3, 2]] * np.tile(shape, 2)).round().astype(np.int64)
         low = np.minimum(corners[:, :2], np.subtract(shape, 1))
         boxes = np.hstack([low, np.maximum(corners[:, 2:] - 1, low)])
-        return replace(
-            supplied_field([(box, None) for box in boxes], shape, image, painted=False), labels=(owl, encoding)
-        )
+        field = supplied_field([(box, None) for box in boxes], shape, image, painted=False)
+        return replace(field, labels=(owl, encoding))
 
     def on(self, device: str) -> "Photographs":
         return self.model_copy(update={"device": device})
