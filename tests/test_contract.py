@@ -14,7 +14,7 @@ import zeroc
 from zeroc.core.cells import Sets
 from zeroc.core.examples import Example
 from zeroc.data.flat_shapes import FlatShapes
-from zeroc.domains.strokes.patches import PatchField
+from zeroc.domains.strokes.computed.patches import PatchField
 from zeroc.io.manifests import own_vocabulary, read_domain, shipped_names
 
 GOLDEN = ROOT / "tests/fixtures/golden"

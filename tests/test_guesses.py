@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw
 
 from zeroc.core import media
 from zeroc.core.cells import Sets
-from zeroc.domains.strokes import paths
 from zeroc.domains.strokes.domain import Linework
+from zeroc.domains.strokes.tracing import paths
 from zeroc.propose.readings import Offer, precedence_of, readings
 
 

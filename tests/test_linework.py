@@ -23,8 +23,8 @@ from zeroc.data.strokes.constructions import Constructions
 from zeroc.data.strokes.doodles import FIGURES, Characters, Doodles, lines, ring
 from zeroc.domains.strokes.definitions import Stroke, Tolerances, logits_of
 from zeroc.domains.strokes.domain import Linework
-from zeroc.domains.strokes.ink import ink_of
-from zeroc.domains.strokes.paper import inking_of
+from zeroc.domains.strokes.inking.ink import ink_of
+from zeroc.domains.strokes.inking.paper import inking_of
 from zeroc.experiments.hausdorff import Cloud, nearest
 from zeroc.propose.family import family_of, networks_of
 from zeroc.propose.model import LearnedModel

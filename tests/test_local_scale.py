@@ -10,8 +10,8 @@ from PIL import Image, ImageDraw
 
 import zeroc
 from zeroc.core.media import Image as Read
-from zeroc.domains.strokes import sizing
 from zeroc.domains.strokes.domain import Linework
+from zeroc.domains.strokes.tracing import sizing
 from zeroc.energy.curves import rings
 
 

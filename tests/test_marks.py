@@ -11,9 +11,9 @@ from zeroc.core.errors import ConceptError, InputError
 from zeroc.core.media import Image as Picture
 from zeroc.data.pen import inked
 from zeroc.data.strokes.pages import Pages
-from zeroc.domains.strokes.figures import figures_of
-from zeroc.domains.strokes.marks import Marks
-from zeroc.domains.strokes.page import sorted_out
+from zeroc.domains.strokes.pages.figures import figures_of
+from zeroc.domains.strokes.pages.marks import Marks
+from zeroc.domains.strokes.pages.markup import sorted_out
 
 SIDE = 420
 MIDDLE = SIDE / 2 * (1 + 1j)

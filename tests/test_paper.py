@@ -12,10 +12,10 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from scipy import ndimage
 
 import zeroc
-from zeroc.domains.strokes import windows
-from zeroc.domains.strokes.ink import ink_of
-from zeroc.domains.strokes.looks import Looks
-from zeroc.domains.strokes.paper import inking_of
+from zeroc.domains.strokes.inking import windows
+from zeroc.domains.strokes.inking.ink import ink_of
+from zeroc.domains.strokes.inking.looks import Looks
+from zeroc.domains.strokes.inking.paper import inking_of
 
 SIZE = (480, 360)
 TRIANGLE, DISC, BLOCK = [(60, 300), (220, 295), (140, 190)], (290, 60, 420, 190), (65, 65, 205, 135)

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 import zeroc
 from zeroc.core.polygons import polygon_of, rim_of
 from zeroc.data.strokes.pages import Pages
-from zeroc.domains.strokes.patches import Patch, PatchForm
+from zeroc.domains.strokes.computed.patches import Patch, PatchForm
 from zeroc.experiments.pages import box_ious
 from zeroc.io.scenes import SceneReader
 from zeroc.propose.guesses import GuessProposer

@@ -5,7 +5,7 @@ import pytest
 from scipy.signal import find_peaks
 from skimage.measure import approximate_polygon
 
-from zeroc.domains.strokes.signals import corners_of, peaks_of
+from zeroc.domains.strokes.tracing.signals import corners_of, peaks_of
 
 
 @pytest.mark.parametrize("decimals", [0, 6])

@@ -8,7 +8,7 @@ from scipy import ndimage
 import zeroc
 from zeroc.data.strokes.glyphs import LETTERS as GLYPHS
 from zeroc.data.strokes.handwriting import Strokes
-from zeroc.domains.strokes.figures import figures_of
+from zeroc.domains.strokes.pages.figures import figures_of
 from zeroc.experiments.thinning import thinned
 from zeroc.io.recipes import read_data_recipe
 

@@ -20,7 +20,7 @@ from zeroc.data.strokes.doodles import Doodles, Subject, lines
 from zeroc.domains.solids import domain, figures
 from zeroc.domains.solids.finder import Sight, SolidFinder
 from zeroc.domains.solids.windows import StagedPicture, window_of
-from zeroc.domains.strokes.traces import resampled
+from zeroc.domains.strokes.tracing.traces import resampled
 from zeroc.experiments.metrics import iou
 from zeroc.training.recipe import read_recipe
 from zeroc.training.run import train

@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from zeroc.data.strokes.shapes import spin
-from zeroc.domains.strokes.skeleton import length_of
-from zeroc.domains.strokes.traces import resampled
+from zeroc.domains.strokes.tracing.skeleton import length_of
+from zeroc.domains.strokes.tracing.traces import resampled
 
 #: The period and the height of each wave of a hand's tremor.
 _TREMOR = ((30, 0.35), (30, 0.35), (14, 0.2), (14, 0.2), (7, 0.09), (7, 0.09), (4, 0.05))

@@ -9,7 +9,7 @@ import scipy
 from zeroc.core.cells import Sets
 from zeroc.domains.strokes.definitions import NO, within
 from zeroc.domains.strokes.field import TracedField
-from zeroc.domains.strokes.skeleton import length_of
+from zeroc.domains.strokes.tracing.skeleton import length_of
 
 KINDS = ("Line", "Arc", "Circle")
 #: The cells at each end that may be a hook; those over which a turn is measured; and how far past an end ink is sought.

@@ -10,7 +10,7 @@ import scipy
 
 from zeroc.core.examples import Generator
 from zeroc.core.settings import validate
-from zeroc.domains.strokes.ink import ink_of
+from zeroc.domains.strokes.inking.ink import ink_of
 from zeroc.experiments.trial import TEST
 from zeroc.io.recipes import DataRecipe
 

@@ -3,8 +3,8 @@
 import numpy as np
 from skimage.morphology import skeletonize
 
-from zeroc.domains.strokes.figures import figures_of
-from zeroc.domains.strokes.ink import ink_of
+from zeroc.domains.strokes.inking.ink import ink_of
+from zeroc.domains.strokes.pages.figures import figures_of
 
 
 def thinned(picture: np.ndarray, side: int) -> np.ndarray:

@@ -14,8 +14,8 @@ from zeroc.core.field import Field
 from zeroc.core.media import Background, Image
 from zeroc.domains.lines.words import WORDS
 from zeroc.domains.pictures import as_colour, assemble, resample, shrink
-from zeroc.domains.strokes.figures import figures_of
-from zeroc.domains.strokes.ink import checked, ink_of, paper_of
+from zeroc.domains.strokes.inking.ink import checked, ink_of, paper_of
+from zeroc.domains.strokes.pages.figures import figures_of
 from zeroc.legacy.views import Viewed
 
 _WORKING_SIDE = 2048

@@ -18,7 +18,7 @@ from zeroc.data.placement import log_uniform
 from zeroc.data.strokes.shapes import POINTS, are_two, extent_of, turned
 from zeroc.domains.boxes.words import COLLINEAR
 from zeroc.domains.strokes.definitions import Figure, Stroke, Tolerances, logits_of
-from zeroc.domains.strokes.skeleton import length_of
+from zeroc.domains.strokes.tracing.skeleton import length_of
 from zeroc.domains.strokes.words import WORDS
 
 #: The tries at once, and the steps that each takes for a part.

@@ -15,7 +15,7 @@ from zeroc.data.solids.stage import Staged
 from zeroc.data.strokes.doodles import Subject
 from zeroc.data.strokes.shapes import extent_of, turned
 from zeroc.domains.strokes.definitions import Figure
-from zeroc.domains.strokes.skeleton import length_of
+from zeroc.domains.strokes.tracing.skeleton import length_of
 
 #: The cells across a figure.
 _EXTENT = 40

@@ -17,7 +17,7 @@ from zeroc.data.space.frames import POLYHEDRA, Structure
 from zeroc.data.strokes.doodles import Handwritten
 from zeroc.data.strokes.shapes import POINTS
 from zeroc.domains.strokes.definitions import Figure, Stroke
-from zeroc.domains.strokes.traces import resampled
+from zeroc.domains.strokes.tracing.traces import resampled
 
 #: A view is the clearest of this many.
 _VIEWS = 12

@@ -11,7 +11,7 @@ from zeroc.core.examples import Collages, Example
 from zeroc.data.placement import placed
 from zeroc.data.strokes.handwriting import Strokes
 from zeroc.domains.strokes.domain import Linework
-from zeroc.domains.strokes.ink import ink_of
+from zeroc.domains.strokes.inking.ink import ink_of
 
 
 class InkCollages(Collages):

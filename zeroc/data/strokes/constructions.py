@@ -16,7 +16,7 @@ from zeroc.core.settings import Span
 from zeroc.data.strokes.doodles import Figure, Handwritten, lines, ring
 from zeroc.data.strokes.shapes import extent_of
 from zeroc.domains.strokes.definitions import Stroke
-from zeroc.domains.strokes.skeleton import length_of
+from zeroc.domains.strokes.tracing.skeleton import length_of
 
 _SIXTY = np.exp(1j * np.pi / 3)
 

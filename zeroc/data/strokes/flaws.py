@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from scipy import ndimage
 
-from zeroc.domains.strokes.skeleton import length_of
+from zeroc.domains.strokes.tracing.skeleton import length_of
 
 Flaw = Literal["faint", "hidden", "run-on"]
 

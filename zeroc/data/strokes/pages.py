@@ -17,8 +17,8 @@ from zeroc.data.placement import between
 from zeroc.data.strokes import snapshots
 from zeroc.data.strokes.glyphs import faces_of
 from zeroc.domains.strokes.domain import Linework
-from zeroc.domains.strokes.skeleton import length_of
-from zeroc.domains.strokes.traces import resampled
+from zeroc.domains.strokes.tracing.skeleton import length_of
+from zeroc.domains.strokes.tracing.traces import resampled
 
 #: Half the width and half the height of each outline, in units.
 _HALVES = {"square": (0.9, 0.5), "rounded": (0.9, 0.5), "diamond": (1.05, 0.62), "oval": (0.95, 0.5)}

@@ -14,7 +14,7 @@ from zeroc.data.placement import between, log_uniform
 from zeroc.data.strokes import shapes
 from zeroc.domains.strokes.definitions import Stroke, Tolerances, logits_of
 from zeroc.domains.strokes.domain import Linework
-from zeroc.domains.strokes.skeleton import length_of
+from zeroc.domains.strokes.tracing.skeleton import length_of
 
 _KINDS = ("Line", "Arc", "Circle")
 

@@ -5,8 +5,8 @@ from itertools import product
 import numpy as np
 
 from zeroc.domains.strokes.definitions import Figure, Stroke, Tolerances
-from zeroc.domains.strokes.skeleton import length_of
-from zeroc.domains.strokes.traces import resampled
+from zeroc.domains.strokes.tracing.skeleton import length_of
+from zeroc.domains.strokes.tracing.traces import resampled
 
 POINTS = 65
 _ALONG = np.linspace(0, 1, POINTS)

@@ -17,9 +17,9 @@ from zeroc.domains.solids.ranking import RANKING
 from zeroc.domains.solids.words import WORDS
 from zeroc.domains.strokes.domain import Centred
 from zeroc.domains.strokes.field import TracedField
-from zeroc.domains.strokes.sizing import uniform
-from zeroc.domains.strokes.skeleton import branches_of
-from zeroc.domains.strokes.traces import Trace, traced
+from zeroc.domains.strokes.tracing.sizing import uniform
+from zeroc.domains.strokes.tracing.skeleton import branches_of
+from zeroc.domains.strokes.tracing.traces import Trace, traced
 from zeroc.energy.curves.rings import CurveCells
 
 _WORKING_SIDE = 1024

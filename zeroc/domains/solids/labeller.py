@@ -9,7 +9,7 @@ from zeroc.domains.solids.domain import Solids
 from zeroc.domains.solids.figures import BAR, figures_of_paint
 from zeroc.domains.solids.windows import StagedPicture
 from zeroc.domains.solids.words import WORDS
-from zeroc.domains.strokes.traces import resampled
+from zeroc.domains.strokes.tracing.traces import resampled
 from zeroc.training.labellers import GuessLabeller
 
 #: The pixels to a cell in a closer look, where the bars are of a usual width.

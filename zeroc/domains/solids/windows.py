@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from zeroc.core.examples import Example
-from zeroc.domains.strokes.traces import resampled
+from zeroc.domains.strokes.tracing.traces import resampled
 
 SIDE = 64
 #: The width of a centre line, in pixels.

@@ -7,7 +7,7 @@ _LEAST_SIDE = 16
 
 
 def _strength(image: Image) -> Strength:
-    from zeroc.domains.strokes.looks import Looks
+    from zeroc.domains.strokes.inking.looks import Looks
 
     if image.is_vector:
         return Strength.SURE

@@ -14,8 +14,8 @@ import numpy as np
 from pydantic import PositiveFloat
 
 from zeroc.core.settings import Settings, Span
-from zeroc.domains.strokes.skeleton import length_of
-from zeroc.domains.strokes.traces import resampled
+from zeroc.domains.strokes.tracing.skeleton import length_of
+from zeroc.domains.strokes.tracing.traces import resampled
 from zeroc.domains.strokes.words import WORDS
 
 #: The logit of what cannot hold, and the bound of ``within``.

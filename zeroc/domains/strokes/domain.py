@@ -17,20 +17,20 @@ from zeroc.core.formulas import Computed
 from zeroc.core.media import Background, Image
 from zeroc.core.proposer import Candidate
 from zeroc.domains.pictures import as_colour, assemble, resample
-from zeroc.domains.strokes.computed import InkWords
+from zeroc.domains.strokes.computed.formulas import InkWords
 from zeroc.domains.strokes.field import InkField
-from zeroc.domains.strokes.figures import figures_of
-from zeroc.domains.strokes.ink import checked
-from zeroc.domains.strokes.looks import LEAST_SCENE, Looks
-from zeroc.domains.strokes.page import Markup, sorted_out, with_letters
-from zeroc.domains.strokes.paper import inking_of
-from zeroc.domains.strokes.pieces import pieces_of_lines
+from zeroc.domains.strokes.inking.ink import checked
+from zeroc.domains.strokes.inking.looks import LEAST_SCENE, Looks
+from zeroc.domains.strokes.inking.paper import inking_of
+from zeroc.domains.strokes.pages.figures import figures_of
+from zeroc.domains.strokes.pages.markup import Markup, sorted_out, with_letters
 from zeroc.domains.strokes.ranking import RANKING
-from zeroc.domains.strokes.sizing import Sizing, local
-from zeroc.domains.strokes.skeleton import branches_of
-from zeroc.domains.strokes.traces import Trace, traced, widths
-from zeroc.domains.strokes.unseen import bridges, faint_ink, gaps
-from zeroc.domains.strokes.wholeness import OnPage
+from zeroc.domains.strokes.tracing.sizing import Sizing, local
+from zeroc.domains.strokes.tracing.skeleton import branches_of
+from zeroc.domains.strokes.tracing.traces import Trace, traced, widths
+from zeroc.domains.strokes.tracing.unseen import bridges, faint_ink, gaps
+from zeroc.domains.strokes.wholeness.pieces import pieces_of_lines
+from zeroc.domains.strokes.wholeness.rule import OnPage
 from zeroc.domains.strokes.words import WORDS
 from zeroc.energy.curves.rings import CurveCells
 

@@ -9,8 +9,8 @@ from zeroc.core.field import Field
 from zeroc.core.proposer import Guess
 from zeroc.domains.strokes.domain import Centred, Linework
 from zeroc.domains.strokes.field import TracedField
-from zeroc.domains.strokes.paths import circles_of, paths_of, pieces_of, seams_of
-from zeroc.domains.strokes.traces import Trace
+from zeroc.domains.strokes.tracing.paths import circles_of, paths_of, pieces_of, seams_of
+from zeroc.domains.strokes.tracing.traces import Trace
 from zeroc.energy.curves.networks import CurveNetworks
 from zeroc.energy.manifest import Manifest
 from zeroc.energy.networks import Networks

@@ -8,10 +8,10 @@ import numpy as np
 
 from zeroc.core.field import Field
 from zeroc.core.forms import Form
+from zeroc.domains.strokes.computed.patches import PatchField
 from zeroc.domains.strokes.forms import InkForm
-from zeroc.domains.strokes.page import Markup
-from zeroc.domains.strokes.patches import PatchField
-from zeroc.domains.strokes.traces import Trace
+from zeroc.domains.strokes.pages.markup import Markup
+from zeroc.domains.strokes.tracing.traces import Trace
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from zeroc.core.examples import Example
 from zeroc.core.field import Field
 from zeroc.core.media import Image
 from zeroc.domains.strokes.domain import Linework
-from zeroc.domains.strokes.ink import ink_of
+from zeroc.domains.strokes.inking.ink import ink_of
 from zeroc.training.labellers import GuessLabeller
 
 #: A mark of fewer pixels is dust.

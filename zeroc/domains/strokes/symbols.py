@@ -16,7 +16,7 @@ from zeroc.concepts.concept import Concept
 from zeroc.core.gauge import gauge_of
 from zeroc.core.predicate import Word
 from zeroc.core.tables import HOLDS
-from zeroc.domains.strokes.leads import course_of, leads_of, size_of
+from zeroc.domains.strokes.wholeness.leads import course_of, leads_of, size_of
 
 if TYPE_CHECKING:
     from zeroc.acquisition.describer import Describer

@@ -11,10 +11,10 @@ import networkx as nx
 import numpy as np
 from scipy import ndimage
 
-from zeroc.domains.strokes.faces import OUTSIDE, hull_area, joint_extremes
+from zeroc.domains.strokes.computed.faces import OUTSIDE, hull_area, joint_extremes
+from zeroc.domains.strokes.computed.patches import Patch
+from zeroc.domains.strokes.computed.regions import Area, Regions, in_order, read_regions
 from zeroc.domains.strokes.field import InkField
-from zeroc.domains.strokes.patches import Patch
-from zeroc.domains.strokes.regions import Area, Regions, in_order, read_regions
 
 #: Faces may be one shape if they fill this share of their hull. A search goes on while they fill the lesser share,
 _SOLID, _HOPEFUL = 0.9, 0.6

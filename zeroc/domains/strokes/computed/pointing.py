@@ -10,12 +10,12 @@ from scipy import ndimage
 from zeroc.core.cells import Sets
 from zeroc.core.formulas import Formula
 from zeroc.core.scene import Scene
+from zeroc.domains.strokes.computed.centrelines import flanks
+from zeroc.domains.strokes.computed.heads import Arrowhead
+from zeroc.domains.strokes.computed.patches import Patch
+from zeroc.domains.strokes.computed.shafts import Shaft, covers
 from zeroc.domains.strokes.field import InkField
-from zeroc.domains.strokes.heads import Arrowhead
-from zeroc.domains.strokes.marks import AROUND, members_of, under
-from zeroc.domains.strokes.patches import Patch
-from zeroc.domains.strokes.shafts import Shaft, covers
-from zeroc.domains.strokes.web import flanks
+from zeroc.domains.strokes.pages.marks import AROUND, members_of, under
 
 #: An arrow may stop short of a part by this many times its head's length, and this many pens.
 _HEADS, _PENS = 2.0, 8.0

@@ -12,10 +12,10 @@ import scipy
 from scipy import ndimage
 from skimage.draw import polygon
 
+from zeroc.domains.strokes.computed.centrelines import Approach, Centrelines, flanks
+from zeroc.domains.strokes.computed.patches import Patch
 from zeroc.domains.strokes.field import InkField
-from zeroc.domains.strokes.marks import plane, under
-from zeroc.domains.strokes.patches import Patch
-from zeroc.domains.strokes.web import Approach, Centrelines, flanks
+from zeroc.domains.strokes.pages.marks import plane, under
 
 #: The angles from the shaft at which a barb is looked for; and further ones, by which its outer edge is seen.
 _ANGLES, _BEYOND = np.radians(np.arange(12, 93, 4.0)), 6

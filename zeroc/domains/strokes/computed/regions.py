@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zeroc.domains.strokes.faces import MARGIN, Mosaic
+from zeroc.domains.strokes.computed.faces import MARGIN, Mosaic
+from zeroc.domains.strokes.computed.heads import Arrowhead, arrowheads_of
+from zeroc.domains.strokes.computed.patches import Patch
 from zeroc.domains.strokes.field import InkField
-from zeroc.domains.strokes.heads import Arrowhead, arrowheads_of
-from zeroc.domains.strokes.patches import Patch
 
 #: The side of the smallest square that is a region: in pixels, and in pens. Unpainted, also in the heights of letters.
 _PIXELS, _PENS, _LETTERS = 5.0, 3.0, 0.7

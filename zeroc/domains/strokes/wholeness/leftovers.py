@@ -13,8 +13,8 @@ import numpy as np
 import scipy
 
 from zeroc.core.scene import Scene
-from zeroc.domains.strokes.adjacency import adjacency_of, connected, core_of, goes_nowhere
-from zeroc.domains.strokes.leads import Lead, course_of, leads_of, size_of
+from zeroc.domains.strokes.wholeness.adjacency import adjacency_of, connected, core_of, goes_nowhere
+from zeroc.domains.strokes.wholeness.leads import Lead, course_of, leads_of, size_of
 
 #: How far from an extent ink still lies on its rim, in cells.
 _RIM = 2.5

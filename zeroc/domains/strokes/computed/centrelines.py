@@ -6,8 +6,8 @@ import numpy as np
 import scipy
 from scipy import ndimage
 
-from zeroc.domains.strokes.marks import Marks, plane, under
-from zeroc.domains.strokes.skeleton import branches_of, length_of
+from zeroc.domains.strokes.pages.marks import Marks, plane, under
+from zeroc.domains.strokes.tracing.skeleton import branches_of, length_of
 
 #: In pens: the stretch over which a heading is taken, the longest swelling at an end, and the widest gap in a stroke.
 STRETCH, _SWELLING, _GAP = 8.0, 18.0, 9.0

@@ -15,7 +15,7 @@ from zeroc.core.joints import at_one_place
 from zeroc.core.predicate import Word
 from zeroc.core.scene import Scene
 from zeroc.core.tables import MISSING
-from zeroc.domains.strokes.leftovers import Extent, Leftover, Leftovers
+from zeroc.domains.strokes.wholeness.leftovers import Extent, Leftover, Leftovers
 from zeroc.match.cover import Covering
 from zeroc.match.fillings import Filling, Match, cells_of
 from zeroc.match.total import JOINT

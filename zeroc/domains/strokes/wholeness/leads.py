@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zeroc.core.scene import Scene
-from zeroc.domains.strokes.skeleton import spans_of
+from zeroc.domains.strokes.tracing.skeleton import spans_of
 
 #: How far from the rest of its figure a lead may start, and how far within it, as shares of the rest's breadth; and
 #: the least that this breadth is taken to be, as a share of the lead.

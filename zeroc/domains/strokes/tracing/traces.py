@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from zeroc.domains.strokes.signals import peaks_of
-from zeroc.domains.strokes.sizing import Sizing
-from zeroc.domains.strokes.skeleton import Branch, degrees_of
+from zeroc.domains.strokes.tracing.signals import peaks_of
+from zeroc.domains.strokes.tracing.sizing import Sizing
+from zeroc.domains.strokes.tracing.skeleton import Branch, degrees_of
 
 #: Branches are smoothed and searched at this many points to a cell.
 _FINE = 4

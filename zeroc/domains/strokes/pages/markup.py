@@ -6,12 +6,12 @@ import numpy as np
 from scipy import ndimage
 
 from zeroc.core.errors import InputError
-from zeroc.domains.strokes.contacts import with_touching
-from zeroc.domains.strokes.dashes import bridged, dashed_strokes
-from zeroc.domains.strokes.figures import figures_of
-from zeroc.domains.strokes.marks import Marks
-from zeroc.domains.strokes.patches import Patch
-from zeroc.domains.strokes.text import text_of
+from zeroc.domains.strokes.computed.patches import Patch
+from zeroc.domains.strokes.pages.contacts import with_touching
+from zeroc.domains.strokes.pages.dashes import bridged, dashed_strokes
+from zeroc.domains.strokes.pages.figures import figures_of
+from zeroc.domains.strokes.pages.marks import Marks
+from zeroc.domains.strokes.pages.text import text_of
 
 #: The most marks of a page, with its letters, dashes and specks.
 MAX_PIECES = 50_000

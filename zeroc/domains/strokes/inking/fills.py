@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import ndimage
 
-from zeroc.domains.strokes.grain import Pen
-from zeroc.domains.strokes.ridges import BROADEST
-from zeroc.domains.strokes.windows import brightest, closed, dilated, eroded, opened, pieces_with
-from zeroc.domains.strokes.zones import Zones, hull_of
+from zeroc.domains.strokes.inking.grain import Pen
+from zeroc.domains.strokes.inking.ridges import BROADEST
+from zeroc.domains.strokes.inking.windows import brightest, closed, dilated, eroded, opened, pieces_with
+from zeroc.domains.strokes.inking.zones import Zones, hull_of
 
 #: The least radius of a fill in pixels. In pens, that of one which stands free, and of one on a stroke of its colour.
 _LEAST, _FREE, _ATTACHED = 5, 2.0, 5.0

@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 
 from zeroc.core.polygons import moments, spaced
-from zeroc.domains.strokes.patches import Patch
+from zeroc.domains.strokes.computed.patches import Patch
 
 #: A convex patch has this share of its hull; and a symmetric one this share in common with itself, turned half round.
 _SOLID, _ALIKE = 0.88, 0.8

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from zeroc.domains.strokes.marks import WAYS, Marks, groups_of, members_of
+from zeroc.domains.strokes.pages.marks import WAYS, Marks, groups_of, members_of
 
 #: The most pens that a letter is high: in a row, and alone.
 _STOUT, _STOUT_ALONE = 26.0, 19.0

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import ndimage
 
 from zeroc.domains.pictures import shrink
-from zeroc.domains.strokes.grain import desalted, noise_of, pen_of, smoothed
-from zeroc.domains.strokes.ink import ink_of
-from zeroc.domains.strokes.windows import AROUND, brightest, closed, dilated, eroded, opened
+from zeroc.domains.strokes.inking.grain import desalted, noise_of, pen_of, smoothed
+from zeroc.domains.strokes.inking.ink import ink_of
+from zeroc.domains.strokes.inking.windows import AROUND, brightest, closed, dilated, eroded, opened
 
 #: A picture is judged at this many pixels across, at most. A fine line then reaches ``_FINE`` from its middle.
 _SIDE, _FINE = 640, 3

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import ndimage
 
 from zeroc.domains.pictures import resample
-from zeroc.domains.strokes.rules import printed_lines
-from zeroc.domains.strokes.windows import closed, dilated, opened, pieces_with
+from zeroc.domains.strokes.inking.rules import printed_lines
+from zeroc.domains.strokes.inking.windows import closed, dilated, opened, pieces_with
 
 #: The least depth of a rule and of ink, in 255ths of the paper's light; and of ink, as a share of the strong ink's.
 _RULE, _FAINTEST, _PALEST = 8, 15, 0.16

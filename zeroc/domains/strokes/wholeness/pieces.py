@@ -6,7 +6,7 @@ import numpy as np
 
 from zeroc.core.field import Field
 from zeroc.core.proposer import Candidate
-from zeroc.domains.strokes.adjacency import adjacency_of
+from zeroc.domains.strokes.wholeness.adjacency import adjacency_of
 from zeroc.match.total import JOINT
 
 #: A line is cut into pieces with at most this many junctions within them.

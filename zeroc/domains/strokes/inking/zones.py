@@ -8,7 +8,7 @@ import scipy
 from PIL import Image, ImageDraw
 from scipy import ndimage, sparse
 
-from zeroc.domains.strokes.windows import brightest, dilated, eroded
+from zeroc.domains.strokes.inking.windows import brightest, dilated, eroded
 
 #: Colours within this many levels are one.
 _SAME = 7

@@ -16,14 +16,14 @@ from zeroc.core.proposer import Candidate
 from zeroc.core.scene import Scene
 from zeroc.domains.boxes.words import COLOURS
 from zeroc.domains.photo.colours import named
-from zeroc.domains.strokes import pointing, shapes
+from zeroc.domains.strokes.computed import pointing, shapes
+from zeroc.domains.strokes.computed.heads import arrowheads_of
+from zeroc.domains.strokes.computed.outlines import outlines_of
+from zeroc.domains.strokes.computed.patches import Patch
+from zeroc.domains.strokes.computed.placing import STAND_INS
+from zeroc.domains.strokes.computed.regions import regions_of
+from zeroc.domains.strokes.computed.shafts import shafts_of
 from zeroc.domains.strokes.field import InkField
-from zeroc.domains.strokes.heads import arrowheads_of
-from zeroc.domains.strokes.outlines import outlines_of
-from zeroc.domains.strokes.patches import Patch
-from zeroc.domains.strokes.placing import STAND_INS
-from zeroc.domains.strokes.regions import regions_of
-from zeroc.domains.strokes.shafts import shafts_of
 from zeroc.domains.strokes.words import COMPUTED
 
 #: Ink whose channels differ by less than this has no hue. It is black below one level, and white above the other.

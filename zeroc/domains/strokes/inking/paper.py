@@ -6,13 +6,13 @@ import numpy as np
 from scipy import ndimage
 
 from zeroc.domains.pictures import shrink
-from zeroc.domains.strokes.fills import outlined
-from zeroc.domains.strokes.grain import Pen, desalted, pen_of, smoothed
-from zeroc.domains.strokes.ink import ink_of, paper_of
-from zeroc.domains.strokes.ridges import ridges_of
-from zeroc.domains.strokes.rules import without_rules
-from zeroc.domains.strokes.windows import closed, dilated, eroded, pieces_with
-from zeroc.domains.strokes.zones import Zones, hull_of
+from zeroc.domains.strokes.inking.fills import outlined
+from zeroc.domains.strokes.inking.grain import Pen, desalted, pen_of, smoothed
+from zeroc.domains.strokes.inking.ink import ink_of, paper_of
+from zeroc.domains.strokes.inking.ridges import ridges_of
+from zeroc.domains.strokes.inking.rules import without_rules
+from zeroc.domains.strokes.inking.windows import closed, dilated, eroded, pieces_with
+from zeroc.domains.strokes.inking.zones import Zones, hull_of
 
 #: A larger picture is scaled down to this side, as far as its pen stays so wide; and always to so many pixels.
 _WORKING_SIDE, _FINEST, _MOST_PIXELS = 2048, 3.0, 16_000_000

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 from skimage.graph import MCP_Geometric
 
-from zeroc.domains.strokes.marks import AROUND, Marks
+from zeroc.domains.strokes.pages.marks import AROUND, Marks
 
 #: In heights of a letter: the widest gap to the line's other letters; and a window's margins, beside and beyond it.
 _GAP, _MARGINS = 0.4, (0.7, 2.2)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from zeroc.core.errors import InputError
-from zeroc.domains.strokes.marks import Marks, groups_of
+from zeroc.domains.strokes.pages.marks import Marks, groups_of
 
 MAX_MARKS = 2000
 #: A pen may leave a gap of this share of the larger mark's length, or of the smaller's;

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
+from zeroc.domains.strokes.computed.centrelines import STRETCH, Centrelines, flanks, heading_of
+from zeroc.domains.strokes.computed.heads import Arrowhead, Head, arrowheads_of, web_of
+from zeroc.domains.strokes.computed.outlines import outlines_of
+from zeroc.domains.strokes.computed.patches import Patch
 from zeroc.domains.strokes.field import InkField
-from zeroc.domains.strokes.heads import Arrowhead, Head, arrowheads_of, web_of
-from zeroc.domains.strokes.marks import plane, under
-from zeroc.domains.strokes.outlines import outlines_of
-from zeroc.domains.strokes.patches import Patch
-from zeroc.domains.strokes.web import STRETCH, Centrelines, flanks, heading_of
+from zeroc.domains.strokes.pages.marks import plane, under
 
 #: In radians: the sharpest turn at which a stroke runs on through a junction, and at which one joins a trunk.
 _ONWARD, _JOINING = 0.8, 2.0

@@ -13,8 +13,8 @@ from itertools import accumulate, combinations, pairwise
 import numpy as np
 import scipy
 
-from zeroc.domains.strokes.signals import corners_of
-from zeroc.domains.strokes.skeleton import Branch, degrees_of, length_of, spans_of
+from zeroc.domains.strokes.tracing.signals import corners_of
+from zeroc.domains.strokes.tracing.skeleton import Branch, degrees_of, length_of, spans_of
 
 #: For each weight of landmarks: the share of ``extent`` cells across the least disc that holds so much. A right angle
 #: weighs 1.5, so the first sees the short side of a box, and the second a whole one. One corner is never enough.

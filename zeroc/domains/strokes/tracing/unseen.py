@@ -7,7 +7,7 @@ import scipy
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from zeroc.domains.strokes.traces import Trace
+from zeroc.domains.strokes.tracing.traces import Trace
 
 #: The least ink of a faint stroke, and its least length in cells.
 _FAINT, _SHORTEST = 0.18, 2.5

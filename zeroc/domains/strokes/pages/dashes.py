@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 from PIL import Image, ImageDraw
 
-from zeroc.domains.strokes.marks import Marks, groups_of, members_of, plane, under
+from zeroc.domains.strokes.pages.marks import Marks, groups_of, members_of, plane, under
 
 #: The longest dash and the widest gap, in pens; and the widest gap between dashes, in their lengths.
 _LONGEST, _WIDEST, _GAP = 32.0, 8.0, 2.2

@@ -13,8 +13,8 @@ import scipy
 
 from zeroc.core.cells import Sets
 from zeroc.core.proposer import Guess
-from zeroc.domains.strokes.marks import plane
-from zeroc.domains.strokes.traces import Trace
+from zeroc.domains.strokes.pages.marks import plane
+from zeroc.domains.strokes.tracing.traces import Trace
 
 #: A path may bend against its main turn by this much, turn this far in all, and swerve this much at a junction.
 _AGAINST, _ROUND, _SWERVE = 1.05, 8.5, 1.15

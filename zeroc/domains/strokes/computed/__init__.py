@@ -1,0 +1,1 @@
+"""The parts and the words that formulas find in a drawing: regions, outlines, arrows and colours."""

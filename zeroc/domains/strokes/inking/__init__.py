@@ -1,0 +1,1 @@
+"""From a picture to its ink, its fills and its paper."""

@@ -1,0 +1,1 @@
+"""From ink to figures: its marks, its dashes and its text."""

@@ -1,0 +1,1 @@
+"""From a figure to its centre lines, its cells, and the paths along those."""
