@@ -7,18 +7,26 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from drawings import LETTERS
+import torch
+from drawings import LETTERS, ROOT
+from networkx import isomorphism
 
 import zeroc
 from zeroc.cli import output, status
-from zeroc.concepts import documents, symmetry
+from zeroc.concepts import documents
 from zeroc.core import tables
+from zeroc.core.cells import Sets
 from zeroc.core.progress import watching
 from zeroc.data.strokes.pages import Pages
+from zeroc.domains.grid.domain import Grid
+from zeroc.domains.grid.regions import grid_field
+from zeroc.energy import lattice
 from zeroc.energy.scorers import HeadScorer
 from zeroc.experiments import benchmark, timing
 from zeroc.io.recipes import read_data_recipe
+from zeroc.propose import chains
 
+GOLDEN = ROOT / "tests/fixtures/golden"
 NOISE = np.random.default_rng(0).integers(2, size=(60, 60))
 
 
@@ -41,14 +49,93 @@ def test_a_concept_file_is_parsed_once_and_again_when_it_changes(tmp_path):
     assert [list(zeroc.load_concept(name, library=tmp_path).parts) for name in ("Mine", "Later")] == [["b"], ["c"]]
 
 
-def test_a_batch_shares_one_pass_and_scores_as_single_images_do(passes):
+def test_a_plan_is_kept_until_a_file_or_the_meaning_of_a_name_changes(tmp_path):
+    def plan():
+        return zeroc.detect(LETTERS["Lshape"], "Outer", model="exact", library=tmp_path).plan
+
+    (tmp_path / "Outer.yaml").write_text("parts: {a: Inner}")
+    (inner := tmp_path / "Inner.yaml").write_text("parts: {b: Lshape}")
+    assert plan() is plan() and plan().size == 2
+    inner.write_text("parts: {b: Eshape}")
+    assert plan().size == 4
+    (tmp_path / "Eshape.yaml").write_text("parts: {c: Line}")
+    assert plan().size == 1
+    inner.unlink()
+    with pytest.raises(zeroc.ConceptError, match="Inner"):
+        plan()
+
+
+def test_a_batch_scores_the_pairs_of_each_object_in_one_pass_and_the_rest_only_for_a_nearest_match(passes):
     grids = [read_data_recipe("letters").example(5, index).image for index in range(12)]
     together = list(zeroc.detect_all(grids, "Eshape", best=True))
-    assert len(passes) == 1
+    regions = [zeroc.scene(grid).having().region for grid in grids]
+    within, every = sum((np.bincount(own) ** 2).sum() for own in regions), sum(len(own) ** 2 for own in regions)
+    assert passes == [within, every - within]
+    present = [grid for grid, found in zip(grids, together, strict=True) if found.present]
+    assert all(found.present for found in zeroc.detect_all(present, "Eshape")) and len(passes) == 3
     for grid, found in zip(grids, together, strict=True):
         alone = zeroc.detect(grid, "Eshape", best=True)
         assert alone.present == found.present
         assert alone.instances[0].terms == pytest.approx(found.instances[0].terms, abs=1e-4)
+
+
+def test_a_search_that_keeps_joints_within_objects_finds_what_one_of_all_pairs_does(monkeypatch):
+    grids = [np.random.default_rng(seed).integers(3, size=(16, 16)) for seed in range(6)]
+
+    def found():
+        detections = zeroc.detect_all(grids, "Tshape", match="part", background=0)
+        return [{each.pixels.tobytes(): each.energy for each in own.instances} for own in detections]
+
+    within = found()
+    monkeypatch.setattr(Grid, "bridges", True)
+    assert any(within) and within == [pytest.approx(own, abs=1e-4) for own in found()]
+
+
+@pytest.mark.parametrize(("model", "image"), [("grid", NOISE[:14, :14]), ("sketch", GOLDEN / "drawing.png")])
+def test_a_pass_of_one_head_on_each_pair_once_scores_as_the_whole_energy_does(model, image):
+    scene = zeroc.scene(image, model).having()
+    networks, cells, sets = scene.model.networks, scene.field.cells, Sets.of(scene.members[:6])
+    pairs, features = np.random.default_rng(0).integers(6, size=(40, 2)), networks.features(scene.field)
+    whole = networks.energies(cells, features, sets, np.full(6, -1), pairs)(torch.ones(len(sets.cell))).relations
+    for word in (networks.relations[0], networks.relations[-1]):
+        words = networks.scored_with(word)
+        expected = whole[:, [networks.relations.index(each) for each in words]]
+        assert torch.allclose(networks.of_crisp(cells, features, sets, pairs, words), expected, atol=1e-4)
+
+
+def test_objects_of_one_shape_are_encoded_once_and_as_each_would_be():
+    noise = np.random.default_rng(0).integers(3, size=(64, 64))
+    noise[:8, :8] = noise[-9:, -8:] = 3
+    cells, networks = grid_field(noise, 0).cells, zeroc.load_model("grid").networks
+    assert len(cells.sizes) > lattice._MANY and len(cells.without_repeats()[0]) < 0.7 * len(cells)
+    cells.planes[-1] = 0.5
+    expected = networks.energy.features(cells, networks.encoder(cells))
+    assert torch.allclose(networks.encode(cells), expected, atol=1e-4)
+
+
+def test_guesses_that_are_made_ahead_change_no_candidate(monkeypatch):
+    grids = [read_data_recipe("letters").example(5, index).image for index in range(6)]
+    counts, guesses = [], chains.guesses
+    monkeypatch.setattr(chains, "guesses", lambda *given: counts.append(1) or guesses(*given))
+
+    def candidates():
+        scenes = [zeroc.scene(grid, background=0) for grid in grids]
+        return [{each.cells.tobytes(): each.logit for each in scene.having().candidates} for scene in scenes]
+
+    ahead, passes = candidates(), len(counts)
+    monkeypatch.setattr(chains, "_FEW", 0)
+    assert candidates() == [pytest.approx(own, abs=1e-3) for own in ahead]
+    assert passes < len(counts) - passes
+
+
+def test_neighbours_are_the_candidates_of_one_object_whose_boxes_are_within_four_cells(monkeypatch):
+    monkeypatch.setattr("zeroc.core.scene._COMPARED", 500)
+    scene = zeroc.scene(NOISE, "exact", background=0).having()
+    boxes = np.array([scene.part(number).box for number in range(scene.proposed)])
+    for number, box in enumerate(boxes):
+        is_near = (boxes[:, :2] <= box[2:] + 4).all(1) & (boxes[:, 2:] >= box[:2] - 4).all(1)
+        expected = set(np.flatnonzero(is_near & (scene.region == scene.region[number])).tolist()) - {number}
+        assert scene.neighbours(number).tolist() == sorted(expected)
 
 
 def test_a_joint_is_scored_only_between_neighbours_and_holds_of_the_same_pairs(passes):
@@ -124,10 +211,10 @@ def test_concepts_of_many_interchangeable_parts_are_found_once(model):
     comb, teeth = np.zeros((8, 43), int), [f"tooth{n}" for n in range(19)]
     comb[1, 1:42] = comb[1:7, 3:40:2] = 1
     parts, relations = dict.fromkeys(["spine", *teeth], "Line"), [[each, "ends_on", "spine"] for each in teeth]
-    lattice = np.zeros((30, 30), int)
-    lattice[1::3] = lattice[:, 1::3] = 1
-    acquired = zeroc.acquire(lattice, background=0, model=model).concept
-    for grid, concept in ((comb, {"parts": parts, "relations": relations}), (lattice, acquired)):
+    mesh = np.zeros((30, 30), int)
+    mesh[1::3] = mesh[:, 1::3] = 1
+    acquired = zeroc.acquire(mesh, background=0, model=model).concept
+    for grid, concept in ((comb, {"parts": parts, "relations": relations}), (mesh, acquired)):
         found = zeroc.detect(grid, concept, background=0, model=model)
         assert len(found.instances) == 1 and not found.truncated
 
@@ -139,8 +226,10 @@ def test_crossings_in_noise_are_counted_as_by_geometry():
 
 
 def test_the_symmetries_of_many_like_pairs_take_one_match_a_pair(monkeypatch):
-    matches, matcher = [], symmetry.DiGraphMatcher
-    monkeypatch.setattr(symmetry, "DiGraphMatcher", lambda *given, **how: matches.append(1) or matcher(*given, **how))
+    matches, matcher = [], isomorphism.DiGraphMatcher
+    monkeypatch.setattr(
+        isomorphism, "DiGraphMatcher", lambda *given, **how: matches.append(1) or matcher(*given, **how)
+    )
     parts = {f"{end}{n}": "Line" for n in range(17) for end in "ab"}
     relations = [[f"a{n}", "perp_edge", f"b{n}"] for n in range(17)]
     found = zeroc.detect(LETTERS["Fshape"], zeroc.Concept.from_dict({"parts": parts, "relations": relations}))

@@ -48,9 +48,28 @@ def _text(path: Path) -> str:
 
 def read_concept(path: Path) -> Concept:
     """Read a concept file. Its names are not resolved yet."""
+    return _concept_in(_text(path), path)
+
+
+def _concept_in(text: str, path: Path) -> Concept:
     if path.suffix.lower() == ".graphml":
-        return _from_graphml(_text(path), path)
-    return Concept.from_dict(parse(_text(path), path), path)
+        return _from_graphml(text, path)
+    return Concept.from_dict(parse(text, path), path)
+
+
+class ConceptFile:
+    """A file's concept, which is shared for as long as the file has the same text. So only read it."""
+
+    def __init__(self, text: str, path: Path) -> None:
+        self.concept = _concept_in(text, path)
+
+    @staticmethod
+    def at(path: Path) -> "ConceptFile":
+        """Look at a file."""
+        return _shared(_text(path), path)
+
+
+_shared = lru_cache(maxsize=256)(ConceptFile)
 
 
 def holds_concept(path: Path) -> bool:

@@ -1,11 +1,12 @@
 """Resolving a concept's names for one model."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
 from zeroc.concepts.concept import Concept
-from zeroc.concepts.formats import holds_concept, is_file_name, read_concept
+from zeroc.concepts.formats import ConceptFile, holds_concept, is_file_name
 from zeroc.concepts.library import ConceptLike, Library
 from zeroc.concepts.plan import MAX_LEVELS, MAX_PARTS, Choice, Plan, Slot
 from zeroc.concepts.wiring import check_applies, wired
@@ -19,6 +20,18 @@ from zeroc.core.predicate import NEVER_LEARNED, Predicate, Vocabulary, Word
 Trail = tuple[Path, ...]
 #: Words that are joined by "or".
 Options = tuple[Word, ...]
+
+
+def _planned(concept: Concept, slots: tuple[Slot, ...], vocabulary: Vocabulary) -> Plan:
+    plan = wired(concept, {slot.name: slot for slot in slots}, vocabulary)
+    if plan.levels > MAX_LEVELS:
+        raise concept.error(None, f"over the limit of {MAX_LEVELS} levels of nesting")
+    return plan.with_roles()
+
+
+@lru_cache(maxsize=256)
+def _plan_of_file(file: ConceptFile, slots: tuple[Slot, ...], vocabulary: Vocabulary) -> Plan:
+    return _planned(file.concept, slots, vocabulary)
 
 
 class Resolver:
@@ -86,10 +99,13 @@ class Resolver:
                 return Plan(kind.name, (Slot(kind.name.lower(), kind),))
             if kind is None:
                 self._refuse_word(concept)
-            elif not is_file_name(concept):
+            else:
                 concept = kind
+        if isinstance(concept, Path):
+            return self._read(concept, (concept.resolve(),))
         loaded = self.library.load(concept)
-        return self._resolve(loaded, (loaded.path.resolve() if loaded.path else Path(loaded.name),))
+        trail = (loaded.path.resolve() if loaded.path else Path(loaded.name),)
+        return _planned(loaded, self._slots(loaded, trail), self.vocabulary)
 
     def _refuse_word(self, name: str) -> None:
         """Raise an error for a name that is another model's word, or that is close to a primitive of this one."""
@@ -99,7 +115,12 @@ class Resolver:
         if close := hint(name, primitives):
             raise ConceptError(f'unknown concept "{name}"{close}')
 
-    def _resolve(self, concept: Concept, trail: Trail) -> Plan:
+    def _read(self, path: Path, trail: Trail) -> Plan:
+        """Names are looked up at every call, to see any change. If they mean the same, so does the file's last plan."""
+        file = ConceptFile.at(path)
+        return _plan_of_file(file, self._slots(file.concept, trail), self.vocabulary)
+
+    def _slots(self, concept: Concept, trail: Trail) -> tuple[Slot, ...]:
         if len(concept.parts) > MAX_PARTS:
             raise concept.error(list(concept.parts)[MAX_PARTS], f"over the limit of {MAX_PARTS} primitive parts")
         slots: dict[str, Slot] = {}
@@ -107,10 +128,7 @@ class Resolver:
             slots[part] = self._slot(concept, part, trail)
             if sum(slot.size for slot in slots.values()) > MAX_PARTS:
                 raise concept.error(part, f"over the limit of {MAX_PARTS} primitive parts once expanded")
-        plan = wired(concept, slots, self.vocabulary)
-        if plan.levels > MAX_LEVELS:
-            raise concept.error(None, f"over the limit of {MAX_LEVELS} levels of nesting")
-        return plan.with_roles()
+        return tuple(slots.values())
 
     def _slot(self, concept: Concept, part: str, trail: Trail) -> Slot:
         groups = [self._options(concept, word) for word in concept.parts[part]]
@@ -198,10 +216,11 @@ class Resolver:
     def _of_file(self, path: Path, trail: Trail) -> Plan:
         identity = path.resolve()
         if identity not in self._plans:
-            self._plans[identity] = self._resolve(read_concept(path), (*trail, identity))
+            self._plans[identity] = self._read(path, (*trail, identity))
         return self._plans[identity]
 
     def _of_object(self, inner: Concept, trail: Trail) -> Plan:
         if id(inner) not in self._nested:
-            self._nested[id(inner)] = inner, self._resolve(inner, (*trail, Path(inner.name)))
+            slots = self._slots(inner, (*trail, Path(inner.name)))
+            self._nested[id(inner)] = inner, _planned(inner, slots, self.vocabulary)
         return self._nested[id(inner)][1]

@@ -7,21 +7,36 @@ are cells of its own object. A batch of images is just a longer table.
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
 
-DILATIONS = (1, 2, 4)
-_OFFSETS = np.array([(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1)])
+_OFFSETS = np.array([-1, 0, 1])
 #: The (n, 2) pairs of sets, where none is wanted.
 NO_PAIRS = np.zeros((0, 2), np.int64)
+#: The shape of an object that fits in a square of this side is the bits of one integer.
+_SIDE = 8
 
 
 def spans(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Concatenate ``range(start, start + length)``; also say which range each entry is from."""
-    owner = np.repeat(np.arange(len(starts)), lengths)
-    return np.arange(len(owner)) + (starts - np.cumsum(lengths) + lengths)[owner], owner
+    owner = np.arange(len(starts)).repeat(lengths)
+    return np.arange(len(owner)) + (starts - lengths.cumsum() + lengths)[owner], owner
+
+
+def distinct(values: np.ndarray) -> np.ndarray:
+    """Return the different values of a flat array, in rising order. It is quicker than ``np.unique``, which hashes."""
+    ordered = np.sort(values)
+    is_first = np.ones(len(ordered), bool)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    return ordered[is_first]
+
+
+def ranks(values: np.ndarray) -> np.ndarray:
+    """Number the different values of a flat array from 0, in rising order."""
+    return distinct(values).searchsorted(values)
 
 
 @dataclass(frozen=True)
@@ -49,6 +64,8 @@ class Cells:
     @staticmethod
     def join(tables: Sequence["Cells"]) -> "Cells":
         """Stack tables, keeping their objects apart."""
+        if len(tables) == 1:
+            return tables[0]
         columns = {f.name: np.concatenate([getattr(table, f.name) for table in tables]) for f in fields(tables[0])}
         firsts = np.cumsum([0] + [len(table.sizes) for table in tables[:-1]])
         columns["region"] = columns["region"] + np.repeat(firsts, [len(table) for table in tables])
@@ -62,36 +79,44 @@ class Cells:
     @cached_property
     def starts(self) -> np.ndarray:
         """The first cell of each object."""
-        return np.cumsum(self.sizes) - self.sizes
+        return self.sizes.cumsum() - self.sizes
+
+    @cached_property
+    def _local(self) -> np.ndarray:
+        """(N, 2) each cell's row and column within its object's box."""
+        return self.lattice - np.minimum.reduceat(self.lattice, self.starts)[self.region]
+
+    def dilated(self, step: int) -> np.ndarray:
+        """Return the (N, 9) cells of the 3 x 3 neighbourhoods whose cells are a ``step`` apart. N is "no cell"."""
+        if not len(self):
+            return np.zeros((0, 9), np.int64)
+        # Each object is drawn on a padded canvas of its own, and the canvases lie end to end.
+        local = self._local + step
+        height, width = (np.maximum.reduceat(local, self.starts).astype(np.int64) + 1 + step).T
+        areas, stride = height * width, width[self.region]
+        spot = (np.cumsum(areas) - areas)[self.region] + local[:, 0] * stride + local[:, 1]
+        canvas = np.full(areas.sum(), len(self))
+        canvas[spot] = np.arange(len(self))
+        rows = spot[:, None] + stride[:, None] * (step * _OFFSETS)
+        return canvas[np.repeat(rows, 3, 1) + np.tile(step * _OFFSETS, 3)]
 
     @cached_property
     def neighbours(self) -> np.ndarray:
-        """(dilations, N, 9) the 3 x 3 neighbourhoods of each cell; N stands for "no cell"."""
-        if not len(self):
-            return np.zeros((len(DILATIONS), 0, 9), np.int64)
-        # Each object is drawn on a padded canvas of its own, and the canvases lie end to end.
-        pad = max(DILATIONS)
-        local = self.lattice - np.minimum.reduceat(self.lattice, self.starts)[self.region] + pad
-        height, width = (np.maximum.reduceat(local, self.starts).astype(np.int64) + 1 + pad).T
-        stride = width[self.region]
-        spot = (np.cumsum(height * width) - height * width)[self.region] + local[:, 0] * stride + local[:, 1]
-        canvas = np.full((height * width).sum(), len(self))
-        canvas[spot] = np.arange(len(self))
-        steps = _OFFSETS[:, 0] * stride[:, None] + _OFFSETS[:, 1]
-        return np.stack([canvas[spot[:, None] + dilation * steps] for dilation in DILATIONS])
+        """(N, 9) the 3 x 3 neighbourhood of each cell."""
+        return self.dilated(1)
 
     @cached_property
     def links(self) -> np.ndarray:
         """(links, 2) every two cells of one object that share an edge, sorted by the first."""
-        forward = self.neighbours[0][:, self.forward]
+        forward = self.neighbours[:, self.forward]
         first, slot = np.nonzero(forward < len(self))
         return np.stack([first, forward[first, slot]], 1)
 
     @cached_property
     def adjacency(self) -> sparse.csr_array:
         """(N, N) true where two cells are in each other's 3 x 3 neighbourhood."""
-        cell, slot = np.nonzero(self.neighbours[0] < len(self))
-        return sparse.csr_array((np.ones(len(cell), bool), (cell, self.neighbours[0][cell, slot])), (len(self),) * 2)
+        cell, slot = np.nonzero(self.neighbours < len(self))
+        return sparse.csr_array((np.ones(len(cell), bool), (cell, self.neighbours[cell, slot])), (len(self),) * 2)
 
     @cached_property
     def runs(self) -> np.ndarray:
@@ -99,16 +124,41 @@ class Cells:
         found = np.empty((2, len(self)), np.int64)
         for axis, before in enumerate((3, 1)):
             order = np.lexsort((self.lattice[:, 1 - axis], self.lattice[:, axis], self.region))
-            found[axis, order] = np.cumsum(self.neighbours[0][order, before] == len(self)) - 1
+            found[axis, order] = np.cumsum(self.neighbours[order, before] == len(self)) - 1
         found[1] += found[0].max(initial=-1) + 1
         return found
 
     @cached_property
-    def in_runs(self) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """(N, runs) true where a cell lies in a run; and its transpose."""
-        starts = np.arange(0, 2 * len(self) + 1, 2)
-        table = sparse.csr_array((np.ones(2 * len(self), bool), self.runs.T.ravel(), starts))
-        return table, table.T.tocsr()
+    def run_lengths(self) -> np.ndarray:
+        """The number of cells in each run."""
+        return np.bincount(self.runs.ravel())
+
+    @cached_property
+    def of_runs(self) -> "Sets":
+        """The cells of each run."""
+        runs = self.runs.ravel()
+        order = np.argsort(runs, kind="stable")
+        return Sets(runs[order], order % len(self), len(self.run_lengths))
+
+    def without_repeats(self) -> tuple["Cells", np.ndarray]:
+        """Keep one of the small objects that differ only in place and colour; also return each cell's twin there."""
+        local, order = self._local.astype(np.int64), np.arange(len(self))
+        spot = local[:, 0] * _SIDE + local[:, 1]
+        is_plain = (local < _SIDE).all(1) & (self.planes == self.planes[0]).all(1)
+        is_plain[1:] &= (spot[1:] > spot[:-1]) | (self.region[1:] != self.region[:-1])
+        small = np.flatnonzero(np.logical_and.reduceat(is_plain, self.starts))
+        bits = np.bitwise_or.reduceat(np.left_shift(1, spot * is_plain), self.starts)
+        _, first, shape = np.unique(bits[small], return_index=True, return_inverse=True)
+        model = np.arange(len(self.sizes))
+        model[small] = small[first[shape]]
+        twin = order + (self.starts[model] - self.starts)[self.region]
+        kept = twin == order
+        return self._of(np.flatnonzero(kept), self.region), (np.cumsum(kept) - 1)[twin]
+
+    def _of(self, origin: np.ndarray, label: np.ndarray) -> "Cells":
+        """Return some of the cells, with an object for each ``label``."""
+        table = type(self)(**{f.name: getattr(self, f.name)[origin] for f in fields(self)})
+        return replace(table, region=ranks(label[origin]))
 
     def subset(self, keep: np.ndarray) -> tuple["Cells", np.ndarray]:
         """Return the cells marked in ``keep``, split into objects anew, and where each came from."""
@@ -117,8 +167,7 @@ class Cells:
         component = sparse.csgraph.connected_components(graph, directed=False)[1]
         origin = np.flatnonzero(keep)
         origin = origin[np.argsort(component[origin], kind="stable")]
-        table = type(self)(**{f.name: getattr(self, f.name)[origin] for f in fields(self)})
-        return replace(table, region=np.unique(component[origin], return_inverse=True)[1]), origin
+        return self._of(origin, component), origin
 
 
 class CornerCells(Cells):
@@ -145,6 +194,18 @@ class Sets:
         return cls(owner, np.concatenate([np.zeros(0, np.int64), *members]), len(members))
 
     @classmethod
+    def of_bytes(cls, members: Sequence[bytes]) -> "Sets":
+        """Pack what ``as_bytes`` returns."""
+        owner = np.repeat(np.arange(len(members)), [len(cells) // 8 for cells in members])
+        return cls(owner, np.frombuffer(bytearray().join(members), np.int64), len(members))
+
+    @classmethod
+    def of_entries(cls, owner: np.ndarray, cell: np.ndarray, count: int) -> "Sets":
+        """Pack entries that come in any order, and perhaps more than once."""
+        keys = distinct((owner << 32) + cell)
+        return cls(keys >> 32, keys & 0xFFFFFFFF, count)
+
+    @classmethod
     def objects(cls, cells: Cells, regions: np.ndarray) -> "Sets":
         """Make one set for each entry of ``regions``: that whole object."""
         cell, owner = spans(cells.starts[regions], cells.sizes[regions])
@@ -158,11 +219,16 @@ class Sets:
     @cached_property
     def starts(self) -> np.ndarray:
         """The first entry of each set."""
-        return np.cumsum(self.sizes) - self.sizes
+        return self.sizes.cumsum() - self.sizes
 
     def unpack(self) -> list[np.ndarray]:
         """Return the cells of each set."""
-        return [self.cell[start : start + size] for start, size in zip(self.starts, self.sizes, strict=True)]
+        return [self.cell[start:stop] for start, stop in pairwise([0, *np.cumsum(self.sizes).tolist()])]
+
+    def as_bytes(self) -> list[bytes]:
+        """Return the cells of each set in a form that can be hashed."""
+        content = self.cell.astype(np.int64).tobytes()
+        return [content[start:stop] for start, stop in pairwise([0, *np.cumsum(8 * self.sizes).tolist()])]
 
     def bounds(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the least and the greatest of each column of the cells' ``points``, over each nonempty set."""
@@ -204,29 +270,24 @@ class Sets:
 
     def grown(self, cells: Cells, steps: int) -> "Sets":
         """Add the cells of the same object that lie within ``steps`` steps of each set."""
-        table = self._table(cells)
+        starts = np.append(self.starts, len(self.cell))
+        table = sparse.csr_array((np.ones(len(self.cell), bool), self.cell, starts), (self.count, len(cells)))
         for _ in range(steps):
             table = table @ cells.adjacency
-        return self._of_table(table)
-
-    def _table(self, cells: Cells) -> sparse.csr_array:
-        starts = np.append(self.starts, len(self.cell))
-        return sparse.csr_array((np.ones(len(self.cell), bool), self.cell, starts), (self.count, len(cells)))
-
-    def _of_table(self, table: sparse.csr_array) -> "Sets":
         table.sort_indices()
         return Sets(np.repeat(np.arange(self.count), np.diff(table.indptr)), table.indices.astype(np.int64), self.count)
 
     def whole_objects(self, cells: Cells) -> "Sets":
         """Replace each nonempty set by the objects that it lies on."""
-        owner, region = np.divmod(np.unique((self.owner << 32) + cells.region[self.cell]), 1 << 32)
-        cell, piece = spans(cells.starts[region], cells.sizes[region])
-        return Sets(owner[piece], cell, self.count)
+        regions = Sets.of_entries(self.owner, cells.region[self.cell], self.count)
+        objects = Sets.objects(cells, regions.cell)
+        return Sets(regions.owner[objects.owner], objects.cell, self.count)
 
     def along_runs(self, cells: Cells) -> "Sets":
         """Add every cell that shares a run with a cell of each set."""
-        runs_of, cells_of = cells.in_runs
-        return self._of_table(self._table(cells) @ runs_of @ cells_of)
+        runs = Sets.of_entries(np.tile(self.owner, 2), cells.runs[:, self.cell].ravel(), self.count)
+        members = cells.of_runs.take(runs.cell)
+        return Sets.of_entries(runs.owner[members.owner], members.cell, self.count)
 
     def shared(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Wherever a pair of nonempty sets has a cell in common, return the pair and the entry of each set."""
@@ -240,9 +301,9 @@ class Sets:
 
     def around(self, cells: Cells) -> np.ndarray:
         """Return the (entries, 9) entries of each entry's 3 x 3 neighbourhood, or the number of entries for none."""
-        beside = cells.neighbours[0][self.cell]
-        steps = np.diff(self.cell)[np.diff(self.owner) == 0]
-        if (steps == 1).all() and len(self.cell):
+        beside = cells.neighbours[self.cell]
+        is_unbroken = (self.cell[1:] - self.cell[:-1] == 1) | (self.owner[1:] != self.owner[:-1])
+        if is_unbroken.all() and len(self.cell):
             # Sets that are unbroken stretches of the table keep its order, which spares the search.
             first = self.cell[self.starts[self.owner]][:, None]
             entry = np.arange(len(self.cell))

@@ -33,6 +33,8 @@ class Domain(Settings):
     planes: ClassVar[int] = 1
     #: The weights that its models have, unless they state their own.
     ranking: ClassVar[Ranking] = Ranking()
+    #: Whether a joint may hold between parts of two objects, as it may across a gap in a drawing.
+    bridges: ClassVar[bool] = True
 
     _finder: Any = PrivateAttr(None)
 

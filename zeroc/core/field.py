@@ -9,7 +9,7 @@ from zlib import crc32
 
 import numpy as np
 
-from zeroc.core.cells import Cells, CornerCells, Sets
+from zeroc.core.cells import Cells, CornerCells, Sets, distinct, ranks, spans
 from zeroc.core.errors import UsageError
 from zeroc.core.forms import Form
 from zeroc.core.media import Ground, Image
@@ -60,17 +60,17 @@ class Field:
         """
         if labels.shape != image.array.shape[:2]:
             raise UsageError(f"the labels have the shape {labels.shape}, but the image has {image.array.shape[:2]}")
-        kept = labels > 0
-        region = np.unique(labels[kept], return_inverse=True)[1]
-        order = np.argsort(region, kind="stable")
-        lattice = np.argwhere(kept)[order]
-        owner = np.full(labels.shape, -1, np.int32)
-        owner[tuple(lattice.T)] = np.arange(len(lattice))
+        rows, columns = np.nonzero(labels > 0)
+        region = ranks(labels[rows, columns])
+        order = region.argsort(kind="stable")
+        spots = rows[order], columns[order]
+        owner, lattice = np.full(labels.shape, -1, np.int32), np.column_stack(spots)
+        owner[spots] = np.arange(len(lattice))
         ones = np.ones(len(lattice), np.float32)
-        seen = ones[:, None] if planes is None else np.atleast_3d(planes)[kept][order].astype(np.float32)
-        tint = 0 * ones if colours is None else np.unique(colours[kept], return_inverse=True)[1][order]
-        columns = (seen, lattice, region[order], lattice.astype(np.float32), ones, tint.astype(np.float32))
-        return _PixelField(image.source, image.array, (CornerCells if corners else Cells)(*columns), owner, background)
+        seen = ones[:, None] if planes is None else np.atleast_3d(planes)[spots].astype(np.float32)
+        tint = 0 * ones if colours is None else ranks(colours[spots])
+        table = (seen, lattice, region[order], lattice.astype(np.float32), ones, tint.astype(np.float32))
+        return _PixelField(image.source, image.array, (CornerCells if corners else Cells)(*table), owner, background)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -90,8 +90,10 @@ class Field:
     @cached_property
     def visible(self) -> np.ndarray:
         """Mark the cells that count when an object is to be covered. One smaller than a pixel may own none."""
-        owned = np.bincount(self.owner[self.owner >= 0], minlength=len(self.cells)) > 0
-        return owned | (self.cells.pitch >= 1)
+        visible = self.cells.pitch >= 1
+        if not visible.all():
+            visible[self.owner[self.owner >= 0]] = True
+        return visible
 
     def once(self, name: Hashable, compute: Callable[[], T]) -> T:
         """Compute something of the whole field, or recall it."""
@@ -105,7 +107,10 @@ class Field:
 
     def objects_of(self, cells: np.ndarray) -> np.ndarray:
         """Return every cell of the objects that ``cells`` lie on."""
-        return Sets.objects(self.cells, np.unique(self.cells.region[cells])).cell if self.segmented else cells
+        if not self.segmented:
+            return cells
+        regions = distinct(self.cells.region[cells])
+        return spans(self.cells.starts[regions], self.cells.sizes[regions])[0]
 
     def explained(self, cells: np.ndarray) -> np.ndarray:
         """Return some cells, with any others that they account for."""

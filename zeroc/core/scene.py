@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from zeroc.core import registry
-from zeroc.core.cells import Sets
+from zeroc.core.cells import NO_PAIRS, Sets, distinct, spans
 from zeroc.core.composites import of_some_stroke
 from zeroc.core.errors import UsageError, hint
 from zeroc.core.field import Field
@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 COMPOSITE = "composite"
 #: The most scores in one table.
 MAX_TABLE = 50_000_000
+#: About the most pairs of boxes that are compared at once.
+_COMPARED = 50_000
 _TRUE = float(energy_of(np.array(CERTAIN)))
 
 
@@ -60,7 +62,6 @@ class Scene:
         self._unions: dict[frozenset[int], int] = {}
         self._leaves: dict[int, list[int]] = {}
         self._parts: dict[int, Part] = {}
-        self._neighbours: dict[int, np.ndarray] = {}
         self._tables, self._measured = Tables(), dict[Hashable, tuple[int, Any]]()
         #: How many candidates came from proposers. The rest were computed on demand.
         self.proposed = len(self.candidates)
@@ -234,36 +235,59 @@ class Scene:
     @cached_property
     def by_kind(self) -> dict[str, np.ndarray]:
         """The candidates of each primitive."""
-        kinds = np.array([candidate.primitive for candidate in self.candidates], str)
-        return {kind: np.flatnonzero(kinds == kind) for kind in np.unique(kinds).tolist()}
+        numbers: dict[str, list[int]] = {}
+        for number, candidate in enumerate(self.candidates):
+            numbers.setdefault(candidate.primitive, []).append(number)
+        return {kind: np.array(numbers[kind]) for kind in sorted(numbers)}
 
     def measured(self, measure: Callable[["Scene", Sets], T], *operands: np.ndarray | int) -> T:
         """Return ``measure`` of every operand's cells. It is taken again only if one of ``operands`` is newer."""
         count, found = self._measured.get(measure, (-1, None))
         if count < 0 or (count < len(self.members) and any(_highest(each) >= count for each in operands)):
-            found = measure(self, Sets.of(self.members))
+            sets = Sets.of(self.members) if measure is _packed else self.measured(_packed, len(self.members) - 1)
+            found = measure(self, sets)
             self._measured[measure] = len(self.members), found
         return found
 
     @cached_property
-    def _boxes(self) -> np.ndarray:
-        return np.stack(Sets.of(self.members[: len(self.candidates)]).bounds(self.field.cells.position), 1)
-
-    @cached_property
-    def _by_region(self) -> dict[int, np.ndarray]:
-        order = np.argsort(self.region, kind="stable")
-        regions, starts = np.unique(self.region[order], return_index=True)
-        return dict(zip(regions.tolist(), np.split(order, starts[1:]), strict=False))
+    def _neighbours(self) -> Sets:
+        """For each candidate, the others that could share a joint with it: of its object, and within four cells."""
+        cells, count = self.field.cells, len(self.candidates)
+        sets = Sets.of(self.members[:count])
+        low, high = sets.bounds(cells.position)
+        reach = 4 * cells.pitch[sets.cell[sets.starts]]
+        order, found = np.argsort(self.region, kind="stable"), [NO_PAIRS]
+        sizes = np.bincount(self.region)
+        starts, turn = np.cumsum(sizes) - sizes, np.cumsum(sizes[self.region]) // _COMPARED
+        for own in (np.flatnonzero(turn == number) for number in distinct(turn)):
+            place, one = spans(starts[self.region[own]], sizes[self.region[own]])
+            one, other = own[one], order[place]
+            for least, most in zip(low.T, high.T, strict=True):
+                is_near = np.maximum(least[other] - most[one], least[one] - most[other]) <= reach[one]
+                one, other = one[is_near], other[is_near]
+            found.append(np.column_stack([one, other])[one != other])
+        owner, neighbour = np.concatenate(found).T
+        return Sets(owner, neighbour, count)
 
     def neighbours(self, candidate: int) -> np.ndarray:
-        """Return the other candidates that could share a joint with one: of its object, and within four cells."""
-        if candidate not in self._neighbours:
-            others = self._by_region[int(self.region[candidate])]
-            own, boxes = self._boxes[candidate], self._boxes[others]
-            gap = np.maximum(boxes[:, 0] - own[1], own[0] - boxes[:, 1])
-            reach = 4 * self.field.cells.pitch[self.members[candidate][0]]
-            self._neighbours[candidate] = others[(gap <= reach).all(1) & (others != candidate)]
-        return self._neighbours[candidate]
+        """Return the other candidates that could share a joint with one."""
+        start = self._neighbours.starts[candidate]
+        return self._neighbours.cell[start : start + self._neighbours.sizes[candidate]]
+
+    def neighbouring(self, candidates: np.ndarray) -> np.ndarray:
+        """Return the (n, 2) places, in some distinct candidates, of those that are ``neighbours``."""
+        place = np.full(len(self.candidates), -1)
+        place[candidates] = np.arange(len(candidates))
+        near = self._neighbours.take(candidates)
+        return np.column_stack([near.owner, place[near.cell]])[place[near.cell] >= 0]
+
+    def joinable(self, operand: int, others: np.ndarray) -> np.ndarray:
+        """Mark which of some operands a search need ask about, for a joint with one."""
+        if self.proposed > DENSE:
+            return self.near(operand, others)
+        if self.model.domain.bridges or len(self.members) > self.proposed:
+            return np.ones(len(others), bool)
+        return self.region[others] == self.region[operand]
 
     def near(self, candidate: int, others: np.ndarray) -> np.ndarray:
         """Mark which of some operands are among the ``neighbours`` of one, or of its parts. Any union may be."""
@@ -332,14 +356,14 @@ class Scene:
     def logits(self, name: str, operands: np.ndarray, arity: int) -> Any:
         """Return a word's logits on some operands: (n,), or (n, n) for a relation. A tensor keeps its gradient."""
         if formula := self._formula(name):
-            return formula.logits(self, *np.ix_(*[operands] * arity))
+            return formula.logits(self, *_crossed(operands, arity))
         if (formula := self._stand_in(name)) and self.is_computed(operands).any():
-            table = formula.logits(self, *np.ix_(*[operands] * arity))
+            table = formula.logits(self, *_crossed(operands, arity))
             if len(rest := np.flatnonzero(~self.is_computed(operands))):
-                table[np.ix_(*[rest] * arity)] = self.logits(name, operands[rest], arity)
+                table[_crossed(rest, arity)] = self.logits(name, operands[rest], arity)
             return table
         if self.is_dense(*[operands] * arity):
-            return self._tables.block(self, name, np.arange(self.proposed), arity)[np.ix_(*[operands] * arity)]
+            return self._tables.block(self, name, np.arange(self.proposed), arity)[_crossed(operands, arity)]
         word = self.model.predicates.get(key(name))
         if arity == 2 and word and word.joint and _highest(operands) < self.proposed:
             return self._tables.joints(self, name, operands)
@@ -368,7 +392,7 @@ class Scene:
         if len(fit) == len(operands):
             return logits
         table = logits.new_full(shape, -np.inf) if is_tensor(logits) else np.full(shape, -np.inf, logits.dtype)
-        table[np.ix_(*[fit] * arity)] = logits
+        table[_crossed(fit, arity)] = logits
         return table
 
     def _energies(self, word: Word, *operands: np.ndarray | int) -> np.ndarray:
@@ -404,8 +428,8 @@ class Scene:
 
     def relation(self, word: Word, first: np.ndarray | int, second: np.ndarray | int) -> np.ndarray:
         """Return the energy of a relation on each pair of operands, which broadcast against each other."""
-        if len(self.members) == self.proposed and (table := self._tables.whole(word)) is not None:
-            return table[first, second]
+        if len(self.members) == self.proposed and (known := self._tables.tabulated(word, first, second)) is not None:
+            return known
         return self._energies(word, first, second)
 
     def term(self, word: Word, operands: Sequence[int], primitive: bool = False) -> float:
@@ -439,6 +463,10 @@ def _originals(candidates: Sequence[Candidate]) -> dict[int, int]:
     return {number: numbers[own] for number, own in variants.items() if own in numbers}
 
 
+def _packed(_scene: Scene, sets: Sets) -> Sets:
+    return sets
+
+
 def _colors(scene: Scene, _sets: Sets) -> list[str | None]:
     """Give each candidate the best of the model's colours, if that holds. A user's function is not run for this."""
     every = np.arange(len(scene.candidates))
@@ -449,6 +477,11 @@ def _colors(scene: Scene, _sets: Sets) -> list[str | None]:
             names.append(word.name)
             logits.append(plain((scene.table if word.on else scene.logits)(word.name, every, 1)))
     return [names[place] for place in np.argmax(logits, 0).tolist()]
+
+
+def _crossed(operands: np.ndarray, arity: int) -> tuple[np.ndarray, ...]:
+    """Return the index of each operand, or of each pair of them."""
+    return (operands,) if arity == 1 else (operands[:, None], operands[None])
 
 
 def _highest(operands: np.ndarray | int) -> int:

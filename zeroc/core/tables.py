@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice, permutations, product
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from zeroc.core.cells import Sets
+from zeroc.core.cells import Sets, distinct, spans
 from zeroc.core.functions import is_tensor
 from zeroc.core.names import key
 from zeroc.core.predicate import Word
@@ -56,16 +57,32 @@ def plain(logits: Any) -> np.ndarray:
     return logits.detach().numpy() if is_tensor(logits) else logits
 
 
+def pairs_within(group: np.ndarray) -> np.ndarray:
+    """Return in rising order the (n, 2) ordered pairs of things that have the same ``group``, a number from 0.
+
+    >>> pairs_within(np.array([1, 0, 1])).tolist()
+    [[0, 0], [0, 2], [1, 1], [2, 0], [2, 2]]
+    """
+    sizes = np.bincount(group)
+    place, first = spans((np.cumsum(sizes) - sizes)[group], sizes[group])
+    return np.column_stack([first, np.argsort(group, kind="stable")[place]])
+
+
 @dataclass(eq=False)
 class Arguments:
     """Some operands, or pairs of them, that are scored in one pass."""
 
     #: The operands' ids in the scene, and their cells.
     operands: np.ndarray
-    sets: Sets
+    members: list[np.ndarray]
     #: (n, arity) places in ``operands``.
     rows: np.ndarray
     _memo: dict[Hashable, Any]
+
+    @cached_property
+    def sets(self) -> Sets:
+        """The operands' cells, packed."""
+        return Sets.of(self.members)
 
     def once(self, name: Hashable, compute: Callable[[], T]) -> T:
         """Compute what several words share, such as a network's outputs for all of them, or recall it."""
@@ -97,23 +114,27 @@ def _likely_pairs(scene: "Scene", kinds: set[str]) -> Iterator[tuple[int, ...]]:
 class Tables:
     """The passes that a scene has made, and each word's logits in them."""
 
-    _blocks: dict[tuple[int, bytes], list[Arguments]] = field(default_factory=dict)
+    #: The rows of each table that was scored at once, and its passes.
+    _blocks: dict[Hashable, tuple[np.ndarray, list[Arguments]]] = field(default_factory=dict)
     _places: dict[tuple[int, ...], tuple[Arguments, int]] = field(default_factory=dict)
     _logits: dict[tuple[Arguments, str], Any] = field(default_factory=dict)
+    #: Each word's energies on all the proposed candidates; or, with NaN for the rest, on the pairs of each object.
     _energies: dict[Word, np.ndarray] = field(default_factory=dict)
+    _within: dict[Word, np.ndarray] = field(default_factory=dict)
     #: Whether pairs have been scored ahead for a joint (True), and for another word (False).
     _foreseen: set[bool] = field(default_factory=set)
 
     def afresh(self) -> "Tables":
         """Forget each word's logits, but not what the passes share."""
-        return replace(self, _logits={}, _energies={})
+        return replace(self, _logits={}, _energies={}, _within={})
 
     def _passes(self, scene: "Scene", rows: np.ndarray) -> Iterator[Arguments]:
         """Split (n, arity) operands into passes of bounded size."""
         for start in range(0, len(rows), DENSE**2):
-            operands, local = np.unique(rows[start : start + DENSE**2], return_inverse=True)
-            sets = Sets.of([scene.members[number] for number in operands])
-            yield Arguments(operands, sets, local.reshape(-1, rows.shape[1]), {})
+            own = rows[start : start + DENSE**2]
+            operands = distinct(own.ravel())
+            members = [scene.members[number] for number in operands.tolist()]
+            yield Arguments(operands, members, operands.searchsorted(own), {})
 
     def _scored(self, scene: "Scene", name: str, arguments: Arguments) -> Any:
         if (arguments, name) not in self._logits:
@@ -129,12 +150,23 @@ class Tables:
             (arguments,) = self._passes(scene, operands[np.stack(places, 1)])
             yield scene.model.scorer(name, arity)(scene, arguments)
 
+    def _block(
+        self, scene: "Scene", name: str, identity: Hashable, operands: np.ndarray, places: Callable[[], np.ndarray]
+    ) -> tuple[np.ndarray, list[Any]]:
+        """Score a word at (n, arity) ``places`` in some operands. Return those, and the logits of each pass."""
+        if identity not in self._blocks:
+            rows = places()
+            self._blocks[identity] = rows, list(self._passes(scene, operands[rows]))
+        rows, passes = self._blocks[identity]
+        return rows, [self._scored(scene, name, arguments) for arguments in passes]
+
     def joints(self, scene: "Scene", name: str, operands: np.ndarray) -> np.ndarray:
         """Like ``block``, for a joint in a large scene. Only neighbours are scored, and it is false of the rest."""
-        first, second = np.nonzero([scene.near(each, operands) for each in operands.tolist()])
-        table = np.full((len(operands),) * 2, -np.inf, np.float32)
-        table[first, second] = self._looked_up(scene, name, operands[np.stack([first, second], 1)])
-        return table
+        own = distinct(operands)
+        rows, pieces = self._block(scene, name, ("near", own.tobytes()), own, lambda: scene.neighbouring(own))
+        table = np.full((len(own),) * 2, -np.inf, np.float32)
+        table[tuple(rows.T)] = np.concatenate([np.zeros(0), *map(plain, pieces)])
+        return table if np.array_equal(own, operands) else table[np.ix_(*[own.searchsorted(operands)] * 2)]
 
     def block(self, scene: "Scene", name: str, operands: np.ndarray, arity: int) -> Any:
         """Score every operand, or every ordered pair of them."""
@@ -142,9 +174,7 @@ class Tables:
         if len(operands) ** arity > _KEPT:
             pieces = list(self._streamed(scene, name, operands, arity))
         else:
-            if identity not in self._blocks:
-                self._blocks[identity] = list(self._passes(scene, operands[np.indices(shape).reshape(arity, -1).T]))
-            pieces = [self._scored(scene, name, arguments) for arguments in self._blocks[identity]]
+            pieces = self._block(scene, name, identity, operands, lambda: np.indices(shape).reshape(arity, -1).T)[1]
         if any(map(is_tensor, pieces)):
             import torch
 
@@ -187,19 +217,34 @@ class Tables:
         scored = {arguments: plain(self._scored(scene, name, arguments)) for arguments in dict(found)}
         return np.array([scored[arguments][row] for arguments, row in found])
 
-    def whole(self, word: Word) -> np.ndarray | None:
-        """Return a word's energies on all the proposed candidates, if they have been tabulated."""
-        return self._energies.get(word)
+    def tabulated(self, word: Word, *operands: np.ndarray | int) -> np.ndarray | None:
+        """Return a word's energies on some of the proposed candidates, if a table has them."""
+        if (table := self._energies.get(word)) is not None:
+            return table[operands]
+        if (table := self._within.get(word)) is not None and not np.isnan(energy := table[operands]).any():
+            return energy
+        return None
+
+    def _tabulate(self, scene: "Scene", word: Word, *operands: np.ndarray | int) -> np.ndarray:
+        """Score a word on all the proposed candidates. Where figures lie on one object each, other pairs can wait."""
+        every, arity = np.arange(scene.proposed), len(operands)
+        # The last row and column are those of MISSING.
+        table = np.full((scene.proposed + 1,) * arity, UNKNOWN)
+        region = scene.region[: scene.proposed]
+        can_wait = arity == 2 and len(every) and not scene.model.domain.bridges and word not in self._within
+        if can_wait and (region[operands[0]] == region[operands[1]]).all():
+            rows, pieces = self._block(scene, word.name, "within", every, lambda: pairs_within(region))
+            table[:-1, :-1] = np.nan
+            table[tuple(rows.T)] = energy_of(np.concatenate(list(map(plain, pieces))), word.negated)
+            return self._within.setdefault(word, table)
+        table[(slice(-1),) * arity] = energy_of(plain(self.block(scene, word.name, every, arity)), word.negated)
+        return self._energies.setdefault(word, table)
 
     def energies(self, scene: "Scene", word: Word, *operands: np.ndarray | int) -> np.ndarray:
         """Return the energy of one word on operands that broadcast against each other."""
         if scene.is_dense(*operands):
-            if word not in self._energies:
-                # The last row and column are those of MISSING.
-                logits = plain(self.block(scene, word.name, np.arange(scene.proposed), len(operands)))
-                table = self._energies[word] = np.full(np.add(logits.shape, 1), UNKNOWN)
-                table[(slice(-1),) * logits.ndim] = energy_of(logits, word.negated)
-            return self._energies[word][operands]
+            known = self.tabulated(word, *operands)
+            return self._tabulate(scene, word, *operands)[operands] if known is None else known
         rows = np.stack(np.broadcast_arrays(*operands), -1)
         energy, known = np.full(rows.shape[:-1], UNKNOWN), (rows != MISSING).all(-1)
         energy[known] = energy_of(self._looked_up(scene, word.name, rows[known]), word.negated)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from zeroc.core.cells import DILATIONS, Cells
+from zeroc.core.cells import Cells
 from zeroc.energy.layers import Dense, gather, groups, tensor, total
 from zeroc.energy.manifest import Architecture
 
@@ -27,8 +27,9 @@ class Encoder(nn.Module):
     def forward(self, cells: Cells) -> Tensor:
         """Return (cells, width) features."""
         like = self.stem.weight
-        neighbours = tensor(cells.neighbours, like)
-        state = self.stem(gather(tensor(cells.planes, like), neighbours[0]).flatten(1))
+        neighbours = {step: tensor(cells.dilated(step), like) for step in set(self.dilations) - {1}}
+        neighbours[1] = tensor(cells.neighbours, like)
+        state = self.stem(gather(tensor(cells.planes, like), neighbours[1]).flatten(1))
         pooled_over = []
         for coordinate in (*cells.lattice.T, 0 * cells.region) if self.pools else ():
             number, count = groups(cells.region, coordinate)
@@ -36,7 +37,7 @@ class Encoder(nn.Module):
             pooled_over.append((owner, count, total(torch.ones_like(state[:, :1]), owner, count).clamp(min=1)))
         for block, dilation in enumerate(self.dilations):
             seen = F.layer_norm(state, state.shape[1:]).relu()
-            update = self.convolutions[block](gather(seen, neighbours[DILATIONS.index(dilation)]).flatten(1))
+            update = self.convolutions[block](gather(seen, neighbours[dilation]).flatten(1))
             if self.pools:
                 means = [
                     (total(seen, owner, count) / size).index_select(0, owner) for owner, count, size in pooled_over

@@ -17,7 +17,7 @@ from torch.nn import functional as F
 from zeroc.core.cells import Cells, Sets
 from zeroc.core.predicate import Predicate
 from zeroc.energy.encoder import Encoder
-from zeroc.energy.layers import Dense, gather, greatest, groups, mlp, smooth_mlp, tensor, total
+from zeroc.energy.layers import Dense, greatest, groups, mlp, smooth_mlp, tensor, total
 from zeroc.energy.manifest import Architecture, Manifest
 from zeroc.energy.networks import MaskReading, Networks, typed_first
 from zeroc.energy.sampler import Preconditioner
@@ -30,6 +30,8 @@ _DESCRIPTION = _HEADS * _CHANNELS + _COUNTS + 2
 _FIRST_MOVE, _LAST_MOVE = 0.5, 0.1
 #: A mask whose slope is everywhere below this moves less.
 _FLAT = 0.05
+#: Among more objects than this, it pays to look for repeats.
+_MANY = 500
 
 
 class LatticeSupport(Support):
@@ -37,15 +39,29 @@ class LatticeSupport(Support):
 
     def __init__(self, cells: Cells, features: Tensor, sets: Sets) -> None:
         super().__init__(cells, features, sets)
-        own = cells.runs.T[sets.cell]
-        run, self.runs = groups(np.repeat(sets.owner, 2), own.ravel())
-        #: (entries * 2,) each entry's two runs, numbered within its mask; and (entries, 2) their whole lengths.
-        self.run = tensor(run, features)
-        self.length = tensor(np.bincount(cells.runs.ravel())[own], features).float()
-        #: (entries, 9) the entries of the 3 x 3 neighbourhood.
-        self.around = tensor(sets.around(cells), features)
-        #: What a mask's extent is pooled from.
-        self.operands = Operands.bind(cells, sets, features)
+        own, entries = cells.runs[:, sets.cell], len(sets.cell)
+        run, runs = groups(np.tile(sets.owner, 2), own.ravel())
+        # The pools are each entry, then nothing, then each run of each mask, then each whole mask.
+        run, whole = entries + 1 + run.reshape(2, -1), entries + 1 + runs + sets.owner
+        self._pools = entries + 1 + runs + sets.count
+        self._adds_to = tensor(np.concatenate([np.arange(entries), *run, whole]), features)
+        self._sees = tensor(np.column_stack([sets.around(cells), *run, whole]).ravel(), features)
+        #: (entries, 2) the whole lengths of each entry's two runs.
+        self.length = tensor(cells.run_lengths[own.T].astype(np.float32), features)
+
+    def pooled(self, masks: Tensor) -> tuple[Tensor, ...]:
+        """Return a mask's values in the 3 x 3 neighbourhood of each entry, its mass on the two runs, and all its mass.
+
+        They are (entries, 9), (entries, 2) and (entries, 1). Last comes the (masks, 1) mass of each mask.
+        """
+        pools = total(torch.cat([masks] * 4), self._adds_to, self._pools)
+        seen = pools.index_select(0, self._sees).view(-1, 12)
+        return *seen.split_with_sizes([9, 2, 1], 1), pools[self._pools - self.sets.count :, None]
+
+    @cached_property
+    def operands(self) -> Operands:
+        """What a mask's extent is pooled from."""
+        return Operands.bind(self.cells, self.sets, self.features)
 
     @cached_property
     def lanes(self) -> list[tuple[Tensor, int]]:
@@ -73,12 +89,19 @@ class MaskState(NamedTuple):
 class LatticeHeads(nn.Module):
     """E(x, m, c) for primitives and attributes, and E(x, m1, m2, r) for relations."""
 
+    #: Constants: what each input of ``mask`` is multiplied by, and the rates at which a mask's mass saturates.
+    gains: Tensor
+    rates: Tensor
+
     def __init__(self, words: Sequence[Predicate], sizes: Architecture) -> None:
         super().__init__()
         width, relations = sizes.width, [word for word in words if word.arity == 2]
         self.along, self.context = Dense(width, _RUN), Dense(2 * (_RUN + 2), width)
         self.image = Dense(width, width)
         self.mask = Dense(9 + 12 + 10 * sizes.lanes, width)
+        gains = [1.0] * 9 + [3.0, 3.0, 2.0, 2.0] + [1.0] * 6 + [0.5, 0.5] + [1.0] * 10 * sizes.lanes
+        self.register_buffer("gains", torch.tensor(gains), persistent=False)
+        self.register_buffer("rates", torch.tensor([2, 1 / 2, 1 / 12]), persistent=False)
         self.mix = Dense(width, width)
         self.lanes = sizes.lanes
         self.pooled = Dense(width, _HEADS * (1 + _CHANNELS) + _COUNTS)
@@ -86,45 +109,45 @@ class LatticeHeads(nn.Module):
         self.one = smooth_mlp(_DESCRIPTION, 2 * width, len(words) - len(relations))
         inputs = EXTENT_INPUTS + 2 * _DESCRIPTION + _KEYS
         #: The relations between certain primitives, and those between any parts.
-        typed = sum(bool(word.on) for word in relations)
-        general = len(relations) - typed
+        self.words = [[word.name for word in relations if bool(word.on) == is_typed] for is_typed in (True, False)]
+        typed, general = map(len, self.words)
         self.typed = smooth_mlp(inputs, sizes.relation_width, typed) if typed else None
         self.general = smooth_mlp(inputs, sizes.relation_width, general) if general else None
 
     def features(self, cells: Cells, encoded: Tensor) -> Tensor:
         """Tell each cell about the two runs that it lies in. This is done once for an image."""
         run = tensor(cells.runs.T.ravel(), encoded)
-        lengths = np.bincount(cells.runs.ravel())
+        lengths = cells.run_lengths
         most = greatest(self.along(encoded).repeat_interleave(2, 0), run, len(lengths))
-        length = tensor(lengths[:, None], encoded).float()
-        runs = torch.cat([most, 3 / length, (length / 8).tanh()], 1).index_select(0, run)
+        of_length = tensor(np.column_stack([3 / lengths, np.tanh(lengths / 8)]), encoded)
+        runs = torch.cat([most, of_length], 1).index_select(0, run)
         return self.image(encoded) + self.context(runs.view(len(encoded), 2 * (_RUN + 2)))
 
     def read(self, support: LatticeSupport, masks: Tensor) -> MaskState:
         """Pool (entries,) masks around each cell and along its runs, and then pool the cells under each mask."""
-        mass = support.sum(masks)[:, None]
-        whole = support.each(mass)
-        on_run = total(masks.repeat_interleave(2), support.run, support.runs).index_select(0, support.run).view(-1, 2)
-        off_run, unfilled = whole - on_run, support.length - on_run
+        around, on_run, whole, mass = support.pooled(masks)
+        off_run, length = whole - on_run, support.length
         pooled = [
-            gather(masks, support.around),
-            3 * on_run / (support.length + off_run),
-            2 * on_run / (whole + 0.5),
-            on_run / support.length,
-            (-unfilled).exp(),
+            around,
+            on_run / (length + off_run),
+            on_run / (whole + 0.5),
+            on_run / length,
+            (on_run - length).exp(),
             (-off_run).exp(),
-            (1 + off_run).log() / 2,
+            off_run.log1p(),
             *(support.along_lanes(masks, on_run) if self.lanes else ()),
         ]
-        state = F.silu(self.mix(F.silu(support.features + 2 * self.mask(torch.cat(pooled, 1)))))
-        attention, values, counts = self.pooled(state).split([_HEADS, _HEADS * _CHANNELS, _COUNTS], 1)
-        weight = masks[:, None] * (3 * (attention / 2).tanh()).exp()
-        weighted = (weight[:, :, None] * values.view(-1, _HEADS, _CHANNELS)).flatten(1)
-        summed = support.sum(torch.cat([weight, weighted, masks[:, None] * F.softplus(counts - 2)], 1))
-        weights, sums, counted = summed.split([_HEADS, _HEADS * _CHANNELS, _COUNTS], 1)
+        state = support.features.add(self.mask(torch.cat(pooled, 1) * self.gains), alpha=2)
+        state = F.silu(self.mix(F.silu(state)))
+        attention, values, counts = self.pooled(state).split_with_sizes([_HEADS, _HEADS * _CHANNELS, _COUNTS], 1)
+        weight = (3 * (attention / 2).tanh()).exp()
+        weighted = (weight.unsqueeze(2) * values.view(-1, _HEADS, _CHANNELS)).flatten(1)
+        summed = support.sum(masks.unsqueeze(1) * torch.cat([weight, weighted, F.softplus(counts - 2)], 1))
+        weights, sums, counted = summed.split_with_sizes([_HEADS, _HEADS * _CHANNELS, _COUNTS], 1)
         # The mass keeps the mean smooth where a mask is nearly empty, at any scale of the weights.
-        means = sums / (weights + 1e-6).repeat_interleave(_CHANNELS, 1) * (2 * mass).tanh()
-        description = torch.cat([means, counted.log1p(), (mass / 2).tanh(), (mass / 12).tanh()], 1)
+        some, amounts = (mass * self.rates).tanh().split_with_sizes([1, 2], 1)
+        means = sums.view(-1, _HEADS, _CHANNELS) * (some / (weights + 1e-6)).unsqueeze(2)
+        description = torch.cat([means.flatten(1), counted.log1p(), amounts], 1)
         return MaskState(support, masks, state, description)
 
     def contact(self, reading: MaskState, pairing: Pairing) -> Tensor:
@@ -149,9 +172,14 @@ class LatticeHeads(nn.Module):
         gate = first_crisp * second_crisp
         extent = gate * extent_inputs(first, second)
         seen = torch.cat([one, other, torch.cat(contact.chunk(2, 1))], 1)
-        heads = ((self.typed, seen), (self.general, (1 - gate) * seen))
-        energies = [head(torch.cat([extent, own], 1)).float() for head, own in heads if head]
-        return torch.cat([gate[:, :0], *energies], 1), gate[: pairing.count]
+        energies = []
+        for head, words in zip((self.typed, self.general), self.words, strict=True):
+            if head and (pairing.words is None or not set(words).isdisjoint(pairing.words)):
+                own = seen if head is self.typed else (1 - gate) * seen
+                energies.append(head(torch.cat([extent, own], 1)).float())
+            else:
+                energies.append(gate.new_zeros(len(gate), len(words)))
+        return torch.cat(energies, 1), gate[: pairing.count]
 
 
 @dataclass
@@ -172,6 +200,9 @@ class LatticeReading(MaskReading):
     def attributes(self) -> Tensor:
         return self.unary[:, len(self.networks.primitives) :]
 
+    def both_ways(self, pairing: Pairing) -> Tensor:
+        return self.networks.energy.relation(self.state, pairing)[0]
+
     def relations(self, pairing: Pairing, contact: Tensor | None = None) -> Tensor:
         """``contact`` stands in for what is read on the cells that each pair shares."""
         return self.networks.in_order(self.networks.energy.relation(self.state, pairing, contact)[0])
@@ -190,10 +221,18 @@ class LatticeNetworks(Networks):
         self.seeding = mlp(sizes.width, sizes.width, len(self.primitives)) if sizes.seed_map else None
 
     def encode(self, cells: Cells) -> Tensor:
-        return self.energy.features(cells, self.encoder(cells))
+        """Features depend on an object's shape alone, so among many objects each small shape is encoded once."""
+        if len(cells.sizes) <= _MANY:
+            return self.energy.features(cells, self.encoder(cells))
+        shapes, twin = cells.without_repeats()
+        features = self.energy.features(shapes, self.encoder(shapes))
+        return features.index_select(0, tensor(twin, features))
 
     def read(self, support: Support, masks: Tensor) -> LatticeReading:
         return LatticeReading(self, self.energy.read(cast(LatticeSupport, support), masks))
+
+    def scored_with(self, word: Predicate) -> list[Predicate]:
+        return [other for other in super().scored_with(word) if word.arity == 1 or bool(other.on) == bool(word.on)]
 
     def apart(self) -> list[nn.Module]:
         return [self.encoder, self.energy, *filter(None, (self.seeding, self.proposer))]

@@ -5,6 +5,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from zeroc.core.cells import distinct
+
 WORD_SIZE = 32
 
 
@@ -37,8 +39,8 @@ def groups(owner: np.ndarray, coordinate: np.ndarray) -> tuple[np.ndarray, int]:
     combined, bound = owner * side + coordinate, (int(owner.max(initial=0)) + 1) * side
     if bound <= 2 * len(owner):
         return combined, bound
-    distinct, number = np.unique(combined, return_inverse=True)
-    return number, len(distinct)
+    different = distinct(combined)
+    return different.searchsorted(combined), len(different)
 
 
 class Dense(nn.Linear):
@@ -47,7 +49,7 @@ class Dense(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:
         """Under autocast, pad n: the CPU's bfloat16 kernels are compiled anew for each shape."""
         if not torch.is_autocast_enabled("cpu"):
-            return super().forward(input)
+            return F.linear(input, self.weight, self.bias)
         return super().forward(F.pad(input.bfloat16(), (0, 0, 0, -len(input) % 256)))[: len(input)]
 
 

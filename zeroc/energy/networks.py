@@ -18,7 +18,7 @@ from zeroc.energy.layers import tensor
 from zeroc.energy.manifest import Sampling
 from zeroc.energy.reader import WordReader
 from zeroc.energy.sampler import Preconditioner, identity
-from zeroc.energy.support import Pairing, Support
+from zeroc.energy.support import Pairing, Support, one_way
 
 #: The cells of a chain for which ``Sampling.step_size`` is meant.
 _USUAL_CELLS = 12
@@ -35,6 +35,8 @@ class Energies(NamedTuple):
 class MaskReading(ABC):
     """What networks make of some soft masks. Each table is computed only if it is asked for."""
 
+    networks: "Networks"
+
     @abstractmethod
     def primitives(self) -> Tensor:
         """Return E(x, m, c) as (masks, primitives)."""
@@ -44,8 +46,12 @@ class MaskReading(ABC):
         """Return E(x, m, a) as (masks, attributes)."""
 
     @abstractmethod
+    def both_ways(self, pairing: Pairing) -> Tensor:
+        """Return the heads' (2 * pairs, relations) outputs: on each pair, and then on each reversed."""
+
     def relations(self, pairing: Pairing) -> Tensor:
         """Return E(x, m1, m2, r) as (pairs, relations)."""
+        return self.networks.in_order(self.both_ways(pairing))
 
 
 class Networks(nn.Module):
@@ -97,6 +103,22 @@ class Networks(nn.Module):
         """Keep the energies of pairs as given, not those of their reverses. A symmetric word gets the mean of both."""
         forward, backward = both_ways.tensor_split(2)
         return ((forward + backward) / 2).where(self.symmetric, forward)
+
+    def scored_with(self, word: Predicate) -> list[Predicate]:
+        """List the words that one head scores together with an attribute or a relation."""
+        return self.attributes if word.arity == 1 else self.relations
+
+    def of_crisp(self, cells: Cells, features: Tensor, sets: Sets, rows: np.ndarray, words: list[Predicate]) -> Tensor:
+        """Return the (rows, words) energies of one head's words, on (rows, arity) sets that are wholly on."""
+        reading = self.read(self.support(cells, features, sets), features.new_ones(len(sets.cell)))
+        if rows.shape[1] == 1:
+            return reading.attributes().index_select(0, tensor(rows[:, 0], features))
+        pairs, place = one_way(rows)
+        pairing = Pairing(sets, pairs, features, [word.name for word in words])
+        heads = reading.both_ways(pairing)
+        energies = ((heads + pairing.reversed(heads)) / 2).where(self.symmetric, heads)
+        start = self.relations.index(words[0])
+        return energies[:, start : start + len(words)].index_select(0, tensor(place, features))
 
     def energies(
         self, cells: Cells, features: Tensor, sets: Sets, words: np.ndarray, pairs: np.ndarray, attributes: bool = False

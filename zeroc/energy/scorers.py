@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor, nn
 
-from zeroc.core.cells import NO_PAIRS, Cells, Sets
+from zeroc.core.cells import Cells, Sets
 from zeroc.core.errors import ModelError
 from zeroc.core.field import Field
 from zeroc.core.predicate import Predicate
 from zeroc.core.scene import Scene
 from zeroc.core.tables import Arguments
-from zeroc.energy.batch import BATCH
+from zeroc.energy.batch import SceneBatch
 from zeroc.energy.layers import tensor
 from zeroc.energy.lexicon import word_vectors
 from zeroc.energy.manifest import Manifest
@@ -20,31 +20,26 @@ from zeroc.energy.pair_features import pair_inputs
 from zeroc.energy.reader import WordReader, look_at
 
 
-@dataclass(frozen=True, eq=False)
 class HeadScorer:
-    """One word of the attribute or the relation heads. A pass scores all the words of that arity."""
+    """One word of the attribute or the relation heads. A pass scores all the words of its head."""
 
-    networks: Networks
-    manifest: Manifest
-    name: str
+    def __init__(self, networks: Networks, manifest: Manifest, word: Predicate) -> None:
+        self.networks, self.manifest, self.words = networks, manifest, networks.scored_with(word)
+        self._head, self._column = (networks, self.words[0].name), self.words.index(word)
 
     def __call__(self, scene: Scene, arguments: Arguments) -> np.ndarray:
-        return arguments.once(self.networks, lambda: self._all(scene, arguments))[self.name]
+        return arguments.once(self._head, lambda: self._all(scene, arguments))[:, self._column]
 
-    def _all(self, scene: Scene, arguments: Arguments) -> dict[str, np.ndarray]:
-        field, rows, batch = scene.field, arguments.rows, scene.field.memo.get(BATCH)
+    def _all(self, scene: Scene, arguments: Arguments) -> np.ndarray:
+        batch = scene.field.memo.get((SceneBatch, self.networks))
         if batch and batch.holds(scene, arguments):
-            return batch.tables(scene, rows.shape[1], self._pass)
+            return batch.logits(scene, arguments, self._head, self._pass)
         field = scene.having().field  # No network reads the cells of computed parts.
-        return self._pass(field.cells, self.networks.features(field), arguments.sets, rows)
+        return self._pass(field.cells, self.networks.features(field), arguments.sets, arguments.rows)
 
-    def _pass(self, cells: Cells, features: Tensor, sets: Sets, rows: np.ndarray) -> dict[str, np.ndarray]:
-        networks, unary = self.networks, rows.shape[1] == 1
-        bound = networks.energies(cells, features, sets, np.full(sets.count, -1), NO_PAIRS if unary else rows, unary)
-        found = bound(features.new_ones(len(sets.cell)))
-        energy = found.attributes.cpu().numpy()[rows[:, 0]] if unary else found.relations.cpu().numpy()
-        names = [word.name for word in (networks.attributes if unary else networks.relations)]
-        return dict(zip(names, self.manifest.logits(names, energy).T, strict=True))
+    def _pass(self, cells: Cells, features: Tensor, sets: Sets, rows: np.ndarray) -> np.ndarray:
+        energy = self.networks.of_crisp(cells, features, sets, rows, self.words)
+        return self.manifest.logits([word.name for word in self.words], energy.cpu().numpy())
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """What every energy binds once, before it reads any mask: the cells that masks may turn on, and pairs of masks."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
@@ -32,10 +33,13 @@ class Support:
 
 
 class Pairing:
-    """``count`` ordered pairs of masks, followed by their reverses. Both orders are scored, for the symmetric words."""
+    """``count`` ordered pairs of masks, followed by their reverses. Both orders are scored, for the symmetric words.
 
-    def __init__(self, sets: Sets, pairs: np.ndarray, like: Tensor) -> None:
-        self.pairs, self.count = pairs, len(pairs)
+    If some ``words`` are named, networks need score no other relation of these pairs.
+    """
+
+    def __init__(self, sets: Sets, pairs: np.ndarray, like: Tensor, words: Collection[str] | None = None) -> None:
+        self.pairs, self.count, self.words = pairs, len(pairs), words
         self._sets, self._both_ways = sets, np.concatenate([pairs, pairs[:, ::-1]])
         #: (2 * count,) the masks of each pair.
         self.first = tensor(self._both_ways[:, 0], like)
@@ -53,3 +57,15 @@ class Pairing:
     def reversed(self, values: Tensor) -> Tensor:
         """Give each pair the values of its reverse."""
         return values.roll(self.count, 0)
+
+
+def one_way(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Keep the first of some pairs and their reverses; also say where each lies in a ``Pairing`` of those.
+
+    >>> [each.tolist() for each in one_way(np.array([[1, 0], [1, 2], [0, 1]]))]
+    [[[1, 0], [1, 2]], [0, 1, 2]]
+    """
+    first, second = pairs.T
+    keys = (np.minimum(first, second) << 32) + np.maximum(first, second)
+    _, kept, number = np.unique(keys, return_index=True, return_inverse=True)
+    return pairs[kept], number + len(kept) * (first != first[kept][number])

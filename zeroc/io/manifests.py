@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,9 +25,14 @@ if TYPE_CHECKING:
     from zeroc.core.media import Medium
 
 
+@cache
+def _shipped() -> list[str]:
+    return sorted([*registry.computed_models(), *(path.parent.name for path in WEIGHTS.glob("*/model.json"))])
+
+
 def shipped_names() -> list[str]:
     """List the models that come with the package."""
-    return sorted([*registry.computed_models(), *(path.parent.name for path in WEIGHTS.glob("*/model.json"))])
+    return list(_shipped())
 
 
 def models_that_know(word: str) -> list[str]:

@@ -22,7 +22,7 @@ def _touching(sets: Sets, cells: Cells, pairs: np.ndarray) -> tuple[np.ndarray, 
     low, high = region[sets.starts], region[sets.starts + sets.sizes - 1]
     near = np.flatnonzero((low[first] <= high[second]) & (low[second] <= high[first]))
     entry, pair = spans(sets.starts[first[near]], sets.sizes[first[near]])
-    other = sets.find(second[near][pair, None], cells.neighbours[0][sets.cell[entry]][:, _CROSS])
+    other = sets.find(second[near][pair, None], cells.neighbours[sets.cell[entry]][:, _CROSS])
     row, slot = np.nonzero(other < len(sets.cell))
     return near[pair[row]], entry[row], other[row, slot]
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from zeroc.core.cells import Cells, Sets
+from zeroc.core.cells import NO_PAIRS, Cells, Sets
 from zeroc.core.predicate import Predicate
 from zeroc.energy.completion import Windows
 from zeroc.energy.encoder import Encoder
@@ -103,6 +103,12 @@ class RoundedNetworks(Networks):
         inputs = {"extent": extent, "pose": pose}
         scored = [head(inputs[kind]) for name, head in self.heads.items() if (kind := name.partition("_")[0]) in inputs]
         return self.in_order(torch.cat([extent[:, :0], *scored], 1))
+
+    def of_crisp(self, cells: Cells, features: Tensor, sets: Sets, rows: np.ndarray, words: list[Predicate]) -> Tensor:
+        unary = rows.shape[1] == 1
+        bound = self.energies(cells, features, sets, np.full(sets.count, -1), NO_PAIRS if unary else rows, unary)
+        found = bound(features.new_ones(len(sets.cell)))
+        return found.attributes.index_select(0, tensor(rows[:, 0], features)) if unary else found.relations
 
     def energies(
         self, cells: Cells, features: Tensor, sets: Sets, words: np.ndarray, pairs: np.ndarray, attributes: bool = False

@@ -120,7 +120,9 @@ class Covering:
         scene = self.scene
         proposed = tuple(leaf for leaf in leaves if leaf < scene.proposed)  # The others are whole objects.
         objects = scene.field.objects_of(cells_of(scene, proposed))
-        return np.setdiff1d(objects, cells_of(scene, leaves + members), assume_unique=True)
+        covered = np.zeros(len(scene.field.cells), bool)
+        covered[cells_of(scene, leaves + members)] = True
+        return objects[~covered[objects]]
 
     def beyond(self, leaves: tuple[int, ...]) -> np.ndarray:
         """Return the cells of a whole instance's parts that belong to their surroundings, and are not in its mask."""

@@ -220,8 +220,8 @@ class Matcher:
         for link in links_back(run.plan)[slot]:
             other = link.first + link.second - slot
             placed = int(run.options[other].operand[run.chosen[other]])
-            if link.predicate.joint and not link.negated and scene.proposed > DENSE:
-                keep = scene.near(placed, options.operand[index])
+            if link.predicate.joint and not link.negated:
+                keep = scene.joinable(placed, options.operand[index])
                 index, price = index[keep], price[keep]
             if not len(index):
                 break

@@ -1,14 +1,14 @@
 """Proposing parts: Langevin chains on each primitive alone, from seeds of two cells or a guess made from them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import compress, count
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from zeroc.core.cells import NO_PAIRS, Cells, Sets
+from zeroc.core.cells import NO_PAIRS, Cells, Sets, distinct
 from zeroc.core.field import Field
 from zeroc.core.progress import note
 from zeroc.core.proposer import Candidate, Proposer
@@ -27,9 +27,13 @@ DOUBTFUL = -6.5
 _ENTRIES = 60_000
 #: In a run of more cells than this, a chain from two of them may stall.
 _LONG = 16
+#: A pass of the proposer and the energy on this many entries costs little more than one on a single seed.
+_FEW = 3000
 
-#: The logit of each mask, by its primitive's number and the bytes of its cells.
-Found = dict[tuple[int, bytes], float]
+#: A primitive's number, and the bytes of some cells.
+Mask = tuple[int, bytes]
+#: The logit of each of some masks.
+Found = dict[Mask, float]
 
 
 @dataclass(frozen=True)
@@ -69,19 +73,18 @@ def primitive_logits(
 ) -> np.ndarray:
     """Return the calibrated logit of each nonempty mask as an instance of its word."""
     sets = networks.scored_on(cells, masks, manifest.sampling)
-    on = torch.as_tensor(sets.holds(masks), device=features.device).float()
+    on = tensor(sets.holds(masks), features)
     energy = networks.energies(cells, features, sets, words, NO_PAIRS)(on).own
     as_every_word = manifest.logits([word.name for word in networks.primitives], energy.cpu().numpy()[:, None])
     return as_every_word[np.arange(len(words)), words]
 
 
-def _distinct(masks: Sets, words: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """Return the first of each group of equal masks, among those marked."""
-    members = masks.unpack()
-    first: dict[tuple[int, bytes], int] = {}
-    for number in np.flatnonzero(among).tolist():
-        first.setdefault((int(words[number]), members[number].tobytes()), number)
-    return np.array(list(first.values()), int)
+def _hashable(sets: Sets, words: np.ndarray) -> list[Mask]:
+    return list(zip(words.tolist(), sets.as_bytes(), strict=True))
+
+
+def _packed(masks: Sequence[Mask]) -> tuple[Sets, np.ndarray]:
+    return Sets.of_bytes([cells for _, cells in masks]), np.array([word for word, _ in masks], np.int64)
 
 
 class _ChainRun:
@@ -93,18 +96,26 @@ class _ChainRun:
         self.networks, self.manifest, self.sampling = networks, manifest, manifest.sampling
         self.cells, self.image, self.streams = cells, image, streams
         self.features: Tensor = networks.encode(cells)
+        of_cells = networks.seeds(self.features).cpu().numpy()
+        #: (links, primitives) the logit that an instance covers each link, and whether it is still to be a seed.
+        self.chance = np.minimum(of_cells[cells.links[:, 0]], of_cells[cells.links[:, 1]])
+        self.waiting = self.chance > _UNLIKELY
+        self.found: Found = {}
+        #: The guess from each link and word so far, and the logit of every mask that was scored.
+        self._guessed: dict[tuple[int, int], Mask] = {}
+        self._logits: Found = {}
 
     def propose(self, peel: int) -> Found:
         """Seed in rounds on whatever no accepted mask explains yet; then peel, and search the rest."""
         cells, sampling, links = self.cells, self.sampling, self.cells.links
-        chance = self.networks.seeds(self.features).cpu().numpy()[links].min(1)
+        chance, waiting, found = self.chance, self.waiting, self.found
         sizes = np.bincount(self.image[links[:, 0]], minlength=len(self.streams))
         luck = np.concatenate(
             [s.seeds.exponential(size=(n, chance.shape[1])) for s, n in zip(self.streams, sizes, strict=True)]
         )
         # An exponential race: each link is drawn in proportion to the chance that an instance covers it.
-        turn, waiting = luck * (1 + np.exp(-chance.clip(-30))), chance > _UNLIKELY
-        found: Found = {}
+        turn = luck * (1 + np.exp(-np.maximum(chance, -30)))
+        start = self._from_guesses if self.networks.proposer else self._from_seeds
         unsettled = int(waiting.sum())
         for number in range(sampling.rounds) if sampling.rounds else count():
             link, word = np.nonzero(waiting)
@@ -115,101 +126,126 @@ class _ChainRun:
             rank = np.arange(len(order)) - np.searchsorted(group[order], group[order])
             chosen = order[rank < sampling.chains * (1 if sampling.rounds else 2 ** min(number, 20))]
             link, word = link[chosen], word[chosen]
-            for batch in self._batches(links[link, 0]):
+            for batch in self._batches(link):
                 note("looking for parts", int(unsettled - waiting.sum()), unsettled)
-                seeds = Sets(np.repeat(np.arange(len(batch)), 2), np.sort(links[link[batch]], 1).ravel(), len(batch))
-                words = word[batch]
-                if self.networks.proposer:
-                    self._refine(*self._guess(seeds, words, found, waiting), found, waiting)
-                    # A bad guess can lead a chain to another part, so a likely seed that is still open gets its own.
-                    own = link[batch], words
-                    again = np.flatnonzero(waiting[own] & (chance[own] > 0) & sampling.local)
-                    seeds, words = seeds.take(again), words[again]
-                self._refine(seeds, words, found, waiting)
-                if sampling.local and not self.networks.proposer:
-                    still = batch[waiting[link[batch], word[batch]]]
-                    self._refine(*self._long_runs(links[link[still]], word[still]), found, waiting)
+                start(link[batch], word[batch])
             waiting[link, word] = False
         if peel:
             for identity, logit in self._peeled(found, peel).items():
                 found[identity] = max(logit, found.get(identity, logit))
         return found
 
-    def _batches(self, anchor: np.ndarray) -> list[np.ndarray]:
+    def _entries(self, link: np.ndarray) -> np.ndarray:
+        """Guess how many cells a chain from each link may turn on."""
+        sizes = self.cells.sizes[self.cells.region[self.cells.links[link, 0]]]
+        return np.minimum(sizes, 150) if self.sampling.local else sizes
+
+    def _batches(self, link: np.ndarray) -> list[np.ndarray]:
         """Split chains so that memory is bounded, at places that depend on each image alone."""
-        entries = self.cells.sizes[self.cells.region[anchor]].clip(1, 150 if self.sampling.local else None)
-        before, image = np.cumsum(entries) - entries, self.image[anchor]
+        entries, image = self._entries(link), self.image[self.cells.links[link, 0]]
+        before = np.cumsum(entries) - entries
         turn = (before - before[np.searchsorted(image, image)]) // _ENTRIES
-        return [np.flatnonzero(turn == number) for number in np.unique(turn)]
+        return [np.flatnonzero(turn == number) for number in distinct(turn)]
 
-    def _guess(self, seeds: Sets, words: np.ndarray, found: Found, waiting: np.ndarray) -> tuple[Sets, np.ndarray]:
-        """Record the proposer's guesses. Return those that the energy does not accept, for chains to refine."""
-        masks = guesses(self.networks, self.cells, self.features, seeds, words, self.sampling)
-        distinct = _distinct(masks, words, masks.sizes > 0)
-        masks, words = masks.take(distinct), words[distinct]
-        members = masks.unpack()
-        self._record(members, words, found, waiting)
-        logits = [found.get((int(word), cells.tobytes()), -1.0) for word, cells in zip(words, members, strict=True)]
-        refused = np.flatnonzero(np.less(logits, 0))
-        return masks.take(refused), words[refused]
+    def _seeds(self, link: np.ndarray) -> Sets:
+        return Sets(np.repeat(np.arange(len(link)), 2), np.sort(self.cells.links[link], 1).ravel(), len(link))
 
-    def _long_runs(self, links: np.ndarray, words: np.ndarray) -> tuple[Sets, np.ndarray]:
+    def _from_seeds(self, link: np.ndarray, word: np.ndarray) -> None:
+        """Run a chain from each seed, and then from the long runs on which those explain nothing."""
+        self._record(self._settled(_hashable(self._seeds(link), word)))
+        if self.sampling.local:
+            still = self.waiting[link, word]
+            self._record(self._settled(self._long_runs(self.cells.links[link[still]], word[still])))
+
+    def _from_guesses(self, link: np.ndarray, word: np.ndarray) -> None:
+        """Record the proposer's guess from each seed, and let chains refine those that the energy does not accept.
+
+        A bad guess can lead a chain to another part, so a likely seed gets a chain of its own too. That one counts
+        only if the others leave the seed open.
+        """
+        guessed = self._guesses(link, word)
+        self._record(guessed)
+        refused = [mask for mask in dict.fromkeys(guessed) if mask[1] and self._logits[mask] < 0]
+        likely = self.waiting[link, word] & (self.chance[link, word] > 0) & self.sampling.local
+        link, word = link[likely], word[likely]
+        if refused or len(link):
+            ends = self._settled(refused + _hashable(self._seeds(link), word))
+            self._score(ends)
+            self._record(ends[: len(refused)])
+            self._record(compress(ends[len(refused) :], self.waiting[link, word]))
+
+    def _guesses(self, link: np.ndarray, word: np.ndarray) -> list[Mask]:
+        """Return the guess from each seed. If few seeds wait, those of later rounds share the same passes."""
+        asked = list(zip(link.tolist(), word.tolist(), strict=True))
+        if not all(seed in self._guessed for seed in asked):
+            ahead = self.waiting.copy()
+            ahead[link, word] = True
+            if self._entries(np.nonzero(ahead)[0]).sum() <= _FEW:
+                link, word = np.nonzero(ahead)
+            sets = guesses(self.networks, self.cells, self.features, self._seeds(link), word, self.sampling)
+            masks = _hashable(sets, word)
+            self._guessed.update(zip(zip(link.tolist(), word.tolist(), strict=True), masks, strict=True))
+            self._score(masks)
+        return [self._guessed[seed] for seed in asked]
+
+    def _long_runs(self, links: np.ndarray, words: np.ndarray) -> list[Mask]:
         """Return each long run that some (n, 2) links lie along, once for each of their words.
 
         Two cells are too small a share of one for the energy to slope, so a chain starts from the whole run instead.
         """
-        runs = self.cells.runs
+        runs, members = self.cells.runs, self.cells.of_runs
         axis, link = np.nonzero(runs[:, links[:, 0]] == runs[:, links[:, 1]])
         run, words = np.unique(np.stack([runs[axis, links[link, 0]], words[link]]), axis=1)
-        long = np.bincount(runs.ravel())[run] > _LONG
-        members = self.cells.in_runs[1][run[long]].tocoo()
-        return Sets(members.row.astype(np.int64), members.col.astype(np.int64), int(long.sum())), words[long]
+        long = members.sizes[run] > _LONG
+        return _hashable(members.take(run[long]), words[long])
 
-    def _refine(self, starts: Sets, words: np.ndarray, found: Found, waiting: np.ndarray) -> None:
-        if starts.count:
-            self._record(*self._settle(starts, words), found, waiting)
+    def _settled(self, starts: list[Mask]) -> list[Mask]:
+        """Run a chain from each nonempty mask until it is finished, and return where each ends."""
+        ends, going = list(starts), list(range(len(starts)))
+        while going:
+            before = list(dict.fromkeys(ends[chain] for chain in going))
+            after, unfinished = self._run(*_packed(before))
+            moves, again = dict(zip(before, after, strict=True)), set(compress(before, unfinished))
+            moved, going = going, [chain for chain in going if ends[chain] in again]
+            for chain in moved:
+                ends[chain] = moves[ends[chain]]
+        return ends
 
-    def _settle(self, masks: Sets, words: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
-        """Run chains until they are finished; return the distinct nonempty masks and their words."""
-        sampling, ends, ended_words = self.sampling, [], []
-        while masks.count:
-            sets = windows_for(self.networks, self.cells, masks, sampling)
-            energies = self.networks.energies(self.cells, self.features, sets, words, NO_PAIRS)
-            entries = np.bincount(self.image[sets.cell], minlength=len(self.streams)).tolist()
-            state = langevin(
-                lambda state, energies=energies: energies(state).own,  # type: ignore[misc]
-                torch.as_tensor(sets.holds(masks), device=self.features.device).float(),
-                steps=sampling.steps,
-                step_size=self.networks.step_sizes(sets, sampling, self.features),
-                noise=sampling.noise,
-                generator=[(stream.noise, n) for stream, n in zip(self.streams, entries, strict=True) if n],
-            )
-            after = sets.where((state > 0.5).cpu().numpy())
-            growing = self.networks.unfinished(masks.sizes, after.sizes, sampling)
-            done = _distinct(after, words, ~growing & (after.sizes > 0))
-            going = _distinct(after, words, growing)
-            ends += after.take(done).unpack()
-            ended_words.append(words[done])
-            masks, words = after.take(going), words[going]
-        return ends, np.concatenate(ended_words)
+    def _run(self, masks: Sets, words: np.ndarray) -> tuple[list[Mask], np.ndarray]:
+        """Take the steps of one run; also mark the chains that need another."""
+        sampling = self.sampling
+        sets = windows_for(self.networks, self.cells, masks, sampling)
+        energies = self.networks.energies(self.cells, self.features, sets, words, NO_PAIRS)
+        entries = np.bincount(self.image[sets.cell], minlength=len(self.streams)).tolist()
+        state = langevin(
+            lambda state: energies(state).own,
+            tensor(sets.holds(masks), self.features),
+            steps=sampling.steps,
+            step_size=self.networks.step_sizes(sets, sampling, self.features),
+            noise=sampling.noise,
+            generator=[(stream.noise, n) for stream, n in zip(self.streams, entries, strict=True) if n],
+        )
+        after = sets.where((state > 0.5).cpu().numpy())
+        return _hashable(after, words), self.networks.unfinished(masks.sizes, after.sizes, sampling)
 
-    def _record(self, ends: list[np.ndarray], words: np.ndarray, found: Found, waiting: np.ndarray) -> None:
-        """Score new masks, and stop seeding on the links that the accepted ones explain."""
-        new = {(int(word), cells.tobytes()): cells for word, cells in zip(words, ends, strict=True)}
-        new = {identity: cells for identity, cells in new.items() if identity not in found}
-        if not new:
-            return
-        masks, words = Sets.of(list(new.values())), np.array([word for word, _ in new])
-        logits = primitive_logits(self.networks, self.manifest, self.cells, self.features, masks, words)
+    def _score(self, masks: Iterable[Mask]) -> None:
+        """Score in one pass the nonempty masks that have no logit yet."""
+        if new := [mask for mask in dict.fromkeys(masks) if mask[1] and mask not in self._logits]:
+            logits = primitive_logits(self.networks, self.manifest, self.cells, self.features, *_packed(new))
+            self._logits.update(zip(new, logits.tolist(), strict=True))
+
+    def _record(self, masks: Iterable[Mask]) -> None:
+        """Keep the masks that may be parts, and stop seeding on the links that the accepted ones explain."""
+        new = [mask for mask in dict.fromkeys(masks) if mask[1] and mask not in self.found]
+        self._score(new)
         floor = DOUBTFUL if self.sampling.doubtful else _UNLIKELY
-        found.update((identity, logit) for identity, logit in zip(new, logits.tolist(), strict=True) if logit > floor)
-        accepted, links = masks.where(logits[masks.owner] >= 0), self.cells.links
-        for link in np.searchsorted(links[:, 0], accepted.cell) + np.arange(len(self.cells.forward))[:, None]:
-            link = link.clip(max=len(links) - 1)
-            explained = (links[link, 0] == accepted.cell) & (
-                accepted.find(accepted.owner, links[link, 1]) < len(accepted.cell)
-            )
-            waiting[link[explained], words[accepted.owner[explained]]] = False
+        self.found.update((mask, self._logits[mask]) for mask in new if self._logits[mask] > floor)
+        if accepted := [mask for mask in new if self._logits[mask] >= 0]:
+            (sets, words), links = _packed(accepted), self.cells.links
+            link = np.searchsorted(links[:, 0], sets.cell) + np.arange(len(self.cells.forward))[:, None]
+            link = np.minimum(link, len(links) - 1)
+            explained = (links[link, 0] == sets.cell) & (sets.find(sets.owner, links[link, 1]) < len(sets.cell))
+            self.waiting[link[explained], words[sets.owner[np.nonzero(explained)[1]]]] = False
 
     def _peeled(self, found: Found, peel: int) -> Found:
         """Lift the largest accepted mask off each object, and propose parts in what remains of it."""

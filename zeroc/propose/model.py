@@ -31,7 +31,7 @@ class LearnedModel(Model):
         self.family = family_of(manifest.domain, manifest.architecture)
         proposers: list[Proposer] = [self.family.proposer(networks, manifest)]
         words = [
-            word if word.proposes else word.scored_by(HeadScorer(networks, manifest, word.name))
+            word if word.proposes else word.scored_by(HeadScorer(networks, manifest, word))
             for word in manifest.trained_words
         ]
         words += [word.scored_by(self._from_vector(word)) for word in manifest.read_words]

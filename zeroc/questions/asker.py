@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import torch
@@ -44,6 +44,7 @@ from zeroc.questions.world import world_of
 
 #: Turns a question into a program that passes a check, in place of the grammar.
 Translator = Callable[[str, "Asker"], Node]
+_phrasebook = lru_cache(maxsize=8)(Phrasebook)
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,8 @@ class Asker:
     @cached_property
     def phrasebook(self) -> Phrasebook:
         """What a question may say."""
-        return Phrasebook(self.vocabulary, self._own, [name for name in self.files if name not in self._own])
+        shipped = (name for name in self.files if name not in self._own)
+        return _phrasebook(self.vocabulary, tuple(self._own), tuple(shipped))
 
     def question(self, text: str, narrow: bool = False) -> Query:
         """Translate a question, and check its program."""

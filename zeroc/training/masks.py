@@ -40,7 +40,7 @@ class ObjectMasks:
     def beside(self, on: np.ndarray) -> np.ndarray:
         """Read a mask at the (entries, 9) neighbours of each entry."""
         cells = self.batch.cells
-        neighbours = cells.neighbours[0][self.sets.cell]
+        neighbours = cells.neighbours[self.sets.cell]
         entries = neighbours + (np.arange(len(on)) - self.sets.cell)[:, None]
         return np.append(on, False)[np.where(neighbours < len(cells), entries, len(on))]
 

@@ -100,7 +100,7 @@ class _ConverseScorer:
     other: str
 
     def __call__(self, scene: Scene, arguments: Arguments) -> np.ndarray:
-        exchanged = Arguments(arguments.operands, arguments.sets, arguments.rows[:, ::-1], {})
+        exchanged = Arguments(arguments.operands, arguments.members, arguments.rows[:, ::-1], {})
         return scene.model.scorer(self.other, 2)(scene, exchanged)
 
 

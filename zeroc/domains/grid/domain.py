@@ -58,7 +58,7 @@ def _of_stated(background: Background, enlarged: Enlargement | None, field: Fiel
 class Grid(Domain):
     """A cell for each cell that is not background. The encoder sees one plane, "this object": no colour is special."""
 
-    kind, words = "grid", WORDS
+    kind, words, bridges = "grid", WORDS, False
 
     #: Whether cells that share only a corner are joined, as they are for a taught primitive.
     corners: bool = False

@@ -25,8 +25,10 @@ def _sizes(scene: Scene, sets: Sets) -> np.ndarray:
 
 def _colours(scene: Scene, sets: Sets) -> np.ndarray:
     """The colour of each set, or -1 if it has several."""
-    first = scene.field.cells.lattice[sets.cell[sets.starts]]
-    return np.where(boxes_of(scene, sets)[:, 4] < 0, -1, scene.field.image[tuple(first.T)])
+    if not sets.count:
+        return np.zeros(0, np.int64)
+    least, most = sets.bounds(scene.field.image[tuple(scene.field.cells.lattice.T)])
+    return np.where(least == most, least, -1)
 
 
 def _on_border(scene: Scene, sets: Sets) -> np.ndarray:

@@ -85,9 +85,9 @@ class SpaceReading(MaskReading):
         assert self.networks.attribute is not None
         return self.networks.attribute(self.stances.attribute_inputs())
 
-    def relations(self, pairing: Pairing) -> Tensor:
+    def both_ways(self, pairing: Pairing) -> Tensor:
         assert self.networks.relation is not None
-        return self.networks.in_order(self.networks.relation(self.shapes, self.stances, pairing))
+        return self.networks.relation(self.shapes, self.stances, pairing)
 
 
 class SpaceNetworks(Networks):

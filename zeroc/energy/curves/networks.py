@@ -93,9 +93,9 @@ class CurveReading(MaskReading):
         assert self.networks.attribute is not None
         return self.networks.attribute(self.poses)
 
-    def relations(self, pairing: Pairing) -> Tensor:
+    def both_ways(self, pairing: Pairing) -> Tensor:
         assert self.networks.relation is not None
-        return self.networks.in_order(self.networks.relation(self.shapes, self.poses, pairing))
+        return self.networks.relation(self.shapes, self.poses, pairing)
 
 
 class CurveNetworks(Networks):
