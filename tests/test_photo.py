@@ -80,6 +80,10 @@ def test_questions(owl, question, answer, nouns):
     assert (found.answer, found.to_json()["nouns"]) == (answer, nouns)
 
 
+def test_what_a_thing_is_is_answered_by_its_noun(owl):
+    assert zeroc.ask(FIELD, "What is on the horse?", model="photo").answer == "person"
+
+
 def test_a_picture_is_encoded_once_and_no_noun_changes_another(owl):
     alone = zeroc.detect(FIELD, "horse", model="photo").instances[0].score
     assert zeroc.classify(FIELD, [RIDER, "fire_truck"], model="photo").nouns == ("person", "horse", "fire_truck")
