@@ -96,6 +96,8 @@ LAYOUTS = {
         "settings/cups.yaml",
         {"settings/cups.yaml": "path: ../set\nval: images\n" + NAMES, "set/labels/a.txt": YOLO},
     ),
+    "a list in capitals": ("set/a.png", "set set/CLASSES.TXT", {"set/CLASSES.TXT": "cup\nplate\n", "set/a.txt": YOLO}),
+    "settings in capitals": ("set/a.png", "set set/DATA.YAML", {"set/DATA.YAML": NAMES, "set/a.txt": YOLO}),
     "LabelImg": ("set/a.png", "set set/classes.txt set/a.txt", {"set/classes.txt": "cup\nplate\n", "set/a.txt": YOLO}),
     "Darknet": (
         "set/obj_train_data/a.png",

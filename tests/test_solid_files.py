@@ -265,6 +265,7 @@ def test_no_linked_file_is_opened_or_fetched(tmp_path, monkeypatch):
         ("a.xyz", "1 2 3\n" * 40, "one place"),
         ("a.xyz", "x,y,z\nn/a,2,3\n" + table(POINTS[:40], ","), "n/a"),
         ("a.xyz", "1,2,3,4\n" * 40 + "1,,3,4\n", "not a whole XYZ"),
+        ("a.xyz", "1\t2\t3\t4\n" * 40 + "1\t\t3\t4\n", "not a whole XYZ"),
         ("a.xyz", "n/a,2,3,4\n" + "1,2,3,4\n" * 40, "n/a"),
         ("a.off", "OFF 3 1 0\n0 0 0\n0 1 0\n1 0 1\n3 0 1 -1\n", "broken"),
         ("a.gltf", "{}", "export it as GLB"),

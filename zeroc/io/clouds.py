@@ -76,6 +76,8 @@ def points_in(text: str) -> np.ndarray:
     start, separator, first = rows[0]
     check_count(text.count("\n") - start - 1, "points")
     above = _fields(next(filter(str.strip, reversed(lines[:start])), ""), separator)
+    if separator is None and _fields(lines[start], "\t") == first:
+        separator = "\t"  # An empty cell then keeps its place.
     header = above if len(above) == len(first) else []
     if sum(bool(_NUMBER.fullmatch(name)) for name in header) > len(header) / 2:
         raise InputError(f'the line above the first point is a damaged one: "{" ".join(header):.40}"')

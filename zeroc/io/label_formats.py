@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -39,17 +40,25 @@ def _format_of_file(path: Path) -> str | None:
     return None
 
 
+def _is_like(path: Path, *patterns: str) -> bool:
+    return any(fnmatchcase(path.name.lower(), pattern) for pattern in patterns)
+
+
+def _like(folder: Path, pattern: str) -> list[Path]:
+    return sorted(path for path in folder.glob("*") if _is_like(path, pattern))
+
+
 def _naming(folder: Path) -> list[Path]:
     """List a folder's files of YOLO's class names."""
-    settings = [path for path in sorted(folder.glob("*.y*ml")) if _format_of_file(path)]
-    return settings or [path for pattern in _LISTS for path in sorted(folder.glob(pattern))][:1]
+    settings = [path for path in _like(folder, "*.y*ml") if _format_of_file(path)]
+    return settings or [path for pattern in _LISTS for path in _like(folder, pattern)][:1]
 
 
 def format_of(path: Path) -> str | None:
     """Name the format of a file or a folder of labels, unless it is COCO or is not known."""
     if not path.is_dir():
-        return _YOLO if any(map(path.match, _LISTS)) else _format_of_file(path)
-    if any(map(_format_of_file, path.glob("*.y*ml"))):
+        return _YOLO if _is_like(path, *_LISTS) else _format_of_file(path)
+    if any(map(_format_of_file, _like(path, "*.y*ml"))):
         return _YOLO
     found = set[str | None]()
     for suffix in (".txt", ".xml", ".json"):
@@ -77,7 +86,7 @@ def _yolo(path: Path) -> dict[str, Any]:
     from zeroc.io.yolo import yolo_document
 
     folder = path if path.is_dir() else path.parent
-    is_list = any(map(path.match, _LISTS))
+    is_list = _is_like(path, *_LISTS)
     if is_list or path.suffix.lower() in (".yaml", ".yml"):
         naming = [path]
     else:
