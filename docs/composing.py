@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 page = Path(__file__).with_suffix(".md")
-study = re.findall(r"^## A small study.*?^```python run\n(.*?)^```", page.read_text(), re.M | re.S)[0]
+study = re.findall(r"^## A small study.*?^```python\n(.*?)^```", page.read_text(), re.M | re.S)[0]
 with tempfile.TemporaryDirectory() as folder:
     subprocess.run([sys.executable, "-c", study], cwd=folder, check=True)
     shutil.copy(Path(folder, "study.png"), page.with_name("study.png"))

@@ -1,4 +1,4 @@
-"""Draw docs/detectors.png by running the example of detectors.md on scikit-image's cup (Rachel Michetti, CC0)."""
+"""Draw docs/detectors.png by running the example in pictures.md on scikit-image's cup (Rachel Michetti, CC0)."""
 
 import re
 import tempfile
@@ -10,11 +10,12 @@ from skimage import data
 
 import zeroc
 
-page = Path(__file__).absolute().with_suffix(".md")
-blocks = dict(re.findall(r"^```(yaml|python).*?\n(.*?)^```", page.read_text(), re.M | re.S)[::-1])
+script = Path(__file__).absolute()
+section = script.with_name("pictures.md").read_text().partition("### From supervision")[2]
+blocks = dict(re.findall(r"^```(yaml|python).*?\n(.*?)^```", section, re.M | re.S)[::-1])
 with tempfile.TemporaryDirectory() as folder, chdir(folder):
     Path("Served.yaml").write_text(blocks["yaml"])
     Image.fromarray(data.coffee()).save("coffee.png")
     exec(blocks["python"], names := {})
 assert len(names["found"].instances) == 1, names["found"].reason
-zeroc.draw(names["found"], page.with_suffix(".png"), force=True)
+zeroc.draw(names["found"], script.with_suffix(".png"), force=True)

@@ -118,7 +118,7 @@ class CoarseStage(Settings):
 
 
 class Recipe(Settings):
-    """Everything that training needs. docs/training.md explains each key."""
+    """Everything that training needs. docs/extending.md explains each key."""
 
     name: str
     seed: NonNegativeInt = 0

@@ -34,7 +34,7 @@ def _base(name: str, base: ModelLike, device: DeviceLike) -> LearnedModel:
     model = own_model(base, device)
     if not isinstance(model, LearnedModel) or collages_for(model.domain) is None:
         raise UsageError(
-            f"--base {base}: only a learned model of a domain that teaches can be taught; docs/teaching.md lists them"
+            f"--base {base}: only a learned model of a domain that teaches can be taught; see docs/extending.md"
         )
     check_new_name(name)
     basic = [word for word in model.predicates.values() if word.basic]
