@@ -45,6 +45,8 @@ class Slot(NamedTuple):
     @property
     def size(self) -> int:
         """The most primitive parts that it stands for, without the members of any counted part."""
+        if isinstance(self.kind, Predicate):
+            return 1
         return max(kind.size if isinstance(kind, Plan) else 1 for kind in self.kinds)
 
     def with_roles(self, roles: frozenset[Address]) -> "Slot":
@@ -55,6 +57,11 @@ class Slot(NamedTuple):
         return self._replace(kind=Choice(kinds) if len(kinds) > 1 else kinds[0])
 
 
+def _word(relation: "Link | Reach") -> Word:
+    """The relation as a term has it."""
+    return Word(relation.predicate.name, relation.negated)
+
+
 class Link(NamedTuple):
     """A relation between two slots, by their numbers."""
 
@@ -63,10 +70,7 @@ class Link(NamedTuple):
     second: int
     negated: bool = False
 
-    @property
-    def word(self) -> Word:
-        """The relation as a term has it."""
-        return Word(self.predicate.name, self.negated)
+    word = property(_word)
 
 
 class Reach(NamedTuple):
@@ -77,10 +81,7 @@ class Reach(NamedTuple):
     second: Address
     negated: bool = False
 
-    @property
-    def word(self) -> Word:
-        """The relation as a term has it."""
-        return Word(self.predicate.name, self.negated)
+    word = property(_word)
 
     @property
     def parts(self) -> frozenset[str]:

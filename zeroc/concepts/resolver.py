@@ -124,8 +124,11 @@ class Resolver:
         if len(concept.parts) > MAX_PARTS:
             raise concept.error(list(concept.parts)[MAX_PARTS], f"over the limit of {MAX_PARTS} primitive parts")
         slots: dict[str, Slot] = {}
-        for part in concept.parts:
-            slots[part] = self._slot(concept, part, trail)
+        alike: dict[tuple[Word, ...], Slot] = {}
+        for part, words in concept.parts.items():
+            if words not in alike:
+                alike[words] = self._slot(concept, part, trail)
+            slots[part] = alike[words]._replace(name=part)
             if sum(slot.size for slot in slots.values()) > MAX_PARTS:
                 raise concept.error(part, f"over the limit of {MAX_PARTS} primitive parts once expanded")
         return tuple(slots.values())

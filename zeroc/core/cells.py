@@ -13,7 +13,7 @@ from typing import ClassVar
 import numpy as np
 from scipy import sparse
 
-_OFFSETS = np.array([-1, 0, 1])
+_OFFSETS = np.indices((3, 3)).reshape(2, 9) - 1
 #: The (n, 2) pairs of sets, where none is wanted.
 NO_PAIRS = np.zeros((0, 2), np.int64)
 #: The shape of an object that fits in a square of this side is the bits of one integer.
@@ -29,9 +29,7 @@ def spans(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarr
 def distinct(values: np.ndarray) -> np.ndarray:
     """Return the different values of a flat array, in rising order. It is quicker than ``np.unique``, which hashes."""
     ordered = np.sort(values)
-    is_first = np.ones(len(ordered), bool)
-    is_first[1:] = ordered[1:] != ordered[:-1]
-    return ordered[is_first]
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
 
 
 def ranks(values: np.ndarray) -> np.ndarray:
@@ -84,6 +82,8 @@ class Cells:
     @cached_property
     def _local(self) -> np.ndarray:
         """(N, 2) each cell's row and column within its object's box."""
+        if not len(self):
+            return self.lattice
         return self.lattice - np.minimum.reduceat(self.lattice, self.starts)[self.region]
 
     def dilated(self, step: int) -> np.ndarray:
@@ -97,8 +97,8 @@ class Cells:
         spot = (np.cumsum(areas) - areas)[self.region] + local[:, 0] * stride + local[:, 1]
         canvas = np.full(areas.sum(), len(self))
         canvas[spot] = np.arange(len(self))
-        rows = spot[:, None] + stride[:, None] * (step * _OFFSETS)
-        return canvas[np.repeat(rows, 3, 1) + np.tile(step * _OFFSETS, 3)]
+        rows, columns = step * _OFFSETS
+        return canvas[spot[:, None] + stride[:, None] * rows + columns]
 
     @cached_property
     def neighbours(self) -> np.ndarray:
@@ -121,10 +121,11 @@ class Cells:
     @cached_property
     def runs(self) -> np.ndarray:
         """(2, N) the unbroken run of its object's cells that each cell lies in: along its row, and along its column."""
-        found = np.empty((2, len(self)), np.int64)
-        for axis, before in enumerate((3, 1)):
-            order = np.lexsort((self.lattice[:, 1 - axis], self.lattice[:, axis], self.region))
-            found[axis, order] = np.cumsum(self.neighbours[order, before] == len(self)) - 1
+        found, (rows, columns) = np.empty((2, len(self)), np.int64), self._local.astype(np.int64).T
+        side = int(self._local.max(initial=0)) + 1
+        for axis, (along, across, before) in enumerate(((columns, rows, 3), (rows, columns, 1))):
+            order = ((self.region * side + across) * side + along).argsort(kind="stable")
+            found[axis, order] = (self.neighbours[order, before] == len(self)).cumsum() - 1
         found[1] += found[0].max(initial=-1) + 1
         return found
 
@@ -190,13 +191,13 @@ class Sets:
     @classmethod
     def of(cls, members: Sequence[np.ndarray]) -> "Sets":
         """Pack sorted arrays of cells."""
-        owner = np.repeat(np.arange(len(members)), [len(cells) for cells in members])
+        owner = np.arange(len(members)).repeat([len(cells) for cells in members])
         return cls(owner, np.concatenate([np.zeros(0, np.int64), *members]), len(members))
 
     @classmethod
     def of_bytes(cls, members: Sequence[bytes]) -> "Sets":
         """Pack what ``as_bytes`` returns."""
-        owner = np.repeat(np.arange(len(members)), [len(cells) // 8 for cells in members])
+        owner = np.arange(len(members)).repeat([len(cells) // 8 for cells in members])
         return cls(owner, np.frombuffer(bytearray().join(members), np.int64), len(members))
 
     @classmethod
@@ -223,12 +224,12 @@ class Sets:
 
     def unpack(self) -> list[np.ndarray]:
         """Return the cells of each set."""
-        return [self.cell[start:stop] for start, stop in pairwise([0, *np.cumsum(self.sizes).tolist()])]
+        return [self.cell[start:stop] for start, stop in pairwise([0, *self.sizes.cumsum().tolist()])]
 
     def as_bytes(self) -> list[bytes]:
         """Return the cells of each set in a form that can be hashed."""
         content = self.cell.astype(np.int64).tobytes()
-        return [content[start:stop] for start, stop in pairwise([0, *np.cumsum(8 * self.sizes).tolist()])]
+        return [content[start:stop] for start, stop in pairwise([0, *(8 * self.sizes).cumsum().tolist()])]
 
     def bounds(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the least and the greatest of each column of the cells' ``points``, over each nonempty set."""
@@ -257,10 +258,14 @@ class Sets:
 
     def find(self, owner: np.ndarray, cell: np.ndarray) -> np.ndarray:
         """Return the entry of each (set, cell), or the number of entries where there is none."""
-        keys = np.append((self.owner << 32) + self.cell, -1)
         wanted = (owner << 32) + cell
-        entry = np.searchsorted(keys[:-1], wanted)
-        return np.where(keys[entry] == wanted, entry, len(self.cell))
+        entry = self._keys[:-1].searchsorted(wanted)
+        entry[self._keys[entry] != wanted] = len(self.cell)
+        return entry
+
+    @cached_property
+    def _keys(self) -> np.ndarray:
+        return np.concatenate([(self.owner << 32) + self.cell, [-1]])
 
     def holds(self, other: "Sets") -> np.ndarray:
         """Mark the entries of these sets that are also in the matching set of ``other``."""
@@ -285,7 +290,7 @@ class Sets:
 
     def along_runs(self, cells: Cells) -> "Sets":
         """Add every cell that shares a run with a cell of each set."""
-        runs = Sets.of_entries(np.tile(self.owner, 2), cells.runs[:, self.cell].ravel(), self.count)
+        runs = Sets.of_entries(np.concatenate([self.owner] * 2), cells.runs[:, self.cell].ravel(), self.count)
         members = cells.of_runs.take(runs.cell)
         return Sets.of_entries(runs.owner[members.owner], members.cell, self.count)
 
@@ -302,14 +307,14 @@ class Sets:
     def around(self, cells: Cells) -> np.ndarray:
         """Return the (entries, 9) entries of each entry's 3 x 3 neighbourhood, or the number of entries for none."""
         beside = cells.neighbours[self.cell]
-        is_unbroken = (self.cell[1:] - self.cell[:-1] == 1) | (self.owner[1:] != self.owner[:-1])
-        if is_unbroken.all() and len(self.cell):
-            # Sets that are unbroken stretches of the table keep its order, which spares the search.
-            first = self.cell[self.starts[self.owner]][:, None]
-            entry = np.arange(len(self.cell))
-            inside = (beside >= first) & (beside < np.minimum(first + self.sizes[self.owner, None], len(cells)))
-            return np.where(inside, beside + (entry - self.cell)[:, None], len(self.cell))
-        return self.find(self.owner[:, None], beside)
+        found = np.full(beside.shape, len(self.cell))
+        found[:, 4] = np.arange(len(self.cell))
+        # Only the later neighbours that exist are searched for. Each has the entry in the opposite slot.
+        entry, slot = np.nonzero(beside[:, 5:] < len(cells))
+        other = found[entry, 5 + slot] = self.find(self.owner[entry], beside[entry, 5 + slot])
+        inside = other < len(self.cell)
+        found[other[inside], 3 - slot[inside]] = entry[inside]
+        return found
 
 
 def overlap(one: np.ndarray, other: np.ndarray) -> float:

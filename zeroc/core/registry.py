@@ -102,6 +102,7 @@ def _folder_of(kind: str) -> str:
     return next((module.__package__.rpartition(".")[2] for module in claiming), kind)
 
 
+@cache
 def domain_module(kind: str, name: str) -> Any:
     """Import a module from a shipped domain's folder, or return None."""
     folder = _folder_of(kind)

@@ -40,7 +40,7 @@ class LatticeSupport(Support):
     def __init__(self, cells: Cells, features: Tensor, sets: Sets) -> None:
         super().__init__(cells, features, sets)
         own, entries = cells.runs[:, sets.cell], len(sets.cell)
-        run, runs = groups(np.tile(sets.owner, 2), own.ravel())
+        run, runs = groups(np.concatenate([sets.owner] * 2), own.ravel())
         # The pools are each entry, then nothing, then each run of each mask, then each whole mask.
         run, whole = entries + 1 + run.reshape(2, -1), entries + 1 + runs + sets.owner
         self._pools = entries + 1 + runs + sets.count
@@ -165,10 +165,13 @@ class LatticeHeads(nn.Module):
         """
         support, masks = reading.support, reading.masks
         contact = self.contact(reading, pairing) if contact is None else contact
-        crisp = ((support.sum(masks**2) + 0.01) / (support.sum(masks) + 0.01))[:, None] ** 4
-        each = torch.cat([support.operands.summarise_softly(masks**3), crisp, reading.description], 1)
-        first, first_crisp, one = each.index_select(0, pairing.first).split([SUMMARY, 1, _DESCRIPTION], 1)
-        second, second_crisp, other = each.index_select(0, pairing.second).split([SUMMARY, 1, _DESCRIPTION], 1)
+        squares = masks * masks
+        power, mass = (support.sum(torch.stack([squares, masks], 1)) + 0.01).chunk(2, 1)
+        summary = support.operands.summarise_softly(squares * masks)
+        each = torch.cat([summary, (power / mass) ** 4, reading.description], 1)
+        widths = [SUMMARY, 1, _DESCRIPTION]
+        first, first_crisp, one = each.index_select(0, pairing.first).split_with_sizes(widths, 1)
+        second, second_crisp, other = each.index_select(0, pairing.second).split_with_sizes(widths, 1)
         gate = first_crisp * second_crisp
         extent = gate * extent_inputs(first, second)
         seen = torch.cat([one, other, torch.cat(contact.chunk(2, 1))], 1)

@@ -68,16 +68,22 @@ def word_vectors(count: int) -> nn.Parameter:
     return nn.Parameter(torch.randn(count, WORD_SIZE) / WORD_SIZE**0.5)
 
 
+def products(offset: Tensor) -> Tensor:
+    """Return the (n, 3) products yy, xx and yx of (n, 2) offsets."""
+    y, x = offset.unbind(1)
+    return torch.stack([y * y, x * x, y * x], 1)
+
+
 def spread(offset: Tensor, weight: Tensor, owner: Tensor, count: int) -> Tensor:
     """Return the (count, 3) weighted second moments yy, xx and yx of (entries, 2) offsets."""
-    y, x = offset.unbind(1)
-    moments = total(weight[:, None] * torch.stack([y * y, x * x, y * x], 1), owner, count)
+    moments = total(weight[:, None] * products(offset), owner, count)
     return moments / total(weight, owner, count).clamp(min=1)[:, None]
 
 
 def along_and_across(offset: Tensor, moments: Tensor) -> Tensor:
     """Split the length of (n, 2) offsets between the long and the short axis of (n, 3) moments."""
     (y, x), (yy, xx, yx) = offset.unbind(1), moments.unbind(1)
-    along = y * y * yy + x * x * xx + 2 * y * x * yx
-    across = y * y * xx + x * x * yy - 2 * y * x * yx
-    return (torch.stack([along, across], 1).clamp(min=0) / (yy + xx + 1e-3)[:, None] + 1e-2).sqrt()
+    rows, columns, mixed = y * y, x * x, y * x * yx
+    along = (rows * yy).addcmul(columns, xx).add(mixed, alpha=2)
+    across = (rows * xx).addcmul(columns, yy).sub(mixed, alpha=2)
+    return (torch.stack([along, across], 1).clamp(min=0) / (yy + xx + 1e-3).unsqueeze(1) + 1e-2).sqrt()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from zeroc.core.cells import Cells, Sets
@@ -37,6 +38,7 @@ class HeadScorer:
         field = scene.having().field  # No network reads the cells of computed parts.
         return self._pass(field.cells, self.networks.features(field), arguments.sets, arguments.rows)
 
+    @torch.inference_mode()
     def _pass(self, cells: Cells, features: Tensor, sets: Sets, rows: np.ndarray) -> np.ndarray:
         energy = self.networks.of_crisp(cells, features, sets, rows, self.words)
         return self.manifest.logits([word.name for word in self.words], energy.cpu().numpy())

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -30,7 +31,8 @@ class Operands:
     @classmethod
     def bind(cls, cells: Cells, sets: Sets, like: Tensor) -> "Operands":
         """Look up the cells of ``sets``, on the device of ``like``."""
-        columns = (tensor(column[sets.cell], like).float() for column in (cells.position, cells.pitch, cells.tint))
+        own = (column[sets.cell].astype(np.float32) for column in (cells.position, cells.pitch, cells.tint))
+        columns = (tensor(column, like) for column in own)
         return cls(sets.count, tensor(sets.owner, like), *columns)
 
     def summarise(self, weight: Tensor) -> Tensor:
@@ -49,13 +51,13 @@ class Operands:
         """Like ``summarise``, but continuous in the weights, and without the moments."""
         column, values = weight[:, None], torch.cat([self.position, self.tint[:, None]], 1)
         sums = total(torch.cat([column, column * values], 1), self.owner, self.count)
-        size, moment = sums.split([1, 3], 1)
+        size, moment = sums.split_with_sizes([1, 3], 1)
         centre = moment / size.clamp(min=1e-3)
         offset = column * (values - centre.index_select(0, self.owner))
         reach = greatest(torch.cat([-offset, offset, self.pitch[:, None]], 1), self.owner, self.count)
-        below, above, pitch = reach.split([3, 3, 1], 1)
-        low, least_tint = (centre - below).split([2, 1], 1)
-        high, most_tint = (centre + above).split([2, 1], 1)
+        below, above, pitch = reach.split_with_sizes([3, 3, 1], 1)
+        low, least_tint = (centre - below).split_with_sizes([2, 1], 1)
+        high, most_tint = (centre + above).split_with_sizes([2, 1], 1)
         return torch.cat([centre[:, :2], low, high, torch.zeros_like(centre), most_tint, -least_tint, pitch], 1)
 
 
@@ -85,8 +87,8 @@ def summaries(cells: Cells, sets: Sets, like: Tensor) -> Tensor:
 def extent_inputs(first: Tensor, second: Tensor) -> Tensor:
     """Describe pairs by the differences of their pooled rows and columns, at three scales."""
     # One split has a far cheaper gradient than many slices.
-    _, low, high, _, tints, pitch = first.split(_WIDTHS, 1)
-    _, other_low, other_high, _, other_tints, other_pitch = second.split(_WIDTHS, 1)
+    _, low, high, _, tints, pitch = first.split_with_sizes(_WIDTHS, 1)
+    _, other_low, other_high, _, other_tints, other_pitch = second.split_with_sizes(_WIDTHS, 1)
     extent, other = high - low, other_high - other_low
     own = torch.cat([low, high, low, high, extent, other, extent, extent], 1)
     less = torch.cat(

@@ -146,6 +146,16 @@ def read_domain(model: str | Path) -> "Domain":
         return stored.domain()
 
 
+@cache
+def _shipped_medium(name: str) -> "Medium":
+    return read_domain(name).medium
+
+
+def read_medium(model: str | Path) -> "Medium":
+    """Return the kind of input that a model reads."""
+    return _shipped_medium(model) if model in _shipped() else read_domain(model).medium
+
+
 def models_that_read(medium: "Medium") -> str:
     """Name the shipped models for a kind of input."""
-    return ", ".join(name for name in shipped_names() if read_domain(name).medium == medium)
+    return ", ".join(name for name in shipped_names() if read_medium(name) == medium)

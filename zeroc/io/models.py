@@ -47,7 +47,8 @@ def own_model(model: ModelLike, device: DeviceLike = "auto") -> Model:
         built.vocabulary = replace(built.vocabulary, elsewhere=models_that_know)
         return built
     folder = find_folder(model).absolute()
-    files = [path.stat() for path in sorted(folder.iterdir()) if path.suffix in (".json", ".safetensors")]
+    names = sorted(name for name in os.listdir(folder) if name.endswith((".json", ".safetensors")))
+    files = [os.stat(os.path.join(folder, name)) for name in names]
     stamp = tuple((file.st_mtime_ns, file.st_size) for file in files)
     loaded = _load(folder, device, stamp)
     # A domain from elsewhere may have been defined again since.

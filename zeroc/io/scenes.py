@@ -21,7 +21,15 @@ from zeroc.energy.devices import DeviceLike, device_name
 from zeroc.io.choice import chosen, read_any
 from zeroc.io.image import Failure
 from zeroc.io.inputs import only, read_images, sole
-from zeroc.io.manifests import find_folder, has_no_folder, models_that_read, read_domain, read_vocabulary, shipped_names
+from zeroc.io.manifests import (
+    find_folder,
+    has_no_folder,
+    models_that_read,
+    read_domain,
+    read_medium,
+    read_vocabulary,
+    shipped_names,
+)
 from zeroc.io.models import ModelLike, checked_model, load_model
 
 #: A batch shares the networks' passes. It closes at this many images, cells or pixels.
@@ -120,7 +128,7 @@ class SceneReader:
     def medium(self) -> Medium:
         """The kind of input that the model reads."""
         known = self._model if isinstance(self._model, Model) else vars(self).get("model")
-        return (known.domain if known else read_domain(cast(Path, self._model))).medium
+        return known.domain.medium if known else read_medium(cast(Path, self._model))
 
     def __getstate__(self) -> dict[str, Any]:
         state = {name: value for name, value in vars(self).items() if name != "model"}

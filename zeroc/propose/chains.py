@@ -55,6 +55,7 @@ def windows_for(networks: Networks, cells: Cells, masks: Sets, sampling: Samplin
     return networks.reach(cells, masks, sampling.steps) if sampling.local else masks.whole_objects(cells)
 
 
+@torch.inference_mode()
 def guesses(
     networks: Networks, cells: Cells, features: Tensor, seeds: Sets, words: np.ndarray, sampling: Sampling
 ) -> Sets:
@@ -68,12 +69,13 @@ def guesses(
     return sets.where((on > 0).cpu().numpy())
 
 
+@torch.inference_mode()
 def primitive_logits(
     networks: Networks, manifest: Manifest, cells: Cells, features: Tensor, masks: Sets, words: np.ndarray
 ) -> np.ndarray:
     """Return the calibrated logit of each nonempty mask as an instance of its word."""
     sets = networks.scored_on(cells, masks, manifest.sampling)
-    on = tensor(sets.holds(masks), features)
+    on = features.new_ones(len(sets.cell)) if sets is masks else tensor(sets.holds(masks), features)
     energy = networks.energies(cells, features, sets, words, NO_PAIRS)(on).own
     as_every_word = manifest.logits([word.name for word in networks.primitives], energy.cpu().numpy()[:, None])
     return as_every_word[np.arange(len(words)), words]
@@ -95,8 +97,10 @@ class _ChainRun:
     ) -> None:
         self.networks, self.manifest, self.sampling = networks, manifest, manifest.sampling
         self.cells, self.image, self.streams = cells, image, streams
-        self.features: Tensor = networks.encode(cells)
-        of_cells = networks.seeds(self.features).cpu().numpy()
+        with torch.inference_mode():
+            features = networks.encode(cells)
+            of_cells = networks.seeds(features).cpu().numpy()
+        self.features: Tensor = features.clone()  # A gradient may be taken through a copy.
         #: (links, primitives) the logit that an instance covers each link, and whether it is still to be a seed.
         self.chance = np.minimum(of_cells[cells.links[:, 0]], of_cells[cells.links[:, 1]])
         self.waiting = self.chance > _UNLIKELY
@@ -299,10 +303,14 @@ class LangevinProposer(Proposer):
         search = _ChainRun(
             self.networks, self.manifest, Cells.join(tables), owner, list(map(Streams.seeded, entropies))
         )
+        logits = search.propose(sampling.peel)
+        sets, words = _packed(list(logits))
+        image = owner[sets.cell]
+        members = Sets(sets.owner, sets.cell - starts[image], sets.count).unpack()
         found: list[list[Candidate]] = [[] for _ in tables]
-        for (word, content), logit in search.propose(sampling.peel).items():
-            cells = np.frombuffer(content, np.int64)
-            found[owner[cells[0]]].append(Candidate(self.primitives[word].name, cells - starts[owner[cells[0]]], logit))
+        rows = zip(image[sets.starts].tolist(), words.tolist(), members, logits.values(), strict=True)
+        for number, word, cells, logit in rows:
+            found[number].append(Candidate(self.primitives[word].name, cells, logit))
         return [_merged(candidates, sampling) for candidates in found], search.features.split(sizes)
 
 

@@ -255,7 +255,9 @@ class _Executor:
         if (name, arity) == (ANYTHING[0], 1):
             return self.truth(self.world.present > 0)
         values = self.operators.score(self.world.logits(name, arity))
-        return values if arity == 1 else values.where(~self.same, self.operators.false)
+        if arity == 1:
+            return values
+        return values.diagonal_scatter(values.new_full(values.shape[:2], self.operators.false), 0, 1, 2)
 
     def call(self, node: Call) -> Table:
         if node.name in COMPARISONS and any(map(is_gauged, node.arguments)):
