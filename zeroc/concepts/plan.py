@@ -72,6 +72,11 @@ class Link(NamedTuple):
 
     word = property(_word)
 
+    @property
+    def joins(self) -> bool:
+        """Whether it states a joint, so that its parts lie together."""
+        return self.predicate.joint and not self.negated
+
 
 class Reach(NamedTuple):
     """A relation with a dotted name. Where a name passes through a counted part, it holds of every member."""

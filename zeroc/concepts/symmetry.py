@@ -50,7 +50,7 @@ def links_back(plan: Plan) -> dict[int, list[Link]]:
     """List each slot's links to those that are filled before it, the joints first."""
     order = search_order(plan)
     found: dict[int, list[Link]] = {slot: [] for slot in order}
-    for link in sorted(plan.links, key=lambda link: link.negated or not link.predicate.joint):
+    for link in sorted(plan.links, key=lambda link: not link.joins):
         found[max(link.first, link.second, key=order.index)].append(link)
     return found
 
@@ -147,6 +147,6 @@ def figures(plan: Plan) -> tuple[int, ...]:
     for number, links in enumerate([plan.links, *(each.links for each in needed)]):
         for link in links:
             ends = [-number if end == MEMBER else end for end in (link.first, link.second)]
-            if link.predicate.joint and not link.negated and nested.isdisjoint(ends):
+            if link.joins and nested.isdisjoint(ends):
                 _join(tied, *ends)
     return tuple(min(tied[slot]) for slot in range(len(plan.slots)))

@@ -72,7 +72,7 @@ class _Wiring:
         for step in steps:
             if step._replace(negated=not step.negated) in steps:
                 raise concept.error(part, f'"{step.predicate.name}" is both required and negated in this {series.form}')
-        has_corners = any(step.predicate.joint and not step.negated for step in steps)
+        has_corners = any(step.joins for step in steps)
         if series.turns and not (has_corners and all(isinstance(kind, Predicate) for kind in slot.kinds)):
             raise concept.error(part, f'part "{part}": "turns" needs strokes that join, as lines do by "meets"')
         return counted._replace(series=series._replace(words=tuple(step.word for step in steps)), steps=steps)

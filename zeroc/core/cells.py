@@ -37,6 +37,12 @@ def ranks(values: np.ndarray) -> np.ndarray:
     return distinct(values).searchsorted(values)
 
 
+def components(count: int, pairs: np.ndarray) -> np.ndarray:
+    """Give each of ``count`` things the number of its connected component, when (n, 2) pairs join them."""
+    graph = sparse.coo_array((np.ones(len(pairs), bool), pairs.reshape(-1, 2).T), (count, count))
+    return sparse.csgraph.connected_components(graph, directed=False)[1]
+
+
 @dataclass(frozen=True)
 class Cells:
     """N cells, sorted by object."""
@@ -163,9 +169,7 @@ class Cells:
 
     def subset(self, keep: np.ndarray) -> tuple["Cells", np.ndarray]:
         """Return the cells marked in ``keep``, split into objects anew, and where each came from."""
-        first, second = self.links[keep[self.links].all(1)].T
-        graph = sparse.coo_array((np.ones(len(first), bool), (first, second)), (len(self),) * 2)
-        component = sparse.csgraph.connected_components(graph, directed=False)[1]
+        component = components(len(self), self.links[keep[self.links].all(1)])
         origin = np.flatnonzero(keep)
         origin = origin[np.argsort(component[origin], kind="stable")]
         return self._of(origin, component), origin

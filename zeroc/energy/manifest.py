@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
@@ -73,6 +73,10 @@ class Composing(Settings):
     momentum: float = Field(default=0.0, ge=0, lt=1)
     #: The most chains that a round of ``langevin`` gives one object, if it needs fewer than a whole image's ``chains``.
     per_object: PositiveInt | None = None
+
+    def dynamics(self, **instead: Any) -> dict[str, Any]:
+        """Return the keywords of ``langevin`` that it sets, with some replaced."""
+        return self.model_dump(include={"steps", "step_size", "noise", "momentum"}) | instead
 
 
 class Calibration(Settings):

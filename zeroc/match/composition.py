@@ -289,10 +289,7 @@ class ComposedEnergy(EnergySum):
         end = langevin(
             self._summed,
             state.expand(shape),
-            steps=options.steps,
-            step_size=schedules.get("step_size", options.step_size),
-            noise=schedules.get("noise", options.noise),
-            momentum=options.momentum,
+            **options.dynamics(**schedules),
             precondition=first.preconditioner(count) if self.pixels is first.pixels else identity,
             generator=generator,
             free=tensor(~held[:, None], first.like),

@@ -130,7 +130,7 @@ def _descend(plan: Plan, model: LearnedModel, batch: list[Ensemble], steps: int)
     """Run some ensembles as one tensor. It goes to the device once, and their ends come back once."""
     fields = list(dict.fromkeys(each.field for each in batch))
     offset = dict(zip(fields, np.cumsum([0, *(len(field.cells) for field in fields)]), strict=False))
-    field, options = _joined(model, fields), model.manifest.composing
+    field = _joined(model, fields)
     like = model.networks.features(field)
     sets = Sets.of([offset[each.field] + window for each in batch for window in each.windows * each.count])
     graph = GraphEnergy(plan, model, field, sets)
@@ -147,10 +147,7 @@ def _descend(plan: Plan, model: LearnedModel, batch: list[Ensemble], steps: int)
     end = langevin(
         energy,
         torch.cat([each.noise() for each in batch]).to(like),
-        steps=steps,
-        step_size=options.step_size,
-        noise=options.noise,
-        momentum=options.momentum,
+        **model.manifest.composing.dynamics(steps=steps),
         precondition=model.networks.preconditioner(field.cells, sets, like),
         generator=[(each.generator, size) for each, size in zip(batch, sizes, strict=True)],
         watch=lambda state, energies: seen.append((state, energies)),

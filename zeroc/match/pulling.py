@@ -55,7 +55,7 @@ def _neighbours(scene: Scene, plan: Plan, shortfall: Shortfall) -> tuple[Plan, l
 def _ends(scene: Scene, plan: Plan, windows: list[np.ndarray], held: list[np.ndarray]) -> list[np.ndarray]:
     """Run a chain for a plan's first part in each window, from noise, and return the cells that they end on."""
     model, field = cast(LearnedModel, scene.model), scene.field
-    like, options = model.networks.features(field), model.manifest.composing
+    like = model.networks.features(field)
     sets = Sets.of([cells for window in windows for cells in (window, *held)])
     moving = np.arange(sets.count) % plan.size == 0
     free = tensor(moving[sets.owner], like)
@@ -64,10 +64,7 @@ def _ends(scene: Scene, plan: Plan, windows: list[np.ndarray], held: list[np.nda
     end = langevin(
         GraphEnergy(plan, model, field, sets, moving),
         torch.ones_like(noise).lerp(noise, free),
-        steps=options.steps,
-        step_size=options.step_size,
-        noise=options.noise,
-        momentum=options.momentum,
+        **model.manifest.composing.dynamics(),
         precondition=model.networks.preconditioner(field.cells, sets, like),
         free=free,
         generator=generator,

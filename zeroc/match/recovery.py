@@ -31,7 +31,7 @@ def _can_pull(scene: Scene, plan: Plan) -> bool:
         return False
     kinds = [slot.kind for slot in plan.slots]
     fixed = all(isinstance(kind, Predicate) or (isinstance(kind, Plan) and kind.fixed) for kind in kinds)
-    joined = any(link.predicate.joint and not link.negated for link in plan.links)
+    joined = any(link.joins for link in plan.links)
     return fixed and joined and plan.size <= _MOST_PARTS and scene.proposed == len(scene.candidates)
 
 

@@ -62,7 +62,7 @@ def short_placements(scene: Scene, plan: Plan, figures: np.ndarray) -> list[tupl
     together = Predicate("in one figure", 2, symmetric=True, scorer=_OneFigure(figures))
     within, steps = scene.with_predicates(together), _STEPS * len(np.unique(figures))
     pairs = tuple(Link(first, together, second) for first, second in combinations(range(len(plan.slots) - 1), 2))
-    joints = (link for link in plan.links if link.predicate.joint and not link.negated)
+    joints = (link for link in plan.links if link.joins)
     found: dict[tuple[tuple[int, ...], Predicate], None] = {}
     for lacking in sorted({end for link in joints for end in (link.first, link.second)}):
         kind = plan.slots[lacking].kind

@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 from scipy.spatial import KDTree
 
-from zeroc.concepts.plan import Link, Plan
-from zeroc.core.cells import Cells
+from zeroc.concepts.plan import Plan
+from zeroc.core.cells import Cells, components
 
 #: The objects whose cells a mask may turn on.
 Window = frozenset[int]
@@ -23,14 +22,9 @@ class Piece(NamedTuple):
     parts: tuple[int, ...]
 
 
-def _components(count: int, pairs: np.ndarray) -> list[list[int]]:
-    graph = sparse.coo_array((np.ones(len(pairs), bool), pairs.reshape(-1, 2).T), (count, count))
-    number, label = sparse.csgraph.connected_components(graph, directed=False)
-    return [np.flatnonzero(label == each).tolist() for each in range(number)]
-
-
-def _is_joint(link: Link) -> bool:
-    return link.predicate.joint and not link.negated
+def _groups(count: int, pairs: np.ndarray) -> list[list[int]]:
+    label = components(count, pairs)
+    return [np.flatnonzero(label == each).tolist() for each in range(label.max(initial=-1) + 1)]
 
 
 def pieces_of(plan: Plan, start: int = 0) -> list[Piece]:
@@ -39,10 +33,10 @@ def pieces_of(plan: Plan, start: int = 0) -> list[Piece]:
         pieces_of(slot.kind, own.start) if isinstance(slot.kind, Plan) else []
         for slot, own in zip(plan.slots, plan.ranges(start), strict=True)
     ]
-    joints = [(link.first, link.second) for link in plan.links if _is_joint(link)]
+    joints = [(link.first, link.second) for link in plan.links if link.joins]
     joints = [pair for pair in joints if all(len(inner[slot]) <= 1 for slot in pair)]
     found = []
-    for slots in _components(len(plan.slots), np.array(joints, int)):
+    for slots in _groups(len(plan.slots), np.array(joints, int)):
         if len(inner[slots[0]]) > 1:
             found += inner[slots[0]]
             continue
@@ -59,5 +53,5 @@ def windows_of(cells: Cells, gap: float) -> list[Window]:
         near = KDTree(cells.position).query_ball_point(cells.position, gap * cells.pitch, p=np.inf)
         first = np.repeat(cells.region, [len(each) for each in near])
         pairs = np.stack([first, cells.region[np.concatenate(near)]], 1)
-        found += [frozenset(group) for group in _components(objects, pairs) if len(group) > 1]
+        found += [frozenset(group) for group in _groups(objects, pairs) if len(group) > 1]
     return found

@@ -131,7 +131,7 @@ class Total:
 
     def bridging(self, link: Link, first: Any, second: Any) -> Any:
         """Price a joint for lying between two objects."""
-        if not self.ranking.bridging or not link.predicate.joint or link.negated:
+        if not self.ranking.bridging or not link.joins:
             return 0.0
         objects = self.scene.measured(first_object, first, second)
         apart = (objects[first] != objects[second]) & (first != MISSING) & (second != MISSING)

@@ -169,10 +169,7 @@ class _CoarseTerms:
         point = langevin(
             partial(summed, fixed),
             masks.entries(self.tensor(start)),
-            steps=_STEPS,
-            step_size=options.step_size,
-            noise=_NOISE,
-            momentum=options.momentum,
+            **options.dynamics(steps=_STEPS, noise=_NOISE),
             precondition=self.networks.preconditioner(batch.cells, masks.sets, true_parts),
             generator=torch.Generator().manual_seed(int(rng.integers(2**63))),
         )

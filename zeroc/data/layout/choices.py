@@ -154,7 +154,7 @@ def courses_in(plan: Plan, start: int = 0, nested: bool = True) -> Iterator[Cour
     """Yield the chains and rings of a settled plan whose members are strokes that join."""
     ranges = plan.ranges(start)
     for counted, members in _limits(plan):
-        is_jointed = any(step.predicate.joint and not step.negated for step in counted.steps)
+        is_jointed = any(step.joins for step in counted.steps)
         if counted.series and is_jointed and all(len(ranges[number]) == 1 for number in members):
             yield Course(tuple(ranges[number].start for number in members), counted.series)
     for slot, leaves in zip(plan.slots, ranges, strict=True):
