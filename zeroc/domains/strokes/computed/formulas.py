@@ -53,11 +53,20 @@ def _seen_at(field: Field, places: np.ndarray) -> np.ndarray:
     return field.image[tuple(((2 * places + 1) * field.shape // (2 * np.array(field.owner.shape))).T)].astype(float)
 
 
-def _usual(cores: np.ndarray) -> np.ndarray:
-    """Return the colour of some cores. Its joints may have another's, and its edges are pale, so medians decide."""
-    apart = np.abs(cores[:, :3] - np.median(cores[:, :3], 0)).sum(1)
-    alike = cores[np.argsort(apart, kind="stable")[: 1 + 2 * len(cores) // 3]]
-    return np.median(alike[alike[:, 3] >= np.median(alike[:, 3]), :3], 0)
+def _medians(values: np.ndarray, sets: Sets) -> np.ndarray:
+    """Return the median of each column of (cells, k) values, over each nonempty set."""
+    ordered = np.column_stack([own[np.lexsort((own, sets.owner))] for own in values[sets.cell].T])
+    return (ordered[sets.starts + (sets.sizes - 1) // 2] + ordered[sets.starts + sets.sizes // 2]) / 2
+
+
+def _usual(cores: np.ndarray, sets: Sets) -> np.ndarray:
+    """Return the colour of each set of cores. Joints may have another's, and edges are pale, so medians decide."""
+    colours, strength = cores[:, :3], cores[:, 3:]
+    apart = np.abs(colours[sets.cell] - _medians(colours, sets)[sets.owner]).sum(1)
+    is_alike = np.empty(len(apart), bool)
+    is_alike[np.lexsort((apart, sets.owner))] = np.arange(len(apart)) <= (sets.starts + 2 * sets.sizes // 3)[sets.owner]
+    alike = sets.where(is_alike)
+    return _medians(colours, alike.where(strength[alike.cell, 0] >= _medians(strength, alike)[alike.owner, 0]))
 
 
 def _of_paint(colour: np.ndarray) -> np.ndarray:
@@ -72,25 +81,26 @@ def _of_patch(field: InkField, patch: Patch, cores: np.ndarray) -> np.ndarray:
     if patch.ground is None:
         colours = _seen_at(field, np.argwhere(patch.mask) + patch.origin)
         strength = np.linalg.norm(colours - field.background, axis=1)
-        return _usual(np.column_stack([colours, strength])[strength >= np.quantile(strength, 0.7)])
+        strong = np.flatnonzero(strength >= np.quantile(strength, 0.7))
+        return _usual(np.column_stack([colours, strength]), Sets.of([strong]))[0]
     ground = np.median(_seen_at(field, patch.ground), 0)
     if patch.filled:
         return _of_paint(ground)
     cells = field.owner[patch.place][patch.mask & ~ndimage.binary_erosion(patch.mask)]
-    rim = _usual(cores[cells[cells >= 0]]) if (cells >= 0).any() else ground
+    rim = _usual(cores, Sets.of([cells[cells >= 0]]))[0] if (cells >= 0).any() else ground
     return rim if np.ptp(rim) >= _HUELESS else np.full(3, 255 * (ground.mean() > _LEVELS[0]))
 
 
 def _of_candidates(scene: Scene, sets: Sets) -> np.ndarray:
     """Name the colour of each candidate, by its place in ``COLOURS``."""
     field = cast(InkField, scene.field)
-    cores, inks = field.once(_cores, lambda: _cores(field)), []
-    for candidate in scene.candidates:
-        patches = field.patches_among(candidate.cells)
-        inks.append(_of_patch(field, patches[0], cores) if patches else _usual(cores[candidate.cells]))
-    if not inks:
+    if not scene.candidates:
         return np.zeros(0, int)
-    levels = np.array(inks).round().astype(np.uint8)
+    cores, sets = field.once(_cores, lambda: _cores(field)), sets.take(np.arange(len(scene.candidates)))
+    inks = _usual(cores, sets)
+    for number in np.flatnonzero(sets.cell[sets.starts] >= field.drawn).tolist():
+        inks[number] = _of_patch(field, field.patches_among(scene.members[number])[0], cores)
+    levels = inks.round().astype(np.uint8)
     greys = _GREYS[np.searchsorted(_LEVELS, levels.max(1))]
     return np.where(np.ptp(levels, axis=1) < _HUELESS, greys, named(levels[None]))
 
