@@ -24,6 +24,7 @@ from zeroc.energy import lattice
 from zeroc.energy.scorers import HeadScorer
 from zeroc.experiments import benchmark, timing
 from zeroc.io.recipes import read_data_recipe
+from zeroc.match.join import Join
 from zeroc.propose import chains
 
 GOLDEN = ROOT / "tests/fixtures/golden"
@@ -242,9 +243,11 @@ def test_a_search_on_a_page_scores_its_pairs_in_a_few_passes(monkeypatch):
     monkeypatch.setattr(tables.Tables, "_passes", lambda *given: sizes.append(len(given[2])) or passes(*given))
     found = zeroc.detect(scene, "Rect").instances
     assert scene.proposed > tables.DENSE and found and len(sizes) <= 4
+    monkeypatch.setattr(Join, "_level", lambda *_: None)
+    assert len(zeroc.detect(page, "Rect").instances) == len(found) and len(sizes) <= 8 + 2 * tables._PATIENCE
     monkeypatch.setattr(tables.Tables, "_ahead", lambda *_: iter(()))
     one_by_one = zeroc.detect(page, "Rect").instances
-    assert sorted(each.box for each in one_by_one) == sorted(each.box for each in found) and len(sizes) > 30
+    assert sorted(each.box for each in one_by_one) == sorted(each.box for each in found) and len(sizes) > 50
 
 
 def test_a_plain_table_is_laid_out_as_rich_would():

@@ -136,6 +136,12 @@ def precedence(plan: Plan) -> frozenset[tuple[int, int]]:
     return frozenset(found)
 
 
+@lru_cache(maxsize=1024)
+def followers(plan: Plan, slot: int) -> int:
+    """Count the symmetric slots that come after one. Each needs a later one of the same options."""
+    return sum(first == slot and second < len(plan.slots) for first, second in precedence(plan))
+
+
 @lru_cache(maxsize=256)
 def figures(plan: Plan) -> tuple[int, ...]:
     """Number each slot's figure. Joints tie slots into one, and so do those of a counted part that has a member."""

@@ -250,7 +250,7 @@ class Scene:
         return found
 
     @cached_property
-    def _neighbours(self) -> Sets:
+    def neighbourhoods(self) -> Sets:
         """For each candidate, the others that could share a joint with it: of its object, and within four cells."""
         cells, count = self.field.cells, len(self.candidates)
         sets = Sets.of(self.members[:count])
@@ -271,14 +271,14 @@ class Scene:
 
     def neighbours(self, candidate: int) -> np.ndarray:
         """Return the other candidates that could share a joint with one."""
-        start = self._neighbours.starts[candidate]
-        return self._neighbours.cell[start : start + self._neighbours.sizes[candidate]]
+        start = self.neighbourhoods.starts[candidate]
+        return self.neighbourhoods.cell[start : start + self.neighbourhoods.sizes[candidate]]
 
     def neighbouring(self, candidates: np.ndarray) -> np.ndarray:
         """Return the (n, 2) places, in some distinct candidates, of those that are ``neighbours``."""
         place = np.full(len(self.candidates), -1)
         place[candidates] = np.arange(len(candidates))
-        near = self._neighbours.take(candidates)
+        near = self.neighbourhoods.take(candidates)
         return np.column_stack([near.owner, place[near.cell]])[place[near.cell] >= 0]
 
     def joinable(self, operand: int, others: np.ndarray) -> np.ndarray:

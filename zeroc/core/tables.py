@@ -1,6 +1,6 @@
 """The scores of a scene's words: asking their scorers in few passes, and keeping what they said."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -40,6 +40,9 @@ _KEPT = 250_000
 
 #: The most parts of an object whose pairs are all scored before they are asked for.
 _SMALL = 16
+
+#: A pass costs as much as this many pairs. Once so many have had fewer, pairs are scored before they are asked for.
+_WORTH_A_PASS, _PATIENCE = 100, 8
 
 
 def energy_of(logits: np.ndarray, negated: bool = False) -> np.ndarray:
@@ -110,19 +113,52 @@ def _likely_pairs(scene: "Scene", kinds: set[str]) -> Iterator[tuple[int, ...]]:
         yield from ((one, other) for other in scene.neighbours(one).tolist() if other in parts)
 
 
+class _Ledger:
+    """The passes that were made as rows of operands were asked for, and where in them each row is."""
+
+    def __init__(self) -> None:
+        self.passes: list[Arguments] = []
+        #: (3, rows + 1) each row as one number, in rising order; its pass; and its place in that. The last is no row.
+        self._entries = np.array([[np.iinfo(np.int64).max], [-1], [-1]])
+
+    @staticmethod
+    def _codes(rows: np.ndarray) -> np.ndarray:
+        return rows[:, 0] if rows.shape[1] == 1 else (rows[:, 0] + 1) << 32 | rows[:, 1]
+
+    def find(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the pass of each of (n, arity) rows, or -1; and its place there."""
+        wanted = self._codes(rows)
+        codes, passes, places = self._entries[:, self._entries[0].searchsorted(wanted)]
+        return np.where(codes == wanted, passes, -1), places
+
+    def new(self, rows: np.ndarray) -> np.ndarray:
+        """Return each row that has no pass, once. A pair lies next to its reverse, which a network scores with it."""
+        rows = rows[self.find(rows)[0] < 0]
+        rows = rows[np.unique(self._codes(rows), return_index=True)[1]]
+        return rows[np.argsort(self._codes(np.sort(rows, 1)), kind="stable")]
+
+    def add(self, arguments: Arguments) -> None:
+        """Enter a pass of new rows."""
+        codes = self._codes(arguments.operands[arguments.rows])
+        order = np.argsort(codes)
+        entries = [codes[order], np.full(len(order), len(self.passes)), order]
+        self._entries = np.insert(self._entries, self._entries[0].searchsorted(entries[0]), entries, 1)
+        self.passes.append(arguments)
+
+
 @dataclass
 class Tables:
     """The passes that a scene has made, and each word's logits in them."""
 
     #: The rows of each table that was scored at once, and its passes.
     _blocks: dict[Hashable, tuple[np.ndarray, list[Arguments]]] = field(default_factory=dict)
-    _places: dict[tuple[int, ...], tuple[Arguments, int]] = field(default_factory=dict)
+    _ledger: _Ledger = field(default_factory=_Ledger)
     _logits: dict[tuple[Arguments, str], Any] = field(default_factory=dict)
     #: Each word's energies on all the proposed candidates; or, with NaN for the rest, on the pairs of each object.
     _energies: dict[Word, np.ndarray] = field(default_factory=dict)
     _within: dict[Word, np.ndarray] = field(default_factory=dict)
-    #: Whether pairs have been scored ahead for a joint (True), and for another word (False).
-    _foreseen: set[bool] = field(default_factory=set)
+    #: How many small passes have been made for joints (True), and for other words (False).
+    _small: Counter[bool] = field(default_factory=Counter)
 
     def afresh(self) -> "Tables":
         """Forget each word's logits, but not what the passes share."""
@@ -181,19 +217,21 @@ class Tables:
             return torch.cat([torch.as_tensor(piece) for piece in pieces]).reshape(shape)
         return np.concatenate([np.zeros(0, np.float32), *pieces]).reshape(shape)
 
-    def _ahead(self, scene: "Scene", name: str, asked: list[tuple[int, ...]]) -> Iterator[tuple[int, ...]]:
-        """In a large scene, yield the pairs that a search is likely to ask about after these.
+    def _ahead(self, scene: "Scene", name: str, asked: np.ndarray) -> Iterator[tuple[int, ...]]:
+        """In a large scene that is being asked about a few pairs at a time, yield once those that are likely to follow.
 
-        With the first joint they are the neighbours. With the first other word, they are two joints apart.
+        For a joint they are the neighbours. For another word, they are two joints apart.
         """
         word = scene.model.predicates.get(key(name))
-        if not word or len(asked[0]) != 2 or scene.proposed <= DENSE or word.joint in self._foreseen:
+        if not word or len(asked[0]) != 2 or scene.proposed <= DENSE or len(asked) >= _WORTH_A_PASS:
             return
-        self._foreseen.add(word.joint)
+        self._small[word.joint] += 1
+        if self._small[word.joint] != _PATIENCE:
+            return
         if word.joint:
-            yield from _likely_pairs(scene, {scene.kind(operand) for pair in asked for operand in pair})
+            yield from _likely_pairs(scene, set(map(scene.kind, asked.ravel().tolist())))
             return
-        passes = dict.fromkeys(arguments for pair, (arguments, _) in self._places.items() if len(pair) == 2)
+        passes = [arguments for arguments in self._ledger.passes if arguments.rows.shape[1] == 2]
         words = (scene.model.predicates.get(key(scored)) for scored in dict.fromkeys(own for _, own in self._logits))
         joined = defaultdict(set)
         for joint, arguments in product([each for each in words if each and each.joint], passes):
@@ -206,16 +244,19 @@ class Tables:
 
     def _looked_up(self, scene: "Scene", name: str, rows: np.ndarray) -> np.ndarray:
         """Return the logits of (n, arity) operands, scoring in few passes those that are new."""
-        wanted = list(map(tuple, rows.tolist()))
-        if new := [each for each in dict.fromkeys(wanted) if each not in self._places]:
-            # A pass costs as much as a hundred pairs, and a search will ask about most of these one by one.
-            likely = (each for each in islice(self._ahead(scene, name, new), _KEPT) if each not in self._places)
-            new = list(dict.fromkeys([*new, *likely]))
-            places = ((each, row) for each in self._passes(scene, np.array(new)) for row in range(len(each.rows)))
-            self._places.update(zip(new, places, strict=True))
-        found = [self._places[each] for each in wanted]
-        scored = {arguments: plain(self._scored(scene, name, arguments)) for arguments in dict(found)}
-        return np.array([scored[arguments][row] for arguments, row in found])
+        ledger = self._ledger
+        passes, places = ledger.find(rows)
+        if passes.min(initial=0) < 0:
+            new = ledger.new(rows)
+            if likely := list(islice(self._ahead(scene, name, new), _KEPT)):
+                new = ledger.new(np.concatenate([new, likely]))
+            for arguments in self._passes(scene, new):
+                ledger.add(arguments)
+            passes, places = ledger.find(rows)
+        logits = np.empty(len(rows))
+        for number in distinct(passes).tolist():
+            logits[passes == number] = plain(self._scored(scene, name, ledger.passes[number]))[places[passes == number]]
+        return logits
 
     def tabulated(self, word: Word, *operands: np.ndarray | int) -> np.ndarray | None:
         """Return a word's energies on some of the proposed candidates, if a table has them."""

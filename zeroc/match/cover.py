@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
 
+from zeroc.concepts.plan import Plan
 from zeroc.core.scene import Scene
 from zeroc.core.tables import HOLDS, MISSING
 from zeroc.match.fillings import Filling, Match, cells_of
@@ -144,6 +145,10 @@ class Covering:
     def covers(self, match: Match, slacks: float = 1) -> bool:
         """Tell whether a whole instance explains all of its objects, but for so many times the model's slack."""
         return True
+
+    def may_admit(self, plan: Plan, operands: np.ndarray) -> np.ndarray:
+        """Mark the (placements, slots) operands that ``admits`` need be asked about. It refuses the rest."""
+        return np.ones(len(operands), bool)
 
     def admits(self, placement: Filling) -> bool:
         """Tell whether a placement whose terms hold is a figure at all, whole or not."""

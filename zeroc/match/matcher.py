@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from zeroc.concepts.plan import Constraint, Counted, Plan, Slot
-from zeroc.concepts.symmetry import figures, links_back, precedence, search_order
+from zeroc.concepts.symmetry import figures, followers, links_back, precedence, search_order
 from zeroc.core.gauge import gauge_of
 from zeroc.core.progress import note
 from zeroc.core.scene import Scene
@@ -17,6 +17,7 @@ from zeroc.match.constraints import within_reach
 from zeroc.match.counter import Counter
 from zeroc.match.cover import Cover, Covered, Covering, rule_of
 from zeroc.match.fillings import Filling, Match, Tally, constraint_terms, of_every_pair, reach_terms, scored_terms
+from zeroc.match.join import Join
 from zeroc.match.options import Options, concept_options, joined, priced, primitive_options, with_own_lines
 from zeroc.match.sequencer import Sequencer
 from zeroc.match.total import Total
@@ -41,6 +42,8 @@ class _Run:
     limit: float
     #: The coverage by which placements are pruned before they are complete.
     bound: Cover | None = None
+    #: In a large scene, the placements of the first slots whose links hold.
+    join: Join | None = None
     chosen: dict[int, int] = field(default_factory=dict)
     #: The best placement of each instance, by what makes two placements the same one.
     found: dict[Hashable, tuple[tuple[float, ...], Match]] = field(default_factory=dict)
@@ -127,6 +130,9 @@ class Matcher:
         run = _Run(plan, options, limit)
         try:
             run.bound = self._bounding(run)
+            if len(options) > 1 and self.scene.proposed > DENSE:
+                run.join = Join(self.total, self.rule, plan, options, self.steps)
+                self.steps = run.join.steps
             if options:
                 self._extend(run, 0.0, frozenset(), {}, self.plan.size)
             else:
@@ -205,18 +211,33 @@ class Matcher:
         return self._cover.without({*inner, *(leaf for each in members for leaf in each.leaves + each.extra)})
 
     def _choices(self, run: _Run, slot: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return the options whose links to the slots already filled all hold, cheapest first, and their prices."""
-        scene, options, ordered = self.scene, run.options[slot], precedence(run.plan)
-        low = max((choice for other, choice in run.chosen.items() if (other, slot) in ordered), default=0)
-        index = np.arange(low, len(options.fillings))
-        if run.plan.counted:
-            index = self._in_its_figure(run, slot, index)
-        index = self._within_reach(run, slot, index)
-        price = options.price[index]
+        """Return the options whose terms with the slots already filled all hold, cheapest first, and their prices."""
+        options, ordered, later = run.options[slot], precedence(run.plan), 0
+        join = run.join if run.join and len(run.chosen) < run.join.depth else None
+        if join:
+            index, price = join.onward(tuple(run.chosen.values()))
+        else:
+            low = max((choice for other, choice in run.chosen.items() if (other, slot) in ordered), default=0)
+            index, price = np.arange(low, len(options.fillings)), options.price[low:]
+            later = followers(run.plan, slot)
+        if self.scene.proposed > DENSE and (run.plan.counted or run.plan.constraints):
+            keep = self._within_reach(run, slot, index, self._in_its_figure(run, slot, index))
+            index, price = index[keep], price[keep]
         # Where no joint narrows a large scene down, measures do so for less than a network.
-        is_tied = scene.proposed <= DENSE or any(link.predicate.joint for link in links_back(run.plan)[slot])
+        is_tied = self.scene.proposed <= DENSE or any(link.predicate.joint for link in links_back(run.plan)[slot])
         if not is_tied:
             index, price = self._measuring(run, slot, index, price)
+        if not join:
+            index, price = self._linked(run, slot, index, price)
+        index, price = self._reaching(run, slot, index, price)
+        if is_tied:
+            index, price = self._measuring(run, slot, index, price)
+        order = np.argsort(price[: max(0, len(index) - later)], kind="stable")
+        return index[order], price[order]
+
+    def _linked(self, run: _Run, slot: int, index: np.ndarray, price: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Keep the options whose links to the slots already filled hold."""
+        scene, options = self.scene, run.options[slot]
         for link in links_back(run.plan)[slot]:
             other = link.first + link.second - slot
             placed = int(run.options[other].operand[run.chosen[other]])
@@ -234,27 +255,21 @@ class Matcher:
             if not len(index):
                 return index, price[:0]
             price = (price + self.total.holding(link, energy, *pair))[keep]
-        index, price = self._reaching(run, slot, index, price)
-        if is_tied:
-            index, price = self._measuring(run, slot, index, price)
-        # Each symmetric slot that comes after this one needs a later one of the same options.
-        later = sum(first == slot and second < len(run.options) for first, second in ordered)
-        order = np.argsort(price[: max(0, len(index) - later)], kind="stable")
-        return index[order], price[order]
+        return index, price
 
-    def _within_reach(self, run: _Run, slot: int, index: np.ndarray) -> np.ndarray:
-        """In a large scene, keep the options that are near enough for each ``where`` line that bounds a distance."""
+    def _within_reach(self, run: _Run, slot: int, index: np.ndarray, keep: np.ndarray) -> np.ndarray:
+        """Of the marked options, mark those that are near enough for each ``where`` line that bounds a distance."""
         scene, operand, count = self.scene, run.options[slot].operand, len(self.scene.candidates)
-        if scene.proposed <= DENSE or not run.plan.constraints or operand.max(initial=0) >= count:
-            return index
+        if operand.max(initial=0) >= count:
+            return keep
         operands = {other: placed for other, placed in run.operands.items() if placed < count}
         for constraint, slots in run.plan.slot_constraints.items():
-            if len(index) and slot in slots and all(len(address) == 1 for (address,) in constraint.addresses):
+            if keep.any() and slot in slots and all(len(address) == 1 for (address,) in constraint.addresses):
                 named = dict(zip(constraint.named, slots, strict=True))
                 placed = {name: operands[own] for name, own in named.items() if own in operands}
                 name = next(name for name, own in named.items() if own == slot)
-                index = index[within_reach(gauge_of(scene), constraint.line, placed, name, operand[index])]
-        return index
+                keep[keep.copy()] = within_reach(gauge_of(scene), constraint.line, placed, name, operand[index[keep]])
+        return keep
 
     def _reaching(self, run: _Run, slot: int, index: np.ndarray, price: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Keep the options whose relations with dotted names hold, within them and to the slots already filled."""
@@ -281,13 +296,14 @@ class Matcher:
         return index, price
 
     def _in_its_figure(self, run: _Run, slot: int, index: np.ndarray) -> np.ndarray:
-        """In a large scene, keep the options on the object of the slots that counted joints tie this one to."""
-        scene, operand, tied = self.scene, run.options[slot].operand, figures(run.plan)
-        if scene.proposed > DENSE and operand.max(initial=0) < scene.proposed:
+        """Mark the options on the object of the slots that counted joints tie this one to."""
+        scene, operand, keep = self.scene, run.options[slot].operand, np.ones(len(index), bool)
+        if run.plan.counted and operand.max(initial=0) < scene.proposed:
+            tied = figures(run.plan)
             for other, placed in run.operands.items():
                 if tied[other] == tied[slot] and placed < scene.proposed:
-                    index = index[scene.region[operand[index]] == scene.region[placed]]
-        return index
+                    keep &= scene.region[operand[index]] == scene.region[placed]
+        return keep
 
     def _step(self) -> None:
         self.steps -= 1

@@ -60,8 +60,7 @@ class Sequencer(Counter):
 
     def _steps_between_neighbours(self, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the pairs of which every relation holds, among those that could share a joint."""
-        near = [np.intersect1d(self.scene.neighbours(member), members) for member in members.tolist()]
-        first, second = np.repeat(members, list(map(len, near))), np.concatenate([members[:0], *near])
+        first, second = members[self.scene.neighbouring(members)].T
         for link in self.counted.steps:
             keep = self.scene.relation(link.word, first, second) <= HOLDS
             first, second = first[keep], second[keep]

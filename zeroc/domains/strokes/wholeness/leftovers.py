@@ -57,7 +57,7 @@ class Leftovers:
         self.scene, self.ink = scene, adjacency_of(scene.having().field)
 
     def of(self, parts: tuple[int, ...], members: tuple[int, ...], own: set[int]) -> Iterator[Leftover]:
-        """Yield them piece by piece, so that a figure may be given up at the first that is too much."""
+        """Yield them piece by piece, some twice, so that a figure may be given up once they are too many."""
         links = self.ink.joined
         core = core_of(own, links)
         yield from self._loose_ends(parts, own, core)
@@ -67,7 +67,8 @@ class Leftovers:
         if not (rest := own.difference(*outlines)):
             return
         if len(parts + members) == 1:  # It has no extent to lead away from.
-            yield Leftover(set(self.scene.field.objects_of(np.array(list(rest))).tolist()) - own)
+            objects, step = self.scene.field.objects_of(np.array(list(rest))), 2 * len(own)
+            yield from (Leftover(set(objects[at : at + step].tolist()) - own) for at in range(0, len(objects), step))
         else:
             yield from self._beside(rest, own, parts)
 
@@ -80,12 +81,16 @@ class Leftovers:
                 if all(links[cell] - own <= line for cell in end):
                     yield Leftover(end, rules_out=True)
 
-    def _around(self, cells: list[int], own: set[int], extent: Extent, reach: float) -> dict[int, float]:
-        """Return how far beyond an extent the other cells of its objects lie: all within ``reach``, and the next."""
+    def _near(self, cells: list[int], extent: Extent, reach: float) -> np.ndarray:
+        """Return the cells of some cells' objects that lie in a disc round an extent, with ``reach`` to spare."""
         region = self.scene.field.cells.region
         radius = float(np.linalg.norm(extent.high - extent.low)) / 2 + reach
         near = np.array(self.ink.tree.query_ball_point((extent.low + extent.high) / 2, radius), int)
-        near = near[(region[near, None] == list(set(region[cells].tolist()))).any(1)]
+        return near[(region[near, None] == list(set(region[cells].tolist()))).any(1)]
+
+    def _around(self, cells: list[int], own: set[int], extent: Extent, reach: float) -> dict[int, float]:
+        """Return how far beyond an extent the other cells of its objects lie: all within ``reach``, and the next."""
+        near = self._near(cells, extent, reach)
         found = dict.fromkeys(self.ink.next_to(near).tolist(), np.inf)
         found.update(zip(near.tolist(), extent.beyond(self.ink.points[near]).tolist(), strict=True))
         for cell in own:
@@ -114,10 +119,12 @@ class Leftovers:
         ink, numbers = self.ink, list(figure)
         pitch = float(np.median(ink.pitch[numbers]))
         extent = Extent(ink.points[list(own)], pitch / 4)
+        if not (core := list(core_of(figure, ink.drawn))):  # Then all that lies within counts, wherever it leads.
+            near = self._near(numbers, extent, 0)
+            yield Leftover(set(near[extent.beyond(ink.points[near]) < -pitch].tolist()) - own)
         reach = max(_AWAY * extent.breadth, _RIM * pitch)
         beyond = self._around(numbers, own, extent, reach)
         tips: set[int] | None = None
-        core = list(core_of(figure, ink.drawn))
         attached = set().union(*(ink.drawn[cell] for cell in own))
         for piece in connected(beyond, ink.joined):
             feet = {foot for cell in piece & attached for foot in ink.drawn[cell] & own}

@@ -45,13 +45,13 @@ def _is_triangle(plan: Plan) -> bool:
 
 
 def _ends(scene: Scene, sets: Sets) -> np.ndarray:
-    """Return (operands, 2) complex points: each one's cell furthest from its middle, and that furthest from this."""
+    """Return (2, operands) complex points: each one's cell furthest from its middle, and that furthest from this."""
     points = scene.field.cells.position[sets.cell, :2] @ np.array([1j, 1])
     found = [np.add.reduceat(points, sets.starts) / sets.sizes]
     for _ in range(2):
         order = np.lexsort((-np.abs(points - found[-1][sets.owner]), sets.owner))
         found.append(points[order[sets.starts]])
-    return np.stack(found[1:], 1)
+    return np.array(found[1:], np.complex64)
 
 
 class OnPage(Covering):
@@ -74,8 +74,12 @@ class OnPage(Covering):
         return Leftovers(self.scene)
 
     @cached_property
-    def _sizes(self) -> np.ndarray:
-        return np.bincount(self.scene.field.cells.region, self.scene.field.visible).clip(1)
+    def _sizes(self) -> list[float]:
+        return np.bincount(self.scene.field.cells.region, self.scene.field.visible).clip(1).tolist()
+
+    @cached_property
+    def _unseen(self) -> set[int]:
+        return set(np.flatnonzero(~self.scene.field.visible).tolist())
 
     def _strokes(self, leaves: Sequence[int]) -> tuple[int, ...]:
         return tuple(leaf for leaf in leaves if MISSING != leaf < self.scene.proposed)
@@ -107,11 +111,11 @@ class OnPage(Covering):
         field, own, left = self.scene.field, self._own(leaves, members), set[int]()
         size = np.count_nonzero(field.visible[own])
         for cells, rules_out in self._left(leaves, members, own):
-            left.update(cell for cell in cells if field.visible[cell])
+            left |= cells - self._unseen
             if rules_out or len(left) > self.scene.model.slack * (size + len(left)):
                 return None
         counts = Counter(field.cells.region[sorted(left)].tolist())
-        return {region: count / float(self._sizes[region]) for region, count in counts.items()}
+        return {region: count / self._sizes[region] for region, count in counts.items()}
 
     def short(self, leaves: tuple[int, ...], members: tuple[int, ...]) -> set[int]:
         return set() if self.shares_left(leaves, members) is not None else self.objects(leaves)
@@ -119,14 +123,13 @@ class OnPage(Covering):
     def objects(self, leaves: Sequence[int]) -> set[int]:
         return set(self.scene.field.cells.region[cells_of(self.scene, self._strokes(leaves))].tolist())
 
-    def _unexplained(self, match: Match) -> np.ndarray:
-        """Return the share that a match leaves of each of its objects, wherever that ink leads."""
-        field, own = self.scene.field, self._own(match.leaves, match.candidates[len(match.leaves) :])
-        regions, places = np.unique(field.cells.region[own], return_inverse=True)
-        return 1 - np.bincount(places, field.visible[own], len(regions)) / self._sizes[regions]
-
     def covers(self, match: Match, slacks: float = 1) -> bool:
-        return bool(self._unexplained(match).max(initial=0) <= slacks * self.scene.model.slack + 1e-9)
+        """Here all the ink of its objects counts, wherever that leads."""
+        field, own = self.scene.field, self._own(match.leaves, match.candidates[len(match.leaves) :])
+        regions = field.cells.region[own]
+        covered = Counter(regions[field.visible[own]].tolist())
+        most = slacks * self.scene.model.slack + 1e-9
+        return all(1 - covered[region] / self._sizes[region] <= most for region in set(regions.tolist()))
 
     def identity(self, leaves: tuple[int, ...]) -> Hashable:
         return frozenset(self.scene.distinct(leaves))
@@ -142,10 +145,14 @@ class OnPage(Covering):
     def may_admit(self, plan: Plan, operands: np.ndarray) -> np.ndarray:
         """A triangle's sides have their corners at different ends. That of a short one may be unclear."""
         if not _is_triangle(plan):
-            return np.ones(len(operands), bool)
-        ends = self.scene.measured(_ends)[operands]
-        at_corners = [np.abs(ends[..., None] - np.roll(ends, way, 1)[:, :, None]).min(3).argmin(2) for way in (1, -1)]
-        return (at_corners[0] != at_corners[1]).sum(1) >= 2
+            return super().may_admit(plan, operands)
+        ends, sides = self.scene.measured(_ends), operands.T
+        at_next, at_last = [], []  # Whether a side's first end is the nearer to the next side, and to the last.
+        for side, following in zip(sides, sides[[1, 2, 0]], strict=True):
+            (a, b), (c, d) = ([np.abs(own[side] - other[following]) for other in ends] for own in ends)
+            at_next.append(np.minimum(a, b) <= np.minimum(c, d))
+            at_last.append(np.minimum(a, c) <= np.minimum(b, d))
+        return np.sum([at_next[side] != at_last[side - 1] for side in range(3)], 0) >= 2
 
     def admits(self, placement: Filling) -> bool:
         """No two parts are readings of the same ink, and a side of a polygon has a corner at each end."""
