@@ -8,11 +8,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
+from scipy import ndimage
 
 from zeroc.core import media
 from zeroc.core.cells import Sets
 from zeroc.domains.strokes.domain import Linework
 from zeroc.domains.strokes.tracing import paths
+from zeroc.domains.strokes.tracing.skeleton import depths_of
 from zeroc.propose.readings import Offer, precedence_of, readings
 
 
@@ -128,3 +130,9 @@ def test_a_path_is_doubtful_if_it_is_two_strokes_or_a_polygon():
     kinds = [(is_two(cells, trace), is_polygon(cells, trace)) for cells in paths._walks(trace)]
     assert [guess.doubtful for guess in paths.paths_of(trace)] == list(map(any, kinds))
     assert {(False, False), (True, False), (False, True)} <= set(kinds)
+
+
+@pytest.mark.parametrize("share", [0.1, 0.7, 0.995])
+def test_the_depth_of_ink_is_its_distance_transform(share):
+    mask = np.pad(np.random.default_rng(0).random((40, 60)) < share, 1)
+    assert np.array_equal(depths_of(mask), ndimage.distance_transform_edt(mask))

@@ -22,6 +22,7 @@ from zeroc.domains.strokes.field import InkField
 from zeroc.domains.strokes.inking.ink import checked
 from zeroc.domains.strokes.inking.looks import LEAST_SCENE, Looks
 from zeroc.domains.strokes.inking.paper import inking_of
+from zeroc.domains.strokes.inking.windows import dilated
 from zeroc.domains.strokes.pages.figures import figures_of
 from zeroc.domains.strokes.pages.markup import Markup, sorted_out, with_letters
 from zeroc.domains.strokes.ranking import RANKING
@@ -143,7 +144,7 @@ class Linework(Centred):
     def _traced(self, ink: np.ndarray, mask: np.ndarray, pitch: float | None) -> tuple[Trace, np.ndarray]:
         """Trace one figure, at a size that suits its pen. The result is in the pixels of ``mask``."""
         padded = np.pad(mask, 2)
-        own = np.pad(ink, 2) * ndimage.maximum_filter(padded, 3)
+        own = np.pad(ink, 2) * dilated(padded, 1)
         pen = 2.5 * mask.sum() / (np.count_nonzero(np.diff(padded)) + np.count_nonzero(np.diff(padded, axis=0)))
         zoom = max(min(_LEAST_SIDE / max(mask.shape), 6.0), min(1.0, _BROADEST / pen))
         shape = (max(3, round(own.shape[0] * zoom)), max(3, round(own.shape[1] * zoom)))

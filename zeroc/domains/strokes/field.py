@@ -1,8 +1,10 @@
 """The fields whose cells lie along centre lines."""
 
 import dataclasses
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial, wraps
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,6 +14,8 @@ from zeroc.domains.strokes.computed.patches import PatchField
 from zeroc.domains.strokes.forms import InkForm
 from zeroc.domains.strokes.pages.markup import Markup
 from zeroc.domains.strokes.tracing.traces import Trace
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,3 +46,8 @@ class InkField(PatchField, TracedField):
         owners = self.owner, self.owner[self.plain]
         owned, plain = (np.bincount(own[own >= 0], minlength=len(self.cells)) for own in owners)
         return 2 * plain > owned
+
+
+def recalled(find: Callable[[InkField], T]) -> Callable[[InkField], T]:
+    """Make a function of a drawing run once for each."""
+    return wraps(find)(lambda drawing: drawing.once(find, partial(find, drawing)))

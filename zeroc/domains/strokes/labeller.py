@@ -1,13 +1,13 @@
 """Lessons on drawings."""
 
 import numpy as np
-from scipy import ndimage
 
 from zeroc.core.examples import Example
 from zeroc.core.field import Field
 from zeroc.core.media import Image
 from zeroc.domains.strokes.domain import Linework
 from zeroc.domains.strokes.inking.ink import ink_of
+from zeroc.domains.strokes.inking.windows import pieces_with
 from zeroc.training.labellers import GuessLabeller
 
 #: A mark of fewer pixels is dust.
@@ -24,7 +24,6 @@ class LineworkLabeller(GuessLabeller):
         if "pitch" not in example.notes:
             return super().field(example)
         ink = ink_of(example.image)
-        marks = ndimage.label(ink > 0.5, np.ones((3, 3)))[0]
-        figure = (marks > 0) & (np.bincount(marks.ravel())[marks] >= _LEAST_MARK)
+        figure = pieces_with(ink > 0.5, ink > 0.5, _LEAST_MARK)
         image, white = Image("", example.image), (255, 255, 255)
         return self.domain.field_of(image, ink, figure.astype(np.int32), white, example.notes["pitch"])

@@ -10,6 +10,9 @@ from scipy import ndimage
 from skimage.draw import line
 from skimage.morphology import skeletonize
 
+from zeroc.domains.strokes.inking.windows import dilated
+from zeroc.domains.strokes.pages.marks import WAYS
+
 #: The number of the face round everything. Walls are 0.
 OUTSIDE = 1
 #: The blank margin that is put round the ink.
@@ -20,7 +23,6 @@ _GAPS = 0.4
 _REACH = 12.0, 0.05
 #: The turns, from straight ahead, at which a free end looks for a wall.
 _FAN = np.exp(1j * np.radians(np.arange(-90, 91, 15)))
-_WAYS = np.exp(2j * np.pi * np.arange(32) / 32)
 _AROUND = np.array([(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1)])
 
 
@@ -68,14 +70,12 @@ def _bridges(thin: np.ndarray, pen: float, reach: float) -> np.ndarray:
 
 def hull_area(extremes: np.ndarray) -> np.ndarray:
     """Measure convex hulls, each given by its furthest point in every one of some directions."""
-    return (extremes[..., :-1].conj() * extremes[..., 1:]).imag.sum(-1) / 2 + (
-        extremes[..., -1].conj() * extremes[..., 0]
-    ).imag / 2
+    return (extremes.conj() * np.roll(extremes, -1, -1)).imag.sum(-1) / 2
 
 
 def joint_extremes(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     """Return the hull of two hulls, which broadcast."""
-    return np.where(((one - other) * _WAYS.conj()).real >= 0, one, other)
+    return np.where(((one - other) * WAYS.conj()).real >= 0, one, other)
 
 
 class Mosaic:
@@ -88,7 +88,6 @@ class Mosaic:
         self.ink = np.pad(ink, MARGIN)
         thin = skeletonize(self.ink)
         pixels = np.argwhere(thin)
-        self._centres = pixels
         self.pen = float(np.median(self._widths(pixels)))
         bridges = _bridges(thin, self.pen, max(_REACH[0] * self.pen, _REACH[1] * np.ptp(pixels, axis=0).max()))
         self.labels, count = ndimage.label(~(thin | bridges))
@@ -97,10 +96,11 @@ class Mosaic:
         )
         self.area = np.bincount(self.labels.ravel()).astype(float)
         #: (faces, directions) the furthest point of each face's walls in each direction.
-        self.extremes = np.zeros((count + 1, len(_WAYS)), complex)
-        self._measure_walls(np.argwhere(thin | bridges))
+        self.extremes = np.zeros((count + 1, len(WAYS)), complex)
+        walls = np.argwhere(thin | bridges)
+        self._measure_walls(walls)
         #: For each face, the length of the wall that it shares with each other; and how much of that is bridge.
-        self.walls, self.gaps = self._contacts(np.argwhere(thin | bridges)), self._contacts(np.argwhere(bridges))
+        self.walls, self.gaps = self._contacts(walls), self._contacts(np.argwhere(bridges))
         self._pieces = {face: [face] for face in range(OUTSIDE, count + 1)}
         self._open()
 
@@ -126,7 +126,7 @@ class Mosaic:
         order = np.argsort(face, kind="stable")
         faces, starts = np.unique(face[order], return_index=True)
         for number, points in zip(faces, np.split((walls @ np.array([1j, 1]))[wall[order]], starts[1:]), strict=True):
-            self.extremes[number] = points[(points[:, None] * _WAYS.conj()).real.argmax(0)]
+            self.extremes[number] = points[(points[:, None] * WAYS.conj()).real.argmax(0)]
 
     def _contacts(self, walls: np.ndarray) -> list[Counter[int]]:
         beside = _around(self.labels, walls.clip(1, np.array(self.labels.shape) - 2))
@@ -179,11 +179,7 @@ class Mosaic:
         bottom, right = self._boxes[pieces, 2:].max(0) + 2
         labels, wanted = self.labels[top:bottom, left:right], np.zeros(len(self.area), bool)
         wanted[pieces] = True
-        grown = wanted[labels]
-        grown[1:] |= grown[:-1].copy()
-        grown[:-1] |= grown[1:].copy()
-        grown[:, 1:] |= grown[:, :-1].copy()
-        grown[:, :-1] |= grown[:, 1:].copy()
+        grown = dilated(wanted[labels], 1)
         mask = ndimage.label(np.pad(~grown, 1, constant_values=True))[0][1:-1, 1:-1] != 1
         inner = np.flatnonzero(np.bincount(labels[mask & ~grown], minlength=1)[1:]) + 1
         return (top, left), mask, wanted[labels], frozenset([*faces, *self._face[inner].tolist()])

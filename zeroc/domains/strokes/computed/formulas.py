@@ -23,7 +23,7 @@ from zeroc.domains.strokes.computed.patches import Patch
 from zeroc.domains.strokes.computed.placing import STAND_INS
 from zeroc.domains.strokes.computed.regions import regions_of
 from zeroc.domains.strokes.computed.shafts import shafts_of
-from zeroc.domains.strokes.field import InkField
+from zeroc.domains.strokes.field import InkField, recalled
 from zeroc.domains.strokes.words import COMPUTED
 
 #: Ink whose channels differ by less than this has no hue. It is black below one level, and white above the other.
@@ -163,6 +163,7 @@ class OfPatch(Formula):
         return found[operands[0]]
 
 
+@recalled
 def _texts_of(field: InkField) -> list[Patch]:
     return field.markup.lines()
 
@@ -196,5 +197,5 @@ class InkWords(Computed):
     def find(self, field: Field, kinds: Collection[str]) -> tuple[Field, list[Candidate]]:
         drawing = cast(InkField, field)
         finders = ((kind, finder) for kind, finder in _FINDERS.items() if kind in kinds)
-        found = [(kind, patch) for kind, finder in finders for patch in field.once(finder, partial(finder, drawing))]
+        found = [(kind, patch) for kind, finder in finders for patch in finder(drawing)]
         return drawing.with_patches(found)

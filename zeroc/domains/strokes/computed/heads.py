@@ -14,7 +14,7 @@ from skimage.draw import polygon
 
 from zeroc.domains.strokes.computed.centrelines import Approach, Centrelines, flanks
 from zeroc.domains.strokes.computed.patches import Patch
-from zeroc.domains.strokes.field import InkField
+from zeroc.domains.strokes.field import InkField, recalled
 from zeroc.domains.strokes.pages.marks import plane, under
 
 #: The angles from the shaft at which a barb is looked for; and further ones, by which its outer edge is seen.
@@ -65,6 +65,8 @@ def _runs(ink: np.ndarray, starts: np.ndarray, steps: np.ndarray) -> np.ndarray:
         on = _inked(ink, points)
         going, points, strides = going[on], points[on], strides[on]
         count[going] += 1
+        if not len(going):
+            break
     return count.reshape(starts.shape)
 
 
@@ -219,24 +221,26 @@ class Arrowhead(Patch):
         return complex(self.flanks.mean())
 
 
-def web_of(drawing: InkField) -> Centrelines:
+@recalled
+def centrelines_of(drawing: InkField) -> Centrelines:
     """Return the centre lines of a drawing that has some ink."""
-    return drawing.once(Centrelines, lambda: Centrelines(drawing.ink.astype(np.float32)))
+    return Centrelines(drawing.ink.astype(np.float32))
 
 
+@recalled
 def arrowheads_of(drawing: InkField) -> list[Arrowhead]:
     """Find the heads at the ends of a drawing's strokes."""
     if not drawing.drawn:
         return []
-    web, found = web_of(drawing), []
-    approaches = {way: approach for way in range(len(web.ways)) if (approach := web.approach(way))}
+    lines, found = centrelines_of(drawing), []
+    approaches = {way: approach for way in range(len(lines.ways)) if (approach := lines.approach(way))}
     ways = list(approaches)
-    for head in _heads(web.ink, list(approaches.values())):
+    for head in _heads(lines.ink, list(approaches.values())):
         corners = np.array([head.tip, *head.barbs])
         corners += (head.pen / 2 + 1) * np.exp(1j * np.angle(corners - corners.mean()))  # Rays run within the ink.
         corners = plane(corners).clip(0, np.subtract(drawing.ink.shape, 1))
         pixels = np.vstack([np.column_stack(polygon(*corners.T)), np.rint(corners).astype(int)])
-        area, points = Patch.of(pixels), web.points[ways[head.approach]]
+        area, points = Patch.of(pixels), lines.points[ways[head.approach]]
         sides = flanks(points, np.abs(points - (head.base - 2 * head.pen * head.heading)).argmin(), head.pen)
         found.append(Arrowhead(area.origin, area.mask, head.pen, head=head, way=ways[head.approach], flanks=sides))
     return found

@@ -14,7 +14,7 @@ from scipy import ndimage
 from zeroc.domains.strokes.computed.faces import OUTSIDE, hull_area, joint_extremes
 from zeroc.domains.strokes.computed.patches import Patch
 from zeroc.domains.strokes.computed.regions import Area, Regions, in_order, read_regions
-from zeroc.domains.strokes.field import InkField
+from zeroc.domains.strokes.field import InkField, recalled
 
 #: Faces may be one shape if they fill this share of their hull. A search goes on while they fill the lesser share,
 _SOLID, _HOPEFUL = 0.9, 0.6
@@ -155,6 +155,7 @@ class Outlines:
         return in_order(a for a in kept if not any(self._is_written_in(a, outer) for outer in around[min(a.faces)]))
 
 
+@recalled
 def outlines_of(drawing: InkField) -> list[Patch]:
     """Find a drawing's outlines."""
     return Outlines(read_regions(drawing)).chosen() if drawing.drawn else []

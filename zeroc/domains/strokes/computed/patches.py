@@ -8,11 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from zeroc.core.cells import Cells
+from zeroc.core.cells import Cells, distinct
 from zeroc.core.field import Field
 from zeroc.core.forms import Form
 from zeroc.core.polygons import Polygon, polygon_of, rim_of
 from zeroc.core.proposer import Candidate
+from zeroc.domains.strokes.pages.marks import plane
 
 #: The cells of a patch. They lie at two opposite corners of its box, so whatever reads boxes needs to know no more.
 _CELLS = 2
@@ -53,6 +54,13 @@ class Patch:
     def place(self) -> tuple[slice, ...]:
         """Its box, as an index."""
         return tuple(slice(start, start + side) for start, side in zip(self.origin, self.mask.shape, strict=True))
+
+    def covers(self, points: np.ndarray) -> np.ndarray:
+        """Tell which of some complex points lie on it."""
+        places = np.rint(plane(points)).astype(int) - self.origin
+        found = ((places >= 0) & (places < self.mask.shape)).all(-1)
+        found[found] = self.mask[tuple(places[found].T)]
+        return found
 
     @cached_property
     def rim(self) -> np.ndarray:
@@ -135,7 +143,7 @@ class PatchField(Field):
         pieces = [PatchForm(self, patch).pixels for patch in self.patches_among(cells)]
         if len(pieces) + bool(len(ink)) < 2:
             return pieces[0] if pieces else ink
-        places = np.unique(np.ravel_multi_index(tuple(np.concatenate([ink, *pieces]).T), self.shape))
+        places = distinct(np.ravel_multi_index(tuple(np.concatenate([ink, *pieces]).T), self.shape))
         return np.column_stack(np.unravel_index(places, self.shape))
 
     def form(self, cells: np.ndarray, kind: str = "") -> Form:

@@ -13,9 +13,10 @@ from zeroc.core.scene import Scene
 from zeroc.domains.strokes.computed.centrelines import flanks
 from zeroc.domains.strokes.computed.heads import Arrowhead
 from zeroc.domains.strokes.computed.patches import Patch
-from zeroc.domains.strokes.computed.shafts import Shaft, covers
+from zeroc.domains.strokes.computed.shafts import Shaft
 from zeroc.domains.strokes.field import InkField
-from zeroc.domains.strokes.pages.marks import AROUND, members_of, under
+from zeroc.domains.strokes.inking.windows import AROUND
+from zeroc.domains.strokes.pages.marks import members_of, under
 
 #: An arrow may stop short of a part by this many times its head's length, and this many pens.
 _HEADS, _PENS = 2.0, 8.0
@@ -93,12 +94,12 @@ class _Faces:
             best: dict[str, tuple[float, int]] = {}
             for other in np.flatnonzero(near).tolist():
                 patch, distance = patches[other], _distance(end, edges[other])
-                if other == number or (patch and covers(patch, end.own).any()):
+                if other == number or (patch and patch.covers(end.own).any()):
                     continue
-                if patch and covers(patch, np.array([end.point])).any():
+                if patch and patch.covers(np.array([end.point])).any():
                     distance = min(distance, patch.pen)
                 # An area that other arrows run in, or a sliver between heads, comes after any shape.
-                if patch and distance < end.reach and covers(patch, necks).any():
+                if patch and distance < end.reach and patch.covers(necks).any():
                     distance = 0.5 * end.reach + 3 * distance
                 if distance < end.reach:
                     distance += 0.2 * end.reach * bool(patch and patch.mask.sum() < (0.3 * end.reach) ** 2)

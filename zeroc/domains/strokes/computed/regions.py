@@ -1,7 +1,6 @@
 """A drawing's regions: the faces of its ink that are large enough, each with all that lies in it."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from zeroc.domains.strokes.computed.faces import MARGIN, Mosaic
 from zeroc.domains.strokes.computed.heads import Arrowhead, arrowheads_of
 from zeroc.domains.strokes.computed.patches import Patch
-from zeroc.domains.strokes.field import InkField
+from zeroc.domains.strokes.field import InkField, recalled
 
 #: The side of the smallest square that is a region: in pixels, and in pens. Unpainted, also in the heights of letters.
 _PIXELS, _PENS, _LETTERS = 5.0, 3.0, 0.7
@@ -66,12 +65,13 @@ def in_order(areas: Iterable[Area]) -> list[Patch]:
     return sorted((each.patch for each in areas), key=lambda patch: (*patch.origin, -patch.mask.size))
 
 
+@recalled
 def read_regions(drawing: InkField) -> Regions:
-    """Read a drawing that has some ink, or recall that."""
-    heads = drawing.once(arrowheads_of, partial(arrowheads_of, drawing))
-    return drawing.once(Regions, lambda: Regions(drawing.owner >= 0, drawing.fills > 0, drawing.markup.height, heads))
+    """Read a drawing that has some ink."""
+    return Regions(drawing.owner >= 0, drawing.fills > 0, drawing.markup.height, arrowheads_of(drawing))
 
 
+@recalled
 def regions_of(drawing: InkField) -> list[Patch]:
     """Find a drawing's regions."""
     return in_order(read_regions(drawing).found.values()) if drawing.drawn else []

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from zeroc.domains.strokes.computed.centrelines import STRETCH, Centrelines, flanks, heading_of
-from zeroc.domains.strokes.computed.heads import Arrowhead, Head, arrowheads_of, web_of
+from zeroc.domains.strokes.computed.heads import Arrowhead, Head, arrowheads_of, centrelines_of
 from zeroc.domains.strokes.computed.outlines import outlines_of
 from zeroc.domains.strokes.computed.patches import Patch
-from zeroc.domains.strokes.field import InkField
+from zeroc.domains.strokes.field import InkField, recalled
+from zeroc.domains.strokes.inking.windows import dilated
 from zeroc.domains.strokes.pages.marks import plane, under
 
 #: In radians: the sharpest turn at which a stroke runs on through a junction, and at which one joins a trunk.
@@ -45,12 +44,12 @@ class Backtrack(NamedTuple):
 class _Follower:
     """Walks from one head. ``shapes`` numbers the closed shapes, and ``heads`` has the way into each head."""
 
-    def __init__(self, web: Centrelines, shapes: np.ndarray, heads: dict[int, Head], head: Head) -> None:
-        self.web, self.shapes, self.heads, self.head, self.pen = web, shapes, heads, head, head.pen
+    def __init__(self, lines: Centrelines, shapes: np.ndarray, heads: dict[int, Head], head: Head) -> None:
+        self.lines, self.shapes, self.heads, self.head, self.pen = lines, shapes, heads, head, head.pen
 
     def along(self, run: Backtrack, way: int) -> Backtrack:
         """Go along one more way, as far as any shape."""
-        points = self.web.points[way]
+        points = self.lines.points[way]
         if len(run.points):
             gap = int(abs(points[0] - run.points[-1]))
             points = np.append(np.linspace(run.points[-1], points[0], gap + 1)[1:-1], points)
@@ -68,42 +67,42 @@ class _Follower:
 
     def _passes(self, way: int) -> int | None:
         """Return the way on through a crossing, unless it leads into a shape. Arrows that cross enclose areas too."""
-        ahead = self.web.crossing(way, self.pen)
+        ahead = self.lines.crossing(way, self.pen)
         if ahead is None:
             return None
-        points = self.web.points[ahead]
+        points = self.lines.points[ahead]
         left, right = under(self.shapes, flanks(points, len(points) // 2, self.pen))
         return None if left and left == right else ahead
 
     def _is_barb(self, way: int) -> bool:
         return (
-            self.web.is_free(way)
-            and np.abs(np.subtract(self.head.barbs, self.web.points[way][-1])).min() < 2 * self.pen
+            self.lines.is_free(way)
+            and np.abs(np.subtract(self.head.barbs, self.lines.points[way][-1])).min() < 2 * self.pen
         )
 
     def _next(self, run: Backtrack) -> int | None:
         """Choose the way on. Strokes that cross at a slant share a short branch, so headings are taken before that."""
-        web, last = self.web, run.ways[-1]
+        lines, last = self.lines, run.ways[-1]
         if (ahead := self._passes(last)) is not None:
             return ahead
-        shared = len(web.points[last]) if len(run.ways) > 1 and len(web.points[last]) < STRETCH * self.pen else 0
+        shared = len(lines.points[last]) if len(run.ways) > 1 and len(lines.points[last]) < STRETCH * self.pen else 0
         heading = heading_of(run.points[: max(2, len(run.points) - int(self.pen))], STRETCH * self.pen + shared)
-        options = [way for way in web.onward(last, self.pen) if not self._is_barb(way)]
+        options = [way for way in lines.onward(last, self.pen) if not self._is_barb(way)]
         if not options:
-            return web.across(run.points[-1], heading, self.pen)
+            return lines.across(run.points[-1], heading, self.pen)
         turns = {way: self._turn(heading, way) for way in options}
         best = min(options, key=turns.__getitem__)
-        through = [way for way in options if not web.is_free(way) or len(web.points[way]) > STRETCH * self.pen]
+        through = [way for way in options if not lines.is_free(way) or len(lines.points[way]) > STRETCH * self.pen]
         if turns[best] > _ONWARD and len(through) == 1:
             return through[0] if turns[through[0]] < _JOINING else None
         return best if turns[best] <= _ONWARD else None
 
     def _turn(self, heading: complex, way: int) -> float:
         """A way that only links the two halves of a crossing counts as the best of those after it."""
-        web, own = self.web, self.web.turn(heading, way, self.pen)
-        if len(web.points[way]) > 4 * self.pen or web.is_free(way):
+        lines, own = self.lines, self.lines.turn(heading, way, self.pen)
+        if len(lines.points[way]) > 4 * self.pen or lines.is_free(way):
             return own
-        beyond = min((web.turn(heading, other, self.pen) for other in web.onward(way, self.pen)), default=own)
+        beyond = min((lines.turn(heading, other, self.pen) for other in lines.onward(way, self.pen)), default=own)
         return beyond + 0.1 if own < 1.6 else own
 
     def straight_on(self, run: Backtrack) -> Backtrack:
@@ -120,12 +119,12 @@ class _Follower:
         before = Backtrack((), run.points[:0])
         for number, way in enumerate(run.ways):
             before = self.along(before, way)
-            options = self.web.onward(way, self.pen)
+            options = self.lines.onward(way, self.pen)
             if number < since or before.landed or before.far_head or len(options) != 2:
                 continue
             heading = heading_of(before.points, STRETCH * self.pen)
             for other in options:
-                if other // 2 not in run.branches and 1.0 < self.web.turn(heading, other, self.pen) < _JOINING:
+                if other // 2 not in run.branches and 1.0 < self.lines.turn(heading, other, self.pen) < _JOINING:
                     side = self.straight_on(self.along(before, other))
                     if side.landed and abs(side.points[-1] - before.points[-1]) > 4 * self.pen:
                         yield side
@@ -133,9 +132,9 @@ class _Follower:
                         yield from self.turning_off(side, number + 1, turns - 1)
 
 
-def _runs(web: Centrelines, heads: dict[int, Head], shapes: np.ndarray) -> Iterator[tuple[Head, Sequence[Backtrack]]]:
+def _runs(lines: Centrelines, heads: dict[int, Head], shapes: np.ndarray) -> Iterator[tuple[Head, Sequence[Backtrack]]]:
     """Yield each head with its shafts. It has several where strokes from several shapes run together."""
-    followers = [_Follower(web, shapes, heads, head) for head in heads.values()]
+    followers = [_Follower(lines, shapes, heads, head) for head in heads.values()]
     starts = (
         each.along(Backtrack((), np.zeros(0, complex)), way ^ 1) for each, way in zip(followers, heads, strict=True)
     )
@@ -165,24 +164,16 @@ class Shaft(Patch):
     heading: complex = field(kw_only=True)
 
 
-def covers(patch: Patch, points: np.ndarray) -> np.ndarray:
-    """Tell which points lie on a patch."""
-    places = np.rint(plane(points)).astype(int) - patch.origin
-    found = ((places >= 0) & (places < patch.mask.shape)).all(-1)
-    found[found] = patch.mask[tuple(places[found].T)]
-    return found
-
-
 def _shapes(drawing: InkField, heads: Sequence[Arrowhead]) -> np.ndarray:
     """Number the closed shapes at which a shaft may start. An area that an arrow runs in, or along, is none."""
     necks = np.array([head.flanks for head in heads])
     found = np.zeros(drawing.owner.shape, np.int32)
-    outlines = drawing.once(outlines_of, partial(outlines_of, drawing))
+    outlines = outlines_of(drawing)
     for number, outline in enumerate(sorted(outlines, key=lambda outline: outline.mask.size), 1):
-        if not covers(outline, necks).any():
+        if not outline.covers(necks).any():
             found[outline.place][outline.mask] = number
     # The centre line of an outline may lie just outside its area.
-    return np.where(found, found, ndimage.maximum_filter(found, 3))
+    return np.where(found, found, dilated(found, 1))
 
 
 def _ink_along(drawing: InkField, course: np.ndarray, pen: float) -> Patch:
@@ -194,13 +185,14 @@ def _ink_along(drawing: InkField, course: np.ndarray, pen: float) -> Patch:
     return Patch.of(np.rint(plane(points)).astype(int).clip(0, np.subtract(drawing.owner.shape, 1)), pen)
 
 
+@recalled
 def shafts_of(drawing: InkField) -> list[Shaft]:
     """Return the shafts of every arrowhead."""
-    arrowheads = {each.way: each for each in drawing.once(arrowheads_of, partial(arrowheads_of, drawing))}
+    arrowheads = {each.way: each for each in arrowheads_of(drawing)}
     if not arrowheads:
         return []
     heads = {way: each.head for way, each in arrowheads.items()}
-    every = _runs(web_of(drawing), heads, _shapes(drawing, list(arrowheads.values())))
+    every = _runs(centrelines_of(drawing), heads, _shapes(drawing, list(arrowheads.values())))
     found = []
     for arrowhead, (head, runs) in zip(arrowheads.values(), every, strict=True):
         for run in runs:

@@ -1,6 +1,7 @@
 """Finding what is painted, and redrawing it as an outline."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 from scipy import ndimage
@@ -27,8 +28,8 @@ Place = tuple[slice, ...]
 
 
 def _apart(picture: np.ndarray, colour: np.ndarray) -> np.ndarray:
-    own = colour.round().astype(np.uint8)
-    return brightest(np.maximum(picture, own) - np.minimum(picture, own))
+    planes = zip(np.moveaxis(picture, 2, 0).copy(), colour.round().astype(np.uint8), strict=True)
+    return reduce(np.maximum, (np.maximum(plane, own) - np.minimum(plane, own) for plane, own in planes))
 
 
 def _usual(colours: np.ndarray) -> np.ndarray:

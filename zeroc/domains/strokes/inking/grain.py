@@ -24,8 +24,8 @@ class Pen(NamedTuple):
 
 def _lines(picture: np.ndarray) -> list[np.ndarray]:
     """Return some rows and some columns, in grey."""
-    views = picture, picture.swapaxes(0, 1)
-    return [view[:: max(1, len(view) // _LINES)].mean(2, dtype=np.float32) for view in views]
+    views = (view[:: max(1, len(view) // _LINES)] for view in (picture, picture.swapaxes(0, 1)))
+    return [(view[..., 0].astype(np.float32) + view[..., 1] + view[..., 2]) / 3 for view in views]
 
 
 def noise_of(picture: np.ndarray) -> float:

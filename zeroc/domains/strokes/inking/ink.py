@@ -5,8 +5,11 @@ from scipy import ndimage
 from skimage.filters import threshold_otsu
 
 from zeroc.core.field import Field
+from zeroc.domains.strokes.inking.windows import AROUND
 
 _LEAST_CONTRAST = 16.0
+#: The most of a drawing that is neither ink nor paper.
+_SHADED = 0.04
 
 
 def _split(values: np.ndarray) -> float:
@@ -31,7 +34,7 @@ def _lit_evenly(tone: np.ndarray, paper: np.ndarray) -> np.ndarray:
 
 def _spans(marked: np.ndarray) -> bool:
     """Tell whether one connected piece reaches all four sides, but for a faint last row or column."""
-    places = ndimage.find_objects(ndimage.label(marked, np.ones((3, 3)))[0])
+    places = ndimage.find_objects(ndimage.label(marked, AROUND)[0])
     return any(
         all(own.stop - own.start >= side - 2 for own, side in zip(place, marked.shape, strict=True)) for place in places
     )
@@ -83,5 +86,6 @@ def paper_of(picture: np.ndarray, ink: np.ndarray) -> tuple[int, ...]:
 
 def checked(field: Field, ink: np.ndarray) -> Field:
     """Doubt a picture that is shaded. A pen's soft edge is narrow, and does not survive the erosion."""
-    shaded = ndimage.binary_erosion((ink > 0.15) & (ink < 0.85), iterations=2).mean()
-    return field.doubted(f"{shaded:.0%} of it is neither ink nor paper") if shaded > 0.04 else field
+    grey = (ink > 0.15) & (ink < 0.85)
+    shaded = ndimage.binary_erosion(grey, iterations=2).mean() if grey.mean() > _SHADED else 0.0
+    return field.doubted(f"{shaded:.0%} of it is neither ink nor paper") if shaded > _SHADED else field

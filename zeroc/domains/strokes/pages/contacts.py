@@ -4,7 +4,8 @@ import numpy as np
 from scipy import ndimage
 from skimage.graph import MCP_Geometric
 
-from zeroc.domains.strokes.pages.marks import AROUND, Marks
+from zeroc.domains.strokes.inking.windows import AROUND, dilated
+from zeroc.domains.strokes.pages.marks import Marks
 
 #: In heights of a letter: the widest gap to the line's other letters; and a window's margins, beside and beyond it.
 _GAP, _MARGINS = 0.4, (0.7, 2.2)
@@ -44,7 +45,7 @@ def with_touching(text: np.ndarray, inked: np.ndarray, height: float) -> np.ndar
         margins = (np.where(1.2 * sides < sides.max(), *_MARGINS) * height).astype(int)
         window = tuple(slice(max(0, own.start - by), own.stop + by) for own, by in zip(place, margins, strict=True))
         drawn = inked[window] & (found[window] == 0)
-        close = ndimage.maximum_filter(text[window] == line, 2 * gap + 1)
+        close = dilated(text[window] == line, gap)
         if not (drawn & close).any():
             continue
         loose = Marks(drawn & ~_through(drawn))
@@ -55,7 +56,7 @@ def with_touching(text: np.ndarray, inked: np.ndarray, height: float) -> np.ndar
         written &= np.isin(np.arange(loose.count) + 1, loose.labels[close])
         within = (loose.boxes[:, :2] > 0).all(1) & (loose.boxes[:, 2:] < drawn.shape).all(1)
         # The stroke may have cut the letter into several pieces.
-        beside = ndimage.maximum_filter(loose.painted(written & within), 2 * gap + 1)
+        beside = dilated(loose.painted(written & within), gap)
         pieces = np.isin(np.arange(loose.count) + 1, loose.labels[beside]) & (loose.length < 0.8 * height)
         found[window][loose.painted((written | pieces) & within)] = line
     return found

@@ -6,9 +6,10 @@ import numpy as np
 import scipy
 from scipy import ndimage, sparse
 
+from zeroc.domains.strokes.inking.windows import AROUND
+
 #: The directions along which a mark's extent is taken.
 WAYS = np.exp(2j * np.pi * np.arange(32) / 32)
-AROUND = np.ones((3, 3), bool)
 
 
 def plane(points: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ from scipy import ndimage
 
 from zeroc.core.errors import InputError
 from zeroc.domains.strokes.computed.patches import Patch
+from zeroc.domains.strokes.inking.windows import dilated
 from zeroc.domains.strokes.pages.contacts import with_touching
 from zeroc.domains.strokes.pages.dashes import bridged, dashed_strokes
 from zeroc.domains.strokes.pages.figures import figures_of
@@ -59,8 +60,8 @@ def sorted_out(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray, Markup]:
     lines, height = text_of(marks)
     if lines.any():
         text = with_touching(marks.painted(lines), marks.labels > 0, height)
-        beside = ndimage.maximum_filter((marks.labels > 0) & (text == 0), 3)
-        aside = (text > 0) | (ndimage.maximum_filter(text > 0, 5) & ~beside)
+        beside = dilated((marks.labels > 0) & (text == 0), 1)
+        aside = (text > 0) | (dilated(text > 0, 2) & ~beside)
         markup = markup._replace(text=text, text_ink=(ink * aside).astype(np.float16), height=height)
         ink = ink * ~aside
     return ink, figures_of(ink > 0.5, markup.widest), markup

@@ -31,6 +31,26 @@ def spans_of(points: np.ndarray) -> np.ndarray:
     return np.ptp((points * np.exp(1j * np.pi * np.arange(16) / 16)[:, None]).real, axis=1)
 
 
+def depths_of(mask: np.ndarray) -> np.ndarray:
+    """Return each pixel's distance from the paper, in a mask with a blank border. The work follows the ink alone."""
+    rows, columns = np.nonzero(mask)
+    # How far the paper is along each row, from the runs of ink; and then by way of the rows above and below.
+    starts = np.flatnonzero(~mask[rows, columns - 1])
+    lengths = np.diff(starts, append=len(rows))
+    along = np.arange(len(rows)) - np.repeat(starts, lengths)
+    least = np.minimum(along + 1, np.repeat(lengths, lengths) - along) ** 2
+    squares, pixels = np.zeros(mask.size), rows * mask.shape[1] + columns
+    squares[pixels], step = least, 1
+    going = np.flatnonzero(least > 1)
+    while len(going):
+        above, below = (squares[pixels[going] + way * step * mask.shape[1]] for way in (-1, 1))
+        least[going] = np.minimum(least[going], step**2 + np.minimum(above, below))
+        step += 1
+        going = going[least[going] > step**2]
+    squares[pixels] = np.sqrt(least)
+    return squares.reshape(mask.shape)
+
+
 def _neighbours(thin: np.ndarray) -> tuple[np.ndarray, list[list[int]]]:
     """List each pixel's neighbours. A diagonal step counts only where no two straight steps do the same."""
     width, flat = thin.shape[1], thin.ravel()
@@ -135,7 +155,7 @@ def branches_of(mask: np.ndarray, blot: float = 0.55, spur: float = 1.9) -> tupl
     holes = ndimage.label(~mask)[0]
     pen = 2 * mask.sum() / max(1, np.count_nonzero(np.diff(mask)) + np.count_nonzero(np.diff(mask, axis=0)))
     mask = mask | (np.bincount(holes.ravel()) < min(0.4 * pen**2 + 2, 0.002 * mask.size))[holes]
-    radius = ndimage.distance_transform_edt(mask)
+    radius = depths_of(mask)
     thin = skeletonize(mask, method="lee") > 0
     branches = _walked(thin if thin.any() else radius == radius.max())
     return _contracted(_without_spurs(_without_spurs(branches, radius, spur), radius, spur), radius, blot), radius

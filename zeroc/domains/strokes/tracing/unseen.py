@@ -7,6 +7,7 @@ import scipy
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
+from zeroc.domains.strokes.inking.windows import AROUND, dilated, pieces_with
 from zeroc.domains.strokes.tracing.traces import Trace
 
 #: The least ink of a faint stroke, and its least length in cells.
@@ -15,7 +16,6 @@ _FAINT, _SHORTEST = 0.18, 2.5
 _GAP, _ASIDE = 20.0, 0.55
 #: The cells over which an end's heading is taken.
 _HEADING = 6
-_AROUND = np.ones((3, 3), bool)
 
 
 def faint_ink(ink: np.ndarray, drawn: np.ndarray, spared: np.ndarray, pitch: float) -> np.ndarray:
@@ -24,18 +24,14 @@ def faint_ink(ink: np.ndarray, drawn: np.ndarray, spared: np.ndarray, pitch: flo
     A pen's own soft edge is no stretch. ``pitch`` is the side of a cell, in pixels.
     """
     weak, edge = ink > _FAINT, 2 + int(pitch / 3)
-    labels, count = ndimage.label(weak & ~ndimage.maximum_filter(drawn, 2 * edge + 1), _AROUND)
+    labels, count = ndimage.label(weak & ~dilated(drawn, edge), AROUND)
     if not count:
         return np.zeros_like(drawn)
     lengths = np.array([0] + [max(each.stop - each.start for each in place) for place in ndimage.find_objects(labels)])
     long = lengths + 2 * edge >= _SHORTEST * pitch
     long[0] = False
-    added = ndimage.maximum_filter(long[labels], 2 * edge + 3) & weak & ~drawn
-    labels, count = ndimage.label(added | drawn, _AROUND)
-    wanted = np.zeros(count + 1, bool)
-    wanted[labels[drawn]] = True
-    wanted[labels[spared]] = False
-    return added & wanted[labels]
+    added = dilated(long[labels], edge + 1) & weak & ~drawn
+    return added & pieces_with(added | drawn, drawn) & ~pieces_with(added | drawn, spared)
 
 
 def _free_ends(trace: Trace) -> Iterator[tuple[complex, complex, float]]:
