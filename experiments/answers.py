@@ -40,6 +40,7 @@ SIZES = {
     "clevr": 6,
     "reascan": 6,
     "flat": 4,
+    "pages": 3,
 }
 LETTERS = "Eshape,Fshape,Ashape,Hshape,Cshape,Rect"
 FIGURES = "Triangle,Quadrilateral,House,Arrow,Envelope,Snowman,StickFigure"
@@ -136,6 +137,9 @@ def cases(folder: Path) -> Iterator[tuple[str, Job]]:
                 yield f"{label}/{job}/{recipe}/{number}", partial(run, **options)
         for job, run in jobs_on_set(shown, among):
             yield f"{label}/{job}/{recipe}", partial(run, **options)
+    for number, (page, _) in enumerate(examples(folder / "pages")):
+        for concept in ("Link", "Box", "Rect"):
+            yield f"sketch/{concept}/pages/{number}", partial(zeroc.detect, page, concept, model="sketch")
     grids = [image for recipe in ("letters", "hard-letters", "busy") for image, _ in examples(folder / recipe)]
     yield "grid/mine", lambda: [(each.concept.to_dict(), each.count, each.saving) for each in zeroc.mine(grids)]
 
