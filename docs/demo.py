@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps
-from zeroc.domains.strokes.traces import resampled
 
 from zeroc.cli.demo import SAMPLES, demo
 from zeroc.data.solids.figures import SolidFigures
 from zeroc.data.strokes.doodles import Doodles
 from zeroc.data.strokes.pages import PageDraft, outline_of
 from zeroc.data.strokes.snapshots import snapshot
+from zeroc.domains.strokes.tracing.traces import resampled
 
 looks = {"size": (256, 256), "dull": 0, "textured": 1, "round": 0, "clutter": 0.5}
 stage = SolidFigures(tilt=(30, 45), thickness=(0.05, 0.07), margin=(1.3, 1.45), poses=(0, 1, 0), **looks)
