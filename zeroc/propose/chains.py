@@ -105,8 +105,9 @@ class _ChainRun:
         self.chance = np.minimum(of_cells[cells.links[:, 0]], of_cells[cells.links[:, 1]])
         self.waiting = self.chance > _UNLIKELY
         self.found: Found = {}
-        #: The guess from each link and word so far, and the logit of every mask that was scored.
+        #: The guess from each link and word so far, where chains without noise ended, and every logit.
         self._guessed: dict[tuple[int, int], Mask] = {}
+        self._ends: dict[Mask, Mask] = {}
         self._logits: Found = {}
 
     def propose(self, peel: int) -> Found:
@@ -167,30 +168,59 @@ class _ChainRun:
         A bad guess can lead a chain to another part, so a likely seed gets a chain of its own too. That one counts
         only if the others leave the seed open.
         """
-        guessed = self._guesses(link, word)
+        guessed, spent = self._guesses(link, word), self._entries(link).sum()
         self._record(guessed)
-        refused = [mask for mask in dict.fromkeys(guessed) if mask[1] and self._logits[mask] < 0]
-        likely = self.waiting[link, word] & (self.chance[link, word] > 0) & self.sampling.local
+        refused = self._refused(guessed)
+        likely = self.waiting[link, word] & self._is_likely(link, word)
         link, word = link[likely], word[likely]
         if refused or len(link):
-            ends = self._settled(refused + _hashable(self._seeds(link), word))
-            self._score(ends)
+            ends = self._refined(refused + _hashable(self._seeds(link), word), spent)
             self._record(ends[: len(refused)])
             self._record(compress(ends[len(refused) :], self.waiting[link, word]))
+
+    def _refused(self, masks: list[Mask]) -> list[Mask]:
+        return [mask for mask in dict.fromkeys(masks) if mask[1] and self._logits[mask] < 0]
+
+    def _is_likely(self, link: np.ndarray, word: np.ndarray) -> np.ndarray:
+        return (self.chance[link, word] > 0) & self.sampling.local
+
+    def _later(self, most: float) -> tuple[np.ndarray, np.ndarray]:
+        """Return the seeds that wait, if each gets its turn unless it is explained, and they have so few entries."""
+        link, word = np.nonzero(self.waiting)
+        are_few = not self.sampling.rounds and self._entries(link).sum() <= most
+        return (link, word) if are_few else (link[:0], word[:0])
 
     def _guesses(self, link: np.ndarray, word: np.ndarray) -> list[Mask]:
         """Return the guess from each seed. If few seeds wait, those of later rounds share the same passes."""
         asked = list(zip(link.tolist(), word.tolist(), strict=True))
         if not all(seed in self._guessed for seed in asked):
-            ahead = self.waiting.copy()
-            ahead[link, word] = True
-            if self._entries(np.nonzero(ahead)[0]).sum() <= _FEW:
-                link, word = np.nonzero(ahead)
+            later = zip(*(each.tolist() for each in self._later(_FEW)), strict=True)
+            new = [seed for seed in dict.fromkeys([*asked, *later]) if seed not in self._guessed]
+            link, word = np.array(new).T
             sets = guesses(self.networks, self.cells, self.features, self._seeds(link), word, self.sampling)
             masks = _hashable(sets, word)
-            self._guessed.update(zip(zip(link.tolist(), word.tolist(), strict=True), masks, strict=True))
+            self._guessed.update(zip(new, masks, strict=True))
             self._score(masks)
         return [self._guessed[seed] for seed in asked]
+
+    def _refined(self, starts: list[Mask], spent: float) -> list[Mask]:
+        """Return where chains end. Without noise that depends on the start alone, so later rounds share the run.
+
+        Their guesses are made now, if that takes no more entries than this round has ``spent``.
+        """
+        if self.sampling.noise:
+            return self._settled(starts)
+        if not all(start in self._ends for start in starts):
+            link, word = self._later(max(_FEW, spent))
+            guessed, seeds = self._guesses(link, word), self._seeds(link)
+            is_refused = np.array([self._logits.get(mask, -1) < 0 for mask in guessed], bool)
+            is_left_out = ~seeds.holds(_packed(guessed)[0]).reshape(-1, 2).all(1)
+            is_open = (is_refused | is_left_out) & self._is_likely(link, word)
+            later = [*self._refused(guessed), *compress(_hashable(seeds, word), is_open)]
+            new = [start for start in dict.fromkeys(starts + later) if start not in self._ends]
+            self._ends.update(zip(new, self._settled(new), strict=True))
+            self._score(self._ends.values())
+        return [self._ends[start] for start in starts]
 
     def _long_runs(self, links: np.ndarray, words: np.ndarray) -> list[Mask]:
         """Return each long run that some (n, 2) links lie along, once for each of their words.
