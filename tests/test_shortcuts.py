@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from drawings import LETTERS, ROOT
+from drawings import LETTERS, ROOT, beside
 from networkx import isomorphism
 
 import zeroc
@@ -25,6 +25,7 @@ from zeroc.energy.scorers import HeadScorer
 from zeroc.experiments import benchmark, timing
 from zeroc.io.recipes import read_data_recipe
 from zeroc.match.join import Join
+from zeroc.match.matcher import Matcher
 from zeroc.propose import chains
 
 GOLDEN = ROOT / "tests/fixtures/golden"
@@ -127,6 +128,43 @@ def test_guesses_that_are_made_ahead_change_no_candidate(monkeypatch):
     monkeypatch.setattr(chains, "_FEW", 0)
     assert candidates() == [pytest.approx(own, abs=1e-3) for own in ahead]
     assert passes < len(counts) - passes
+
+
+def test_chains_that_are_run_ahead_change_no_candidate(monkeypatch):
+    runs, run = [], chains.langevin
+    monkeypatch.setattr(chains, "langevin", lambda *given, **how: runs.append(1) or run(*given, **how))
+
+    def candidates():
+        return {each.cells.tobytes(): each.logit for each in zeroc.scene(NOISE, background=0).having().candidates}
+
+    ahead, needed = candidates(), len(runs)
+    monkeypatch.setattr(chains._ChainRun, "_later", lambda *_: np.zeros((2, 0), int))
+    assert candidates() == pytest.approx(ahead, abs=1e-3) and needed < len(runs) - needed
+
+
+@pytest.mark.parametrize("concept", ["Eshape", "Rect", "Plus"])
+def test_options_without_a_partner_are_dropped_and_no_instance_with_them(monkeypatch, concept):
+    def found():
+        grids = [beside(NOISE[row : row + 10, :20], LETTERS["Eshape"], LETTERS["Rect"]) for row in (0, 10, 20)]
+        detections = zeroc.detect_all(grids, concept, model="exact", match="part", background=0)
+        return [sorted(each.pixels.tobytes() for each in own.instances) for own in detections]
+
+    narrowed = found()
+    monkeypatch.setattr(Matcher, "_partnered", lambda *_: ())
+    assert any(narrowed) and narrowed == found()
+
+
+def test_the_sets_around_and_along_some_cells_are_as_their_places_say():
+    cells = grid_field(NOISE[:12, :12], 0).cells
+    rng, places = np.random.default_rng(0), cells.lattice
+    sets = Sets.of([np.flatnonzero(rng.random(len(cells)) < share) for share in (0.1, 0.6, 1)])
+    for entry, found in enumerate(sets.around(cells)):
+        alike = (sets.owner == sets.owner[entry]) & (cells.region[sets.cell] == cells.region[sets.cell[entry]])
+        steps = places[sets.cell] - places[sets.cell[entry]] + 1
+        expected = [np.flatnonzero(alike & (steps == step).all(1)) for step in np.ndindex(3, 3)]
+        assert found.tolist() == [own[0] if len(own) else len(sets.cell) for own in expected]
+    for own, found in zip(sets.unpack(), sets.along_runs(cells).unpack(), strict=True):
+        assert np.array_equal(found, np.flatnonzero(np.isin(cells.runs, cells.runs[:, own]).any(0)))
 
 
 def test_neighbours_are_the_candidates_of_one_object_whose_boxes_are_within_four_cells(monkeypatch):

@@ -1,9 +1,10 @@
 """A field: an image as a model sees it, and the way back from cells to pixels."""
 
 import dataclasses
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, ClassVar, TypeVar
 from zlib import crc32
 
@@ -130,6 +131,10 @@ class Field:
         )
         return np.argwhere(np.isin(self.owner[np.ix_(rows, columns)], cells, kind="table")) + low
 
+    def pixels_of(self, members: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Return the ``pixels`` of each of some sets of cells."""
+        return list(map(self.pixels, members))
+
     def surface(self, cells: np.ndarray) -> np.ndarray | None:
         """For a solid: return (n, 3) points on some cells, in the input's own coordinates."""
         return None
@@ -169,3 +174,9 @@ class _PixelField(Field):
     def pixels(self, cells: np.ndarray) -> np.ndarray:
         points = self.cells.lattice[cells]
         return points[np.lexsort(points.T[::-1])]
+
+    def pixels_of(self, members: Sequence[np.ndarray]) -> list[np.ndarray]:
+        sets = Sets.of(members)
+        points = self.cells.lattice[sets.cell]
+        ordered = points[np.lexsort((*points.T[::-1], sets.owner))]
+        return [ordered[start:stop] for start, stop in pairwise([0, *sets.sizes.cumsum().tolist()])]

@@ -1,11 +1,12 @@
 """Words that a formula decides, and the parts that one finds."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from zeroc.core.cells import Sets
 from zeroc.core.field import Field
 from zeroc.core.predicate import Predicate
 from zeroc.core.proposer import CERTAIN, Candidate
@@ -39,6 +40,16 @@ class Formula(ABC):
 
     def __call__(self, scene: "Scene", arguments: Arguments) -> np.ndarray:
         return self.logits(scene, *arguments.operands[arguments.rows.T])
+
+
+class OneOf(Formula):
+    """An attribute that holds where a measure of each operand has one value, so that those of other values do not."""
+
+    def __init__(self, measure: Callable[["Scene", Sets], np.ndarray], value: int) -> None:
+        self.measure, self.value = measure, value
+
+    def holds(self, scene: "Scene", *operands: np.ndarray) -> np.ndarray:
+        return scene.measured(self.measure, *operands)[operands] == self.value
 
 
 class Graded(Formula):

@@ -59,6 +59,10 @@ class Part(Region):
         """How many cells or pixels it has."""
         return len(self.pixels)
 
+    def as_one(self, kind: str) -> "Part":
+        """Return the same pixels as one thing of some kind, with no parts of its own."""
+        return Part(self.pixels, self.shape, kind, {}, self.score, self.image, surface=self.surface, color=self.color)
+
     def to_json(self) -> dict[str, Any]:
         """Return the part as ``--json`` prints it."""
         nested = {"parts": {name: part.to_json() for name, part in self.parts.items()}} if self.parts else {}

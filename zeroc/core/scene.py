@@ -13,7 +13,7 @@ from zeroc.core.cells import NO_PAIRS, Sets, distinct, spans
 from zeroc.core.composites import of_some_stroke
 from zeroc.core.errors import UsageError, hint
 from zeroc.core.field import Field
-from zeroc.core.formulas import Formula, Superlative
+from zeroc.core.formulas import Formula, OneOf, Superlative
 from zeroc.core.functions import FunctionScorer, is_tensor
 from zeroc.core.names import key
 from zeroc.core.parts import Part
@@ -116,7 +116,7 @@ class Scene:
     @property
     def parts(self) -> list[Part]:
         """The parts, each with ``kind``, ``mask``, ``pixels``, ``score`` and ``box``."""
-        return [self.part(number) for number in self.listed.tolist()]
+        return self.spelled(self.listed.tolist())
 
     def scores(self, name: str) -> np.ndarray:
         """Return a word's scores on ``parts``: (n,), or (n, n) for a relation. It is 0 where it does not apply."""
@@ -207,13 +207,29 @@ class Scene:
         if operand == MISSING:
             return Part(self.field.pixels(np.zeros(0, int)), self.field.shape, COMPOSITE, {}, 0.0, self.field.image)
         if operand not in self._parts:
-            inner = {str(n): self.part(leaf) for n, leaf in enumerate(self._leaves.get(operand, ()))}
-            score = min(each.score for each in inner.values()) if inner else expit(self.candidates[operand].logit)
-            pixels, field = self.field.pixels(self.members[operand]), self.field
-            kind, color = self.kind(operand), self.color(self.leaves(operand))
-            more: dict[str, Any] = {"color": color, "surface": field.surface(self.members[operand])}
-            self._parts[operand] = Part(pixels, field.shape, kind, inner, float(score), field.image, **more)
+            self._spell(operand, self.field.pixels(self.members[operand]))
         return self._parts[operand]
+
+    def spelled(self, operands: Sequence[int]) -> list[Part]:
+        """Return the ``part`` of each of many operands, none of which is missing."""
+        new = [operand for operand in operands if operand not in self._parts]
+        for operand, pixels in zip(new, self.field.pixels_of([self.members[each] for each in new]), strict=True):
+            self._spell(operand, pixels)
+        return [self._parts[operand] for operand in operands]
+
+    def _spell(self, operand: int, pixels: np.ndarray) -> None:
+        field, kind, inner = self.field, self.kind(operand), {}
+        if operand in self._leaves:
+            inner = {str(n): self.part(leaf) for n, leaf in enumerate(self._leaves[operand])}
+            score, color = min(each.score for each in inner.values()), self.color(self._leaves[operand])
+        else:
+            score, color = self._scores[operand], self.measured(_colors)[operand]
+        surface = field.surface(self.members[operand])
+        self._parts[operand] = Part(pixels, field.shape, kind, inner, score, field.image, color=color, surface=surface)
+
+    @cached_property
+    def _scores(self) -> list[float]:
+        return expit([candidate.logit for candidate in self.candidates]).tolist()
 
     def color(self, candidates: Iterable[int]) -> str | None:
         """Name the colour that some candidates all have."""
@@ -281,13 +297,11 @@ class Scene:
         near = self.neighbourhoods.take(candidates)
         return np.column_stack([near.owner, place[near.cell]])[place[near.cell] >= 0]
 
-    def joinable(self, operand: int, others: np.ndarray) -> np.ndarray:
-        """Mark which of some operands a search need ask about, for a joint with one."""
-        if self.proposed > DENSE:
-            return self.near(operand, others)
+    def joinable(self, first: np.ndarray | int, second: np.ndarray) -> np.ndarray:
+        """Mark the pairs of operands, which broadcast, that a search of a small scene need ask about for a joint."""
         if self.model.domain.bridges or len(self.members) > self.proposed:
-            return np.ones(len(others), bool)
-        return self.region[others] == self.region[operand]
+            return np.ones(np.broadcast(first, second).shape, bool)
+        return self.region[first] == self.region[second]
 
     def near(self, candidate: int, others: np.ndarray) -> np.ndarray:
         """Mark which of some operands are among the ``neighbours`` of one, or of its parts. Any union may be."""
@@ -469,14 +483,16 @@ def _packed(_scene: Scene, sets: Sets) -> Sets:
 
 def _colors(scene: Scene, _sets: Sets) -> list[str | None]:
     """Give each candidate the best of the model's colours, if that holds. A user's function is not run for this."""
+    words = [scene.model.predicates[name] for name in registry.words_of("color", scene.model.vocabulary)]
+    words = [word for word in words if not word.proposes and not isinstance(word.scorer, FunctionScorer)]
+    choices = {word.scorer: word.name for word in words if isinstance(word.scorer, OneOf)}
+    if len(choices) == len(words) and len(measures := {each.measure for each in choices}) == 1:
+        named = {each.value: name for each, name in choices.items()}
+        return list(map(named.get, scene.measured(measures.pop()).tolist()))
     every = np.arange(len(scene.candidates))
-    names, logits = list[str | None]([None]), [np.zeros(len(every))]
-    for name in registry.words_of("color", scene.model.vocabulary):
-        word = scene.model.predicates[name]
-        if not word.proposes and not isinstance(word.scorer, FunctionScorer):
-            names.append(word.name)
-            logits.append(plain((scene.table if word.on else scene.logits)(word.name, every, 1)))
-    return [names[place] for place in np.argmax(logits, 0).tolist()]
+    logits = [plain((scene.table if word.on else scene.logits)(word.name, every, 1)) for word in words]
+    names = [None, *(word.name for word in words)]
+    return [names[place] for place in np.argmax([np.zeros(len(every)), *logits], 0).tolist()]
 
 
 def _crossed(operands: np.ndarray, arity: int) -> tuple[np.ndarray, ...]:

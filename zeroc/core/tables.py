@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from zeroc.core.cells import Sets, distinct, spans
+from zeroc.core.cells import Sets, distinct
 from zeroc.core.functions import is_tensor
 from zeroc.core.names import key
 from zeroc.core.predicate import Word
@@ -58,17 +58,6 @@ def logit_of(energy: Any) -> Any:
 def plain(logits: Any) -> np.ndarray:
     """Leave any gradient behind."""
     return logits.detach().numpy() if is_tensor(logits) else logits
-
-
-def pairs_within(group: np.ndarray) -> np.ndarray:
-    """Return in rising order the (n, 2) ordered pairs of things that have the same ``group``, a number from 0.
-
-    >>> pairs_within(np.array([1, 0, 1])).tolist()
-    [[0, 0], [0, 2], [1, 1], [2, 0], [2, 2]]
-    """
-    sizes = np.bincount(group)
-    place, first = spans((np.cumsum(sizes) - sizes)[group], sizes[group])
-    return np.column_stack([first, np.argsort(group, kind="stable")[place]])
 
 
 @dataclass(eq=False)
@@ -262,21 +251,23 @@ class Tables:
         """Return a word's energies on some of the proposed candidates, if a table has them."""
         if (table := self._energies.get(word)) is not None:
             return table[operands]
-        if (table := self._within.get(word)) is not None and not np.isnan(energy := table[operands]).any():
+        if (table := self._within.get(word)) is not None and not np.count_nonzero(np.isnan(energy := table[operands])):
             return energy
         return None
 
     def _tabulate(self, scene: "Scene", word: Word, *operands: np.ndarray | int) -> np.ndarray:
         """Score a word on all the proposed candidates. Where figures lie on one object each, other pairs can wait."""
-        every, arity = np.arange(scene.proposed), len(operands)
+        count, arity = scene.proposed, len(operands)
+        every, region = np.arange(count), scene.region[:count]
         # The last row and column are those of MISSING.
-        table = np.full((scene.proposed + 1,) * arity, UNKNOWN)
-        region = scene.region[: scene.proposed]
-        can_wait = arity == 2 and len(every) and not scene.model.domain.bridges and word not in self._within
-        if can_wait and (region[operands[0]] == region[operands[1]]).all():
-            rows, pieces = self._block(scene, word.name, "within", every, lambda: pairs_within(region))
+        table = np.empty((count + 1,) * arity)
+        table.fill(UNKNOWN)
+        can_wait = arity == 2 and count and not scene.model.domain.bridges and word not in self._within
+        if can_wait and not np.count_nonzero(region[operands[0]] != region[operands[1]]):
+            alike = region[:, None] == region
+            rows, (logits,) = self._block(scene, word.name, "within", every, lambda: np.array(alike.nonzero()).T)
             table[:-1, :-1] = np.nan
-            table[tuple(rows.T)] = energy_of(np.concatenate(list(map(plain, pieces))), word.negated)
+            table[rows[:, 0], rows[:, 1]] = energy_of(plain(logits), word.negated)
             return self._within.setdefault(word, table)
         table[(slice(-1),) * arity] = energy_of(plain(self.block(scene, word.name, every, arity)), word.negated)
         return self._energies.setdefault(word, table)

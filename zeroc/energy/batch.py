@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from zeroc.core.cells import Cells, Sets, distinct
+from zeroc.core.cells import Cells, Sets, distinct, spans
 from zeroc.core.scene import Scene
-from zeroc.core.tables import DENSE, Arguments, pairs_within
+from zeroc.core.tables import DENSE, Arguments
 from zeroc.energy.networks import Networks
 
 #: Returns the (rows, words) logits of one head, on (rows, arity) numbers of some sets.
@@ -33,10 +34,10 @@ class SceneBatch:
         self._numbers = {id(cells): number for number, cells in enumerate(self._cells)}
         #: For each head: which rows have been scored, and their logits. Each scene's whole table follows the last's.
         self._tables: dict[Hashable, tuple[np.ndarray, np.ndarray]] = {}
-        counts = np.array([len(own) for own in self._members])
-        self._scene = np.repeat(np.arange(len(scenes)), counts)
+        counts = self._counts = np.array([len(own) for own in self._members])
+        self._scene = np.arange(len(scenes)).repeat(counts)
         #: By arity, the row at which each scene's table starts.
-        self._starts = {arity: (np.cumsum(counts**arity) - counts**arity).tolist() for arity in (1, 2)}
+        self._starts = {arity: [0, *accumulate((counts**arity).tolist())] for arity in (1, 2)}
 
     @classmethod
     def share(cls, networks: Networks, scenes: Sequence[Scene]) -> None:
@@ -69,9 +70,10 @@ class SceneBatch:
     @cached_property
     def _pairs(self) -> tuple[np.ndarray, np.ndarray]:
         """Every pair of candidates of one scene, and whether they lie on one object."""
-        pairs = pairs_within(self._scene)
-        first, second = np.concatenate(self._regions)[pairs.T]
-        return pairs, first == second
+        second, first = spans((self._counts.cumsum() - self._counts)[self._scene], self._counts[self._scene])
+        pairs = np.column_stack([first, second])
+        region = np.concatenate(self._regions)
+        return pairs, region[first] == region[second]
 
     def _fill(self, head: Hashable, score: Pass, arity: int, asked: np.ndarray) -> None:
         rows = np.arange(len(self._scene))[:, None] if arity == 1 else self._pairs[0]

@@ -1,7 +1,7 @@
 """A model's networks, addressed by the words of its vocabulary, and their energy once it is bound to an image."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
@@ -121,11 +121,19 @@ class Networks(nn.Module):
         return energies[:, start : start + len(words)].index_select(0, tensor(place, features))
 
     def energies(
-        self, cells: Cells, features: Tensor, sets: Sets, words: np.ndarray, pairs: np.ndarray, attributes: bool = False
+        self,
+        cells: Cells,
+        features: Tensor,
+        sets: Sets,
+        words: np.ndarray,
+        pairs: np.ndarray,
+        attributes: bool = False,
+        related: Collection[str] | None = None,
     ) -> Callable[[Tensor], Energies]:
         """Bind the image, and return a function of one value in [0, 1] for each entry of ``sets``.
 
-        ``words`` numbers each set's primitive, or is -1. ``pairs`` is (n, 2), and may be empty.
+        ``words`` numbers each set's primitive, or is -1. ``pairs`` is (n, 2), and may be empty. If the caller reads
+        only some relations, named in ``related``, the others may be 0.
         """
         counted = words >= 0
         return Energy(
@@ -133,15 +141,22 @@ class Networks(nn.Module):
             support=self.support(cells, features, sets),
             word=tensor(words.clip(0), features)[:, None] if counted.any() else None,
             counted=tensor(counted, features),
-            pairing=Pairing(sets, pairs, features) if len(pairs) and self.relations else None,
+            pairing=Pairing(sets, pairs, features, related) if len(pairs) and self.relations else None,
             with_attributes=attributes and bool(self.attributes),
         )
 
     def for_chains(
-        self, field: Field, sets: Sets, words: np.ndarray, single: np.ndarray, pairs: np.ndarray, attributes: bool
+        self,
+        field: Field,
+        sets: Sets,
+        words: np.ndarray,
+        single: np.ndarray,
+        pairs: np.ndarray,
+        attributes: bool,
+        related: Collection[str],
     ) -> Callable[[Tensor], Energies]:
         """Bind all that a graph's chains descend. ``single`` marks the sets that stand for one trained primitive."""
-        return self.energies(field.cells, self.features(field), sets, words, pairs, attributes)
+        return self.energies(field.cells, self.features(field), sets, words, pairs, attributes, related)
 
     def as_primitives(self, cells: Cells, features: Tensor, sets: Sets) -> Callable[[Tensor], Tensor]:
         """Like ``energies``, but each mask as every primitive: (masks, primitives)."""

@@ -1,6 +1,6 @@
 """The networks of models of format 1."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import cast
 
 import numpy as np
@@ -111,7 +111,14 @@ class RoundedNetworks(Networks):
         return found.attributes.index_select(0, tensor(rows[:, 0], features)) if unary else found.relations
 
     def energies(
-        self, cells: Cells, features: Tensor, sets: Sets, words: np.ndarray, pairs: np.ndarray, attributes: bool = False
+        self,
+        cells: Cells,
+        features: Tensor,
+        sets: Sets,
+        words: np.ndarray,
+        pairs: np.ndarray,
+        attributes: bool = False,
+        related: Collection[str] | None = None,
     ) -> Callable[[Tensor], Energies]:
         number, nothing = np.flatnonzero(words >= 0), features.new_zeros(0, 0)
         every = len(number) == sets.count

@@ -47,7 +47,7 @@ class Counter:
         """Return the options that may be so related to an operand, and their energies."""
         if (link, placed) not in self._related:
             scene, index = self.scene, np.arange(len(self.options))
-            if link.predicate.joint and not link.negated and scene.proposed > DENSE and placed != MISSING:
+            if link.joins and scene.proposed > DENSE and placed != MISSING:
                 index = index[scene.near(placed, self.operand)]
             pair = (self.operand[index], placed) if link.first == MEMBER else (placed, self.operand[index])
             energy = scene.relation(link.word, *pair)

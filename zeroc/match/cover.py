@@ -4,7 +4,7 @@ import copy
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import cast
 from weakref import WeakKeyDictionary, proxy
 
@@ -29,16 +29,16 @@ class Cover:
         label = scene.field.cells.region if label is None else label
         sizes, visible = np.bincount(label), scene.field.visible
         rank = np.empty(len(label), int)  # Each cell's place within its object.
-        rank[np.argsort(label, kind="stable")] = np.arange(len(label)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-        self.sizes: list[int] = np.bincount(label, visible).astype(int).clip(1).tolist()
-        self.slack, self.bits = scene.model.slack, dict[int, Covered]()
+        rank[label.argsort(kind="stable")] = np.arange(len(label)) - (sizes.cumsum() - sizes).repeat(sizes)
+        self.sizes: list[int] = np.maximum(np.bincount(label[visible], minlength=len(sizes)), 1).tolist()
+        self.slack, self.bits = scene.model.slack, {candidate: Covered() for candidate in usable}
         self._by_region: dict[int, list[tuple[int, int]]] = {}
         self._gains: dict[tuple[int, int], list[int]] = {}
-        for candidate in usable:
-            cells, own = scene.members[candidate], self.bits.setdefault(candidate, {})
-            for region, place, bit in zip(
-                label[cells].tolist(), rank[cells].tolist(), visible[cells].tolist(), strict=True
-            ):
+        members = [scene.members[candidate] for candidate in self.bits]
+        cells = np.concatenate([rank[:0], *members])
+        entries = zip(label[cells].tolist(), rank[cells].tolist(), visible[cells].tolist(), strict=True)
+        for own, size in zip(self.bits.values(), map(len, members), strict=True):
+            for region, place, bit in islice(entries, size):
                 own[region] = own.get(region, 0) | bit << place
             for region, bits in own.items():
                 self._by_region.setdefault(region, []).append((bits, bits.bit_count()))

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from zeroc.concepts.plan import Plan, Term
-from zeroc.core.cells import Sets
+from zeroc.core.cells import NO_PAIRS, Sets
 from zeroc.core.field import Field
 from zeroc.core.names import key
 from zeroc.energy.layers import greatest, tensor
@@ -18,7 +18,6 @@ from zeroc.energy.scorers import HeadScorer, TaughtScorer
 from zeroc.match.soft_measures import SoftGauge, SoftLine
 from zeroc.match.soft_terms import NoSlopeError, SoftTerm, soft_term
 from zeroc.match.stroke_terms import StrokeTerms, stroke_terms
-from zeroc.propose.chains import NO_PAIRS
 from zeroc.propose.model import LearnedModel
 
 
@@ -115,12 +114,12 @@ class GraphEnergy:
         ends = np.array([[self._groups.index(each) for each in pair] for pair in pairs], int).reshape(-1, 2)
         every_pair = (np.arange(self.chains)[:, None, None] * len(self._groups) + ends).reshape(-1, 2)
         attributes = any(len(term.operands) == 1 and not _is_own(plan, term) for term in learned)
-        related = any(term.word.name == word.name for term in learned for word in networks.relations)
+        related = {term.word.name for term in learned} & {word.name for word in networks.relations}
         single = np.tile([len(group) == 1 and kinds[group.start] in shared for group in self._groups], self.chains)
         self._shared = networks.for_chains(
-            field, operands, words.ravel(), single, every_pair if related else NO_PAIRS, attributes
+            field, operands, words.ravel(), single, every_pair if related else NO_PAIRS, attributes, related
         )
-        self._widths = (len(networks.attributes) * attributes, len(networks.relations) * related)
+        self._widths = (len(networks.attributes) * attributes, len(networks.relations) * bool(related))
         columns: list[tuple[str, tuple[range, ...]]] = [("", (group,)) for group in self._groups]
         columns += [(word.name, (group,)) for group in self._groups for word in networks.attributes if attributes]
         columns += [(word.name, pair) for pair in pairs for word in networks.relations if related]

@@ -97,7 +97,7 @@ class Join:
     def _related(self, link: Link, slot: int, placed: np.ndarray) -> _Level | None:
         """Give each of some operands the options of a slot of which a joint holds, or a formula does."""
         scene, options, operands = self.scene, self.options[slot], self.options[slot].operand
-        if _is_joint(link):
+        if link.joins:
             option = np.full(len(scene.candidates), -1)
             option[operands] = np.arange(len(operands))
             near = scene.neighbourhoods.take(placed)
@@ -113,7 +113,7 @@ class Join:
 
     def _holding(self, link: Link, slot: int, placed: np.ndarray, level: _Level) -> _Level | None:
         """Keep the placements in which a link holds to the operand that each parent has. A pair is scored once."""
-        scene, near = self.scene, self.scene.neighbourhoods if _is_joint(link) else None
+        scene, near = self.scene, self.scene.neighbourhoods if link.joins else None
         pairs, places = np.unique(placed[level.parent] << 32 | level.choice, return_inverse=True)
         one, own = pairs >> 32, self.options[slot].operand[pairs & 0xFFFFFFFF]
         asked = near.find(one, own) < len(near.cell) if near else np.ones(len(pairs), bool)
@@ -132,10 +132,6 @@ class Join:
 
 def _other_end(link: Link, slot: int) -> int:
     return link.first + link.second - slot
-
-
-def _is_joint(link: Link) -> bool:
-    return link.predicate.joint and not link.negated
 
 
 def _without_dead_ends(levels: list[_Level]) -> list[_Level]:

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from zeroc.concepts.plan import Constraint, Counted, Plan, Slot
+from zeroc.concepts.plan import Constraint, Counted, Link, Plan, Slot
 from zeroc.concepts.symmetry import figures, followers, links_back, precedence, search_order
 from zeroc.core.gauge import gauge_of
 from zeroc.core.progress import note
@@ -167,19 +167,32 @@ class Matcher:
         return options.where(keep)
 
     def _narrowed(self, plan: Plan, options: list[Options]) -> list[Options]:
-        """In a large scene, drop the options that a formula relates to no option of a linked slot.
+        """Drop the options that a link relates to no option of its other slot, where that is cheap to tell.
 
         All slots are narrowed at once, because ``precedence`` needs symmetric slots to keep the same options.
         """
-        kept = [np.ones(len(own.fillings), bool) for own in options]
-        for link in plan.links:
-            first = options[link.first].operand[:, None]
-            second = options[link.second].operand
-            if DENSE < first.size * second.size <= _PAIRS and self.scene.is_cheap(link.word, first, second):
-                holds = (self.scene.relation(link.word, first, second) <= HOLDS) & (first != second)
-                kept[link.first] &= holds.any(1)
-                kept[link.second] &= holds.any(0)
-        return [own if keep.all() else own.where(keep) for own, keep in zip(options, kept, strict=True)]
+        kept: dict[int, np.ndarray] = {}
+        known: dict[Hashable, tuple[np.ndarray, ...]] = {}
+        for link in plan.links if all(own.fillings for own in options) else ():
+            first, second = options[link.first], options[link.second]
+            if (alike := (link.word, id(first), id(second))) not in known:
+                known[alike] = self._partnered(link, first.operand, second.operand)
+            for slot, keep in zip((link.first, link.second), known[alike], strict=False):
+                kept[slot] = keep & kept[slot] if slot in kept else keep
+        return [own.where(kept[slot]) if slot in kept else own for slot, own in enumerate(options)]
+
+    def _partnered(self, link: Link, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Mark the operands on each side that have a partner, for a joint in a small scene or a formula in a large."""
+        scene, column = self.scene, first[:, None]
+        if link.joins and len(scene.members) == scene.proposed <= DENSE:
+            holds = scene.joinable(column, second) & (column != second)
+            one, other = holds.nonzero()
+            holds[one, other] = scene.relation(link.word, first[one], second[other]) <= HOLDS
+        elif DENSE < first.size * second.size <= _PAIRS and scene.is_cheap(link.word, column, second):
+            holds = (scene.relation(link.word, column, second) <= HOLDS) & (column != second)
+        else:
+            return ()
+        return holds.any(1), holds.any(0)
 
     def _counters_of(self, plan: Plan) -> list[Counter]:
         if plan not in self._counters:
@@ -232,7 +245,7 @@ class Matcher:
         index, price = self._reaching(run, slot, index, price)
         if is_tied:
             index, price = self._measuring(run, slot, index, price)
-        order = np.argsort(price[: max(0, len(index) - later)], kind="stable")
+        order = price[: max(0, len(index) - later)].argsort(kind="stable")
         return index[order], price[order]
 
     def _linked(self, run: _Run, slot: int, index: np.ndarray, price: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -241,8 +254,9 @@ class Matcher:
         for link in links_back(run.plan)[slot]:
             other = link.first + link.second - slot
             placed = int(run.options[other].operand[run.chosen[other]])
-            if link.predicate.joint and not link.negated:
-                keep = scene.joinable(placed, options.operand[index])
+            if link.joins:
+                is_joinable = scene.near if scene.proposed > DENSE else scene.joinable
+                keep = is_joinable(placed, options.operand[index])
                 index, price = index[keep], price[keep]
             if not len(index):
                 break

@@ -46,7 +46,10 @@ class Options:
 
     def where(self, keep: np.ndarray) -> "Options":
         """Keep those that are marked."""
-        return Options(list(compress(self.fillings, keep)), *(getattr(self, name)[keep] for name in _COLUMNS))
+        marks = keep.tolist()
+        if all(marks):
+            return self
+        return Options(list(compress(self.fillings, marks)), *(getattr(self, name)[keep] for name in _COLUMNS))
 
 
 def priced(

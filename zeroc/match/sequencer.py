@@ -47,7 +47,7 @@ class Sequencer(Counter):
         #: Whether something names one of its members by its place, so that the way in which it is read matters.
         self._has_ends = any(counted.end(address) is not None for address in plan.addresses)
         self._symmetric = all(link.predicate.symmetric for link in counted.steps)
-        self._is_jointed = any(link.predicate.joint and not link.negated for link in counted.steps)
+        self._is_jointed = any(link.joins for link in counted.steps)
 
     def _spend(self, steps: int) -> None:
         self._steps -= steps

@@ -84,7 +84,7 @@ class Total:
         self.whole = whole and scene.field.segmented and len(scene.field.cells) > 0
         # Where ink is free, nothing else tells against a missing part, so it costs as much as a term can.
         self._missing = self.ranking.missing if self.whole else max(self.ranking.missing, FAILED)
-        self.scale = max(1, self._number_of_terms(plan)) ** -self.ranking.power
+        self.scale = max(1, self._number_of_terms(plan)) ** -self.ranking.power if self.ranking.power else 1.0
         # At none of these weights, the price of a term on parts that were found is its energy.
         weights = self.ranking
         self._reprices = any((weights.misread, weights.failing, weights.credit, weights.power, weights.counted))

@@ -105,8 +105,8 @@ class _ChainRun:
         self.chance = np.minimum(of_cells[cells.links[:, 0]], of_cells[cells.links[:, 1]])
         self.waiting = self.chance > _UNLIKELY
         self.found: Found = {}
-        #: The guess from each link and word so far, where chains without noise ended, and every logit.
-        self._guessed: dict[tuple[int, int], Mask] = {}
+        #: The guess from each place in ``waiting`` so far, where chains without noise ended, and every logit.
+        self._guessed: dict[int, Mask] = {}
         self._ends: dict[Mask, Mask] = {}
         self._logits: Found = {}
 
@@ -192,11 +192,12 @@ class _ChainRun:
 
     def _guesses(self, link: np.ndarray, word: np.ndarray) -> list[Mask]:
         """Return the guess from each seed. If few seeds wait, those of later rounds share the same passes."""
-        asked = list(zip(link.tolist(), word.tolist(), strict=True))
-        if not all(seed in self._guessed for seed in asked):
-            later = zip(*(each.tolist() for each in self._later(_FEW)), strict=True)
-            new = [seed for seed in dict.fromkeys([*asked, *later]) if seed not in self._guessed]
-            link, word = np.array(new).T
+        shape = self.waiting.shape
+        asked = np.ravel_multi_index((link, word), shape).tolist()
+        if not self._guessed.keys() >= set(asked):
+            later = np.ravel_multi_index(self._later(_FEW), shape).tolist()
+            new = sorted({*asked, *later} - self._guessed.keys())
+            link, word = np.unravel_index(new, shape)
             sets = guesses(self.networks, self.cells, self.features, self._seeds(link), word, self.sampling)
             masks = _hashable(sets, word)
             self._guessed.update(zip(new, masks, strict=True))

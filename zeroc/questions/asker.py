@@ -44,7 +44,8 @@ from zeroc.questions.world import world_of
 
 #: Turns a question into a program that passes a check, in place of the grammar.
 Translator = Callable[[str, "Asker"], Node]
-_phrasebook = lru_cache(maxsize=8)(Phrasebook)
+#: Each call of a job makes its own asker, and would otherwise list the phrases and parse the question anew.
+_phrasebook, _read_question = lru_cache(maxsize=8)(Phrasebook), lru_cache(maxsize=256)(read)
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,7 @@ class Asker:
         """Translate a question, and check its program."""
         if self.translator:
             return self.check(self.translator(text, self), text)
-        content, warnings = read(text, self.phrasebook, narrow)
+        content, warnings = _read_question(text, self.phrasebook, narrow)
         query = replace(self.check(content.program, text), premises=content.premises, any_will_do=content.any_will_do)
         return replace(query, warnings=(*warnings, *query.warnings), narrows=not narrow)
 
@@ -228,7 +229,8 @@ class Asker:
         answer, confidence = self._read(query, run, world)
         confidence *= math.prod(float(body.max()) for body in run.referents.values())
         warnings += unsure
-        objects = [replace(scene.part(each.operand), kind=key(list(each.kinds)[-1]), parts={}) for each in things]
+        parts = zip(scene.spelled([each.operand for each in things]), things, strict=True)
+        objects = [part.as_one(key(list(thing.kinds)[-1])) for part, thing in parts]
         steps = steps_of(run, self.operators, len(things))
         return Answer(
             scene.source,

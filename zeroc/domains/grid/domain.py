@@ -45,8 +45,8 @@ def _of_stated(background: Background, enlarged: Enlargement | None, field: Fiel
     """Return the warning about a background that is nowhere, or in a picture nowhere on the border."""
     grid = field.image
     somewhere = len(field.cells) < grid.size
-    on_border = field.background in {*grid[0], *grid[-1], *grid[:, 0], *grid[:, -1]}
-    if background == NO_BACKGROUND or (on_border if enlarged else somewhere):
+    is_seen = field.background in {*grid[0], *grid[-1], *grid[:, 0], *grid[:, -1]} if enlarged else somewhere
+    if background == NO_BACKGROUND or is_seen:
         return ""
     codes = {number: f" (#{code:06x})" for code, number in enlarged.numbers.items()} if enlarged else {}
     present = [f"{colour}{codes.get(colour, '')}" for colour in np.unique(grid).tolist()]
@@ -73,9 +73,9 @@ class Grid(Domain):
         stated = image.background if background is None else _numbered(background, enlarged)
         field = grid_field(grid, _guessed(grid, enlarged) if stated is None else stated, self.corners, image.source)
         warning = "" if background is None else _of_stated(background, enlarged, field)
-        return replace(
-            field, warnings=(warning,) * bool(warning), enlarged=enlarged and (enlarged.rows, enlarged.columns)
-        )
+        if warning:
+            field = replace(field, warnings=(warning,))
+        return replace(field, enlarged=(enlarged.rows, enlarged.columns)) if enlarged else field
 
     def computed(self) -> Computed:
         return Objects()

@@ -1,6 +1,6 @@
 """Energies of soft masks in space: small networks on pooled measurements, as those of strokes are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
@@ -140,7 +140,14 @@ class SpaceNetworks(Networks):
         return PatternTable(tensor(members, features)[None], prior[None], *(each.sigmoid()[None] for each in scores))
 
     def for_chains(
-        self, field: Field, sets: Sets, words: np.ndarray, single: np.ndarray, pairs: np.ndarray, attributes: bool
+        self,
+        field: Field,
+        sets: Sets,
+        words: np.ndarray,
+        single: np.ndarray,
+        pairs: np.ndarray,
+        attributes: bool,
+        related: Collection[str],
     ) -> Callable[[Tensor], Energies]:
         """The networks are flat on noise. So chains descend Hopfield energies, whose patterns are the guesses."""
         patterns = field.once((self, PatternTable), lambda: self._patterns(field))

@@ -17,11 +17,10 @@ from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
-import scipy
 import torch
 from torch import Tensor, nn
 
-from zeroc.core.cells import Cells, Sets
+from zeroc.core.cells import Cells, Sets, components
 from zeroc.core.errors import InputError
 from zeroc.core.field import Field
 from zeroc.core.predicate import Predicate
@@ -185,6 +184,5 @@ def _groups(cells: Cells, sets: Sets, pairs: np.ndarray) -> tuple[tuple[int, ...
     regions, count = cells.region[sets.cell], len(cells.sizes)
     home = regions[sets.starts]
     ends = np.concatenate([np.stack([home[sets.owner], regions]), home[pairs.T]], 1)
-    graph = scipy.sparse.coo_array((np.ones(ends.shape[1], bool), ends), (count, count))
-    label, used = scipy.sparse.csgraph.connected_components(graph, directed=False)[1], np.unique(regions)
+    label, used = components(count, ends.T), np.unique(regions)
     return tuple(tuple(used[label[used] == each].tolist()) for each in np.unique(label[used]))

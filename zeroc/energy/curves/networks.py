@@ -1,6 +1,6 @@
 """Energies of soft masks on curves. Those of primitives and of joints are the same at every turn of the image."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
@@ -128,11 +128,18 @@ class CurveNetworks(Networks):
         return [self.primitive, *filter(None, (self.attribute, self.relation))]
 
     def for_chains(
-        self, field: Field, sets: Sets, words: np.ndarray, single: np.ndarray, pairs: np.ndarray, attributes: bool
+        self,
+        field: Field,
+        sets: Sets,
+        words: np.ndarray,
+        single: np.ndarray,
+        pairs: np.ndarray,
+        attributes: bool,
+        related: Collection[str],
     ) -> Callable[[Tensor], Energies]:
         """Score single strokes, and pairs of them, by the coarse energies. The fine ones score any other mask."""
         if self.coarse is None:
-            return super().for_chains(field, sets, words, single, pairs, attributes)
+            return super().for_chains(field, sets, words, single, pairs, attributes, related)
         coarse = self.coarse.energies(field, sets, words, pairs, attributes)
         return coarse.beside(self, field, sets, single, pairs)
 
