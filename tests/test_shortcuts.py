@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +16,13 @@ import zeroc
 from zeroc.cli import output, status
 from zeroc.concepts import documents
 from zeroc.core import tables
-from zeroc.core.cells import Sets
+from zeroc.core.cells import Cells, Sets
 from zeroc.core.progress import watching
 from zeroc.data.strokes.pages import Pages
 from zeroc.domains.grid.domain import Grid
 from zeroc.domains.grid.regions import grid_field
 from zeroc.energy import lattice
+from zeroc.energy.manifest import Sampling
 from zeroc.energy.scorers import HeadScorer
 from zeroc.experiments import benchmark, timing
 from zeroc.io.recipes import read_data_recipe
@@ -140,6 +142,20 @@ def test_chains_that_are_run_ahead_change_no_candidate(monkeypatch):
     ahead, needed = candidates(), len(runs)
     monkeypatch.setattr(chains._ChainRun, "_later", lambda *_: np.zeros((2, 0), int))
     assert candidates() == pytest.approx(ahead, abs=1e-3) and needed < len(runs) - needed
+
+
+def test_noisy_chains_of_an_image_end_alike_whatever_lies_between_them_in_a_batch():
+    model, cells = zeroc.load_model("grid"), grid_field(LETTERS["Eshape"], 0).cells
+    noisy = replace(model.manifest, sampling=Sampling(step_size=0.001, noise=1.0))
+
+    def ends(images):
+        streams = [chains.Streams.seeded([number]) for number in range(images)]
+        image = np.arange(images).repeat(len(cells))
+        run = chains._ChainRun(model.networks, noisy, Cells.join([cells] * images), image, streams)
+        starts = [(0, (link + number * len(cells)).tobytes()) for link in cells.links for number in range(images)]
+        return run._settled(starts)[::images]
+
+    assert ends(2) == ends(1)
 
 
 @pytest.mark.parametrize("concept", ["Eshape", "Rect", "Plus"])

@@ -33,7 +33,7 @@ class Domain(Settings):
     planes: ClassVar[int] = 1
     #: The weights that its models have, unless they state their own.
     ranking: ClassVar[Ranking] = Ranking()
-    #: Whether a joint may hold between parts of two objects, as it may across a gap in a drawing.
+    #: Whether a joint may hold between parts of two objects, as it may across a gap in the ink.
     bridges: ClassVar[bool] = True
 
     _finder: Any = PrivateAttr(None)

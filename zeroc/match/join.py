@@ -23,7 +23,7 @@ _ROWS = 2_000_000
 _PAIRS_A_STEP = 16
 
 
-class _Level(NamedTuple):
+class _Tier(NamedTuple):
     """The placements of some slots, sorted. Each is a ``parent`` in the level before, and one more option."""
 
     parent: np.ndarray
@@ -31,9 +31,9 @@ class _Level(NamedTuple):
     #: What that option adds, with its links to the slots before it.
     price: np.ndarray
 
-    def where(self, keep: np.ndarray) -> "_Level":
+    def where(self, keep: np.ndarray) -> "_Tier":
         """Keep those that are marked or numbered."""
-        return _Level(*(column[keep] for column in self))
+        return _Tier(*(column[keep] for column in self))
 
 
 class Join:
@@ -43,7 +43,7 @@ class Join:
         self.total, self.scene, self.plan, self.options, self.steps = total, total.scene, plan, options, steps
         self._part = np.array(self.scene.distinct(tuple(range(len(self.scene.candidates)))))
         self._room = _ROWS
-        levels, chosen = list[_Level](), dict[int, np.ndarray]()
+        levels, chosen = list[_Tier](), dict[int, np.ndarray]()
         for slot in search_order(plan):
             if (level := self._level(chosen, slot)) is None:
                 break
@@ -66,13 +66,13 @@ class Join:
             self._rows.update(((*chosen, each), n) for n, each in enumerate(level.choice[start:stop].tolist(), start))
         return level.choice[start:stop], level.price[start:stop]
 
-    def _level(self, chosen: dict[int, np.ndarray], slot: int) -> _Level | None:
+    def _level(self, chosen: dict[int, np.ndarray], slot: int) -> _Tier | None:
         """Add a slot to every placement so far, unless that is too much work."""
         options, links = self.options[slot], links_back(self.plan)[slot]
         if options.operand.max() >= self.scene.proposed or (chosen and not links):
             return None
         if not chosen:
-            return _Level(np.zeros(len(options.price), int), np.arange(len(options.price)), options.price)
+            return _Tier(np.zeros(len(options.price), int), np.arange(len(options.price)), options.price)
         placed = {other: self.options[other].operand[own] for other, own in chosen.items()}
         distinct, places = np.unique(placed[_other_end(links[0], slot)], return_inverse=True)
         if (first := self._related(links[0], slot, distinct)) is None:
@@ -82,7 +82,7 @@ class Join:
         if self._room < 0:
             return None
         entry, parent = spans((np.cumsum(counts) - counts)[places], counts[places])
-        level = _Level(parent, first.choice[entry], first.price[entry])
+        level = _Tier(parent, first.choice[entry], first.price[entry])
         for other, operands in placed.items():
             keep = self._part[operands][level.parent] != self._part[options.operand][level.choice]
             if (other, slot) in precedence(self.plan):
@@ -94,7 +94,7 @@ class Join:
             level = holding
         return level
 
-    def _related(self, link: Link, slot: int, placed: np.ndarray) -> _Level | None:
+    def _related(self, link: Link, slot: int, placed: np.ndarray) -> _Tier | None:
         """Give each of some operands the options of a slot of which a joint holds, or a formula does."""
         scene, options, operands = self.scene, self.options[slot], self.options[slot].operand
         if link.joins:
@@ -109,9 +109,9 @@ class Join:
             if len(placed) * len(operands) > _ROWS or not scene.is_cheap(link.word, *pair):
                 return None
             parent, choice = np.nonzero(scene.relation(link.word, *pair) <= HOLDS)
-        return self._holding(link, slot, placed, _Level(parent, choice, options.price[choice]))
+        return self._holding(link, slot, placed, _Tier(parent, choice, options.price[choice]))
 
-    def _holding(self, link: Link, slot: int, placed: np.ndarray, level: _Level) -> _Level | None:
+    def _holding(self, link: Link, slot: int, placed: np.ndarray, level: _Tier) -> _Tier | None:
         """Keep the placements in which a link holds to the operand that each parent has. A pair is scored once."""
         scene, near = self.scene, self.scene.neighbourhoods if link.joins else None
         pairs, places = np.unique(placed[level.parent] << 32 | level.choice, return_inverse=True)
@@ -134,7 +134,7 @@ def _other_end(link: Link, slot: int) -> int:
     return link.first + link.second - slot
 
 
-def _without_dead_ends(levels: list[_Level]) -> list[_Level]:
+def _without_dead_ends(levels: list[_Tier]) -> list[_Tier]:
     """Drop the placements that none of the last level continues."""
     found = levels[-1:]
     for level in levels[-2::-1]:

@@ -238,13 +238,17 @@ class _ChainRun:
         """Run a chain from each nonempty mask until it is finished, and return where each ends."""
         ends, going = list(starts), list(range(len(starts)))
         while going:
-            before = list(dict.fromkeys(ends[chain] for chain in going))
+            # Each image's stream of noise serves one stretch of the entries.
+            before = sorted(dict.fromkeys(ends[chain] for chain in going), key=self._image_of)
             after, unfinished = self._run(*_packed(before))
             moves, again = dict(zip(before, after, strict=True)), set(compress(before, unfinished))
             moved, going = going, [chain for chain in going if ends[chain] in again]
             for chain in moved:
                 ends[chain] = moves[ends[chain]]
         return ends
+
+    def _image_of(self, mask: Mask) -> int:
+        return int(self.image[np.frombuffer(mask[1], np.int64)[0]])
 
     def _run(self, masks: Sets, words: np.ndarray) -> tuple[list[Mask], np.ndarray]:
         """Take the steps of one run; also mark the chains that need another."""
