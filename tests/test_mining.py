@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -7,8 +8,15 @@ from drawings import BOXED_F, LETTERS, beside, grid, poses
 from PIL import Image
 
 import zeroc
+from zeroc.acquisition.ties import Ties
+from zeroc.api.mining import described, mined_from
+from zeroc.core.predicate import Word
+from zeroc.core.tables import HOLDS
+from zeroc.core.workers import Workers
 from zeroc.experiments.corpora import Planted
 from zeroc.experiments.trial import Setup
+from zeroc.io.recipes import read_data_recipe
+from zeroc.io.scenes import SceneReader
 
 CORPUS = [beside(*pair) for pair in zip(poses(BOXED_F), poses(LETTERS["Eshape"]), strict=True)]
 
@@ -28,6 +36,27 @@ def test_concepts_of_concepts_are_written_and_found_again(tmp_path):
     assert not zeroc.detect(beside(LETTERS["Rect"], LETTERS["Fshape"]), group).present
     # An F is three lines and three relations: 8 uses save 5 words each, and its entry costs 7.
     assert [each.saving for each in figures if zeroc.diff(each, "Fshape").isomorphic] == [8 * 5 - 7]
+
+
+def related_afresh(ties, things, scene):
+    """The slow twin of ``Ties.among``."""
+    scene = scene()
+    operands = np.array([scene.union(leaves) for leaves in things], int)
+    found = []
+    for number, (name, _) in enumerate(ties.words):
+        for a, b in np.argwhere(scene.relation(Word(name), operands[:, None], operands) <= HOLDS).tolist():
+            found += [[number, a, b]] * set(things[a]).isdisjoint(things[b])
+    return found
+
+
+def test_relating_things_ahead_changes_no_name_and_leaves_little_to_score():
+    grids = [read_data_recipe("busy").example(0, index).image for index in range(12)]
+    corpus = list(described(SceneReader("exact", 0), grids, Workers()))
+    with patch.object(Ties, "_ask", autospec=True, side_effect=Ties._ask) as scored:
+        quick = [each.to_json() for each in mined_from(corpus, 24)]
+    with patch.object(Ties, "among", autospec=True, side_effect=related_afresh) as asked:
+        assert quick == [each.to_json() for each in mined_from(corpus, 24)]
+    assert 0 < scored.call_count < asked.call_count / 3
 
 
 def test_objects_are_mined_by_their_attributes():

@@ -43,12 +43,9 @@ def described(
 
 def mined_from(corpus: Iterable[tuple[Scene, Catalogue]], most: int) -> list[Mined]:
     """Name what recurs in some described scenes."""
-    miner = None
+    miner = Miner()
     for scene, contents in corpus:
-        miner = miner or Miner(scene)
         miner.add(scene, contents)
-    if miner is None:
-        raise InputError("there is no image to mine")
     return miner.library(most)
 
 

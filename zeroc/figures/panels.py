@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
@@ -27,12 +28,18 @@ from zeroc.match.results import Instance
 DPI = 110
 
 
+def paint(axes: Axes, colours: np.ndarray, ruled: bool, corner: complex = -0.5 - 0.5j, pitch: float = 1) -> None:
+    """Paint pixels from a ``corner`` of x + iy, at a ``pitch``. A grid is ``ruled`` unless its cells are too many."""
+    height, width = colours.shape[:2]
+    xs, ys = corner.real + pitch * np.arange(width + 1), corner.imag + pitch * np.arange(height + 1)
+    axes.imshow(colours, interpolation="nearest", extent=(xs[0], xs[-1], ys[-1], ys[0]))
+    if ruled and max(height, width) <= 64:
+        rules = [[(xs[0], y), (xs[-1], y)] for y in ys] + [[(x, ys[0]), (x, ys[-1])] for x in xs]
+        axes.add_collection(LineCollection(rules, colors="#555555", linewidths=0.4), autolim=False)
+
+
 def _show(axes: Axes, colours: np.ndarray, ruled: bool, title: str) -> None:
-    axes.imshow(colours, interpolation="nearest")
-    if ruled and max(colours.shape) <= 64:
-        height, width = colours.shape[:2]
-        axes.hlines(np.arange(height + 1) - 0.5, -0.5, width - 0.5, "#555555", linewidth=0.4)
-        axes.vlines(np.arange(width + 1) - 0.5, -0.5, height - 0.5, "#555555", linewidth=0.4)
+    paint(axes, colours, ruled)
     axes.set_title(title, fontsize=9, parse_math=False)
     axes.axis("off")
 

@@ -9,8 +9,11 @@ from matplotlib.figure import Figure
 from zeroc.acquisition.miner import Mined, Use
 from zeroc.concepts.formats import in_a_line
 from zeroc.core.parts import Region
-from zeroc.figures.panels import draw_image
+from zeroc.figures.panels import colours_of, paint
 from zeroc.figures.solids import portrait
+
+#: The inches between two panels' corners; and in those, a panel's side and a label's width.
+_STEP, _SIDE, _LABEL = 0.95, 0.92, 1.85
 
 
 def _cropped(use: Use) -> np.ndarray:
@@ -28,19 +31,21 @@ def _cropped(use: Use) -> np.ndarray:
 
 
 def draw_sheet(mined: Sequence[Mined]) -> Figure:
-    """Lay the concepts out in one column, or in two if there are many."""
+    """Lay the concepts out in one column, or in two if there are many. All are on one axes, which is far quicker."""
     columns = 1 + (len(mined) > 8)
-    rows, width = -(-len(mined) // columns), 1 + max(len(each.uses) for each in mined)
-    figure = Figure((columns * (0.95 * width + 0.8), 0.95 * rows), layout="constrained")
-    grid = figure.subplots(rows, columns * width, squeeze=False, width_ratios=([1.9] + [1] * (width - 1)) * columns)
-    for axes in grid.flat:
-        axes.axis("off")
+    rows, width = -(-len(mined) // columns), _LABEL + max(len(each.uses) for each in mined)
+    figure = Figure((_STEP * columns * width, _STEP * rows))
+    axes = figure.add_axes((0, 0, 1, 1))
     for number, each in enumerate(mined):
-        label, *panels = grid[number % rows, number // rows * width :][:width]
+        left, middle = number // rows * width, number % rows + 0.5
         concept = each.concept
         said = textwrap.wrap(in_a_line(concept), 30) if len(concept.parts) <= 2 else [f"{len(concept.parts)} parts"]
         text = "\n".join([concept.name, *said, f"{each.count} uses, saves {each.saving}"])
-        label.text(0.05, 0.5, text, va="center", fontsize=8, parse_math=False)
-        for axes, use in zip(panels, each.uses, strict=False):
-            draw_image(axes, _cropped(use))
+        axes.text(left + 0.08, middle, text, va="center", fontsize=8, parse_math=False)
+        for place, image in enumerate(map(_cropped, each.uses)):
+            centre, pitch = complex(left + _LABEL + place + 0.5, middle), _SIDE / max(image.shape[:2])
+            corner = centre - pitch * complex(image.shape[1], image.shape[0]) / 2
+            paint(axes, colours_of(image), image.ndim == 2, corner, pitch)
+    axes.set(xlim=(0, columns * width), ylim=(rows, 0))
+    axes.axis("off")
     return figure
