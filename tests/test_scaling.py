@@ -10,13 +10,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 import pytorch_lightning as pl
+import shapes3d
 import torch
+import trimesh
 from drawings import LETTERS, ROOT
+from PIL import Image, ImageDraw
 from safetensors.torch import load_file
 
 import zeroc
+from zeroc.api.runner import Runner
 from zeroc.core.workers import Workers
 from zeroc.io.recipes import read_data_recipe
+from zeroc.io.scenes import SceneReader
 from zeroc.training.recipe import Recipe
 from zeroc.training.run import CHECKPOINT, train
 
@@ -102,6 +107,58 @@ def test_every_model_runs_on_a_cluster(cli, cluster, model, image, concept):
     for command in (("detect", concept, path, "--json"), ("mine", path, path, "-o", "mined", "--force", "--json")):
         serial, spread = (cli(*command, "--model", model, *more) for more in ((), ("--scheduler", cluster[0])))
         assert (serial.code, serial.out, serial.err) == (0, spread.out, spread.err)
+
+
+def test_pages_and_solids_are_spread_one_by_one_and_answer_as_in_a_serial_run(cli, cluster):
+    corner = '<path d="M20 10V70H70" fill="none" stroke="black"/>'
+    Path("a.svg").write_text(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 80" width="800">{corner}</svg>')
+    page = Image.new("L", (360, 270), 255)
+    ImageDraw.Draw(page).line([(60, 40), (60, 200), (200, 200)], 0, 3)
+    page.save("b.pdf", save_all=True, append_images=[page.rotate(180)])
+    bent = shapes3d.wire(shapes3d.path((0, 1), (0, 0), (1, 0)))
+    bent.export("c.obj")
+    trimesh.PointCloud(shapes3d.cloud(bent)).export("d.ply")
+    np.save("e.npy", shapes3d.voxels(bent))
+    files = ["a.svg", "b.pdf", "c.obj", "d.ply", "e.npy"]
+    assert list(map(len, Runner(SceneReader(), lambda _: None).groups(files))) == [1] * 6
+
+    command = ["detect", "Lshape", *files, "--json"]
+    serial = cli(*command)
+    assert [each["model"] for each in serial.records if each["present"]] == ["sketch"] * 3 + ["space"] * 3
+    assert cli(*command, "--scheduler", cluster[0]).out == serial.out
+    # A command that has a process to itself forks its workers.
+    forked = subprocess.run([sys.executable, "-m", "zeroc", *command, "--jobs", "2"], capture_output=True, text=True)
+    assert (forked.returncode, forked.stdout, forked.stderr) == (0, serial.out, serial.err)
+    mine = ["mine", *files[2:], "-o", "mined", "--force", "--json"]
+    assert cli(*mine).out == cli(*mine, "--scheduler", cluster[0]).out != ""
+
+
+FORKING = """
+import os, signal, sys
+from pathlib import Path
+from zeroc.core import progress, startup
+from zeroc.core.workers import Workers
+
+def work(number):
+    progress.note("heard by the parent's watcher", 0)
+    if number == 5 and not Path("died").exists():
+        Path("died").touch()
+        os.kill(os.getpid(), signal.SIGKILL)
+    return number, hasattr(sys, "inherited")
+
+sys.inherited = True
+print(list(Workers(2).map(work, [0])))
+startup.take_over()
+with progress.watching(print):
+    results = list(Workers(2).map(work, [0])), [number for number, _ in Workers(2).map(work, range(9))]
+print(*results)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only there")
+def test_only_a_process_of_our_own_forks_and_it_too_may_lose_a_worker(tmp_path):
+    said = subprocess.check_output([sys.executable, "-c", FORKING], cwd=tmp_path, text=True)
+    assert said == f"[(0, False)]\n[(0, True)] {list(range(9))}\n" and (tmp_path / "died").exists()
 
 
 def test_a_cluster_that_lacks_a_package_gives_one_line(cluster, tmp_path, monkeypatch):

@@ -7,18 +7,19 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from zeroc.core.errors import ConceptError, InputError, ProgramError, UsageError, ZeroCError
 from zeroc.core.field import Field
-from zeroc.core.media import Image
+from zeroc.core.media import GRIDS, PICTURES, Image
 from zeroc.core.model import Model
 from zeroc.core.predicate import Vocabulary
 from zeroc.core.proposer import Candidate
 from zeroc.core.scene import Scene
 from zeroc.core.workers import Workers, batches
 from zeroc.io.image import Failure
-from zeroc.io.scenes import IMAGES, PIXELS, Encoded, SceneReader, Wanted
+from zeroc.io.scenes import IMAGES, Encoded, SceneReader, Wanted
 
 T = TypeVar("T")
-#: A group of batches is what a worker is sent. It closes at this many cells of grids, or pictures.
-_GRID_AREA, _PICTURES = 30_000, 8
+#: A group of batches is what a worker is sent. It closes at this many images, or numbers in them: about half a
+#: second's work, so that a few pages are spread as well as many grids. A solid goes alone.
+_GROUPS = {GRIDS: (IMAGES, 30_000), PICTURES: (8, 500_000)}
 #: What a job raises if its arguments do not suit a vocabulary.
 _UNFIT = (ConceptError, ProgramError, UsageError)
 
@@ -41,7 +42,7 @@ class _Parts(NamedTuple):
 def _share_of_group(image: Image | Scene | Failure) -> float:
     if not isinstance(image, Image):
         return 1 / IMAGES
-    most, size = (IMAGES, _GRID_AREA) if image.array.ndim == 2 else (_PICTURES, PIXELS)
+    most, size = _GROUPS.get(image.medium, (1, 1))
     return max(1 / most, image.array.size / size)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from zeroc.core.collector import spare_imports
+from zeroc.core import startup
 
 #: The seconds after which an interruption that was swallowed is raised again.
 _AGAIN = 0.5
@@ -35,8 +35,7 @@ def _report_dropped(dropped: Any) -> None:
 
 def _leave(statuses: list[int]) -> None:
     """End without taking every module apart, which is a tenth of a short command. A plug-in's open files need that."""
-    plugins = sys.modules.get("zeroc.core.plugins")
-    if statuses and not (plugins and plugins.any_loaded()):
+    if statuses and not startup.has_plugins():
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
         os._exit(statuses[0])
@@ -46,7 +45,7 @@ def _leave(statuses: list[int]) -> None:
 @contextmanager
 def own_process() -> Iterator[None]:
     """Run a command that ends with ``sys.exit``."""
-    spare_imports()
+    startup.take_over()
     statuses: list[int] = []
     atexit.register(_leave, statuses)  # It runs after those of all that is imported from here on.
     sys.unraisablehook = _report_dropped

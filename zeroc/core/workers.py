@@ -1,10 +1,6 @@
 """Spreading work over local processes or a Dask cluster, in order and with bounded memory."""
 
-import os
 import pickle
-import signal
-import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
@@ -47,26 +43,10 @@ def _in_order(
         yield finish(pending)
 
 
-def _follow(parent: int) -> None:
-    """Leave Ctrl-C to the parent, which stops its workers; and end this one if the parent is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    if os.name == "posix":  # Elsewhere a process's parent stays as it was, or is a launcher.
-        threading.Thread(target=watch, daemon=True).start()
-
-
 def _on_processes(function: Callable[[T], R], items: Iterable[T], jobs: int) -> Iterator[R]:
-    from loky import ProcessPoolExecutor, cpu_count
+    from zeroc.core.pool import local_pool
 
-    # This counts the CPUs that a container or a scheduler lets the process use.
-    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(max(1, cpu_count() // jobs)))
-    start = partial(ProcessPoolExecutor, jobs, env=threads, initializer=_follow, initargs=(os.getpid(),))
-    pools = [start()]
+    pools = [local_pool(jobs)]
 
     def submit(item: T) -> tuple[T, Any]:
         try:
@@ -80,7 +60,7 @@ def _on_processes(function: Callable[[T], R], items: Iterable[T], jobs: int) -> 
                 return pending.popleft()[1].result()
             # One death breaks the whole pool, so all that is unfinished goes to a new one.
             pools.pop().shutdown(kill_workers=True)
-            pools.append(start())
+            pools.append(local_pool(jobs))
             for place, (item, future) in enumerate(list(pending)):
                 if not future or not future.done() or isinstance(future.exception(), BrokenExecutor):
                     pending[place] = submit(item)
