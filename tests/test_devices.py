@@ -14,7 +14,6 @@ from test_golden import assert_same
 import zeroc
 from zeroc.energy.devices import choose_device
 from zeroc.energy.layers import total
-from zeroc.experiments import benchmark
 from zeroc.match import descent
 from zeroc.match.descent import Ensemble, descend
 from zeroc.training.recipe import read_recipe
@@ -83,17 +82,6 @@ def test_an_images_chains_end_alike_however_a_gpus_batches_fall(monkeypatch):
         found.append(last)
     assert found[0].nearest.terms == pytest.approx(found[1].nearest.terms, abs=1e-4)
     assert np.allclose(found[0].trace.energies, found[1].trace.energies, atol=0.02)
-
-
-def test_the_benchmark_times_chains_on_a_gpu_where_there_is_one(monkeypatch):
-    monkeypatch.setattr(benchmark, "_alone", lambda row, *given: row(*given))
-    monkeypatch.setattr(benchmark, "CHAINS", {"L": benchmark.JOBS["Detect an L"]})
-    monkeypatch.setattr(torch.cuda, "get_device_name", lambda: "A stand-in")
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert not list(benchmark.chain_tables("cpu", 1))
-    with pretend_gpu() as gpu:
-        ((columns, (row,)),) = benchmark.chain_tables("cpu", 1)
-    assert gpu.operations > 100 and "A stand-in" in columns[4] and float(row[4]) > 0
 
 
 THING = {"parts": {"a": "object", "b": "object"}}

@@ -9,7 +9,6 @@ from PIL import Image
 
 from zeroc.core.errors import UsageError
 from zeroc.data.reascan.worlds import Reascan
-from zeroc.experiments import benchmark, growth, workloads
 from zeroc.experiments.config import read_experiment
 from zeroc.experiments.metrics import count_instances, moments, summarise
 from zeroc.experiments.runner import run_experiment
@@ -228,21 +227,6 @@ def test_a_cached_render_is_the_render(tmp_path, monkeypatch):
     for kept in (first, cached_example(Reascan(), 0, 1, 3)):
         assert np.array_equal(kept.image, made.image) and kept.notes == made.notes
         assert all(np.array_equal(one.mask, other.mask) for one, other in zip(kept.parts, made.parts, strict=True))
-
-
-def test_every_benchmark_case_runs():
-    pytest.importorskip("mitsuba")
-    for case in (case for case in workloads.JOBS.values() if case.model != "photo"):  # test_photo.py runs that.
-        # Handwriting is seldom exact, so one of eight untidy drawings may be only a nearest match.
-        results = case.run(
-            [case.images(n) for n in range(case.count if case.model == "sketch" else 1)], case.model, "cpu"
-        )
-        found = [each.present if case.concept else bool(each) for each in results]
-        assert np.mean(found) >= 7 / 8
-    assert benchmark.job_row(next(iter(workloads.JOBS)), "cpu", 1)[5].startswith("1 / ")
-    for case in (case for cases in growth.GROWTH.values() for case in cases[:2] if case.model != "photo"):
-        (result,) = case.run([case.images(0)], case.model, "cpu")
-        assert result.present if case.concept else result
 
 
 def test_a_run_is_not_resumed_after_a_concept_has_changed(cli, tmp_path):

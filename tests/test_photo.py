@@ -186,7 +186,7 @@ def test_the_real_detector_finds_a_cup_on_its_saucer_from_the_hub_and_from_a_fol
     assert instance.parts["b"].mask[140, 290] and not instance.parts["b"].mask[330, 120]
     assert zeroc.ask(coffee, "Is there a spoon?", model="photo").answer == "yes"
     assert not zeroc.detect(coffee, "giraffe", model="photo").present
-    case = workloads.JOBS["Detect a cup in a photograph"]
+    case = workloads.JOBS["A cup in a photograph"]
     assert case.run([case.images(0)], case.model, "cpu")[0].present
     detector._loaded.cache_clear()
 

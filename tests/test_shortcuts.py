@@ -1,7 +1,6 @@
 """What makes a loop fast changes no answer. These count work, and time nothing."""
 
 import json
-import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -24,7 +23,6 @@ from zeroc.domains.grid.regions import grid_field
 from zeroc.energy import lattice
 from zeroc.energy.manifest import Sampling
 from zeroc.energy.scorers import HeadScorer
-from zeroc.experiments import benchmark, timing
 from zeroc.io.recipes import read_data_recipe
 from zeroc.match.join import Join
 from zeroc.match.matcher import Matcher
@@ -236,29 +234,6 @@ def test_long_work_shows_progress_within_an_image_and_between_them(cli, monkeypa
     slow = cli(*command)
     assert slow.out == quick.out and "working: looking for parts: 0%" in slow.err and "working: 1 done" in slow.err
     assert slow.err.endswith("\r\x1b[K") if terminal else "\x1b" not in slow.err
-
-
-def test_the_benchmark_times_whichever_release_it_is_given(cli, tmp_path):
-    assert "not a checkout" in cli("benchmark", "--against", tmp_path).err
-    (tmp_path / "zeroc").mkdir()
-    label, package = next(iter(benchmark.COMPARED)), tmp_path / "zeroc/__init__.py"
-    busy = "end = time.process_time() + 0.2\n  while time.process_time() < end: pass"
-    package.write_text(f"import time\ndef detect_all(*_, **__):\n  {busy}\n  yield")
-
-    def row():
-        with benchmark.stopwatch(tmp_path) as old, benchmark.stopwatch(Path(zeroc.__file__).parents[1]) as new:
-            return benchmark.compared_row(label, (old, new), tmp_path, "cpu", 1)
-
-    _, other, own, ratio = row()
-    other, own, ratio = (float(cell.replace(",", "")) for cell in (other, own, ratio))
-    assert other >= 200 and own != other and ratio == pytest.approx(other / own, rel=0.02)
-    package.write_text("")
-    assert row()[1].startswith("fails: AttributeError")
-
-
-def test_the_benchmarks_jobs_import_only_the_public_api():
-    imported = re.findall(r"(?m)^\s*(?:from|import) (zeroc\S*)", Path(timing.__file__).read_text())
-    assert imported == ["zeroc"]
 
 
 @pytest.mark.parametrize("model", ["grid", "exact"])

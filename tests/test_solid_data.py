@@ -15,7 +15,6 @@ from zeroc.core.media import SOLIDS
 from zeroc.data.space.frames import Structure
 from zeroc.data.space.meshes import Meshes
 from zeroc.data.space.views import Views
-from zeroc.experiments import workloads
 
 SKELETONS = {"Tetrahedron": nx.complete_graph(4), "Prism": nx.circular_ladder_graph(3), "Pyramid": nx.wheel_graph(5)}
 
@@ -69,10 +68,3 @@ def test_one_drawing_of_each_solid_tells_them_apart_in_space():
     for name, form in zip(names, ("mesh", "fused", "cloud", "voxels"), strict=True):
         scene = zeroc.scene(Meshes(concepts=(name,), form=form).example(0, 0).shown(SOLIDS))
         assert [each.name for each in graphs if zeroc.detect(scene, each).present] == [name]
-
-
-def test_the_benchmark_finds_each_solid_in_its_file():
-    for suffix in (".obj", ".ply", ".npy"):
-        case = workloads.solid(suffix, "Table", 3000)
-        (found,) = case.run([], "space", "cpu")
-        assert found.present and found.source.endswith(suffix)

@@ -166,28 +166,39 @@ def experiment(
 
 
 def benchmark(
-    output: Annotated[Path | None, Option("-o", "--output", help="Also write the table to this Markdown file.")] = None,
-    count: Annotated[int | None, Option("-n", min=1, help="Time at most this many images in each case.")] = None,
+    output: Annotated[Path | None, Option("-o", "--output", help="Also write the rows to this Markdown file.")] = None,
+    count: Annotated[int | None, Option("-n", min=1, help="Time at most this many images of each case, once.")] = None,
     against: Annotated[
-        Path | None, Option(metavar="DIR", help="Also compare some cases with the release checked out in this folder.")
+        Path | None, Option(metavar="DIR", help="Also time the release that is checked out in this folder.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="Time only the rows with this in their labels. May be repeated.")
     ] = None,
     device: Device = "cpu",
     force: Force = False,
 ) -> None:
     """Measure the time and peak memory of each job, how they grow, and whole commands."""
-    from zeroc.experiments import benchmark
+    import torch
+
+    from zeroc.experiments.benchmark import Benchmark
     from zeroc.experiments.hardware import hardware
     from zeroc.experiments.tables import markdown
 
     if output:
         refuse_overwrite(output, force)
         claim_files([(output, "benchmark")], force, sources())
-    machine = hardware(device, threads=1)
-    pages = []
-    for columns, rows in progress(benchmark.benchmark(device, count, against), "Timing", 3 + bool(against)):
-        table(columns, rows)
-        print()
-        pages.append(markdown(columns, rows))
+    torch.set_num_threads(1)
+    machine = hardware(device)
+    tables: dict[tuple[str, ...], list[list[object]]] = {}
+    try:
+        for row in Benchmark(device, count, against).rows(only or ()):
+            tables.setdefault(tuple(row), []).append(cells := list(row.values()))
+            if output:
+                pages = [markdown(*each) for each in tables.items()]
+                write_files({output: "\n".join([*pages, f"{machine}.\n"])}, "benchmark", force)
+            complain("timed", cells[0])
+    finally:  # A run that is cut short keeps the rows that it has.
+        for columns, rows in tables.items():
+            table(columns, rows)
+            print()
     print(machine)
-    if output:
-        write_files({output: "\n".join([*pages, f"{machine}.\n"])}, "benchmark", force)

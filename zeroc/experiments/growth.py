@@ -1,4 +1,6 @@
-"""How the benchmark's jobs grow: each at its usual size, and at three and ten times that."""
+"""How the benchmark's jobs grow: each at any number of times its usual size."""
+
+from collections.abc import Callable
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -22,6 +24,7 @@ from zeroc.experiments.workloads import (
     page,
     photograph,
     sampling,
+    solid,
     staged,
     supplied,
     telling,
@@ -74,7 +77,7 @@ def _side_by_side(images: Images, times: int) -> Images:
 
 
 def _enlarged(model: str, images: Images, times: int, concept: str) -> Workload:
-    return Workload(model, lambda n: np.asarray(ImageOps.scale(Image.fromarray(images(n)), times**0.5)), 4, concept)
+    return Workload(model, lambda n: np.asarray(ImageOps.scale(Image.fromarray(images(n)), times**0.5)), 2, concept)
 
 
 def _world(count: int) -> Workload:
@@ -84,38 +87,38 @@ def _world(count: int) -> Workload:
 
 def _nouns(count: int) -> Workload:
     nouns = ("cup", "spoon", "saucer", "table", "dog", "book", "chair", "bottle", "fork", "plant")[:count]
-    concept = {"parts": {"thing": " or ".join(nouns)}}
-    return Workload("photo", photograph, 9, concept)
+    return photograph({"parts": {"thing": " or ".join(nouns)}})
 
 
-#: For each thing that grows, its workload at 1, 3 and 10 times the usual.
-GROWTH = {
-    "Area, with the same objects": [Workload("grid", _tiled(n, False), 64, "Eshape") for n in (1, 3, 10)],
-    "Objects and area together": [Workload("grid", _tiled(n, True), 120 // n, "Eshape") for n in (1, 3, 10)],
-    "Marks on a page, from 25": [Workload("sketch", page(25 * n), 1, "Eshape") for n in (1, 3, 10)],
-    "Shapes of a flowchart, from 10, under Link": [flowchart(10 * n, "Link", 1) for n in (1, 3, 10)],
-    "Shapes of a flowchart, from 10, under Rect": [flowchart(10 * n, "Rect", 1) for n in (1, 3, 10)],
-    "Parts of the concept, from 4": [_stairs(4 * n) for n in (1, 3, 10)],
-    "Members of a counted part, from 4": [ladder(4 * n) for n in (1, 3, 10)],
-    "Rings of a honeycomb, from 10": [_rings(10 * n) for n in (1, 3, 10)],
-    "Objects of a grid, under a concept of two": [
-        calling("grid", _side_by_side(generated("letters"), n), 8, "detect", concept="Twins") for n in (1, 3, 10)
-    ],
-    "Examples and counter-examples, from 5 of each": [telling(5 * n) for n in (1, 3, 10)],
-    "Marked grids, from 3": [marking(3 * n) for n in (1, 3, 10)],
-    "Grids that are mined, from 30": [mining(30 * n) for n in (1, 3, 10)],
-    "Chains on a composed energy, from 32": [sampling(32 * n) for n in (1, 3, 10)],
-    "Supplied boxes, from 20": [supplied(20 * n) for n in (1, 3, 10)],
-    "Objects and area, under contrastive": [
-        Workload("contrastive", _side_by_side(generated("letters", "Lshape"), n), 4, "Lshape") for n in (1, 3, 10)
-    ],
-    "Constructions on a page, from 1": [
-        Workload("diagram", _side_by_side(construction, n), 1, "Triangle") for n in (1, 3, 10)
-    ],
-    "Pixels of a 3D scene, from 192 x 192": [
-        _enlarged("render3d", staged((192, 192)), n, "Eshape") for n in (1, 3, 10)
-    ],
-    "Pixels of a tabletop, from 384 x 256": [_enlarged("clevr", generated("clevr"), n, "object") for n in (1, 3, 10)],
-    "Objects in a world, from 2": [_world(2 * n) for n in (1, 3, 10)],
-    "Nouns asked of a photograph, from 1": [_nouns(n) for n in (1, 3, 10)],
+#: For each thing that grows, its workload at some times the usual.
+GROWTH: dict[str, Callable[[int], Workload]] = {
+    "Objects and area together": lambda n: Workload("grid", _tiled(n, True), 120 // n, "Eshape"),
+    "Area, with the same objects": lambda n: Workload("grid", _tiled(n, False), 32, "Eshape"),
+    "Objects of a grid, under a concept of two": lambda n: calling(
+        "grid", _side_by_side(generated("letters"), n), 8, "detect", concept="Twins"
+    ),
+    "Parts of the concept, from 4": lambda n: _stairs(4 * n),
+    "Members of a counted part, from 4": lambda n: ladder(4 * n),
+    "Examples and counter-examples, from 5 of each": lambda n: telling(5 * n),
+    "Marked grids, from 3": lambda n: marking(3 * n),
+    "Grids that are mined, from 15": lambda n: mining(15 * n),
+    "Objects and area, under contrastive": lambda n: Workload(
+        "contrastive", _side_by_side(generated("letters", "Lshape"), n), 4, "Lshape"
+    ),
+    "Chains on a composed energy, from 32": lambda n: sampling(32 * n),
+    "Supplied boxes, from 20": lambda n: supplied(20 * n),
+    "Marks on a page, from 25": lambda n: Workload("sketch", page(25 * n), 1, "Eshape"),
+    "Shapes of a flowchart, from 10, under Rect": lambda n: flowchart(10 * n, "Rect", 1),
+    "Shapes of a flowchart, from 10, under Link": lambda n: flowchart(10 * n, "Link", 1),
+    "Rings of a honeycomb, from 10": lambda n: _rings(10 * n),
+    "Constructions on a page, from 1": lambda n: Workload("diagram", _side_by_side(construction, n), 1, "Triangle"),
+    "Pixels of a 3D scene, from 192 x 192": lambda n: _enlarged("render3d", staged((192, 192)), n, "Eshape"),
+    "Pixels of a tabletop, from 384 x 256": lambda n: _enlarged("clevr", generated("clevr"), n, "object"),
+    "Objects in a world, from 2": lambda n: _world(2 * n),
+    "Nouns asked of a photograph, from 1": _nouns,
+    "Cubes in a mesh, from 1": lambda n: solid(".obj", "Cube", copies=n),
+    "Triangles of a mesh, as OBJ, from 100,000": lambda n: solid(".obj", "Chair", 100_000 * n),
+    "Triangles of a mesh, as STL, from 100,000": lambda n: solid(".stl", "Chair", 100_000 * n),
+    "Points of a cloud, from 100,000": lambda n: solid(".ply", "Chair", 100_000 * n),
+    "Voxels, from 56 x 56 x 56": lambda n: solid(".npy", "Cube", 56**3 * n),
 }

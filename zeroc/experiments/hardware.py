@@ -13,7 +13,7 @@ from zeroc.energy.devices import choose_device
 RSS_UNIT = 2**20 if sys.platform == "darwin" else 2**10
 
 
-def hardware(device: str, threads: int | None = None) -> str:
+def hardware(device: str) -> str:
     """Name the processor or GPU, and torch's version."""
     if choose_device(device).type == "cuda":
         return f"{torch.cuda.get_device_name()}, torch {torch.__version__}"
@@ -22,7 +22,7 @@ def hardware(device: str, threads: int | None = None) -> str:
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None
     processor = named[1] if named else platform.machine()
-    return f"{processor}, {threads or torch.get_num_threads()} thread(s), torch {torch.__version__}"
+    return f"{processor}, {torch.get_num_threads()} thread(s), torch {torch.__version__}"
 
 
 def peak_megabytes() -> int:

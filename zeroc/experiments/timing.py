@@ -1,13 +1,18 @@
 """The benchmark's jobs, and the clock that times them.
 
 This imports nothing but the public API, and a case is plain data. So it can run as a script under any release:
-name a file with a pickled ``Case``, and it prints the milliseconds an image.
+name a file with a pickled ``Case``, and it prints the milliseconds an image and its peak memory.
 """
 
+import gc
+import io
+import os
 import pickle
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import chain, count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +21,7 @@ import numpy as np
 import zeroc
 
 RUNS = 3
+_SHIFTS = count()
 #: The name of a job of this module, its images, and its keywords.
 Case = tuple[str, list[np.ndarray], dict[str, Any]]
 
@@ -23,6 +29,11 @@ Case = tuple[str, list[np.ndarray], dict[str, Any]]
 def in_a_batch(images: list[np.ndarray], **options: Any) -> list[Any]:
     """Detect a concept in all the images together."""
     return list(zeroc.detect_all(images, **options))
+
+
+def unseen(images: list[np.ndarray], **options: Any) -> list[Any]:
+    """Like ``in_a_batch``, for a model that keeps its last encodings: each image is cut a little differently."""
+    return in_a_batch([image[next(_SHIFTS) % 32 :] for image in images], **options)
 
 
 def in_files(_: list[np.ndarray], files: list[str], **options: Any) -> list[Any]:
@@ -55,39 +66,53 @@ def among_boxes(images: list[np.ndarray], parts: list[dict[str, Any]], concept: 
     return [zeroc.detect(zeroc.Scene.from_parts(parts, image.shape), concept) for image in images]
 
 
-def seconds(action: Callable[[], Any], device: str, runs: int = RUNS) -> list[float]:
-    """Return the times of some runs, in rising order. On a CPU they leave out the turns of other processes."""
+def seconds(action: Callable[[], Any], device: str) -> float:
+    """Time one run. On a CPU that leaves out the turns of other processes."""
     clock = time.process_time if device == "cpu" else time.perf_counter
-    times = []
-    for _ in range(runs):
-        started = clock()
-        action()
-        times.append(clock() - started)
-    return sorted(times)
+    started = clock()
+    action()
+    return clock() - started
 
 
-def milliseconds(case: Case, runs: int = RUNS, warm: bool = False) -> list[float]:
-    """Return the milliseconds an image of each run of a case, after a warm-up unless it is ``warm``."""
+def milliseconds(case: Case) -> float:
+    """Return the milliseconds an image of one run of a case. An image that was refused has no time."""
     name, images, options = case
-    job = globals()[name]
-    if not warm:
-        job(images[:1], **options)
-    times = seconds(lambda: job(images, **options), options["device"], runs)
-    return [1000 * each / len(images) for each in times]
+    results: list[Any] = []
+    taken = seconds(lambda: results.extend(globals()[name](images, **options)), options["device"])
+    for result in results:
+        for each in result if isinstance(result, list) else [result]:
+            if isinstance(each, zeroc.Failure):
+                raise zeroc.InputError(str(each))
+    return 1000 * taken / len(images)
+
+
+def _time_cases(paths: Iterable[str]) -> None:
+    import resource  # Only Unix has it.
+
+    for path in paths:
+        try:
+            taken = milliseconds(pickle.loads(Path(path).read_bytes()))
+            said = str([taken, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss])
+        except Exception as error:  # Another release may fail in any way.
+            said = f"{error!r:.80}"
+        print(said, file=sys.__stdout__, flush=True)
 
 
 def serve() -> None:
-    """For each file that a line of standard input names, run its case once, and print the time or the fault."""
-    answers, sys.stdout = sys.stdout, sys.stderr
-    last = None
-    for line in sys.stdin:
-        try:
-            case = pickle.loads(Path(line.strip()).read_bytes())
-            said = str(milliseconds(case, 1, warm=line == last)[0])
-        except Exception as error:  # Another release may fail in any way.
-            said = f"fails: {error!r:.80}"
-        last = line
-        print(said, file=answers, flush=True)
+    """Time the cases that standard input names. Each series, up to an empty line, has a fork and so its own peak."""
+    sys.stdout = sys.stderr
+    if sys.platform == "linux":  # Elsewhere torch may not survive a fork.
+        with suppress(Exception):
+            zeroc.load_model("grid", "cpu")
+    gc.freeze()  # Or each job would pay for a pass over all that was imported, and for copying it.
+    # A fork would take with it whatever a buffer had read ahead.
+    paths = (os.fsdecode(line.strip()) for line in io.FileIO(0))
+    for first in filter(None, paths):
+        if not os.fork():
+            _time_cases(chain([first], takewhile(bool, paths)))
+            os._exit(0)
+        if os.wait()[1]:
+            print("it was killed", file=sys.__stdout__, flush=True)
 
 
 if __name__ == "__main__":

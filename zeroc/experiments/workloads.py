@@ -15,6 +15,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 import zeroc
 from zeroc.concepts.concept import Concept
+from zeroc.core.examples import Generator
 from zeroc.core.files import EXPERIMENTS
 from zeroc.data.reascan.worlds import Reascan
 from zeroc.data.solids.figures import SolidFigures
@@ -46,8 +47,14 @@ class Workload:
     sampled: bool = True
     #: Whether its job reads the image with its model, and needs no more of that than ``exact`` has on grids.
     reads: bool = True
+    #: Smaller images of the same kind to warm up on, if its own take long.
+    warm_up: Images | None = None
 
-    def case(self, images: list[np.ndarray], model: str, device: str) -> timing.Case:
+    def sample(self, most: int | None) -> list[np.ndarray]:
+        """Make its images, or at ``most`` so many."""
+        return [self.images(index) for index in range(min(self.count, most or self.count))]
+
+    def case(self, images: list[np.ndarray], model: object, device: str) -> timing.Case:
         """Spell the job out as plain data."""
         options = {"model": model, "device": device, **self.options()}
         if self.concept:
@@ -63,11 +70,11 @@ class Workload:
 def generated(recipe: str, *shown: str, **changes: object) -> Images:
     """Take the test examples of a data recipe, with some of its keys changed."""
 
-    def image(index: int) -> np.ndarray:
-        generator = read_data_recipe(recipe).showing(list(shown), LIBRARY if shown else [])
-        return generator.model_copy(update=changes).example(0, index, TEST).image
+    @cache
+    def generator() -> Generator:
+        return read_data_recipe(recipe).showing(list(shown), LIBRARY if shown else []).model_copy(update=changes)
 
-    return image
+    return cache(lambda index: generator().example(0, index, TEST).image)
 
 
 def page(marks: int) -> Images:
@@ -114,9 +121,15 @@ def calling(model: str, images: Images, count: int, function: str, **options: An
     return Workload(model, images, count, job=timing.one_by_one, options=partial(dict, function=function, **options))
 
 
-def asking(model: str, images: Images, question: str, times: int = 1) -> Workload:
+def asking(model: str, images: Images, question: str, times: int = 1, count: int = 4, **options: Any) -> Workload:
     """Read each image, and answer a question some times over."""
-    return Workload(model, images, 4, job=timing.questioned, options=partial(dict, questions=[question] * times))
+    keywords = {"questions": [question] * times, **options}
+    return Workload(model, images, count, job=timing.questioned, options=keywords.copy)
+
+
+def noise(index: int) -> np.ndarray:
+    """A grid of two colours at random; and every second one of ten."""
+    return np.random.default_rng(index).integers(10 if index % 2 else 2, size=(128, 128))
 
 
 def staged(size: tuple[int, int]) -> Images:
@@ -127,14 +140,14 @@ def staged(size: tuple[int, int]) -> Images:
     return lambda index: np.asarray(Image.fromarray(stage.example(0, index, TEST).image).resize(size))
 
 
-def photograph(index: int) -> np.ndarray:
-    """Cut scikit-image's cup of coffee a little differently each time, since photo keeps the last eight encodings."""
-    return skimage.data.coffee()[index:, index:]
+def photograph(concept: str | dict[str, Any]) -> Workload:
+    """Search scikit-image's cup of coffee."""
+    return Workload("photo", lambda _: skimage.data.coffee(), 1, concept, job=timing.unseen, sampled=False)
 
 
 @cache
 def _grids(recipe: str, count: int, *shown: str) -> list[np.ndarray]:
-    return [generated(recipe, *shown)(index) for index in range(count)]
+    return list(map(generated(recipe, *shown), range(count)))
 
 
 def telling(count: int) -> Workload:
@@ -198,6 +211,7 @@ def ladder(rungs: int) -> Workload:
 
 
 LETTERS = generated("letters", "Eshape")
+_CROSSING = "How many lines cross a line?"
 QUESTION = "How many metal things are behind the cube that is left of the sphere?"
 
 
@@ -206,83 +220,90 @@ def _folder() -> TemporaryDirectory[str]:
     return TemporaryDirectory()
 
 
-def _saved_solid(suffix: str, concept: str, form: str, size: int) -> dict[str, Any]:
-    """Save a generated solid. A mesh is cut until it has ``size`` triangles, and a cloud has that many points."""
+@cache
+def solid_file(suffix: str, concept: str, size: int = 0, copies: int = 1, index: int = 0) -> str:
+    """Save a generated solid, or some ``copies`` of it in a block.
+
+    A mesh is cut until it has ``size`` triangles, a cloud has that many points, and voxels are about that many.
+    """
     import trimesh
 
-    example = Meshes.model_validate({"concepts": [concept], "form": form}).example(0, 0, TEST)
-    path = Path(_folder().name, f"solid{suffix}")
-    if form == "voxels":
+    voxels = {"form": "voxels", "voxels": round(size ** (1 / 3))} if suffix == ".npy" else {}
+    example = Meshes.model_validate({"concepts": [concept], **voxels}).example(0, index, TEST)
+    path = Path(_folder().name, f"{concept}-{size}-{copies}-{index}{suffix}")
+    if voxels:
         np.save(path, example.image)
-    elif suffix == ".ply":
-        trimesh.PointCloud(trimesh.Trimesh(example.image, example.faces).sample(size)).export(path)
+        return str(path)
+    places = 1.1 * np.ptp(example.image, axis=0) * np.array(list(np.ndindex(3, 2, 2))[:copies])
+    pieces = [trimesh.Trimesh(example.image + place, example.faces, process=False) for place in places]
+    mesh: Any = trimesh.util.concatenate(pieces)
+    if suffix == ".ply":
+        mesh = trimesh.PointCloud(trimesh.sample.sample_surface(mesh, size, seed=0)[0])
     else:
-        mesh = trimesh.Trimesh(example.image, example.faces, process=False)
         while len(mesh.faces) < size:
             mesh = mesh.subdivide(np.arange(min(len(mesh.faces), -((len(mesh.faces) - size) // 3))))
-        mesh.export(path)
-    return {"files": [str(path)], "concept": concept}
+    mesh.export(path)
+    return str(path)
 
 
-def solid(suffix: str, concept: str, size: int = 0) -> Workload:
+def solid(suffix: str, concept: str, size: int = 0, copies: int = 1) -> Workload:
     """Read one solid from its file, and detect its concept."""
-    options = cache(partial(_saved_solid, suffix, concept, "voxels" if suffix == ".npy" else "mesh", size))
+
+    def options() -> dict[str, Any]:
+        return {"files": [solid_file(suffix, concept, size, copies)], "concept": concept}
+
     return Workload("space", lambda _: np.zeros(0), 1, job=timing.in_files, options=options, reads=False)
 
 
-#: Jobs that are timed under this release alone.
-SOLID_JOBS = {
-    "Read a mesh, and detect a cube": solid(".obj", "Cube"),
-    "Read 56 x 56 x 56 voxels, and detect a cube": solid(".npy", "Cube"),
-    "Read 8,000 points, and detect a chair": solid(".ply", "Chair", 8000),
-    "The same, in a million points": solid(".ply", "Chair", 1_000_000),
-    "The same, in a million triangles, as OBJ": solid(".obj", "Chair", 1_000_000),
-    "The same, as STL": solid(".stl", "Chair", 1_000_000),
-}
+_DRAWN = Workload("sketch", generated("handwritten", "Eshape", untidy=(0.2, 0.7), hooks=0), 8, "Eshape")
+_STAGED = Workload("render3d", staged((192, 192)), 4, "Eshape")
+#: A label with no verb is that of a detection. A model's first job is also that of its first detection.
 JOBS = {
-    "Detect an E, 16 x 16, in a batch": Workload("grid", LETTERS, 128, "Eshape"),
-    "The same, one at a time": calling("grid", LETTERS, 32, "detect", concept="Eshape"),
-    "The same, by joint": Workload("grid", LETTERS, 3, "Eshape", method="joint"),
-    "The same, by langevin": Workload("grid", LETTERS, 8, "Eshape", method="langevin"),
-    "Detect two objects of one shape, in a busy grid": Workload("grid", generated("busy"), 32, "Twins", sampled=False),
-    "Detect a comb among look-alikes, up to 30 x 30": Workload("grid", generated("look-alikes", "Comb"), 32, "Comb"),
-    "Detect a three-level concept, 30 x 30": Workload("grid", generated("nested", "Gallery"), 8, "Gallery"),
-    "Acquire a letter with its distractors": calling("grid", LETTERS, 32, "acquire"),
+    "A grid letter, in a batch": Workload("grid", LETTERS, 128, "Eshape"),
+    "A grid letter, alone": calling("grid", LETTERS, 32, "detect", concept="Eshape"),
+    "A grid letter, by langevin": Workload("grid", LETTERS, 4, "Eshape", method="langevin"),
+    "A grid letter, by joint": Workload("grid", LETTERS, 3, "Eshape", method="joint"),
+    f'"{_CROSSING}", in 128 x 128 noise': asking("grid", noise, _CROSSING, count=2, background=0),
+    "Two objects of one shape, in a busy grid": Workload("grid", generated("busy"), 32, "Twins", sampled=False),
+    "A comb among look-alikes, up to 30 x 30": Workload("grid", generated("look-alikes", "Comb"), 32, "Comb"),
+    "A three-level concept, 30 x 30": Workload("grid", generated("nested", "Gallery"), 8, "Gallery"),
+    "A ladder of 4 counted rungs": ladder(4),
+    "Acquire a letter with its distractors": calling("grid", LETTERS, 16, "acquire"),
     "Acquire a concept from 5 examples and 5 counter-examples": telling(5),
     "Acquire a rule from 3 marked grids": marking(3),
     "Mine 30 busy grids": mining(30),
-    "Detect a ladder of 4 counted rungs": ladder(4),
+    "An L": Workload("contrastive", generated("letters", "Lshape"), 8, "Lshape"),
     "Compose an L, and run 32 chains": sampling(32),
-    "Detect an L": Workload("contrastive", generated("letters", "Lshape"), 8, "Lshape"),
-    "Detect a pair among 20 supplied boxes": supplied(20),
-    "Detect RectE2a as three shapes, 30 x 30": Workload("shapes", generated("nested", "RectE2a"), 8, "RectE2a"),
-    "Detect an E in a picture, 160 x 160": Workload("render3d", generated("cluttered3d", "Eshape"), 4, "Eshape"),
-    "Detect an E on a textured floor, 192 x 192": Workload("render3d", staged((192, 192)), 8, "Eshape"),
-    "The same, in 12 megapixels": Workload("render3d", staged((4000, 3000)), 2, "Eshape", sampled=False),
-    "Detect an E in a drawing": Workload(
-        "sketch", generated("handwritten", "Eshape", untidy=(0.2, 0.7), hooks=0), 8, "Eshape"
-    ),
+    "RectE2a as three shapes, 30 x 30": Workload("shapes", generated("nested", "RectE2a"), 8, "RectE2a"),
+    "A pair among 20 supplied boxes": supplied(20),
+    "An E in a drawing": _DRAWN,
     "Classify a drawing among the 26 capitals": calling(
-        "sketch", generated("capitals"), 8, "classify", among=list(CAPITALS.values())
+        "sketch", generated("capitals"), 4, "classify", among=list(CAPITALS.values())
     ),
-    "Detect an E on a page of 500 capitals": Workload("sketch", page(500), 1, "Eshape", sampled=False),
-    "Find the links of a flowchart of 10 shapes": flowchart(10, "Link", 2),
-    "Find its rectangles": flowchart(10, "Rect", 2),
-    "Detect a triangle among forty crossing lines": Workload("sketch", crossing(40), 1, "Triangle", sampled=False),
-    "Detect a triangle beside three circles": Workload("diagram", construction, 8, "Triangle"),
-    "Read a scene and answer one question": asking("clevr", generated("clevr"), QUESTION),
-    "The same, and 100 more questions": asking("clevr", generated("clevr"), QUESTION, 101),
-    "Detect a cup in a photograph": Workload("photo", photograph, 9, "cup", sampled=False),
-    "Find a world's objects and follow a command": asking(
+    "An E on a page of 100 capitals": Workload("sketch", page(100), 1, "Eshape", sampled=False, warm_up=page(25)),
+    "A flowchart of 10 shapes: its rectangles": flowchart(10, "Rect", 2),
+    "A flowchart of 10 shapes: its links": flowchart(10, "Link", 2),
+    "A triangle among forty crossing lines": Workload(
+        "sketch", crossing(40), 1, "Triangle", sampled=False, warm_up=crossing(12)
+    ),
+    "A triangle beside three circles": Workload("diagram", construction, 4, "Triangle"),
+    "An E in a picture, 160 x 160": Workload("render3d", generated("cluttered3d", "Eshape"), 4, "Eshape"),
+    "An E on a textured floor, 192 x 192": _STAGED,
+    "An E on that floor, in 12 megapixels": Workload("render3d", staged((4000, 3000)), 1, "Eshape", sampled=False),
+    "Read a tabletop, and answer one question": asking("clevr", generated("clevr"), QUESTION),
+    "Read a tabletop, and answer 101 questions": asking("clevr", generated("clevr"), QUESTION, 101, count=1),
+    "Find a world's objects, and follow a command": asking(
         "reascan", lambda index: Reascan().example(0, index, TEST).image, "walk to the small circle"
     ),
+    "A cup in a photograph": photograph("cup"),
+    "A cube in a mesh": solid(".obj", "Cube"),
+    "A cube in 56 x 56 x 56 voxels": solid(".npy", "Cube", 56**3),
+    "A chair in a cloud of 8,000 points": solid(".ply", "Chair", 8000),
 }
 #: The jobs that are mostly chains, with enough of them to fill a GPU.
 CHAINS = {
-    "Detect an E by langevin, in a batch": Workload("grid", LETTERS, 128, "Eshape", method="langevin"),
-    "The same, in drawings": replace(JOBS["Detect an E in a drawing"], method="langevin"),
-    "The same, in 3D pictures": replace(JOBS["Detect an E on a textured floor, 192 x 192"], method="langevin"),
+    "Grid letters, by langevin": Workload("grid", LETTERS, 128, "Eshape", method="langevin"),
+    "Drawings, by langevin": replace(_DRAWN, method="langevin"),
+    "3D pictures, by langevin": replace(_STAGED, count=8, method="langevin"),
     "Compose an L, and run 1,024 chains": sampling(1024),
 }
-#: The size of ARC's training set, in grids.
-BUSY = Workload("grid", generated("busy"), 3400, "Eshape")
