@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Generator, Iterator
 from contextlib import closing, nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,9 +19,11 @@ from zeroc.cli.options import (
     Method,
     ModelName,
     ModelOptions,
+    OptionGroup,
     OutputOptions,
     ReadingOptions,
     WorkerOptions,
+    keywords,
 )
 from zeroc.cli.output import complain, name_foreign_files, report, table
 from zeroc.cli.sources import sources
@@ -65,36 +67,41 @@ def _mined_row(mined: "Mined") -> tuple[object, ...]:
     return concept.name, mined.count, mined.saving, said
 
 
+@dataclass(frozen=True)
+class _AcquiringOptions(OptionGroup):
+    """What is to be picked out, and what a graph may say of it."""
+
+    relations: Annotated[str | None, Option(metavar="A,B,C", help="Give each pair each of these that holds.")] = None
+    reuse: Annotated[bool, Option("--reuse", help="Use library concepts as parts where that is shorter.")] = False
+    marks: Annotated[
+        Path | None, Option(metavar="FILE", help="JSON with each image's masks: find the rule that picks those out.")
+    ] = None
+    changed: Annotated[bool, Option("--changed", help="Mark the objects that an ARC task's pairs change.")] = False
+    becomes: Annotated[
+        str | None, Option(metavar="COLOUR", help="With --changed, mark only the objects that take this colour.")
+    ] = None
+    upright: Annotated[bool, Option("--upright", help="Also use the words that do not survive a turn.")] = False
+    projected: Annotated[
+        bool, Option("--projected", help="A drawing is a view of a solid: use only words that hold in space too.")
+    ] = False
+    method: Method = "assign"
+
+
 def acquire(
     inputs: Inputs,
     name: Annotated[str | None, Option(help="The concept's name. By default that of the -o file, or Acquired.")] = None,
     output: Annotated[
         Path | None, Option("-o", "--output", help="The concept file to write; with --each, a folder.")
     ] = None,
-    relations: Annotated[str | None, Option(metavar="A,B,C", help="Give each pair each of these that holds.")] = None,
     each: Annotated[bool, Option("--each", help="Acquire one concept from each image, not one from them all.")] = False,
-    reuse: Annotated[bool, Option("--reuse", help="Use library concepts as parts where that is shorter.")] = False,
     mask: Annotated[
         list[str] | None, Option(help="Pick one object: ROW,COLUMN on it, or a mask file. One, or one for each image.")
     ] = None,
     negatives: Annotated[
         list[str] | None, Option("--not", metavar="PATH", help="Images that do not show it. May be repeated.")
     ] = None,
-    marks: Annotated[
-        Path | None, Option(metavar="FILE", help="JSON with each image's masks: find the rule that picks those out.")
-    ] = None,
-    changed: Annotated[
-        bool, Option("--changed", help="Mark the objects that an ARC task's training pairs change.")
-    ] = False,
-    becomes: Annotated[
-        str | None, Option(metavar="COLOUR", help="With --changed, mark only the objects that take this colour.")
-    ] = None,
-    upright: Annotated[bool, Option("--upright", help="Also use the words that do not survive a turn.")] = False,
-    projected: Annotated[
-        bool, Option("--projected", help="A drawing is a view of a solid: use only words that hold in space too.")
-    ] = False,
-    method: Method = "assign",
     *,
+    wanted: _AcquiringOptions,
     source: ModelOptions,
     reading: ReadingOptions,
     figure: FigurePath = None,
@@ -120,7 +127,8 @@ def acquire(
     folder = output if each else None
     own = rf"{re.escape(stem)}\d+\.yaml"
     read = [*inputs, *(mask or ()), *(negatives or ())]
-    claim_files([(figure, "figure"), (None if each else output, "concept")], force, source.sources(read, other=marks))
+    files = [(figure, "figure"), (None if each else output, "concept")]
+    claim_files(files, force, source.sources(read, other=wanted.marks))
     if folder:
         claim_folder(folder, own, force, sources(read))
     reader = reading.reader(source.chosen())
@@ -128,19 +136,12 @@ def acquire(
         reader,
         inputs,
         name=title,
-        relations=relations,
         each=each,
-        reuse=reuse,
         masks=[_pixel_or_file(text) for text in mask or ()],
         negatives=negatives or (),
-        marks=marks,
-        changed=changed,
-        becomes=becomes,
-        projected=projected,
-        upright=upright,
-        method=method,
         library=source.library or (),
         workers=work.workers(),
+        **keywords(wanted),
     )
 
     def saved() -> "Generator[Acquisition | Failure]":
