@@ -119,18 +119,18 @@ def test_pages_and_solids_are_spread_one_by_one_and_answer_as_in_a_serial_run(cl
     bent.export("c.obj")
     trimesh.PointCloud(shapes3d.cloud(bent)).export("d.ply")
     np.save("e.npy", shapes3d.voxels(bent))
-    files = ["a.svg", "b.pdf", "c.obj", "d.ply", "e.npy"]
-    assert list(map(len, Runner(SceneReader(), lambda _: None).groups(files))) == [1] * 6
-
-    command = ["detect", "Lshape", *files, "--json"]
-    serial = cli(*command)
-    assert [each["model"] for each in serial.records if each["present"]] == ["sketch"] * 3 + ["space"] * 3
-    assert cli(*command, "--scheduler", cluster[0]).out == serial.out
-    # A command that has a process to itself forks its workers.
-    forked = subprocess.run([sys.executable, "-m", "zeroc", *command, "--jobs", "2"], capture_output=True, text=True)
-    assert (forked.returncode, forked.stdout, forked.stderr) == (0, serial.out, serial.err)
-    mine = ["mine", *files[2:], "-o", "mined", "--force", "--json"]
-    assert cli(*mine).out == cli(*mine, "--scheduler", cluster[0]).out != ""
+    pages, solids = ["a.svg", "b.pdf"], ["c.obj", "d.ply", "e.npy"]
+    for model, files in (("sketch", pages), ("space", solids)):
+        assert list(map(len, Runner(SceneReader(model), lambda _: None).groups(files))) == [1] * 3
+        command = ["detect", "Lshape", *files, "--model", model, "--json"]
+        serial = cli(*command)
+        assert [each["present"] for each in serial.records] == [True] * 3
+        assert cli(*command, "--scheduler", cluster[0]).out == serial.out
+        # A command that has a process to itself forks its workers.
+        forked = subprocess.run([sys.executable, "-m", "zeroc", *command, "-j", "2"], capture_output=True, text=True)
+        assert (forked.returncode, forked.stdout, forked.stderr) == (0, serial.out, serial.err)
+    serial, spread = (zeroc.mine(solids, model="space", scheduler=each) for each in (None, cluster[0]))
+    assert [each.to_json() for each in serial] == [each.to_json() for each in spread] != []
 
 
 FORKING = """
