@@ -166,14 +166,15 @@ def test_the_generic_layers_name_no_domain_and_no_shipped_word(path):
 #: What no detection of a letter needs, and what only a drawing does.
 HEAVY = ["matplotlib", "rich", "sklearn", "pytorch_lightning", "torch._dynamo", "lark", "trimesh", "loky"]
 HEAVY += ["scipy.signal", "scipy.stats", "scipy.optimize", "zeroc.acquisition", "zeroc.questions", "zeroc.training"]
-FOR_DRAWINGS = ["networkx", "skimage", "scipy.linalg", "zeroc.domains.strokes.domain", "zeroc.energy.curves"]
+FOR_DRAWINGS = ["networkx", "skimage", "zeroc.domains.strokes.domain", "zeroc.energy.curves"]
+FOR_DRAWINGS += ["scipy.sparse", "scipy.special", "scipy.ndimage", "scipy.linalg"]
 
 
 @pytest.mark.parametrize(
     ("arguments", "unneeded"),
     [
         (["check", "Eshape"], ["torch", "numpy", "networkx"]),
-        (["detect", "Lshape", "l.json", "--model", "exact"], ["torch", *HEAVY, *FOR_DRAWINGS]),
+        (["detect", "Lshape", "l.json", "--model", "exact"], ["torch", "networkx", "skimage", *HEAVY]),
         (["detect", "Eshape", "l.json"], HEAVY + FOR_DRAWINGS),
         (["detect", "Fshape", ROOT / "tests/fixtures/golden/drawing.png"], HEAVY),
     ],

@@ -20,11 +20,22 @@ from zeroc.cli.process import own_process
 from zeroc.cli.streams import outlets
 from zeroc.core.errors import first_line
 
-app = typer.Typer(
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+_COMMANDS = (
+    demo.demo,
+    concepts.check,
+    concepts.show,
+    concepts.list_,
+    concepts.diff,
+    detection.detect,
+    detection.classify,
+    acquisition.acquire,
+    acquisition.mine,
+    questions.ask,
+    workshop.data,
+    workshop.train,
+    workshop.learn,
+    workshop.experiment,
+    workshop.benchmark,
 )
 
 
@@ -55,39 +66,33 @@ def _load_plugins(paths: list[Path] | None) -> None:
         plugins.load(paths)
 
 
-for command in (
-    demo.demo,
-    concepts.check,
-    concepts.show,
-    concepts.list_,
-    concepts.diff,
-    detection.detect,
-    detection.classify,
-    acquisition.acquire,
-    acquisition.mine,
-    questions.ask,
-    workshop.data,
-    workshop.train,
-    workshop.learn,
-    workshop.experiment,
-    workshop.benchmark,
-):
-    app.command(command.__name__.rstrip("_"))(_with_plugins(command))
-
-
 def _print_version(wanted: bool) -> None:
     if wanted:
         print(f"zeroc-toolkit {zeroc.__version__}")
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
     plugin: PluginFiles = None,
 ) -> None:
     """Write or show a visual concept as a graph, and find it in images with no training."""
     _load_plugins(plugin)
+
+
+def _app(first: str) -> typer.Typer:
+    """Build the command that the first argument names, or else all of them."""
+    app = typer.Typer(
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_root)
+    commands = {command.__name__.rstrip("_"): command for command in _COMMANDS}
+    for name in [first] if first in commands else commands:
+        app.command(name)(_with_plugins(commands[name]))
+    return app
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -99,6 +104,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _run(arguments: list[str] | None) -> None:
+    app = _app(next(iter(sys.argv[1:] if arguments is None else arguments), ""))
     try:
         copy_context().run(app, arguments, prog_name="zeroc")  # Plug-ins last for one command.
     except zeroc.ZeroCError as error:

@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 _OFFSETS = np.indices((3, 3)).reshape(2, 9) - 1
 #: The (n, 2) pairs of sets, where none is wanted.
@@ -38,9 +38,20 @@ def ranks(values: np.ndarray) -> np.ndarray:
 
 
 def components(count: int, pairs: np.ndarray) -> np.ndarray:
-    """Give each of ``count`` things the number of its connected component, when (n, 2) pairs join them."""
-    graph = sparse.coo_array((np.ones(len(pairs), bool), pairs.reshape(-1, 2).T), (count, count))
-    return sparse.csgraph.connected_components(graph, directed=False)[1]
+    """Give each of ``count`` things the number of its connected component, when (n, 2) pairs join them.
+
+    They are numbered in the order of their first members. Each round hooks every root to its lowest neighbour, and
+    then shortens every path to one step. On small graphs that is quicker than SciPy, and needs no import.
+    """
+    own = np.arange(count)
+    root, ends = own.copy(), pairs.reshape(-1, 2).T
+    while ends.size:
+        np.minimum.at(root, np.maximum(*ends), np.minimum(*ends))
+        while ((higher := root[root]) != root).any():
+            root = higher
+        ends = root[ends]
+        ends = ends[:, ends[0] != ends[1]]
+    return (np.cumsum(root == own) - 1)[root]
 
 
 @dataclass(frozen=True)
@@ -119,10 +130,10 @@ class Cells:
         return np.stack([first, forward[first, slot]], 1)
 
     @cached_property
-    def adjacency(self) -> sparse.csr_array:
+    def adjacency(self) -> "scipy.sparse.csr_array":
         """(N, N) true where two cells are in each other's 3 x 3 neighbourhood."""
         cell, slot = np.nonzero(self.neighbours < len(self))
-        return sparse.csr_array((np.ones(len(cell), bool), (cell, self.neighbours[cell, slot])), (len(self),) * 2)
+        return scipy.sparse.csr_array((np.ones(len(cell), bool), (cell, self.neighbours[cell, slot])), (len(self),) * 2)
 
     @cached_property
     def runs(self) -> np.ndarray:
@@ -280,7 +291,7 @@ class Sets:
     def grown(self, cells: Cells, steps: int) -> "Sets":
         """Add the cells of the same object that lie within ``steps`` steps of each set."""
         starts = np.append(self.starts, len(self.cell))
-        table = sparse.csr_array((np.ones(len(self.cell), bool), self.cell, starts), (self.count, len(cells)))
+        table = scipy.sparse.csr_array((np.ones(len(self.cell), bool), self.cell, starts), (self.count, len(cells)))
         for _ in range(steps):
             table = table @ cells.adjacency
         table.sort_indices()

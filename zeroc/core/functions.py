@@ -11,7 +11,7 @@ from traceback import extract_tb
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
-from scipy.special import logit
+import scipy
 
 from zeroc.core.errors import ModelError, UsageError, first_line
 from zeroc.core.names import check_new_name, verb_forms
@@ -32,7 +32,15 @@ def is_tensor(value: Any) -> bool:
 
 def logits_of(probabilities: Any) -> Any:
     """Turn an array of probabilities into logits. A tensor stays one, with its gradient."""
-    return probabilities.cpu().double().logit(_MARGIN) if is_tensor(probabilities) else logit(probabilities)
+    if is_tensor(probabilities):
+        return probabilities.cpu().double().logit(_MARGIN)
+    return scipy.special.logit(probabilities)
+
+
+def expit(logits: Any) -> Any:
+    """Turn logits into probabilities, as SciPy does. A short command would wait longer for that than for its answer."""
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(np.negative(logits)))
 
 
 def cause_of(error: Exception) -> str:

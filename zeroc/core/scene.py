@@ -6,7 +6,6 @@ from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.special import expit
 
 from zeroc.core import registry
 from zeroc.core.cells import NO_PAIRS, Sets, distinct, spans
@@ -14,7 +13,7 @@ from zeroc.core.composites import of_some_stroke
 from zeroc.core.errors import UsageError, hint
 from zeroc.core.field import Field
 from zeroc.core.formulas import Formula, OneOf, Superlative
-from zeroc.core.functions import FunctionScorer, is_tensor
+from zeroc.core.functions import FunctionScorer, expit, is_tensor
 from zeroc.core.names import key
 from zeroc.core.parts import Part
 from zeroc.core.predicate import Predicate, Word

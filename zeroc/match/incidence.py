@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from zeroc.core.cells import Sets
 from zeroc.core.scene import Scene
@@ -19,7 +19,7 @@ def dense(matrix: Any) -> np.ndarray:
 
 def _marked(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> Any:
     if shape[0] * shape[1] > _DENSE_ENTRIES:
-        return sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), shape).astype(np.float32)
+        return scipy.sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), shape).astype(np.float32)
     matrix = np.zeros(shape, np.float32)
     matrix[rows, columns] = 1
     return matrix

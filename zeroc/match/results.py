@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import scipy
-from scipy.special import expit
 
 from zeroc.concepts.plan import Plan
 from zeroc.concepts.series import FLAWS
 from zeroc.core.errors import UsageError
+from zeroc.core.functions import expit
 from zeroc.core.media import Ground
 from zeroc.core.notebook import Drawable
 from zeroc.core.parts import Part, Region

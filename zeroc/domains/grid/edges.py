@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 #: The edges along an axis are sought in about this many of the lines that run along it.
 _LINES = 512
@@ -38,7 +38,7 @@ def changes(picture: np.ndarray, sharp: bool) -> np.ndarray:
     tones = (tones[0:rows:3] + tones[1:rows:3] + tones[2:rows:3]) / 3
     steps = np.diff(tones, axis=1)
     strength = np.sqrt(np.einsum("yxc,yxc->yx", steps, steps))
-    strength[strength < _RINGING * ndimage.maximum_filter(strength, (5, 9))] = 0
+    strength[strength < _RINGING * scipy.ndimage.maximum_filter(strength, (5, 9))] = 0
     return strength.max(0, initial=0)
 
 

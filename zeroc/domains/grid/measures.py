@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage, sparse
+import scipy
 
 from zeroc.core.cells import Sets
 from zeroc.core.examples import turns_of
@@ -75,7 +75,7 @@ def _of_shape(measure: Callable[[np.ndarray], object], scene: Scene, sets: Sets)
 
 
 def _is_hollow(mask: np.ndarray) -> bool:
-    return min(mask.shape) > 2 and bool(ndimage.label(~np.pad(mask, 1))[1] > 1)
+    return min(mask.shape) > 2 and bool(scipy.ndimage.label(~np.pad(mask, 1))[1] > 1)
 
 
 def _is_symmetric(mask: np.ndarray) -> bool:
@@ -86,14 +86,14 @@ def _in_any_turn(mask: np.ndarray) -> object:
     return min((each.shape, each.tobytes()) for each in turns_of(mask, upright=False))
 
 
-def _contacts(scene: Scene, sets: Sets) -> np.ndarray | sparse.csr_array:
+def _contacts(scene: Scene, sets: Sets) -> "np.ndarray | scipy.sparse.csr_array":
     """Mark the pairs of sets that share a cell or an edge."""
     height, width = np.add(scene.field.shape, 2)
     pixel = (scene.field.cells.lattice[sets.cell] + 1) @ (width, 1)
 
-    def table(steps: list[int]) -> sparse.csr_array:
+    def table(steps: list[int]) -> "scipy.sparse.csr_array":
         places = np.repeat(sets.owner, len(steps)), np.add.outer(pixel, steps).ravel()
-        return sparse.csr_array((np.ones(len(places[0]), bool), places), (sets.count, height * width))
+        return scipy.sparse.csr_array((np.ones(len(places[0]), bool), places), (sets.count, height * width))
 
     touching = table([0]) @ table([0, 1, -1, width, -width]).T
     return touching.toarray() if sets.count <= _FEW else touching

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from zeroc.core.cells import Cells
 from zeroc.core.field import Field
@@ -27,7 +27,7 @@ def _grouped(kind: str, label: np.ndarray, first: int = 0) -> list[Candidate]:
 
 def _with_holes(field: Field) -> Field:
     """Add a cell for each pixel of the background that the border cannot reach. Each hole is a region."""
-    labels = ndimage.label(np.pad(field.owner < 0, 1, constant_values=True))[0][1:-1, 1:-1]
+    labels = scipy.ndimage.label(np.pad(field.owner < 0, 1, constant_values=True))[0][1:-1, 1:-1]
     holes = Field.from_labels(Image("", field.image), labels - 1)
     tinted = replace(holes.cells, tint=holes.cells.tint + field.cells.tint.max(initial=0) + 1)
     owner = np.where(holes.owner < 0, field.owner, holes.owner + len(field.cells))
@@ -46,7 +46,8 @@ class Objects(Computed):
         if "object" in kinds:
             found += _grouped("object", cells.region)
         if "cluster" in kinds:
-            found += _grouped("cluster", ndimage.label(field.owner >= 0, np.ones((3, 3)))[0][tuple(cells.lattice.T)])
+            clusters = scipy.ndimage.label(field.owner >= 0, np.ones((3, 3)))[0]
+            found += _grouped("cluster", clusters[tuple(cells.lattice.T)])
         if "hole" in kinds:
             field = _with_holes(field)
             found += _grouped("hole", field.cells.region[len(cells) :], len(cells))

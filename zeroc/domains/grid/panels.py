@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from zeroc.domains.grid.palette import is_arc
 
@@ -26,20 +26,20 @@ class Panel(NamedTuple):
 
 def _full(sums: np.ndarray) -> slice:
     """Select the longest run of rows that are about as full as most. Ticks and a title fill less of theirs."""
-    runs = ndimage.find_objects(ndimage.label(sums > 0.9 * np.median(sums))[0])
+    runs = scipy.ndimage.find_objects(scipy.ndimage.label(sums > 0.9 * np.median(sums))[0])
     return max((run for (run,) in runs), key=lambda run: run.stop - run.start)
 
 
 def _panel(marked: np.ndarray, gap: int) -> Panel | None:
     """Find the one large rectangle, solid or framed, once gaps narrower than ``gap`` are closed."""
-    closed = ndimage.minimum_filter(ndimage.maximum_filter(np.pad(marked, gap), gap), gap)
-    labels = ndimage.label(closed[gap:-gap, gap:-gap])[0]
-    boxes = ndimage.find_objects(labels)
+    closed = scipy.ndimage.minimum_filter(scipy.ndimage.maximum_filter(np.pad(marked, gap), gap), gap)
+    labels = scipy.ndimage.label(closed[gap:-gap, gap:-gap])[0]
+    boxes = scipy.ndimage.find_objects(labels)
     breadths = np.array([min(side.stop - side.start for side in box) for box in boxes])
     if np.count_nonzero(breadths > breadths.max(initial=0) / 3) != 1:
         return None
     box = boxes[breadths.argmax()]
-    solid = ndimage.binary_fill_holes(labels[box] == breadths.argmax() + 1)
+    solid = scipy.ndimage.binary_fill_holes(labels[box] == breadths.argmax() + 1)
     own = _full(solid.sum(1)), _full(solid.sum(0))
     if solid[own].mean() < 0.99:
         return None

@@ -3,13 +3,12 @@
 from typing import Literal
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
+from zeroc.core.cells import components
 from zeroc.core.field import Field
 from zeroc.core.media import NO_BACKGROUND, Image
 from zeroc.io.background import background_of
-
-_CROSS = ndimage.generate_binary_structure(2, 1)
 
 
 def colour_regions(grid: np.ndarray, corners: bool = False) -> np.ndarray:
@@ -17,12 +16,15 @@ def colour_regions(grid: np.ndarray, corners: bool = False) -> np.ndarray:
     if corners:
         regions = np.zeros(grid.shape, np.int64)
         for colour in np.unique(grid):
-            regions += np.where(grid == colour, ndimage.label(grid == colour, np.ones((3, 3)))[0] + regions.max(), 0)
+            own = scipy.ndimage.label(grid == colour, np.ones((3, 3)))[0]
+            regions += np.where(own, own + regions.max(), 0)
         return regions - 1
-    # On a grid of twice the size, a cell between two others is on where their colours agree.
-    joined = np.zeros([2 * side - 1 for side in grid.shape], bool)
-    joined[::2, ::2], joined[::2, 1::2], joined[1::2, ::2] = True, grid[:, 1:] == grid[:, :-1], grid[1:] == grid[:-1]
-    return ndimage.label(joined, _CROSS)[0][::2, ::2] - 1
+    # Each row is cut into runs of one colour. A run joins those below it, each at the first cell that they share.
+    starts = np.ones(grid.shape, bool)
+    starts[:, 1:] = grid[:, 1:] != grid[:, :-1]
+    run = starts.cumsum().reshape(grid.shape) - 1
+    joins = (grid[1:] == grid[:-1]) & (starts[1:] | starts[:-1])
+    return components(run[-1, -1] + 1, np.array([run[:-1][joins], run[1:][joins]]).T)[run]
 
 
 def grid_field(

@@ -6,7 +6,7 @@ A learned model never calls them. They are functions of boxes, as the words for 
 from collections.abc import Callable
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from zeroc.domains.boxes.definitions import (
     BOX_RELATIONS,
@@ -49,7 +49,7 @@ def find_lines(grid: np.ndarray, background: int) -> np.ndarray:
 
 def touches(mask: np.ndarray, other: np.ndarray) -> bool:
     """Tell whether two masks share a cell or an edge."""
-    return bool((ndimage.binary_dilation(mask) & other).any())
+    return bool((scipy.ndimage.binary_dilation(mask) & other).any())
 
 
 def horizontal(line: np.ndarray) -> np.ndarray:
