@@ -10,7 +10,7 @@ import scipy
 
 from zeroc.core.cells import Sets
 from zeroc.core.examples import turns_of
-from zeroc.core.formulas import Formula, Superlative
+from zeroc.core.formulas import Formula, OneOf, Superlative
 from zeroc.core.scene import Scene
 from zeroc.domains.boxes.definitions import BoxScorer, boxes_of
 from zeroc.domains.grid.words import COLOURS
@@ -27,7 +27,7 @@ def _colours(scene: Scene, sets: Sets) -> np.ndarray:
     """The colour of each set, or -1 if it has several."""
     if not sets.count:
         return np.zeros(0, np.int64)
-    least, most = sets.bounds(scene.field.image[tuple(scene.field.cells.lattice.T)])
+    least, most = sets.bounds(scene.field.image[tuple(scene.field.cells.lattice.T)].astype(np.int64))
     return np.where(least == most, least, -1)
 
 
@@ -146,8 +146,8 @@ def _collinear(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 FORMULAS: dict[str, Formula] = {
-    **{name: _Measured(_colours, partial(np.equal, number)) for number, name in enumerate(COLOURS)},
-    "pixel": _Measured(_sizes, partial(np.equal, 1)),
+    **{name: OneOf(_colours, number) for number, name in enumerate(COLOURS)},
+    "pixel": OneOf(_sizes, 1),
     "solid": _Measured(_solid),
     "square": BoxScorer(_is_square),
     "hollow": _Measured(partial(_of_shape, _is_hollow)),
