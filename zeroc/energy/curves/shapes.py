@@ -54,15 +54,16 @@ def _neighbours_within(rings: Rings, sets: Sets) -> tuple[np.ndarray, np.ndarray
     beside = np.append(rings.other[row], sets.cell[-1:])  # The last set may have no neighbour to start at.
     low = np.minimum(np.minimum.reduceat(beside, starts[sets.starts]), sets.cell[sets.starts])
     high = np.maximum(np.maximum.reduceat(beside, starts[sets.starts]), sets.cell[sets.starts + sets.sizes - 1])
-    # Each set gets a stretch of one table, from its first neighbour to its last, in which a cell's entry is looked up.
-    room = high - low + 1
+    # Each set gets a stretch of one table, from its first neighbour to its last, which numbers its cells from 1.
+    room, before = high - low + 1, sets.starts[sets.owner] - 1
     base = (np.cumsum(room) - room - low)[sets.owner]
-    entry_at = np.full(room.sum(), -1, np.int32)
-    entry_at[base + sets.cell] = np.arange(len(sets.cell))
+    numbers = np.zeros(room.sum(), np.min_scalar_type(sets.sizes.max(initial=0)))
+    numbers[base + sets.cell] = np.arange(len(sets.cell)) - before
     beside[:-1] += np.repeat(base, counts)
-    other = entry_at[beside[:-1]]
-    kept = np.flatnonzero(other >= 0)
-    return row[kept], other[kept], kept.searchsorted(starts)
+    number = numbers[beside[:-1]]
+    kept = np.flatnonzero(number > 0)
+    offsets = kept.searchsorted(starts)
+    return row[kept], np.repeat(before, np.diff(offsets, append=len(kept))) + number[kept], offsets
 
 
 class RingSupport(Support):

@@ -38,7 +38,7 @@ def _cycles(plan: Plan) -> list[list[int]]:
 
 @lru_cache(maxsize=256)
 def _is_triangle(plan: Plan) -> bool:
-    """Three lines that meet in turn may be rays from one point, but not if one has no loose end and nothing else."""
+    """Tell three lines that meet in turn from three rays: one has no loose end, and no other part to end on."""
     is_three = [len(cycle) for cycle in _cycles(plan)] == [3] and len(plan.slots) == 3 and not plan.counted
     are_lines = all(not isinstance(kind, Plan) and kind.name == "Line" for slot in plan.slots for kind in slot.kinds)
     return is_three and are_lines and any(_TIED in slot.attributes for slot in plan.slots)
@@ -59,7 +59,8 @@ class OnPage(Covering):
 
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene)
-        self._shares: dict[tuple[frozenset[int], frozenset[int]], dict[int, float] | None] = {}
+        #: For the leaves and the members of each placement so far: the cells that count against it, if it is whole.
+        self._judged: dict[tuple[frozenset[int], frozenset[int]], set[int] | None] = {}
 
     @property
     def bound(self) -> None:
@@ -99,23 +100,27 @@ class OnPage(Covering):
         return self._leftovers.past_leads(self._strokes(leaves))
 
     def left(self, leaves: tuple[int, ...], members: tuple[int, ...]) -> np.ndarray:
-        pieces = self._left(leaves, members, self._own(leaves, members))
-        return np.array(sorted(set().union(*(piece.cells for piece in pieces))), int)
+        if (cells := self._judged.get((frozenset(leaves), frozenset(members)))) is None:
+            cells = set().union(*(piece.cells for piece in self._left(leaves, members, self._own(leaves, members))))
+        return np.array(sorted(cells), int)
 
     def shares_left(self, leaves: tuple[int, ...], members: tuple[int, ...]) -> dict[int, float] | None:
-        if (name := (frozenset(leaves), frozenset(members))) not in self._shares:
-            self._shares[name] = self._judged(leaves, members)
-        return self._shares[name]
-
-    def _judged(self, leaves: tuple[int, ...], members: tuple[int, ...]) -> dict[int, float] | None:
-        field, own, left = self.scene.field, self._own(leaves, members), set[int]()
-        size = np.count_nonzero(field.visible[own])
-        for cells, rules_out in self._left(leaves, members, own):
-            left |= cells - self._unseen
-            if rules_out or len(left) > self.scene.model.slack * (size + len(left)):
-                return None
-        counts = Counter(field.cells.region[sorted(left)].tolist())
+        if (name := (frozenset(leaves), frozenset(members))) not in self._judged:
+            self._judged[name] = self._left_if_whole(leaves, members)
+        if (cells := self._judged[name]) is None:
+            return None
+        counts = Counter(self.scene.field.cells.region[sorted(cells - self._unseen)].tolist())
         return {region: count / self._sizes[region] for region, count in counts.items()}
+
+    def _left_if_whole(self, leaves: tuple[int, ...], members: tuple[int, ...]) -> set[int] | None:
+        own, left = self._own(leaves, members), set[int]()
+        size = np.count_nonzero(self.scene.field.visible[own])
+        for cells, rules_out in self._left(leaves, members, own):
+            left |= cells
+            seen = len(left) - len(left & self._unseen)
+            if rules_out or seen > self.scene.model.slack * (size + seen):
+                return None
+        return left
 
     def short(self, leaves: tuple[int, ...], members: tuple[int, ...]) -> set[int]:
         return set() if self.shares_left(leaves, members) is not None else self.objects(leaves)
