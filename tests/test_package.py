@@ -167,7 +167,7 @@ def test_the_generic_layers_name_no_domain_and_no_shipped_word(path):
 HEAVY = ["matplotlib", "rich", "sklearn", "pytorch_lightning", "torch._dynamo", "lark", "trimesh", "loky"]
 HEAVY += ["scipy.signal", "scipy.stats", "scipy.optimize", "zeroc.acquisition", "zeroc.questions", "zeroc.training"]
 FOR_DRAWINGS = ["networkx", "skimage", "zeroc.domains.strokes.domain", "zeroc.energy.curves"]
-FOR_DRAWINGS += ["scipy.sparse", "scipy.special", "scipy.ndimage", "scipy.linalg"]
+FOR_DRAWINGS += ["PIL.Image", "scipy.sparse", "scipy.special", "scipy.ndimage", "scipy.linalg"]
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,6 @@ from pathlib import Path, PurePath
 from typing import IO, Any, TypeVar
 
 import numpy as np
-import PIL.Image
 
 from zeroc.core.errors import InputError, first_line, some_of
 from zeroc.core.files import decode
@@ -26,10 +25,8 @@ from zeroc.io.formats import HEAD, HEIC, PICTURE_MARKS, PICTURE_SUFFIXES, VECTOR
 from zeroc.io.image import Failure, NoImage, Numbers, Read, grid_from_rows, noted
 from zeroc.io.meaning import interpreted
 from zeroc.io.meshes import MESHES, from_mesh_file, from_points_text, from_trimesh, is_trimesh, mesh_format
-from zeroc.io.pictures import pages
 from zeroc.io.rows import from_rows, is_aside
 from zeroc.io.text import attempt, from_document, from_json, from_json_lines
-from zeroc.io.vectors import from_pdf, from_svg
 
 _LINES = (".jsonl", ".ndjson")
 _SUFFIXES = (*PICTURE_SUFFIXES, *VECTORS, *MESHES, *_LINES, ".json", ".npy", ".npz", ".zip", ".txt", ".csv", ".tsv")
@@ -147,12 +144,16 @@ def _from_stream(file: IO[bytes], source: str, suffix: str, beside: Collection[s
     if not head:
         yield (NoImage if suffix == ".txt" else Failure)(source, "the file is empty")
     elif not is_picture and (vector := vector_format(head, suffix)):
+        from zeroc.io.vectors import from_pdf, from_svg
+
         yield from from_pdf(file, source) if vector == ".pdf" else [from_svg(file, source)]
     elif not is_picture and (known := mesh_format(head, suffix)):
         yield from_mesh_file(file, source, known)
     elif not is_picture and (unread := unread_format(head, suffix)):
         yield (Failure if suffix in PICTURE_SUFFIXES else NoImage)(source, unread)
     elif is_picture or suffix in PICTURE_SUFFIXES:
+        from zeroc.io.pictures import pages
+
         yield from pages(file, source)
     elif head.startswith(b"\x93NUMPY") or suffix == ".npy":
         yield from from_npy(file, source)
@@ -232,7 +233,9 @@ def _from_object(given: Any, source: str) -> Loaded:
         yield given
     elif isinstance(given, str | os.PathLike):
         yield from chain.from_iterable(map(_from_path, _matches(os.fspath(given))))
-    elif isinstance(given, PIL.Image.Image):
+    elif "PIL.Image" in sys.modules and isinstance(given, sys.modules["PIL.Image"].Image):
+        from zeroc.io.pictures import pages
+
         yield from pages(given, source)
     elif is_trimesh(given) and not hasattr(given, "__array__"):
         yield from_trimesh(given, source)

@@ -18,7 +18,6 @@ from zeroc.io.image import (
     check_numbers,
     check_pixels,
     check_side,
-    flatten_alpha,
     is_whole,
 )
 from zeroc.io.volumes import solids_in
@@ -45,6 +44,8 @@ def _picture(array: np.ndarray) -> np.ndarray:
     check_pixels(*array.shape[:2])
     pixels = as_bytes(np.atleast_3d(array))
     if pixels.shape[2] == 4:
+        from zeroc.io.bitmaps import flatten_alpha
+
         return flatten_alpha(pixels)
     return np.ascontiguousarray(np.broadcast_to(pixels, (*array.shape[:2], 3)))
 

@@ -11,8 +11,9 @@ from PIL import ExifTags, ImageOps, features
 
 from zeroc.core.errors import InputError, first_line
 from zeroc.core.media import Image
+from zeroc.io.bitmaps import on_paper, pixels_of
 from zeroc.io.formats import HEIC
-from zeroc.io.image import Failure, Read, check_pixels, on_paper, pixels_of
+from zeroc.io.image import Failure, Read, check_pixels
 from zeroc.io.meaning import as_bytes
 
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", *["AVIF"] * ("avif" in features.modules))

@@ -6,8 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from PIL import ImageColor
-
 from zeroc.core import plugins, registry
 from zeroc.core.errors import InputError, UsageError, one_of, whole_number
 from zeroc.core.field import Field
@@ -69,6 +67,8 @@ def field_of(model: Model, image: Image, background: Background = None) -> Field
 def checked_background(given: Any) -> Background:
     """Read a background: a colour number, red, green and blue, a colour such as "white" or "#203040", or "none"."""
     if isinstance(given, str):
+        from PIL import ImageColor
+
         if given.strip().lower() == NO_BACKGROUND:
             return NO_BACKGROUND
         try:

@@ -12,7 +12,6 @@ import numpy as np
 from zeroc.core.errors import InputError, first_line, hint
 from zeroc.io.background import task_backgrounds
 from zeroc.io.image import Failure, NoImage, Numbers, Read, grid_from_rows, noted
-from zeroc.io.vectors import from_strokes
 
 
 def attempt(source: str, read: Callable[..., np.ndarray], *arguments: Any) -> Read:
@@ -72,6 +71,8 @@ def from_document(document: Any, source: str, path: str = "") -> Iterator[Read]:
         else:
             yield NoImage(place, "expected a grid: a list of rows, each a list of whole numbers")
     elif isinstance(document.get("drawing"), list):
+        from zeroc.io.vectors import from_strokes
+
         yield from_strokes(document["drawing"], place)
     elif isinstance(document.get("image"), str):
         yield NoImage(place, 'expected rows of whole numbers under "image", not a name')

@@ -6,7 +6,6 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-import PIL.Image
 
 from zeroc.core.errors import InputError
 from zeroc.domains.grid.cells import Enlargement, cells_on
@@ -159,6 +158,8 @@ def _is_disputed(readings: list[_Reading]) -> bool:
 
 def _whole(picture: np.ndarray) -> Enlargement | None:
     """Read a picture that is all cells, but for a border of one colour."""
+    import PIL.Image
+
     counted = PIL.Image.fromarray(picture).getcolors(MOST_COLOURS)
     search = _TilingSearch(picture, sharp=bool(counted))
     exact = _exact(picture, search.profiles) if counted else None

@@ -3,14 +3,13 @@
 from typing import Any
 
 import numpy as np
-from PIL import ImageColor
 
 from zeroc.io.image import ARC_PALETTE
 
 MOST_COLOURS = 32
 #: How far JPEG moves the colour of a flat block.
 _ROUNDED = 6
-_ARC = np.array([ImageColor.getrgb(colour) for colour in ARC_PALETTE])
+_ARC = np.array([list(bytes.fromhex(colour[1:])) for colour in ARC_PALETTE])
 #: The colours that noise is taken to have moved a cell's from.
 _STANDARD = np.vstack([_ARC, [255, 255, 255]])
 
