@@ -1,4 +1,4 @@
-"""Detecting and classifying. docs/python.md describes the arguments and the results."""
+"""Detecting and classifying. docs/reference.md describes the arguments and the results."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
