@@ -6,6 +6,7 @@ from PIL import Image, ImageDraw
 
 import zeroc
 from zeroc.core.tables import DENSE
+from zeroc.domains.strokes.wholeness.rule import OnPage
 from zeroc.match import join
 from zeroc.match.matcher import Matcher
 
@@ -69,3 +70,20 @@ def test_many_interchangeable_parts_take_few_steps():
     comb[1, :84] = comb[1:7, 2:82:2] = comb[4:7, 100::2] = 1
     concept = {"parts": dict.fromkeys(["spine", *teeth], "Line"), "relations": [[a, "ends_on", "spine"] for a in teeth]}
     assert len(found_in(zeroc.scene(comb, "exact", background=0), concept, "part")) == 1
+
+
+@pytest.mark.parametrize("concept", ["Eshape", "Fshape"])
+def test_a_placement_that_is_dropped_for_what_it_encloses_is_not_whole(monkeypatch, concept):
+    page, dropped, sifted = Image.new("RGB", (260, 260), "white"), [], OnPage.may_be_whole
+    for at in range(20, 241, 44):
+        ImageDraw.Draw(page).line((20, at, 240, at), "black", 2)
+        ImageDraw.Draw(page).line((at, 20, at, 240), "black", 2)
+
+    def checked(rule, plan, operands):
+        keep = sifted(rule, plan, operands)
+        dropped.extend(rule.shares_left(tuple(row), ()) for row in operands[~keep][::5].tolist())
+        return keep
+
+    monkeypatch.setattr(OnPage, "may_be_whole", checked)
+    zeroc.detect(np.array(page), concept, model="sketch", device="cpu")
+    assert len(dropped) > 20 and all(shares is None for shares in dropped)

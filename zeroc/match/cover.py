@@ -150,6 +150,10 @@ class Covering:
         """Mark the (placements, slots) operands that ``admits`` need be asked about. It refuses the rest."""
         return np.ones(len(operands), bool)
 
+    def may_be_whole(self, plan: Plan, operands: np.ndarray) -> np.ndarray:
+        """Mark the (placements, slots) operands that ``shares_left`` need be asked about. The rest are not whole."""
+        return np.ones(len(operands), bool)
+
     def admits(self, placement: Filling) -> bool:
         """Tell whether a placement whose terms hold is a figure at all, whole or not."""
         return True

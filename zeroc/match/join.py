@@ -39,7 +39,9 @@ class _Tier(NamedTuple):
 class Join:
     """Fills the first ``depth`` slots of the ``search_order``: as many as links tie together, and ``steps`` pay for."""
 
-    def __init__(self, total: Total, rule: Covering, plan: Plan, options: Sequence[Options], steps: int) -> None:
+    def __init__(
+        self, total: Total, rule: Covering, plan: Plan, options: Sequence[Options], steps: int, whole: bool
+    ) -> None:
         self.total, self.scene, self.plan, self.options, self.steps = total, total.scene, plan, options, steps
         self._part = np.array(self.scene.distinct(tuple(range(len(self.scene.candidates)))))
         self._room = _ROWS
@@ -54,7 +56,10 @@ class Join:
         self.depth = len(levels) if len(levels) > 1 else 0
         if self.depth == len(options):
             operands = np.column_stack([own.operand[chosen[slot]] for slot, own in enumerate(options)])
-            levels[-1] = levels[-1].where(rule.may_admit(plan, operands))
+            keep = rule.may_admit(plan, operands)
+            if whole:
+                keep[keep.copy()] = rule.may_be_whole(plan, operands[keep])
+            levels[-1] = levels[-1].where(keep)
         self._levels = _without_dead_ends(levels)
         self._rows: dict[tuple[int, ...], int] = {(): 0}
 

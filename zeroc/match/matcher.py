@@ -131,7 +131,7 @@ class Matcher:
         try:
             run.bound = self._bounding(run)
             if len(options) > 1 and self.scene.proposed > DENSE:
-                run.join = Join(self.total, self.rule, plan, options, self.steps)
+                run.join = Join(self.total, self.rule, plan, options, self.steps, self.whole and plan is self.plan)
                 self.steps = run.join.steps
             if options:
                 self._extend(run, 0.0, frozenset(), {}, self.plan.size)

@@ -72,6 +72,23 @@ class Leftovers:
         else:
             yield from self._beside(rest, own, parts)
 
+    def enclosed(self, cells: np.ndarray) -> np.ndarray:
+        """Return the ink that is attached within the extent of some connected cells.
+
+        It counts against any figure that has those cells, unless the figure has it too.
+        """
+        ink, own = self.ink, set(cells.tolist())
+        if len(next(connected(own, ink.joined))) < len(own):
+            return cells[:0]
+        near = self.scene.field.objects_of(cells[:1])
+        pitch = float(ink.pitch[near].max())
+        extent = Extent(ink.points[cells], pitch / 1000)
+        near = near[((extent.low <= ink.points[near]) & (ink.points[near] <= extent.high)).all(1)]
+        beyond = extent.beyond(ink.points[near])
+        attached = set().union(*(ink.drawn[cell] for cell in own))
+        reached = set().union(*connected(set(near[beyond <= 0].tolist()) - own, ink.drawn, attached))
+        return np.array(list(reached.intersection(near[beyond < -pitch].tolist())), int)
+
     def _loose_ends(self, strokes: tuple[int, ...], own: set[int], core: set[int]) -> Iterator[Leftover]:
         """Yield each end that was cut off a stroke and goes nowhere. Only the side of an outline may overshoot."""
         scene, links = self.scene, self.ink.drawn

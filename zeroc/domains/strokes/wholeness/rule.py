@@ -10,6 +10,7 @@ import networkx as nx
 import numpy as np
 
 from zeroc.concepts.plan import Plan
+from zeroc.concepts.symmetry import figures
 from zeroc.core.cells import Sets
 from zeroc.core.joints import at_one_place
 from zeroc.core.predicate import Word
@@ -26,6 +27,8 @@ _SAME_PART, _SAME_INSTANCE = 0.6, 0.85
 _COMMON, _SAME_EXTENT = 0.3, 0.2
 #: The most cycles of corners of one plan that are looked at.
 _CYCLES = 32
+#: From this many placements that share some parts, it pays to judge those parts once.
+_SHARED = 8
 _CORNERS, _TIED = ("meets", "perp_edge", "acute", "obtuse"), Word("loose", negated=True)
 
 
@@ -42,6 +45,13 @@ def _is_triangle(plan: Plan) -> bool:
     is_three = [len(cycle) for cycle in _cycles(plan)] == [3] and len(plan.slots) == 3 and not plan.counted
     are_lines = all(not isinstance(kind, Plan) and kind.name == "Line" for slot in plan.slots for kind in slot.kinds)
     return is_three and are_lines and any(_TIED in slot.attributes for slot in plan.slots)
+
+
+def _subfigures(plan: Plan) -> list[list[int]]:
+    """List each pair of slots that a joint ties, and then all the slots but each."""
+    slots = range(len(plan.slots))
+    pairs = [tuple(sorted((link.first, link.second))) for link in plan.links if link.joins]
+    return [list(own) for own in dict.fromkeys([*pairs, *combinations(slots, len(slots) - 1)]) if len(own) > 1]
 
 
 def _ends(scene: Scene, sets: Sets) -> np.ndarray:
@@ -158,6 +168,23 @@ class OnPage(Covering):
             at_next.append(np.minimum(a, b) <= np.minimum(c, d))
             at_last.append(np.minimum(a, c) <= np.minimum(b, d))
         return np.sum([at_next[side] != at_last[side - 1] for side in range(3)], 0) >= 2
+
+    def may_be_whole(self, plan: Plan, operands: np.ndarray) -> np.ndarray:
+        """Parts that many placements of a figure share may enclose more ink than its other parts could explain."""
+        scene, keep = self.scene, super().may_be_whole(plan, operands)
+        if plan.counts or len(set(figures(plan))) > 1 or len(operands) < _SHARED:
+            return keep
+        sizes, slack = np.array(list(map(len, scene.members)))[operands], scene.model.slack
+        for slots in _subfigures(plan):
+            rows = np.flatnonzero(keep)
+            shared, group, counts = np.unique(operands[rows][:, slots], axis=0, return_inverse=True, return_counts=True)
+            enclosed = np.zeros(len(shared))
+            for number in np.flatnonzero(counts >= _SHARED).tolist():
+                cells = self._leftovers.enclosed(cells_of(scene, tuple(shared[number].tolist())))
+                enclosed[number] = np.count_nonzero(scene.field.visible[cells])
+            left = enclosed[group.ravel()] - np.delete(sizes[rows], slots, 1).sum(1)
+            keep[rows] = left <= slack * (sizes[rows].sum(1) + left)
+        return keep
 
     def admits(self, placement: Filling) -> bool:
         """No two parts are readings of the same ink, and a side of a polygon has a corner at each end."""
