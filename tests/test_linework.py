@@ -22,6 +22,7 @@ from zeroc.core.ranking import Ranking
 from zeroc.data.strokes.constructions import Constructions
 from zeroc.data.strokes.doodles import FIGURES, Characters, Doodles, lines, ring
 from zeroc.domains.strokes.definitions import Stroke, Tolerances, logits_of
+from zeroc.domains.strokes.describer import StrokeDescriber
 from zeroc.domains.strokes.domain import Linework
 from zeroc.domains.strokes.inking.ink import ink_of
 from zeroc.domains.strokes.inking.paper import inking_of
@@ -199,6 +200,13 @@ def test_an_acquired_figure_is_in_its_example_at_any_turn_and_not_in_a_neighbour
     for turn in (0, 33, 140):
         assert present(picture.rotate(turn, Image.Resampling.BICUBIC, True, fillcolor=picture.getpixel((0, 0))), found)
     assert not present(neighbour(), found)
+
+
+def test_one_joint_is_stated_of_two_lines_where_several_hold(monkeypatch):
+    energy = StrokeDescriber.energy
+    monkeypatch.setattr(StrokeDescriber, "energy", lambda own, fact: energy(own, fact) * (fact.word.name != "ends_on"))
+    concept = zeroc.acquire(drawn(lines(0, 1, 0.2 + 0.6j)), model="sketch").concept
+    assert {str(edge.word) for edge in concept.relations} in ({"meets"}, {"acute"})
 
 
 def test_slants_and_curves_are_not_taken_for_right_angles():

@@ -22,6 +22,8 @@ from zeroc.domains.strokes.words import WORDS as STROKE_WORDS
 
 _CORNERS = ("perp_edge", "acute", "obtuse")
 _JOINTS = ("meets", "ends_on", "spans", "crosses", "touches")
+#: The ways in which two lines may join, from the least overshoot to the most.
+_AT_ONE_POINT = ("meets", "ends_on", "crosses")
 _EXACT = ("perp_edge", "perpendicular", "parallel", "same_length", "centred_on", "from_centre")
 _ORDERS = ("longer", "higher", "further_left")
 _DIRECTIONS = ("horizontal", "vertical", "rising", "falling", "opens_up", "opens_down", "opens_left", "opens_right")
@@ -90,7 +92,16 @@ class StrokeDescriber(LineDescriber):
     @cached_property
     def _joints(self) -> dict[tuple[int, int], list[Fact]]:
         """How each two strokes join."""
-        return {pair: list(self._said(_JOINTS, *pair)) for pair in combinations(range(len(self.units)), 2)}
+        return {pair: self._joining(*pair) for pair in combinations(range(len(self.units)), 2)}
+
+    def _joining(self, a: int, b: int) -> list[Fact]:
+        """Two lines have one point in common at most, so one way of joining there is meant. A hand overshoots."""
+        joints = list(self._said(_JOINTS, a, b))
+        if not self.units[a].kind == self.units[b].kind == "Line":
+            return joints
+        rivals = [fact for fact in joints if fact.word.name in _AT_ONE_POINT]
+        rivals.sort(key=lambda fact: (_AT_ONE_POINT.index(fact.word.name), self.energy(fact)))
+        return [fact for fact in joints if fact not in rivals[1:]]
 
     @cached_property
     def _meeting(self) -> nx.Graph:
