@@ -8,6 +8,7 @@ import numpy as np
 import scipy
 from scipy.spatial.transform import Rotation
 
+from zeroc.core.cells import components
 from zeroc.core.solid import Solid, triangle_areas
 
 #: The points that stand for a solid, and the turns about the upright axis that are tried.
@@ -22,9 +23,7 @@ def _about_upright(angles: np.ndarray | float) -> np.ndarray:
 
 def _hulls(mesh: Solid) -> list["scipy.spatial.ConvexHull"]:
     assert mesh.faces is not None
-    edges = mesh.faces[:, :2].ravel(), mesh.faces[:, 1:].ravel()
-    graph = scipy.sparse.coo_array((np.ones(len(edges[0])), edges), (len(mesh.array),) * 2)
-    piece = scipy.sparse.csgraph.connected_components(graph, directed=False)[1]
+    piece = components(len(mesh.array), np.vstack([mesh.faces[:, :2], mesh.faces[:, 1:]]))
     pieces = (mesh.array[piece == number] for number in np.unique(piece))
     return [scipy.spatial.ConvexHull(each, qhull_options="QJ") for each in pieces if len(each) > 3]
 

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 import scipy
 from PIL import Image, ImageDraw
-from scipy import ndimage, sparse
+from scipy import ndimage
 
+from zeroc.core.cells import components
 from zeroc.domains.strokes.inking.windows import brightest, dilated, eroded
 
 #: Colours within this many levels are one.
@@ -61,8 +62,7 @@ class Zones:
         pieces, count = ndimage.label(eroded(rough <= tolerance, 1))
         pairs, steps = _steps(picture, pieces)
         alike = pairs[:, steps <= max(_SAME, tolerance / 2)]
-        graph = sparse.coo_array((np.ones(alike.shape[1]), tuple(alike)), shape=(count + 1,) * 2)
-        return cls(picture, sparse.csgraph.connected_components(graph, directed=False)[1][pieces], tolerance)
+        return cls(picture, components(count + 1, alike.T)[pieces], tolerance)
 
     @cached_property
     def areas(self) -> np.ndarray:

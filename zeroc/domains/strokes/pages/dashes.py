@@ -6,7 +6,8 @@ import numpy as np
 import scipy
 from PIL import Image, ImageDraw
 
-from zeroc.domains.strokes.pages.marks import Marks, groups_of, members_of, plane, under
+from zeroc.core.cells import components
+from zeroc.domains.strokes.pages.marks import Marks, members_of, plane, under
 
 #: The longest dash and the widest gap, in pens; and the widest gap between dashes, in their lengths.
 _LONGEST, _WIDEST, _GAP = 32.0, 8.0, 2.2
@@ -109,7 +110,7 @@ def _gaps(ends: _Ends, ink: np.ndarray) -> list[_Gap]:
 def _chains(ends: _Ends, gaps: list[_Gap]) -> list[list[_Gap]]:
     """Gather gaps by the stroke that they lie in."""
     pairs = np.array([(gap.first // 2, gap.second // 2) for gap in gaps], int).reshape(-1, 2)
-    group = groups_of(len(ends.marks), pairs)[pairs[:, 0]]
+    group = components(len(ends.marks), pairs)[pairs[:, 0]]
     return [[gaps[number] for number in own] for own in members_of(group)]
 
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from zeroc.core.cells import components
 from zeroc.core.errors import InputError
-from zeroc.domains.strokes.pages.marks import Marks, groups_of
+from zeroc.domains.strokes.pages.marks import Marks
 
 MAX_MARKS = 2000
 #: A pen may leave a gap of this share of the larger mark's length, or of the smaller's;
@@ -35,5 +36,5 @@ def figures_of(found: np.ndarray, widest: float = np.inf) -> np.ndarray:
     close = (apart < reach) & (lone | ((apart < -reach) & ~nested))
     joined = pairs[close][np.isfinite(marks.gaps(pairs[close], reach[close]))]
     number = np.zeros(marks.count, np.int32)
-    number[kept] = 1 + np.unique(groups_of(marks.count, joined)[kept], return_inverse=True)[1]
+    number[kept] = 1 + np.unique(components(marks.count, joined)[kept], return_inverse=True)[1]
     return marks.painted(number)

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 import scipy
-from scipy import ndimage, sparse
+from scipy import ndimage
 
 from zeroc.domains.strokes.inking.windows import AROUND
 
@@ -22,12 +22,6 @@ def under(layer: np.ndarray, points: np.ndarray) -> np.ndarray:
     rows = np.rint(points.imag).astype(np.intp).clip(0, layer.shape[0] - 1)
     columns = np.rint(points.real).astype(np.intp).clip(0, layer.shape[1] - 1)
     return layer[rows, columns]
-
-
-def groups_of(count: int, pairs: np.ndarray) -> np.ndarray:
-    """Number, from 0, the groups into which (n, 2) pairs join ``count`` things."""
-    graph = sparse.coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), (count, count))
-    return sparse.csgraph.connected_components(graph, directed=False)[1]
 
 
 def members_of(group: np.ndarray) -> list[np.ndarray]:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from zeroc.domains.strokes.pages.marks import WAYS, Marks, groups_of, members_of
+from zeroc.core.cells import components
+from zeroc.domains.strokes.pages.marks import WAYS, Marks, members_of
 
 #: The most pens that a letter is high: in a row, and alone.
 _STOUT, _STOUT_ALONE = 26.0, 19.0
@@ -101,7 +102,7 @@ def _rows(glyphs: _Lettering, small: np.ndarray) -> list[np.ndarray]:
     pairs = pairs[(height[pairs].max(1) < 2.2 * height[pairs].min(1))]
     pairs = pairs[marks.pen[pairs].max(1) < 1.8 * marks.pen[pairs].min(1)]
     found = []
-    for own in members_of(groups_of(marks.count, pairs)[pairs[:, 0]]):
+    for own in members_of(components(marks.count, pairs)[pairs[:, 0]]):
         members = np.unique(pairs[own])
         ornate = glyphs.ornate[members].sum()
         is_plain = len(members) <= 5 and glyphs.bar[members].any() and marks.winding[members].max() > 1.13
@@ -176,7 +177,7 @@ def _lines(glyphs: _Lettering, text: np.ndarray) -> np.ndarray:
     minor = height[pairs].min(1) < 0.45 * np.maximum(height[pairs].max(1), usual)
     joined = np.zeros(len(pairs), bool)
     major = np.flatnonzero(~minor)
-    for own in members_of(groups_of(marks.count, pairs[major])[pairs[major, 0]]):
+    for own in members_of(components(marks.count, pairs[major])[pairs[major, 0]]):
         block = major[own]
         close = block[gaps[block] <= np.median(gaps[block])]
         joined[block] = glyphs.abreast(pairs[block], glyphs.way_of(pairs[close])) > 0.35
@@ -185,7 +186,7 @@ def _lines(glyphs: _Lettering, text: np.ndarray) -> np.ndarray:
     order = order[np.argsort(gaps[order], kind="stable")]
     joined[order[np.unique(lesser[order], return_index=True)[1]]] = True
     line = np.zeros(marks.count, np.int32)
-    line[text] = 1 + np.unique(groups_of(marks.count, pairs[joined])[text], return_inverse=True)[1]
+    line[text] = 1 + np.unique(components(marks.count, pairs[joined])[text], return_inverse=True)[1]
     return line
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from zeroc.core.cells import Sets
+from zeroc.core.cells import Sets, components
 from zeroc.core.proposer import Guess
 from zeroc.domains.strokes.pages.marks import plane
 from zeroc.domains.strokes.tracing.traces import Trace
@@ -280,7 +280,6 @@ def pieces_of(trace: Trace) -> list[np.ndarray]:
                 found[used | bit] = found[used] | cells[bit]
                 waiting.append(used | bit)
     links = np.array([pair for each in trace.segments for pair in pairwise(each)], int).reshape(-1, 2)
-    graph = scipy.sparse.coo_array((np.ones(len(links)), links.T), (len(trace.points),) * 2)
-    marks = scipy.sparse.csgraph.connected_components(graph, directed=False)[1]
+    marks = components(len(trace.points), links)
     whole = [frozenset(np.flatnonzero(own).tolist()) for own in (marks >= 0, *(marks == n for n in np.unique(marks)))]
     return [np.array(sorted(own)) for own in dict.fromkeys([*whole, *found.values()]) if len(own) > 2]
