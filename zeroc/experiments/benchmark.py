@@ -37,7 +37,7 @@ _PAPER, _TIMED = (150, 256), (3, 16)
 _GROWN = 10
 
 
-class _Geometry:
+class _PickledBaseline:
     """Stands for the baseline of drawings in a case, and becomes it where the case is unpickled."""
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -53,7 +53,7 @@ def _baseline(case: Workload, image: np.ndarray) -> object:
         return None
     if image.ndim == 2:
         return "exact"
-    return _Geometry() if case.model == "sketch" else None
+    return _PickledBaseline() if case.model == "sketch" else None
 
 
 def _papers_way(case: Workload, image: np.ndarray, device: str) -> float:

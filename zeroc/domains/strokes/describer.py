@@ -22,7 +22,6 @@ from zeroc.domains.strokes.words import WORDS as STROKE_WORDS
 
 _CORNERS = ("perp_edge", "acute", "obtuse")
 _JOINTS = ("meets", "ends_on", "spans", "crosses", "touches")
-#: The ways in which two lines may join, from the least overshoot to the most.
 _AT_ONE_POINT = ("meets", "ends_on", "crosses")
 _EXACT = ("perp_edge", "perpendicular", "parallel", "same_length", "centred_on", "from_centre")
 _ORDERS = ("longer", "higher", "further_left")
@@ -95,12 +94,12 @@ class StrokeDescriber(LineDescriber):
         return {pair: self._joining(*pair) for pair in combinations(range(len(self.units)), 2)}
 
     def _joining(self, a: int, b: int) -> list[Fact]:
-        """Two lines have one point in common at most, so one way of joining there is meant. A hand overshoots."""
+        """Two lines have one point in common at most, so one joint is meant: a corner, however rough, or the surest."""
         joints = list(self._said(_JOINTS, a, b))
         if not self.units[a].kind == self.units[b].kind == "Line":
             return joints
         rivals = [fact for fact in joints if fact.word.name in _AT_ONE_POINT]
-        rivals.sort(key=lambda fact: (_AT_ONE_POINT.index(fact.word.name), self.energy(fact)))
+        rivals.sort(key=lambda fact: (fact.word.name != "meets", self.energy(fact)))
         return [fact for fact in joints if fact not in rivals[1:]]
 
     @cached_property
