@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from functools import cache
+from importlib.metadata import version
 
 import networkx as nx
 import pytest
@@ -185,6 +186,8 @@ def test_light_commands_start_without_heavy_libraries(tmp_path, arguments, unnee
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     loaded = set(re.findall(r"^import '([\w.]+)'", run.stderr, re.MULTILINE))
     assert run.returncode == 0 and "shape" in run.stdout and "zeroc.cli.main" in loaded
+    if "skimage.morphology" in loaded and version("scikit-image").startswith("0.24."):
+        loaded.remove("matplotlib")  # That release imports it itself, to see whether it is there.
     assert not loaded.intersection(unneeded)
 
 
