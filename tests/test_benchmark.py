@@ -41,6 +41,8 @@ def test_every_benchmark_case_finds_what_it_looks_for(label):
     # Handwriting is seldom exact, so one of eight untidy drawings may be only a nearest match.
     images = [case.warm_up(0)] if case.warm_up else case.sample(8 if label == "An E in a drawing" else 1)
     results = case.run(images, case.model, "cpu")
+    answers = [each for own in results if isinstance(own, list) for each in own]
+    assert not any(isinstance(each, zeroc.Failure) for each in (*results, *answers))
     found = [each.present if isinstance(each, zeroc.Detection) else bool(each) for each in results]
     assert sum(found) >= 7 / 8 * len(found) > 0
 

@@ -212,7 +212,7 @@ def ladder(rungs: int) -> Workload:
 
 LETTERS = generated("letters", "Eshape")
 _CROSSING = "How many lines cross a line?"
-QUESTION = "How many metal things are behind the cube that is left of the sphere?"
+QUESTION = "How many metal things are behind a cube that is left of a sphere?"
 
 
 @cache
@@ -292,8 +292,8 @@ JOBS = {
     "An E on that floor, in 12 megapixels": Workload("render3d", staged((4000, 3000)), 1, "Eshape", sampled=False),
     "Read a tabletop, and answer one question": asking("clevr", generated("clevr"), QUESTION),
     "Read a tabletop, and answer 101 questions": asking("clevr", generated("clevr"), QUESTION, 101, count=1),
-    "Find a world's objects, and follow a command": asking(
-        "reascan", lambda index: Reascan().example(0, index, TEST).image, "walk to the small circle"
+    "Find a world's objects, and answer one question": asking(
+        "reascan", lambda index: Reascan().example(0, index, TEST).image, "How many small circles are there?"
     ),
     "A cup in a photograph": photograph("cup"),
     "A cube in a mesh": solid(".obj", "Cube"),
