@@ -57,11 +57,6 @@ class Slot(NamedTuple):
         return self._replace(kind=Choice(kinds) if len(kinds) > 1 else kinds[0])
 
 
-def _word(relation: "Link | Reach") -> Word:
-    """The relation as a term has it."""
-    return Word(relation.predicate.name, relation.negated)
-
-
 class Link(NamedTuple):
     """A relation between two slots, by their numbers."""
 
@@ -70,7 +65,10 @@ class Link(NamedTuple):
     second: int
     negated: bool = False
 
-    word = property(_word)
+    @property
+    def word(self) -> Word:
+        """The relation as a term has it."""
+        return Word(self.predicate.name, self.negated)
 
     @property
     def joins(self) -> bool:
@@ -86,7 +84,10 @@ class Reach(NamedTuple):
     second: Address
     negated: bool = False
 
-    word = property(_word)
+    @property
+    def word(self) -> Word:
+        """The relation as a term has it."""
+        return Word(self.predicate.name, self.negated)
 
     @property
     def parts(self) -> frozenset[str]:

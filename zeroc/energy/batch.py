@@ -48,7 +48,7 @@ class SceneBatch:
             own = [small[number] for number in np.flatnonzero(turns == turn)]
             batch = cls(networks, own)
             for scene in own:
-                scene.field.memo[cls, networks] = batch
+                scene.field.memo[SceneBatch, networks] = batch
 
     def holds(self, scene: Scene, arguments: Arguments) -> bool:
         """Tell whether some arguments are of all the candidates that a scene came with, and of no others."""
