@@ -48,7 +48,12 @@ class SceneBatch:
             own = [small[number] for number in np.flatnonzero(turns == turn)]
             batch = cls(networks, own)
             for scene in own:
-                scene.field.memo[SceneBatch, networks] = batch
+                scene.field.memo["batch", networks] = batch
+
+    @staticmethod
+    def of(networks: Networks, scene: Scene) -> "SceneBatch | None":
+        """Return the batch that a scene was put in, if any."""
+        return scene.field.memo.get(("batch", networks))
 
     def holds(self, scene: Scene, arguments: Arguments) -> bool:
         """Tell whether some arguments are of all the candidates that a scene came with, and of no others."""

@@ -32,7 +32,7 @@ class HeadScorer:
         return arguments.once(self._head, lambda: self._all(scene, arguments))[:, self._column]
 
     def _all(self, scene: Scene, arguments: Arguments) -> np.ndarray:
-        batch = scene.field.memo.get((SceneBatch, self.networks))
+        batch = SceneBatch.of(self.networks, scene)
         if batch and batch.holds(scene, arguments):
             return batch.logits(scene, arguments, self._head, self._pass)
         field = scene.having().field  # No network reads the cells of computed parts.
