@@ -10,9 +10,6 @@ from zeroc.core.cells import Cells
 from zeroc.core.field import Field
 from zeroc.core.media import NO_BACKGROUND, Background, Image
 
-#: The rows of a picture that are scaled at a time.
-_BAND = 256
-
 
 def resample(layer: np.ndarray, box: tuple[float, ...], shape: tuple[int, int]) -> np.ndarray:
     """Scale the (left, top, right, bottom) ``box`` of a layer to ``shape``, averaging what shrinks."""
@@ -25,15 +22,8 @@ def shrink(picture: np.ndarray, side: int) -> np.ndarray:
     factor = side / max(picture.shape[:2])
     if factor >= 1:
         return picture
-    height, width = (max(1, round(each * factor)) for each in picture.shape[:2])
-    # Pillow scales rows and then columns. Band by band, it needs no copy of the whole picture.
-    bands = (picture[top : top + _BAND] for top in range(0, len(picture), _BAND))
-    narrow = np.concatenate([_averaged(band, width, len(band)) for band in bands])
-    return _averaged(narrow, width, height)
-
-
-def _averaged(picture: np.ndarray, width: int, height: int) -> np.ndarray:
-    return np.asarray(Pillow.fromarray(picture).resize((width, height), Pillow.Resampling.BOX))
+    size = (max(1, round(picture.shape[1] * factor)), max(1, round(picture.shape[0] * factor)))
+    return np.asarray(Pillow.fromarray(picture).resize(size, Pillow.Resampling.BOX))
 
 
 def assemble(
