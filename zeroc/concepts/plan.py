@@ -75,6 +75,10 @@ class Link(NamedTuple):
         """Whether it states a joint, so that its parts lie together."""
         return self.predicate.joint and not self.negated
 
+    def other_end(self, slot: int) -> int:
+        """Return the slot that it relates to one of its two."""
+        return self.first + self.second - slot
+
 
 class Reach(NamedTuple):
     """A relation with a dotted name. Where a name passes through a counted part, it holds of every member."""

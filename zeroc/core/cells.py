@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 import scipy
 
+Sliced = TypeVar("Sliced", np.ndarray, list[int], bytes)
 _OFFSETS = np.indices((3, 3)).reshape(2, 9) - 1
 #: The (n, 2) pairs of sets, where none is wanted.
 NO_PAIRS = np.zeros((0, 2), np.int64)
@@ -24,6 +25,11 @@ def spans(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """Concatenate ``range(start, start + length)``; also say which range each entry is from."""
     owner = np.arange(len(starts)).repeat(lengths)
     return np.arange(len(owner)) + (starts - lengths.cumsum() + lengths)[owner], owner
+
+
+def stretches(entries: Sliced, sizes: np.ndarray | Sequence[int]) -> list[Sliced]:
+    """Cut an array, a list or bytes into one stretch of each size, in turn."""
+    return [entries[start:stop] for start, stop in pairwise([0, *np.cumsum(sizes).tolist()])]
 
 
 def distinct(values: np.ndarray) -> np.ndarray:
@@ -239,12 +245,11 @@ class Sets:
 
     def unpack(self) -> list[np.ndarray]:
         """Return the cells of each set."""
-        return [self.cell[start:stop] for start, stop in pairwise([0, *self.sizes.cumsum().tolist()])]
+        return stretches(self.cell, self.sizes)
 
     def as_bytes(self) -> list[bytes]:
         """Return the cells of each set in a form that can be hashed."""
-        content = self.cell.astype(np.int64).tobytes()
-        return [content[start:stop] for start, stop in pairwise([0, *(8 * self.sizes).cumsum().tolist()])]
+        return stretches(self.cell.astype(np.int64).tobytes(), 8 * self.sizes)
 
     def bounds(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the least and the greatest of each column of the cells' ``points``, over each nonempty set."""

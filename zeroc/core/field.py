@@ -4,13 +4,12 @@ import dataclasses
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, ClassVar, TypeVar
 from zlib import crc32
 
 import numpy as np
 
-from zeroc.core.cells import Cells, CornerCells, Sets, distinct, ranks, spans
+from zeroc.core.cells import Cells, CornerCells, Sets, distinct, ranks, spans, stretches
 from zeroc.core.errors import UsageError
 from zeroc.core.forms import Form
 from zeroc.core.media import Ground, Image
@@ -179,4 +178,4 @@ class _PixelField(Field):
         sets = Sets.of(members)
         points = self.cells.lattice[sets.cell]
         ordered = points[np.lexsort((*points.T[::-1], sets.owner))]
-        return [ordered[start:stop] for start, stop in pairwise([0, *sets.sizes.cumsum().tolist()])]
+        return stretches(ordered, sets.sizes)

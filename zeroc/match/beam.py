@@ -245,13 +245,13 @@ class Beam:
     def _link_ahead(self, links: tuple[Link, ...], options: list[Options], frontier: _Frontier, slot: int) -> None:
         """Add to each open slot's options the price of their links to the slot that was just filled."""
         onward = [link for link in links if slot in (link.first, link.second)]
-        onward = [link for link in onward if link.first + link.second - slot in frontier.ahead]
+        onward = [link for link in onward if link.other_end(slot) in frontier.ahead]
         if not onward:
             return
         choices, places = np.unique(frontier.chosen[slot], return_inverse=True)
         placed = options[slot].operand[choices][:, None]
         for link in onward:
-            other = link.first + link.second - slot
+            other = link.other_end(slot)
             pair = (placed, options[other].operand) if link.first == slot else (options[other].operand, placed)
             price = self.total.relation(self.scene.relation(link.word, *pair), *pair) + self.total.bridging(link, *pair)
             frontier.ahead[other] += price[places]

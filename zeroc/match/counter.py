@@ -60,7 +60,7 @@ class Counter:
         """Return the options that the slots in ``operands`` leave possible, with their sums and worst terms."""
         index, energy, worst = np.arange(len(self.options)), self.energy, self.worst
         for link in self.counted.links:
-            if (slot := link.first + link.second - MEMBER) in operands:
+            if (slot := link.other_end(MEMBER)) in operands:
                 related, extra = self._link(link, operands[slot])
                 place = np.searchsorted(related, index)
                 keep = np.append(related, -1)[place] == index
@@ -93,7 +93,7 @@ class Counter:
 
     def _operands(self, placement: Filling) -> dict[int, int]:
         """Return the operand in each slot that it is linked to."""
-        slots = {link.first + link.second - MEMBER for link in self.counted.links}
+        slots = {link.other_end(MEMBER) for link in self.counted.links}
         return {slot: placement.parts[slot].operand(self.scene) for slot in slots}
 
     def tally(self, placement: Filling) -> Tally:

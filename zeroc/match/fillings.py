@@ -194,7 +194,7 @@ def _terms_of_members(
     for link in counted.steps:
         yield from _link_terms(scene, link, [(named[a], named[b]) for a, b in counted.series.pairs(len(members))])
     for link in counted.links:
-        slot = link.first + link.second - MEMBER
+        slot = link.other_end(MEMBER)
         other = prefix + plan.slots[slot].name, placement.parts[slot].operand(scene)
         yield from _link_terms(scene, link, [(own, other) if link.first == MEMBER else (other, own) for own in named])
     for reach in counted.reaches:

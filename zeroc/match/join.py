@@ -79,7 +79,7 @@ class Join:
         if not chosen:
             return _Tier(np.zeros(len(options.price), int), np.arange(len(options.price)), options.price)
         placed = {other: self.options[other].operand[own] for other, own in chosen.items()}
-        distinct, places = np.unique(placed[_other_end(links[0], slot)], return_inverse=True)
+        distinct, places = np.unique(placed[links[0].other_end(slot)], return_inverse=True)
         if (first := self._related(links[0], slot, distinct)) is None:
             return None
         counts = np.bincount(first.parent, minlength=len(distinct))
@@ -94,7 +94,7 @@ class Join:
                 keep &= level.choice >= chosen[other][level.parent]
             level = level.where(keep)
         for link in links[1:]:
-            if (holding := self._holding(link, slot, placed[_other_end(link, slot)], level)) is None:
+            if (holding := self._holding(link, slot, placed[link.other_end(slot)], level)) is None:
                 return None
             level = holding
         return level
@@ -133,10 +133,6 @@ class Join:
             energy = scene.relation(link.word, first, second)
             holds[asked], price[asked] = energy <= HOLDS, self.total.holding(link, energy, first, second)
         return level._replace(price=level.price + price[places]).where(holds[places])
-
-
-def _other_end(link: Link, slot: int) -> int:
-    return link.first + link.second - slot
 
 
 def _without_dead_ends(levels: list[_Tier]) -> list[_Tier]:

@@ -252,7 +252,7 @@ class Matcher:
         """Keep the options whose links to the slots already filled hold."""
         scene, options = self.scene, run.options[slot]
         for link in links_back(run.plan)[slot]:
-            other = link.first + link.second - slot
+            other = link.other_end(slot)
             placed = int(run.options[other].operand[run.chosen[other]])
             if link.joins:
                 is_joinable = scene.near if scene.proposed > DENSE else scene.joinable

@@ -43,7 +43,7 @@ def _neighbours(scene: Scene, plan: Plan, shortfall: Shortfall) -> tuple[Plan, l
     if others or plan.slots[lacking].kind != shortfall.lacking:
         return None
     links = (link for link in plan.links if lacking in (link.first, link.second))
-    related = sorted({link.first + link.second - lacking for link in links})
+    related = sorted({link.other_end(lacking) for link in links})
     near = plan.among([lacking, *related])
     steering = tuple(link for link in near.links if 0 in (link.first, link.second))
     # With one joint, cutting plain ink to fit would only loosen that word: a short crossing would end on the other.

@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 from scipy import sparse
 
-from zeroc.core.cells import Cells
+from zeroc.core.cells import Cells, ranks
 from zeroc.domains.space.volume import ACROSS, DEEPEST, Volume, volume_of
 from zeroc.energy.curves.rings import Rings
 
@@ -159,7 +159,7 @@ def cells_of(points: np.ndarray) -> SpaceCells:
     return SpaceCells(
         planes=planes,
         lattice=seeds[used[kept]],
-        region=np.unique(piece[kept], return_inverse=True)[1],
+        region=ranks(piece[kept]),
         position=middle + pitch * planes[:, PLACE].astype(float),
         pitch=np.full(len(kept), pitch),
         tint=np.zeros(len(kept), np.float32),

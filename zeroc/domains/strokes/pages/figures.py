@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from zeroc.core.cells import components
+from zeroc.core.cells import components, ranks
 from zeroc.core.errors import InputError
 from zeroc.domains.strokes.pages.marks import Marks
 
@@ -36,5 +36,5 @@ def figures_of(found: np.ndarray, widest: float = np.inf) -> np.ndarray:
     close = (apart < reach) & (lone | ((apart < -reach) & ~nested))
     joined = pairs[close][np.isfinite(marks.gaps(pairs[close], reach[close]))]
     number = np.zeros(marks.count, np.int32)
-    number[kept] = 1 + np.unique(components(marks.count, joined)[kept], return_inverse=True)[1]
+    number[kept] = 1 + ranks(components(marks.count, joined)[kept])
     return marks.painted(number)

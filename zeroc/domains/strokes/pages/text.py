@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from zeroc.core.cells import components
+from zeroc.core.cells import components, ranks
 from zeroc.domains.strokes.pages.marks import WAYS, Marks, members_of
 
 #: The most pens that a letter is high: in a row, and alone.
@@ -186,7 +186,7 @@ def _lines(glyphs: _Lettering, text: np.ndarray) -> np.ndarray:
     order = order[np.argsort(gaps[order], kind="stable")]
     joined[order[np.unique(lesser[order], return_index=True)[1]]] = True
     line = np.zeros(marks.count, np.int32)
-    line[text] = 1 + np.unique(components(marks.count, pairs[joined])[text], return_inverse=True)[1]
+    line[text] = 1 + ranks(components(marks.count, pairs[joined])[text])
     return line
 
 

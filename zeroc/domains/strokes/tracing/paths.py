@@ -242,8 +242,7 @@ def paths_of(trace: Trace, seams: Set[int] = frozenset()) -> list[Guess]:
     paths = Sets(owner, np.fromiter(chain.from_iterable(walks), np.int64, len(owner)), len(walks))  # In walking order.
     doubtful = _are_two(trace, paths) | _are_polygons(trace, paths)
     parted = [cells[0] in seams or cells[-1] in seams for cells in walks]
-    entries = np.sort(owner << 32 | paths.cell)
-    masks = Sets(owner, entries & 0xFFFFFFFF, len(walks)).where(np.diff(entries, prepend=-1) > 0)
+    masks = Sets.of_entries(owner, paths.cell, len(walks))
     return list(map(Guess, masks.unpack(), doubtful.tolist(), parted))
 
 

@@ -8,11 +8,12 @@ from cmath import phase
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, combinations, pairwise
+from itertools import combinations
 
 import numpy as np
 import scipy
 
+from zeroc.core.cells import stretches
 from zeroc.domains.strokes.tracing.signals import corners_of
 from zeroc.domains.strokes.tracing.skeleton import Branch, degrees_of, length_of, spans_of
 
@@ -57,7 +58,7 @@ class Sizing:
     def at_each(self, paths: list[np.ndarray]) -> list[np.ndarray]:
         """Like ``at``, for several paths in one search."""
         pitch = self.at(np.concatenate([np.zeros(0), *paths]))
-        return [pitch[start:stop] for start, stop in pairwise(accumulate(map(len, paths), initial=0))]
+        return stretches(pitch, list(map(len, paths)))
 
     def along(self, paths: list[np.ndarray]) -> list[np.ndarray]:
         """Return how many cells along its path each point lies."""

@@ -1,12 +1,13 @@
 """Thinning one figure's ink to a graph of branches. Points are complex: x + iy, with y downwards."""
 
 from collections import Counter
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
 from skimage.morphology import skeletonize
+
+from zeroc.core.cells import stretches
 
 
 class Branch(NamedTuple):
@@ -59,8 +60,8 @@ def _neighbours(thin: np.ndarray) -> tuple[np.ndarray, list[list[int]]]:
     around = pixels[:, None] + rows * width + columns
     linked = flat[around]
     linked[:, 4:] &= ~(flat[around[:, 4:] - columns[4:]] | flat[around[:, 4:] - rows[4:] * width])
-    others, bounds = pixels.searchsorted(around[linked]).tolist(), [0, *linked.sum(1).cumsum().tolist()]
-    return pixels % width + 1j * (pixels // width), [others[start:stop] for start, stop in pairwise(bounds)]
+    others: list[int] = pixels.searchsorted(around[linked]).tolist()
+    return pixels % width + 1j * (pixels // width), stretches(others, linked.sum(1))
 
 
 def _walked(thin: np.ndarray) -> list[Branch]:

@@ -43,7 +43,7 @@ class Adjacency:
         for end, near in zip(ends, self.tree.query_ball_point(points[ends], _GAP * self.pitch[ends]), strict=True):
             behind, last = {end}, {end}
             for _ in range(int(2 * _GAP)):
-                last = set().union(*(self.drawn[cell] for cell in last)) - behind
+                last = self.attached(last) - behind
                 behind |= last
             if ahead := sorted(cell for cell in set(near) - behind if self._region[cell] == self._region[end]):
                 nearest = ahead[np.linalg.norm(points[ahead] - points[end], axis=1).argmin()]
@@ -55,6 +55,10 @@ class Adjacency:
     def _packed(self) -> Sets:
         owner = np.repeat(np.arange(len(self.joined)), list(map(len, self.joined)))
         return Sets(owner, np.array([cell for own in self.joined for cell in sorted(own)], int), len(self.joined))
+
+    def attached(self, cells: Iterable[int]) -> set[int]:
+        """Return all that follows some cells along the ink."""
+        return set().union(*(self.drawn[cell] for cell in cells))
 
     def next_to(self, cells: np.ndarray) -> np.ndarray:
         """Return all that is joined to some cells, with repeats."""

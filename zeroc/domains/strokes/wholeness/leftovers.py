@@ -85,7 +85,7 @@ class Leftovers:
         extent = Extent(ink.points[cells], pitch / 1000)
         near = near[((extent.low <= ink.points[near]) & (ink.points[near] <= extent.high)).all(1)]
         beyond = extent.beyond(ink.points[near])
-        attached = set().union(*(ink.drawn[cell] for cell in own))
+        attached = ink.attached(own)
         reached = set().union(*connected(set(near[beyond <= 0].tolist()) - own, ink.drawn, attached))
         return np.array(list(reached.intersection(near[beyond < -pitch].tolist())), int)
 
@@ -117,7 +117,7 @@ class Leftovers:
     def _within(self, outline: set[int], own: set[int]) -> Iterator[Leftover]:
         """Yield what counts of each piece of ink that touches an outline. One that divides that rules it out."""
         ink, numbers = self.ink, list(outline)
-        if not (attached := set().union(*(ink.drawn[cell] for cell in numbers)) - own):
+        if not (attached := ink.attached(numbers) - own):
             return
         pitch = float(np.median(ink.pitch[numbers]))
         extent = Extent(ink.points[numbers], pitch / 4)
@@ -142,7 +142,7 @@ class Leftovers:
         reach = max(_AWAY * extent.breadth, _RIM * pitch)
         beyond = self._around(numbers, own, extent, reach)
         tips: set[int] | None = None
-        attached = set().union(*(ink.drawn[cell] for cell in own))
+        attached = ink.attached(own)
         for piece in connected(beyond, ink.joined):
             feet = {foot for cell in piece & attached for foot in ink.drawn[cell] & own}
             leads_away = max(beyond[cell] for cell in piece) > reach and not goes_nowhere(piece, own, ink.joined)
